@@ -1,0 +1,106 @@
+package config
+
+import "time"
+
+// Class is a message's urgency. A lower value goes first.
+type Class uint8
+
+// The classes: otp, transactional, marketing.
+const (
+	OTP Class = iota
+	Transactional
+	Marketing
+
+	// ClassCount is the number of classes.
+	ClassCount = 3
+)
+
+// Classes holds each class's policy.
+type Classes struct {
+	OTP           ClassPolicy `yaml:"otp"`
+	Transactional ClassPolicy `yaml:"transactional"`
+	Marketing     ClassPolicy `yaml:"marketing"`
+}
+
+// Of returns one class's policy.
+func (c *Classes) Of(class Class) *ClassPolicy {
+	return [...]*ClassPolicy{&c.OTP, &c.Transactional, &c.Marketing}[class]
+}
+
+// ClassPolicy is how the messages of a class are treated.
+type ClassPolicy struct {
+	// Validity is how long a message may wait to be sent. Default 10m for otp
+	// and 72h for the others.
+	Validity time.Duration `yaml:"validity"`
+	// InDoubt is what happens to a part that was written and never answered.
+	InDoubt InDoubt `yaml:"in_doubt"`
+	// MaxResends bounds the resending of parts in doubt. Default 3.
+	MaxResends int `yaml:"max_resends"`
+}
+
+// InDoubt is a policy for parts whose fate is unknown.
+type InDoubt uint8
+
+// The policies: resend (default), unknown.
+const (
+	Resend InDoubt = iota
+	EndUnknown
+)
+
+// Messages holds the limits and times of every message's life.
+type Messages struct {
+	MaxParts int `yaml:"max_parts"` // default 20
+	// MaxRetries bounds the tries after retryable errors. Default 10.
+	MaxRetries int `yaml:"max_retries"`
+	// MaxThrottles bounds the tries after throttle answers. Default 50.
+	MaxThrottles int `yaml:"max_throttles"`
+	// MaxChannels bounds the channels tried after refusals. Default 3.
+	MaxChannels int `yaml:"max_channels"`
+	// MaxSchedule is how far ahead a message may be scheduled. Default 35d.
+	MaxSchedule    time.Duration `yaml:"max_schedule"`
+	ReceiptTimeout time.Duration `yaml:"receipt_timeout"` // default 72h
+	// OrphanTimeout is how long a receipt waits for its message. Default 10m.
+	OrphanTimeout time.Duration `yaml:"orphan_timeout"`
+	// AssemblyTimeout is how long a long message waits for its parts. Default 5m.
+	AssemblyTimeout time.Duration `yaml:"assembly_timeout"`
+	// TenantWait is how long a receipt or reply is offered to a tenant before it
+	// is set aside for an operator. Default 7d.
+	TenantWait time.Duration `yaml:"tenant_wait"`
+	// IdempotencyWindow is how long an Idempotency-Key is remembered. Default 24h.
+	IdempotencyWindow time.Duration `yaml:"idempotency_window"`
+}
+
+// Overload says when new messages are refused. Marketing is refused at 80% of
+// MaxQueued and transactional at 95%; likewise at twice and at one and a half
+// times MinFreeDisk.
+type Overload struct {
+	MaxQueued   int64 `yaml:"max_queued"`    // default 20,000,000
+	MinFreeDisk Size  `yaml:"min_free_disk"` // default 128MiB
+}
+
+// Compliance holds the rules for all tenants.
+type Compliance struct {
+	ForbiddenWords []string `yaml:"forbidden_words"`
+	// OptOutWords are replies that stop marketing. Default: STOP, STOPALL,
+	// UNSUBSCRIBE, TD, T, R, N, 退订, 拒收.
+	OptOutWords []string    `yaml:"opt_out_words"`
+	QuietHours  *QuietHours `yaml:"quiet_hours"`
+}
+
+// QuietHours is when marketing waits. They may span midnight.
+type QuietHours struct {
+	From     Clock `yaml:"from"`
+	Until    Clock `yaml:"until"`
+	TimeZone Zone  `yaml:"time_zone"` // required
+}
+
+// Webhooks says how callbacks are made.
+type Webhooks struct {
+	Timeout time.Duration `yaml:"timeout"` // default 15s
+	// Concurrency is the most calls at once to one tenant. Default 64.
+	Concurrency int `yaml:"concurrency"`
+	// RetryFor is how long a failing callback is tried. Default 24h.
+	RetryFor time.Duration `yaml:"retry_for"`
+	// AllowNetworks are private ranges that a URL supplied by a tenant may reach.
+	AllowNetworks []Network `yaml:"allow_networks"`
+}

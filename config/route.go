@@ -1,0 +1,74 @@
+package config
+
+import "time"
+
+// Route sends the messages that it matches to its channels.
+type Route struct {
+	// Name keys the route's queues. Default: "default" for a route that matches
+	// everything, else a digest of Match, so that it survives reordering.
+	Name     string   `yaml:"name"`
+	Match    Match    `yaml:"match"`
+	Strategy Strategy `yaml:"strategy"`
+	Channels []Share  `yaml:"channels"`
+}
+
+// Match holds when each list that is not empty has the message's value.
+type Match struct {
+	// Prefix is international digits, without a plus.
+	Prefix []string `yaml:"prefix"`
+	// Country is upper-case ISO 3166 codes.
+	Country []string `yaml:"country"`
+	// Carrier is mobile, unicom, telecom or broadnet.
+	Carrier  []string `yaml:"carrier"`
+	Province []string `yaml:"province"`
+	Tenant   []string `yaml:"tenant"`
+	Class    []Class  `yaml:"class"`
+	// Sender is prefixes of the sender.
+	Sender []string `yaml:"sender"`
+}
+
+// Share is one channel of a route.
+type Share struct {
+	Name   string `yaml:"name"`
+	Weight int    `yaml:"weight"` // default 1; 0 sends nothing
+	// Tier 1 (default) is used first; a higher tier only while all below are down.
+	Tier int `yaml:"tier"`
+}
+
+// Strategy is how a route chooses within a tier.
+type Strategy uint8
+
+// The strategies: weighted (default), cheapest, quality.
+const (
+	Weighted Strategy = iota
+	Cheapest
+	Quality
+)
+
+// Numbers says how phone numbers are read.
+type Numbers struct {
+	// DefaultCountry is where numbers without a country code belong. When it is
+	// empty, bare digits are an international number.
+	DefaultCountry string `yaml:"default_country"`
+}
+
+// Money is millionths of a currency unit, written as a decimal like 0.045.
+type Money int64
+
+// PriceList holds prices for one part. The longest prefix wins, and among
+// equal prefixes the latest that is in effect.
+type PriceList []Price
+
+// Price is the price of a part to the numbers that begin with Prefix.
+type Price struct {
+	Prefix string `yaml:"prefix"`
+	Price  Money  `yaml:"price"`
+	// From is when it takes effect; a bare date is midnight in the billing time zone.
+	From time.Time `yaml:"from"`
+}
+
+// Billing says how usage is counted.
+type Billing struct {
+	TimeZone Zone   `yaml:"time_zone"` // default UTC
+	Currency string `yaml:"currency"`  // default CNY
+}

@@ -1,0 +1,71 @@
+package message
+
+import (
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// EventKind is what a tenant is being told.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	// Final is a message's one final result.
+	Final EventKind = iota
+	// CarrierAccepted says that a carrier took every part.
+	CarrierAccepted
+	// Progress is a receipt that is not final.
+	Progress
+	// Reply is a message from a phone.
+	Reply
+)
+
+// Event is something owed to a tenant. It needs no other record to be delivered.
+type Event struct {
+	// ID stays the same through every retry.
+	ID      protocol.ID
+	Kind    EventKind
+	Tenant  string
+	Message protocol.ID
+	// TenantID is the id that a bound tenant holds for the part.
+	TenantID string
+	// Via, Callback and Flags are the message's Origin's.
+	Via, Callback string
+	Flags         uint16
+	// From and To are the message's, with the recipient as a bound or compatible
+	// sender wrote it.
+	From, To  string
+	Reference string
+
+	Status         Status
+	Reason         string
+	MaybeDuplicate bool
+	Parts          int
+	Report         Report
+	// Refused is set when the carrier refused the submit; RefusalStatus and
+	// Report.Error are then the number and the name of its code.
+	Refused       bool
+	RefusalStatus uint32
+	// Channel and CarrierID are those of the part that decided the result.
+	Channel, CarrierID string
+	Submitted, Created Time
+
+	// Content and Incomplete are a reply's.
+	Content    text.Content
+	Incomplete bool
+
+	// Offered is when the present run of tries began.
+	Offered   Time
+	Failures  int
+	LastError string
+}
+
+// Receipt is a carrier's report, as it arrives and as it waits for its message.
+type Receipt struct {
+	Channel, Account string
+	// CarrierID is as the carrier wrote it.
+	CarrierID string
+	Report    Report
+	// Arrived is set when the receipt has to wait.
+	Arrived Time
+}

@@ -1,0 +1,207 @@
+// Package message is the model of what the gateway stores, and its stored form.
+package message
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// Time is Unix milliseconds; 0 is unset.
+type Time int64
+
+// At converts a time. The zero time becomes 0.
+func At(t time.Time) Time {
+	if t.IsZero() {
+		return 0
+	}
+	return Time(t.UnixMilli())
+}
+
+// Time converts back.
+func (t Time) Time() time.Time {
+	if t == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(t)).UTC()
+}
+
+// Add returns a later time.
+func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
+
+// Sub returns the time since earlier.
+func (t Time) Sub(earlier Time) time.Duration { return time.Duration(t-earlier) * time.Millisecond }
+
+// Status is where a message stands, in the tenant's terms.
+type Status uint8
+
+// Sent is final only when no receipt was asked for. Received is for replies.
+const (
+	Queued Status = iota
+	Sent
+	Delivered
+	Failed
+	Expired
+	Cancelled
+	Unknown
+	Received
+)
+
+var statusNames = [...]string{
+	"queued", "sent", "delivered", "failed", "expired", "cancelled", "unknown", "received",
+}
+
+func (s Status) String() string { return statusNames[s] }
+
+// MarshalText writes the status's name.
+func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// Message is one text to one phone, or one reply from a phone.
+type Message struct {
+	ID protocol.ID
+	// Inbound marks a reply. Its Tenant is empty when it matched nobody.
+	Inbound bool
+	Tenant  string
+	Class   config.Class
+	// From and To are as the tenant knows them. The phone's number is a plus
+	// and digits.
+	From, To      string
+	FromNumbering protocol.Numbering
+	Content       text.Content
+	// SharedBody, when not 0, names the entry that holds Content.Body for all the
+	// recipients of one request.
+	SharedBody protocol.ID
+	// Parts is the count that the tenant is told and charged for.
+	Parts int
+	// Price is what the tenant pays for each part, in Currency.
+	Price    config.Money
+	Currency string
+
+	// Route names the route that matched. Zone tells apart the destinations for
+	// which that route orders its channels differently.
+	Route, Zone string
+	// Priority and Service pass from the tenant to the carrier.
+	Priority uint8
+	Service  string
+
+	// Reference and Label are the tenant's own id and cost centre.
+	Reference, Label   string
+	Campaign, Template string
+	Origin             Origin
+
+	Created, SendAt, ValidUntil Time
+	// Done is when it became final, and 0 until then.
+	Done   Time
+	Status Status
+	// Reason says why it failed, expired or is held.
+	Reason string
+	// MaybeDuplicate is set once a part in doubt has been sent again.
+	MaybeDuplicate bool
+	// Charged is set once the tenant owes its price.
+	Charged bool
+	// Incomplete marks a long message whose parts did not all arrive.
+	Incomplete bool
+
+	Attempts []Attempt
+	// Fragments are the parts that have arrived, until the last one does.
+	Fragments []text.Segment
+}
+
+// Phone returns the number of the phone, whichever way the message goes.
+func (m *Message) Phone() string {
+	if m.Inbound {
+		return m.From
+	}
+	return m.To
+}
+
+// The ways in by HTTP. A listener's way in is its dialect's family.
+const (
+	ViaAPI    = "http"
+	ViaKannel = "kannel"
+	ViaJasmin = "jasmin"
+)
+
+// Origin is how a message came in, and so how its sender hears of it.
+type Origin struct {
+	// Via is the way in; for a reply, the channel's name.
+	Via string
+	// Receipt says whether a receipt is asked of the carrier, and which final
+	// results the tenant hears.
+	Receipt protocol.ReceiptWish
+	// Accepted and Progress ask for events before the final one.
+	Accepted, Progress bool
+	// IDs are what a bound tenant calls the parts that it submitted. It gets one
+	// receipt for each.
+	IDs []string
+	// To is the recipient as the tenant wrote it, where that differs from Message.To.
+	To string
+	// Callback is a URL that the tenant gave for this message, in place of its webhook.
+	Callback string
+	// Flags belong to the adapter named by Via, such as Kannel's dlr-mask.
+	Flags uint16
+}
+
+// Bound reports whether the message came in on a listener.
+func (o *Origin) Bound() bool { return len(o.IDs) > 0 }
+
+// Attempt is a message's stay with one account. All its parts leave by that account.
+type Attempt struct {
+	Channel, Account string
+	Started          Time
+	// From is the sender as it went to the carrier.
+	From string
+	// Ref ties the parts together.
+	Ref uint16
+	// Cost is what the supplier may bill for each part, in Currency.
+	Cost     config.Money
+	Currency string
+	Parts    []Part
+}
+
+// PartState is how far one part has come.
+type PartState uint8
+
+// The states of a part.
+const (
+	// Pending has yet to be sent, or sent again.
+	Pending PartState = iota
+	// Lent is with a session, which may have written it.
+	Lent
+	// InDoubt was written and never answered.
+	InDoubt
+	Refused
+	Accepted
+	// Reported has its final receipt.
+	Reported
+)
+
+var partStateNames = [...]string{"pending", "sending", "in_doubt", "refused", "accepted", "reported"}
+
+func (s PartState) String() string { return partStateNames[s] }
+
+// Part is one PDU of an attempt.
+type Part struct {
+	State PartState
+	// Retries, Throttles and Doubts count the tries that ended each way.
+	Retries, Throttles, Doubts int
+	// Billable counts the tries that the carrier took or may have taken.
+	Billable int
+	// Code names the carrier's last refusal, and Status is its number.
+	Code   string
+	Status uint32
+	// CarrierID and ReceiptID are as the response and the receipt wrote them.
+	CarrierID, ReceiptID string
+	Answered             Time
+	Report               Report
+}
+
+// Report is a receipt's content.
+type Report struct {
+	State protocol.State
+	// Word and Error are the carrier's own, unchanged.
+	Word, Error string
+	At          Time
+}
