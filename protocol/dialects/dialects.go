@@ -1,0 +1,33 @@
+// Package dialects lists the wire protocols that the gateway speaks.
+package dialects
+
+import (
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// all has one line a dialect.
+var all = []protocol.Dialect{}
+
+// All returns every dialect.
+func All() []protocol.Dialect { return slices.Clone(all) }
+
+// Names returns the names that configuration may use.
+func Names() []string {
+	names := make([]string, len(all))
+	for i, dialect := range all {
+		names[i] = dialect.Name()
+	}
+	return names
+}
+
+// ByName returns the dialect that configuration calls name.
+func ByName(name string) (protocol.Dialect, bool) {
+	for _, dialect := range all {
+		if dialect.Name() == name {
+			return dialect, true
+		}
+	}
+	return nil, false
+}
