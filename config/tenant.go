@@ -43,7 +43,7 @@ type Tenant struct {
 	MaxParts int `yaml:"max_parts"`
 	// DailyQuota is parts a day, in the billing time zone.
 	DailyQuota int64 `yaml:"daily_quota"`
-	// CreditLimit bounds all that the tenant has been charged, less its payments.
+	// CreditLimit bounds all that the tenant has been charged since it had a limit.
 	CreditLimit Money     `yaml:"credit_limit"`
 	PerPhone    Frequency `yaml:"per_phone"`
 	// Destinations are the allowed prefixes and two-letter countries. Empty means all.

@@ -42,8 +42,9 @@ type Submit struct {
 // Idempotency is a tenant's key for a request.
 type Idempotency struct {
 	Tenant, Key string
-	// Answer is remembered with the key, if the submits are accepted.
-	Answer []byte
+	// Answer gives what is remembered with the key, if any submit is accepted. It
+	// is called on the ledger's goroutine, once the Refusals are set.
+	Answer func() []byte
 	// Earlier is set by the ledger to the Answer remembered before, if there is
 	// one; nothing is then stored.
 	Earlier []byte

@@ -65,7 +65,9 @@ type Receipt struct {
 	Channel, Account string
 	// CarrierID is as the carrier wrote it.
 	CarrierID string
-	Report    Report
+	// Queried marks the answer to a query, whose id is written as in a response.
+	Queried bool
+	Report  Report
 	// Arrived is set when the receipt has to wait.
 	Arrived Time
 }

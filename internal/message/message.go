@@ -99,8 +99,9 @@ type Message struct {
 	Reason string
 	// MaybeDuplicate is set once a part in doubt has been sent again.
 	MaybeDuplicate bool
-	// Charged is set once the tenant owes its price.
-	Charged bool
+	// Reserved is set when its price counts against a credit limit, and Charged
+	// once the tenant owes it.
+	Reserved, Charged bool
 	// Incomplete marks a long message whose parts did not all arrive.
 	Incomplete bool
 
@@ -115,6 +116,59 @@ func (m *Message) Phone() string {
 		return m.From
 	}
 	return m.To
+}
+
+// Current returns the attempt under way, or the one that ended the message; nil
+// when there is none.
+func (m *Message) Current() *Attempt {
+	if n := len(m.Attempts); n > 0 && !m.Attempts[n-1].GivenUp {
+		return &m.Attempts[n-1]
+	}
+	return nil
+}
+
+// State returns the message's status as receipts and query answers put it.
+func (m *Message) State() protocol.State {
+	switch m.Status {
+	case Delivered, Received:
+		return protocol.Delivered
+	case Failed:
+		if part := m.Decisive(); part != nil && part.State == Reported {
+			return part.Report.State
+		}
+		return protocol.Rejected
+	case Expired:
+		return protocol.Expired
+	case Cancelled:
+		return protocol.Deleted
+	case Unknown:
+		return protocol.Unknown
+	case Sent:
+		if m.Done != 0 {
+			return protocol.Accepted
+		}
+	}
+	return protocol.Enroute
+}
+
+// Decisive returns the part that speaks for the message: one that went wrong,
+// else the last one reported, else the first. It is nil before any attempt.
+func (m *Message) Decisive() *Part {
+	attempt := m.Current()
+	if attempt == nil {
+		return nil
+	}
+	best := &attempt.Parts[0]
+	for i := range attempt.Parts {
+		part := &attempt.Parts[i]
+		if part.State == Refused || part.Undelivered() {
+			return part
+		}
+		if part.State == Reported && part.Report.At >= best.Report.At {
+			best = part
+		}
+	}
+	return best
 }
 
 // The ways in by HTTP. A listener's way in is its dialect's family.
@@ -134,7 +188,7 @@ type Origin struct {
 	// Accepted and Progress ask for events before the final one.
 	Accepted, Progress bool
 	// IDs are what a bound tenant calls the parts that it submitted. It gets one
-	// receipt for each.
+	// receipt for each, so joining drops the parts that asked for none.
 	IDs []string
 	// To is the recipient as the tenant wrote it, where that differs from Message.To.
 	To string
@@ -159,6 +213,8 @@ type Attempt struct {
 	Cost     config.Money
 	Currency string
 	Parts    []Part
+	// GivenUp is set when the channel refused and another is to be tried.
+	GivenUp bool
 }
 
 // PartState is how far one part has come.
@@ -189,14 +245,19 @@ type Part struct {
 	Retries, Throttles, Doubts int
 	// Billable counts the tries that the carrier took or may have taken.
 	Billable int
-	// Code names the carrier's last refusal, and Status is its number.
+	// Code names the carrier's last refusal, Status is its number, and Result is
+	// what it meant.
 	Code   string
 	Status uint32
+	Result protocol.Result
 	// CarrierID and ReceiptID are as the response and the receipt wrote them.
 	CarrierID, ReceiptID string
 	Answered             Time
 	Report               Report
 }
+
+// Undelivered reports whether the part's final receipt was not a success.
+func (p *Part) Undelivered() bool { return p.State == Reported && p.Report.State != protocol.Delivered }
 
 // Report is a receipt's content.
 type Report struct {

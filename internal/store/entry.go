@@ -24,6 +24,10 @@ const (
 	Audit
 	// Search holds the indexes over history.
 	Search
+	// Holds confines the marketing that a banned account was carrying.
+	Holds
+	// Usage holds each commit's usage until it is folded into counters.
+	Usage
 	// Cluster holds what nodes tell each other.
 	Cluster
 )
