@@ -1,0 +1,104 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// CampaignState says whether a campaign's messages may leave.
+type CampaignState string
+
+// Cancelled is final.
+const (
+	Running   CampaignState = "running"
+	Paused    CampaignState = "paused"
+	Cancelled CampaignState = "cancelled"
+)
+
+// Campaign is a group of one tenant's messages that is paused or cancelled together.
+type Campaign struct {
+	Tenant  string        `json:"tenant"`
+	ID      string        `json:"id"`
+	Name    string        `json:"name,omitempty"`
+	State   CampaignState `json:"state"`
+	Created time.Time     `json:"created"`
+}
+
+// StartCampaign records a running campaign, or returns the one that has the id.
+func (c *Catalog) StartCampaign(ctx context.Context, tenant, id, name string) (Campaign, error) {
+	if err := checkName("a campaign's id", id); err != nil {
+		return Campaign{}, err
+	}
+	if err := checkName("a campaign's name", name); err != nil && name != "" {
+		return Campaign{}, err
+	}
+	act := Act{Who: tenant, What: "campaign.start", Subject: tenant + "/" + id}
+	return edit(ctx, c, act, campaignKind.name(tenant, id), func(old *Campaign) (*Campaign, error) {
+		if old != nil {
+			return old, nil
+		}
+		return &Campaign{tenant, id, name, Running, now()}, nil
+	})
+}
+
+// SetCampaignState pauses, resumes or cancels a campaign.
+func (c *Catalog) SetCampaignState(ctx context.Context, who, tenant, id string, state CampaignState) (Campaign, error) {
+	if state != Running && state != Paused && state != Cancelled {
+		return Campaign{}, fmt.Errorf("%w: a campaign is running, paused or cancelled", ErrInvalid)
+	}
+	act := Act{Who: who, What: "campaign.state", Subject: tenant + "/" + id, Detail: string(state)}
+	return amend(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) error {
+		if campaign.State == Cancelled && state != Cancelled {
+			return fmt.Errorf("%w: campaign %q is cancelled", ErrConflict, id)
+		}
+		campaign.State = state
+		return nil
+	})
+}
+
+// Campaign returns one campaign.
+func (c *Catalog) Campaign(ctx context.Context, tenant, id string) (Campaign, error) {
+	return get[Campaign](ctx, c, campaignKind.name(tenant, id))
+}
+
+// Campaigns lists a tenant's campaigns by id; for "", every tenant's.
+func (c *Catalog) Campaigns(ctx context.Context, tenant string, q Query) (Page[Campaign], error) {
+	return list(ctx, c, under(campaignKind.within(tenant)), q, document[Campaign])
+}
+
+// OnUnpause has f called when this node learns that a paused campaign was resumed
+// or cancelled. Each node must release what it held until then. f must not block.
+func (c *Catalog) OnUnpause(f func(tenant, campaign string)) { c.onUnpause.Store(&f) }
+
+func (t *Tenant) rememberCampaign(id string, value []byte) error {
+	campaign, err := decode[Campaign](value)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	was := t.halted[id]
+	delete(t.halted, id)
+	if campaign != nil && campaign.State != Running {
+		t.halted[id] = campaign.State
+	}
+	unpaused := was == Paused && t.halted[id] != Paused
+	t.mu.Unlock()
+	if f := t.catalog.onUnpause.Load(); unpaused && f != nil {
+		(*f)(t.name, id)
+	}
+	return nil
+}
+
+// CampaignState is Running for an empty id, and for one that was never recorded.
+func (t *Tenant) CampaignState(id string) CampaignState {
+	if id == "" {
+		return Running
+	}
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	if state, ok := t.halted[id]; ok {
+		return state
+	}
+	return Running
+}

@@ -1,0 +1,162 @@
+// Package catalog holds what is changed at run time and read for every message:
+// block lists, opt-outs, ported numbers, templates, signatures, overrides and
+// campaigns, with an audit log. A change is durable before it is acknowledged.
+// Questions that take no context are answered from memory.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// An error that wraps none of these comes from the store.
+var (
+	ErrInvalid  = errors.New("invalid")
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that the thing's present state forbids the change.
+	ErrConflict = errors.New("conflict")
+)
+
+// Catalog is safe for concurrent use.
+type Catalog struct {
+	store  store.Store
+	shared bool
+	log    zerolog.Logger
+
+	blocked, ported numberTable
+	tenants         sync.Map // of string to *Tenant
+	overrides       sync.Map // of overrideKey to Override
+	onUnpause       atomic.Pointer[func(tenant, campaign string)]
+	audited         atomic.Uint32
+
+	// turn is held to change the store or to follow it. It is a channel so that
+	// waiting for it ends with the context.
+	turn chan struct{}
+	// head is the last change in memory, and its entry's version.
+	head head
+
+	stop     context.CancelFunc
+	follower sync.WaitGroup
+}
+
+// Open loads the catalog and, if the store is shared, follows other nodes' changes.
+func Open(ctx context.Context, s store.Store, log zerolog.Logger) (*Catalog, error) {
+	c := &Catalog{store: s, shared: s.Shared(), log: log, turn: make(chan struct{}, 1)}
+	if err := c.load(ctx); err != nil {
+		return nil, fmt.Errorf("loading the catalog: %w", err)
+	}
+	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
+	if c.shared {
+		c.follower.Go(func() { c.follow(ctx) })
+	}
+	return c, nil
+}
+
+// Close stops following. It leaves the store open.
+func (c *Catalog) Close() {
+	c.stop()
+	c.follower.Wait()
+}
+
+// Tenant is one tenant's part of the catalog, in memory. It stays current, so
+// it may be kept.
+type Tenant struct {
+	name             string
+	catalog          *Catalog
+	blocked, optOuts numberTable
+
+	mu sync.RWMutex
+	// patterns are the approved templates; specific has them longest first.
+	patterns   map[string]*Pattern
+	specific   []*Pattern
+	signatures map[string]bool
+	// halted holds the campaigns that are not running.
+	halted map[string]CampaignState
+}
+
+// Tenant returns a tenant's part, which is empty for a new name.
+func (c *Catalog) Tenant(name string) *Tenant {
+	t, ok := c.tenants.Load(name)
+	if !ok {
+		t, _ = c.tenants.LoadOrStore(name, &Tenant{
+			name: name, catalog: c,
+			patterns: map[string]*Pattern{}, signatures: map[string]bool{}, halted: map[string]CampaignState{},
+		})
+	}
+	return t.(*Tenant)
+}
+
+func (c *Catalog) load(ctx context.Context) error {
+	// Reading the head first means that a change made during the scan is replayed.
+	latest, err := c.readHead(ctx)
+	if err != nil {
+		return err
+	}
+	span := store.EntryRange{Space: store.Catalog, From: firstKind, To: pastKinds, Limit: chunk}
+	for {
+		entries, err := c.store.ScanEntries(ctx, span)
+		if err != nil {
+			return err
+		}
+		if err := c.rememberAll(entries); err != nil {
+			return err
+		}
+		if len(entries) < chunk {
+			c.head = latest
+			return nil
+		}
+		span.From = after(entries[len(entries)-1].Name)
+	}
+}
+
+func (c *Catalog) rememberAll(entries []store.Entry) error {
+	for _, entry := range entries {
+		if err := c.remember(entry.Name, entry.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// remember brings memory into line with one entry. An empty value is a deletion.
+func (c *Catalog) remember(name string, value []byte) (err error) {
+	switch kind, scope, item := splitName(name); kind {
+	case blockKind, optOutKind, portedKind:
+		c.rememberNumber(kind, scope, item, value)
+	case templateKind:
+		err = c.Tenant(scope).rememberTemplate(item, value)
+	case signatureKind:
+		err = c.Tenant(scope).rememberSignature(item, value)
+	case campaignKind:
+		err = c.Tenant(scope).rememberCampaign(item, value)
+	case overrideKind:
+		err = c.rememberOverride(overrideKey{scope, item}, value)
+	}
+	if err != nil {
+		return fmt.Errorf("catalog entry %q: %w", name, err)
+	}
+	return nil
+}
+
+func (c *Catalog) forget() {
+	c.blocked.clear()
+	c.ported.clear()
+	c.overrides.Clear()
+	for _, held := range c.tenants.Range {
+		t := held.(*Tenant)
+		t.blocked.clear()
+		t.optOuts.clear()
+		t.mu.Lock()
+		clear(t.patterns)
+		clear(t.signatures)
+		t.specific = nil // Campaigns are never deleted, so loading corrects them.
+		t.mu.Unlock()
+	}
+}

@@ -1,0 +1,184 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// In a shared store each change takes the next number from the head entry, and
+// logs under it the names that it wrote. Followers read those names afresh.
+// The ledger cannot wait for a number, so it leaves a notice with an opt-out,
+// and whichever node sees the notice moves it to the log.
+const (
+	headName     = "H"
+	logPrefix    = "L"
+	noticePrefix = "N"
+
+	pollInterval = 250 * time.Millisecond
+	logRetention = 7 * 24 * time.Hour
+)
+
+type head struct{ change, version uint64 }
+
+func logName(change uint64) string { return fmt.Sprintf("%s%016x", logPrefix, change) }
+
+func (c *Catalog) readHead(ctx context.Context) (head, error) {
+	entries, err := c.store.Entries(ctx, []store.Key{key(headName)})
+	if err != nil || entries[0].Version == 0 {
+		return head{}, err
+	}
+	change, err := document[uint64](entries[0])
+	return head{change, entries[0].Version}, err
+}
+
+// commit stores what prepare returns, with the act if there is one. It calls
+// prepare again when another node's change comes between.
+func (c *Catalog) commit(ctx context.Context, act *Act, prepare func() ([]store.EntryWrite, error)) error {
+	select {
+	case c.turn <- struct{}{}:
+		defer func() { <-c.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	for {
+		if err := c.catchUp(ctx); err != nil {
+			return err
+		}
+		writes, err := prepare()
+		if err != nil || len(writes) == 0 {
+			return err
+		}
+		if err := c.write(ctx, act, writes); !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+func (c *Catalog) write(ctx context.Context, act *Act, writes []store.EntryWrite) error {
+	batch := store.Batch{Entries: writes}
+	if act != nil {
+		batch.Entries = append(batch.Entries, c.auditEntry(*act))
+	}
+	if c.shared {
+		batch.Entries = append(batch.Entries, c.logEntries(writes)...)
+	}
+	if err := store.Write(ctx, c.store, &batch); err != nil {
+		return err
+	}
+	for _, write := range writes {
+		if err := c.remember(write.Name, write.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) logEntries(writes []store.EntryWrite) []store.EntryWrite {
+	names := make([]string, len(writes))
+	for i, write := range writes {
+		names[i] = write.Name
+		if write.Name[:1] == noticePrefix {
+			names[i] = write.Name[1:]
+		}
+	}
+	next := c.head.change + 1
+	logged := set(logName(next), encode(names))
+	logged.Expires = time.Now().Add(logRetention).Unix()
+	advanced := set(headName, encode(next))
+	advanced.Checked, advanced.Version = true, c.head.version
+	return []store.EntryWrite{advanced, logged}
+}
+
+// encode is for the types that JSON can always hold.
+func encode[T uint64 | []string | Act](value T) []byte {
+	encoded, _ := json.Marshal(value)
+	return encoded
+}
+
+func (c *Catalog) catchUp(ctx context.Context) error {
+	if !c.shared {
+		return nil
+	}
+	latest, err := c.readHead(ctx)
+	if err != nil {
+		return err
+	}
+	for c.head.change < latest.change {
+		logged, err := c.store.ScanEntries(ctx, store.EntryRange{
+			Space: store.Catalog, From: logName(c.head.change + 1), To: logName(latest.change + 1), Limit: 64,
+		})
+		if err != nil {
+			return err
+		}
+		if len(logged) == 0 || logged[len(logged)-1].Name != logName(c.head.change+uint64(len(logged))) {
+			c.log.Warn().Msg("catalog changes expired before this node read them; loading it afresh")
+			c.forget()
+			return c.load(ctx)
+		}
+		if err := c.replay(ctx, logged); err != nil {
+			return err
+		}
+	}
+	c.head = latest
+	return nil
+}
+
+func (c *Catalog) replay(ctx context.Context, logged []store.Entry) error {
+	for _, change := range logged {
+		names, err := document[[]string](change)
+		if err != nil {
+			return err
+		}
+		keys := make([]store.Key, len(names))
+		for i, name := range names {
+			keys[i] = key(name)
+		}
+		entries, err := c.store.Entries(ctx, keys)
+		if err != nil {
+			return err
+		}
+		for i, entry := range entries {
+			if err := c.remember(names[i], entry.Value); err != nil {
+				return err
+			}
+		}
+		c.head.change++
+	}
+	return nil
+}
+
+func (c *Catalog) follow(ctx context.Context) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		err := c.commit(ctx, nil, func() ([]store.EntryWrite, error) { return c.takeNotices(ctx) })
+		if err != nil && !failing && ctx.Err() == nil {
+			c.log.Warn().Err(err).Msg("cannot follow the catalog; using what this node last read")
+		}
+		failing = err != nil
+	}
+}
+
+func (c *Catalog) takeNotices(ctx context.Context) ([]store.EntryWrite, error) {
+	notices, err := c.store.ScanEntries(ctx, store.EntryRange{
+		Space: store.Catalog, From: noticePrefix, To: noticePrefix + "\xff", Limit: chunk,
+	})
+	writes := make([]store.EntryWrite, len(notices))
+	for i, notice := range notices {
+		writes[i] = set(notice.Name, nil)
+	}
+	return writes, err
+}

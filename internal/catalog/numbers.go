@@ -1,0 +1,158 @@
+package catalog
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/phone"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// List names a set of phone numbers. They are always in phone's normal form.
+type List struct {
+	kind   kind
+	tenant string
+}
+
+// BlockList is the numbers that a tenant may not write to; for "", that nobody may.
+func BlockList(tenant string) List { return List{blockKind, tenant} }
+
+// OptOuts is the numbers that want no marketing from a tenant.
+func OptOuts(tenant string) List { return List{optOutKind, tenant} }
+
+// Ported is the numbers that have changed carrier. Add to it with Port.
+func Ported() List { return List{kind: portedKind} }
+
+var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs", portedKind: "ported"}
+
+// Listed is one number of a List.
+type Listed struct {
+	Number string    `json:"number"`
+	Added  time.Time `json:"added"`
+	// Carrier is a ported number's.
+	Carrier phone.Carrier `json:"carrier,omitzero"`
+}
+
+// present is the value of a number in a list that holds nothing more about it.
+const present = 1
+
+// Add puts numbers on a block list or among opt-outs. It checks them all first.
+// A long slice is stored in steps, so after an error of the store, repeat the call.
+func (c *Catalog) Add(ctx context.Context, who string, to List, numbers []string) error {
+	if to.kind == portedKind {
+		return fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
+	}
+	return c.setNumbers(ctx, who, ".add", to, numbers, numberValue(present, now()))
+}
+
+// Port records that numbers now belong to a carrier. It is otherwise like Add.
+func (c *Catalog) Port(ctx context.Context, who string, to phone.Carrier, numbers []string) error {
+	if to == phone.NoCarrier {
+		return fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
+	}
+	return c.setNumbers(ctx, who, ".add", Ported(), numbers, numberValue(uint8(to), now()))
+}
+
+// Remove takes numbers off a list, if they are on it. It is otherwise like Add.
+func (c *Catalog) Remove(ctx context.Context, who string, from List, numbers []string) error {
+	return c.setNumbers(ctx, who, ".remove", from, numbers, nil)
+}
+
+func numberValue(value uint8, added time.Time) []byte {
+	return binary.AppendVarint([]byte{value}, added.Unix())
+}
+
+func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, value []byte) error {
+	for _, number := range numbers {
+		if phone.Key(number) == 0 {
+			return fmt.Errorf("%w: %.30q is not a plus and 3 to 15 digits", ErrInvalid, number)
+		}
+	}
+	// A batch may name an entry only once, and stores take sorted keys fastest.
+	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: l.tenant, Detail: fmt.Sprint(len(numbers), " numbers")}
+	if len(numbers) == 1 {
+		act.Detail = numbers[0]
+	}
+	for step := range slices.Chunk(numbers, chunk) {
+		writes := make([]store.EntryWrite, len(step))
+		for i, number := range step {
+			writes[i] = set(l.kind.name(l.tenant, number), value)
+		}
+		if err := c.commit(ctx, act, func() ([]store.EntryWrite, error) { return writes, nil }); err != nil {
+			return err
+		}
+		act = nil
+	}
+	return nil
+}
+
+// Numbers pages through a list, in the order of the digits.
+func (c *Catalog) Numbers(ctx context.Context, l List, q Query) (Page[Listed], error) {
+	return list(ctx, c, under(l.kind.name(l.tenant, "")), q, func(entry store.Entry) (Listed, error) {
+		_, _, number := splitName(entry.Name)
+		added, _ := binary.Varint(entry.Value[1:])
+		listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
+		if l.kind == portedKind {
+			listed.Carrier = phone.Carrier(entry.Value[0])
+		}
+		return listed, nil
+	})
+}
+
+// Has reports whether a number is on a list.
+func (c *Catalog) Has(l List, number string) bool { return c.table(l).get(number) != 0 }
+
+func (c *Catalog) table(l List) *numberTable {
+	switch {
+	case l.kind == portedKind:
+		return &c.ported
+	case l.kind == optOutKind:
+		return &c.Tenant(l.tenant).optOuts
+	case l.tenant == "":
+		return &c.blocked
+	}
+	return &c.Tenant(l.tenant).blocked
+}
+
+func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
+	var held uint8
+	if len(value) > 0 {
+		held = value[0]
+	}
+	c.table(List{k, tenant}).put(number, held)
+}
+
+// Carrier returns the carrier that a number was ported to, or else its range's.
+func (c *Catalog) Carrier(number string) phone.Carrier {
+	if ported := c.ported.get(number); ported != 0 {
+		return phone.Carrier(ported)
+	}
+	return phone.CarrierOf(number)
+}
+
+// Blocks reports whether a number is on the tenant's block list or the global one.
+func (t *Tenant) Blocks(number string) bool {
+	return t.catalog.blocked.get(number) != 0 || t.blocked.get(number) != 0
+}
+
+// OptedOut reports whether a number wants no marketing from the tenant.
+func (t *Tenant) OptedOut(number string) bool { return t.optOuts.get(number) != 0 }
+
+// OptOut takes effect on this node at once, without I/O. The caller commits the
+// writes, which make it durable and tell the other nodes.
+func (t *Tenant) OptOut(number string, at time.Time) []store.EntryWrite {
+	if phone.Key(number) == 0 {
+		return nil
+	}
+	t.optOuts.put(number, present)
+	name := optOutKind.name(t.name, number)
+	writes := []store.EntryWrite{set(name, numberValue(present, at))}
+	if t.catalog.shared {
+		writes = append(writes, set(noticePrefix+name, []byte{present}))
+	}
+	return writes
+}
