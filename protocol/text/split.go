@@ -169,3 +169,12 @@ func Split(dst []Segment, c Content, p Profile, ref uint16) ([]Segment, error) {
 	}
 	return dst, nil
 }
+
+// FitsOneMessage reports whether s, with its header, fits one radio message.
+// Narrow text counts as septets.
+func (s *Segment) FitsOneMessage() bool {
+	if s.Coding == GSM || s.Coding == ASCII || s.Coding == Latin1 {
+		return len(s.Body) <= septetsAfter(s.UDHLen())
+	}
+	return s.UDHLen()+len(s.Body) <= radioOctets
+}

@@ -1,0 +1,164 @@
+package smpp
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// Options are the settings of one SMPP link. Version, SystemType and
+// AddressRange go in our bind, so they matter only to a client.
+type Options struct {
+	Version      Version `yaml:"version"`
+	SystemType   string  `yaml:"system_type"`
+	AddressRange string  `yaml:"address_range"`
+	ServiceType  string  `yaml:"service_type"`
+
+	// These replace the TON and NPI of every address that we send.
+	SourceTON      *uint8 `yaml:"source_ton"`
+	SourceNPI      *uint8 `yaml:"source_npi"`
+	DestinationTON *uint8 `yaml:"destination_ton"`
+	DestinationNPI *uint8 `yaml:"destination_npi"`
+
+	Alphabet     Alphabet     `yaml:"alphabet"`
+	LongMessages LongMessages `yaml:"long_messages"`
+	// TLVs are added to every submit and reply that we send.
+	TLVs []TLV `yaml:"tlvs"`
+	// SendValidity is false for carriers that refuse any validity_period.
+	SendValidity bool `yaml:"send_validity"`
+}
+
+// TLV is a vendor's optional parameter. Text is sent with no closing zero.
+type TLV struct {
+	Tag  uint16 `yaml:"tag"`
+	Hex  string `yaml:"hex"`
+	Text string `yaml:"text"`
+}
+
+// maxVendorValue keeps a vendor's TLV small beside the largest payload.
+const maxVendorValue = 1024
+
+func newOptions() *Options { return &Options{Version: Version34, SendValidity: true} }
+
+// Validate implements protocol.Options.
+func (o *Options) Validate() error {
+	for _, field := range []struct {
+		key, value string
+		size       int
+	}{
+		{"system_type", o.SystemType, systemTypeSize},
+		{"address_range", o.AddressRange, addressRangeSize},
+		{"service_type", o.ServiceType, serviceTypeSize},
+	} {
+		if len(field.value) >= field.size || strings.ContainsRune(field.value, 0) {
+			return fmt.Errorf("%s: must be at most %d bytes, none of them zero", field.key, field.size-1)
+		}
+	}
+	if o.Version < Version34 && o.LongMessages != UDH {
+		return fmt.Errorf("long_messages: %s needs version 3.4", o.LongMessages)
+	}
+	if o.Version < Version34 && len(o.TLVs) > 0 {
+		return errors.New("tlvs: they need version 3.4")
+	}
+	for i, tlv := range o.TLVs {
+		if _, err := tlv.value(); err != nil {
+			return fmt.Errorf("tlvs[%d].%w", i, err)
+		}
+	}
+	return nil
+}
+
+func (t TLV) value() ([]byte, error) {
+	value, err := hex.DecodeString(t.Hex)
+	switch {
+	case t.Tag == 0:
+		return nil, errors.New("tag: is required")
+	case slices.Contains([]uint16{tagPayload, tagSARRef, tagSARTotal, tagSARIndex}, t.Tag):
+		return nil, fmt.Errorf("tag: %s is set by long_messages", tagNames[t.Tag])
+	case t.Hex != "" && t.Text != "":
+		return nil, errors.New("text: give hex or text, not both")
+	case err != nil || len(value) > maxVendorValue:
+		return nil, fmt.Errorf("hex: must be up to %d pairs of hexadecimal digits", maxVendorValue)
+	case len(t.Text) > maxVendorValue:
+		return nil, fmt.Errorf("text: must be at most %d bytes", maxVendorValue)
+	}
+	return append(value, t.Text...), nil
+}
+
+// Text implements protocol.Options.
+func (o *Options) Text() text.Profile {
+	profile := text.Standard
+	profile.Narrow, profile.Method = o.Alphabet.coding(), text.Method(o.LongMessages)
+	return profile
+}
+
+// Version is an interface_version.
+type Version uint8
+
+// The versions that we bind with.
+const (
+	Version33 Version = 0x33
+	Version34 Version = 0x34
+)
+
+func (v Version) String() string { return fmt.Sprintf("%d.%d", uint8(v>>4), uint8(v&0xF)) }
+
+// UnmarshalText reads 3.3 or 3.4.
+func (v *Version) UnmarshalText(name []byte) error {
+	return choose(v, name, Version33, Version34)
+}
+
+// Alphabet is what data_coding 0 means on a link.
+type Alphabet uint8
+
+// GSM has one septet in each octet, and GSMPacked eight in seven.
+const (
+	GSM Alphabet = iota
+	GSMPacked
+	Latin1
+	ASCII
+)
+
+func (a Alphabet) String() string { return [...]string{"gsm", "gsm-packed", "latin1", "ascii"}[a] }
+
+// UnmarshalText reads an alphabet's name.
+func (a *Alphabet) UnmarshalText(name []byte) error {
+	return choose(a, name, GSM, GSMPacked, Latin1, ASCII)
+}
+
+func (a Alphabet) coding() text.Coding {
+	return [...]text.Coding{text.GSM, text.GSM, text.Latin1, text.ASCII}[a]
+}
+
+// LongMessages is how we send content that needs several parts.
+type LongMessages text.Method
+
+// The methods, as in package text.
+const (
+	UDH     = LongMessages(text.UDH)
+	SAR     = LongMessages(text.SAR)
+	Payload = LongMessages(text.Payload)
+)
+
+func (l LongMessages) String() string {
+	return [...]string{UDH: "udh", SAR: "sar", Payload: "payload"}[l]
+}
+
+// UnmarshalText reads a method's name.
+func (l *LongMessages) UnmarshalText(name []byte) error { return choose(l, name, UDH, SAR, Payload) }
+
+func choose[T fmt.Stringer](target *T, name []byte, choices ...T) error {
+	var names []string
+	for _, choice := range choices {
+		if choice.String() == string(name) {
+			*target = choice
+			return nil
+		}
+		names = append(names, choice.String())
+	}
+	return fmt.Errorf("%q is not one of %s", name, strings.Join(names, ", "))
+}
