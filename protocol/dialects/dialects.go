@@ -5,10 +5,13 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/smpp"
 )
 
 // all has one line a dialect.
-var all = []protocol.Dialect{}
+var all = []protocol.Dialect{
+	smpp.Dialect,
+}
 
 // All returns every dialect.
 func All() []protocol.Dialect { return slices.Clone(all) }
