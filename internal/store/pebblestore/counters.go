@@ -1,0 +1,79 @@
+package pebblestore
+
+import (
+	"context"
+	"math"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// mostCachedCounters bounds the cache, as names that hold a date never come back.
+const mostCachedCounters = 1 << 15
+
+// Counters implements store.Reader.
+func (s *Store) Counters(ctx context.Context, names []string) ([]int64, error) {
+	return query(ctx, s, func(v *view) (sums []int64, err error) {
+		sums = make([]int64, len(names))
+		for i, name := range names {
+			if sums[i], err = v.counter(name); err != nil {
+				return nil, err
+			}
+		}
+		return sums, nil
+	})
+}
+
+func (v *view) counter(name string) (int64, error) {
+	v.key = nameKey(v.key[:0], counterTable, name)
+	sum, err := v.number(v.key)
+	return int64(sum), err
+}
+
+// ScanCounters implements store.Reader.
+func (s *Store) ScanCounters(ctx context.Context, from, to string) ([]store.Counter, error) {
+	keys := span{from: nameKey(nil, counterTable, from), to: nameKey(nil, counterTable, to), limit: math.MaxInt}
+	return query(ctx, s, func(v *view) ([]store.Counter, error) {
+		return scan(v, nil, keys, func(key, value []byte) (store.Counter, error) {
+			sum, err := decodeNumber(value)
+			return store.Counter{Name: string(key[1:]), Value: int64(sum)}, err
+		})
+	})
+}
+
+// addToCounters must be a commit's last check, because it changes the cache.
+// If the commit then fails, the cache goes with its engine.
+func (e *engine) addToCounters(additions []store.Addition) error {
+	if len(e.counters) > mostCachedCounters {
+		clear(e.counters)
+	}
+	for _, a := range additions {
+		sum, err := e.counter(a.Name)
+		if err != nil {
+			return err
+		}
+		if a.Ceiling > 0 && sum+a.Delta > a.Ceiling {
+			return store.ErrConflict
+		}
+	}
+	d := &e.draft
+	for _, a := range additions {
+		e.counters[a.Name] += a.Delta
+		d.key = nameKey(d.key[:0], counterTable, a.Name)
+		d.setNumber(d.key, uint64(e.counters[a.Name]))
+	}
+	return nil
+}
+
+func (e *engine) counter(name string) (int64, error) {
+	if sum, cached := e.counters[name]; cached {
+		return sum, nil
+	}
+	err := e.view(func(v *view) error {
+		sum, err := v.counter(name)
+		if err == nil {
+			e.counters[name] = sum
+		}
+		return err
+	})
+	return e.counters[name], err
+}

@@ -1,0 +1,151 @@
+package pebblestore
+
+import (
+	"context"
+	"io/fs"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// fuse is the file system as one engine sees it. Pebble answers a failed write to
+// its log or manifest with a panic, often in a goroutine of its own, and repeats
+// a failed flush for ever. So it is told of neither: the first failure blows the
+// fuse, and from then on every change to the folder is dropped and reported as
+// done. The folder is left as by a crash, which Pebble can recover from, and the
+// engine can be closed in good order. Nothing that an engine did or read counts
+// unless its fuse is whole afterwards.
+type fuse struct {
+	vfs.FS
+	disk  *disk
+	blown context.Context
+	blow  context.CancelCauseFunc
+}
+
+func newFuse(d *disk) *fuse {
+	f := &fuse{FS: d.fs, disk: d}
+	f.blown, f.blow = context.WithCancelCause(context.Background())
+	return f
+}
+
+// failure returns what blew the fuse, or nil.
+func (f *fuse) failure() error { return context.Cause(f.blown) }
+
+// pause waits, unless the fuse blows.
+func (f *fuse) pause(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-f.blown.Done():
+	}
+}
+
+// attempt makes a change unless the fuse has blown, and never fails.
+func (f *fuse) attempt(change func() error) error {
+	if f.failure() == nil {
+		if err := change(); err != nil {
+			f.blow(err)
+		}
+	}
+	return nil
+}
+
+// guards is false for a backup's files, whose failure is the backup's alone.
+func (f *fuse) guards(name string) bool { return name == f.disk.dir || f.PathDir(name) == f.disk.dir }
+
+func (f *fuse) open(name string, open func() (vfs.File, error)) (vfs.File, error) {
+	if !f.guards(name) {
+		return open()
+	}
+	var file vfs.File
+	_ = f.attempt(func() error {
+		opened, err := open()
+		if err == nil {
+			file = opened
+		}
+		return err
+	})
+	if file == nil {
+		file = standIn()
+	}
+	return &fusedFile{file, f}, nil
+}
+
+// standIn returns an empty file that is on no disk.
+func standIn() vfs.File { return vfs.NewMemFile(nil) }
+
+// compactionFiles is the category in which Pebble creates a compaction's output.
+const compactionFiles vfs.DiskWriteCategory = "pebble-compaction"
+
+func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	// A compaction must not take the space that commits and a reopening need.
+	// Pebble removes its output and tries again at once, hence the pause.
+	if category == compactionFiles && !f.disk.has(f.disk.floor()) {
+		f.pause(retryInterval)
+		return nil, errCompactionPutOff
+	}
+	return f.open(name, func() (vfs.File, error) { return f.FS.Create(name, category) })
+}
+
+func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	return f.open(name, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, name, category) })
+}
+
+func (f *fuse) OpenDir(name string) (vfs.File, error) {
+	return f.open(name, func() (vfs.File, error) { return f.FS.OpenDir(name) })
+}
+
+func (f *fuse) Rename(old, name string) error {
+	if !f.guards(name) {
+		return f.FS.Rename(old, name)
+	}
+	return f.attempt(func() error { return f.FS.Rename(old, name) })
+}
+
+func (f *fuse) Remove(name string) error {
+	if f.guards(name) && f.failure() != nil {
+		return nil
+	}
+	return f.FS.Remove(name)
+}
+
+func (f *fuse) MkdirAll(dir string, _ fs.FileMode) error { return f.FS.MkdirAll(dir, privateFolder) }
+
+// fusedFile is a file, or the folder itself, open for writing behind a fuse.
+type fusedFile struct {
+	vfs.File
+	fuse *fuse
+}
+
+func (f *fusedFile) Write(data []byte) (int, error) {
+	return len(data), f.fuse.attempt(func() error {
+		_, err := f.File.Write(data)
+		return err
+	})
+}
+
+func (f *fusedFile) Sync() error     { return f.fuse.attempt(f.File.Sync) }
+func (f *fusedFile) SyncData() error { return f.fuse.attempt(f.File.SyncData) }
+
+func (f *fusedFile) SyncTo(length int64) (full bool, _ error) {
+	_ = f.fuse.attempt(func() (err error) {
+		full, err = f.File.SyncTo(length)
+		return err
+	})
+	return full, nil
+}
+
+func (f *fusedFile) Stat() (vfs.FileInfo, error) {
+	info, err := f.File.Stat()
+	if err != nil {
+		f.fuse.blow(err)
+		return standIn().Stat()
+	}
+	return info, nil
+}
+
+func (f *fusedFile) Close() error {
+	if err := f.File.Close(); err != nil {
+		f.fuse.blow(err)
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+// Package pebblestore is the store of a single node, kept in a folder by Pebble.
+package pebblestore
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// format is the version of the layout in keys.go.
+const format = 1
+
+var errClosed = errors.New("the store is closed")
+
+// Options are Open's optional settings.
+type Options struct {
+	// FS is the real file system when nil.
+	FS  vfs.FS
+	Log zerolog.Logger
+}
+
+// Store implements store.Store.
+type Store struct {
+	disk *disk
+	log  zerolog.Logger
+	lock *pebble.Lock
+	code uint16
+
+	// turn is held through a whole write. Being a channel, it can be given up on.
+	turn chan struct{}
+	// doubts holds the records of commits whose outcome the caller was not told.
+	// It belongs to whoever has the turn.
+	doubts map[protocol.ID]struct{}
+
+	orphans orphans
+
+	// life is held for reading while the engine is in use, and guards what follows.
+	life sync.RWMutex
+	// engine is nil when the folder cannot even be read.
+	engine *engine
+	// trouble is why the engine is read-only or absent.
+	trouble   error
+	nextRetry time.Time
+	closed    bool
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open opens the store in dir, creating it if need be.
+func Open(dir string, options Options) (*Store, error) {
+	s := &Store{log: options.Log, turn: make(chan struct{}, 1), doubts: map[protocol.ID]struct{}{}}
+	if err := s.occupy(options.FS, filepath.Clean(dir)); err != nil {
+		return nil, err
+	}
+	if err := s.start(); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, unwritten(err)), s.lock.Close())
+	}
+	return s, nil
+}
+
+// OpenInMemory returns an empty store that touches no disk, for tests. It may be
+// opened, used and closed inside a testing/synctest bubble.
+func OpenInMemory() (*Store, error) { return Open("store", Options{FS: vfs.NewMem()}) }
+
+// occupy makes the folder and locks it until Close, across every reopening.
+func (s *Store) occupy(fs vfs.FS, dir string) (err error) {
+	if fs == nil {
+		fs = vfs.Default
+	}
+	if err := makeFolder(fs, dir); err != nil {
+		return fmt.Errorf("make the store's folder: %w", err)
+	}
+	if fs == vfs.Default {
+		// A volume may belong to another user, who has then chosen its mode.
+		if err := os.Chmod(dir, privateFolder); err != nil {
+			s.log.Warn().Err(err).Msg("cannot make the store's folder private")
+		}
+	}
+	s.disk = newDisk(fs, dir)
+	s.lock, err = pebble.LockDirectory(dir, fs)
+	if _, unreachable := errors.AsType[*os.PathError](err); unreachable {
+		return fmt.Errorf("lock the store: %w", unwritten(err))
+	}
+	if err != nil {
+		return fmt.Errorf("the store in %s is in use by another process: %w", dir, err)
+	}
+	return nil
+}
+
+// makeFolder makes dir and its parents so that they survive a power cut.
+func makeFolder(fs vfs.FS, dir string) error {
+	parent := fs.PathDir(dir)
+	if _, err := fs.Stat(dir); !errors.Is(err, os.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := errors.Join(makeFolder(fs, parent), fs.MkdirAll(dir, privateFolder)); err != nil {
+		return err
+	}
+	folder, err := fs.OpenDir(parent)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
+
+func (s *Store) start() error {
+	if err := s.disk.probe(); err != nil {
+		return err
+	}
+	e, err := s.openEngine(false)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(e.view(s.orphans.load), s.countStart(e)); err != nil {
+		return errors.Join(err, e.db.Close())
+	}
+	s.life.Lock()
+	defer s.life.Unlock()
+	s.install(e)
+	return nil
+}
+
+func (s *Store) countStart(e *engine) error {
+	return e.view(func(v *view) error {
+		starts, err := v.number(startsKey)
+		if err != nil {
+			return err
+		}
+		s.code = uint16((starts + 1) % protocol.Codes)
+		e.draft.setNumber(startsKey, starts+1)
+		e.draft.setNumber(formatKey, format)
+		return e.apply()
+	})
+}
+
+func checkFormat(v *view) error {
+	found, err := v.number(formatKey)
+	if found > format {
+		return fmt.Errorf("its data has format %d, and this program reads up to format %d: run a newer Shortwire", found, format)
+	}
+	return err
+}
+
+// Code implements store.Store.
+func (s *Store) Code() uint16 { return s.code }
+
+// Shared implements store.Store: the folder has one process.
+func (s *Store) Shared() bool { return false }
+
+// Wakeups implements store.Store.
+func (s *Store) Wakeups() <-chan string { return nil }
+
+// Close waits for the calls in progress. Later calls fail.
+func (s *Store) Close() error {
+	s.life.Lock()
+	defer s.life.Unlock()
+	if s.closed {
+		return nil
+	}
+	var err error
+	if s.engine != nil {
+		err = s.engine.close()
+	}
+	s.closed, s.engine, s.trouble = true, nil, errClosed
+	return errors.Join(err, s.lock.Close())
+}
+
+// Backup writes a consistent copy of the running store to dir, which must not
+// exist yet. Open can use the copy as it is.
+func (s *Store) Backup(dir string) error {
+	err := s.use(func(e *engine) error {
+		if err := e.db.Checkpoint(filepath.Clean(dir)); err != nil {
+			return err
+		}
+		if err := e.fuse.failure(); err != nil {
+			return errors.Join(err, s.disk.fs.RemoveAll(dir))
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("back up the store to %s: %w", dir, err)
+	}
+	return nil
+}

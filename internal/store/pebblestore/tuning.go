@@ -1,0 +1,87 @@
+package pebblestore
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/rs/zerolog"
+)
+
+// cacheSize bounds the block cache and the memtables together.
+const cacheSize = 72 << 20
+
+func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options {
+	memTable := e.fuse.disk.memTable
+	o := &pebble.Options{
+		FS:                 e.fuse,
+		Lock:               lock,
+		ReadOnly:           e.readOnly,
+		Logger:             pebbleLog{log},
+		EventListener:      e.listener(log),
+		FormatMajorVersion: pebble.FormatTableFormatV6,
+
+		CacheSize:                   cacheSize,
+		MemTableSize:                memTable,
+		MemTableStopWritesThreshold: 3,
+		L0CompactionThreshold:       8,
+		// Pebble would wait for ever on compactions that fail; see engine.pace.
+		L0StopWritesThreshold: math.MaxInt32,
+		LBaseMaxBytes:         int64(16 * memTable),
+		FlushSplitBytes:       int64(memTable),
+	}
+	for level := range o.Levels {
+		o.TargetFileSizes[level] = int64(2 * memTable)
+		o.Levels[level] = pebble.LevelOptions{
+			BlockSize:      8 << 10,
+			IndexBlockSize: 64 << 10,
+			FilterPolicy:   bloom.FilterPolicy(10),
+			Compression:    func() *sstable.CompressionProfile { return sstable.FastestCompression },
+		}
+	}
+	o.Experimental.SpanPolicyFunc = splitOffHistory
+	// Reads here follow the writes closely, so compacting for their sake is waste.
+	o.Experimental.ReadSamplingMultiplier = -1
+	// The default scheduler wakes ten times a second to see whether the limit on
+	// concurrent compactions has changed. Here it never does.
+	o.Experimental.CompactionScheduler = pebble.NewConcurrencyLimitSchedulerWithNoPeriodicGrantingForTest()
+	return o
+}
+
+// splitOffHistory gives history files of its own, which compactions of the busy
+// tables then leave alone.
+func splitOffHistory(start []byte) (policy pebble.SpanPolicy, end []byte, err error) {
+	if len(start) == 0 || start[0] < historyTable {
+		end = []byte{historyTable}
+	}
+	return policy, end, nil
+}
+
+func (e *engine) listener(log zerolog.Logger) *pebble.EventListener {
+	return &pebble.EventListener{
+		WALCreated: func(pebble.WALCreateInfo) { e.rotated.Store(true) },
+		BackgroundError: func(err error) {
+			if !errors.Is(err, errCompactionPutOff) && !errors.Is(err, pebble.ErrCancelledCompaction) {
+				e.fuse.blow(err)
+			}
+		},
+		// The default ends the process. The read that met the damage fails anyway.
+		DataCorruption: func(info pebble.DataCorruptionInfo) {
+			if e.fuse.failure() == nil {
+				log.Error().Str("file", info.Path).Msg("a file of the store is damaged")
+			}
+		},
+	}
+}
+
+// pebbleLog passes Pebble's messages on.
+type pebbleLog struct{ log zerolog.Logger }
+
+func (l pebbleLog) Infof(format string, args ...any)  { l.log.Debug().Msgf(format, args...) }
+func (l pebbleLog) Errorf(format string, args ...any) { l.log.Error().Msgf(format, args...) }
+
+// Fatalf must not return. Behind the fuse, only a broken invariant calls it.
+func (l pebbleLog) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
