@@ -38,6 +38,9 @@ func Writer(dst []byte) Walker { return Walker{buf: dst, writing: true} }
 // Writing reports whether the walker encodes.
 func (w *Walker) Writing() bool { return w.writing }
 
+// Listing returns the fields listed so far, or nil when the walker does not list.
+func (w *Walker) Listing() *Fields { return w.listing }
+
 // Bytes returns what has been written, or what remains to be read.
 func (w *Walker) Bytes() []byte { return w.buf }
 
