@@ -5,12 +5,16 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/cmpp"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
 )
 
 // all has one line a dialect.
 var all = []protocol.Dialect{
 	smpp.Dialect,
+	cmpp.Dialect,
+	cmpp.Dialect2,
+	cmpp.Dialect3,
 }
 
 // All returns every dialect.

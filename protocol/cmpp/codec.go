@@ -1,0 +1,119 @@
+package cmpp
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/china"
+)
+
+type codec struct {
+	framer    china.Framer
+	handshake china.Handshake
+	ids       *protocol.IDSource
+	options   *Options
+	// fixed is the dialect's version, and announced the one in the peer's CONNECT.
+	fixed, announced Version
+	// template is a submit with the fields that the options settle.
+	template submit
+
+	// The bodies on the per-message path are reused.
+	submit  submit
+	deliver deliver
+	report  report
+	result  messageResp
+	// recipients is the space for a received submit's list.
+	recipients [][]byte
+}
+
+func (c *codec) version() Version { return cmp.Or(c.options.Version, c.fixed, c.announced) }
+
+func (c *codec) Traits() protocol.Traits                  { return traits }
+func (c *codec) Verify(password string) bool              { return c.handshake.Verify(password) }
+func (c *codec) Stamp(request *protocol.PDU, _ time.Time) { c.framer.Stamp(request) }
+
+func (c *codec) SetOptions(options protocol.Options) {
+	c.options = china.OptionsOr(options, defaultOptions)
+	c.template = c.options.template()
+}
+
+func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {
+	header, err := c.framer.Open(frame, p)
+	if err != nil {
+		return err
+	}
+	switch header.Command {
+	case cmdSubmit:
+		return c.decodeSubmit(p, now)
+	case cmdDeliver:
+		return c.decodeDeliver(p)
+	case cmdSubmit | china.ResponseBit, cmdDeliver | china.ResponseBit:
+		return c.decodeMessageResp(p)
+	case cmdConnect:
+		return c.decodeConnect(p)
+	case cmdConnect | china.ResponseBit:
+		return c.decodeConnectResp(p)
+	case cmdQuery, cmdQuery | china.ResponseBit:
+		return c.decodeQuery(p)
+	case cmdCancel, cmdCancel | china.ResponseBit:
+		return c.decodeCancel(p)
+	}
+	return nil
+}
+
+func (c *codec) Append(dst []byte, p *protocol.PDU, now time.Time) ([]byte, error) {
+	c.framer.Begin(dst)
+	if p.Response {
+		if command, body := c.response(p); body != nil {
+			return c.framer.Finish(china.Header{Command: command | china.ResponseBit, Seq: p.Seq}, body)
+		}
+		return dst, nil
+	}
+	if command, body := c.request(p, now); body != nil {
+		return c.framer.Finish(china.Header{Command: command, Seq: p.Seq}, body)
+	}
+	return dst, c.framer.NoSuchRequest(p.Kind)
+}
+
+func (c *codec) request(p *protocol.PDU, now time.Time) (uint32, china.Body) {
+	switch p.Kind {
+	case protocol.Submit:
+		return cmdSubmit, c.encodeSubmit(&p.Message)
+	case protocol.Receipt:
+		return cmdDeliver, c.encodeReceipt(p, now)
+	case protocol.Reply:
+		return cmdDeliver, c.encodeReply(&p.Message, now)
+	case protocol.Login:
+		return cmdConnect, c.encodeConnect(&p.Login, now)
+	case protocol.Logout:
+		return cmdTerminate, china.Empty{}
+	case protocol.Probe:
+		return cmdActiveTest, china.Empty{}
+	case protocol.Totals:
+		return cmdQuery, &query{Totals: c.framer.Totals(p)}
+	case protocol.Cancel:
+		return cmdCancel, &cancel{c.msgID(p.ID)}
+	}
+	return 0, nil
+}
+
+func (c *codec) response(p *protocol.PDU) (uint32, china.Body) {
+	switch p.Kind {
+	case protocol.Submit:
+		return cmdSubmit, c.encodeSubmitResp(p)
+	case protocol.Receipt, protocol.Reply:
+		return cmdDeliver, c.encodeDeliverResp(p)
+	case protocol.Login:
+		return cmdConnect, c.encodeConnectResp(p)
+	case protocol.Logout:
+		return cmdTerminate, china.Empty{}
+	case protocol.Probe:
+		return cmdActiveTest, &activeTestResp{}
+	case protocol.Totals:
+		return cmdQuery, &queryResp{c.framer.Totals(p)}
+	case protocol.Cancel:
+		return cmdCancel, &cancelResp{c.status(min(p.Status, notRemoved))}
+	}
+	return 0, nil
+}

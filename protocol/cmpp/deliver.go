@@ -1,0 +1,133 @@
+package cmpp
+
+import (
+	"bytes"
+	"encoding/binary"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/beijing"
+	"github.com/shortwire-sms/shortwire/protocol/internal/china"
+	"github.com/shortwire-sms/shortwire/protocol/wire"
+)
+
+type deliver struct {
+	version Version
+
+	id                    msgID
+	spNumber, service     []byte
+	handset               []byte
+	handsetType, isReport uint8
+	content               china.Content
+	link                  []byte
+}
+
+func (b *deliver) Layout(w *wire.Walker) {
+	b.id.walk(w)
+	w.Padded("Dest_Id", &b.spNumber, china.NumberWidth)
+	w.Padded("Service_Id", &b.service, china.ServiceWidth)
+	codingLayout(w, &b.content)
+	w.Padded("Src_terminal_Id", &b.handset, b.version.handsetWidth())
+	b.version.terminalType(w, "Src_terminal_type", &b.handsetType)
+	w.U8("Registered_Delivery", &b.isReport)
+	china.Counted(w, "Msg_Length", "Msg_Content", &b.content.Bytes)
+	// Some gateways cut LinkID short.
+	b.version.tail(w, &b.link, min(china.Rest(w, linkIDWidth), linkIDWidth))
+}
+
+func (b *deliver) Derive(listing *wire.Fields) {
+	b.id.derive(listing)
+	if b.isReport == 0 {
+		b.content.Derive(listing)
+		return
+	}
+	w := wire.Lister(b.content.Bytes, listing)
+	china.Object(&w, "report", func() { new(report).Layout(&w) })
+}
+
+// report is the content of a DELIVER that is a status report.
+type report struct {
+	// width is the size of handset, when writing.
+	width int
+
+	id                    msgID
+	stat, submitted, done []byte
+	handset               []byte
+	smscSequence          uint32
+}
+
+func (b *report) Layout(w *wire.Walker) {
+	b.id.walk(w)
+	w.Padded("Stat", &b.stat, china.WordWidth)
+	w.Padded("Submit_time", &b.submitted, 10)
+	w.Padded("Done_time", &b.done, 10)
+	// Either version may carry the other's report, so the length decides.
+	w.Padded("Dest_terminal_Id", &b.handset, china.Rest(w, b.width+4)-4)
+	w.U32("SMSC_sequence", &b.smscSequence)
+}
+
+func (c *codec) decodeDeliver(p *protocol.PDU) error {
+	b, m := &c.deliver, &p.Message
+	*b = deliver{version: c.version()}
+	err := c.framer.Read(b)
+	binary.BigEndian.PutUint64(p.Echo.Token[:], uint64(b.id))
+	if b.isReport != 0 {
+		p.Kind = protocol.Receipt
+	}
+	if err != nil {
+		return err
+	}
+	m.Service = b.service
+	if p.Kind == protocol.Receipt {
+		return c.decodeReport(p)
+	}
+	m.From, m.To = china.Handset(p, b.handset), append(m.To, b.spNumber)
+	return b.content.Read(contentNames, p)
+}
+
+func (c *codec) decodeReport(p *protocol.PDU) error {
+	b, w := &c.report, wire.Reader(c.deliver.content.Bytes)
+	if b.Layout(&w); w.Err() != nil {
+		return w.Err()
+	}
+	if len(b.handset) == 0 {
+		b.handset = c.deliver.handset
+	}
+	p.ID = b.id.text(p)
+	p.Message.From, p.Message.To = c.deliver.spNumber, append(p.Message.To, china.Handset(p, b.handset))
+	_, code, _ := bytes.Cut(b.stat, []byte(":"))
+	p.Report = protocol.Report{
+		State: protocol.ParseState(b.stat), Word: b.stat, Error: code,
+		Submitted: beijing.ParseMinute(b.submitted), Done: beijing.ParseMinute(b.done),
+	}
+	return nil
+}
+
+func (c *codec) newDeliver(m *protocol.Message, spNumber, handset protocol.Address, now time.Time) *deliver {
+	c.deliver = deliver{
+		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: china.Service(m, c.template.service),
+		spNumber: china.Bare(spNumber), handset: china.National(handset),
+	}
+	return &c.deliver
+}
+
+func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
+	b := c.newDeliver(m, china.Recipient(m), m.From, now)
+	b.content = c.framer.Content(contentNames, &m.Segment)
+	return b
+}
+
+func (c *codec) encodeReceipt(p *protocol.PDU, now time.Time) *deliver {
+	b, f := c.newDeliver(&p.Message, p.Message.From, china.Recipient(&p.Message), now), &c.framer
+	c.report = report{
+		width: b.version.handsetWidth(), id: c.msgID(p.ID), stat: f.Word(&p.Report), handset: b.handset,
+		submitted: f.Minute(p.Report.Submitted, now), done: f.Minute(p.Report.Done, now),
+	}
+	b.isReport, b.content.Bytes = 1, f.Nested(&c.report)
+	return b
+}
+
+func (c *codec) encodeDeliverResp(p *protocol.PDU) *messageResp {
+	c.result = messageResp{msgID(binary.BigEndian.Uint64(p.Echo.Token[:])), c.status(p.Status)}
+	return &c.result
+}

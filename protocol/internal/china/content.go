@@ -1,0 +1,109 @@
+package china
+
+import (
+	"bytes"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+	"github.com/shortwire-sms/shortwire/protocol/wire"
+)
+
+// The formats that the protocols list. Any other is a GSM coding byte.
+const (
+	formatASCII   = 0
+	formatSIM     = 3
+	formatGB18030 = 15
+)
+
+// udhiMask also takes SMPP's bit, which bridges pass through.
+const udhiMask = 0x41
+
+// Content is a segment as the wire has it.
+type Content struct {
+	PID, UDHI, Format uint8
+	// Bytes begin with the user data header when UDHI says so.
+	Bytes []byte
+}
+
+// ContentNames are what a protocol calls the fields of a Content.
+type ContentNames struct{ Format, Bytes string }
+
+// Read fills p's segment.
+func (c *Content) Read(names ContentNames, p *protocol.PDU) (err error) {
+	s := &p.Message.Segment
+	s.Coding, s.Marks = parseFormat(c.Format)
+	s.Marks.PID, s.Body = c.PID, c.Bytes
+	if c.UDHI&udhiMask == 0 {
+		return nil
+	}
+	if p.Scratch, err = s.CutUDH(p.Scratch); err != nil {
+		return Bad(names.Bytes, err.Error())
+	}
+	return nil
+}
+
+func parseFormat(format uint8) (text.Coding, text.Marks) {
+	switch format {
+	case formatSIM:
+		return text.Binary, text.Marks{Class: text.Class2}
+	case formatGB18030:
+		return text.GB18030, text.Marks{}
+	}
+	coding, marks := text.ParseCodingByte(format)
+	if coding == text.GSM {
+		coding = text.ASCII // These links write the default alphabet as ASCII.
+	}
+	return coding, marks
+}
+
+// Content writes a segment.
+func (f *Framer) Content(names ContentNames, s *text.Segment) Content {
+	format, ok := formatOf(s)
+	if !ok {
+		f.Fail(names.Format, "no format stands for this "+s.Coding.String()+" content")
+	}
+	c := Content{PID: s.Marks.PID, Format: format, Bytes: s.Body}
+	if s.UDHLen() > 0 {
+		c.UDHI, c.Bytes = 1, f.Keep(append(s.AppendUDH(f.Scratch), s.Body...))
+	}
+	return c
+}
+
+func formatOf(s *text.Segment) (uint8, bool) {
+	switch s.Coding {
+	case text.GB18030:
+		return formatGB18030, s.Marks.Class == text.NoClass && s.Marks.Scheme == 0
+	case text.ASCII:
+		return text.CodingByte(text.GSM, s.Marks)
+	case text.GSM:
+		if bytes.ContainsFunc(s.Body, differsFromASCII) {
+			return formatASCII, false
+		}
+	}
+	return text.CodingByte(s.Coding, s.Marks)
+}
+
+// differsFromASCII reports whether a GSM septet is another character in ASCII.
+func differsFromASCII(r rune) bool {
+	return r < ' ' && r != '\n' && r != '\r' || r == '$' || r == '@' || r > 'Z' && r < 'a' || r > 'z'
+}
+
+// Derive lists the user data header and the text, as far as they can be read.
+func (c *Content) Derive(listing *wire.Fields) {
+	var p protocol.PDU
+	if c.Read(ContentNames{}, &p) != nil {
+		return
+	}
+	s := p.Message.Segment
+	if header := c.Bytes[:len(c.Bytes)-len(s.Body)]; len(header) > 0 {
+		var udh wire.Fields
+		udh.Hex("hex", header)
+		udh.Number("ref", uint64(s.Concat.Ref))
+		udh.Number("total", uint64(s.Concat.Total))
+		udh.Number("index", uint64(s.Concat.Index))
+		listing.Object("udh", udh)
+	}
+	if content, err := text.Join([]text.Segment{s}); err == nil && !content.Binary {
+		listing.Text("text", []byte(content.Body))
+	}
+}

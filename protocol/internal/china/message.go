@@ -1,0 +1,99 @@
+package china
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/beijing"
+)
+
+// TopPriority is the highest of protocol.Message's priorities.
+const TopPriority = 3
+
+// Schedule is a submit's validity and sending time, as text.
+type Schedule struct{ Until, At []byte }
+
+// ScheduleNames are what a protocol calls the fields of a Schedule.
+type ScheduleNames struct{ Until, At string }
+
+// Read fills m's times.
+func (s Schedule) Read(names ScheduleNames, m *protocol.Message, now time.Time) error {
+	const problem = "must be a time in the form YYMMDDhhmmss032+"
+	var ok bool
+	if m.ValidUntil, ok = beijing.ParseSchedule(s.Until, now); !ok {
+		return Bad(names.Until, problem)
+	}
+	if m.SendAt, ok = beijing.ParseSchedule(s.At, now); !ok {
+		return Bad(names.At, problem)
+	}
+	return nil
+}
+
+// Schedule writes m's times.
+func (f *Framer) Schedule(names ScheduleNames, m *protocol.Message) Schedule {
+	return Schedule{f.scheduleTime(names.Until, m.ValidUntil), f.scheduleTime(names.At, m.SendAt)}
+}
+
+func (f *Framer) scheduleTime(name string, t time.Time) []byte {
+	grown, ok := beijing.AppendSchedule(f.Scratch, t)
+	if !ok {
+		f.Fail(name, "the year must be from 2000 to 2099")
+	}
+	return f.Keep(grown)
+}
+
+// Minute writes one of a report's times, which is now when it is not known.
+func (f *Framer) Minute(t, now time.Time) []byte {
+	if t.IsZero() {
+		t = now
+	}
+	return f.Keep(beijing.AppendMinute(f.Scratch, t))
+}
+
+// WordWidth is the size of a report's status word.
+const WordWidth = 7
+
+// Word writes a report's status word. Only a failure keeps the carrier's own,
+// because a reader takes any word that it does not know for one.
+func (f *Framer) Word(r *protocol.Report) []byte {
+	if r.State > protocol.Delivered && len(r.Word) > 0 && len(r.Word) <= WordWidth {
+		return r.Word
+	}
+	return f.Keep(append(f.Scratch, r.State.String()...))
+}
+
+// Service is m's service label if it has one, and otherwise the link's.
+func Service(m *protocol.Message, link []byte) []byte {
+	if len(m.Service) > 0 {
+		return m.Service
+	}
+	return link
+}
+
+// Flag is 1 for true and 0 for false.
+func Flag(set bool) uint8 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// Wish reads a flag that asks for every report or for none.
+func Wish(flag uint8) protocol.ReceiptWish {
+	if flag == 0 {
+		return protocol.NoReceipt
+	}
+	return protocol.Always
+}
+
+// Bad is the error for a field whose value we cannot take.
+func Bad(field, problem string) error { return &protocol.EncodeError{Field: field, Problem: problem} }
+
+// ID rebuilds one of our ids from its time, which lacks a year, and its low bits.
+func ID(stamp beijing.Stamp, low uint32, now time.Time) (protocol.ID, bool) {
+	t, ok := stamp.Before(now)
+	if !ok {
+		return 0, false
+	}
+	return protocol.FirstID(t) | protocol.ID(low), true
+}

@@ -1,0 +1,72 @@
+package china
+
+import (
+	"bytes"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/digits"
+)
+
+// NumberWidth is the size of a number field, but for CMPP 3.0's handsets.
+const NumberWidth = 21
+
+func isMobile(number []byte) bool {
+	if len(number) != 11 || number[0] != '1' {
+		return false
+	}
+	_, ok := digits.Parse(number)
+	return ok
+}
+
+// Handset reads a handset's number: a Chinese mobile becomes international, in
+// p's Scratch, and anything else stays as it is.
+func Handset(p *protocol.PDU, number []byte) protocol.Address {
+	if national := bytes.TrimPrefix(number, []byte("86")); isMobile(national) {
+		return Keep(&p.Scratch, append(append(p.Scratch, "+86"...), national...))
+	}
+	return number
+}
+
+// Bare is an address without its plus, which these protocols do not write.
+func Bare(address protocol.Address) []byte { return bytes.TrimPrefix(address, []byte("+")) }
+
+// National writes a handset's number as CMPP and SMGP do: a Chinese mobile
+// loses its +86, and any other number only its plus.
+func National(address protocol.Address) []byte {
+	if national, ok := bytes.CutPrefix(address, []byte("+86")); ok && isMobile(national) {
+		return national
+	}
+	return Bare(address)
+}
+
+// Prefixed writes a handset's number as SGIP does, with its country code.
+func (f *Framer) Prefixed(address protocol.Address) []byte {
+	if isMobile(address) {
+		return f.Keep(append(append(f.Scratch, "86"...), address...))
+	}
+	return Bare(address)
+}
+
+// Recipients rewrites each address. The list lasts until the next call.
+func (f *Framer) Recipients(to []protocol.Address, rewrite func(protocol.Address) []byte) [][]byte {
+	f.numbers = f.numbers[:0]
+	for _, address := range to {
+		f.numbers = append(f.numbers, rewrite(address))
+	}
+	return f.numbers
+}
+
+// ReadRecipients fills a submit's recipients.
+func ReadRecipients(p *protocol.PDU, numbers [][]byte) {
+	for _, number := range numbers {
+		p.Message.To = append(p.Message.To, Handset(p, number))
+	}
+}
+
+// Recipient is the one recipient of a reply or a receipt, if it names any.
+func Recipient(m *protocol.Message) protocol.Address {
+	if len(m.To) == 0 {
+		return nil
+	}
+	return m.To[0]
+}
