@@ -65,55 +65,49 @@ func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {
 func (c *codec) Append(dst []byte, p *protocol.PDU, now time.Time) ([]byte, error) {
 	c.framer.Begin(dst)
 	if p.Response {
-		if command, body := c.response(p); body != nil {
-			return c.framer.Finish(china.Header{Command: command | china.ResponseBit, Seq: p.Seq}, body)
-		}
-		return dst, nil
+		return c.framer.FinishCounted(p, c.response(p))
 	}
-	if command, body := c.request(p, now); body != nil {
-		return c.framer.Finish(china.Header{Command: command, Seq: p.Seq}, body)
-	}
-	return dst, c.framer.NoSuchRequest(p.Kind)
+	return c.framer.FinishCounted(p, c.request(p, now))
 }
 
-func (c *codec) request(p *protocol.PDU, now time.Time) (uint32, china.Body) {
+func (c *codec) request(p *protocol.PDU, now time.Time) china.Body {
 	switch p.Kind {
 	case protocol.Submit:
-		return cmdSubmit, c.encodeSubmit(&p.Message)
+		return c.encodeSubmit(&p.Message)
 	case protocol.Receipt:
-		return cmdDeliver, c.encodeReceipt(p, now)
+		return c.encodeReceipt(p, now)
 	case protocol.Reply:
-		return cmdDeliver, c.encodeReply(&p.Message, now)
+		return c.encodeReply(&p.Message, now)
 	case protocol.Login:
-		return cmdConnect, c.encodeConnect(&p.Login, now)
+		return c.encodeConnect(&p.Login, now)
 	case protocol.Logout:
-		return cmdTerminate, china.Empty{}
+		return china.Empty{}
 	case protocol.Probe:
-		return cmdActiveTest, china.Empty{}
+		return china.Empty{}
 	case protocol.Totals:
-		return cmdQuery, &query{Totals: c.framer.Totals(p)}
+		return &query{Totals: c.framer.Totals(p)}
 	case protocol.Cancel:
-		return cmdCancel, &cancel{c.msgID(p.ID)}
+		return &cancel{c.msgID(p.ID)}
 	}
-	return 0, nil
+	return nil
 }
 
-func (c *codec) response(p *protocol.PDU) (uint32, china.Body) {
+func (c *codec) response(p *protocol.PDU) china.Body {
 	switch p.Kind {
 	case protocol.Submit:
-		return cmdSubmit, c.encodeSubmitResp(p)
+		return c.encodeSubmitResp(p)
 	case protocol.Receipt, protocol.Reply:
-		return cmdDeliver, c.encodeDeliverResp(p)
+		return c.encodeDeliverResp(p)
 	case protocol.Login:
-		return cmdConnect, c.encodeConnectResp(p)
+		return c.encodeConnectResp(p)
 	case protocol.Logout:
-		return cmdTerminate, china.Empty{}
+		return china.Empty{}
 	case protocol.Probe:
-		return cmdActiveTest, &activeTestResp{}
+		return &activeTestResp{}
 	case protocol.Totals:
-		return cmdQuery, &queryResp{c.framer.Totals(p)}
+		return &queryResp{c.framer.Totals(p)}
 	case protocol.Cancel:
-		return cmdCancel, &cancelResp{c.status(min(p.Status, notRemoved))}
+		return &cancelResp{c.status(min(p.Status, notRemoved))}
 	}
-	return 0, nil
+	return nil
 }

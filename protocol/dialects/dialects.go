@@ -6,6 +6,8 @@ import (
 
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/cmpp"
+	"github.com/shortwire-sms/shortwire/protocol/sgip"
+	"github.com/shortwire-sms/shortwire/protocol/smgp"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
 )
 
@@ -15,6 +17,8 @@ var all = []protocol.Dialect{
 	cmpp.Dialect,
 	cmpp.Dialect2,
 	cmpp.Dialect3,
+	sgip.Dialect,
+	smgp.Dialect,
 }
 
 // All returns every dialect.

@@ -43,6 +43,9 @@ func Object(w *wire.Walker, name string, walk func()) {
 	w.Listing().Object(name, collect(w, walk))
 }
 
+// Unlisted keeps what walk visits out of the listing.
+func Unlisted(w *wire.Walker, walk func()) { collect(w, walk) }
+
 // collect takes back from the listing what walk adds to it.
 func collect(w *wire.Walker, walk func()) wire.Fields {
 	listing := w.Listing()

@@ -5,6 +5,7 @@ package china
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/wire"
@@ -81,6 +82,14 @@ func (f *Format) command(id uint32) *Command {
 		}
 	}
 	return &unlisted
+}
+
+// commandFor returns the request of a kind that f has. A receipt travels as a reply.
+func (f *Format) commandFor(kind protocol.Kind) uint32 {
+	if kind == protocol.Receipt {
+		kind = protocol.Reply
+	}
+	return f.Commands[slices.IndexFunc(f.Commands, func(c Command) bool { return c.Kind == kind })].ID
 }
 
 var unlisted = Command{Name: "unknown", Request: New[opaque], Response: New[opaque]}

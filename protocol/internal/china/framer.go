@@ -58,6 +58,22 @@ func (f *Framer) Finish(header Header, body Body) ([]byte, error) {
 	return out, nil
 }
 
+// FinishCounted is Finish for CMPP and SMGP, whose header follows from p's kind
+// and number. body is nil when the protocol has no such PDU.
+func (f *Framer) FinishCounted(p *protocol.PDU, body Body) ([]byte, error) {
+	switch {
+	case body == nil && p.Response:
+		return f.walker.Bytes(), nil
+	case body == nil:
+		return f.walker.Bytes(), f.NoSuchRequest(p.Kind)
+	}
+	header := Header{Command: f.Format.commandFor(p.Kind), Seq: p.Seq}
+	if p.Response {
+		header.Command |= ResponseBit
+	}
+	return f.Finish(header, body)
+}
+
 // Nested writes a body that travels inside a field, and returns its bytes.
 func (f *Framer) Nested(body Body) []byte {
 	outer := f.walker

@@ -1,0 +1,82 @@
+package smgp
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/beijing"
+	"github.com/shortwire-sms/shortwire/protocol/internal/china"
+	"github.com/shortwire-sms/shortwire/protocol/wire"
+)
+
+type deliver struct {
+	id                          []byte
+	isReport                    uint8
+	received, handset, spNumber []byte
+	tail
+}
+
+func (b *deliver) Layout(w *wire.Walker) {
+	w.Raw("MsgID", &b.id, idWidth)
+	w.U8("IsReport", &b.isReport)
+	w.U8(contentNames.Format, &b.content.Format)
+	w.Padded("RecvTime", &b.received, 14)
+	w.Padded("SrcTermID", &b.handset, china.NumberWidth)
+	w.Padded("DestTermID", &b.spNumber, china.NumberWidth)
+	b.layout(w)
+}
+
+func (b *deliver) Derive(listing *wire.Fields) {
+	var r report
+	if b.isReport == 0 {
+		b.content.Derive(listing)
+	} else if r.parse(b.content.Bytes) == nil {
+		listing.Object("report", r.fields())
+	}
+}
+
+func (c *codec) decodeDeliver(p *protocol.PDU) error {
+	b, m := &c.deliver, &p.Message
+	*b = deliver{}
+	err := c.framer.Read(b)
+	copy(p.Echo.Token[:], b.id)
+	if b.isReport != 0 {
+		p.Kind = protocol.Receipt
+	}
+	if err != nil {
+		return err
+	}
+	handset := china.Handset(p, b.handset)
+	if p.Kind == protocol.Receipt {
+		m.From, m.To = b.spNumber, append(m.To, handset)
+		return c.decodeReport(b.content.Bytes, p)
+	}
+	m.From, m.To = handset, append(m.To, b.spNumber)
+	return b.content.Read(contentNames, p)
+}
+
+func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
+	var text [2 * idWidth]byte
+	c.deliver = deliver{spNumber: china.Bare(spNumber), handset: china.National(handset)}
+	c.deliver.id = c.msgID(dialect{}.AppendID(text[:0], c.ids.Next(now, 1)))
+	c.deliver.received = c.framer.Keep(beijing.AppendSecond(c.framer.Scratch, now))
+	return &c.deliver
+}
+
+func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
+	b, f := c.newDeliver(china.Recipient(m), m.From, now), &c.framer
+	b.content = f.Content(contentNames, &m.Segment)
+	b.tlvs = f.Keep(appendContentTLVs(f.Scratch, &b.content))
+	return b
+}
+
+func (c *codec) encodeReceipt(p *protocol.PDU, now time.Time) *deliver {
+	b := c.newDeliver(p.Message.From, china.Recipient(&p.Message), now)
+	b.isReport, b.content.Bytes = 1, c.encodeReport(p, now)
+	return b
+}
+
+func (c *codec) encodeDeliverResp(p *protocol.PDU) *messageResp {
+	c.result = messageResp{p.Echo.Token[:idWidth], p.Status}
+	return &c.result
+}
