@@ -1,0 +1,140 @@
+// Package pacer holds an account's sessions to its rate, and slows them when
+// the carrier throttles.
+package pacer
+
+import (
+	"math"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// span stands for a second. It is a little longer, so that a carrier that sees
+	// one part late and another on time still counts no more than the rate.
+	span = 1013 * time.Millisecond
+	// catchUp is how late a sender may be without losing its turns.
+	catchUp = 10 * time.Millisecond
+	// grain is the shortest wait, and the resolution of the log.
+	grain = time.Millisecond
+)
+
+// Unlimited is the rate of an account that has none.
+var Unlimited = math.Inf(1)
+
+// Turn is one sender's place in the line, which keeps a busy sender from
+// starving the others. The zero value is not in line.
+type Turn struct{ waiting bool }
+
+// Pacer spaces parts evenly, and keeps a log of the last second so that no
+// catching up can exceed the rate. It is safe for concurrent use. The zero
+// value lets nothing through.
+type Pacer struct {
+	mu   sync.Mutex
+	rate float64
+	// coming replaces rate at comingAt.
+	coming   float64
+	comingAt time.Time
+	slowdown slowdown
+
+	// due is when the next part may leave.
+	due  time.Time
+	log  log
+	line []*Turn
+}
+
+// SetRate sets the parts a second. A fall applies at once, and a rise after delay.
+func (p *Pacer) SetRate(now time.Time, rate float64, delay time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.current(now)
+	if rate != p.coming {
+		p.rate, p.coming, p.comingAt = min(p.rate, rate), rate, now.Add(delay)
+	}
+}
+
+// Rate returns the parts a second now allowed.
+func (p *Pacer) Rate(now time.Time) float64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.current(now)
+}
+
+func (p *Pacer) current(now time.Time) float64 {
+	if !now.Before(p.comingAt) {
+		p.rate = p.coming
+	}
+	return min(p.rate, p.slowdown.limit(now))
+}
+
+// Take returns how many of want parts may leave now. When that is fewer, the
+// sender is in line, and must Take again at retry or else Leave.
+func (p *Pacer) Take(now time.Time, want int, turn *Turn) (granted int, retry time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	rate := p.current(now)
+	p.log.forget(now.Add(-span))
+	if rate == Unlimited {
+		p.leave(turn)
+		p.log.add(now, want)
+		return want, time.Time{}
+	}
+	if rate == 0 {
+		return 0, now.Add(Pause)
+	}
+	interval := max(time.Duration(float64(span)/rate), 1)
+	// The log guards the contract. A slowed rate needs only the spacing.
+	room := int(min(max(p.rate, 1), math.MaxInt32)) - p.log.total
+	p.due = later(p.due, now.Add(-catchUp))
+	if !now.Before(p.due) {
+		available := min(int(now.Sub(p.due)/interval)+1, room)
+		granted = max(min(want, available-p.place(turn)), 0)
+	}
+	if granted > 0 {
+		p.leave(turn)
+		p.log.add(now, granted)
+		p.due = p.due.Add(time.Duration(granted) * interval)
+	}
+	if granted == want {
+		return granted, time.Time{}
+	}
+	if !turn.waiting {
+		turn.waiting, p.line = true, append(p.line, turn)
+	}
+	retry = p.due
+	if room <= granted {
+		retry = later(retry, p.log.oldest().Add(span))
+	}
+	return granted, later(retry.Add(time.Duration(p.place(turn))*interval), now.Add(grain))
+}
+
+// Leave gives up a place in the line. Only the turn's owner may call it.
+func (p *Pacer) Leave(turn *Turn) {
+	if turn.waiting {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.leave(turn)
+	}
+}
+
+func (p *Pacer) leave(turn *Turn) {
+	if turn.waiting {
+		place := p.place(turn)
+		turn.waiting, p.line = false, slices.Delete(p.line, place, place+1)
+	}
+}
+
+// place returns the number of senders ahead of turn.
+func (p *Pacer) place(turn *Turn) int {
+	if !turn.waiting {
+		return len(p.line)
+	}
+	return slices.Index(p.line, turn)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,118 @@
+package socket
+
+import (
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	// MaxPending is the most bytes that may wait for a slow peer.
+	MaxPending = 16 << 20
+	// maxPooled keeps the buffer that a slow peer has grown out of the pool.
+	maxPooled = 256 << 10
+)
+
+// ErrStalled means that the peer does not take what is written.
+var ErrStalled = errors.New("the peer has stopped reading")
+
+var outputs = sync.Pool{New: func() any { return new([]byte) }}
+
+// Writer sends all that has gathered in one write, on a goroutine that exists
+// only while there is output. Its methods never block.
+type Writer struct {
+	conn    net.Conn
+	timeout time.Duration
+	ended   func(error)
+
+	mu                     sync.Mutex
+	pending                *[]byte
+	running, closing, over bool
+}
+
+// NewWriter returns a writer that allows timeout for each write. It calls ended
+// once: with the error that stopped it, or with net.ErrClosed after Close.
+func NewWriter(conn net.Conn, timeout time.Duration, ended func(error)) *Writer {
+	return &Writer{conn: conn, timeout: timeout, ended: ended}
+}
+
+// Write queues a copy of data.
+func (w *Writer) Write(data []byte) {
+	w.mu.Lock()
+	if w.closing || w.over {
+		w.mu.Unlock()
+		return
+	}
+	if w.pending == nil {
+		w.pending = outputs.Get().(*[]byte)
+	}
+	overflow := len(*w.pending)+len(data) > MaxPending
+	if !overflow {
+		*w.pending = append(*w.pending, data...)
+		w.wake()
+	}
+	w.mu.Unlock()
+	if overflow {
+		w.end(ErrStalled)
+	}
+}
+
+// Close closes the connection once what is queued has been written.
+func (w *Writer) Close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closing = true
+	w.wake()
+}
+
+func (w *Writer) wake() {
+	if !w.running {
+		w.running = true
+		go w.run()
+	}
+}
+
+func (w *Writer) run() {
+	for {
+		w.mu.Lock()
+		batch, closing := w.pending, w.closing
+		w.pending, w.running = nil, batch != nil || closing
+		w.mu.Unlock()
+		if batch == nil {
+			if closing {
+				w.conn.Close()
+				w.end(net.ErrClosed)
+			}
+			return
+		}
+		if err := w.send(batch); err != nil {
+			w.end(err)
+			return
+		}
+	}
+}
+
+func (w *Writer) send(batch *[]byte) error {
+	_ = w.conn.SetWriteDeadline(time.Now().Add(w.timeout)) // On a closed connection, the write fails too.
+	_, err := w.conn.Write(*batch)
+	if cap(*batch) <= maxPooled {
+		*batch = (*batch)[:0]
+		outputs.Put(batch)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return ErrStalled
+	}
+	return err
+}
+
+func (w *Writer) end(err error) {
+	w.mu.Lock()
+	first := !w.over
+	w.over, w.pending = true, nil
+	w.mu.Unlock()
+	if first {
+		w.ended(err)
+	}
+}
