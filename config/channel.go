@@ -20,7 +20,7 @@ type Channel struct {
 	Receipts ReceiptStyle `yaml:"receipts"`
 	// SignatureLength reserves room, in characters, for a signature that the
 	// carrier adds to the first part.
-	SignatureLength int `yaml:"signature_length"`
+	SignatureLength int `yaml:"signature_length" max:"40"`
 
 	// BaseNumber is the carrier's number for us. With it, a tenant that has an
 	// extension is sent as the base number, the extension and its own digits.
@@ -36,7 +36,7 @@ type Channel struct {
 
 	Prices   PriceList `yaml:"prices"`
 	Currency string    `yaml:"currency"` // default billing.currency
-	Accounts []Account `yaml:"accounts"`
+	Accounts []Account `yaml:"accounts" load:"later"`
 }
 
 // Account is one login at a carrier.
@@ -48,7 +48,7 @@ type Account struct {
 	Link `yaml:",inline"`
 
 	// Connections is for the whole cluster. Default 1.
-	Connections int `yaml:"connections"`
+	Connections int `yaml:"connections" min:"1"`
 	// Receivers is how many of the connections log in to receive only; the rest
 	// then log in to send only. Default 0: every connection does both.
 	Receivers int `yaml:"receivers"`
@@ -81,18 +81,18 @@ type Link struct {
 	Proxy           Secret     `yaml:"proxy"` // socks5:// or http://
 	TLS             *ClientTLS `yaml:"tls"`
 	// Options are the dialect's own settings.
-	Options protocol.Options `yaml:"options"`
+	Options protocol.Options `yaml:"options" load:"later"`
 
 	Session `yaml:",inline"`
 	Backoff Backoff `yaml:"backoff"`
 	// LoginRate is the most logins a second on one account. Default 20.
-	LoginRate int     `yaml:"login_rate"`
+	LoginRate int     `yaml:"login_rate" min:"1"`
 	Breaker   Breaker `yaml:"breaker"`
 	Query     Query   `yaml:"query"`
 	// Results overrides what a submit's result code means. Keys may be hexadecimal.
 	Results map[uint32]protocol.Result `yaml:"results"`
 	// ExpectedLifetime is how long a session should last, for alerts. Default 1h.
-	ExpectedLifetime time.Duration `yaml:"expected_lifetime"`
+	ExpectedLifetime time.Duration `yaml:"expected_lifetime" min:"1"`
 	// TakeoverWait is added before a dead node's connection is opened elsewhere,
 	// for a carrier that counts it until its own timeout. Default 0.
 	TakeoverWait time.Duration `yaml:"takeover_wait"`
@@ -102,10 +102,10 @@ type Link struct {
 type Session struct {
 	// Window is the most requests of ours awaiting a response. Default 16 towards
 	// carriers and 256 towards tenants.
-	Window          int           `yaml:"window"`
-	LoginTimeout    time.Duration `yaml:"login_timeout"`    // default 10s
-	ResponseTimeout time.Duration `yaml:"response_timeout"` // default 60s
-	LogoutTimeout   time.Duration `yaml:"logout_timeout"`   // default 5s
+	Window          int           `yaml:"window" min:"1" max:"65535"`
+	LoginTimeout    time.Duration `yaml:"login_timeout" min:"1"`    // default 10s
+	ResponseTimeout time.Duration `yaml:"response_timeout" min:"1"` // default 60s
+	LogoutTimeout   time.Duration `yaml:"logout_timeout" min:"1"`   // default 5s
 	Keepalive       Keepalive     `yaml:"keepalive"`
 	// IdleTimeout is the peer's stated limit on silence; 0 is unknown. It
 	// defaults to 60s where the protocol has no keepalive.
@@ -114,33 +114,33 @@ type Session struct {
 
 // Keepalive says when a quiet link is probed, and when it is dead.
 type Keepalive struct {
-	Interval time.Duration `yaml:"interval"` // default 30s
+	Interval time.Duration `yaml:"interval" min:"1"` // default 30s
 	// BusyInterval applies to a link that was carrying over BusyRate messages a
 	// second. Default 15s, or Interval if that is less.
-	BusyInterval time.Duration `yaml:"busy_interval"`
-	BusyRate     int           `yaml:"busy_rate"` // default 100
-	Timeout      time.Duration `yaml:"timeout"`   // default 10s
-	Misses       int           `yaml:"misses"`    // default 2
+	BusyInterval time.Duration `yaml:"busy_interval" min:"1"`
+	BusyRate     int           `yaml:"busy_rate"`       // default 100
+	Timeout      time.Duration `yaml:"timeout" min:"1"` // default 10s
+	Misses       int           `yaml:"misses" min:"1"`  // default 2
 }
 
 // Backoff spaces a session's restarts.
 type Backoff struct {
-	Initial time.Duration `yaml:"initial"` // default 1s
+	Initial time.Duration `yaml:"initial" min:"1"` // default 1s
 	// FirstLogin is the first delay when a session has never been stable. Default 5s.
-	FirstLogin  time.Duration `yaml:"first_login"`
-	Max         time.Duration `yaml:"max"`          // default 60s
-	StableAfter time.Duration `yaml:"stable_after"` // default 10s
-	AlertAfter  int           `yaml:"alert_after"`  // default 10 failures
+	FirstLogin  time.Duration `yaml:"first_login" min:"1"`
+	Max         time.Duration `yaml:"max" min:"1"`          // default 60s
+	StableAfter time.Duration `yaml:"stable_after" min:"1"` // default 10s
+	AlertAfter  int           `yaml:"alert_after" min:"1"`  // default 10 failures
 }
 
 // Breaker pauses an account whose carrier keeps failing.
 type Breaker struct {
 	// It opens when, within Period, at least MinErrors submits end in a system
 	// error and those are at least ErrorPercent of all.
-	Period       time.Duration `yaml:"period"`        // default 10s
-	MinErrors    int           `yaml:"min_errors"`    // default 20
-	ErrorPercent int           `yaml:"error_percent"` // default 50
-	Pause        time.Duration `yaml:"pause"`         // default 5s
+	Period       time.Duration `yaml:"period" min:"1"`                  // default 10s
+	MinErrors    int           `yaml:"min_errors" min:"1"`              // default 20
+	ErrorPercent int           `yaml:"error_percent" min:"1" max:"100"` // default 50
+	Pause        time.Duration `yaml:"pause" min:"1"`                   // default 5s
 }
 
 // Query asks the carrier about accepted parts after a link is lost.
@@ -199,7 +199,7 @@ type Listener struct {
 	Listen  string `yaml:"listen"`
 	Gate    `yaml:",inline"`
 	Session `yaml:",inline"`
-	Options protocol.Options `yaml:"options"`
+	Options protocol.Options `yaml:"options" load:"later"`
 }
 
 // Gate is what stands between a listening socket and its protocol.

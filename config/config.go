@@ -1,6 +1,9 @@
 // Package config is the schema of the configuration file, with its defaults,
 // its validation and its reloading. A loaded Config is complete and is never
 // changed; a reload makes a new one.
+//
+// Besides yaml, a field may have the tags min and max, which bound a number, and
+// load:"later" when it can be read only once the keys beside it are known.
 package config
 
 import (
@@ -27,6 +30,8 @@ type Config struct {
 	Webhooks   Webhooks   `yaml:"webhooks"`
 	Store      Store      `yaml:"store"`
 	Cluster    Cluster    `yaml:"cluster"`
+
+	index index
 }
 
 // Node is this process.
@@ -34,7 +39,7 @@ type Node struct {
 	Name    string `yaml:"name"`     // default: the host's name
 	DataDir string `yaml:"data_dir"` // default ./data
 	// DrainTimeout bounds the drain on SIGTERM. Default 30s.
-	DrainTimeout time.Duration `yaml:"drain_timeout"`
+	DrainTimeout time.Duration `yaml:"drain_timeout" min:"1"`
 }
 
 // API is the tenants' HTTP port.
@@ -102,7 +107,7 @@ type Store struct {
 	// Postgres is a connection URL. Empty is the embedded store in Node.DataDir.
 	Postgres Secret `yaml:"postgres"`
 	// Retention is how long history is kept. Default 190d.
-	Retention time.Duration `yaml:"retention"`
+	Retention time.Duration `yaml:"retention" min:"1"`
 }
 
 // Cluster joins nodes. Without Consul there is one node.
@@ -116,15 +121,15 @@ type Cluster struct {
 	Advertise string `yaml:"advertise"`
 	Lease     Lease  `yaml:"lease"`
 	// MoveInterval paces the moving of connections between nodes. Default 500ms.
-	MoveInterval time.Duration `yaml:"move_interval"`
+	MoveInterval time.Duration `yaml:"move_interval" min:"1"`
 }
 
 // Lease holds the times of the fence, each longer than the one before.
 type Lease struct {
-	Beat     time.Duration `yaml:"beat"`     // default 1s
-	Fence    time.Duration `yaml:"fence"`    // default 6s
-	Kill     time.Duration `yaml:"kill"`     // default 7s
-	Takeover time.Duration `yaml:"takeover"` // default 8s
+	Beat     time.Duration `yaml:"beat" min:"1"`     // default 1s
+	Fence    time.Duration `yaml:"fence" min:"1"`    // default 6s
+	Kill     time.Duration `yaml:"kill" min:"1"`     // default 7s
+	Takeover time.Duration `yaml:"takeover" min:"1"` // default 8s
 }
 
 // Secret is text that must not be shown. Convert it to string to use it.

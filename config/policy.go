@@ -31,7 +31,7 @@ func (c *Classes) Of(class Class) *ClassPolicy {
 type ClassPolicy struct {
 	// Validity is how long a message may wait to be sent. Default 10m for otp
 	// and 72h for the others.
-	Validity time.Duration `yaml:"validity"`
+	Validity time.Duration `yaml:"validity" min:"1"`
 	// InDoubt is what happens to a part that was written and never answered.
 	InDoubt InDoubt `yaml:"in_doubt"`
 	// MaxResends bounds the resending of parts in doubt. Default 3.
@@ -49,33 +49,33 @@ const (
 
 // Messages holds the limits and times of every message's life.
 type Messages struct {
-	MaxParts int `yaml:"max_parts"` // default 20
+	MaxParts int `yaml:"max_parts" min:"1" max:"255"` // default 20
 	// MaxRetries bounds the tries after retryable errors. Default 10.
 	MaxRetries int `yaml:"max_retries"`
 	// MaxThrottles bounds the tries after throttle answers. Default 50.
 	MaxThrottles int `yaml:"max_throttles"`
 	// MaxChannels bounds the channels tried after refusals. Default 3.
-	MaxChannels int `yaml:"max_channels"`
+	MaxChannels int `yaml:"max_channels" min:"1"`
 	// MaxSchedule is how far ahead a message may be scheduled. Default 35d.
-	MaxSchedule    time.Duration `yaml:"max_schedule"`
-	ReceiptTimeout time.Duration `yaml:"receipt_timeout"` // default 72h
+	MaxSchedule    time.Duration `yaml:"max_schedule" min:"1"`
+	ReceiptTimeout time.Duration `yaml:"receipt_timeout" min:"1"` // default 72h
 	// OrphanTimeout is how long a receipt waits for its message. Default 10m.
-	OrphanTimeout time.Duration `yaml:"orphan_timeout"`
+	OrphanTimeout time.Duration `yaml:"orphan_timeout" min:"1"`
 	// AssemblyTimeout is how long a long message waits for its parts. Default 5m.
-	AssemblyTimeout time.Duration `yaml:"assembly_timeout"`
+	AssemblyTimeout time.Duration `yaml:"assembly_timeout" min:"1"`
 	// TenantWait is how long a receipt or reply is offered to a tenant before it
 	// is set aside for an operator. Default 7d.
-	TenantWait time.Duration `yaml:"tenant_wait"`
+	TenantWait time.Duration `yaml:"tenant_wait" min:"1"`
 	// IdempotencyWindow is how long an Idempotency-Key is remembered. Default 24h.
-	IdempotencyWindow time.Duration `yaml:"idempotency_window"`
+	IdempotencyWindow time.Duration `yaml:"idempotency_window" min:"1"`
 }
 
 // Overload says when new messages are refused. Marketing is refused at 80% of
 // MaxQueued and transactional at 95%; likewise at twice and at one and a half
 // times MinFreeDisk.
 type Overload struct {
-	MaxQueued   int64 `yaml:"max_queued"`    // default 20,000,000
-	MinFreeDisk Size  `yaml:"min_free_disk"` // default 128MiB
+	MaxQueued   int64 `yaml:"max_queued" min:"1"` // default 20,000,000
+	MinFreeDisk Size  `yaml:"min_free_disk"`      // default 128MiB
 }
 
 // Compliance holds the rules for all tenants.
@@ -96,11 +96,11 @@ type QuietHours struct {
 
 // Webhooks says how callbacks are made.
 type Webhooks struct {
-	Timeout time.Duration `yaml:"timeout"` // default 15s
+	Timeout time.Duration `yaml:"timeout" min:"1"` // default 15s
 	// Concurrency is the most calls at once to one tenant. Default 64.
-	Concurrency int `yaml:"concurrency"`
+	Concurrency int `yaml:"concurrency" min:"1"`
 	// RetryFor is how long a failing callback is tried. Default 24h.
-	RetryFor time.Duration `yaml:"retry_for"`
+	RetryFor time.Duration `yaml:"retry_for" min:"1"`
 	// AllowNetworks are private ranges that a URL supplied by a tenant may reach.
 	AllowNetworks []Network `yaml:"allow_networks"`
 }

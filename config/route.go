@@ -32,7 +32,7 @@ type Share struct {
 	Name   string `yaml:"name"`
 	Weight int    `yaml:"weight"` // default 1; 0 sends nothing
 	// Tier 1 (default) is used first; a higher tier only while all below are down.
-	Tier int `yaml:"tier"`
+	Tier int `yaml:"tier" min:"1"`
 }
 
 // Strategy is how a route chooses within a tier.
@@ -56,7 +56,7 @@ type Numbers struct {
 type Money int64
 
 // PriceList holds prices for one part. The longest prefix wins, and among
-// equal prefixes the latest that is in effect.
+// equal prefixes the latest that is in effect. Loading sorts it by prefix and date.
 type PriceList []Price
 
 // Price is the price of a part to the numbers that begin with Prefix.

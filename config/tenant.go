@@ -40,7 +40,7 @@ type Tenant struct {
 	// Rate is parts a second.
 	Rate int `yaml:"rate"`
 	// MaxParts bounds one message. Default messages.max_parts.
-	MaxParts int `yaml:"max_parts"`
+	MaxParts int `yaml:"max_parts" max:"255"`
 	// DailyQuota is parts a day, in the billing time zone.
 	DailyQuota int64 `yaml:"daily_quota"`
 	// CreditLimit bounds all that the tenant has been charged since it had a limit.
@@ -67,7 +67,7 @@ type Tenant struct {
 	DialBack *DialBackTarget `yaml:"dial_back"`
 	// Options override a listener's, by protocol family. A family that is absent
 	// keeps the listener's.
-	Options map[string]protocol.Options `yaml:"options"`
+	Options map[string]protocol.Options `yaml:"options" load:"later"`
 }
 
 // Frequency bounds a count within a period.

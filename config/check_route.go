@@ -1,0 +1,93 @@
+package config
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const defaultRoute = "default"
+
+func (l *loader) routes(p *place, c *Config) {
+	if len(c.Routes) == 0 {
+		l.impliedRoute(p, c)
+		return
+	}
+	names := owners{}
+	for i := range c.Routes {
+		route, at := &c.Routes[i], p.item(i)
+		l.match(at.key("match"), &route.Match, c)
+		l.shares(at.key("channels"), route.Channels, c)
+		if route.Name == "" {
+			route.Name = route.Match.name()
+			if first, taken := names[route.Name]; taken {
+				l.fault(at, fmt.Sprintf("the route on line %d has the same match or name", first.line),
+					"merge the two; a backup channel goes in the same route with tier: 2")
+				continue
+			}
+		}
+		l.name(names, at, route.Name)
+	}
+}
+
+func (l *loader) impliedRoute(p *place, c *Config) {
+	if len(c.Channels) == 1 {
+		c.Routes = []Route{{Name: defaultRoute, Channels: []Share{{Name: c.Channels[0].Name, Weight: 1, Tier: 1}}}}
+	} else if len(c.Channels) > 1 {
+		p.line = p.parent.key("channels").item(1).line
+		l.fault(p, "there are several channels and no routes", fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
+	}
+}
+
+func (l *loader) match(p *place, m *Match, c *Config) {
+	prefixes := p.key("prefix")
+	for i := range m.Prefix {
+		l.prefix(prefixes.item(i), &m.Prefix[i])
+	}
+	for i := range m.Country {
+		l.country(p.key("country").item(i), &m.Country[i])
+	}
+	for i, carrier := range m.Carrier {
+		l.oneOf(p.key("carrier").item(i), "carrier", carrier, "mobile", "unicom", "telecom", "broadnet")
+	}
+	l.words(p.key("province"), m.Province)
+	l.words(p.key("sender"), m.Sender)
+	l.tenantNames(p.key("tenant"), m.Tenant, c)
+}
+
+func (l *loader) shares(p *place, shares []Share, c *Config) {
+	l.require(p, len(shares) > 0, "[{name: main}]")
+	names := owners{}
+	for i, share := range shares {
+		at := p.item(i)
+		if l.require(at.key("name"), share.Name != "", "main") && c.Channel(share.Name) == nil {
+			l.oneOf(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name })...)
+		}
+		l.unique(names, at, at.key("name"), share.Name)
+	}
+}
+
+// name is the same for matches that differ only in the order of their values.
+// Stored queues are keyed by it, so the digest must never change.
+func (m *Match) name() string {
+	var conditions []string
+	add := func(key string, values []string) {
+		for _, value := range values {
+			conditions = append(conditions, key+"="+value)
+		}
+	}
+	add("prefix", m.Prefix)
+	add("country", m.Country)
+	add("carrier", m.Carrier)
+	add("province", m.Province)
+	add("tenant", m.Tenant)
+	add("class", namesOf(m.Class, (*Class).String))
+	add("sender", m.Sender)
+	if len(conditions) == 0 {
+		return defaultRoute
+	}
+	slices.Sort(conditions)
+	digest := sha256.Sum256([]byte(strings.Join(slices.Compact(conditions), "\x00")))
+	return fmt.Sprintf("match-%x", digest[:6])
+}

@@ -1,0 +1,52 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+var (
+	reference    = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}?`)
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
+
+// expand replaces ${NAME} and ${file:PATH}. What they hold is not expanded again.
+func (l *loader) expand(value string) (string, error) {
+	if !strings.Contains(value, "${") {
+		return value, nil
+	}
+	var failure error
+	expanded := reference.ReplaceAllStringFunc(value, func(match string) string {
+		text, err := l.dereference(match)
+		if failure == nil {
+			failure = err
+		}
+		return text
+	})
+	return expanded, failure
+}
+
+func (l *loader) dereference(match string) (string, error) {
+	if match == "$${" {
+		return "${", nil
+	}
+	name, closed := strings.CutSuffix(match[len("${"):], "}")
+	if path, ok := strings.CutPrefix(name, "file:"); ok && closed {
+		text, err := os.ReadFile(l.resolve(path))
+		if err != nil {
+			return "", fmt.Errorf("%w; check the file's path and permissions", err)
+		}
+		return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), nil
+	}
+	if !closed || !variableName.MatchString(name) {
+		return "", errors.New("${ does not begin a reference; write ${NAME} or ${file:PATH}, or $${ for the characters themselves")
+	}
+	text, set := os.LookupEnv(name)
+	if !set {
+		return "", fmt.Errorf("the environment variable %s is not set; set it, or write $${ for the characters themselves", name)
+	}
+	return text, nil
+}

@@ -1,0 +1,92 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	moneyDecimals = 6
+	moneyUnit     = 1_000_000
+)
+
+var decimal = regexp.MustCompile(`^(\d{1,12})(?:\.(\d{1,6})0*)?$`)
+
+// String writes the exact amount without trailing zeros, like 0.045 or 12.
+func (m Money) String() string {
+	sign, amount := "", uint64(m)
+	if m < 0 {
+		sign, amount = "-", -amount
+	}
+	text := fmt.Sprintf("%s%d.%06d", sign, amount/moneyUnit, amount%moneyUnit)
+	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+}
+
+// ParseMoney reads an amount that is not negative, exactly.
+func ParseMoney(text string) (Money, error) {
+	match := decimal.FindStringSubmatch(text)
+	if match == nil {
+		return 0, fmt.Errorf("%q is not an amount of money; write it like 0.045, with at most 12 digits before the point and 6 after", text)
+	}
+	millionths, err := strconv.ParseInt(match[1]+match[2]+strings.Repeat("0", moneyDecimals-len(match[2])), 10, 64)
+	return Money(millionths), err
+}
+
+// Lookup returns the price at a time for a number in international digits, with
+// or without a plus. The list must be sorted, as a loaded one is.
+func (list PriceList) Lookup(number string, at time.Time) (Price, bool) {
+	number = strings.TrimPrefix(number, "+")
+	for {
+		// Whatever can still match sorts at or before (number, at).
+		list = list[:sort.Search(len(list), func(i int) bool {
+			order := strings.Compare(list[i].Prefix, number)
+			return order > 0 || order == 0 && list[i].From.After(at)
+		})]
+		if len(list) == 0 {
+			return Price{}, false
+		}
+		last := list[len(list)-1]
+		if last.Prefix == number {
+			return last, true
+		}
+		number = commonPrefix(number, last.Prefix)
+	}
+}
+
+func commonPrefix(a, b string) string {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return a[:n]
+}
+
+// prices validates a list and sorts it for Lookup.
+func (l *loader) prices(p *place, list PriceList) {
+	type start struct {
+		prefix string
+		from   int64
+	}
+	lines := make(map[start]int, len(list))
+	for i := range list {
+		price, at := &list[i], p.item(i)
+		if price.Prefix != "" {
+			l.prefix(at.key("prefix"), &price.Prefix)
+		}
+		l.require(at.key("price"), at.key("price").given(), "0.045")
+		key := start{price.Prefix, price.From.Unix()}
+		if first, ok := lines[key]; ok {
+			l.fault(at.key("prefix"), fmt.Sprintf("line %d has a price for the same prefix and date", first), "remove one, or give one a later from")
+		}
+		lines[key] = at.line
+	}
+	slices.SortFunc(list, func(a, b Price) int {
+		return cmp.Or(strings.Compare(a.Prefix, b.Prefix), a.From.Compare(b.From))
+	})
+}

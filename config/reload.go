@@ -1,0 +1,106 @@
+package config
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+)
+
+const (
+	pollInterval = 200 * time.Millisecond
+	// settleTime is how long content must stay the same to count as fully written.
+	settleTime = 2 * pollInterval
+	// absenceTime is the same for an empty or missing file, which is more often
+	// a step in saving it.
+	absenceTime = 2 * time.Second
+)
+
+// Watch loads the file each time that its content changes and settles, and
+// passes the outcome to apply, one call at a time, until ctx ends. It returns at
+// once. Changes count from that moment, so call it before Load to miss none.
+// The returned function asks for a load even without a change, as on SIGHUP.
+func Watch(ctx context.Context, path string, apply func(*Config, error)) (reload func()) {
+	current := readFile(path)
+	w := &watcher{path: path, apply: apply, applied: current, seen: current}
+	forced := make(chan struct{}, 1)
+	go w.run(ctx, forced)
+	return func() {
+		select {
+		case forced <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// watcher polls the content, which works the same for writes in place, renames,
+// swapped symbolic links and network file systems.
+type watcher struct {
+	path          string
+	apply         func(*Config, error)
+	applied, seen file
+	seenSince     time.Time
+}
+
+func (w *watcher) run(ctx context.Context, forced <-chan struct{}) {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-forced:
+			w.load(readFile(w.path))
+		case now := <-ticker.C:
+			w.poll(now)
+		}
+	}
+}
+
+func (w *watcher) poll(now time.Time) {
+	current, wait := readFile(w.path), settleTime
+	if current.err != nil {
+		wait = absenceTime
+	}
+	if !bytes.Equal(current.text, w.seen.text) {
+		w.seen, w.seenSince = current, now
+	} else if now.Sub(w.seenSince) >= wait && !bytes.Equal(current.text, w.applied.text) {
+		w.load(current)
+	}
+}
+
+func (w *watcher) load(current file) {
+	w.applied, w.seen = current, current
+	w.apply(current.parse())
+}
+
+// CheckLiveChange returns an error that names the keys in which next differs
+// from c and which cannot change while the node runs.
+func (c *Config) CheckLiveChange(next *Config) error {
+	var keys []string
+	fixed := func(key string, same bool) {
+		if !same {
+			keys = append(keys, key)
+		}
+	}
+	fixed("node", c.Node == next.Node)
+	fixed("api.listen", c.API.Listen == next.API.Listen)
+	fixed("api.tls", (c.API.TLS == nil) == (next.API.TLS == nil))
+	fixed("admin.listen", c.Admin.Listen == next.Admin.Listen)
+	fixed("admin.tls", (c.Admin.TLS == nil) == (next.Admin.TLS == nil))
+	fixed("store.postgres", c.Store.Postgres == next.Store.Postgres)
+	fixed("cluster", reflect.DeepEqual(c.Cluster.stated(&c.Admin), next.Cluster.stated(&next.Admin)))
+	if len(keys) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s cannot change while the node runs; undo the change, or restart the node", strings.Join(keys, ", "))
+}
+
+// stated leaves out what follows from the admin port, whose change is named by itself.
+func (c Cluster) stated(admin *Admin) Cluster {
+	if c.Advertise == adminURL(admin) {
+		c.Advertise = ""
+	}
+	return c
+}
