@@ -1,0 +1,165 @@
+package dispatch
+
+import (
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/config"
+)
+
+// choice is one channel that can serve a queue now, or one way to a tenant.
+type choice[L any] struct {
+	channel string
+	weight  int
+	// pools are its accounts that are up on this node and may carry the queue.
+	// With none, only another node can.
+	pools []*pool[L]
+	turn  *turn
+}
+
+// turn is a channel's place in its route's smooth weighted round robin, shared
+// by all the tenants' queues so that the shares hold overall.
+type turn struct {
+	current, nextPool rehearsed[int]
+}
+
+type turnKey struct {
+	route, zone, channel string
+	class                config.Class
+}
+
+// Stream is one tenant's marketing on one route.
+type Stream struct{ Route, Tenant string }
+
+// choicesFor returns the best tier that is up for a queue.
+func (d *Dispatcher[W, L]) choicesFor(q *Queue[W, L]) []choice[L] {
+	if q.resolved == d.generation {
+		return q.choices
+	}
+	q.resolved, q.choices = d.generation, q.choices[:0]
+	switch q.Kind {
+	case Send:
+		tiers, ok := d.tiers(q.Route, q.Zone)
+		q.routeGone = !ok
+		for _, tier := range tiers {
+			if q.choices = d.upIn(q.choices, tier, &q.Key); len(q.choices) > 0 {
+				break
+			}
+		}
+		// A node that can send none of it leaves it for the nodes that can.
+		if !slices.ContainsFunc(q.choices, func(c choice[L]) bool { return len(c.pools) > 0 }) {
+			q.choices = q.choices[:0]
+		}
+	case Outbox:
+		if pools := d.waysTo(q.Tenant, q.Route); len(pools) > 0 {
+			q.choices = append(q.choices, choice[L]{weight: 1, pools: pools, turn: new(turn)})
+		}
+	}
+	return q.choices
+}
+
+func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *Key) []choice[L] {
+	for _, share := range tier {
+		channel := d.config.Channel(share.Name)
+		if channel == nil || share.Weight <= 0 || key.Channel != "" && key.Channel != share.Name {
+			continue
+		}
+		c, elsewhere := choice[L]{channel: share.Name, weight: share.Weight}, false
+		for i := range channel.Accounts {
+			account := &channel.Accounts[i]
+			name := Account{channel.Name, account.Name}
+			if p := d.accounts[name]; p != nil && account.Carries(key.Class, key.Tenant) && d.allowed(key, name) {
+				if p.up() {
+					c.pools = append(c.pools, p)
+				}
+				elsewhere = elsewhere || p.elsewhere
+			}
+		}
+		if len(c.pools) > 0 || elsewhere {
+			c.turn = d.turnOf(turnKey{key.Route, key.Zone, share.Name, key.Class})
+			choices = append(choices, c)
+		}
+	}
+	return choices
+}
+
+func (d *Dispatcher[W, L]) allowed(key *Key, account Account) bool {
+	if key.Account != "" && key.Account != account.Name {
+		return false
+	}
+	only, confined := d.confined[Stream{key.Route, key.Tenant}]
+	return key.Class != config.Marketing || !confined || only == account
+}
+
+func (d *Dispatcher[W, L]) turnOf(key turnKey) *turn {
+	t := d.turns[key]
+	if t == nil {
+		t = new(turn)
+		d.turns[key] = t
+	}
+	return t
+}
+
+func (d *Dispatcher[W, L]) waysTo(tenant, way string) []*pool[L] {
+	var pools []*pool[L]
+	if way == AnyWay {
+		for _, p := range d.bound[tenant] {
+			if p.up() {
+				pools = append(pools, p)
+			}
+		}
+		if t := d.config.Tenant(tenant); len(pools) > 0 || t == nil || t.Webhook == nil {
+			return pools
+		}
+		way = Webhook
+	}
+	if p := d.ways[tenantWay{tenant, way}]; p != nil && p.up() {
+		pools = append(pools, p)
+	}
+	return pools
+}
+
+// Another returns the best channel that is up for a queue, other than those given.
+func (d *Dispatcher[W, L]) Another(key *Key, except []string) (channel string, ok bool) {
+	tiers, _ := d.tiers(key.Route, key.Zone)
+	for _, tier := range tiers {
+		best := 0
+		for _, c := range d.upIn(nil, tier, key) {
+			if c.weight > best && !slices.Contains(except, c.channel) {
+				channel, best = c.channel, c.weight
+			}
+		}
+		if best > 0 {
+			return channel, true
+		}
+	}
+	return "", false
+}
+
+// RouteGone reports whether a queue's route is no longer configured.
+func (d *Dispatcher[W, L]) RouteGone(q *Queue[W, L]) bool {
+	d.choicesFor(q)
+	return q.routeGone
+}
+
+// free returns a link of the channel that has room, taking its accounts in turn.
+func (c *choice[L]) free(class config.Class, p pass) *Link[L] {
+	next := c.turn.nextPool.in(p.rehearsal)
+	for range c.pools {
+		if *next++; *next >= len(c.pools) {
+			*next = 0
+		}
+		if l := c.pools[*next].free(class, p); l != nil {
+			return l
+		}
+	}
+	return nil
+}
+
+func (c *choice[L]) stalled(p pass) bool {
+	for _, pool := range c.pools {
+		if p.now.Sub(pool.moved) < stallAfter {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,161 @@
+// Package dispatch decides which queue is served next and by which link: by
+// class, fairly among tenants, and by weight among the channels that are up. It
+// does no I/O, reads no clock, and belongs to one goroutine.
+package dispatch
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/config"
+)
+
+// Kind is what a queue holds. The values are stored.
+type Kind byte
+
+// Only Send and Outbox queues are served by links.
+const (
+	// Send holds messages for carriers.
+	Send Kind = 's'
+	// Outbox holds events for a tenant. Route is the way to the tenant.
+	Outbox Kind = 'o'
+	// Held holds messages that a rule keeps back. Route names the hold.
+	Held Kind = 'h'
+	// Dead holds events that a tenant never took.
+	Dead Kind = 'd'
+	// Unclaimed holds replies that matched no tenant.
+	Unclaimed Kind = 'u'
+)
+
+// The ways to a tenant, besides a protocol family.
+const (
+	Webhook = "webhook"
+	// AnyWay is a connection of any family, or else the tenant's webhook.
+	AnyWay = "any"
+)
+
+// Key identifies a queue.
+type Key struct {
+	Kind                Kind
+	Class               config.Class
+	Tenant, Route, Zone string
+	// Channel and Account, when set, narrow the route for a short while: to finish
+	// a long message, to try elsewhere after a refusal, or to reach another node.
+	Channel, Account string
+}
+
+// String returns the queue's name in the store.
+func (k Key) String() string {
+	return strings.Join([]string{
+		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel, k.Account, k.Zone, k.Route,
+	}, "|")
+}
+
+// ParseKey is the reverse of Key.String.
+func ParseKey(name string) (Key, bool) {
+	f := strings.SplitN(name, "|", 7)
+	if len(f) != 7 || len(f[0]) != 1 {
+		return Key{}, false
+	}
+	class, err := strconv.Atoi(f[1])
+	if err != nil || class < 0 || class >= config.ClassCount {
+		return Key{}, false
+	}
+	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], f[3], f[4]}, true
+}
+
+// Queue is what the dispatcher knows of one queue. W is the caller's own state
+// for it, and L for each link.
+type Queue[W, L any] struct {
+	Key
+	Name string
+	// Stored is how many records wait in the store, as far as this node knows.
+	Stored int64
+	Work   W
+
+	active bool
+	// served orders the queues of a class, so that tenants take turns.
+	served uint64
+	// parts is the size of the last loan, the best guess for the next.
+	parts int
+
+	choices  []choice[L]
+	resolved uint64
+	// routeGone is set when the queue's route is no longer configured.
+	routeGone bool
+}
+
+// Queue returns the queue of a key, making it if need be.
+func (d *Dispatcher[W, L]) Queue(key *Key) *Queue[W, L] {
+	if last := d.lastQueue; last != nil && last.Key == *key {
+		return last
+	}
+	q := d.byKey[*key]
+	if q == nil {
+		name := key.String()
+		// The parsed key shares only the name's memory, not some message's.
+		own, _ := ParseKey(name)
+		q = &Queue[W, L]{Key: own, Name: name, parts: 1}
+		d.byKey[own], d.byName[name] = q, q
+	}
+	d.lastQueue = q
+	return q
+}
+
+// Named returns the queue with a name, or nil if that is no queue's name.
+func (d *Dispatcher[W, L]) Named(name string) *Queue[W, L] {
+	if q := d.byName[name]; q != nil {
+		return q
+	}
+	if key, ok := ParseKey(name); ok {
+		return d.Queue(&key)
+	}
+	return nil
+}
+
+// Activate notes that a queue has, or may have, something to send.
+func (d *Dispatcher[W, L]) Activate(q *Queue[W, L]) {
+	if !q.active {
+		q.active = true
+		d.active[q.Class] = append(d.active[q.Class], q)
+	}
+}
+
+// Active yields the queues that have been activated and not retired.
+func (d *Dispatcher[W, L]) Active(yield func(*Queue[W, L]) bool) {
+	for _, queues := range d.active {
+		for _, q := range queues {
+			if !yield(q) {
+				return
+			}
+		}
+	}
+}
+
+// Idle queues are remembered up to this many, as they keep their turn and choices.
+const maxIdleQueues = 50_000
+
+// Retire deactivates the queues in which nothing is stored.
+func (d *Dispatcher[W, L]) Retire() {
+	active := 0
+	for class, queues := range d.active {
+		kept := queues[:0]
+		for _, q := range queues {
+			if q.active = q.Stored > 0; q.active {
+				kept = append(kept, q)
+			}
+		}
+		clear(queues[len(kept):])
+		d.active[class] = kept
+		active += len(kept)
+	}
+	if len(d.byKey)-active > maxIdleQueues {
+		d.lastQueue = nil
+		for key, q := range d.byKey {
+			if !q.active {
+				delete(d.byKey, key)
+				delete(d.byName, q.Name)
+			}
+		}
+	}
+}
