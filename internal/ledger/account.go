@@ -1,0 +1,66 @@
+package ledger
+
+import (
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// account is what the ledger knows of one carrier account. It outlives its
+// removal from the configuration, as answers and receipts may still come.
+type account struct {
+	dispatch.Account
+	channel *config.Channel
+	profile text.Profile
+	// idScope is where its carrier's ids are unique.
+	idScope   string
+	questions questions
+	// carried is when it was last lent each stream of marketing.
+	carried map[dispatch.Stream]message.Time
+
+	// countsAt is its place in the round's counts, if it has one.
+	countsAt       int
+	metrics        *telemetry.Scope
+	receiptSeconds *metrics.PrometheusHistogram
+	orphans        *metrics.Counter
+}
+
+var receiptBounds = []float64{1, 2, 5, 10, 30, 60, 300, 1800, 7200, 86400}
+
+func (l *Ledger) learnAccounts() {
+	for name, a := range l.accounts {
+		if c := l.config.Channel(name.Channel); c == nil || c.Account(name.Name) == nil {
+			a.metrics.Close()
+		}
+	}
+	for i := range l.config.Channels {
+		channel := &l.config.Channels[i]
+		for j := range channel.Accounts {
+			l.learnAccount(channel, &channel.Accounts[j])
+		}
+	}
+}
+
+func (l *Ledger) learnAccount(channel *config.Channel, settings *config.Account) {
+	name := dispatch.Account{Channel: channel.Name, Name: settings.Name}
+	a := l.accounts[name]
+	if a == nil {
+		a = &account{Account: name, carried: map[dispatch.Stream]message.Time{}}
+		a.metrics = l.monitor.metrics.Scope("channel", name.Channel, "account", name.Name)
+		l.accounts[name] = a
+	}
+	a.channel, a.profile = channel, channel.Text(settings)
+	a.idScope = channel.Name + "\x00" + settings.Login + "\x00"
+	a.receiptSeconds = a.metrics.Histogram("receipt_latency_seconds", receiptBounds)
+	a.orphans = a.metrics.Counter("orphan_receipts_total")
+}
+
+// account returns the account with a name, or nil if it was removed before this
+// process started.
+func (l *Ledger) account(channel, name string) *account {
+	return l.accounts[dispatch.Account{Channel: channel, Name: name}]
+}

@@ -1,0 +1,156 @@
+package ledger
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/packed"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+const (
+	// An account was carrying the marketing that it was lent this long before a ban.
+	carriedLately = 10 * time.Minute
+	holdsPage     = 1000
+)
+
+// Hold is a tenant's marketing on a route, kept from every account but the one
+// that was banned while carrying it. It ends when an operator releases it, or
+// when that account's carrier accepts it again.
+type Hold struct {
+	dispatch.Stream
+	Account dispatch.Account
+	Since   message.Time
+}
+
+func holdKey(s dispatch.Stream) store.Key { return entryKey(store.Holds, s.Tenant, s.Route) }
+
+func (h *Hold) walk(w *packed.Walker) {
+	w.Strings(&h.Account.Channel, &h.Account.Name)
+	packed.Int(w, &h.Since)
+}
+
+// Banned tells the ledger that a carrier has refused an account's login for good.
+func (l *Ledger) Banned(channel, account string) {
+	l.post(job{step: func(r *round) {
+		if a := r.account(channel, account); a != nil {
+			r.ban(a)
+		}
+	}})
+}
+
+// ban takes effect at once, whether or not the round commits: holding too much
+// costs a delay, and holding too little costs another account.
+func (r *round) ban(a *account) {
+	changed := false
+	for stream, last := range a.carried {
+		if r.now.Sub(last) > carriedLately {
+			delete(a.carried, stream)
+			continue
+		}
+		hold, held := r.holds[stream]
+		if !held {
+			hold, changed = Hold{stream, a.Account, r.now}, true
+			r.holds[stream] = hold
+			r.log.Warn().Str("channel", a.Channel).Str("account", a.Name).Str("tenant", stream.Tenant).
+				Str("route", stream.Route).Msg("marketing is held, because the account that carried it is banned")
+		}
+		w := packed.Writer(nil)
+		hold.walk(&w)
+		r.blind(holdKey(stream)).set(w.Bytes(), 0)
+	}
+	if changed {
+		r.confine()
+	}
+}
+
+// liftHold ends a hold whose account has had a later message of it accepted.
+func (r *round) liftHold(m *message.Message, loan *Loan) {
+	if len(r.holds) == 0 || m.Class != config.Marketing {
+		return
+	}
+	stream := dispatch.Stream{Route: m.Route, Tenant: m.Tenant}
+	if hold, held := r.holds[stream]; held && hold.Account == loan.link.account.Account && loan.lent > hold.Since {
+		r.release(stream)
+	}
+}
+
+func (r *round) release(stream dispatch.Stream) {
+	r.entry(holdKey(stream)).delete()
+	r.onCommit = append(r.onCommit, func() {
+		// The account may go on refusing, which must not hold the stream again.
+		for _, a := range r.accounts {
+			delete(a.carried, stream)
+		}
+		delete(r.holds, stream)
+		r.confine()
+		r.next.dispatch = 0
+	})
+}
+
+// Release lets held marketing leave by any account. It returns ErrNotFound if
+// there is no such hold.
+func (l *Ledger) Release(ctx context.Context, stream dispatch.Stream) error {
+	var held bool
+	err := l.await(ctx, job{step: func(r *round) {
+		if held = r.entry(holdKey(stream)).present; held {
+			r.release(stream)
+		}
+	}})
+	if err == nil && !held {
+		return ErrNotFound
+	}
+	return err
+}
+
+// Holds lists the marketing that is held.
+func (l *Ledger) Holds(ctx context.Context) ([]Hold, error) {
+	var holds []Hold
+	for page := (store.EntryRange{Space: store.Holds, Limit: holdsPage}); ; {
+		entries, err := l.store.ScanEntries(ctx, page)
+		for _, e := range entries {
+			var hold Hold
+			hold.Tenant, hold.Route, _ = strings.Cut(e.Name, "\x00")
+			w := packed.Reader(e.Value)
+			hold.walk(&w)
+			holds, page.From = append(holds, hold), e.Name+"\x00"
+		}
+		if len(entries) < holdsPage {
+			return holds, err
+		}
+	}
+}
+
+func (l *Ledger) loadHolds() error {
+	holds, err := l.Holds(l.ctx)
+	if err != nil {
+		return err
+	}
+	before := l.holds
+	l.holds = make(map[dispatch.Stream]Hold, len(holds))
+	for _, hold := range holds {
+		l.holds[hold.Stream] = hold
+	}
+	for stream, hold := range before {
+		if _, held := l.holds[stream]; !held && l.accounts[hold.Account] != nil {
+			delete(l.accounts[hold.Account].carried, stream)
+		}
+	}
+	if len(before)+len(holds) > 0 {
+		l.confine()
+	}
+	return nil
+}
+
+func (l *Ledger) confine() {
+	only := make(map[dispatch.Stream]dispatch.Account, len(l.holds))
+	for stream, hold := range l.holds {
+		only[stream] = hold.Account
+	}
+	l.dispatcher.Confine(only)
+	l.monitor.holds.Store(int64(len(only)))
+}

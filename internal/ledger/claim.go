@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// Accounts that keep turning a message away must not make its record grow for ever.
+const maxAttempts = 64
+
+// newLoan makes a loan and, for the usual single part, its parts in one allocation.
+func newLoan(parts int) *Loan {
+	if parts > 1 {
+		return &Loan{Parts: make([]LoanPart, 0, parts)}
+	}
+	both := new(struct {
+		Loan
+		part [1]LoanPart
+	})
+	both.Parts = both.part[:0]
+	return &both.Loan
+}
+
+// messageLoan prepares a message for an account, or ends it and returns nil.
+func (r *round) messageLoan(it *item, link *Link) *Loan {
+	m, a := it.Message, link.account
+	segments, err := r.split.segments(m.Content, a.profile)
+	if err != nil {
+		r.finish(it, message.Failed, err.Error())
+		return nil
+	}
+	from, to, shared := r.rules.Address(m, a.channel)
+	attempt := r.attemptWith(m, a, from, len(segments))
+	loan := newLoan(len(segments))
+	loan.From, loan.To, loan.FromNumbering = from, to, m.FromNumbering
+	loan.Priority, loan.Service, loan.ValidUntil = m.Priority, m.Service, m.ValidUntil
+	loan.attempt = len(m.Attempts) - 1
+	if m.Origin.Receipt != protocol.NoReceipt {
+		// Asking for every result lets the message end, whichever the tenant hears.
+		loan.Receipt = protocol.Always
+	}
+	for i, segment := range segments {
+		part := &attempt.Parts[i]
+		if part.State == message.Accepted || part.State == message.Reported {
+			continue
+		}
+		r.unindex(m, attempt, part)
+		part.State, part.CarrierID = message.Lent, ""
+		if segment.Concat.Total > 0 {
+			segment.Concat.Ref = attempt.Ref
+		}
+		loan.Parts = append(loan.Parts, LoanPart{Segment: segment, partState: partState{index: uint8(i)}})
+	}
+	if shared {
+		r.noteConversation(m, from)
+	}
+	if m.Class == config.Marketing {
+		a.carried[dispatch.Stream{Route: m.Route, Tenant: m.Tenant}] = r.now
+	}
+	return loan
+}
+
+// attemptWith returns the attempt under way if it is this account's. Otherwise it
+// starts one, with every part, since a phone cannot join parts sent two ways.
+func (r *round) attemptWith(m *message.Message, a *account, from string, parts int) *message.Attempt {
+	current := m.Current()
+	if current != nil {
+		p := progressOf(current)
+		m.MaybeDuplicate = m.MaybeDuplicate || p.inDoubt > 0
+		if current.Channel == a.Channel && current.Account == a.Name && current.From == from && len(current.Parts) == parts {
+			return current
+		}
+		m.MaybeDuplicate = m.MaybeDuplicate || p.taken > 0
+		billed := slices.ContainsFunc(current.Parts, func(p message.Part) bool { return p.Billable > 0 })
+		answered := slices.ContainsFunc(current.Parts, func(p message.Part) bool { return p.Code != "" })
+		if !billed && (!answered || len(m.Attempts) >= maxAttempts) {
+			m.Attempts = m.Attempts[:len(m.Attempts)-1]
+		}
+	}
+	attempt := message.Attempt{
+		Channel: a.Channel, Account: a.Name, Started: r.now, From: from, Parts: make([]message.Part, parts),
+		Cost: r.rules.Cost(m, a.channel, r.now), Currency: a.channel.Currency,
+	}
+	if parts > 1 {
+		attempt.Ref = r.refs.next(m.To)
+	}
+	m.Attempts = append(m.Attempts, attempt)
+	return &m.Attempts[len(m.Attempts)-1]
+}
+
+// eventLoan prepares an event for a tenant's link, or sets it aside and returns nil.
+func (r *round) eventLoan(it *item, link *Link) *Loan {
+	event := it.Event
+	if event.Kind != message.Reply || link.profile == nil {
+		loan := newLoan(1)
+		loan.Event, loan.Parts = event, loan.Parts[:1]
+		return loan
+	}
+	// The reference is the same in every try, so that a tenant can drop repeats.
+	segments, err := text.Split(nil, event.Content, *link.profile, uint16(uint8(event.ID)))
+	if err != nil {
+		event.LastError = err.Error()
+		r.setAside(it)
+		return nil
+	}
+	loan := newLoan(len(segments))
+	loan.Event = event
+	for _, segment := range segments {
+		loan.Parts = append(loan.Parts, LoanPart{Segment: segment})
+	}
+	return loan
+}
+
+// lastSplit remembers one text's segments, so that a text for many recipients is
+// encoded once.
+type lastSplit struct {
+	content text.Content
+	profile text.Profile
+	parts   []text.Segment
+}
+
+// segments returns a slice that is good until the next call. The bodies stay good.
+func (s *lastSplit) segments(content text.Content, profile text.Profile) (_ []text.Segment, err error) {
+	if len(s.parts) == 0 || s.content != content || s.profile != profile {
+		s.content, s.profile = content, profile
+		if s.parts, err = text.Split(s.parts[:0], content, profile, 0); err != nil {
+			s.parts = nil
+		}
+	}
+	return s.parts, err
+}
+
+// concatRefs gives long messages to one phone different references, however many
+// go to other phones in between.
+type concatRefs struct {
+	hash     maphash.Seed
+	counters [1 << 16]uint8
+}
+
+// seed keeps this process's references apart from its predecessor's and its peers'.
+func (c *concatRefs) seed(code uint16) {
+	c.hash = maphash.MakeSeed()
+	for i := range c.counters {
+		c.counters[i] = uint8(code * 97)
+	}
+}
+
+func (c *concatRefs) next(phone string) uint16 {
+	counter := &c.counters[uint16(maphash.String(c.hash, phone))]
+	*counter++
+	return uint16(*counter)
+}

@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/message"
+)
+
+// roundCounts are what a round will add to the metrics if it commits.
+type roundCounts struct {
+	// idle is set when the round had nothing to write.
+	idle                bool
+	accepted            [config.ClassCount]int
+	finished            [message.Received + 1]int
+	setAside, unclaimed int
+	accounts            []accountCounts
+	latencies           []receiptLatency
+}
+
+type accountCounts struct {
+	account                                   *account
+	accepted, delivered, undelivered, orphans int
+}
+
+type receiptLatency struct {
+	account *account
+	seconds float64
+}
+
+func (c *roundCounts) of(a *account) *accountCounts {
+	if a.countsAt >= len(c.accounts) || c.accounts[a.countsAt].account != a {
+		a.countsAt = len(c.accounts)
+		c.accounts = append(c.accounts, accountCounts{account: a})
+	}
+	return &c.accounts[a.countsAt]
+}
+
+func (c *roundCounts) receipt(a *account, delivered bool, latency time.Duration) {
+	if delivered {
+		c.of(a).delivered++
+	} else {
+		c.of(a).undelivered++
+	}
+	c.latencies = append(c.latencies, receiptLatency{a, latency.Seconds()})
+}
+
+func (c *roundCounts) reset() { *c = roundCounts{accounts: c.accounts[:0], latencies: c.latencies[:0]} }
+
+func (r *round) publishCounts() {
+	c, m := &r.counts, &r.monitor
+	for class, n := range c.accepted {
+		m.accepted[class].Add(n)
+	}
+	for status, n := range c.finished {
+		if n > 0 {
+			m.finished[status].Add(n)
+		}
+	}
+	m.setAside.Add(c.setAside)
+	m.unclaimed.Add(c.unclaimed)
+	for _, each := range c.accounts {
+		each.account.orphans.Add(each.orphans)
+		r.rules.Observe(each.account.Channel, each.accepted, each.delivered, each.undelivered, r.now)
+	}
+	for _, latency := range c.latencies {
+		latency.account.receiptSeconds.Update(latency.seconds)
+	}
+}

@@ -1,0 +1,153 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// lateGrace is how long a part in doubt waits for the answer or the receipt that
+// would spare it a resend, where one can still come.
+const lateGrace = 2 * time.Second
+
+// applyOutcomes records how loan parts ended, then moves on the items whose loans
+// have no part left open.
+func (r *round) applyOutcomes() {
+	if r.spoilt {
+		var missing []protocol.ID
+		for i := range r.settled {
+			missing = append(missing, r.settled[i].Loan.ID)
+		}
+		r.loadItems(missing)
+	}
+	for i := range r.settled {
+		o := &r.settled[i]
+		it := r.item(o.Loan.ID)
+		if it == nil {
+			it = r.cache.items[o.Loan.ID]
+		} else if ours := it.place.Stage == store.Claimed && it.Holder == o.Loan.holder; ours && !o.Late {
+			r.applyOutcome(it, o)
+		} else {
+			r.applyLate(it, o)
+		}
+		if it != nil && it.loan == o.Loan && o.Loan.open == 0 && !it.ending {
+			it.ending = true
+			r.finished = append(r.finished, it)
+		}
+	}
+	for _, it := range r.finished {
+		switch {
+		case it.stale || it.place.Stage != store.Claimed || it.Holder != it.loan.holder:
+			// Another node has recovered it, after this one lost its lease.
+		case it.Event != nil:
+			r.endEventLoan(it)
+		default:
+			r.advance(it, false)
+		}
+	}
+}
+
+// onLoan reports whether a borrower of this node has the item.
+func (it *item) onLoan() bool { return it.loan != nil && !it.ending }
+
+func (r *round) applyOutcome(it *item, o *Outcome) {
+	if it.Event != nil {
+		if failed := o.Fate != Answered || o.Result != protocol.Success; failed && o.Loan.failure == nil {
+			failure := *o
+			o.Loan.failure = &failure
+		}
+		return
+	}
+	part := o.part(it.Message)
+	if part == nil || part.State != message.Lent {
+		return
+	}
+	it.changed = true
+	switch o.Fate {
+	case Answered:
+		r.answer(it, part, o)
+	case Unsent:
+		part.State = message.Pending
+	default:
+		r.doubt(it.Message, part)
+		part.Answered, part.CarrierID = 0, o.CarrierID
+		if o.Fate == TimedOut || o.CarrierID != "" {
+			part.Answered = r.now
+		}
+		r.index(it.Message, o)
+	}
+}
+
+// part returns the part that an outcome is about, or nil if its attempt is over.
+func (o *Outcome) part(m *message.Message) *message.Part {
+	if m == nil || m.Done != 0 || m.Current() == nil || o.Loan.attempt != len(m.Attempts)-1 {
+		return nil
+	}
+	attempt, index := m.Current(), int(o.Loan.Parts[o.Part].index)
+	if index >= len(attempt.Parts) || attempt.Channel != o.Loan.link.account.Channel {
+		return nil
+	}
+	return &attempt.Parts[index]
+}
+
+// applyLate takes an acceptance that comes after the part was put in doubt. If it
+// has not been sent again yet, it now need not be.
+func (r *round) applyLate(it *item, o *Outcome) {
+	part := o.part(it.Message)
+	if part == nil || part.State != message.InDoubt || o.Fate != Answered || o.Result != protocol.Success {
+		return
+	}
+	if it.place.Stage == store.Claimed && it.loan == nil {
+		return
+	}
+	r.bill(it.Message, part, -1)
+	r.answer(it, part, o)
+	if it.changed = true; it.place.Stage == store.Waiting {
+		r.advance(it, false)
+	}
+}
+
+func (r *round) doubt(m *message.Message, part *message.Part) {
+	part.State = message.InDoubt
+	part.Doubts++
+	r.bill(m, part, 1)
+}
+
+func (r *round) answer(it *item, part *message.Part, o *Outcome) {
+	m, link := it.Message, o.Loan.link
+	part.Answered = r.now
+	if o.Result == protocol.Success {
+		part.State, part.CarrierID = message.Accepted, o.CarrierID
+		r.bill(m, part, 1)
+		r.index(m, o)
+		r.liftHold(m, o.Loan)
+		if m.Origin.Receipt != protocol.NoReceipt {
+			link.accepted.push(m.ID)
+			r.counts.of(link.account).accepted++
+		}
+		return
+	}
+	part.State, part.CarrierID = message.Pending, ""
+	part.Code, part.Status, part.Result = o.Code, o.Status, o.Result
+	switch o.Result {
+	case protocol.Retry:
+		part.Retries++
+	case protocol.Throttle, protocol.SessionInvalid:
+		// Neither is the message's fault, so both have the generous limit.
+		part.Throttles++
+	case protocol.AccountFatal:
+		r.ban(link.account)
+	default:
+		part.State = message.Refused
+	}
+}
+
+// index lets the receipt for a part find it. A reused id passes to the new part.
+func (r *round) index(m *message.Message, o *Outcome) {
+	if o.CarrierID != "" && m.Origin.Receipt != protocol.NoReceipt {
+		ref := partRef{m.ID, o.Loan.attempt, int(o.Loan.Parts[o.Part].index)}
+		r.blind(o.Loan.link.account.responseKey(o.CarrierID)).set(ref.encode(), 0)
+	}
+}

@@ -1,0 +1,146 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// A receipt that matches nothing is tried again after half its age, within these.
+const (
+	firstOrphanRetry = 20 * time.Millisecond
+	lastOrphanRetry  = 30 * time.Second
+)
+
+// arrival is a receipt on its way to its message.
+type arrival struct {
+	*message.Receipt
+	// orphan is its record, if it has had to wait.
+	orphan  *item
+	account *account
+	key     store.Key
+	index   *entry
+}
+
+func (r *round) applyReceipts(jobs []job) {
+	for i := range jobs {
+		if w := jobs[i].work; w != nil {
+			for j := range w.Receipts {
+				r.arrivals = append(r.arrivals, arrival{Receipt: &w.Receipts[j]})
+			}
+		}
+	}
+	r.matchArrivals()
+}
+
+// matchArrivals applies the waiting receipts in order, with two batched reads.
+func (r *round) matchArrivals() {
+	r.keys, r.wanted = r.keys[:0], r.wanted[:0]
+	var account *account
+	for i := range r.arrivals {
+		a := &r.arrivals[i]
+		if account == nil || account.Channel != a.Channel || account.Name != a.Account {
+			account = r.account(a.Channel, a.Account)
+		}
+		if a.account = account; account != nil {
+			a.key = account.receiptKey(a.Receipt)
+			r.keys = append(r.keys, a.key)
+		}
+	}
+	r.loadEntries(r.keys)
+	for i := range r.arrivals {
+		if a := &r.arrivals[i]; a.account != nil {
+			if a.index = r.entry(a.key); a.index.present {
+				r.wanted = append(r.wanted, decodePartRef(a.index.Value).message)
+			}
+		}
+	}
+	r.loadItems(r.wanted)
+	for i := range r.arrivals {
+		a := &r.arrivals[i]
+		if matched := a.account != nil && r.match(a); !matched && !a.Queried {
+			r.keepOrphan(a)
+		} else if a.orphan != nil {
+			r.remove(a.orphan)
+		}
+	}
+	r.arrivals = emptied(r.arrivals)
+}
+
+// match applies a receipt, or returns false if that cannot be done yet.
+func (r *round) match(a *arrival) bool {
+	if !a.index.present {
+		return false
+	}
+	ref := decodePartRef(a.index.Value)
+	it := r.item(ref.message)
+	if it == nil || it.Message == nil || it.Message.Done != 0 {
+		a.index.delete()
+		return false
+	}
+	// Only the node that has claimed a message may write it.
+	if it.place.Stage == store.Claimed && it.loan == nil {
+		return false
+	}
+	m := it.Message
+	if ref.attempt >= len(m.Attempts) || ref.part >= len(m.Attempts[ref.attempt].Parts) {
+		a.index.delete()
+		return false
+	}
+	attempt := &m.Attempts[ref.attempt]
+	part := &attempt.Parts[ref.part]
+	if part.State != message.Accepted && part.State != message.InDoubt {
+		return true
+	}
+	it.changed = true
+	r.report(m, attempt, part, a)
+	if attempt == m.Current() && it.place.Stage == store.Waiting {
+		r.advance(it, false)
+	}
+	return true
+}
+
+func (r *round) report(m *message.Message, attempt *message.Attempt, part *message.Part, a *arrival) {
+	report := a.Report
+	if report.At == 0 {
+		report.At = r.now
+	}
+	news := part.Report.At == 0 || part.Report.State != report.State
+	part.Report, part.ReceiptID = report, a.CarrierID
+	if !report.State.Final() {
+		// Even progress proves that the carrier has a part that was in doubt.
+		part.State = message.Accepted
+		if news && m.Origin.Progress && part == &attempt.Parts[0] {
+			r.tell(m, message.Progress, part)
+		}
+		return
+	}
+	part.State = message.Reported
+	a.index.delete()
+	r.counts.receipt(a.account, report.State == protocol.Delivered, r.now.Sub(part.Answered))
+}
+
+// keepOrphan stores a receipt that may have overtaken its response.
+func (r *round) keepOrphan(a *arrival) {
+	if a.orphan == nil {
+		waiting := *a.Receipt
+		waiting.Arrived = r.now
+		if waiting.Report.At == 0 {
+			waiting.Report.At = r.now
+		}
+		a.orphan = r.create(r.newID(), message.Stored{Orphan: &waiting})
+	}
+	arrived := a.orphan.Orphan.Arrived
+	deadline := arrived.Add(r.config.Messages.OrphanTimeout)
+	if r.now < deadline {
+		delay := min(max(r.now.Sub(arrived)/2, firstOrphanRetry), lastOrphanRetry)
+		r.park(a.orphan, min(r.now.Add(delay), deadline))
+		return
+	}
+	r.remove(a.orphan)
+	if a.account != nil {
+		r.counts.of(a.account).orphans++
+	}
+}

@@ -1,0 +1,118 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+const (
+	// chore bounds each kind of housework in one round, so that traffic goes on.
+	chore = 2000
+	// Other nodes set timers and die without telling this one.
+	sharedPoll = 500 * time.Millisecond
+)
+
+// fireTimers wakes the records that are due, or learns when the next one is.
+func (r *round) fireTimers() {
+	if r.now < r.next.wake || r.err != nil {
+		return
+	}
+	due, err := r.tx.Due(r.now.Time(), chore)
+	r.fail(err)
+	if len(due) == 0 {
+		r.findNextWake()
+		return
+	}
+	for _, it := range r.adopt(due) {
+		// An earlier step of this round may have moved it.
+		if r.err == nil && it.place.Stage == store.Waiting && it.place.Wake != 0 && it.place.Wake <= int64(r.now) {
+			r.wake(it)
+		}
+	}
+	r.matchArrivals()
+}
+
+func (r *round) findNextWake() {
+	if r.store.Shared() {
+		r.next.wake = r.now.Add(sharedPoll)
+	} else {
+		r.next.wake = never
+	}
+	first, err := r.tx.Due(r.next.wake.Time(), 1)
+	r.fail(err)
+	if len(first) > 0 {
+		r.next.wake = max(message.Time(first[0].Wake), r.now+1)
+	}
+}
+
+func (r *round) wake(it *item) {
+	switch m := it.Message; {
+	case it.Event != nil:
+		r.wakeEvent(it)
+	case it.Orphan != nil:
+		r.arrivals = append(r.arrivals, arrival{Receipt: it.Orphan, orphan: it})
+	case len(m.Fragments) > 0:
+		m.Incomplete = true
+		r.join(it)
+	case m.Inbound:
+		r.put(it, store.Place{Stage: store.History})
+	default:
+		r.advance(it, true)
+	}
+}
+
+// suspect is a claim that may have been committed though its loan was never made.
+type suspect struct {
+	id     protocol.ID
+	holder uint16
+}
+
+// recoverClaims takes back the claims that nobody is working on.
+func (r *round) recoverClaims() {
+	ids := make([]protocol.ID, len(r.suspects))
+	for i, s := range r.suspects {
+		ids[i] = s.id
+	}
+	r.loadItems(ids)
+	for _, s := range r.suspects {
+		if it := r.item(s.id); it != nil && it.Holder == s.holder {
+			r.reclaim(it, false)
+		}
+	}
+	if r.now < r.next.recover || r.err != nil {
+		return
+	}
+	abandoned, err := r.tx.Abandoned(chore)
+	r.fail(err)
+	for _, it := range r.adopt(abandoned) {
+		r.reclaim(it, true)
+	}
+	if r.store.Shared() {
+		r.next.recover = r.now.Add(sharedPoll)
+	} else if len(abandoned) < chore {
+		r.next.recover = never
+	}
+}
+
+func (r *round) reclaim(it *item, mayBeWritten bool) {
+	if r.err != nil || it.place.Stage != store.Claimed || it.onLoan() {
+		return
+	}
+	if it.Event != nil {
+		r.offer(it)
+		return
+	}
+	m := it.Message
+	for i := range m.Current().Parts {
+		if part := &m.Current().Parts[i]; part.State == message.Lent && mayBeWritten {
+			r.doubt(m, part)
+			part.Answered = 0
+		} else if part.State == message.Lent {
+			part.State = message.Pending
+		}
+	}
+	r.advance(it, false)
+}
