@@ -183,7 +183,9 @@ func list[T any](ctx context.Context, c *Catalog, span store.EntryRange, q Query
 	return page, nil
 }
 
-func under(prefix string) store.EntryRange { return store.EntryRange{Space: store.Catalog, From: prefix} }
+func under(prefix string) store.EntryRange {
+	return store.EntryRange{Space: store.Catalog, From: prefix}
+}
 
 func document[T any](entry store.Entry) (item T, err error) {
 	err = json.Unmarshal(entry.Value, &item)

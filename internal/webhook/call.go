@@ -1,0 +1,80 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Reading this much of an answer lets its connection be used again.
+const maxAnswer = 64 << 10
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+func newClient(dial dialFunc) *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			DialContext: dial, ForceAttemptHTTP2: true, DisableCompression: true,
+			MaxIdleConns: 2048, MaxIdleConnsPerHost: 256, IdleConnTimeout: 30 * time.Second,
+			MaxResponseHeaderBytes: maxAnswer,
+		},
+		// Following one would turn a signed POST into a GET, or send it somewhere else.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// format is one style of callback.
+type format struct {
+	request func(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error)
+	// taken reports whether an answer acknowledges the event.
+	taken func(status int, body []byte) bool
+}
+
+// deliver makes one call, and says how it went.
+func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
+	cfg := s.config.Load()
+	tenant := cfg.Tenant(event.Tenant)
+	if tenant == nil || event.Callback == "" && tenant.Webhook == nil {
+		return protocol.Retry, "the tenant has no webhook"
+	}
+	client, target := s.guarded, event.Callback
+	if target == "" {
+		client, target = s.trusted, tenant.Webhook.URL
+	}
+	ctx, cancel := context.WithTimeout(s.ctx, cfg.Webhooks.Timeout)
+	defer cancel()
+	style := standard
+	request, err := style.request(ctx, target, event, tenant)
+	if err != nil {
+		return protocol.Permanent, describe(err)
+	}
+	answer, err := client.Do(request)
+	if errors.Is(err, ErrPrivateAddress) {
+		return protocol.Permanent, describe(err)
+	}
+	if err != nil {
+		return protocol.Retry, describe(err)
+	}
+	defer answer.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswer)) // The status has come, and decides.
+	if !style.taken(answer.StatusCode, body) {
+		return protocol.Retry, "the endpoint answered " + answer.Status
+	}
+	return protocol.Success, ""
+}
+
+// describe leaves out the URL, which may hold a secret or a message's text.
+func describe(err error) string {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	return err.Error()
+}
