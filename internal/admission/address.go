@@ -1,0 +1,157 @@
+package admission
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/phone"
+)
+
+func recipient(channel *config.Channel, number string) string {
+	switch channel.NumberFormat {
+	case config.Digits:
+		return number[1:]
+	case config.National:
+		return phone.PlanOf(channel.Country).National(number)
+	case config.DoubleZero:
+		return "00" + number[1:]
+	}
+	return number
+}
+
+// claimOn finds whose number digits are on one channel.
+func (o *owners) claimOn(channel *config.Channel, digits string) claim {
+	c, base := longest(&o.senders, digits, 0), bare(channel.BaseNumber)
+	if base == "" || !strings.HasPrefix(digits, base) {
+		return c
+	}
+	if digits == base && o.isBorrowed(c) {
+		return claim{}
+	}
+	return c.or(longest(&o.extensions, digits, len(base)))
+}
+
+// isBorrowed reports whether a bare base number that is one tenant's sender may
+// also be used for another, whose replies must then not go to the first.
+func (o *owners) isBorrowed(c claim) bool {
+	own := 0
+	if t := c.sole(); t != nil && t.borrowsBase() {
+		own = 1
+	}
+	return o.borrowers > own
+}
+
+// sole is nil when the number is nobody's, or several tenants'.
+func (c claim) sole() *tenant {
+	if len(c.holders) != 1 {
+		return nil
+	}
+	return c.holders[0]
+}
+
+// owner finds whom a phone wrote to, and the number as that tenant knows it.
+func (o *owners) owner(channel *config.Channel, number string) (t *tenant, known string) {
+	for form := range formCount {
+		digits := writtenAs(form, channel, number)
+		c := o.claimOn(channel, digits)
+		if t := c.sole(); t != nil {
+			return t, t.knows(channel, digits[:c.length]) + digits[c.length:]
+		}
+		if c.holders != nil || digits == bare(channel.BaseNumber) {
+			break
+		}
+	}
+	if len(o.all) == 1 {
+		return o.all[0], number
+	}
+	if !phone.IsDigits(bare(number)) {
+		return claim{holders: o.names[keyword(number)]}.sole(), number
+	}
+	return nil, ""
+}
+
+// A carrier may write one of our numbers with or without its country's code.
+const (
+	asWritten = iota
+	withoutCode
+	withCode
+	formCount
+)
+
+func writtenAs(form int, channel *config.Channel, number string) string {
+	if form == asWritten || channel.Country == "" {
+		return bare(number)
+	}
+	plan := phone.PlanOf(channel.Country)
+	if form == withoutCode {
+		return strings.TrimPrefix(bare(number), plan.Code())
+	}
+	normal, _ := plan.Parse(number) // What is not a number matches nothing.
+	return bare(normal)
+}
+
+// knows returns the tenant's own name for one of its numbers on a channel.
+func (t *tenant) knows(channel *config.Channel, digits string) string {
+	if i := slices.IndexFunc(t.senders, func(own string) bool { return bare(own) == digits }); i >= 0 {
+		return t.senders[i]
+	}
+	if len(t.senders) > 0 && phone.IsDigits(bare(t.senders[0])) {
+		return t.senders[0]
+	}
+	return channel.BaseNumber + t.Extension
+}
+
+// addedDigits returns what a tenant has put after its own number in from.
+func (t *tenant) addedDigits(base, from string) (added string) {
+	digits, own := bare(from), 0
+	if !phone.IsDigits(digits) {
+		return ""
+	}
+	if rest, ok := strings.CutPrefix(digits, bare(base)); ok && strings.HasPrefix(rest, t.Extension) {
+		return rest[len(t.Extension):]
+	}
+	for _, sender := range t.senders {
+		if rest, ok := strings.CutPrefix(digits, bare(sender)); ok && len(sender) > own {
+			added, own = rest, len(sender)
+		}
+	}
+	return added
+}
+
+// sender returns from as a channel sends it. whole is false when the channel
+// cannot carry it; the result is then a shorter number, never another tenant's.
+func (o *owners) sender(channel *config.Channel, t *tenant, from string) (number string, whole bool) {
+	base := channel.BaseNumber
+	if base == "" {
+		return from, true
+	}
+	if t == nil || t.Extension == "" {
+		if from == "" {
+			return base, true
+		}
+		added, under := strings.CutPrefix(bare(from), bare(base))
+		return from, !under || len(added) <= channel.MaxExtension
+	}
+	added := t.addedDigits(base, from)
+	if number := base + t.Extension + added; o.fits(channel, t, number) {
+		return number, true
+	}
+	if number := base + t.Extension; o.fits(channel, t, number) {
+		return number, false
+	}
+	return base, added == ""
+}
+
+func (o *owners) fits(channel *config.Channel, t *tenant, number string) bool {
+	return len(number)-len(channel.BaseNumber) <= channel.MaxExtension &&
+		slices.Contains(o.claimOn(channel, bare(number)).holders, t)
+}
+
+func (o *owners) carries(channel *config.Channel, t *tenant, from string) bool {
+	if t != nil && t.Extension != "" && t.addedDigits(channel.BaseNumber, from) == "" {
+		return true // The base number alone will do, so nothing need be built.
+	}
+	_, whole := o.sender(channel, t, from)
+	return whole
+}

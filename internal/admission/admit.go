@@ -1,0 +1,166 @@
+package admission
+
+import (
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/routing"
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// A shorter body costs less to repeat than to look up.
+const minSharedBody = 32
+
+// Admit appends one Decision for each of req.To. The tenant's rate is charged
+// for all the recipients that pass the other checks, or for none. It keeps
+// req's strings but not req or its slices. Refusals may be shared: do not change them.
+func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
+	first := len(dst)
+	dst = slices.Grow(dst, len(req.To))[:first+len(req.To)]
+	decisions := dst[first:]
+
+	var d draft
+	refusal := a.prepare(&d, tenant.Name, req, now)
+	if check := a.overload.Load(); refusal == nil && check != nil {
+		refusal = (*check)(d.Class)
+	}
+	accepted, parts := 0, 0
+	for i, typed := range req.To {
+		decisions[i] = Decision{Refusal: refusal}
+		if refusal == nil {
+			decisions[i].Message, decisions[i].Refusal = d.address(a.router, typed, now)
+		}
+		if m := decisions[i].Message; m != nil {
+			accepted, parts = accepted+1, parts+m.Parts
+		}
+	}
+	tooFast := accepted > 0 && d.tenant.limiter != nil && !d.tenant.limiter.take(parts, now)
+	for i := range decisions {
+		if tooFast && decisions[i].Message != nil {
+			decisions[i] = Decision{Refusal: d.tenant.tooFast}
+		}
+		if decisions[i].Refusal != nil {
+			a.count(decisions[i].Refusal)
+		}
+	}
+	if accepted > 0 && !tooFast {
+		a.number(decisions, req.FirstID, accepted > 1 && len(d.Content.Body) >= minSharedBody, now)
+	}
+	return dst
+}
+
+// number gives the messages their ids. A refused recipient uses one up too,
+// because a peer that is told the first id counts the others from it.
+func (a *Admission) number(decisions []Decision, given protocol.ID, shareBody bool, now time.Time) {
+	var body protocol.ID
+	for i, id := 0, given; i < len(decisions); i, id = i+1, id+1 {
+		if given == 0 && i%protocol.MaxRun == 0 {
+			id = a.ids.Next(now, min(protocol.MaxRun, len(decisions)-i))
+		}
+		if m := decisions[i].Message; m != nil {
+			if shareBody && body == 0 {
+				body = id
+			}
+			m.ID, m.SharedBody = id, body
+		}
+	}
+}
+
+// Preview is what Admit would make of one recipient.
+type Preview struct {
+	// Decision's Message has no ID.
+	Decision
+	Coding text.Coding
+}
+
+// Preview is Admit with no effect. It ignores the rate and overload, which pass.
+func (a *Admission) Preview(tenant *config.Tenant, req *Request, now time.Time) []Preview {
+	var d draft
+	refusal := a.prepare(&d, tenant.Name, req, now)
+	previews := make([]Preview, len(req.To))
+	for i, typed := range req.To {
+		p := &previews[i]
+		if p.Refusal = refusal; refusal == nil {
+			p.Message, p.Refusal = d.address(a.router, typed, now)
+			p.Coding = d.counted.coding
+		}
+	}
+	return previews
+}
+
+// address makes the draft into one recipient's message.
+func (d *draft) address(router *routing.Router, typed string, now time.Time) (*message.Message, *message.Refusal) {
+	number, refusal := d.policy.number(typed)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if !d.tenant.mayReach(number) {
+		return nil, message.Refuse(protocol.Forbidden, "destination_not_allowed", "to", "the tenant may not send to %s", number)
+	}
+	if refusal := barred(d.tenant.catalog, number, d.Class); refusal != nil {
+		return nil, refusal
+	}
+	d.To = number
+	if refusal := d.place(router); refusal != nil {
+		return nil, refusal
+	}
+	m := new(d.Message)
+	m.Price, _ = d.tenant.prices.At(number[1:], now)
+	m.Origin.IDs = slices.Clone(m.Origin.IDs)
+	if typed != number && m.Origin.Via != message.ViaAPI {
+		m.Origin.To = typed
+	}
+	if d.fragment != nil {
+		m.Fragments = []text.Segment{*d.fragment}
+	}
+	return m, nil
+}
+
+// place sets the draft's route and its count of parts there.
+func (d *draft) place(router *routing.Router) *message.Refusal {
+	route, refusal := d.policy.route(router, d.tenant, &d.Message)
+	if refusal != nil {
+		return refusal
+	}
+	if d.fragment != nil {
+		d.Parts = 1
+		return d.tenant.checkParts(int(d.fragment.Concat.Total))
+	}
+	d.counted = d.count(route.Profile)
+	d.Parts = d.counted.parts
+	return d.tenant.checkParts(d.Parts)
+}
+
+func (t *tenant) checkParts(parts int) *message.Refusal {
+	if limit := min(t.MaxParts, text.MaxParts); parts > limit {
+		return message.Refuse(protocol.TooLong, "too_many_parts", "text", "it needs %d parts and the limit is %d", parts, limit)
+	}
+	return nil
+}
+
+// route sets a message's Route and Zone. t is nil for a tenant that was removed.
+func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*routing.Route, *message.Refusal) {
+	route := router.Find(&routing.Query{Number: m.To, Tenant: m.Tenant, Sender: m.From, Class: m.Class})
+	if route == nil {
+		return nil, message.Refuse(protocol.NoRoute, "no_route", "to", "no route matches this %v message to %s", m.Class, m.To)
+	}
+	open := false
+	for _, channel := range route.Members {
+		if !channel.Carries(m.Class, m.Tenant) {
+			continue
+		}
+		if open = true; p.owners.carries(channel.Channel, t, m.From) {
+			m.Route, m.Zone = route.Name, route.Zone(m.To)
+			return route, nil
+		}
+	}
+	if !open {
+		return nil, message.Refuse(protocol.NoRoute, "no_account", "class",
+			"no account of route %q carries %v messages for this tenant", route.Name, m.Class)
+	}
+	return nil, message.Refuse(protocol.BadSender, "sender_not_carried", "from",
+		"no channel of route %q can send as %q: the added digits are too many, or make another number", route.Name, m.From)
+}

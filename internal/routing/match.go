@@ -1,0 +1,143 @@
+package routing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/phone"
+)
+
+// matcher holds a route's conditions other than its prefixes, which are in the index.
+type matcher struct {
+	*config.Match
+	tenants   map[string]bool
+	carriers  []phone.Carrier
+	provinces []phone.Province
+}
+
+func newMatcher(match *config.Match) matcher {
+	m := matcher{Match: match, carriers: parseAll(match.Carrier, phone.ParseCarrier),
+		provinces: parseAll(match.Province, phone.ParseProvince)}
+	if len(match.Tenant) > 0 {
+		m.tenants = make(map[string]bool, len(match.Tenant))
+	}
+	for _, tenant := range match.Tenant {
+		m.tenants[tenant] = true
+	}
+	// The tables take a moment to load, which the first message should not wait for.
+	const anyMobile = "+8613800138000"
+	if m.carriers != nil {
+		phone.CarrierOf(anyMobile)
+	}
+	if m.provinces != nil {
+		phone.ProvinceOf(anyMobile)
+	}
+	return m
+}
+
+// parseAll leaves out the names that loading the configuration has refused.
+func parseAll[T any](names []string, parse func(string) (T, error)) (values []T) {
+	for _, name := range names {
+		if value, err := parse(name); err == nil {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// mismatch names the first condition that fails, or is empty. The conditions
+// that look a number up come last.
+func (m *matcher) mismatch(q *Query, c *catalog.Catalog) string {
+	switch {
+	case len(m.Class) > 0 && !slices.Contains(m.Class, q.Class):
+		return "class"
+	case m.tenants != nil && !m.tenants[q.Tenant]:
+		return "tenant"
+	case len(m.Sender) > 0 && !hasAnyPrefix(q.Sender, m.Sender):
+		return "sender"
+	case len(m.Country) > 0 && !slices.Contains(m.Country, phone.Country(q.Number)):
+		return "country"
+	case len(m.Carrier) > 0 && !slices.Contains(m.carriers, c.Carrier(q.Number)):
+		return "carrier"
+	case len(m.Province) > 0 && !slices.Contains(m.provinces, phone.ProvinceOf(q.Number)):
+		return "province"
+	}
+	return ""
+}
+
+// hasAnyPrefix ignores a leading plus on either side.
+func hasAnyPrefix(s string, prefixes []string) bool {
+	s = strings.TrimPrefix(s, "+")
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return strings.HasPrefix(s, strings.TrimPrefix(prefix, "+"))
+	})
+}
+
+// index finds the few routes that can match a number and a tenant, so that a
+// look-up does not grow with the count of routes.
+type index struct {
+	byPrefix phone.Prefixes[candidates]
+}
+
+// candidates are in the order of the configuration.
+type candidates struct {
+	routes   []*Route
+	byTenant map[string][]*Route
+}
+
+// A route that would take more entries than this is not indexed by tenant.
+const maxTenantEntries = 4096
+
+func (x *index) add(route *Route) {
+	prefixes, tenants := indexedPrefixes(&route.Match), route.Match.Tenant
+	for _, prefix := range prefixes {
+		c := x.byPrefix.Slot(prefix)
+		if len(tenants) == 0 || len(tenants)*len(prefixes) > maxTenantEntries {
+			c.routes = append(c.routes, route)
+			continue
+		}
+		if c.byTenant == nil {
+			c.byTenant = map[string][]*Route{}
+		}
+		for _, tenant := range tenants {
+			c.byTenant[tenant] = append(c.byTenant[tenant], route)
+		}
+	}
+}
+
+func indexedPrefixes(match *config.Match) (prefixes []string) {
+	if len(match.Prefix) > 0 {
+		return match.Prefix
+	}
+	if len(match.Country) == 0 {
+		return []string{""}
+	}
+	for _, country := range match.Country {
+		prefixes = append(prefixes, phone.PlanOf(country).Code())
+	}
+	return prefixes
+}
+
+func (x *index) first(q *Query, c *catalog.Catalog) (best *Route) {
+	for _, found := range x.byPrefix.Along(q.Number[1:]) {
+		best = earliest(best, found.routes, q, c)
+		if found.byTenant != nil {
+			best = earliest(best, found.byTenant[q.Tenant], q, c)
+		}
+	}
+	return best
+}
+
+func earliest(best *Route, routes []*Route, q *Query, c *catalog.Catalog) *Route {
+	for _, route := range routes {
+		if best != nil && route.position >= best.position {
+			break
+		}
+		if route.matcher.mismatch(q, c) == "" {
+			return route
+		}
+	}
+	return best
+}

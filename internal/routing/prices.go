@@ -1,0 +1,33 @@
+package routing
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/phone"
+)
+
+// Prices is a price list indexed so that its length does not slow a look-up.
+type Prices struct {
+	byPrefix phone.Prefixes[config.PriceList]
+}
+
+// NewPrices indexes a list.
+func NewPrices(list config.PriceList) *Prices {
+	p := new(Prices)
+	for _, price := range list {
+		dated := p.byPrefix.Slot(price.Prefix)
+		*dated = append(*dated, price)
+	}
+	return p
+}
+
+// At returns the price of a part to the numbers that begin with digits.
+func (p *Prices) At(digits string, at time.Time) (price config.Money, ok bool) {
+	for _, dated := range p.byPrefix.Along(digits) {
+		if inEffect, found := dated.Lookup(digits, at); found {
+			price, ok = inEffect.Price, true
+		}
+	}
+	return price, ok
+}

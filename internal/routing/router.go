@@ -1,0 +1,130 @@
+// Package routing finds a message's route, and orders each route's channels by
+// its strategy, the operators' overrides and the channels' measured delivery.
+package routing
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// Router is safe for concurrent use, and does no I/O.
+type Router struct {
+	catalog *catalog.Catalog
+	table   atomic.Pointer[table]
+}
+
+// table is one configuration, compiled. It is never changed.
+type table struct {
+	routes   []*Route
+	byName   map[string]*Route
+	channels map[string]*Channel
+	index    index
+}
+
+// Route is a configured route, compiled.
+type Route struct {
+	*config.Route
+	// Members are the channels, in the order of Route.Channels.
+	Members []*Channel
+	// Profile is that of the first channel. It decides a message's count of parts.
+	Profile text.Profile
+
+	position int
+	matcher  matcher
+}
+
+// Channel is a configured channel, compiled.
+type Channel struct {
+	*config.Channel
+	prices  *Prices
+	quality *meter
+}
+
+// New returns a router for a configuration.
+func New(cfg *config.Config, c *catalog.Catalog) *Router {
+	r := &Router{catalog: c}
+	r.table.Store(new(table))
+	r.Apply(cfg)
+	return r
+}
+
+// Apply replaces the configuration. Channels that remain keep their measurements.
+func (r *Router) Apply(cfg *config.Config) {
+	old := r.table.Load()
+	t := &table{byName: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
+	for i := range cfg.Channels {
+		channel := &Channel{Channel: &cfg.Channels[i], prices: NewPrices(cfg.Channels[i].Prices), quality: new(meter)}
+		if was := old.channels[channel.Name]; was != nil {
+			channel.quality = was.quality
+		}
+		t.channels[channel.Name] = channel
+	}
+	for i := range cfg.Routes {
+		route := &Route{Route: &cfg.Routes[i], position: i, matcher: newMatcher(&cfg.Routes[i].Match)}
+		for _, share := range route.Channels {
+			route.Members = append(route.Members, t.channels[share.Name])
+		}
+		first := route.Members[0]
+		route.Profile = first.Text(&first.Accounts[0])
+		t.routes = append(t.routes, route)
+		t.byName[route.Name] = route
+		t.index.add(route)
+	}
+	r.table.Store(t)
+}
+
+// Query is what routes match on.
+type Query struct {
+	// Number is in phone's normal form.
+	Number         string
+	Tenant, Sender string
+	Class          config.Class
+}
+
+// Find returns the first route that matches, or nil.
+func (r *Router) Find(q *Query) *Route { return r.table.Load().index.first(q, r.catalog) }
+
+// Zone is the part of a number that decides the order of the route's channels:
+// under the cheapest strategy, the longest prefix that any of them has a price for.
+func (r *Route) Zone(number string) string {
+	if r.Strategy != config.Cheapest {
+		return ""
+	}
+	digits, longest := number[1:], 0
+	for _, channel := range r.Members {
+		length, _ := channel.prices.byPrefix.Longest(digits)
+		longest = max(longest, length)
+	}
+	return digits[:longest]
+}
+
+// Carries reports whether any of the channel's accounts is open to a class and tenant.
+func (c *Channel) Carries(class config.Class, tenant string) bool {
+	for i := range c.Accounts {
+		if c.Accounts[i].Carries(class, tenant) {
+			return true
+		}
+	}
+	return false
+}
+
+// Cost is what a channel charges for one part to a normal number; 0 if it has no price.
+func (r *Router) Cost(channel, number string, at time.Time) config.Money {
+	c := r.table.Load().channels[channel]
+	if c == nil {
+		return 0
+	}
+	cost, _ := c.prices.At(number[1:], at)
+	return cost
+}
+
+// Observe adds to a channel's measured delivery.
+func (r *Router) Observe(channel string, counts Counts, now time.Time) {
+	if c := r.table.Load().channels[channel]; c != nil {
+		c.quality.observe(counts, now)
+	}
+}
