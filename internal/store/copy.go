@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+const copyBatch = 1000
+
+// ErrNotEmpty is Copy's refusal of a destination that already holds data.
+var ErrNotEmpty = errors.New("the destination store is not empty")
+
+// pastEveryName sorts after any counter's name.
+var pastEveryName = strings.Repeat("\xff", 1025)
+
+// Copy copies every record, entry and counter into an empty store. Nothing else
+// may write to either meanwhile. Versions start afresh, and claimed records count
+// as abandoned once to is closed. After each batch progress, unless nil, is given
+// the number of items in that batch.
+func Copy(ctx context.Context, from, to Store, progress func(n int)) error {
+	if err := export(ctx, to, func(*Batch) error { return ErrNotEmpty }); err != nil {
+		return err
+	}
+	return export(ctx, from, func(batch *Batch) error {
+		if err := Write(ctx, to, batch); err != nil {
+			return fmt.Errorf("write to the destination store: %w", err)
+		}
+		if progress != nil {
+			progress(len(batch.Records) + len(batch.Entries) + len(batch.Counters))
+		}
+		return nil
+	})
+}
+
+// export yields batches, none of them empty, that would create what r holds.
+func export(ctx context.Context, r Reader, yield func(*Batch) error) error {
+	if err := exportRecords(ctx, r, yield); err != nil {
+		return err
+	}
+	for space := range math.MaxUint8 {
+		if err := exportEntries(ctx, r, Space(space+1), yield); err != nil {
+			return err
+		}
+	}
+	return exportCounters(ctx, r, yield)
+}
+
+func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) error {
+	for page := (RecordRange{To: protocol.ID(math.MaxUint64), Limit: copyBatch}); ; {
+		records, err := r.ScanRecords(ctx, page)
+		if err != nil || len(records) == 0 {
+			return err
+		}
+		var batch Batch
+		for _, record := range records {
+			record.Version = 0
+			batch.Records = append(batch.Records, RecordWrite{Record: record})
+			page.From = record.ID + 1
+		}
+		if err := yield(&batch); err != nil {
+			return err
+		}
+	}
+}
+
+func exportEntries(ctx context.Context, r Reader, space Space, yield func(*Batch) error) error {
+	for page := (EntryRange{Space: space, Limit: copyBatch}); ; {
+		entries, err := r.ScanEntries(ctx, page)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		var batch Batch
+		for _, entry := range entries {
+			batch.Entries = append(batch.Entries, EntryWrite{Entry: entry})
+		}
+		if err := yield(&batch); err != nil {
+			return err
+		}
+		page.From = entries[len(entries)-1].Name + "\x00"
+	}
+}
+
+func exportCounters(ctx context.Context, r Reader, yield func(*Batch) error) error {
+	counters, err := r.ScanCounters(ctx, "", pastEveryName)
+	if err != nil {
+		return err
+	}
+	for chunk := range slices.Chunk(counters, copyBatch) {
+		var batch Batch
+		for _, counter := range chunk {
+			batch.Counters = append(batch.Counters, Addition{Name: counter.Name, Delta: counter.Value})
+		}
+		if err := yield(&batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
