@@ -1,0 +1,58 @@
+// Package core is the gateway without its sockets: the catalog, admission and the
+// ledger, started in order on one store.
+package core
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/admission"
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Core is what every port works on.
+type Core struct {
+	Store     store.Store
+	IDs       *protocol.IDSource
+	Catalog   *catalog.Catalog
+	Admission *admission.Admission
+	Ledger    *ledger.Ledger
+}
+
+// Start loads what the store holds and begins committing.
+func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.Metrics, log zerolog.Logger) (*Core, error) {
+	c := &Core{Store: s, IDs: protocol.NewIDSource(s.Code())}
+	var err error
+	if c.Catalog, err = catalog.Open(ctx, s, log); err != nil {
+		return nil, fmt.Errorf("loading the catalog: %w", err)
+	}
+	c.Admission = admission.New(admission.Options{Config: cfg, Catalog: c.Catalog, IDs: c.IDs, Store: s, Metrics: m, Log: log})
+	c.Ledger, err = ledger.Start(ledger.Options{Store: s, IDs: c.IDs, Config: cfg, Rules: c.Admission.Rules(), Metrics: m, Log: log})
+	if err != nil {
+		c.Admission.Close()
+		c.Catalog.Close()
+		return nil, fmt.Errorf("reading the queues: %w", err)
+	}
+	c.Admission.SetOverload(c.Ledger.Overloaded)
+	return c, nil
+}
+
+// Apply changes the configuration.
+func (c *Core) Apply(cfg *config.Config) {
+	c.Admission.Apply(cfg)
+	c.Ledger.Apply(cfg)
+}
+
+// Stop commits what has been posted. It leaves the store open.
+func (c *Core) Stop(ctx context.Context) {
+	c.Ledger.Stop(ctx)
+	c.Admission.Close()
+	c.Catalog.Close()
+}
