@@ -1,0 +1,79 @@
+package localservice
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"github.com/hashicorp/consul/api"
+)
+
+// Consul is a development agent, which keeps everything in memory.
+type Consul struct {
+	process
+	path     string
+	ports    []int
+	settings []string
+}
+
+// StartConsul starts an agent. Each of settings is a piece of HCL.
+func StartConsul(settings ...string) (*Consul, error) {
+	c := &Consul{settings: settings}
+	var err error
+	if c.path, err = exec.LookPath("consul"); err != nil {
+		return nil, fmt.Errorf("consul is %w", ErrNotInstalled)
+	}
+	if c.ports, err = freePorts(3); err != nil {
+		return nil, err
+	}
+	if c.dir, err = os.MkdirTemp("", "shortwire-consul-"); err != nil {
+		return nil, err
+	}
+	if err := c.Start(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Start starts a stopped agent again, empty and on the same ports.
+func (c *Consul) Start() error {
+	cmd := exec.Command(c.path, "agent", "-dev", "-bind=127.0.0.1", "-client=127.0.0.1", "-node=local", "-log-level=warn",
+		"-hcl", "disable_update_check = true", "-hcl", "connect { enabled = false }",
+		"-hcl", fmt.Sprintf("ports { http = %d, server = %d, serf_lan = %d, serf_wan = -1, dns = -1, grpc = -1 }",
+			c.ports[0], c.ports[1], c.ports[2]))
+	for _, setting := range c.settings {
+		cmd.Args = append(cmd.Args, "-hcl", setting)
+	}
+	cmd.Dir = c.dir
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return c.start(cmd, c.hasLeader)
+}
+
+func (c *Consul) hasLeader(ctx context.Context) error {
+	client, err := api.NewClient(&api.Config{Address: c.Address()})
+	if err != nil {
+		return err
+	}
+	leader, err := client.Status().LeaderWithQueryOptions(new(api.QueryOptions).WithContext(ctx))
+	if err == nil && leader == "" {
+		return errors.New("it has no leader")
+	}
+	return err
+}
+
+// Stop kills the agent.
+func (c *Consul) Stop() { c.stop(os.Kill) }
+
+// Close stops the agent and removes its folder.
+func (c *Consul) Close() error {
+	c.Stop()
+	return os.RemoveAll(c.dir)
+}
+
+// Address is the host and port of the HTTP API.
+func (c *Consul) Address() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(c.ports[0])) }

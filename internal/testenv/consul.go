@@ -1,0 +1,16 @@
+package testenv
+
+import (
+	"testing"
+
+	"github.com/shortwire-sms/shortwire/internal/localservice"
+)
+
+// Consul starts a Consul agent that ends with the test. Each of settings is a
+// piece of HCL.
+func Consul(t testing.TB, settings ...string) *localservice.Consul {
+	t.Helper()
+	agent, err := localservice.StartConsul(settings...)
+	adopt(t, "consul", agent, err)
+	return agent
+}
