@@ -1,0 +1,120 @@
+// Package pgstore is the store on PostgreSQL, which several nodes can share.
+//
+// A commit is one round trip: a statement for each kind of write, in a fixed
+// order, where a condition that fails raises an error on the server. Each names
+// the process's lease, and fails with store.ErrFenced once that has ended.
+//
+// A Store is also the cluster.Registry of its process. Run a cluster.Coordinator
+// on it, with or without Consul: it beats the lease,
+// replaces it when it is lost, and ends the leases of dead processes. A command
+// that is not a node runs cluster.Keep.
+//
+// The URL may list several hosts; the one that takes writes is used.
+package pgstore
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// Options describe the process that opens the store.
+type Options struct {
+	// Node labels the lease for people who read the table.
+	Node string
+	// Lease bounds how long a stalled transaction may hide records from others.
+	Lease config.Lease
+	Log   zerolog.Logger
+}
+
+// Store is one process's access to the database.
+type Store struct {
+	options Options
+	// process tells this store's connections and notifications from others'.
+	process string
+	// control carries leases and slots, so that a beat never waits behind traffic.
+	data, control *pool
+	lease         atomic.Pointer[lease]
+	wakeups       *wakeups
+	// deadClaims counts the claims ended since the table was last vacuumed.
+	deadClaims atomic.Int64
+
+	stop       context.CancelFunc
+	background sync.WaitGroup
+	closing    sync.Once
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open connects, brings the schema up to date and takes a lease.
+func Open(ctx context.Context, url string, options Options) (*Store, error) {
+	s := &Store{options: options, process: "shortwire " + rand.Text(), wakeups: newWakeups()}
+	if err := s.connect(ctx, url); err != nil {
+		s.disconnect()
+		return nil, fmt.Errorf("opening the PostgreSQL store: %w", err)
+	}
+	listener, err := s.subscribe(ctx)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("listening to PostgreSQL: %w", err), s.release())
+	}
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.background.Go(func() { s.listen(ctx, listener) })
+	s.background.Go(func() { s.notify(ctx) })
+	s.background.Go(func() { s.tidy(ctx) })
+	return s, nil
+}
+
+func (s *Store) connect(ctx context.Context, url string) error {
+	settings, err := parseURL(url, s.process)
+	if err != nil {
+		return err
+	}
+	if err := migrate(ctx, settings.ConnConfig); err != nil {
+		return err
+	}
+	tune(settings, s.options.Lease)
+	if s.data, err = newPool(ctx, settings, max(settings.MaxConns, dataConnections)); err != nil {
+		return err
+	}
+	if s.control, err = newPool(ctx, settings, controlConnections); err != nil {
+		return err
+	}
+	return s.takeLease(ctx)
+}
+
+func (s *Store) disconnect() {
+	for _, p := range []*pool{s.data, s.control} {
+		if p != nil {
+			p.conns.Close()
+		}
+	}
+}
+
+func (s *Store) release() error {
+	defer s.disconnect()
+	return s.endLease(context.Background())
+}
+
+// Close ends the lease, so that other nodes take up its claims at once.
+func (s *Store) Close() (err error) {
+	s.closing.Do(func() {
+		s.stop()
+		s.background.Wait()
+		err = s.release()
+	})
+	return err
+}
+
+// Shared is always true.
+func (s *Store) Shared() bool { return true }
+
+// Free cannot tell: SQL does not show the server's disk.
+func (s *Store) Free() (bytes uint64, ok bool) { return 0, false }

@@ -1,0 +1,148 @@
+package pgstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+const (
+	dataConnections    = 8
+	controlConnections = 3
+
+	connectTimeout   = 2 * time.Second
+	statementTimeout = 8 * time.Second
+	// callTimeout is the longer, so that a server that can still answer does.
+	callTimeout = 10 * time.Second
+)
+
+func parseURL(url, process string) (*pgxpool.Config, error) {
+	settings, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// pgx quotes the URL, and cannot always find the password in a broken one.
+		return nil, errors.New("store.postgres is not a valid URL, such as postgres://user@host:5432/database, or names a file that cannot be read")
+	}
+	conn := settings.ConnConfig
+	conn.RuntimeParams["application_name"] = process
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = connectTimeout
+	}
+	if conn.ValidateConnect == nil {
+		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	return settings, nil
+}
+
+// tune sets up the sessions that carry the store's statements.
+func tune(settings *pgxpool.Config, times config.Lease) {
+	milliseconds := func(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
+	maps.Copy(settings.ConnConfig.RuntimeParams, map[string]string{
+		"statement_timeout":                   milliseconds(statementTimeout),
+		"idle_in_transaction_session_timeout": milliseconds(max(times.Takeover, statementTimeout)),
+		"default_transaction_isolation":       "read committed",
+		// The tables swing between empty and millions of rows faster than their
+		// statistics follow. Each statement has one good plan, through an index.
+		"plan_cache_mode":                 "force_generic_plan",
+		"enable_seqscan":                  "off",
+		"enable_bitmapscan":               "off",
+		"jit":                             "off",
+		"max_parallel_workers_per_gather": "0",
+	})
+	settings.PingTimeout = connectTimeout
+	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false)
+			WHERE current_setting('synchronous_commit') = 'off'`)
+		return err
+	}
+}
+
+// pool gives every call a deadline and the store's errors.
+type pool struct{ conns *pgxpool.Pool }
+
+func newPool(ctx context.Context, settings *pgxpool.Config, size int32) (*pool, error) {
+	settings = settings.Copy()
+	settings.MaxConns = size
+	conns, err := pgxpool.NewWithConfig(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	return &pool{conns}, nil
+}
+
+// call runs one exchange with the server.
+func (p *pool) call(ctx context.Context, exchange func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if err := exchange(ctx); err != nil {
+		return p.explain(err)
+	}
+	return nil
+}
+
+// send runs the statements as one transaction.
+func (p *pool) send(ctx context.Context, statements *pgx.Batch) error {
+	return p.call(ctx, func(ctx context.Context) error { return p.conns.SendBatch(ctx, statements).Close() })
+}
+
+func (p *pool) exec(ctx context.Context, sql string, args ...any) error {
+	var statements pgx.Batch
+	statements.Queue(sql, args...)
+	return p.send(ctx, &statements)
+}
+
+// query returns a statement's rows, each read by scan.
+func query[T any](ctx context.Context, p *pool, scan pgx.RowToFunc[T], sql string, args ...any) (found []T, err error) {
+	var statements pgx.Batch
+	statements.Queue(sql, args...).Query(collect(&found, scan))
+	err = p.send(ctx, &statements)
+	return found, err
+}
+
+func collect[T any](into *[]T, scan pgx.RowToFunc[T]) func(pgx.Rows) error {
+	return func(rows pgx.Rows) (err error) {
+		*into, err = pgx.AppendRows(*into, rows, scan)
+		return err
+	}
+}
+
+// The SQLSTATE codes that have a meaning here. The schema raises the first two.
+const (
+	conditionFailed = "SW001"
+	leaseEnded      = "SW002"
+	uniqueViolation = "23505"
+	deadlock        = "40P01"
+	diskFull        = "53100"
+	readOnly        = "25006"
+)
+
+// explain turns an error into the store's own where there is one. If the server
+// may have gone, it drops the other connections too, rather than let each fail
+// a call of its own.
+func (p *pool) explain(err error) error {
+	refusal, answered := errors.AsType[*pgconn.PgError](err)
+	if answered && refusal.SeverityUnlocalized == "ERROR" && refusal.Code != readOnly {
+		switch refusal.Code {
+		case conditionFailed, uniqueViolation, deadlock:
+			return store.ErrConflict
+		case leaseEnded:
+			return store.ErrFenced
+		case diskFull:
+			return store.ErrFull
+		}
+	} else if !errors.Is(err, context.Canceled) {
+		p.conns.Reset()
+	}
+	return fmt.Errorf("PostgreSQL: %w", err)
+}
