@@ -23,8 +23,6 @@ type codec struct {
 	deliver deliver
 	report  report
 	result  messageResp
-	// recipients is the space for a received submit's list.
-	recipients [][]byte
 }
 
 func (c *codec) version() Version { return cmp.Or(c.options.Version, c.fixed, c.announced) }

@@ -30,7 +30,7 @@ func (b *deliver) Layout(w *wire.Walker) {
 	w.Padded("Src_terminal_Id", &b.handset, b.version.handsetWidth())
 	b.version.terminalType(w, "Src_terminal_type", &b.handsetType)
 	w.U8("Registered_Delivery", &b.isReport)
-	china.Counted(w, "Msg_Length", "Msg_Content", &b.content.Bytes)
+	china.Counted(w, "Msg_Length", names.Content, &b.content.Bytes)
 	// Some gateways cut LinkID short.
 	b.version.tail(w, &b.link, min(china.Rest(w, linkIDWidth), linkIDWidth))
 }
@@ -82,7 +82,7 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 		return c.decodeReport(p)
 	}
 	m.From, m.To = china.Handset(p, b.handset), append(m.To, b.spNumber)
-	return b.content.Read(contentNames, p)
+	return c.framer.ReadContent(&b.content, p)
 }
 
 func (c *codec) decodeReport(p *protocol.PDU) error {
@@ -105,7 +105,7 @@ func (c *codec) decodeReport(p *protocol.PDU) error {
 
 func (c *codec) newDeliver(m *protocol.Message, spNumber, handset protocol.Address, now time.Time) *deliver {
 	c.deliver = deliver{
-		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: china.Service(m, c.template.service),
+		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: china.Service(m, c.template.Service),
 		spNumber: china.Bare(spNumber), handset: china.National(handset),
 	}
 	return &c.deliver
@@ -113,7 +113,7 @@ func (c *codec) newDeliver(m *protocol.Message, spNumber, handset protocol.Addre
 
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
 	b := c.newDeliver(m, china.Recipient(m), m.From, now)
-	b.content = c.framer.Content(contentNames, &m.Segment)
+	b.content = c.framer.Content(&m.Segment)
 	return b
 }
 

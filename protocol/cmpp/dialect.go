@@ -28,12 +28,15 @@ const (
 	cmdActiveTest = 0x08
 )
 
+var names = china.Names{ValidUntil: "Valid_Time", SendAt: "At_Time", Format: "Msg_Fmt", Content: "Msg_Content"}
+
 var format2, format3 = newFormat(Version2), newFormat(Version3)
 
 func newFormat(v Version) *china.Format {
 	empty, result := china.New[china.Empty], china.New[messageResp]
 	return &china.Format{
 		LengthName: "Total_Length", CommandName: "Command_Id", SequenceName: "Sequence_Id", ResponseSuffix: "_RESP",
+		Names: names,
 		Commands: []china.Command{
 			{ID: cmdSubmit, Name: "SUBMIT", Kind: protocol.Submit, Request: func() china.Body { return &submit{version: v} }, Response: result},
 			{ID: cmdDeliver, Name: "DELIVER", Kind: protocol.Reply, Request: func() china.Body { return &deliver{version: v} }, Response: result},

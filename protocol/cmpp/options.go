@@ -56,8 +56,9 @@ func (o *Options) Text() text.Profile {
 
 func (o *Options) template() submit {
 	return submit{
-		service: []byte(o.ServiceID), company: []byte(o.CompanyCode),
-		payerKind: uint8(o.FeeUserType), payer: []byte(o.FeeTerminalID),
+		Submission: china.Submission{Service: []byte(o.ServiceID)},
+		company:    []byte(o.CompanyCode),
+		payerKind:  uint8(o.FeeUserType), payer: []byte(o.FeeTerminalID),
 		feeType: []byte(o.FeeType), feeCode: []byte(o.FeeCode),
 	}
 }

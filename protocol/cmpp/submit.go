@@ -16,23 +16,17 @@ const (
 	billingOnly = 2
 )
 
-var scheduleNames = china.ScheduleNames{Until: "Valid_Time", At: "At_Time"}
-
 type submit struct {
+	china.Submission
 	version Version
 
 	id                        msgID
 	parts, part               uint8
 	wantsReport, level        uint8
-	service                   []byte
 	payerKind, payerType      uint8
 	payer                     []byte
 	company, feeType, feeCode []byte
-	schedule                  china.Schedule
-	sender                    []byte
-	recipients                [][]byte
 	recipientType             uint8
-	content                   china.Content
 	link                      []byte
 }
 
@@ -42,51 +36,43 @@ func (b *submit) Layout(w *wire.Walker) {
 	w.U8("Pk_number", &b.part)
 	w.U8("Registered_Delivery", &b.wantsReport)
 	w.U8("Msg_level", &b.level)
-	w.Padded("Service_Id", &b.service, china.ServiceWidth)
+	w.Padded("Service_Id", &b.Service, china.ServiceWidth)
 	w.U8("Fee_UserType", &b.payerKind)
 	w.Padded("Fee_terminal_Id", &b.payer, b.version.handsetWidth())
 	b.version.terminalType(w, "Fee_terminal_type", &b.payerType)
-	codingLayout(w, &b.content)
+	codingLayout(w, &b.Content)
 	w.Padded("Msg_src", &b.company, accountWidth)
 	w.Padded("FeeType", &b.feeType, 2)
 	w.Padded("FeeCode", &b.feeCode, 6)
-	w.Padded(scheduleNames.Until, &b.schedule.Until, 17)
-	w.Padded(scheduleNames.At, &b.schedule.At, 17)
-	w.Padded("Src_Id", &b.sender, china.NumberWidth)
-	china.Numbers(w, "DestUsr_tl", "Dest_terminal_Id", &b.recipients, b.version.handsetWidth(), maxRecipients)
+	w.Padded(names.ValidUntil, &b.ValidUntil, 17)
+	w.Padded(names.SendAt, &b.SendAt, 17)
+	w.Padded("Src_Id", &b.Sender, china.NumberWidth)
+	china.Numbers(w, "DestUsr_tl", "Dest_terminal_Id", &b.Recipients, b.version.handsetWidth(), maxRecipients)
 	b.version.terminalType(w, "Dest_terminal_type", &b.recipientType)
-	china.Counted(w, "Msg_Length", "Msg_Content", &b.content.Bytes)
+	china.Counted(w, "Msg_Length", names.Content, &b.Content.Bytes)
 	b.version.tail(w, &b.link, linkIDWidth)
 }
 
-func (b *submit) Derive(listing *wire.Fields) { b.content.Derive(listing) }
+func (b *submit) Derive(listing *wire.Fields) { b.Content.Derive(listing) }
 
 func codingLayout(w *wire.Walker, content *china.Content) {
 	w.U8("TP_pid", &content.PID)
 	w.U8("TP_udhi", &content.UDHI)
-	w.U8("Msg_Fmt", &content.Format)
+	w.U8(names.Format, &content.Format)
 }
 
 func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
-	b, m := &c.submit, &p.Message
-	b.version, b.recipients = c.version(), c.recipients
-	if err := c.framer.Read(b); err != nil {
+	b := &c.submit
+	b.version = c.version()
+	if err := c.framer.ReadSubmit(b, &b.Submission, p, now); err != nil {
 		return err
 	}
-	c.recipients = b.recipients
 	if b.wantsReport == billingOnly {
 		return china.Bad("Registered_Delivery", "billing records are not taken")
 	}
-	m.From, m.Service = b.sender, b.service
-	m.Receipt, m.Priority = china.Wish(b.wantsReport), min(b.level, china.TopPriority)
-	china.ReadRecipients(p, b.recipients)
-	if err := b.schedule.Read(scheduleNames, m, now); err != nil {
-		return err
-	}
-	return b.content.Read(contentNames, p)
+	p.Message.Receipt, p.Message.Priority = china.Wish(b.wantsReport), min(b.level, china.TopPriority)
+	return nil
 }
-
-var contentNames = china.ContentNames{Format: "Msg_Fmt", Bytes: "Msg_Content"}
 
 func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	b, f := &c.submit, &c.framer
@@ -97,10 +83,7 @@ func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	}
 	b.parts, b.part = max(m.Segment.Concat.Total, 1), max(m.Segment.Concat.Index, 1)
 	b.wantsReport, b.level = china.Flag(m.Receipt != protocol.NoReceipt), m.Priority
-	b.service = china.Service(m, b.service)
-	b.schedule = f.Schedule(scheduleNames, m)
-	b.sender, b.recipients = china.Bare(m.From), f.Recipients(m.To, china.National)
-	b.content = f.Content(contentNames, &m.Segment)
+	f.WriteSubmit(&b.Submission, m, china.National)
 	return b
 }
 

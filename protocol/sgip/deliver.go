@@ -28,13 +28,13 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 		return err
 	}
 	m.From, m.To = china.Handset(p, b.handset), append(m.To, b.spNumber)
-	return b.content.Read(contentNames, p)
+	return c.framer.ReadContent(&b.content, p)
 }
 
 func (c *codec) encodeDeliver(m *protocol.Message) *deliver {
 	c.deliver = deliver{
 		handset: c.framer.Prefixed(m.From), spNumber: china.Bare(china.Recipient(m)),
-		content: c.framer.Content(contentNames, &m.Segment),
+		content: c.framer.Content(&m.Segment),
 	}
 	return &c.deliver
 }

@@ -21,9 +21,12 @@ const (
 	cmdTrace   = 0x1000
 )
 
+var names = china.Names{ValidUntil: "ExpireTime", SendAt: "ScheduleTime", Format: "MessageCoding", Content: "MessageContent"}
+
 var format = &china.Format{
 	LengthName: "TotalLength", CommandName: "CommandID", SequenceName: "SequenceNumber",
 	Triple: true, ResponseSuffix: "_Resp",
+	Names: names,
 	Commands: []china.Command{
 		{ID: cmdSubmit, Name: "Submit", Kind: protocol.Submit, Request: china.New[submit], Response: china.New[result]},
 		{ID: cmdReport, Name: "Report", Kind: protocol.Receipt, Request: china.New[report], Response: china.New[result]},

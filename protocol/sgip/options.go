@@ -57,7 +57,8 @@ func (o *Options) template() submit {
 		company = digits.Append(nil, uint64(o.NodeID), 5)
 	}
 	return submit{
-		payer: []byte(o.ChargeNumber), company: company, service: []byte(o.ServiceID),
+		Submission: china.Submission{Service: []byte(o.ServiceID)},
+		payer:      []byte(o.ChargeNumber), company: company,
 		feeType: uint8(o.FeeType), feeValue: []byte(o.FeeValue), givenValue: []byte(o.GivenValue),
 		agentFlag: uint8(o.AgentFlag), cause: uint8(o.MTFlag),
 	}

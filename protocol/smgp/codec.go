@@ -20,8 +20,6 @@ type codec struct {
 	deliver deliver
 	report  report
 	result  messageResp
-	// recipients is the space for a received submit's list.
-	recipients [][]byte
 }
 
 func (c *codec) Traits() protocol.Traits                  { return traits }

@@ -13,17 +13,18 @@ type deliver struct {
 	id                          []byte
 	isReport                    uint8
 	received, handset, spNumber []byte
+	content                     china.Content
 	tail
 }
 
 func (b *deliver) Layout(w *wire.Walker) {
 	w.Raw("MsgID", &b.id, idWidth)
 	w.U8("IsReport", &b.isReport)
-	w.U8(contentNames.Format, &b.content.Format)
+	w.U8(names.Format, &b.content.Format)
 	w.Padded("RecvTime", &b.received, 14)
 	w.Padded("SrcTermID", &b.handset, china.NumberWidth)
 	w.Padded("DestTermID", &b.spNumber, china.NumberWidth)
-	b.layout(w)
+	b.layout(w, &b.content)
 }
 
 func (b *deliver) Derive(listing *wire.Fields) {
@@ -52,7 +53,7 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 		return c.decodeReport(b.content.Bytes, p)
 	}
 	m.From, m.To = handset, append(m.To, b.spNumber)
-	return b.content.Read(contentNames, p)
+	return c.framer.ReadContent(&b.content, p)
 }
 
 func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
@@ -65,7 +66,7 @@ func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *d
 
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
 	b, f := c.newDeliver(china.Recipient(m), m.From, now), &c.framer
-	b.content = f.Content(contentNames, &m.Segment)
+	b.content = f.Content(&m.Segment)
 	b.tlvs = f.Keep(appendContentTLVs(f.Scratch, &b.content))
 	return b
 }

@@ -22,8 +22,11 @@ const (
 	cmdQuery      = 0x07
 )
 
+var names = china.Names{ValidUntil: "ValidTime", SendAt: "AtTime", Format: "MsgFormat", Content: "MsgContent"}
+
 var format = &china.Format{
 	LengthName: "PacketLength", CommandName: "RequestID", SequenceName: "SequenceID", ResponseSuffix: "_Resp",
+	Names: names,
 	Commands: []china.Command{
 		{ID: cmdSubmit, Name: "Submit", Kind: protocol.Submit, Request: china.New[submit], Response: china.New[messageResp]},
 		{ID: cmdDeliver, Name: "Deliver", Kind: protocol.Reply, Request: china.New[deliver], Response: china.New[messageResp]},

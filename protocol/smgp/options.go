@@ -92,7 +92,8 @@ func (o *Options) template() submit {
 	tlvs = appendTextTLV(tlvs, tagMServiceID, o.ProductID, mServiceIDWidth)
 	tlvs, _ = o.appendVendorTLVs(tlvs) // Validate has reported any error.
 	return submit{
-		msgType: towardsHandset, service: []byte(o.ServiceID), payer: []byte(o.ChargeNumber),
+		Submission: china.Submission{Service: []byte(o.ServiceID)},
+		msgType:    towardsHandset, payer: []byte(o.ChargeNumber),
 		feeType: []byte(o.FeeType), feeCode: []byte(o.FeeCode), fixedFee: []byte(o.FixedFee),
 		tail: tail{tlvs: tlvs},
 	}

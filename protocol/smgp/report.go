@@ -56,7 +56,7 @@ func (r *report) append(dst []byte) []byte {
 
 func (r *report) parse(content []byte) error {
 	if len(content) < len(idLabel)+idWidth {
-		return china.Bad(contentNames.Bytes, "the report ends inside its id")
+		return china.Bad(names.Content, "the report ends inside its id")
 	}
 	*r = report{id: content[len(idLabel):][:idWidth]}
 	for rest := content[len(idLabel)+idWidth:]; ; {
@@ -75,7 +75,7 @@ func (r *report) parse(content []byte) error {
 		}
 	}
 	if r.values[valueStat] == nil {
-		return china.Bad(contentNames.Bytes, "the report has no stat")
+		return china.Bad(names.Content, "the report has no stat")
 	}
 	return nil
 }

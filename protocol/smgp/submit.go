@@ -15,18 +15,11 @@ const (
 	towardsHandset = 6
 )
 
-var (
-	scheduleNames = china.ScheduleNames{Until: "ValidTime", At: "AtTime"}
-	contentNames  = china.ContentNames{Format: "MsgFormat", Bytes: "MsgContent"}
-)
-
 type submit struct {
+	china.Submission
 	msgType, wantsReport, priority uint8
-	service                        []byte
 	feeType, feeCode, fixedFee     []byte
-	schedule                       china.Schedule
-	sender, payer                  []byte
-	recipients                     [][]byte
+	payer                          []byte
 	tail
 }
 
@@ -34,46 +27,35 @@ func (b *submit) Layout(w *wire.Walker) {
 	w.U8("MsgType", &b.msgType)
 	w.U8("NeedReport", &b.wantsReport)
 	w.U8("Priority", &b.priority)
-	w.Padded("ServiceID", &b.service, china.ServiceWidth)
+	w.Padded("ServiceID", &b.Service, china.ServiceWidth)
 	w.Padded("FeeType", &b.feeType, 2)
 	w.Padded("FeeCode", &b.feeCode, 6)
 	w.Padded("FixedFee", &b.fixedFee, 6)
-	w.U8(contentNames.Format, &b.content.Format)
-	w.Padded(scheduleNames.Until, &b.schedule.Until, 17)
-	w.Padded(scheduleNames.At, &b.schedule.At, 17)
-	w.Padded("SrcTermID", &b.sender, china.NumberWidth)
+	w.U8(names.Format, &b.Content.Format)
+	w.Padded(names.ValidUntil, &b.ValidUntil, 17)
+	w.Padded(names.SendAt, &b.SendAt, 17)
+	w.Padded("SrcTermID", &b.Sender, china.NumberWidth)
 	w.Padded("ChargeTermID", &b.payer, china.NumberWidth)
-	china.Numbers(w, "DestTermIDCount", "DestTermID", &b.recipients, china.NumberWidth, maxRecipients)
-	b.layout(w)
+	china.Numbers(w, "DestTermIDCount", "DestTermID", &b.Recipients, china.NumberWidth, maxRecipients)
+	b.layout(w, &b.Content)
 }
 
-func (b *submit) Derive(listing *wire.Fields) { b.content.Derive(listing) }
+func (b *submit) Derive(listing *wire.Fields) { b.Content.Derive(listing) }
 
 func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
-	b, m := &c.submit, &p.Message
-	b.recipients = c.recipients
-	if err := c.framer.Read(b); err != nil {
-		return err
-	}
-	c.recipients = b.recipients
-	m.From, m.Service = b.sender, b.service
-	m.Receipt, m.Priority = china.Wish(b.wantsReport), min(b.priority, china.TopPriority)
-	china.ReadRecipients(p, b.recipients)
-	if err := b.schedule.Read(scheduleNames, m, now); err != nil {
-		return err
-	}
-	return b.content.Read(contentNames, p)
+	b := &c.submit
+	err := c.framer.ReadSubmit(b, &b.Submission, p, now)
+	p.Message.Receipt, p.Message.Priority = china.Wish(b.wantsReport), min(b.priority, china.TopPriority)
+	return err
 }
 
 func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	b, f := &c.submit, &c.framer
 	*b = c.template
 	b.wantsReport, b.priority = china.Flag(m.Receipt != protocol.NoReceipt), m.Priority
-	b.service, b.schedule = china.Service(m, b.service), f.Schedule(scheduleNames, m)
-	b.sender, b.recipients = china.Bare(m.From), f.Recipients(m.To, china.National)
-	b.content = f.Content(contentNames, &m.Segment)
+	f.WriteSubmit(&b.Submission, m, china.National)
 
-	tlvs := appendContentTLVs(f.Scratch, &b.content)
+	tlvs := appendContentTLVs(f.Scratch, &b.Content)
 	tlvs = appendOctetTLV(tlvs, tagPkTotal, m.Segment.Concat.Total)
 	tlvs = appendOctetTLV(tlvs, tagPkNumber, m.Segment.Concat.Index)
 	b.tlvs = f.Keep(append(tlvs, c.template.tlvs...))

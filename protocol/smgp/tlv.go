@@ -22,29 +22,29 @@ const (
 
 // tail is how a Submit and a Deliver end.
 type tail struct {
-	content china.Content
 	reserve []byte
 	// tlvs are kept as they are on the wire.
 	tlvs []byte
 }
 
-// layout also takes the two TLVs that belong to the content, and skips the rest.
-func (t *tail) layout(w *wire.Walker) {
-	china.Counted(w, "MsgLength", contentNames.Bytes, &t.content.Bytes)
+// layout walks the content and what follows it. Reading takes the two TLVs that
+// belong to the content, and skips the rest.
+func (t *tail) layout(w *wire.Walker, content *china.Content) {
+	china.Counted(w, "MsgLength", names.Content, &content.Bytes)
 	w.Padded("Reserve", &t.reserve, reserveWidth)
 	if w.Writing() {
 		w.Raw("tlvs", &t.tlvs, len(t.tlvs))
 		return
 	}
-	t.tlvs, t.content.PID, t.content.UDHI = w.Bytes(), 0, 0
+	t.tlvs, content.PID, content.UDHI = w.Bytes(), 0, 0
 	china.Array(w, "tlvs", func() {
 		for len(w.Bytes()) > 0 && w.Err() == nil {
-			china.Object(w, "tlv", func() { t.readTLV(w) })
+			china.Object(w, "tlv", func() { readTLV(w, content) })
 		}
 	})
 }
 
-func (t *tail) readTLV(w *wire.Walker) {
+func readTLV(w *wire.Walker, content *china.Content) {
 	var tag, length uint16
 	var value []byte
 	w.U16("tag", &tag)
@@ -53,9 +53,9 @@ func (t *tail) readTLV(w *wire.Walker) {
 	switch {
 	case len(value) == 0:
 	case tag == tagPID:
-		t.content.PID = value[len(value)-1]
+		content.PID = value[len(value)-1]
 	case tag == tagUDHI:
-		t.content.UDHI = value[len(value)-1]
+		content.UDHI = value[len(value)-1]
 	}
 }
 

@@ -25,21 +25,22 @@ type Content struct {
 	Bytes []byte
 }
 
-// ContentNames are what a protocol calls the fields of a Content.
-type ContentNames struct{ Format, Bytes string }
+// ReadContent fills p's segment.
+func (f *Framer) ReadContent(c *Content, p *protocol.PDU) error {
+	if err := c.read(p); err != nil {
+		return Bad(f.Format.Names.Content, err.Error())
+	}
+	return nil
+}
 
-// Read fills p's segment.
-func (c *Content) Read(names ContentNames, p *protocol.PDU) (err error) {
+func (c *Content) read(p *protocol.PDU) (err error) {
 	s := &p.Message.Segment
 	s.Coding, s.Marks = parseFormat(c.Format)
 	s.Marks.PID, s.Body = c.PID, c.Bytes
-	if c.UDHI&udhiMask == 0 {
-		return nil
+	if c.UDHI&udhiMask != 0 {
+		p.Scratch, err = s.CutUDH(p.Scratch)
 	}
-	if p.Scratch, err = s.CutUDH(p.Scratch); err != nil {
-		return Bad(names.Bytes, err.Error())
-	}
-	return nil
+	return err
 }
 
 func parseFormat(format uint8) (text.Coding, text.Marks) {
@@ -57,10 +58,10 @@ func parseFormat(format uint8) (text.Coding, text.Marks) {
 }
 
 // Content writes a segment.
-func (f *Framer) Content(names ContentNames, s *text.Segment) Content {
+func (f *Framer) Content(s *text.Segment) Content {
 	format, ok := formatOf(s)
 	if !ok {
-		f.Fail(names.Format, "no format stands for this "+s.Coding.String()+" content")
+		f.Fail(f.Format.Names.Format, "no format stands for this "+s.Coding.String()+" content")
 	}
 	c := Content{PID: s.Marks.PID, Format: format, Bytes: s.Body}
 	if s.UDHLen() > 0 {
@@ -91,7 +92,7 @@ func differsFromASCII(r rune) bool {
 // Derive lists the user data header and the text, as far as they can be read.
 func (c *Content) Derive(listing *wire.Fields) {
 	var p protocol.PDU
-	if c.Read(ContentNames{}, &p) != nil {
+	if c.read(&p) != nil {
 		return
 	}
 	s := p.Message.Segment

@@ -30,8 +30,9 @@ func TestFormatOf(t *testing.T) {
 }
 
 func TestOverrunningHeaderIsRefused(t *testing.T) {
+	framer := Framer{Format: &Format{Names: Names{Content: "Body"}}}
 	content := Content{UDHI: 1, Bytes: []byte{9, 0, 3}}
-	assert.ErrorContains(t, content.Read(ContentNames{Bytes: "Body"}, new(protocol.PDU)), "Body: ")
+	assert.ErrorContains(t, framer.ReadContent(&content, new(protocol.PDU)), "Body: ")
 }
 
 func TestChoices(t *testing.T) {

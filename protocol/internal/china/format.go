@@ -60,6 +60,7 @@ type Format struct {
 	Triple bool
 	// ResponseSuffix ends the name of a response.
 	ResponseSuffix string
+	Names          Names
 	Commands       []Command
 }
 

@@ -10,38 +10,6 @@ import (
 // TopPriority is the highest of protocol.Message's priorities.
 const TopPriority = 3
 
-// Schedule is a submit's validity and sending time, as text.
-type Schedule struct{ Until, At []byte }
-
-// ScheduleNames are what a protocol calls the fields of a Schedule.
-type ScheduleNames struct{ Until, At string }
-
-// Read fills m's times.
-func (s Schedule) Read(names ScheduleNames, m *protocol.Message, now time.Time) error {
-	const problem = "must be a time in the form YYMMDDhhmmss032+"
-	var ok bool
-	if m.ValidUntil, ok = beijing.ParseSchedule(s.Until, now); !ok {
-		return Bad(names.Until, problem)
-	}
-	if m.SendAt, ok = beijing.ParseSchedule(s.At, now); !ok {
-		return Bad(names.At, problem)
-	}
-	return nil
-}
-
-// Schedule writes m's times.
-func (f *Framer) Schedule(names ScheduleNames, m *protocol.Message) Schedule {
-	return Schedule{f.scheduleTime(names.Until, m.ValidUntil), f.scheduleTime(names.At, m.SendAt)}
-}
-
-func (f *Framer) scheduleTime(name string, t time.Time) []byte {
-	grown, ok := beijing.AppendSchedule(f.Scratch, t)
-	if !ok {
-		f.Fail(name, "the year must be from 2000 to 2099")
-	}
-	return f.Keep(grown)
-}
-
 // Minute writes one of a report's times, which is now when it is not known.
 func (f *Framer) Minute(t, now time.Time) []byte {
 	if t.IsZero() {

@@ -47,22 +47,6 @@ func (f *Framer) Prefixed(address protocol.Address) []byte {
 	return Bare(address)
 }
 
-// Recipients rewrites each address. The list lasts until the next call.
-func (f *Framer) Recipients(to []protocol.Address, rewrite func(protocol.Address) []byte) [][]byte {
-	f.numbers = f.numbers[:0]
-	for _, address := range to {
-		f.numbers = append(f.numbers, rewrite(address))
-	}
-	return f.numbers
-}
-
-// ReadRecipients fills a submit's recipients.
-func ReadRecipients(p *protocol.PDU, numbers [][]byte) {
-	for _, number := range numbers {
-		p.Message.To = append(p.Message.To, Handset(p, number))
-	}
-}
-
 // Recipient is the one recipient of a reply or a receipt, if it names any.
 func Recipient(m *protocol.Message) protocol.Address {
 	if len(m.To) == 0 {
