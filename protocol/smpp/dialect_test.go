@@ -26,7 +26,7 @@ func TestFramingFollowsTheLengthAlone(t *testing.T) {
 
 func TestImpossibleLengthHintsAtItsCause(t *testing.T) {
 	for start, hint := range map[string]string{
-		"HTTP": "HTTP", "GET ": "HTTP", "\x16\x03\x01\x02": "TLS", "PROX": "PROXY",
+		"HTTP": "HTTP", "GET /": "HTTP", "\x16\x03\x01\x02": "TLS", "PROX": "PROXY",
 		"\x00\x00\x00\x0c": "another protocol", "\x00\x01\x11\x71": "70001",
 	} {
 		_, err := Dialect.FrameLength([]byte(start))
