@@ -86,6 +86,10 @@ func (l *loader) prices(p *place, list PriceList) {
 		}
 		lines[key] = at.line
 	}
+	list.sort()
+}
+
+func (list PriceList) sort() {
 	slices.SortFunc(list, func(a, b Price) int {
 		return cmp.Or(strings.Compare(a.Prefix, b.Prefix), a.From.Compare(b.From))
 	})
