@@ -1,0 +1,47 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net"
+	"sync/atomic"
+
+	"github.com/valyala/fasthttp"
+)
+
+func init() {
+	register(20,
+		row{name: "http/single", times: 3, run: loadRow(setup{}, LoadOptions{Protocol: HTTP})},
+		row{name: "http/batch", times: 10, run: loadRow(setup{}, LoadOptions{Protocol: HTTP, Batch: 100, Connections: 16})},
+		row{name: "http/sendsms", run: onRig(setup{}, sendsms)},
+		row{name: "http/webhook", run: webhooks},
+	)
+}
+
+// sendsms sends the yardstick's own requests, which ask for no receipt.
+func sendsms(ctx context.Context, r *rig) (measurement, error) {
+	return throughput(ctx, r.gateway, r.newLoad(LoadOptions{Protocol: Kannel}), r.submitted)
+}
+
+// webhooks counts a message when its tenant has been told of its delivery.
+func webhooks(ctx context.Context, s *suite) (measurement, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return measurement{}, err
+	}
+	defer listener.Close()
+	var delivered atomic.Int64
+	go func() {
+		// It returns when the listener closes.
+		_ = fasthttp.Serve(listener, func(call *fasthttp.RequestCtx) {
+			if bytes.Contains(call.PostBody(), []byte(`delivered"`)) {
+				delivered.Add(1)
+			}
+		})
+	}()
+	keys := fmt.Sprintf(`webhook: {url: "http://%s/sms", secret: whsec_YS1zZWNyZXQtZm9yLXRoZS1iZW5jaG1hcmstb25seQ==}`, listener.Addr())
+	return onRig(setup{TenantKeys: keys}, func(ctx context.Context, r *rig) (measurement, error) {
+		return throughput(ctx, r.gateway, r.newLoad(LoadOptions{Protocol: HTTP}), delivered.Load)
+	})(ctx, s)
+}

@@ -1,0 +1,55 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/protocol/dialects"
+)
+
+// relayRow is CMPP 3.0 in and SMPP out, with every receipt returned.
+const relayRow = "relay"
+
+func init() {
+	register(10, row{name: relayRow, times: 10, run: loadRow(setup{}, LoadOptions{})})
+	register(30, dialectRows()...)
+	// These count parts: three to a long message.
+	register(40,
+		row{name: "text/long", run: loadRow(setup{}, LoadOptions{Text: strings.Repeat(defaultText, 6)})},
+		row{name: "text/chinese", run: loadRow(setup{}, LoadOptions{Text: chineseText})},
+		row{name: "text/long-chinese", run: loadRow(setup{}, LoadOptions{Text: strings.Repeat(chineseText, 6)})},
+	)
+}
+
+const chineseText = "【示例】您的订单20481已经发货，预计周四送达，请留意查收。"
+
+// dialectRows change one side of the relay at a time, and end with a comparison.
+func dialectRows() (rows []row) {
+	for _, name := range dialects.Names() {
+		rows = append(rows,
+			row{name: "dialect/" + name + "-in", run: loadRow(setup{in: name}, LoadOptions{})},
+			row{name: "dialect/" + name + "-out", run: loadRow(setup{out: name}, LoadOptions{})},
+		)
+	}
+	return append(rows, row{name: "dialect/slowest", run: func(ctx context.Context, s *suite) (measurement, error) {
+		var slowest string
+		var fastest float64
+		for _, r := range rows {
+			rate, err := s.rate(ctx, r.name)
+			if err != nil {
+				return measurement{}, err
+			}
+			if fastest = max(fastest, rate); slowest == "" || rate < s.rates[slowest] {
+				slowest = r.name
+			}
+		}
+		return measurement{goals: []goal{share(slowest, s.rates[slowest], "the fastest", fastest, 70)}}, nil
+	}})
+}
+
+// share is the goal that one rate is at least a percentage of another.
+func share(name string, rate float64, otherName string, other, percent float64) goal {
+	got := 100 * rate / other
+	return goal{fmt.Sprintf("%s at %.0f%% of %s", name, got, otherName), fmt.Sprintf("at least %g%%", percent), got >= percent}
+}

@@ -1,0 +1,128 @@
+// Package child runs a server program beside a benchmark or a test.
+package child
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	readyTimeout = time.Minute
+	pollInterval = 10 * time.Millisecond
+	// clockTick is the unit of CPU time in /proc, the same on every Linux.
+	clockTick = 10 * time.Millisecond
+	tailBytes = 1000
+)
+
+// Process is a program that was started.
+type Process struct {
+	command *exec.Cmd
+	log     string
+	ended   chan struct{}
+}
+
+// Start runs a program in dir, with its output in a file there.
+func Start(dir, program string, args ...string) (*Process, error) {
+	output, err := os.Create(filepath.Join(dir, filepath.Base(program)+".log"))
+	if err != nil {
+		return nil, err
+	}
+	defer output.Close()
+	p := &Process{command: exec.Command(program, args...), log: output.Name(), ended: make(chan struct{})}
+	p.command.Dir, p.command.Stdout, p.command.Stderr = dir, output, output
+	if err := p.command.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = p.command.Wait() // Await reports how it ended.
+		close(p.ended)
+	}()
+	return p, nil
+}
+
+// Await polls until ready is true, and fails if the program ends or a minute passes.
+func (p *Process) Await(ctx context.Context, what string, ready func() bool) error {
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	for !ready() {
+		select {
+		case <-p.ended:
+			return fmt.Errorf("waiting for %s: %v: %s", what, p.command.ProcessState, p.Tail())
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for %s: %w: %s", what, ctx.Err(), p.Tail())
+		case <-time.After(pollInterval):
+		}
+	}
+	return nil
+}
+
+// Tail returns the end of the program's output.
+func (p *Process) Tail() string {
+	output, err := os.ReadFile(p.log)
+	if err != nil {
+		return err.Error()
+	}
+	return strings.TrimSpace(string(output[max(len(output)-tailBytes, 0):]))
+}
+
+// Kill ends the program at once, and waits for that.
+func (p *Process) Kill() {
+	_ = p.command.Process.Kill() // It may have ended already.
+	<-p.ended
+}
+
+// Usage is what a process has consumed.
+type Usage struct {
+	CPU time.Duration
+	// Resident and Peak are in bytes.
+	Resident, Peak int64
+}
+
+// Usage reads /proc, so it works on Linux only.
+func (p *Process) Usage() (Usage, error) {
+	dir := filepath.Join("/proc", strconv.Itoa(p.command.Process.Pid))
+	stat, statErr := os.ReadFile(filepath.Join(dir, "stat"))
+	status, statusErr := os.ReadFile(filepath.Join(dir, "status"))
+	if err := errors.Join(statErr, statusErr); err != nil {
+		return Usage{}, fmt.Errorf("%w: %s", err, p.Tail())
+	}
+	var user, system, resident, peak int64
+	// The fields after the program's name, which may hold spaces.
+	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+	_, afterResident, _ := strings.Cut(string(status), "VmRSS:")
+	_, afterPeak, _ := strings.Cut(string(status), "VmHWM:")
+	_, cpuErr := fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
+	_, residentErr := fmt.Sscan(afterResident, &resident)
+	_, peakErr := fmt.Sscan(afterPeak, &peak)
+	return Usage{time.Duration(user+system) * clockTick, resident << 10, peak << 10}, errors.Join(cpuErr, residentErr, peakErr)
+}
+
+// FreeAddresses gives each target a different loopback address that nothing listens on.
+func FreeAddresses(targets ...*string) error {
+	for _, target := range targets {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		*target = listener.Addr().String()
+	}
+	return nil
+}
+
+// Listening reports whether an address accepts connections.
+func Listening(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, time.Second)
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
+}
