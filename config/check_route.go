@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/shortwire-sms/shortwire/internal/phone"
 )
 
 const defaultRoute = "default"
@@ -51,7 +53,11 @@ func (l *loader) match(p *place, m *Match, c *Config) {
 	for i, carrier := range m.Carrier {
 		l.oneOf(p.key("carrier").item(i), "carrier", carrier, "mobile", "unicom", "telecom", "broadnet")
 	}
-	l.words(p.key("province"), m.Province)
+	for i, province := range m.Province {
+		if _, err := phone.ParseProvince(province); err != nil {
+			l.fault(p.key("province").item(i), fmt.Sprintf("%q is not a Chinese province", province), "write it like Guangdong or 广东")
+		}
+	}
 	l.words(p.key("sender"), m.Sender)
 	l.tenantNames(p.key("tenant"), m.Tenant, c)
 }
