@@ -47,29 +47,24 @@ func (o *owners) add(t *tenant) {
 	o.all = append(o.all, t)
 	for _, sender := range t.senders {
 		if digits := bare(sender); phone.IsDigits(digits) {
-			enlist(o.senders.Slot(digits), t)
+			*o.senders.Slot(digits) = []*tenant{t}
 		} else {
 			name := keyword(sender)
 			o.names[name] = append(o.names[name], t)
 		}
 	}
 	if t.Extension != "" {
-		enlist(o.extensions.Slot(t.Extension), t)
+		*o.extensions.Slot(t.Extension) = []*tenant{t}
 	}
 	if t.borrowsBase() {
 		o.borrowers++
 	}
 }
 
-func enlist(holders *[]*tenant, t *tenant) {
-	if n := len(*holders); n == 0 || (*holders)[n-1] != t {
-		*holders = append(*holders, t)
-	}
-}
-
 func (t *tenant) borrowsBase() bool { return t.Extension != "" || len(t.senders) == 0 }
 
-// claim is the tenants whose number is the first length digits of another.
+// claim is the tenants whose number is the first length digits of another. There
+// are two when one's sender is the other's base number and extension.
 type claim struct {
 	holders []*tenant
 	length  int
