@@ -25,9 +25,11 @@ func (b *queryResp) Layout(w *wire.Walker) {
 
 func (c *codec) decodeQuery(p *protocol.PDU) error {
 	if p.Response {
-		return c.framer.ReadTotals(new(queryResp), p)
+		var b queryResp
+		return c.framer.ReadTotals(&b, &b.Totals, p)
 	}
-	return c.framer.ReadTotals(new(query), p)
+	var b query
+	return c.framer.ReadTotals(&b, &b.Totals, p)
 }
 
 type cancel struct{ id msgID }

@@ -48,9 +48,11 @@ func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {
 	case cmdLogin | china.ResponseBit:
 		return c.decodeLoginResp(p)
 	case cmdQuery:
-		return c.framer.ReadTotals(new(query), p)
+		var b query
+		return c.framer.ReadTotals(&b, &b.Totals, p)
 	case cmdQuery | china.ResponseBit:
-		return c.framer.ReadTotals(new(queryResp), p)
+		var b queryResp
+		return c.framer.ReadTotals(&b, &b.Totals, p)
 	}
 	return nil
 }

@@ -20,8 +20,8 @@ func readReport(t *testing.T, afterID string) *protocol.PDU {
 	const lengthAt = 80
 	client, server := chinatest.NewLink(t, Dialect)
 	content := "id:" + rawID + afterID
-	frame := append(server.Write(chinatest.Receipt(Dialect, protocol.Report{}))[:lengthAt], byte(len(content)))
-	frame = append(frame, content...)
+	head := server.Write(chinatest.Receipt(Dialect, protocol.Report{}))[:lengthAt]
+	frame := slices.Concat(head, []byte{byte(len(content))}, []byte(content))
 	return client.Read(chinatest.Resize(frame, len(frame)+reserveWidth))
 }
 

@@ -39,17 +39,10 @@ func (t *Totals) Counts(w *wire.Walker) {
 	w.U32("MO_FL", &t.Missed)
 }
 
-// TotalsBody is a body that embeds Totals.
-type TotalsBody interface {
-	Body
-	totals() *Totals
-}
-
-func (t *Totals) totals() *Totals { return t }
-
-// ReadTotals fills p from body, and keeps the question in p's echo for the response.
-func (f *Framer) ReadTotals(body TotalsBody, p *protocol.PDU) error {
-	err, t := f.Read(body), body.totals()
+// ReadTotals reads body, of which t is a part, and fills p from t. It keeps the
+// question in p's echo for the response.
+func (f *Framer) ReadTotals(body Body, t *Totals, p *protocol.PDU) error {
+	err := f.Read(body)
 	p.Totals = t.DayTotals
 	if t.OneService == 0 {
 		p.Totals.Service = nil
