@@ -60,6 +60,9 @@ func (s *Server) dispatch(c *call) *problem {
 		return r.handle(s, c)
 	}
 	if len(allowed) == 0 {
+		if s.others != nil && s.others(c.RequestCtx, c.config) {
+			return nil
+		}
 		return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
 	}
 	c.Response.Header.Set("Allow", strings.Join(allowed, ", "))

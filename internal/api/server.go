@@ -40,6 +40,8 @@ type Options struct {
 	Catalog   *catalog.Catalog
 	Store     store.Store
 	Log       zerolog.Logger
+	// Others is offered the requests for no route of ours, and reports whether it answered.
+	Others func(*fasthttp.RequestCtx, *config.Config) bool
 }
 
 // Server serves the tenants' routes.
@@ -49,6 +51,7 @@ type Server struct {
 	catalog   *catalog.Catalog
 	store     store.Store
 	log       zerolog.Logger
+	others    func(*fasthttp.RequestCtx, *config.Config) bool
 
 	config atomic.Pointer[config.Config]
 	http   fasthttp.Server
@@ -56,7 +59,7 @@ type Server struct {
 
 // New returns a server that has yet to Serve.
 func New(o Options) *Server {
-	s := &Server{admission: o.Admission, ledger: o.Ledger, catalog: o.Catalog, store: o.Store, log: o.Log}
+	s := &Server{admission: o.Admission, ledger: o.Ledger, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others}
 	s.config.Store(o.Config)
 	s.http = fasthttp.Server{
 		Handler: s.handle, ErrorHandler: s.unreadable, HeaderReceived: s.limitBody, Logger: quiet{},

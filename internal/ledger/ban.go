@@ -110,19 +110,17 @@ func (l *Ledger) Release(ctx context.Context, stream dispatch.Stream) error {
 // Holds lists the marketing that is held.
 func (l *Ledger) Holds(ctx context.Context) ([]Hold, error) {
 	var holds []Hold
-	for page := (store.EntryRange{Space: store.Holds, Limit: holdsPage}); ; {
-		entries, err := l.store.ScanEntries(ctx, page)
-		for _, e := range entries {
-			var hold Hold
-			hold.Tenant, hold.Route, _ = strings.Cut(e.Name, "\x00")
-			w := packed.Reader(e.Value)
-			hold.walk(&w)
-			holds, page.From = append(holds, hold), e.Name+"\x00"
+	for e, err := range store.Entries(ctx, l.store, store.EntryRange{Space: store.Holds, Limit: holdsPage}) {
+		if err != nil {
+			return nil, err
 		}
-		if len(entries) < holdsPage {
-			return holds, err
-		}
+		var hold Hold
+		hold.Tenant, hold.Route, _ = strings.Cut(e.Name, "\x00")
+		w := packed.Reader(e.Value)
+		hold.walk(&w)
+		holds = append(holds, hold)
 	}
+	return holds, nil
 }
 
 func (l *Ledger) loadHolds() error {

@@ -47,6 +47,7 @@ func (r *round) count(m *message.Message, measures ...usage.Measure) {
 }
 
 func (r *round) countAccepted(m *message.Message) {
+	r.postings.AddMessage(m)
 	r.count(m, usage.Accepted)
 	r.counts.accepted[m.Class]++
 }

@@ -47,22 +47,44 @@ func (r *round) cancel(tenant string, id protocol.ID) error {
 // Replay offers events that were set aside to their tenant again, and returns how
 // many of the ids were such events.
 func (l *Ledger) Replay(ctx context.Context, ids []protocol.ID) (int, error) {
-	var replayed int
+	return l.changeEvents(ctx, ids, func(r *round, it *item) bool {
+		if it.place.Queue != deadKey(it.Event.Tenant).String() {
+			return false
+		}
+		it.Event.Offered, it.Event.Failures, it.Event.LastError = r.now, 0, ""
+		r.offer(it)
+		return true
+	})
+}
+
+// Acknowledge removes replies that a tenant has fetched, by their event ids, and
+// returns how many were still waiting.
+func (l *Ledger) Acknowledge(ctx context.Context, tenant string, ids []protocol.ID) (int, error) {
+	return l.changeEvents(ctx, ids, func(r *round, it *item) bool {
+		if it.Event.Tenant != tenant || it.Event.Kind != message.Reply {
+			return false
+		}
+		r.remove(it)
+		return true
+	})
+}
+
+// changeEvents applies change to each unclaimed event, and counts those it changed.
+func (l *Ledger) changeEvents(ctx context.Context, ids []protocol.ID, change func(*round, *item) bool) (int, error) {
+	var changed int
 	err := l.await(ctx, job{step: func(r *round) {
-		replayed = 0
+		changed = 0
 		r.loadItems(ids)
 		for _, id := range ids {
-			if it := r.item(id); it != nil && it.Event != nil && it.place.Queue == deadKey(it.Event.Tenant).String() {
-				it.Event.Offered, it.Event.Failures, it.Event.LastError = r.now, 0, ""
-				r.offer(it)
-				replayed++
+			if it := r.item(id); it != nil && it.Event != nil && it.place.Stage == store.Waiting && change(r, it) {
+				changed++
 			}
 		}
 	}})
 	if err != nil {
 		return 0, err
 	}
-	return replayed, nil
+	return changed, nil
 }
 
 const shortIDBlock = 4096

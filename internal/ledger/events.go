@@ -71,7 +71,7 @@ func (r *round) owe(event *message.Event) {
 // too long.
 func (r *round) offer(it *item) {
 	event := it.Event
-	key := dispatch.Key{Kind: dispatch.Outbox, Class: config.Transactional, Tenant: event.Tenant, Route: dispatch.Webhook}
+	key := outboxKey(event.Tenant, dispatch.Webhook)
 	if event.Kind == message.Reply {
 		key.Route = dispatch.AnyWay
 	} else if event.TenantID != "" {
@@ -85,6 +85,10 @@ func (r *round) offer(it *item) {
 		event.LastError = "the tenant did not connect"
 	}
 	r.setAside(it)
+}
+
+func outboxKey(tenant, way string) dispatch.Key {
+	return dispatch.Key{Kind: dispatch.Outbox, Class: config.Transactional, Tenant: tenant, Route: way}
 }
 
 func deadKey(tenant string) dispatch.Key { return dispatch.Key{Kind: dispatch.Dead, Tenant: tenant} }

@@ -66,7 +66,7 @@ type Ledger struct {
 	cancel     context.CancelFunc
 	stopped    chan struct{}
 	background sync.WaitGroup
-	usageDirty chan struct{}
+	journals   journals
 
 	// The rest belongs to the ledger's goroutine.
 	config     *config.Config
@@ -99,7 +99,8 @@ type job struct {
 func Start(o Options) (*Ledger, error) {
 	l := &Ledger{
 		store: o.Store, ids: o.IDs, rules: o.Rules, log: o.Log, config: o.Config,
-		posted: make(chan struct{}, 1), stopped: make(chan struct{}), usageDirty: make(chan struct{}, 1),
+		posted: make(chan struct{}, 1), stopped: make(chan struct{}),
+		journals:   journals{written: make(chan struct{}, 1), full: make(chan struct{}, 1)},
 		dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers),
 		accounts:   map[dispatch.Account]*account{},
 		cache:      newCache(o.Store.Shared()),
@@ -128,7 +129,7 @@ func (l *Ledger) Stop(ctx context.Context) {
 	l.mu.Lock()
 	l.stopping = true
 	l.mu.Unlock()
-	l.nudge()
+	signal(l.posted)
 	select {
 	case <-l.stopped:
 	case <-ctx.Done():
@@ -183,14 +184,7 @@ func (l *Ledger) post(j job) {
 	case stopping && j.done != nil:
 		j.done(ErrStopped)
 	case first:
-		l.nudge()
-	}
-}
-
-func (l *Ledger) nudge() {
-	select {
-	case l.posted <- struct{}{}:
-	default:
+		signal(l.posted)
 	}
 }
 

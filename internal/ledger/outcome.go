@@ -146,6 +146,7 @@ func (r *round) answer(it *item, part *message.Part, o *Outcome) {
 
 // index lets the receipt for a part find it. A reused id passes to the new part.
 func (r *round) index(m *message.Message, o *Outcome) {
+	r.postings.AddCarrierID(o.CarrierID, m.ID)
 	if o.CarrierID != "" && m.Origin.Receipt != protocol.NoReceipt {
 		ref := partRef{m.ID, o.Loan.attempt, int(o.Loan.Parts[o.Part].index)}
 		r.blind(o.Loan.link.account.responseKey(o.CarrierID)).set(ref.encode(), 0)

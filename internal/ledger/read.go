@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/usage"
@@ -129,7 +130,17 @@ func (l *Ledger) Totals(ctx context.Context, tenant, day string) (protocol.DayTo
 
 // SetAside returns up to limit events that a tenant never took, with ids above after.
 func (l *Ledger) SetAside(ctx context.Context, tenant string, after protocol.ID, limit int) ([]*message.Event, error) {
-	bodies, err := l.scanQueue(ctx, deadKey(tenant).String(), after, limit)
+	return l.scanEvents(ctx, deadKey(tenant), after, limit)
+}
+
+// Replies returns up to limit replies that wait for a tenant, with event ids above
+// after. They stay until Acknowledge, or until a connection or webhook takes them.
+func (l *Ledger) Replies(ctx context.Context, tenant string, after protocol.ID, limit int) ([]*message.Event, error) {
+	return l.scanEvents(ctx, outboxKey(tenant, dispatch.AnyWay), after, limit)
+}
+
+func (l *Ledger) scanEvents(ctx context.Context, key dispatch.Key, after protocol.ID, limit int) ([]*message.Event, error) {
+	bodies, err := l.scanQueue(ctx, key.String(), after, limit)
 	events := make([]*message.Event, len(bodies))
 	for i := range bodies {
 		events[i] = bodies[i].Event

@@ -108,6 +108,9 @@ func (r *round) report(m *message.Message, attempt *message.Attempt, part *messa
 		report.At = r.now
 	}
 	news := part.Report.At == 0 || part.Report.State != report.State
+	if a.CarrierID != part.CarrierID && a.CarrierID != part.ReceiptID {
+		r.postings.AddCarrierID(a.CarrierID, m.ID)
+	}
 	part.Report, part.ReceiptID = report, a.CarrierID
 	if !report.State.Final() {
 		// Even progress proves that the carrier has a part that was in doubt.

@@ -81,6 +81,7 @@ func (r *round) deliverReply(it *item) {
 	if tenant == "" {
 		m.Reason = "no tenant has this number, or has written to this phone from it"
 		r.enqueue(it, &unclaimedKey, r.now.Add(r.config.Messages.TenantWait))
+		r.postings.AddMessage(m)
 		r.counts.unclaimed++
 		return
 	}
@@ -88,6 +89,7 @@ func (r *round) deliverReply(it *item) {
 		m.To = known
 	}
 	r.put(it, store.Place{Stage: store.History})
+	r.postings.AddMessage(m)
 	r.count(m, usage.Replies)
 	r.counts.finished[message.Received]++
 	for _, write := range r.rules.Replied(m) {

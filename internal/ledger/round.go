@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/search"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -32,6 +33,7 @@ type round struct {
 	entries  []*entry
 	counters map[string]*counter
 	tally    usage.Tally
+	postings search.Postings
 	day      day
 	heads    []*queue
 	loans    []*Loan
@@ -126,9 +128,7 @@ func (r *round) commit() error {
 	r.writeItems()
 	r.writeEntries()
 	r.writeCounters()
-	if len(r.tally.Rows()) > 0 {
-		r.batch.Entries = append(r.batch.Entries, r.tally.Journal(r.newID()))
-	}
+	r.writeJournals()
 	if r.batch.Empty() {
 		r.counts.idle = true
 		return nil
@@ -154,9 +154,7 @@ func (r *round) keep() {
 		change()
 	}
 	r.publishCounts()
-	if len(r.tally.Rows()) > 0 {
-		r.markUsageDirty()
-	}
+	r.keepJournals()
 	if !r.counts.idle {
 		r.next.survey = min(r.next.survey, r.now.Add(r.surveyEvery()))
 	}
@@ -195,6 +193,7 @@ func (r *round) reset() {
 	r.finished, r.unwanted, r.onCommit = emptied(r.finished), emptied(r.unwanted), emptied(r.onCommit)
 	clear(r.counters)
 	r.tally.Reset()
+	r.postings.Reset()
 	r.counts.reset()
 }
 

@@ -6,14 +6,11 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/internal/usage"
 )
 
 const (
 	localSurvey  = time.Second
 	sharedSurvey = 250 * time.Millisecond
-	foldDelay    = 5 * time.Second
-	sweepEvery   = 10 * time.Minute
 )
 
 func (l *Ledger) surveyEvery() time.Duration {
@@ -71,37 +68,6 @@ func (l *Ledger) follow(wakeups <-chan string) {
 					l.dispatcher.Activate(q)
 				}
 			}})
-		}
-	}
-}
-
-func (l *Ledger) markUsageDirty() {
-	select {
-	case l.usageDirty <- struct{}{}:
-	default:
-	}
-}
-
-// tidy folds usage and sweeps the store, off the messages' path.
-func (l *Ledger) tidy() {
-	sweep := time.NewTicker(sweepEvery)
-	defer sweep.Stop()
-	dirty := l.usageDirty
-	var fold <-chan time.Time
-	for {
-		var err error
-		select {
-		case <-l.ctx.Done():
-			return
-		case <-dirty:
-			dirty, fold = nil, time.After(foldDelay)
-		case <-fold:
-			dirty, err = l.usageDirty, usage.Fold(l.ctx, l.store)
-		case now := <-sweep.C:
-			err = l.store.Sweep(l.ctx, now, now.Add(-l.latest.Load().Store.Retention))
-		}
-		if err != nil && l.ctx.Err() == nil {
-			l.log.Warn().Err(err).Msg("tidying the store failed; it will be tried again")
 		}
 	}
 }

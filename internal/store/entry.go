@@ -28,6 +28,8 @@ const (
 	Holds
 	// Usage holds each commit's usage until it is folded into counters.
 	Usage
+	// Postings holds each commit's additions to Search until they are folded in.
+	Postings
 	// Cluster holds what nodes tell each other.
 	Cluster
 )

@@ -2,15 +2,12 @@ package usage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/shortwire-sms/shortwire/internal/packed"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
-
-const foldPage = 2000
 
 // Journal returns the entry that stores the tally, under a fresh id.
 func (t *Tally) Journal(id protocol.ID) store.EntryWrite {
@@ -21,30 +18,11 @@ func (t *Tally) Journal(id protocol.ID) store.EntryWrite {
 	return store.EntryWrite{Entry: store.Entry{Key: store.Key{Space: store.Usage, Name: id.String()}, Value: w.Bytes()}}
 }
 
-// Fold moves the journal into the counters. Any number of nodes may do so at once.
-func Fold(ctx context.Context, s store.Store) error {
-	for {
-		entries, err := s.ScanEntries(ctx, store.EntryRange{Space: store.Usage, Limit: foldPage})
-		if err != nil || len(entries) == 0 {
-			return err
-		}
-		batch, err := folded(entries)
-		if err != nil {
-			return err
-		}
-		err = store.Write(ctx, s, batch)
-		if errors.Is(err, store.ErrConflict) {
-			continue
-		}
-		if err != nil || len(entries) < foldPage {
-			return err
-		}
-	}
-}
+// Fold moves the journal into the counters.
+func Fold(ctx context.Context, s store.Store) error { return store.Fold(ctx, s, store.Usage, fold) }
 
-func folded(entries []store.Entry) (*store.Batch, error) {
+func fold(entries []store.Entry, batch *store.Batch) error {
 	var sum Tally
-	batch := new(store.Batch)
 	for _, entry := range entries {
 		w := packed.Reader(entry.Value)
 		for w.More() {
@@ -53,10 +31,8 @@ func folded(entries []store.Entry) (*store.Batch, error) {
 			sum.At(&row.Key).add(&row.Values)
 		}
 		if err := w.Err(); err != nil {
-			return nil, fmt.Errorf("usage journal %s: %w", entry.Name, err)
+			return fmt.Errorf("usage journal %s: %w", entry.Name, err)
 		}
-		entry.Value = nil
-		batch.Entries = append(batch.Entries, store.EntryWrite{Entry: entry, Delete: true, Checked: true})
 	}
 	for _, row := range sum.rows {
 		prefix := row.counterPrefix()
@@ -66,5 +42,5 @@ func folded(entries []store.Entry) (*store.Batch, error) {
 			}
 		}
 	}
-	return batch, nil
+	return nil
 }

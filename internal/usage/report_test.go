@@ -21,7 +21,7 @@ func TestReportSumsTheJournalOnceByTenantDayAndLabel(t *testing.T) {
 	tally.At(&Key{Day: 20270101, Tenant: "shop2"})[Sent] = 1
 	tally.At(&Key{Day: 20270102, Tenant: "shop"})[Sent] = 1
 	tally.At(&Key{Tenant: "shop", Campaign: "spring"})[Delivered] = 3
-	const commits = foldPage + 1
+	const commits = store.JournalPage + 1
 	var batch store.Batch
 	for id := range protocol.ID(commits) {
 		batch.Entries = append(batch.Entries, tally.Journal(id))
