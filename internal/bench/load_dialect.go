@@ -50,6 +50,10 @@ func (l *load) runDialect(ctx context.Context, dialect protocol.Dialect) error {
 	if err = group.Wait(); err == nil && !l.NoReceipts {
 		err = awaitCount(ctx, l.Patience, "receipts came", l.accepted.Load(), l.receipts.Load)
 	}
+	// A logout follows the last acknowledgements, so that none is lost in closing.
+	for i := 0; err == nil && i < len(tenants); i++ {
+		err = tenants[i].Logout()
+	}
 	return err
 }
 

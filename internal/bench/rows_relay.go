@@ -3,8 +3,10 @@ package bench
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 )
 
@@ -26,7 +28,12 @@ const chineseText = "【示例】您的订单20481已经发货，预计周四送
 
 // dialectRows change one side of the relay at a time, and end with a comparison.
 func dialectRows() (rows []row) {
-	for _, name := range dialects.Names() {
+	for _, dialect := range dialects.All() {
+		name := dialect.Name()
+		// A family's own name only stands for whichever version the peer speaks.
+		if slices.ContainsFunc(dialects.All(), func(d protocol.Dialect) bool { return d.Family() == name && d.Name() != name }) {
+			continue
+		}
 		rows = append(rows,
 			row{name: "dialect/" + name + "-in", run: loadRow(setup{in: name}, LoadOptions{})},
 			row{name: "dialect/" + name + "-out", run: loadRow(setup{out: name}, LoadOptions{})},
