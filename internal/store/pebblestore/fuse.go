@@ -102,10 +102,10 @@ func (f *fuse) Rename(old, name string) error {
 }
 
 func (f *fuse) Remove(name string) error {
-	if f.guards(name) && f.failure() != nil {
-		return nil
+	if !f.guards(name) || f.failure() == nil {
+		return f.FS.Remove(name)
 	}
-	return f.FS.Remove(name)
+	return nil
 }
 
 func (f *fuse) MkdirAll(dir string, _ fs.FileMode) error { return f.FS.MkdirAll(dir, privateFolder) }

@@ -32,10 +32,11 @@ func (d *draft) writeRow(w *store.RecordWrite, stage store.Stage, table byte) {
 		return
 	}
 	d.key = idKey(d.key[:0], table, w.ID)
-	if w.Was.Stage == store.History {
+	switch w.Was.Stage {
+	case store.History:
 		// Sweep may have been there first.
 		d.delete(d.key)
-	} else if w.Was.Stage == stage {
+	case stage:
 		d.cancel(d.key)
 	}
 	if w.Stage != stage {

@@ -36,13 +36,15 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	for level := range o.Levels {
 		o.TargetFileSizes[level] = int64(2 * memTable)
 		o.Levels[level] = pebble.LevelOptions{
-			BlockSize:      8 << 10,
+			BlockSize:      4 << 10,
 			IndexBlockSize: 64 << 10,
 			FilterPolicy:   bloom.FilterPolicy(10),
 			Compression:    func() *sstable.CompressionProfile { return sstable.FastestCompression },
 		}
 	}
-	o.Experimental.SpanPolicyFunc = splitOffHistory
+	o.Experimental.SpanPolicyFunc = splitByTable
+	// The lower bounds keep reads away from tombstones, so these can wait their turn.
+	o.Experimental.TombstoneDenseCompactionThreshold = -1
 	// Reads here follow the writes closely, so compacting for their sake is waste.
 	o.Experimental.ReadSamplingMultiplier = -1
 	// The default scheduler wakes ten times a second to see whether the limit on
@@ -51,13 +53,15 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	return o
 }
 
-// splitOffHistory gives history files of its own, which compactions of the busy
-// tables then leave alone.
-func splitOffHistory(start []byte) (policy pebble.SpanPolicy, end []byte, err error) {
-	if len(start) == 0 || start[0] < historyTable {
-		end = []byte{historyTable}
+// splitByTable gives each large table files of its own. Most grow at one end only,
+// so their files do not overlap and sink through the levels without being rewritten.
+func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error) {
+	for _, boundary := range [...]byte{entryTable, entryTable + 1, queueTable, timerTable, waitingTable, expiryTable, historyTable} {
+		if len(start) == 0 || start[0] < boundary {
+			return policy, []byte{boundary}, nil
+		}
 	}
-	return policy, end, nil
+	return policy, nil, nil
 }
 
 func (e *engine) listener(log zerolog.Logger) *pebble.EventListener {
