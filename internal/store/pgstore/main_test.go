@@ -1,0 +1,131 @@
+package pgstore
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/localservice"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+const patience, poll = 30 * time.Second, 20 * time.Millisecond
+
+var base = protocol.FirstID(time.Unix(1_800_000_000, 0))
+
+// Tests that leave the server running share one.
+var (
+	shared      *localservice.Postgres
+	startShared = sync.OnceValue(func() (err error) {
+		shared, err = localservice.StartPostgres()
+		return err
+	})
+)
+
+func TestMain(m *testing.M) {
+	m.Run()
+	if shared != nil {
+		if err := shared.Close(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+		}
+	}
+}
+
+func database(t testing.TB) string {
+	t.Helper()
+	if errors.Is(startShared(), localservice.ErrNotInstalled) {
+		testenv.Missing(t, "PostgreSQL")
+	}
+	require.NoError(t, startShared())
+	return testenv.Database(t, shared)
+}
+
+func open(t testing.TB, url string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), url, Options{Node: "test"})
+	require.NoError(t, err)
+	t.Cleanup(func() { s.Close() })
+	return s
+}
+
+// pair returns two processes' stores on one new database.
+func pair(t *testing.T) (a, b *Store) {
+	t.Parallel()
+	url := database(t)
+	return open(t, url), open(t, url)
+}
+
+var (
+	claimed = store.Place{Stage: store.Claimed}
+	history = store.Place{Stage: store.History}
+)
+
+func queued(queue string) store.Place { return store.Place{Stage: store.Waiting, Queue: queue} }
+
+// created is a batch of n new records, with ids from first on.
+func created(first protocol.ID, n int, place store.Place) *store.Batch {
+	batch := &store.Batch{}
+	for i := range protocol.ID(n) {
+		batch.Records = append(batch.Records, store.RecordWrite{Record: store.Record{ID: first + i, Place: place, Body: []byte("body")}})
+	}
+	return batch
+}
+
+func moved(records []store.Record, to store.Place) *store.Batch {
+	batch := &store.Batch{}
+	for _, record := range records {
+		was := record.Place
+		record.Place = to
+		batch.Records = append(batch.Records, store.RecordWrite{Record: record, Was: was})
+	}
+	return batch
+}
+
+func write(t testing.TB, s *Store, batch *store.Batch) {
+	t.Helper()
+	require.NoError(t, store.Write(t.Context(), s, batch))
+}
+
+func read(t *testing.T, s *Store, ids ...protocol.ID) []store.Record {
+	t.Helper()
+	records, err := s.Records(t.Context(), ids)
+	require.NoError(t, err)
+	return records
+}
+
+func begin(t testing.TB, s *Store) store.Tx {
+	tx := s.Begin(t.Context())
+	t.Cleanup(tx.Abort)
+	return tx
+}
+
+func take(t testing.TB, tx store.Tx, queue string, limit int) []store.Record {
+	t.Helper()
+	heads, err := tx.Take([]store.Want{{Queue: queue, Limit: limit}})
+	require.NoError(t, err)
+	return heads[0]
+}
+
+func abandoned(t *testing.T, s *Store) []store.Record {
+	t.Helper()
+	tx := begin(t, s)
+	defer tx.Abort()
+	records, err := tx.Abandoned(100)
+	require.NoError(t, err)
+	return records
+}
+
+// offsets returns the records' ids, less base.
+func offsets(records []store.Record) (ids []int) {
+	for _, record := range records {
+		ids = append(ids, int(record.ID-base))
+	}
+	return ids
+}
