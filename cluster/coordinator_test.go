@@ -10,6 +10,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/testenv"
 )
 
 func TestARollingRestartMovesOneConnectionAtATime(t *testing.T) {
@@ -36,6 +37,8 @@ func TestARollingRestartMovesOneConnectionAtATime(t *testing.T) {
 
 func TestOutagesOfPostgreSQL(t *testing.T) {
 	r := newRig(t)
+	server := testenv.Postgres(t)
+	r.database = server.URL()
 	a, b, c := r.startThree()
 
 	// One node is cut off, while Consul still finds it healthy.
@@ -48,12 +51,12 @@ func TestOutagesOfPostgreSQL(t *testing.T) {
 	r.neverExceeded()
 
 	// The server is away for longer than the takeover time.
-	r.postgres.Stop()
+	server.Stop()
 	time.Sleep(times.Takeover + times.Beat)
 	for _, n := range []*node{a, b, c} {
 		require.Empty(t, n.host.Open("mobile", "seven"))
 	}
-	require.NoError(t, r.postgres.Start())
+	require.NoError(t, server.Start())
 	r.settle(a, b, c)
 	r.neverExceeded()
 	for _, n := range []*node{a, b, c} {

@@ -1,8 +1,8 @@
 package cluster_test
 
 import (
+	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -22,10 +22,18 @@ const patience, poll = 40 * time.Second, 20 * time.Millisecond
 
 var times = config.Lease{Beat: 200 * time.Millisecond, Fence: 2 * time.Second, Takeover: 2600 * time.Millisecond}
 
+var postgres testenv.SharedPostgres
+
+func TestMain(m *testing.M) {
+	defer postgres.Close()
+	m.Run()
+}
+
 // rig is a cluster on real servers.
 type rig struct {
 	*testing.T
-	postgres *localservice.Postgres
+	// database is the URL of the store.
+	database string
 	consul   *localservice.Consul
 	carrier  *carrier
 	settings config.Cluster
@@ -46,7 +54,7 @@ type node struct {
 func newRig(t *testing.T, consulSettings ...string) *rig {
 	t.Parallel()
 	r := &rig{
-		T: t, postgres: testenv.Postgres(t), consul: testenv.Consul(t, consulSettings...),
+		T: t, database: postgres.Database(t), consul: testenv.Consul(t, consulSettings...),
 		carrier: &carrier{links: map[*link]bool{}},
 		limits:  map[string]int{"one": 1, "three": 3, "four": 4, "seven": 7},
 	}
@@ -66,10 +74,11 @@ func (r *rig) config(name string) *config.Config {
 }
 
 func (r *rig) start(name string) *node {
-	n := &node{host: &host{r.carrier}, cable: newCable(r.T, r.postgres.Address())}
-	var err error
-	url := strings.Replace(r.postgres.URL(), r.postgres.Address(), n.cable.address, 1)
-	n.store, err = pgstore.Open(r.Context(), url, pgstore.Options{Node: name, Lease: times})
+	database, err := url.Parse(r.database)
+	require.NoError(r, err)
+	n := &node{host: &host{r.carrier}, cable: newCable(r.T, database.Host)}
+	database.Host = n.cable.address
+	n.store, err = pgstore.Open(r.Context(), database.String(), pgstore.Options{Node: name, Lease: times})
 	require.NoError(r, err)
 	n.Coordinator, err = cluster.Start(r.Context(), r.config(name), cluster.Options{
 		Registry: n.store, Host: n.host, NoKillTimer: true, Renewed: func() { n.renewals.Add(1) },

@@ -3,6 +3,8 @@ package testenv
 import (
 	"errors"
 	"io"
+	"log"
+	"sync"
 	"testing"
 
 	"github.com/shortwire-sms/shortwire/internal/localservice"
@@ -24,6 +26,32 @@ func Standby(t testing.TB, primary *localservice.Postgres) *localservice.Postgre
 	return server
 }
 
+// SharedPostgres is one server for those tests of a package that leave it
+// running. It starts on first use; TestMain closes it.
+type SharedPostgres struct {
+	once   sync.Once
+	server *localservice.Postgres
+	err    error
+}
+
+// Database returns the URL of a new, empty database.
+func (p *SharedPostgres) Database(t testing.TB) string {
+	t.Helper()
+	p.once.Do(func() { p.server, p.err = localservice.StartPostgres() })
+	started(t, "PostgreSQL", p.err)
+	return Database(t, p.server)
+}
+
+// Close ends the server, if a test started it.
+func (p *SharedPostgres) Close() {
+	if p.server == nil {
+		return
+	}
+	if err := p.server.Close(); err != nil {
+		log.Print(err)
+	}
+}
+
 // Database returns the URL of a new, empty database on server.
 func Database(t testing.TB, server *localservice.Postgres) string {
 	t.Helper()
@@ -34,8 +62,7 @@ func Database(t testing.TB, server *localservice.Postgres) string {
 	return url
 }
 
-// adopt ties a server that has just been started to the test.
-func adopt(t testing.TB, name string, server io.Closer, err error) {
+func started(t testing.TB, name string, err error) {
 	t.Helper()
 	if errors.Is(err, localservice.ErrNotInstalled) {
 		Missing(t, name)
@@ -43,6 +70,12 @@ func adopt(t testing.TB, name string, server io.Closer, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// adopt ties a server that has just been started to the test.
+func adopt(t testing.TB, name string, server io.Closer, err error) {
+	t.Helper()
+	started(t, name, err)
 	t.Cleanup(func() {
 		if err := server.Close(); err != nil {
 			t.Error(err)

@@ -1,16 +1,11 @@
 package pgstore
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/localservice"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/testenv"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -20,31 +15,11 @@ const patience, poll = 30 * time.Second, 20 * time.Millisecond
 
 var base = protocol.FirstID(time.Unix(1_800_000_000, 0))
 
-// Tests that leave the server running share one.
-var (
-	shared      *localservice.Postgres
-	startShared = sync.OnceValue(func() (err error) {
-		shared, err = localservice.StartPostgres()
-		return err
-	})
-)
+var postgres testenv.SharedPostgres
 
 func TestMain(m *testing.M) {
+	defer postgres.Close()
 	m.Run()
-	if shared != nil {
-		if err := shared.Close(); err != nil {
-			fmt.Fprintln(os.Stderr, err)
-		}
-	}
-}
-
-func database(t testing.TB) string {
-	t.Helper()
-	if errors.Is(startShared(), localservice.ErrNotInstalled) {
-		testenv.Missing(t, "PostgreSQL")
-	}
-	require.NoError(t, startShared())
-	return testenv.Database(t, shared)
 }
 
 func open(t testing.TB, url string) *Store {
@@ -58,7 +33,7 @@ func open(t testing.TB, url string) *Store {
 // pair returns two processes' stores on one new database.
 func pair(t *testing.T) (a, b *Store) {
 	t.Parallel()
-	url := database(t)
+	url := postgres.Database(t)
 	return open(t, url), open(t, url)
 }
 

@@ -9,7 +9,7 @@ import (
 
 func TestNodesStartTogether(t *testing.T) {
 	t.Parallel()
-	url, codes := database(t), make([]uint16, 4)
+	url, codes := postgres.Database(t), make([]uint16, 4)
 	var group errgroup.Group
 	for i := range codes {
 		group.Go(func() error {
@@ -29,7 +29,7 @@ func TestNodesStartTogether(t *testing.T) {
 
 func TestANewerSchemaIsRefused(t *testing.T) {
 	t.Parallel()
-	url := database(t)
+	url := postgres.Database(t)
 	require.NoError(t, open(t, url).data.exec(t.Context(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (999, true)"))
 	_, err := Open(t.Context(), url, Options{})
 	require.ErrorContains(t, err, "version 999, newer")

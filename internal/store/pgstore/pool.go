@@ -50,6 +50,10 @@ func tune(settings *pgxpool.Config, times config.Lease) {
 		"statement_timeout":                   milliseconds(statementTimeout),
 		"idle_in_transaction_session_timeout": milliseconds(max(times.Takeover, statementTimeout)),
 		"default_transaction_isolation":       "read committed",
+		// A connection lost in the middle of a pipeline must not keep its locks.
+		"tcp_keepalives_idle":     "5",
+		"tcp_keepalives_interval": "1",
+		"tcp_keepalives_count":    "5",
 		// The tables swing between empty and millions of rows faster than their
 		// statistics follow. Each statement has one good plan, through an index.
 		"plan_cache_mode":                 "force_generic_plan",

@@ -22,7 +22,7 @@ func TestABrokenURLIsNotQuoted(t *testing.T) {
 func TestSynchronousCommitIsNeverOff(t *testing.T) {
 	t.Parallel()
 	for asked, used := range map[string]string{"off": "on", "remote_apply": "remote_apply"} {
-		s := open(t, database(t)+"&synchronous_commit="+asked)
+		s := open(t, postgres.Database(t)+"&synchronous_commit="+asked)
 		setting, err := query(t.Context(), s.data, pgx.RowTo[string], "SHOW synchronous_commit")
 		require.NoError(t, err)
 		require.Equal(t, []string{used}, setting)

@@ -117,35 +117,3 @@ func TestAddingToAQueueWakesOtherProcesses(t *testing.T) {
 	write(t, b, created(base+1, 1, queued("from b")))
 	expect(a, "from b")
 }
-
-// BenchmarkCycles reports the time for one message's whole life, in batches of 500.
-func BenchmarkCycles(b *testing.B) {
-	for name, first := range map[string]store.Place{"hot": claimed, "backlog": queued("q")} {
-		b.Run(name, func(b *testing.B) {
-			const size = 500
-			s, body := open(b, database(b)), make([]byte, 200)
-			var messages, events []store.Record
-			fresh := func(batch *store.Batch, id protocol.ID, place store.Place) (records []store.Record) {
-				for i := range protocol.ID(size) {
-					batch.Records = append(batch.Records, store.RecordWrite{Record: store.Record{ID: id + i, Place: place, Body: body}})
-					records = append(records, store.Record{ID: id + i, Version: 1, Place: place, Body: body})
-				}
-				return records
-			}
-			for id := base; b.Loop(); id += 2 * size {
-				tx, batch := s.Begin(b.Context()), moved(messages, history)
-				batch.Records = append(batch.Records, moved(events, store.Place{}).Records...)
-				messages, events = fresh(batch, id, first), fresh(batch, id+size, claimed)
-				if first != claimed {
-					messages = take(b, tx, "q", size)
-					batch.Records = append(batch.Records, moved(messages, claimed).Records...)
-					for i := range messages {
-						messages[i].Version, messages[i].Place = 2, claimed
-					}
-				}
-				require.NoError(b, tx.Commit(batch))
-			}
-			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*size), "µs/message")
-		})
-	}
-}

@@ -57,7 +57,7 @@ func pagesRead(t *testing.T, started store.Tx) (pages int) {
 
 func TestReadingAHeadTouchesFewPages(t *testing.T) {
 	t.Parallel()
-	s := open(t, database(t))
+	s := open(t, postgres.Database(t))
 	const dead, others = 20_000, 20_000
 	// Plans and statistics date from when the table was empty.
 	require.NoError(t, s.data.exec(t.Context(), "ALTER TABLE waiting SET (autovacuum_enabled = false)"))
