@@ -3,6 +3,7 @@ package admission
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -57,6 +58,7 @@ func benchmark(b *testing.B, f *fixture) {
 	}
 	req := Request{Content: body("Your code is 481516. It is valid for five minutes.")}
 	var decisions []Decision
+	runtime.GC() // The garbage of setting up is not Admit's.
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		req.To = to[i%len(to):][:1]

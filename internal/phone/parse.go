@@ -98,7 +98,7 @@ func (p *Plan) Received(written string) (string, error) {
 	switch {
 	case foreignErr != nil || foreign == national:
 		return national, err
-	case err != nil:
+	case national == "":
 		return foreign, nil
 	case phonenumbers.GetNumberType(parsed(national)) == phonenumbers.MOBILE:
 		return national, nil

@@ -42,6 +42,8 @@ type Channel struct {
 	*config.Channel
 	prices  *Prices
 	quality *meter
+	// open marks the classes that some account carries for every tenant.
+	open [config.ClassCount]bool
 }
 
 // New returns a router for a configuration.
@@ -57,7 +59,7 @@ func (r *Router) Apply(cfg *config.Config) {
 	old := r.table.Load()
 	t := &table{byName: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
 	for i := range cfg.Channels {
-		channel := &Channel{Channel: &cfg.Channels[i], prices: NewPrices(cfg.Channels[i].Prices), quality: new(meter)}
+		channel := newChannel(&cfg.Channels[i])
 		if was := old.channels[channel.Name]; was != nil {
 			channel.quality = was.quality
 		}
@@ -75,6 +77,14 @@ func (r *Router) Apply(cfg *config.Config) {
 		t.index.add(route)
 	}
 	r.table.Store(t)
+}
+
+func newChannel(cfg *config.Channel) *Channel {
+	c := &Channel{Channel: cfg, prices: NewPrices(cfg.Prices), quality: new(meter)}
+	for class := range c.open {
+		c.open[class] = c.Carries(config.Class(class), "") // No account is reserved for a tenant with no name.
+	}
+	return c
 }
 
 // Query is what routes match on.
@@ -104,6 +114,9 @@ func (r *Route) Zone(number string) string {
 
 // Carries reports whether any of the channel's accounts is open to a class and tenant.
 func (c *Channel) Carries(class config.Class, tenant string) bool {
+	if c.open[class] {
+		return true
+	}
 	for i := range c.Accounts {
 		if c.Accounts[i].Carries(class, tenant) {
 			return true
