@@ -126,7 +126,7 @@ type Keepalive struct {
 // Backoff spaces a session's restarts.
 type Backoff struct {
 	Initial time.Duration `yaml:"initial" min:"1"` // default 1s
-	// FirstLogin is the first delay when a session has never been stable. Default 5s.
+	// FirstLogin is the first delay when a session has never logged in. Default 5s.
 	FirstLogin  time.Duration `yaml:"first_login" min:"1"`
 	Max         time.Duration `yaml:"max" min:"1"`          // default 60s
 	StableAfter time.Duration `yaml:"stable_after" min:"1"` // default 10s

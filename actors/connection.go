@@ -1,0 +1,178 @@
+package actors
+
+import (
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/actors/keepalive"
+	"github.com/shortwire-sms/shortwire/actors/socket"
+	"github.com/shortwire-sms/shortwire/actors/window"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// connection is one socket of a session. Messages name theirs, so that those of
+// an earlier one are known for what they are.
+type connection struct {
+	socket  net.Conn
+	writer  *socket.Writer
+	dialect protocol.Dialect
+	codec   protocol.Codec
+	traits  protocol.Traits
+	mode    protocol.Mode
+	// handled lets the reader go on; it is closed when the connection ends.
+	handled chan struct{}
+	// release gives back the tenant's count of connections.
+	release func()
+
+	boundAt   time.Time
+	window    window.Window[awaited]
+	keepalive keepalive.Keepalive
+	// control is the number of our latest login, logout or probe, and probed the time of a probe.
+	control uint32
+	probed  time.Time
+	// missed is this connection's share of meters.missing.
+	missed int
+	// owed counts the peer's requests that wait for the store.
+	owed    int
+	queries *queryRun
+}
+
+func (c *connection) loggedIn() bool { return !c.boundAt.IsZero() }
+
+func (c *connection) releaseCount() {
+	if c.release != nil {
+		c.release()
+		c.release = nil
+	}
+}
+
+type (
+	// frames are the whole PDUs of one read. The reader waits until they are handled.
+	frames struct {
+		conn *connection
+		data []byte
+	}
+	// broken says that reading or writing has ended.
+	broken struct {
+		conn *connection
+		err  error
+	}
+)
+
+// attach makes a socket the session's connection, and starts reading it.
+func (s *session) attach(conn net.Conn, reader *socket.Reader, codec protocol.Codec, mode protocol.Mode) {
+	current := s.turn.settings
+	c := &connection{
+		socket: conn, dialect: current.wire.dialect, codec: codec, traits: codec.Traits(), mode: mode,
+		handled: make(chan struct{}, 1),
+	}
+	// A peer that takes nothing for as long as a dead link is given counts as one.
+	patience := current.session.Keepalive.Timeout * time.Duration(current.session.Keepalive.Misses)
+	c.writer = socket.NewWriter(conn, patience, func(err error) { s.post(broken{c, err}) })
+	s.conn = c
+	s.peer.Store(&peer{conn.RemoteAddr(), mode})
+	go s.read(c, reader)
+}
+
+func (s *session) read(c *connection, reader *socket.Reader) {
+	next := &frames{conn: c}
+	for {
+		data, err := reader.Peek()
+		if err != nil {
+			s.post(broken{c, err})
+			return
+		}
+		next.data = data
+		s.post(next)
+		if _, open := <-c.handled; !open {
+			return
+		}
+		next.data = nil
+		reader.Discard(len(data))
+	}
+}
+
+// welcome answers the login of a peer that called us.
+func (s *session) welcome() {
+	a, t := s.arrival, s.turn
+	s.arrival = nil
+	s.attach(a.conn, a.reader, a.codec, a.mode)
+	s.conn.release = a.release
+	response := t.newResponse(a.login, 0)
+	response.Login = protocol.Credentials{
+		Name: t.bytes(a.pass.login), Password: t.bytes(string(a.pass.password)), Mode: a.mode,
+	}
+	s.respond(response)
+	s.loggedIn()
+}
+
+func (s *session) loggedIn() {
+	c, now := s.conn, s.turn.now
+	c.boundAt, c.traits, c.keepalive = now, c.codec.Traits(), keepalive.New(now, rand.Float64())
+	if s.lease == nil && s.originates() {
+		s.openLease()
+	}
+	s.setPhase(bound)
+	s.account.meters.logins.Inc()
+	s.account.noisy.Info().Str("session", s.record.Name()).Stringer("peer", c.socket.RemoteAddr()).
+		Stringer("mode", c.mode).Msg("session is bound")
+}
+
+// originates reports whether we send submits, or receipts and replies, on this connection.
+func (s *session) originates() bool {
+	switch {
+	case s.conn.traits.DialBack:
+		return s.slot != nil
+	case s.account.key.isCarrier():
+		return s.conn.mode.Sends()
+	default:
+		return s.conn.mode.Receives()
+	}
+}
+
+// hangUp drops the connection, after posting what was learned from it.
+func (s *session) hangUp() {
+	s.postBatch()
+	s.leaving = nil
+	c := s.conn
+	if c == nil {
+		return
+	}
+	s.showMissed(0)
+	s.showUsed(0)
+	s.conn, s.turn.output = nil, s.turn.output[:0]
+	s.peer.Store(nil)
+	transport.Abort(c.socket)
+	close(c.handled)
+	c.releaseCount()
+}
+
+// broken handles the end of reading or writing.
+func (s *session) broken(m broken) {
+	c := s.conn
+	if m.conn != c {
+		return
+	}
+	why := reasonFor(m.err, 0)
+	if c.loggedIn() && c.window.Len() == 0 {
+		why = reasonFor(m.err, s.turn.now.Sub(c.keepalive.LastHeard()))
+	}
+	// After these the peer may still be reading, and is owed its answers.
+	readable := why == protocolError || errors.Is(m.err, io.EOF)
+	switch {
+	case s.leaving != nil && readable && s.slot == nil && s.phase() != loggingOut:
+		s.leaving.windowUntil, s.leaving.farewell = time.Time{}, sayNothing
+	case s.leaving != nil:
+		s.finish()
+	case s.phase() == bound && readable && s.slot == nil:
+		s.leave(departure{why: why, err: m.err, farewell: sayNothing})
+	case s.mayRest() && why != protocolError && why != peerNotReading:
+		s.rest()
+	default:
+		s.end(why, m.err)
+	}
+}

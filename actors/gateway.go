@@ -1,0 +1,145 @@
+// Package actors runs every connection, to a carrier or from a tenant, as an
+// actor in the tree gateway > channel > account > session. One session engine
+// serves all dialects and both roles.
+//
+// An actor's state lives in a value that outlasts its restarts, and the store
+// holds the only copy of a message that counts, so no failure here loses one.
+package actors
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/admission"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Env is what the actors need from the rest of the program.
+type Env struct {
+	Ledger    *ledger.Ledger
+	Admission *admission.Admission
+	IDs       *protocol.IDSource
+	Network   transport.Network
+	Metrics   *telemetry.Metrics
+	Log       zerolog.Logger
+	// Clustered makes each carrier account wait to be given slots by Hold.
+	Clustered bool
+	// ReserveConnection counts a tenant's connection against its limit, where 0 is
+	// none. It and release may block. When it is nil, this node alone counts.
+	ReserveConnection func(tenant string, limit int) (release func(), ok bool)
+}
+
+// ErrDraining means that the gateway is shutting down.
+var ErrDraining = errors.New("the gateway is draining")
+
+// abortGrace is how long sessions get to let go of their loans when a drain runs out of time.
+const abortGrace = time.Second
+
+// Gateway is the root of the tree. It is safe for concurrent use.
+type Gateway struct {
+	env    Env
+	system *actor.ActorSystem
+	root   *group
+	pid    *actor.PID
+	slots  slotTable
+	// tenantConnections is used when Env.ReserveConnection is nil.
+	tenantConnections connectionCounts
+	// inquiries has a place for each read of the store that a tenant has asked for.
+	inquiries chan struct{}
+	// unsettled counts the ledger links whose last outcomes are not yet stored.
+	unsettled sync.WaitGroup
+	draining  atomic.Bool
+
+	mu       sync.Mutex
+	config   *config.Config
+	channels map[channelKey]*channel
+	ports    map[string]*port
+}
+
+// Start opens every port and begins to connect. Drain ends it.
+func Start(env Env, cfg *config.Config) (*Gateway, error) {
+	g := &Gateway{
+		env:       env,
+		inquiries: make(chan struct{}, concurrentInquiries),
+		channels:  map[channelKey]*channel{},
+		ports:     map[string]*port{},
+	}
+	g.root = newGroup(nil, "gateway", "gateway", env.Log, nil)
+	if err := g.Apply(cfg); err != nil {
+		return nil, err
+	}
+	// The library logs whole messages, with their text. Supervisors log failures themselves.
+	g.system = actor.NewActorSystem(actor.WithDeadLetterThrottleCount(0),
+		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
+	g.pid = g.system.Root.WithGuardian(g.root).Spawn(propsOf(g.root))
+	return g, nil
+}
+
+// Ready reports whether every port is open.
+func (g *Gateway) Ready() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.draining.Load() && len(g.ports) == len(doorsOf(g.config))
+}
+
+// Drain stops accepting, answers what is in flight, waits for the windows to
+// empty and logs every session out. When ctx ends first, it cuts the connections
+// that remain and returns ctx's error. Close the ledger afterwards.
+func (g *Gateway) Drain(ctx context.Context) error {
+	g.retire()
+	settled := make(chan struct{})
+	go func() {
+		<-g.root.stopped
+		g.unsettled.Wait()
+		close(settled)
+	}()
+	select {
+	case <-settled:
+		return nil
+	case <-ctx.Done():
+	}
+	g.system.Root.Stop(g.pid)
+	select {
+	case <-settled:
+	case <-time.After(abortGrace):
+	}
+	return ctx.Err()
+}
+
+func (g *Gateway) retire() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.draining.Swap(true) {
+		return
+	}
+	for _, p := range g.ports {
+		p.close()
+	}
+	for _, c := range g.channels {
+		c.retire(shutdown)
+	}
+	g.root.post(retire{shutdown})
+}
+
+// Address returns the address on which a listener is open, or "".
+func (g *Gateway) Address(listener string) string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, p := range g.ports {
+		if p.door.Load().channel == (channelKey{listener, protocol.Server}) {
+			return p.listener.Addr().String()
+		}
+	}
+	return ""
+}

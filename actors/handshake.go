@@ -1,0 +1,197 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/actors/mailbox"
+	"github.com/shortwire-sms/shortwire/actors/socket"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// arrival is a connection whose login is good and has yet to be answered.
+type arrival struct {
+	conn    net.Conn
+	reader  *socket.Reader
+	codec   protocol.Codec
+	login   protocol.Request
+	mode    protocol.Mode
+	pass    pass
+	release func()
+}
+
+// Discard implements mailbox.Discarder.
+func (a *arrival) Discard() {
+	transport.Abort(a.conn)
+	a.release()
+}
+
+// refusedLogin is why a peer's login was turned down.
+type refusedLogin struct {
+	refusal protocol.Refusal
+	why     reason
+	detail  string
+}
+
+func (r *refusedLogin) Error() string { return r.detail }
+
+var (
+	errBadCredentials = &refusedLogin{protocol.BadCredentials, credentialsRefused, "wrong login or password"}
+	errNotAllowed     = &refusedLogin{protocol.AddressNotAllowed, credentialsRefused, "the address is not on the allow list"}
+	errTooMany        = &refusedLogin{protocol.TooManyConnections, alreadyBound, "the tenant has all the connections that it may"}
+	errMalformedLogin = &refusedLogin{protocol.Malformed, protocolError, "the login is malformed"}
+	errGone           = &refusedLogin{protocol.Unavailable, loginRefused, "the account is closing"}
+)
+
+// handshake takes one connection as far as its login.
+type handshake struct {
+	arrival
+	port *port
+	door *door
+	pdu  protocol.PDU
+	// account is named once the login is known to be one of ours.
+	account string
+}
+
+// greet hands a guest to its account, or closes it.
+func (p *port) greet(g *guest) {
+	defer p.lobby.leave(g)
+	d := p.door.Load()
+	ctx, cancel := context.WithTimeout(g.ctx, d.loginTimeout)
+	defer cancel()
+	spare := context.AfterFunc(ctx, func() { transport.Abort(g.conn) })
+	defer spare()
+
+	h := &handshake{port: p, door: d, arrival: arrival{
+		conn: g.conn, reader: socket.NewReader(g.conn, d.wire.dialect),
+		codec: d.wire.dialect.NewCodec(d.channel.role, d.wire.options, p.gateway.env.IDs),
+	}}
+	a, err := h.run(ctx)
+	switch {
+	case err != nil:
+		h.report(ctx, err)
+		g.conn.Close()
+	case spare():
+		arrived := h.arrival
+		a.post(&arrived)
+	default:
+		h.Discard()
+	}
+}
+
+func (h *handshake) run(ctx context.Context) (a *account, err error) {
+	// No supervisor stands over this goroutine yet.
+	defer func() {
+		if value := recover(); value != nil {
+			err = mailbox.Recovered(value)
+		}
+	}()
+	h.pass.from = transport.RemoteAddr(h.conn)
+	if err = h.awaitLogin(); err == nil {
+		a, err = h.authenticate()
+	}
+	if refused, ok := errors.AsType[*refusedLogin](err); ok {
+		if refused.why == credentialsRefused {
+			pause(ctx, h.port.lobby.penalise(h.pass.from, time.Now()))
+		}
+		_ = h.answer(h.login, h.door.wire.dialect.Status(protocol.Login, refused.refusal)) // It is closed either way.
+	}
+	return a, err
+}
+
+// awaitLogin reads up to the login, and leaves what follows it to the session.
+func (h *handshake) awaitLogin() error {
+	for {
+		frames, err := h.reader.Peek()
+		if err != nil {
+			return err
+		}
+		length, _ := h.door.wire.dialect.FrameLength(frames) // Peek has measured it.
+		// The codec may refer to the login until Verify.
+		malformed := h.codec.Decode(slices.Clone(frames[:length]), &h.pdu, time.Now())
+		h.reader.Discard(length)
+		switch request := h.pdu.Request(); {
+		case h.pdu.Response:
+		case request.Kind == protocol.Login:
+			if h.login, h.mode = request, h.pdu.Login.Mode; malformed != nil {
+				return errMalformedLogin
+			}
+			return nil
+		case request.Kind == protocol.Probe:
+			err = h.answer(request, 0)
+		default:
+			err = h.answer(request, h.door.wire.dialect.Status(request.Kind, protocol.WrongState))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (h *handshake) authenticate() (*account, error) {
+	h.pass.login = string(h.pdu.Login.Name)
+	found := h.door.find(h.pass.login)
+	if found == nil {
+		return nil, errBadCredentials
+	}
+	h.account = found.key.name
+	if !transport.Allowed(found.entry.allow, h.pass.from) {
+		return nil, errNotAllowed
+	}
+	match := slices.IndexFunc(found.entry.passwords, func(p config.Secret) bool { return h.codec.Verify(string(p)) })
+	if match < 0 {
+		return nil, errBadCredentials
+	}
+	h.pass.password = found.entry.passwords[match]
+	h.codec.SetOptions(found.wire.options)
+	a := h.port.gateway.accountFor(found.key)
+	if a == nil {
+		return nil, errGone
+	}
+	var reserved bool
+	if h.release, reserved = h.port.gateway.reserve(found.tenant); !reserved {
+		return nil, errTooMany
+	}
+	return a, nil
+}
+
+func (h *handshake) answer(request protocol.Request, code uint32) error {
+	var response protocol.PDU
+	response.Answer(request, code)
+	frame, err := h.codec.Append(nil, &response, time.Now())
+	if err == nil && len(frame) > 0 {
+		_, err = h.conn.Write(frame)
+	}
+	return err
+}
+
+// report logs and counts a connection that did not become a session. It never
+// logs the name that was tried, which may be a password typed in the wrong place.
+func (h *handshake) report(ctx context.Context, err error) {
+	end, event := ending{why: reasonFor(err, 0), err: err}, h.port.noisy.Warn
+	if refused, ok := errors.AsType[*refusedLogin](err); ok {
+		end.why = refused.why
+	} else if _, ok := errors.AsType[*mailbox.Panic](err); ok {
+		end.why, event = crashed, h.port.noisy.Error
+	} else if ctx.Err() != nil {
+		end.why, end.err = loginTimeout, errors.New("no login came in time")
+	} else if end.why != protocolError {
+		event = h.port.noisy.Debug // A balancer's health check connects and leaves.
+	}
+	end.log(event()).Str("channel", h.door.channel.name).Str("account", h.account).
+		Stringer("peer", h.pass.from).Msg("a connection did not log in")
+	h.port.gateway.loginFailed(h.door.channel, end.why)
+}
+
+func (g *Gateway) loginFailed(key channelKey, why reason) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if c := g.channels[key]; c != nil && c.meters != nil && !g.draining.Load() {
+		c.meters.loginFailed(why)
+	}
+}

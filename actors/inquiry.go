@@ -1,0 +1,141 @@
+package actors
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+const (
+	// concurrentInquiries bounds the reads of the store that all tenants cause at
+	// once, and maxInquiries those that one tenant may have waiting.
+	concurrentInquiries = 32
+	maxInquiries        = 1024
+	inquiryTimeout      = 10 * time.Second
+)
+
+var errBadDay = errors.New("the day is not YYYYMMDD")
+
+// inquiry is a tenant's request that needs the store, and so is served outside
+// the actor. It comes back as a message.
+type inquiry struct {
+	conn     *connection
+	ledger   *ledger.Ledger
+	tenant   string
+	response protocol.PDU
+	err      error
+}
+
+// inquire makes a handler of a function that may block. The function finds the
+// request's id, day and service already repeated in the response.
+func inquire(serve func(context.Context, *inquiry) error) handler {
+	return func(s *session, p *protocol.PDU) {
+		a := s.account
+		why := s.tenantRefusal()
+		if why == 0 && a.inquiries.Load() >= maxInquiries {
+			why = protocol.RateExceeded
+		}
+		if why != 0 {
+			s.refuse(p.Request(), why)
+			return
+		}
+		q := &inquiry{conn: s.conn, ledger: a.gateway.env.Ledger, tenant: a.key.name}
+		q.response.Answer(p.Request(), 0)
+		q.response.ID = bytes.Clone(p.ID)
+		q.response.Totals.Day, q.response.Totals.Service = bytes.Clone(p.Totals.Day), bytes.Clone(p.Totals.Service)
+		s.conn.owed++
+		a.inquiries.Add(1)
+		go func() {
+			q.err = q.run(a.gateway.inquiries, serve)
+			a.inquiries.Add(-1)
+			s.post(q)
+		}()
+	}
+}
+
+func (q *inquiry) run(places chan struct{}, serve func(context.Context, *inquiry) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), inquiryTimeout)
+	defer cancel()
+	select {
+	case places <- struct{}{}:
+		defer func() { <-places }()
+		return serve(ctx, q)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s *session) inquired(q *inquiry) {
+	if q.conn != s.conn {
+		return
+	}
+	s.conn.owed--
+	switch request := q.response.Request(); {
+	case q.err == nil:
+		s.respond(&q.response)
+	case errors.Is(q.err, ledger.ErrNotFound):
+		s.refuse(request, protocol.NoSuchMessage)
+	case errors.Is(q.err, ledger.ErrTooLate):
+		s.refuse(request, protocol.TooLate)
+	case errors.Is(q.err, errBadDay):
+		s.refuse(request, protocol.Malformed)
+	default:
+		s.account.noisy.Warn().Err(q.err).Stringer("kind", request.Kind).Msg("cannot answer a tenant from the store")
+		s.refuse(request, protocol.Unavailable)
+	}
+}
+
+// find returns the tenant's message that the request names, by our id or by an alias.
+func (q *inquiry) find(ctx context.Context) (*message.Message, error) {
+	if id, ours := q.conn.dialect.ParseID(q.response.ID, time.Now()); ours {
+		if m, err := q.own(ctx, id); !errors.Is(err, ledger.ErrNotFound) {
+			return m, err
+		}
+	}
+	id, err := q.ledger.Resolve(ctx, q.tenant, string(q.response.ID))
+	if err != nil {
+		return nil, err
+	}
+	return q.own(ctx, id)
+}
+
+func (q *inquiry) own(ctx context.Context, id protocol.ID) (*message.Message, error) {
+	m, err := q.ledger.Message(ctx, id)
+	if err == nil && (m.Tenant != q.tenant || m.Inbound) {
+		return nil, ledger.ErrNotFound
+	}
+	return m, err
+}
+
+func queryMessage(ctx context.Context, q *inquiry) error {
+	m, err := q.find(ctx)
+	if err != nil {
+		return err
+	}
+	q.response.Report = protocol.Report{State: m.State(), Submitted: m.Created.Time(), Done: m.Done.Time()}
+	return nil
+}
+
+func cancelMessage(ctx context.Context, q *inquiry) error {
+	m, err := q.find(ctx)
+	if err != nil {
+		return err
+	}
+	return q.ledger.Cancel(ctx, q.tenant, m.ID)
+}
+
+func countDay(ctx context.Context, q *inquiry) error {
+	asked := q.response.Totals
+	if _, err := time.Parse("20060102", string(asked.Day)); err != nil {
+		return errBadDay
+	}
+	totals, err := q.ledger.Totals(ctx, q.tenant, string(asked.Day))
+	totals.Day, totals.Service = asked.Day, asked.Service
+	q.response.Totals = totals
+	return err
+}

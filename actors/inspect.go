@@ -1,0 +1,65 @@
+package actors
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/actors/trace"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Tree returns a part of the live tree, without waiting for any actor. The
+// error is status.ErrNotFound when the path names nothing.
+func (g *Gateway) Tree(query status.Query) (status.Node, error) { return g.root.record.Tree(query) }
+
+// RestartSession logs out the session at a path of the tree. One that we dial
+// comes back at once, even from a backoff; any other is for its peer to reopen.
+func (g *Gateway) RestartSession(path string) error {
+	record, err := g.root.record.Find(path)
+	if err != nil {
+		return err
+	}
+	s, isSession := record.Subject().(*session)
+	if !isSession {
+		return fmt.Errorf("%w: %q is not a session", status.ErrNotFound, path)
+	}
+	s.account.post(restartAsked{s})
+	return nil
+}
+
+// Trace records an account's PDUs for a time, in place of any earlier trace; a
+// duration of 0 drops the trace. For a tenant, channel is a listener on which it
+// has logged in.
+func (g *Gateway) Trace(channel, account string, duration time.Duration) error {
+	a, err := g.findAccount(channel, account)
+	if err != nil {
+		return err
+	}
+	var ring *trace.Ring
+	if duration > 0 {
+		ring = trace.NewRing(time.Now().Add(duration))
+	}
+	a.trace.Store(ring)
+	return nil
+}
+
+// TraceLines returns the lines of an account's trace that are numbered above after.
+func (g *Gateway) TraceLines(channel, account string, after uint64) ([]trace.Line, error) {
+	a, err := g.findAccount(channel, account)
+	if err != nil {
+		return nil, err
+	}
+	return a.trace.Load().Lines(after), nil
+}
+
+func (g *Gateway) findAccount(channel, name string) (*account, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, role := range []protocol.Role{protocol.Client, protocol.Server} {
+		if c := g.channels[channelKey{channel, role}]; c != nil && c.accounts[name] != nil {
+			return c.accounts[name], nil
+		}
+	}
+	return nil, fmt.Errorf("%w: %q", status.ErrNotFound, channel+"/"+name)
+}

@@ -1,0 +1,162 @@
+package actors
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/actors/mailbox"
+	"github.com/shortwire-sms/shortwire/actors/pacer"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+)
+
+const (
+	// A session whose account is paced borrows lookahead of its rate beyond what it
+	// has in flight, and at least minLookahead parts.
+	lookahead    = 100 * time.Millisecond
+	minLookahead = 2
+	// recheckEvery spaces the tests of a store that has failed.
+	recheckEvery = time.Second
+)
+
+// part is one request of a loan.
+type part struct {
+	loan  *ledger.Loan
+	index int
+}
+
+func (p part) lent() *ledger.LoanPart { return &p.loan.Parts[p.index] }
+
+// lease is a session's link to the ledger. It outlasts a connection that rests.
+type lease struct {
+	link   *ledger.Link
+	lanes  *mailbox.Lanes[part]
+	credit int
+	// unstored counts the parts written whose outcomes are not yet stored.
+	unstored int
+	// stranded are those of them whose commit failed; recheckAt is when to test the store.
+	stranded  int
+	recheckAt time.Time
+
+	// resumeAt is when the pacer or the breaker lets sending go on.
+	resumeAt time.Time
+	place    pacer.Turn
+	// paused is set while the session will send nothing.
+	paused bool
+}
+
+// Lend implements ledger.Borrower.
+func (l *lease) Lend(loans []*ledger.Loan) {
+	l.lanes.Post(func(yield func(config.Class, part) bool) {
+		for _, loan := range loans {
+			for i := range loan.Parts {
+				if !yield(loan.Class, part{loan, i}) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// stored notes the end of a commit. One that succeeds also holds the outcomes
+// that earlier ones failed to store.
+func (l *lease) stored(written int, err error, now time.Time) {
+	l.stranded += written
+	if err == nil {
+		l.unstored, l.stranded, l.recheckAt = l.unstored-l.stranded, 0, time.Time{}
+	} else if l.stranded > 0 {
+		l.recheckAt = now.Add(recheckEvery)
+	}
+}
+
+// recheckStore posts an empty batch, to learn whether the store works again.
+func (s *session) recheckStore() {
+	if l := s.lease; l != nil && s.due(l.recheckAt) {
+		l.recheckAt = time.Time{}
+		s.batch()
+	}
+}
+
+func (s *session) openLease() {
+	g, current := s.account.gateway, s.turn.settings
+	l := &lease{lanes: s.box.NewLanes()}
+	s.postBatch()
+	s.lease = l
+	s.allowance()
+	l.credit = s.wantedCredit()
+	g.unsettled.Add(1)
+	if key := current.key; key.isCarrier() {
+		l.link = g.env.Ledger.OpenCarrier(key.channel.name, key.name, l, l.credit)
+	} else {
+		l.link = g.env.Ledger.OpenTenant(key.name, current.wire.dialect.Family(), current.wire.options.Text(), l, l.credit)
+	}
+}
+
+// closeLease leaves every part that has no outcome for the ledger to settle.
+func (s *session) closeLease() {
+	l := s.lease
+	if l == nil {
+		return
+	}
+	s.lease = nil
+	s.box.DropLanes()
+	s.leaveLine(l)
+	l.link.Close(s.account.gateway.unsettled.Done)
+}
+
+func (s *session) leaveLine(l *lease) {
+	if limits := s.account.carrier; limits != nil {
+		limits.pacer.Leave(&l.place)
+	}
+}
+
+// allowance returns how much of the window may be used now, and notes a pause in the lease.
+func (s *session) allowance() int {
+	l, allowed := s.lease, s.turn.settings.session.Window
+	l.resumeAt = time.Time{}
+	if s.leavingForGood() {
+		allowed = 0
+	} else if limits := s.account.carrier; limits != nil {
+		allowed, l.resumeAt = limits.breaker.Allow(s.turn.now, allowed)
+	}
+	l.paused = allowed == 0
+	return allowed
+}
+
+// wantedCredit is two windows, or less when the rate would leave them waiting
+// here, out of reach of other accounts.
+func (s *session) wantedCredit() int {
+	l, most := s.lease, 2*s.turn.settings.session.Window
+	if l.paused {
+		return 0
+	}
+	if s.account.carrier == nil {
+		return most
+	}
+	share := s.account.carrier.pacer.Rate(s.turn.now) / float64(max(s.account.up.Load(), 1))
+	ahead := int(min(max(share*lookahead.Seconds(), minLookahead), float64(most)))
+	// Rounding keeps the credit from changing with every part.
+	step := max(ahead/4, 1)
+	return min((l.unstored+ahead)/step*step, most)
+}
+
+func (s *session) adjustCredit() {
+	if l := s.lease; l != nil {
+		if wanted := s.wantedCredit(); wanted != l.credit {
+			l.credit = wanted
+			l.link.SetCredit(wanted)
+		}
+	}
+}
+
+// settle reports the one outcome of a part.
+func (s *session) settle(p part, outcome ledger.Outcome) {
+	b, lent := s.batch(), p.lent()
+	outcome.Loan, outcome.Part = p.loan, p.index
+	if lent.SentID != "" {
+		outcome.CarrierID = lent.SentID
+	}
+	if lent.Written && !outcome.Late {
+		b.written++
+	}
+	b.work.Link, b.work.Outcomes = s.lease.link, append(b.work.Outcomes, outcome)
+}

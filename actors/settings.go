@@ -1,0 +1,140 @@
+package actors
+
+import (
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// settings are what an account's sessions need of the configuration, in one
+// shape for carriers and tenants. They are never changed.
+type settings struct {
+	key       accountKey
+	wire      wireFormat
+	session   config.Session
+	backoff   config.Backoff
+	loginRate int
+	// dial is nil when we never call the peer, and entry when it never calls us.
+	dial  *dialling
+	entry *entry
+	// Exactly one of these is set.
+	carrier *config.Account
+	tenant  *config.Tenant
+}
+
+// wireFormat is all that a codec is made from.
+type wireFormat struct {
+	dialect protocol.Dialect
+	options protocol.Options
+}
+
+// dialling is how we call a peer and log in.
+type dialling struct {
+	target   transport.Target
+	login    string
+	password config.Secret
+	// receivers is the number of slots, from the first, that only receive.
+	receivers int
+}
+
+func (d *dialling) mode(slot int) protocol.Mode {
+	switch {
+	case d.receivers == 0:
+		return protocol.Transceiver
+	case slot < d.receivers:
+		return protocol.Receiver
+	default:
+		return protocol.Transmitter
+	}
+}
+
+// entry is who may call us.
+type entry struct {
+	login     string
+	passwords []config.Secret
+	allow     []config.Network
+}
+
+// pass is what a peer showed when it called.
+type pass struct {
+	login    string
+	password config.Secret
+	from     netip.Addr
+}
+
+func (e *entry) admits(p pass) bool {
+	return e != nil && p.login == e.login && slices.Contains(e.passwords, p.password) && transport.Allowed(e.allow, p.from)
+}
+
+func carrierSettings(c *config.Channel, a *config.Account) *settings {
+	s := &settings{
+		key: carrierKey(c.Name, a.Name), wire: wireFormat{c.Dialect, a.Options}, carrier: a,
+		session: a.Session, backoff: a.Backoff, loginRate: a.LoginRate,
+		dial: &dialling{login: a.Login, password: a.Password, receivers: a.Receivers, target: transport.Target{
+			Addresses:     append([]string{a.Address}, a.BackupAddresses...),
+			SourceAddress: a.SourceAddress, Proxy: string(a.Proxy), TLS: a.TLS,
+		}},
+	}
+	if back := a.DialBack; back != nil {
+		s.entry = &entry{back.Login, []config.Secret{back.Password}, back.Allow}
+	}
+	return s
+}
+
+// Calls to a tenant's own listener are spaced like this.
+var tenantBackoff = config.Backoff{
+	Initial: time.Second, FirstLogin: time.Second, Max: time.Minute, StableAfter: 10 * time.Second, AlertAfter: 10,
+}
+
+const tenantLoginRate = 20
+
+func dialsBack(l *config.Listener, t *config.Tenant) bool {
+	return t.DialBack != nil && l.Dialect.Traits().DialBack
+}
+
+func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
+	s := &settings{
+		key: accountKey{channelKey{l.Name, protocol.Server}, t.Name}, wire: wireFormat{l.Dialect, l.Options}, tenant: t,
+		session: l.Session, backoff: tenantBackoff, loginRate: tenantLoginRate,
+		entry: &entry{t.Login, []config.Secret{t.Password}, t.Allow},
+	}
+	if t.PreviousPassword != "" {
+		s.entry.passwords = append(s.entry.passwords, t.PreviousPassword)
+	}
+	if own := t.Options[l.Dialect.Family()]; own != nil {
+		s.wire.options = own
+	}
+	if dialsBack(l, t) {
+		s.dial = &dialling{
+			login: t.DialBack.Login, password: t.DialBack.Password,
+			target: transport.Target{Addresses: []string{t.DialBack.Address}, TLS: t.DialBack.TLS},
+		}
+	}
+	return s
+}
+
+// connections returns the number of sessions that we dial, in the whole cluster.
+func (s *settings) connections() int {
+	switch {
+	case s.carrier != nil:
+		return s.carrier.Connections
+	case s.dial != nil:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// classify says what a result code means, with the account's overrides.
+func (s *settings) classify(request protocol.Kind, code uint32) protocol.Result {
+	if request == protocol.Submit && code != 0 {
+		if result, overridden := s.carrier.Results[code]; overridden {
+			return result
+		}
+	}
+	return s.wire.dialect.Classify(request, code)
+}

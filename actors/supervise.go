@@ -1,0 +1,177 @@
+package actors
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/shortwire-sms/shortwire/actors/backoff"
+)
+
+// ward is what an account keeps about one of its sessions.
+type ward struct {
+	session *session
+	pid     *actor.PID
+	// removing is set when the session is not to be restarted.
+	removing bool
+	// pass is for a session that the peer opened, and retry for one that we dial.
+	pass  pass
+	retry *retry
+}
+
+// retry is the state of a session's restarts.
+type retry struct {
+	backoff backoff.Backoff
+	// timer is set from a failure until the restart.
+	timer *time.Timer
+	// generation tells a timer that fired too late from the present one.
+	generation int
+	// renewing skips the next backoff.
+	renewing bool
+}
+
+func (w *ward) suspended() bool { return w.retry != nil && w.retry.timer != nil }
+
+// wake ends the wait of a suspended session.
+func (r *retry) wake() {
+	r.timer.Stop()
+	r.timer = nil
+	r.generation++
+}
+
+type (
+	restartDue struct {
+		ward       *ward
+		generation int
+	}
+	restartAsked struct{ session *session }
+)
+
+func (a *account) spawn(ctx actor.Context, w *ward) {
+	w.pid = ctx.Spawn(propsOf(w.session))
+	a.wards[w.pid.Id] = w
+}
+
+// HandleFailure is the supervisor strategy. Every end of a connection comes
+// here: a session that we dial is restarted after a backoff, and any other stops.
+func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, child *actor.PID,
+	_ *actor.RestartStatistics, cause, _ any,
+) {
+	w := a.wards[child.Id]
+	if w == nil || w.suspended() {
+		return
+	}
+	end := endingOf(cause)
+	a.meters.ended(end)
+	if end.why == crashed {
+		end.log(a.log.Error()).Str("session", w.session.record.Name()).Msg("a session panicked")
+	}
+	if w.retry == nil || w.removing || w.session.slot.revoked() {
+		end.log(a.noisy.Info()).Str("session", w.session.record.Name()).Msg("session closed")
+		w.removing = true
+		supervisor.StopChildren(child)
+		return
+	}
+	if end.why == credentialsRefused && a.carrier != nil {
+		a.gateway.env.Ledger.Banned(a.key.channel.name, a.key.name)
+	}
+	a.scheduleRestart(w, end)
+}
+
+func (a *account) scheduleRestart(w *ward, end *ending) {
+	now, r, policy := a.box.Now(), w.retry, a.settings.Load().backoff
+	var delay time.Duration
+	if r.renewing {
+		r.renewing, r.backoff = false, backoff.Backoff{}
+	} else {
+		delay = r.backoff.Next(policy, end.loss, rand.Float64())
+		a.meters.backoff.Update(delay.Seconds())
+	}
+	if a.carrier != nil {
+		_, pausedUntil := a.carrier.breaker.Allow(now, 1)
+		delay = max(delay, pausedUntil.Sub(now))
+	}
+	due := restartDue{w, r.generation}
+	r.timer = time.AfterFunc(delay, func() { a.post(due) })
+	w.session.record.Failed(end.failure(now), now.Add(delay))
+
+	event, failures := a.noisy.Warn(), r.backoff.Failures()
+	switch {
+	case failures == policy.AlertAfter:
+		a.meters.exhausted.Inc()
+		event = a.log.Error()
+	case end.why == credentialsRefused:
+		event = a.noisy.Error()
+	case failures == 0:
+		event = a.noisy.Info()
+	}
+	end.log(event).Str("session", w.session.record.Name()).Int("failures", failures).
+		Stringer("retry_in", delay.Round(time.Millisecond)).Msg("session is down")
+}
+
+func (a *account) restartIfDue(ctx actor.Context, due restartDue) {
+	if due.generation == due.ward.retry.generation {
+		a.restart(ctx, due.ward)
+	}
+}
+
+func (a *account) restart(ctx actor.Context, w *ward) {
+	w.retry.wake()
+	w.session.record.Restarted()
+	ctx.(actor.Supervisor).RestartChildren(w.pid)
+}
+
+func (a *account) restartOnRequest(ctx actor.Context, s *session) {
+	for _, w := range a.wards {
+		if w.session == s {
+			a.renew(ctx, w, restarted)
+		}
+	}
+}
+
+// renew has a session log out and, if we dial it, come back with no backoff.
+func (a *account) renew(ctx actor.Context, w *ward, why reason) {
+	switch {
+	case w.retry == nil || w.removing:
+		a.remove(ctx, w, why)
+	case w.suspended():
+		w.retry.backoff = backoff.Backoff{}
+		a.restart(ctx, w)
+	default:
+		w.retry.renewing = true
+		w.session.post(dismiss{why})
+	}
+}
+
+// remove has a session log out for good.
+func (a *account) remove(ctx actor.Context, w *ward, why reason) {
+	if w.removing {
+		return
+	}
+	w.removing = true
+	if w.suspended() {
+		w.retry.wake()
+		ctx.Stop(w.pid)
+	} else {
+		w.session.post(dismiss{why})
+	}
+}
+
+// forget drops a session that has stopped, and so has closed its socket.
+func (a *account) forget(pid *actor.PID) {
+	w := a.wards[pid.Id]
+	if w == nil {
+		return
+	}
+	delete(a.wards, pid.Id)
+	w.session.record.Remove()
+	if w.suspended() {
+		w.retry.wake()
+	}
+	if s := w.session.slot; s != nil {
+		a.gateway.slots.release(a.key, s)
+	} else {
+		a.called.Add(-1)
+	}
+}
