@@ -30,7 +30,8 @@ func (s *Store) repair() {
 	if s.closed || s.trouble == nil {
 		return
 	}
-	if now := time.Now(); !now.Before(s.nextRetry) {
+	// Waiting for room is not an attempt, so writes resume as soon as there is some.
+	if now := time.Now(); !now.Before(s.nextRetry) && s.disk.has(s.disk.floor()) {
 		s.nextRetry = now.Add(retryInterval)
 		if s.trouble = s.resumeWriting(); s.trouble == nil {
 			s.log.Info().Msg("the store takes writes again")
