@@ -50,10 +50,10 @@ func TestTheLongestPrefixWins(t *testing.T) {
 	var p Prefixes[string]
 	_, none := p.Longest("86")
 	assert.Nil(t, none)
-	for _, prefix := range []string{"86138", "", "86"} {
+	for _, prefix := range []string{"861", "86138", "", "86", "86138"} {
 		*p.Slot(prefix) = prefix
 	}
-	for digits, want := range map[string]string{"8613800": "86138", "8613": "86", "86x38": "86", "44": ""} {
+	for digits, want := range map[string]string{"8613800": "86138", "8613": "861", "862": "86", "86x38": "86", "44": ""} {
 		length, value := p.Longest(digits)
 		assert.Equal(t, want, *value)
 		assert.Len(t, want, length)

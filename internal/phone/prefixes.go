@@ -10,6 +10,8 @@ type Prefixes[T any] struct {
 }
 
 type prefixNode struct {
+	// next is an index into nodes or, negated, the value of a prefix that no other
+	// extends. Most prefixes are such, so the nodes stay few enough to be cached.
 	next [10]int32
 	// value is an index into values, plus one.
 	value int32
@@ -23,18 +25,29 @@ func (p *Prefixes[T]) Slot(prefix string) *T {
 	}
 	at := int32(0)
 	for i := range len(prefix) {
-		digit := prefix[i] - '0'
-		if p.nodes[at].next[digit] == 0 {
-			p.nodes[at].next[digit] = int32(len(p.nodes))
-			p.nodes = append(p.nodes, prefixNode{})
+		edge := &p.nodes[at].next[prefix[i]-'0']
+		if at = *edge; at > 0 {
+			continue
 		}
-		at = p.nodes[at].next[digit]
+		if i == len(prefix)-1 {
+			*edge = -p.ensure(-at)
+			return &p.values[-*edge-1]
+		}
+		leaf := -at
+		at = int32(len(p.nodes))
+		*edge = at
+		p.nodes = append(p.nodes, prefixNode{value: leaf})
 	}
-	if p.nodes[at].value == 0 {
-		p.values = append(p.values, *new(T))
-		p.nodes[at].value = int32(len(p.values))
-	}
+	p.nodes[at].value = p.ensure(p.nodes[at].value)
 	return &p.values[p.nodes[at].value-1]
+}
+
+func (p *Prefixes[T]) ensure(value int32) int32 {
+	if value != 0 {
+		return value
+	}
+	p.values = append(p.values, *new(T))
+	return int32(len(p.values))
 }
 
 // Along yields the length and value of each prefix of digits, shortest first.
@@ -43,14 +56,17 @@ func (p *Prefixes[T]) Along(digits string) iter.Seq2[int, *T] {
 		if p.nodes == nil {
 			return
 		}
-		for length, node := 0, &p.nodes[0]; ; length++ {
-			if node.value != 0 && !yield(length, &p.values[node.value-1]) {
+		for length, at := 0, int32(0); ; length++ {
+			value := -at
+			if at >= 0 {
+				value = p.nodes[at].value
+			}
+			if value != 0 && !yield(length, &p.values[value-1]) || at < 0 || length == len(digits) || digits[length]-'0' > 9 {
 				return
 			}
-			if length == len(digits) || digits[length]-'0' > 9 || node.next[digits[length]-'0'] == 0 {
+			if at = p.nodes[at].next[digits[length]-'0']; at == 0 {
 				return
 			}
-			node = &p.nodes[node.next[digits[length]-'0']]
 		}
 	}
 }

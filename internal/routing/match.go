@@ -81,8 +81,14 @@ type index struct {
 	byPrefix phone.Prefixes[candidates]
 }
 
-// candidates are in the order of the configuration.
+// candidates are in the order of the configuration. Most prefixes have one route,
+// which is kept apart so that reaching it costs no further cache miss.
 type candidates struct {
+	first *Route
+	more  *moreCandidates
+}
+
+type moreCandidates struct {
 	routes   []*Route
 	byTenant map[string][]*Route
 }
@@ -92,18 +98,27 @@ const maxTenantEntries = 4096
 
 func (x *index) add(route *Route) {
 	prefixes, tenants := indexedPrefixes(&route.Match), route.Match.Tenant
+	if len(tenants)*len(prefixes) > maxTenantEntries {
+		tenants = nil
+	}
 	for _, prefix := range prefixes {
-		c := x.byPrefix.Slot(prefix)
-		if len(tenants) == 0 || len(tenants)*len(prefixes) > maxTenantEntries {
-			c.routes = append(c.routes, route)
-			continue
-		}
-		if c.byTenant == nil {
-			c.byTenant = map[string][]*Route{}
-		}
-		for _, tenant := range tenants {
-			c.byTenant[tenant] = append(c.byTenant[tenant], route)
-		}
+		x.byPrefix.Slot(prefix).add(route, tenants)
+	}
+}
+
+func (c *candidates) add(route *Route, tenants []string) {
+	if c.first == nil {
+		c.first = route
+		return
+	}
+	if c.more == nil {
+		c.more = &moreCandidates{byTenant: map[string][]*Route{}}
+	}
+	if len(tenants) == 0 {
+		c.more.routes = append(c.more.routes, route)
+	}
+	for _, tenant := range tenants {
+		c.more.byTenant[tenant] = append(c.more.byTenant[tenant], route)
 	}
 }
 
@@ -122,9 +137,9 @@ func indexedPrefixes(match *config.Match) (prefixes []string) {
 
 func (x *index) first(q *Query, c *catalog.Catalog) (best *Route) {
 	for _, found := range x.byPrefix.Along(q.Number[1:]) {
-		best = earliest(best, found.routes, q, c)
-		if found.byTenant != nil {
-			best = earliest(best, found.byTenant[q.Tenant], q, c)
+		best = earliest(best, []*Route{found.first}, q, c)
+		if more := found.more; more != nil {
+			best = earliest(earliest(best, more.routes, q, c), more.byTenant[q.Tenant], q, c)
 		}
 	}
 	return best

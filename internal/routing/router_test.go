@@ -76,6 +76,17 @@ func TestTheFirstMatchingRouteWins(t *testing.T) {
 	assert.Nil(t, r.Find(&Query{Number: "+8613910000002"}))
 }
 
+func TestRoutesThatShareAPrefixKeepTheirOrder(t *testing.T) {
+	r := newRouter(t, `
+  - {name: codes, match: {prefix: ["86"], class: [otp]}, channels: [{name: a}]}
+  - {name: bank, match: {prefix: ["86"], tenant: [bank]}, channels: [{name: a}]}
+  - {name: china, match: {prefix: ["86"]}, channels: [{name: a}]}
+  - {name: shadowed, match: {prefix: ["86", "86138"], tenant: [shop]}, channels: [{name: a}]}`)
+	assert.Equal(t, "codes", r.Find(&Query{Number: "+86138", Tenant: "bank"}).Name)
+	assert.Equal(t, "bank", r.Find(&Query{Number: "+86138", Tenant: "bank", Class: config.Marketing}).Name)
+	assert.Equal(t, "china", r.Find(&Query{Number: "+86138", Tenant: "shop", Class: config.Marketing}).Name)
+}
+
 func TestAnExplanationSaysWhyEachEarlierRouteWasPassedOver(t *testing.T) {
 	e := newRouter(t, manyRoutes).Explain(&Query{Number: "+8613922200000", Tenant: "bank", Class: config.Marketing}, start)
 	assert.Equal(t, []Skip{{"bank-codes", "class"}, {"short", "sender"}, {"long", "prefix"}, {"unicom", "carrier"}}, e.Skipped)
