@@ -242,10 +242,9 @@ func (c *Carrier) send(p *peer, d delivery) {
 	if d.reply == nil {
 		unpackReceipt(d.receipt, pdu, c.now)
 	} else {
-		to := append(pdu.Message.To, d.reply.To...)
 		c.recipientID = c.dialect.AppendID(c.recipientID[:0], c.ids.Next(c.now, 1))
-		pdu.Kind, pdu.ID, pdu.Message = protocol.Reply, c.recipientID, *d.reply
-		pdu.Message.To = to
+		pdu.Kind, pdu.ID = protocol.Reply, c.recipientID
+		setMessage(pdu, d.reply)
 	}
 	if err := p.request(pdu, call{delivery: d}); err != nil {
 		c.note(err)

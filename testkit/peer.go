@@ -250,6 +250,14 @@ func (p *peer) end() {
 	}
 }
 
+// setMessage fills a reused PDU, which keeps its own list of recipients.
+func setMessage(pdu *protocol.PDU, m *protocol.Message) {
+	own := pdu.Message.To[:0]
+	own = append(own, m.To...)
+	pdu.Message = *m
+	pdu.Message.To = own
+}
+
 func cloneMessage(m protocol.Message) protocol.Message {
 	m.From, m.Service, m.Segment, m.To = bytes.Clone(m.From), bytes.Clone(m.Service), m.Segment.Clone(), slices.Clone(m.To)
 	for i, to := range m.To {

@@ -110,9 +110,8 @@ func (t *Tenant) fill(next func() *protocol.Message) (finished bool, err error) 
 			return true, nil
 		}
 		pdu.Reset()
-		to := append(pdu.Message.To, message.To...)
-		pdu.Kind, pdu.Message = protocol.Submit, *message
-		pdu.Message.To = to
+		pdu.Kind = protocol.Submit
+		setMessage(pdu, message)
 		if err := t.link.request(pdu, call{}); err != nil {
 			return true, err
 		}

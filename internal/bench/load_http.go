@@ -81,7 +81,7 @@ func (l *load) runHTTP(ctx context.Context) error {
 	}
 	l.begin()
 	for _, conn := range conns {
-		group.Go(func() error { return cmp.Or(l.post(ctx, conn), ctx.Err()) })
+		group.Go(func() error { return l.post(ctx, conn) })
 	}
 	return group.Wait()
 }
@@ -102,8 +102,9 @@ func (l *load) post(ctx context.Context, conn net.Conn) error {
 		// At a fixed rate, time spent behind the schedule counts as latency.
 		sent := time.Now()
 		if l.Rate > 0 {
-			if sent = l.due(first); sleep(ctx, time.Until(sent)) != nil || l.stopped.Load() {
-				break
+			sent = l.due(first)
+			if err := sleep(ctx, time.Until(sent)); err != nil || l.stopped.Load() {
+				return err
 			}
 		}
 		if sent.Sub(renewed) > l.Patience/10 || l.Rate > 0 {

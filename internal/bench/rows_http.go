@@ -40,8 +40,11 @@ func webhooks(ctx context.Context, s *suite) (measurement, error) {
 			}
 		})
 	}()
-	keys := fmt.Sprintf(`webhook: {url: "http://%s/sms", secret: whsec_YS1zZWNyZXQtZm9yLXRoZS1iZW5jaG1hcmstb25seQ==}`, listener.Addr())
-	return onRig(setup{TenantKeys: keys}, func(ctx context.Context, r *rig) (measurement, error) {
+	return onRig(setup{TenantKeys: webhookKeys(listener.Addr().String())}, func(ctx context.Context, r *rig) (measurement, error) {
 		return throughput(ctx, r.gateway, r.newLoad(LoadOptions{Protocol: HTTP}), delivered.Load)
 	})(ctx, s)
+}
+
+func webhookKeys(address string) string {
+	return fmt.Sprintf(`webhook: {url: "http://%s/sms", secret: whsec_YS1zZWNyZXQtZm9yLXRoZS1iZW5jaG1hcmstb25seQ==}`, address)
 }

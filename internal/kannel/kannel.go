@@ -36,7 +36,7 @@ type Config struct {
 	Login, Password string
 	// Binds defaults to 1, and Window to 10.
 	Binds, Window int
-	// ImmediateReply answers HTTP before the message has been routed, which is faster.
+	// ImmediateReply answers HTTP before the message has been routed.
 	ImmediateReply bool
 }
 
