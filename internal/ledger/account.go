@@ -45,22 +45,31 @@ func (l *Ledger) learnAccounts() {
 	}
 }
 
-func (l *Ledger) learnAccount(channel *config.Channel, settings *config.Account) {
-	name := dispatch.Account{Channel: channel.Name, Name: settings.Name}
+// named returns an account, making it if need be: after a reload, a session may
+// bind before the ledger has the configuration. Nothing is lent to it until then.
+func (l *Ledger) named(name dispatch.Account) *account {
 	a := l.accounts[name]
 	if a == nil {
 		a = &account{Account: name, carried: map[dispatch.Stream]message.Time{}}
 		a.metrics = l.monitor.metrics.Scope("channel", name.Channel, "account", name.Name)
 		l.accounts[name] = a
 	}
+	return a
+}
+
+func (l *Ledger) learnAccount(channel *config.Channel, settings *config.Account) {
+	a := l.named(dispatch.Account{Channel: channel.Name, Name: settings.Name})
 	a.channel, a.profile = channel, channel.Text(settings)
 	a.idScope = channel.Name + "\x00" + settings.Login + "\x00"
 	a.receiptSeconds = a.metrics.Histogram("receipt_latency_seconds", receiptBounds)
 	a.orphans = a.metrics.Counter("orphan_receipts_total")
 }
 
-// account returns the account with a name, or nil if it was removed before this
-// process started.
+// account returns the account with a name, or nil if this process has never had
+// its settings.
 func (l *Ledger) account(channel, name string) *account {
-	return l.accounts[dispatch.Account{Channel: channel, Name: name}]
+	if a := l.accounts[dispatch.Account{Channel: channel, Name: name}]; a != nil && a.channel != nil {
+		return a
+	}
+	return nil
 }

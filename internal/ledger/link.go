@@ -60,12 +60,7 @@ func (l *Ledger) OpenCarrier(channel, account string, b Borrower, credit int) *L
 	k := &Link{ledger: l, borrower: b}
 	l.post(job{first: func(now message.Time) {
 		name := dispatch.Account{Channel: channel, Name: account}
-		k.account = l.accounts[name]
-		if k.closed = k.account == nil; k.closed {
-			l.log.Error().Str("channel", channel).Str("account", account).Msg("a session has no configured account")
-			return
-		}
-		k.accepted.limit = askedPerLink
+		k.account, k.accepted.limit = l.named(name), askedPerLink
 		k.credit = l.dispatcher.OpenCarrier(name, k)
 		l.dispatcher.SetCredit(k.credit, credit, now)
 	}})

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -10,15 +11,21 @@ import (
 // FaultyStore is a store whose commits can be made to fail.
 type FaultyStore struct {
 	store.Store
-	script atomic.Pointer[Script]
+	script Script
 	free   atomic.Pointer[uint64]
+	// commits is held for reading by each commit.
+	commits sync.RWMutex
 }
 
 // Script decides a commit's fate: whether it is applied, and what it returns.
 type Script func(*store.Batch) (apply bool, err error)
 
-// OnCommit sets the script; nil removes it.
-func (f *FaultyStore) OnCommit(script Script) { f.script.Store(&script) }
+// OnCommit sets the script, once the commits under way have ended; nil removes it.
+func (f *FaultyStore) OnCommit(script Script) {
+	f.commits.Lock()
+	defer f.commits.Unlock()
+	f.script = script
+}
 
 // Fail makes every commit return err unapplied, until it is called with nil.
 func (f *FaultyStore) Fail(err error) {
@@ -45,11 +52,13 @@ type faultyTx struct {
 }
 
 func (tx faultyTx) Commit(batch *store.Batch) error {
-	script := tx.store.script.Load()
-	if script == nil || *script == nil {
+	tx.store.commits.RLock()
+	defer tx.store.commits.RUnlock()
+	script := tx.store.script
+	if script == nil {
 		return tx.Tx.Commit(batch)
 	}
-	apply, scripted := (*script)(batch)
+	apply, scripted := script(batch)
 	if !apply {
 		tx.Abort()
 	} else if err := tx.Tx.Commit(batch); err != nil {

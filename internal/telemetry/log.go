@@ -15,8 +15,14 @@ func NewLogger(out io.Writer, settings config.Log) zerolog.Logger {
 	if settings.Format == "text" {
 		out = zerolog.ConsoleWriter{Out: out, TimeFormat: time.TimeOnly, NoColor: true}
 	}
+	SetLevel(settings)
+	return zerolog.New(zerolog.SyncWriter(out)).With().Timestamp().Logger()
+}
+
+// SetLevel changes what every logger of the process lets through.
+func SetLevel(settings config.Log) {
 	level, _ := zerolog.ParseLevel(settings.Level) // Loading has checked it.
-	return zerolog.New(zerolog.SyncWriter(out)).Level(level).With().Timestamp().Logger()
+	zerolog.SetGlobalLevel(level)
 }
 
 // MaskPhone hides all but the ends of a number, so that it may be logged.
