@@ -1,0 +1,31 @@
+// Command shortwire is the gateway and its tools.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once, which loses nothing.
+	context.AfterFunc(ctx, stop)
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "shortwire:", err)
+		os.Exit(1)
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use: "shortwire", Short: "A clustered SMS gateway for SMPP, CMPP, SGIP, SMGP and HTTP",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.AddCommand(newServe(), newBench())
+	return root
+}

@@ -1,0 +1,161 @@
+// Package node is one running gateway: it starts the parts in order, gives them
+// each new configuration, and drains them in reverse.
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/actors"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/admin"
+	"github.com/shortwire-sms/shortwire/internal/api"
+	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/internal/webhook"
+)
+
+// Options are what a node starts with. Only Config is required.
+type Options struct {
+	Config *config.Config
+	Log    zerolog.Logger
+	// Network defaults to real sockets.
+	Network transport.Network
+	// Store, when set, is used in place of the configured one. The node closes it.
+	Store store.Store
+}
+
+// Node is a running gateway.
+type Node struct {
+	*core.Core
+	Gateway *actors.Gateway
+	Metrics *telemetry.Metrics
+
+	log      zerolog.Logger
+	network  transport.Network
+	webhooks *webhook.Sender
+	api      *api.Server
+	admin    *admin.Server
+	config   atomic.Pointer[config.Config]
+
+	// changing is held while a configuration is applied and while the node stops.
+	changing sync.Mutex
+	// stops undo the steps of starting, last first.
+	stops    []func(context.Context) error
+	draining context.Context
+	drain    context.CancelFunc
+}
+
+// Start opens the store and every port. If any fails, nothing is left running.
+func Start(ctx context.Context, o Options) (*Node, error) {
+	n := &Node{log: o.Log, network: o.Network, Metrics: telemetry.NewMetrics()}
+	if n.network == nil {
+		n.network = transport.OS
+	}
+	n.draining, n.drain = context.WithCancel(context.Background())
+	n.config.Store(o.Config)
+	if err := n.start(ctx, o); err != nil {
+		return nil, errors.Join(err, n.Stop(ctx))
+	}
+	return n, nil
+}
+
+func (n *Node) start(ctx context.Context, o Options) (err error) {
+	cfg, s := o.Config, o.Store
+	if s == nil {
+		if s, err = OpenStore(ctx, cfg, n.log); err != nil {
+			return err
+		}
+	}
+	n.onStop(func(context.Context) error { return s.Close() })
+	// The ports are taken before any carrier is dialled, so that a mistake costs no login.
+	apiPort, err := n.listen("api.listen", cfg.API.Listen, config.Gate{TLS: cfg.API.TLS, TrustedProxies: cfg.API.TrustedProxies})
+	if err != nil {
+		return err
+	}
+	adminPort, err := n.listen("admin.listen", cfg.Admin.Listen, config.Gate{TLS: cfg.Admin.TLS})
+	if err != nil {
+		return err
+	}
+	if n.Core, err = core.Start(ctx, s, cfg, n.Metrics, n.log); err != nil {
+		return err
+	}
+	n.onStop(n.stopCore)
+	n.webhooks = webhook.Start(n.Ledger, n.network, n.Metrics, cfg)
+	n.onStop(func(ctx context.Context) error { n.webhooks.Stop(ctx); return nil })
+	n.Gateway, err = actors.Start(actors.Env{
+		Ledger: n.Ledger, Admission: n.Admission, IDs: n.IDs, Network: n.network, Metrics: n.Metrics, Log: n.log,
+	}, cfg)
+	if err != nil {
+		return err
+	}
+	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Ledger: n.Ledger, Catalog: n.Catalog, Store: s, Log: n.log})
+	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log})
+	// The admin port outlasts the others, so that an operator can watch the drain.
+	n.serve("admin", n.admin, adminPort)
+	n.onStop(n.Gateway.Drain)
+	n.serve("api", n.api, apiPort)
+	return nil
+}
+
+func (n *Node) onStop(stop func(context.Context) error) { n.stops = append(n.stops, stop) }
+
+func (n *Node) listen(key, address string, gate config.Gate) (net.Listener, error) {
+	listener, err := transport.Listen(n.network, address, gate)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	n.onStop(func(context.Context) error {
+		listener.Close() // Its server has closed it already, if it got as far as serving.
+		return nil
+	})
+	return listener, nil
+}
+
+type server interface {
+	Serve(net.Listener) error
+	Shutdown(context.Context) error
+}
+
+func (n *Node) serve(name string, s server, listener net.Listener) {
+	n.log.Info().Str("port", name).Stringer("address", listener.Addr()).Msg("listening")
+	go func() {
+		if err := s.Serve(listener); n.draining.Err() == nil {
+			n.log.Error().Err(err).Str("port", name).Msg("an HTTP port has failed, so the node stops")
+			n.drain()
+		}
+	}()
+	n.onStop(s.Shutdown)
+}
+
+// Config returns the configuration that the node runs.
+func (n *Node) Config() *config.Config { return n.config.Load() }
+
+// Apply changes the configuration as a difference. After an error nothing has changed.
+func (n *Node) Apply(next *config.Config) error {
+	n.changing.Lock()
+	defer n.changing.Unlock()
+	if n.draining.Err() != nil {
+		return errDraining
+	}
+	if err := n.Config().CheckLiveChange(next); err != nil {
+		return err
+	}
+	// Only this step can fail, when a new port is taken, so it goes first.
+	if err := n.Gateway.Apply(next); err != nil {
+		return err
+	}
+	n.Core.Apply(next)
+	n.webhooks.Apply(next)
+	n.api.Apply(next)
+	n.config.Store(next)
+	return nil
+}

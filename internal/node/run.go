@@ -1,0 +1,75 @@
+package node
+
+import (
+	"context"
+	"os"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
+)
+
+// Run runs a node from a configuration file until ctx ends or an operator drains
+// it. It applies the file again when it changes, and for each value of reloads.
+func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
+	// Watching begins before loading, so that no change falls between the two.
+	watching, stopWatching := context.WithCancel(ctx)
+	defer stopWatching()
+	changes := make(chan change)
+	reload := config.Watch(watching, path, func(cfg *config.Config, err error) {
+		select {
+		case changes <- change{cfg, err}:
+		case <-watching.Done():
+		}
+	})
+	cfg, err := config.Load(path)
+	if err != nil {
+		return err
+	}
+	log := telemetry.NewLogger(os.Stderr, cfg.Log)
+	n, err := Start(ctx, Options{Config: cfg, Log: log})
+	if err != nil {
+		return err
+	}
+	log.Info().Str("node", cfg.Node.Name).Msg("started")
+	for running := true; running; {
+		select {
+		case <-reloads:
+			reload()
+		case c := <-changes:
+			n.reload(c)
+		case <-ctx.Done():
+			running = false
+		case <-n.Draining():
+			running = false
+		}
+	}
+	log.Info().Msg("draining")
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), n.Config().Node.DrainTimeout)
+	defer cancel()
+	if err := n.Stop(drain); err != nil {
+		return err
+	}
+	log.Info().Msg("stopped")
+	return nil
+}
+
+// change is what loading the file again gave.
+type change struct {
+	config *config.Config
+	err    error
+}
+
+func (n *Node) reload(c change) {
+	if c.err == nil {
+		c.err = n.Apply(c.config)
+	}
+	result := "applied"
+	if c.err != nil {
+		result = "refused"
+		n.log.Error().Err(c.err).Msg("the configuration was refused, and nothing has changed")
+	} else {
+		telemetry.SetLevel(c.config.Log)
+		n.log.Info().Msg("the configuration was applied")
+	}
+	n.Metrics.Scope().Counter("config_reloads_total", "result", result).Inc()
+}

@@ -1,0 +1,54 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+// lastCommit is how long the ledger may take to store what the drain has settled,
+// even when the drain has used up its time.
+const lastCommit = 5 * time.Second
+
+var errDraining = errors.New("the node is draining")
+
+// Ready returns nil when every listener is open and messages can be stored,
+// whatever the carriers' state.
+func (n *Node) Ready() error {
+	switch {
+	case n.draining.Err() != nil:
+		return errDraining
+	case !n.Gateway.Ready():
+		return errors.New("a listener is not open")
+	}
+	return n.Ledger.Health()
+}
+
+// RequestDrain asks whoever runs the node to stop it.
+func (n *Node) RequestDrain() { n.drain() }
+
+// Draining is closed once the node is to be stopped.
+func (n *Node) Draining() <-chan struct{} { return n.draining.Done() }
+
+// Stop drains the node: it takes no more messages, answers those in flight, waits
+// for the carriers' answers, logs out, and closes the store. What ctx cuts short
+// is sent again after the next start.
+func (n *Node) Stop(ctx context.Context) error {
+	n.drain()
+	n.changing.Lock()
+	defer n.changing.Unlock()
+	var errs []error
+	for _, stop := range slices.Backward(n.stops) {
+		errs = append(errs, stop(ctx))
+	}
+	n.stops = nil
+	return errors.Join(errs...)
+}
+
+func (n *Node) stopCore(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastCommit)
+	defer cancel()
+	n.Core.Stop(ctx)
+	return nil
+}
