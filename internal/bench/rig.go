@@ -214,9 +214,14 @@ func metered(server meter, work func() (int64, error)) (m measurement, err error
 	return measurement{rate: float64(count) / elapsed.Seconds(), cpu: (after.CPU - before.CPU) / time.Duration(count), peak: after.Peak}, nil
 }
 
-// throughput measures a load from its first connection to its last message's end.
+// throughput measures a load from its first message to its last one's end.
+// Connecting is left out: Kannel's short accept queue makes that take seconds.
 func throughput(ctx context.Context, server meter, l *load, finished func() int64) (measurement, error) {
-	return metered(server, func() (int64, error) { return l.finish(ctx, finished) })
+	m, err := metered(server, func() (int64, error) { return l.finish(ctx, finished) })
+	if err == nil {
+		m.rate = float64(l.accepted.Load()) / time.Since(*l.started.Load()).Seconds()
+	}
+	return m, err
 }
 
 // loadRow makes the body of a row that sends as fast as it can, with receipts.
