@@ -14,7 +14,7 @@
 // paused virtual machine, or a frozen process that is PID 1 or not on Linux. An
 // account's TakeoverWait, set to the carrier's own timeout, covers it.
 //
-// A dead node's slots are taken over within Lease.Takeover and half a beat,
+// A dead node's slots are taken over about half a beat after Lease.Takeover,
 // whatever Consul says. Without Consul, membership freezes and traffic goes on.
 // Without the Registry, every connection closes at Lease.Fence, and all reopen
 // unaided when it returns.

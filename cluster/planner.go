@@ -90,7 +90,7 @@ func (p *planner) plan(s *situation, now time.Time) []Change {
 		changes = append(changes, turn.plan(p.targets[i])...)
 	}
 	// One order on all nodes keeps their swaps from deadlock.
-	slices.SortFunc(changes, func(a, b Change) int { return a.Slot.compare(b.Slot) })
+	slices.SortFunc(changes, func(a, b Change) int { return a.compare(b.Slot) })
 	return changes
 }
 

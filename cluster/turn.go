@@ -23,7 +23,7 @@ func (t *turn) plan(targets []int) (changes []Change) {
 	for number, target := range targets {
 		slot := Slot{t.account.Account, number}
 		tenure := t.Slots[slot]
-		next := tenure
+		var next Tenure
 		if tenure.Holder == t.Self {
 			next = t.own(slot, tenure, target)
 		} else {

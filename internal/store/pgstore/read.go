@@ -24,16 +24,14 @@ func everyStage(condition string) string {
 }
 
 var (
+	// History is searched id by id: a prepared ANY would try each in every partition.
 	selectRecords = `SELECT ` + waitingColumns + ` FROM waiting WHERE id = ANY ($1)
 		UNION ALL SELECT ` + claimedColumns + ` FROM claimed WHERE id = ANY ($1)
-		UNION ALL SELECT ` + historyColumns + ` FROM ` + historyAmongIDs
+		UNION ALL SELECT ` + historyColumns + ` FROM unnest($1::bigint[]) wanted (key),
+			LATERAL (SELECT * FROM history WHERE id = key LIMIT 1) found`
 	scanForward  = everyStage(`WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3`) + ` ORDER BY id LIMIT $3`
 	scanBackward = everyStage(`WHERE id >= $1 AND id < $2 ORDER BY id DESC LIMIT $3`) + ` ORDER BY id DESC LIMIT $3`
 )
-
-// historyAmongIDs has the ids $1. They are looked up one by one, since a prepared
-// "id = ANY" would search every partition for each.
-const historyAmongIDs = `unnest($1::bigint[]) wanted (key), LATERAL (SELECT * FROM history WHERE id = key LIMIT 1) found`
 
 // Records implements store.Reader.
 func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record, error) {

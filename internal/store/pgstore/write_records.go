@@ -23,7 +23,19 @@ type tableWrites struct {
 	removed, added versions
 	bodies         byteArrays
 	// absent are new records that go elsewhere, and must not be here either.
-	absent []int64
+	absent runs
+}
+
+// runs are ranges of consecutive ids. New ids mostly come so, and looking for a
+// whole run costs no more than looking for one id.
+type runs struct{ firsts, lasts []int64 }
+
+func (r *runs) add(id int64) {
+	if n := len(r.lasts); n > 0 && r.lasts[n-1] == id-1 {
+		r.lasts[n-1] = id
+		return
+	}
+	r.firsts, r.lasts = append(r.firsts, id), append(r.lasts, id)
 }
 
 type versions struct{ ids, versions []int64 }
@@ -69,7 +81,7 @@ func sortedBy[T any](writes []T, compare func(a, b *T) int) []*T {
 func (w *recordWrites) create(id int64, to *tableWrites) {
 	for _, table := range [...]*tableWrites{&w.waiting, &w.claimed, &w.history} {
 		if table != to {
-			table.absent = append(table.absent, id)
+			table.absent.add(id)
 		}
 	}
 }
@@ -88,48 +100,53 @@ func (w *recordWrites) add(to *tableWrites, record *store.Record) {
 	}
 }
 
-// removeFrom has no join, which the planner could turn inside out when it takes
-// the table for empty. The ids are sorted.
-func removeFrom(table string) string {
-	return `WITH removed AS (DELETE FROM ` + table + ` WHERE id = ANY ($1) RETURNING id, version)
-		SELECT conflict_unless(array_agg(version ORDER BY id) = $2) FROM removed`
+// tableSQL holds the statements for one table.
+type tableSQL struct{ requireAbsent, remove, add string }
+
+// sqlFor leaves the planner no join to choose, which it could turn inside out
+// when it takes the table for empty. The ids to remove are sorted.
+func sqlFor(table, moreColumns, moreValues string) tableSQL {
+	return tableSQL{
+		requireAbsent: `SELECT conflict_unless(count(*) = 0) FROM unnest($1::bigint[], $2::bigint[]) run (low, high),
+			LATERAL (SELECT FROM ` + table + ` WHERE id BETWEEN low AND high LIMIT 1) found`,
+		remove: `WITH removed AS (DELETE FROM ` + table + ` WHERE id = ANY ($1) RETURNING id, version)
+			SELECT conflict_unless(array_agg(version ORDER BY id) = $2) FROM removed`,
+		add: `INSERT INTO ` + table + ` (id, version, body` + moreColumns + `)
+			SELECT unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bytea[])` + moreValues,
+	}
 }
 
-var removeWaiting, removeClaimed = removeFrom("waiting"), removeFrom("claimed")
-
-const (
-	requireAbsent = `SELECT conflict_unless(NOT EXISTS (SELECT FROM ` + historyAmongIDs + `)
-		AND NOT EXISTS (SELECT FROM waiting WHERE id = ANY ($2))
-		AND NOT EXISTS (SELECT FROM claimed WHERE id = ANY ($3)))`
-
-	addedRows  = `SELECT unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bytea[])`
-	addWaiting = `INSERT INTO waiting (id, version, body, queue, wake) ` + addedRows + `, unnest($4::text[]), unnest($5::bigint[])`
-	addClaimed = `INSERT INTO claimed (id, version, body, lease) ` + addedRows + `, $4`
-	addHistory = `INSERT INTO history (id, version, body) ` + addedRows
+var (
+	waitingSQL = sqlFor("waiting", ", queue, wake", ", unnest($4::text[]), unnest($5::bigint[])")
+	claimedSQL = sqlFor("claimed", ", lease", ", $4")
+	historySQL = sqlFor("history", "", "")
 )
 
 func (w *recordWrites) queue(statements *pgx.Batch, lease *lease) {
 	if len(w.spans) > 0 {
 		statements.Queue(`SELECT require_partitions($1)`, w.spans)
 	}
-	if len(w.history.absent)+len(w.waiting.absent) > 0 {
-		statements.Queue(requireAbsent, w.history.absent, w.waiting.absent, w.claimed.absent)
-	}
-	w.waiting.queueRemoval(statements, removeWaiting)
-	w.claimed.queueRemoval(statements, removeClaimed)
-	w.waiting.queueAddition(statements, addWaiting, w.queueNames, w.wakes)
-	w.claimed.queueAddition(statements, addClaimed, lease.ID)
-	w.history.queueAddition(statements, addHistory)
+	w.waiting.queue(statements, waitingSQL, w.queueNames, w.wakes)
+	w.claimed.queue(statements, claimedSQL, lease.ID)
+	w.history.queue(statements, historySQL)
+	// These come last: once a new id is in its own table, a record of the same id
+	// that another process is moving cannot slip in there between the looks.
+	w.waiting.absent.queue(statements, waitingSQL)
+	w.claimed.absent.queue(statements, claimedSQL)
+	w.history.absent.queue(statements, historySQL)
 }
 
-func (t *tableWrites) queueRemoval(statements *pgx.Batch, sql string) {
+func (r *runs) queue(statements *pgx.Batch, sql tableSQL) {
+	if len(r.firsts) > 0 {
+		statements.Queue(sql.requireAbsent, r.firsts, r.lasts)
+	}
+}
+
+func (t *tableWrites) queue(statements *pgx.Batch, sql tableSQL, moreValues ...any) {
 	if len(t.removed.ids) > 0 {
-		statements.Queue(sql, t.removed.ids, t.removed.versions)
+		statements.Queue(sql.remove, t.removed.ids, t.removed.versions)
 	}
-}
-
-func (t *tableWrites) queueAddition(statements *pgx.Batch, sql string, more ...any) {
 	if len(t.added.ids) > 0 {
-		statements.Queue(sql, append([]any{t.added.ids, t.added.versions, t.bodies}, more...)...)
+		statements.Queue(sql.add, append([]any{t.added.ids, t.added.versions, t.bodies}, moreValues...)...)
 	}
 }
