@@ -121,8 +121,11 @@ func (t *slotTable) own(a *account) {
 
 func (t *slotTable) disown(a *account) {
 	t.change(a.key, func(slots *accountSlots) {
-		if slots.owner == a {
-			slots.owner = nil
+		if slots.owner != a {
+			return
+		}
+		if slots.owner = nil; !a.clustered() {
+			slots.held = nil
 		}
 	})
 }

@@ -1,0 +1,55 @@
+package keepalive
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/config"
+)
+
+var (
+	start    = time.Unix(1000, 0)
+	settings = config.Session{Keepalive: config.Keepalive{
+		Interval: 30 * time.Second, BusyInterval: 15 * time.Second, BusyRate: 100, Timeout: 10 * time.Second, Misses: 2,
+	}}
+)
+
+func at(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
+
+func TestASilentLinkIsProbedTwiceAndThenDead(t *testing.T) {
+	k := New(start, 0)
+	actions := map[int]Action{}
+	for second := range 51 {
+		if action := k.Check(at(second), &settings); action != Wait {
+			actions[second] = action
+		}
+	}
+	require.Equal(t, map[int]Action{30: Probe, 40: ProbeAgain, 50: Dead}, actions)
+}
+
+func TestALinkThatWasBusyIsProbedSooner(t *testing.T) {
+	k := New(start, 0)
+	k.Heard(at(0), 101)
+	k.Heard(at(1), 1)
+	require.Equal(t, at(16), k.Deadline(&settings))
+	k.Heard(at(16), 1)
+	require.Equal(t, at(46), k.Deadline(&settings))
+}
+
+func TestRefusalsLengthenTheIntervalUpToThePeersIdleTimeout(t *testing.T) {
+	k := New(start, 0)
+	for range 5 {
+		k.Answered(true)
+	}
+	require.Equal(t, at(120), k.Deadline(&settings))
+	limited := settings
+	limited.IdleTimeout = 90 * time.Second
+	require.Equal(t, at(60), k.Deadline(&limited))
+}
+
+func TestLinksThatCameUpTogetherAreSpread(t *testing.T) {
+	early := New(start, 0.99)
+	require.WithinRange(t, early.Deadline(&settings), at(25), at(26))
+}
