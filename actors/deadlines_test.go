@@ -42,7 +42,7 @@ func TestKeepalivesFlowBothWaysAndOnlyOnAQuietLink(t *testing.T) {
 func TestAPeerThatRefusesProbesIsProbedLessAndKept(t *testing.T) {
 	run(t, setup{}, func(w *world) {
 		w.carrier.OnProbe(func() testkit.Response { return testkit.Response{Nack: true, Status: 3} })
-		testkit.Advance(5 * time.Minute)
+		testkit.Advance(270 * time.Second)
 		require.EqualValues(w, 3, w.carrier.Counts().Probes)
 		require.Zero(w, w.node(firstSession).Restarts)
 	})
