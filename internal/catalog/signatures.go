@@ -44,6 +44,11 @@ func (c *Catalog) DeleteSignature(ctx context.Context, who, tenant, name string)
 	return c.remove(ctx, Act{Who: who, What: "signature.delete", Subject: tenant + "/" + name}, signatureKind.name(tenant, name))
 }
 
+// Signature returns one signature, in any state.
+func (c *Catalog) Signature(ctx context.Context, tenant, name string) (Signature, error) {
+	return get[Signature](ctx, c, signatureKind.name(tenant, name))
+}
+
 // Signatures lists a tenant's signatures by name; for "", every tenant's.
 func (c *Catalog) Signatures(ctx context.Context, tenant string, q Query) (Page[Signature], error) {
 	return list(ctx, c, under(signatureKind.within(tenant)), q, document[Signature])

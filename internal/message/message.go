@@ -2,6 +2,8 @@
 package message
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
@@ -57,6 +59,16 @@ func (s Status) String() string { return statusNames[s] }
 
 // MarshalText writes the status's name.
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText is the reverse of MarshalText.
+func (s *Status) UnmarshalText(name []byte) error {
+	i := slices.Index(statusNames[:], string(name))
+	if i < 0 {
+		return fmt.Errorf("%q is not a status", name)
+	}
+	*s = Status(i)
+	return nil
+}
 
 // Message is one text to one phone, or one reply from a phone.
 type Message struct {
