@@ -1,4 +1,5 @@
-// Package view is the JSON that the HTTP ports and webhooks show of messages.
+// Package view is what the HTTP ports, their client and webhooks read and write:
+// JSON bodies, query parameters and CSV.
 package view
 
 import (

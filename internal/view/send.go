@@ -1,0 +1,148 @@
+package view
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// MaxBatch is the most recipients in one request.
+const MaxBatch = 10_000
+
+// ErrBatchTooLarge refuses a request past MaxBatch.
+var ErrBatchTooLarge = fmt.Errorf("one request may hold at most %d recipients", MaxBatch)
+
+// Send is a request to send: one draft, or a batch of them in Messages.
+type Send struct {
+	Draft    `json:",inline"`
+	Messages List[Draft] `json:"messages,omitzero"`
+	// Partial accepts the rest of a request even if some of it is malformed.
+	Partial bool `json:"partial,omitzero"`
+}
+
+// Draft is one text for some recipients, as a tenant writes it.
+type Draft struct {
+	To   Recipients `json:"to,omitzero"`
+	From string     `json:"from,omitzero"`
+	// FromTON and FromNPI override what would be inferred from From.
+	FromTON *uint8 `json:"from_ton,omitzero"`
+	FromNPI *uint8 `json:"from_npi,omitzero"`
+
+	// The content is one of Text, Data (in hexadecimal) and Template.
+	Text      string            `json:"text,omitzero"`
+	Data      string            `json:"data,omitzero"`
+	Template  string            `json:"template,omitzero"`
+	Variables map[string]string `json:"variables,omitzero"`
+	UDH       string            `json:"udh,omitzero"`
+	Flash     bool              `json:"flash,omitzero"`
+
+	Class      *config.Class `json:"class,omitzero"`
+	SendAt     time.Time     `json:"send_at,omitzero"`
+	ValidUntil time.Time     `json:"valid_until,omitzero"`
+	// ValidFor is in seconds.
+	ValidFor int `json:"valid_for,omitzero"`
+
+	Reference   string `json:"reference,omitzero"`
+	Label       string `json:"label,omitzero"`
+	Campaign    string `json:"campaign,omitzero"`
+	CallbackURL string `json:"callback_url,omitzero"`
+}
+
+// Recipients is a list of numbers. In JSON one number may stand alone.
+type Recipients []string
+
+// UnmarshalJSONFrom reads either form.
+func (r *Recipients) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	switch decoder.PeekKind() {
+	case '[':
+		return (*List[string])(r).UnmarshalJSONFrom(decoder)
+	case '"', 0: // Reading reports what is wrong with the syntax.
+		number, err := decoder.ReadToken()
+		if err == nil {
+			*r = Recipients{number.String()}
+		}
+		return err
+	}
+	return errors.New(`it must be a number in quotes, such as "+8613800138000", or a list of them`)
+}
+
+// List is a JSON array of at most MaxBatch elements.
+type List[T any] []T
+
+// UnmarshalJSONFrom stops as soon as the array is too long.
+func (l *List[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if kind := decoder.PeekKind(); kind != '[' && kind != 0 {
+		return errors.New("it must be a list")
+	}
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	for *l = (List[T]{}); decoder.PeekKind() != ']'; {
+		if len(*l) == MaxBatch {
+			return ErrBatchTooLarge
+		}
+		*l = append(*l, *new(T))
+		if err := json.UnmarshalDecode(decoder, &(*l)[len(*l)-1]); err != nil {
+			return err
+		}
+	}
+	_, err := decoder.ReadToken()
+	return err
+}
+
+// Sent is the answer to a Send. Both lists are in the request's order.
+type Sent struct {
+	Messages []Accepted `json:"messages"`
+	Rejected []Rejected `json:"rejected,omitzero"`
+}
+
+// Accepted is a message that has been stored.
+type Accepted struct {
+	ID    protocol.ID `json:"id"`
+	To    string      `json:"to"`
+	Parts int         `json:"parts"`
+}
+
+// Rejected is a recipient that gets no message.
+type Rejected struct {
+	// Index counts the request's recipients from 0, across all its messages.
+	Index  int    `json:"index"`
+	To     string `json:"to"`
+	Code   string `json:"code"`
+	Field  string `json:"field,omitzero"`
+	Detail string `json:"detail"`
+}
+
+// DryRun is what a Send would do. Parts and Price are totals.
+type DryRun struct {
+	Messages []Quote    `json:"messages"`
+	Rejected []Rejected `json:"rejected,omitzero"`
+	Parts    int        `json:"parts"`
+	Price    string     `json:"price"`
+	Currency string     `json:"currency"`
+}
+
+// Quote is what one recipient would get.
+type Quote struct {
+	Index    int          `json:"index"`
+	To       string       `json:"to"`
+	From     string       `json:"from"`
+	Class    config.Class `json:"class"`
+	Encoding string       `json:"encoding"`
+	Parts    int          `json:"parts"`
+	Price    string       `json:"price"`
+	// Text has its variables and signature. Only a draft's first quote has it.
+	Text string `json:"text,omitzero"`
+}
+
+// NewCampaign is a request to start a campaign.
+type NewCampaign struct {
+	ID   string `json:"id"`
+	Name string `json:"name,omitzero"`
+}
