@@ -2,7 +2,9 @@
 package dialects
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/cmpp"
@@ -41,4 +43,12 @@ func ByName(name string) (protocol.Dialect, bool) {
 		}
 	}
 	return nil, false
+}
+
+// Named is ByName for a name that a person typed: its error lists the choices.
+func Named(name string) (protocol.Dialect, error) {
+	if dialect, ok := ByName(name); ok {
+		return dialect, nil
+	}
+	return nil, fmt.Errorf("%q is not a protocol; use one of %s", name, strings.Join(Names(), ", "))
 }
