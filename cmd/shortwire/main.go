@@ -26,6 +26,25 @@ func newRoot() *cobra.Command {
 		Use: "shortwire", Short: "A clustered SMS gateway for SMPP, CMPP, SGIP, SMGP and HTTP",
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(newServe(), newBench())
+	root.PersistentFlags().Bool(jsonFlag, false, "print results as JSON")
+	addVersion(root)
+	root.AddCommand(
+		newBench(),
+		newCheck(),
+		newDecode(),
+		newInit(),
+		newServe(),
+		newSimulate(),
+	)
 	return root
+}
+
+// newGroup returns a command that only holds others, and refuses a name that it lacks.
+func newGroup(name, short string, members ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use: name, Short: short, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	group.AddCommand(members...)
+	return group
 }

@@ -21,6 +21,6 @@ func newServe() *cobra.Command {
 			return node.Run(command.Context(), path, hangups)
 		},
 	}
-	command.Flags().StringVar(&path, "config", "shortwire.yaml", "the configuration `file`")
+	configFlag(command, &path)
 	return command
 }
