@@ -22,8 +22,8 @@ const (
 	portsElement = 0x05
 )
 
-// parseDataCoding gives GSM for the link's default alphabet.
-func parseDataCoding(b uint8) (text.Coding, text.Marks) {
+// ParseDataCoding reads a data_coding. It gives GSM for the link's default alphabet.
+func ParseDataCoding(b uint8) (text.Coding, text.Marks) {
 	switch b {
 	case 0:
 		return text.GSM, text.Marks{}
@@ -76,7 +76,7 @@ func (m *message) userData(known *knownTLVs) []byte {
 func (m *message) readContent(known *knownTLVs, alphabet Alphabet, s *text.Segment, scratch []byte) []byte {
 	data := m.userData(known)
 	s.Body, s.Concat = data, known.sar()
-	s.Coding, s.Marks = parseDataCoding(m.dataCoding)
+	s.Coding, s.Marks = ParseDataCoding(m.dataCoding)
 	s.Marks.PID = m.protocolID
 	if s.Coding == text.GSM {
 		s.Coding = alphabet.coding()

@@ -48,7 +48,7 @@ func decodeQueryResponse(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	p.Report.State, _ = stateOf(r.state)
 	p.Report.Word = stateWord(p, p.Report.State)
 	p.Report.Error = errorText(p, uint16(r.errorCode))
-	p.Report.Done, _ = parseTime(r.finalDate, now)
+	p.Report.Done, _ = ParseTime(r.finalDate, now)
 }
 
 func (c *codec) writeQueryResponse(w *wire.Walker, p *protocol.PDU) {

@@ -117,9 +117,9 @@ func deliveryKind(m *message, known *knownTLVs) protocol.Kind {
 func (m *message) readTimes(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	const problem = "not a time of the form YYMMDDhhmmsstnnp"
 	var ok bool
-	if p.Message.SendAt, ok = parseTime(m.schedule, now); !ok {
+	if p.Message.SendAt, ok = ParseTime(m.schedule, now); !ok {
 		refuse(w, p, statusBadSchedule, "schedule_delivery_time", problem)
-	} else if p.Message.ValidUntil, ok = parseTime(m.validity, now); !ok {
+	} else if p.Message.ValidUntil, ok = ParseTime(m.validity, now); !ok {
 		refuse(w, p, statusBadValidity, "validity_period", problem)
 	}
 }

@@ -13,9 +13,9 @@ const (
 	maxQuarters = 56
 )
 
-// parseTime reads an absolute or relative time. Empty gives the zero time, and
+// ParseTime reads an absolute or relative time. Empty gives the zero time, and
 // the 12-digit form, which has no zone, is taken as UTC.
-func parseTime(s []byte, now time.Time) (time.Time, bool) {
+func ParseTime(s []byte, now time.Time) (time.Time, bool) {
 	switch {
 	case len(s) == 0:
 		return time.Time{}, true
