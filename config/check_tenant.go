@@ -46,7 +46,7 @@ func (l *loader) tenantAccess(p *place, t *Tenant) {
 		if l.require(at.key("url"), hook.URL != "", "https://example.com/sms") {
 			l.url(at.key("url"), hook.URL, "https://example.com/sms", "http", "https")
 		}
-		l.require(at.key("secret"), hook.Secret != "", `"${HOOK_SECRET}"`)
+		l.require(at.key("secret"), hook.Secret != "" || hook.Format != StandardWebhook, `"${HOOK_SECRET}"`)
 	}
 	if back, at := t.DialBack, p.key("dial_back"); back != nil {
 		l.address(at.key("address"), back.Address)

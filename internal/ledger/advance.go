@@ -255,6 +255,8 @@ func (r *round) markSent(m *message.Message) {
 // finish gives a message its one final status, and tells the tenant.
 func (r *round) finish(it *item, status message.Status, reason string) {
 	m := it.Message
+	// Whoever waits to hear that a carrier took it must hear that none will.
+	awaited := m.Origin.Accepted && m.Status == message.Queued
 	m.Status, m.Reason, m.Done = status, reason, r.now
 	r.put(it, store.Place{Stage: store.History})
 	for i := range m.Attempts {
@@ -268,7 +270,7 @@ func (r *round) finish(it *item, status message.Status, reason string) {
 	if status == message.Delivered {
 		wish = protocol.OnSuccess
 	}
-	if status != message.Sent && m.Origin.Receipt&wish != 0 {
+	if awaited || status != message.Sent && m.Origin.Receipt&wish != 0 {
 		r.tell(m, message.Final, m.Decisive())
 	}
 }

@@ -85,6 +85,9 @@ func addPart(whole, part *message.Message) bool {
 	if i, repeat := slices.BinarySearchFunc(whole.Fragments, segment.Concat.Index, byIndex); !repeat {
 		whole.Fragments = slices.Insert(whole.Fragments, i, segment)
 	}
+	if ours, its := &whole.Origin, &part.Origin; ours.Callback == "" && its.Callback != "" {
+		ours.Callback, ours.Flags, ours.Accepted, ours.Progress = its.Callback, its.Flags, its.Accepted, its.Progress
+	}
 	if origin := &part.Origin; origin.Receipt != protocol.NoReceipt {
 		whole.Origin.Receipt |= origin.Receipt
 		for _, id := range origin.IDs {

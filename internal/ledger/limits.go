@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -64,7 +66,21 @@ func (r *round) writeCounters() {
 }
 
 func (r *round) quotaName(m *message.Message) string {
-	return "quota\x1f" + m.Tenant + "\x1f" + strconv.Itoa(int(r.dayOf(m.Created)))
+	return quotaNameOn(m.Tenant, r.dayOf(m.Created))
+}
+
+func quotaNameOn(tenant string, day usage.Day) string {
+	return "quota\x1f" + tenant + "\x1f" + strconv.Itoa(int(day))
+}
+
+// Drawn returns how much a tenant has used of one day's quota, and of its credit limit.
+func (l *Ledger) Drawn(ctx context.Context, t *config.Tenant, day usage.Day) (parts int64, credit config.Money, err error) {
+	account := &message.Message{Tenant: t.Name, Currency: t.Currency}
+	values, err := l.store.Counters(ctx, []string{quotaNameOn(t.Name, day), creditName(account)})
+	if err != nil {
+		return 0, 0, err
+	}
+	return values[0], config.Money(values[1]), nil
 }
 
 func creditName(m *message.Message) string { return "credit\x1f" + m.Tenant + "\x1f" + m.Currency }

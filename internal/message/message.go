@@ -197,7 +197,8 @@ type Origin struct {
 	// Receipt says whether a receipt is asked of the carrier, and which final
 	// results the tenant hears.
 	Receipt protocol.ReceiptWish
-	// Accepted and Progress ask for events before the final one.
+	// Accepted and Progress ask for events before the final one. Accepted also
+	// asks for the final one of a message that no carrier took.
 	Accepted, Progress bool
 	// IDs are what a bound tenant calls the parts that it submitted. It gets one
 	// receipt for each, so joining drops the parts that asked for none.
