@@ -36,6 +36,44 @@ type format struct {
 	request func(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error)
 	// taken reports whether an answer acknowledges the event.
 	taken func(status int, body []byte) bool
+	// lacking ends the description of an answer that was not taken.
+	lacking string
+}
+
+// formatOf follows the way that a message came in or, for a reply, the tenant's choice.
+func formatOf(event *message.Event, tenant *config.Tenant) format {
+	if event.Kind == message.Reply {
+		return [...]format{
+			config.StandardWebhook: standard, config.KannelWebhook: kannel, config.JasminWebhook: jasmin,
+		}[tenant.Webhook.Format]
+	}
+	switch event.Via {
+	case message.ViaKannel:
+		return kannel
+	case message.ViaJasmin:
+		return jasmin
+	}
+	return standard
+}
+
+// wanted reports whether the sender asked for an event. A mask or a level can be
+// narrower than what the ledger was asked for.
+func wanted(event *message.Event) bool {
+	switch {
+	case event.Kind == message.Reply:
+		return true
+	case event.Via == message.ViaKannel:
+		return kannelType(event) != 0
+	case event.Via == message.ViaJasmin:
+		return jasminLevel(event)&event.Flags != 0
+	}
+	return true
+}
+
+// neverTaken reports whether a final event ends a message that no carrier accepted.
+// receipts says whether any was asked for; without them nothing else is told.
+func neverTaken(event *message.Event, receipts bool) bool {
+	return event.Kind == message.Final && (event.Refused || event.CarrierID == "" || !receipts)
 }
 
 // deliver makes one call, and says how it went.
@@ -51,7 +89,7 @@ func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, cfg.Webhooks.Timeout)
 	defer cancel()
-	style := standard
+	style := formatOf(event, tenant)
 	request, err := style.request(ctx, target, event, tenant)
 	if err != nil {
 		return protocol.Permanent, describe(err)
@@ -66,7 +104,7 @@ func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
 	defer answer.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswer)) // The status has come, and decides.
 	if !style.taken(answer.StatusCode, body) {
-		return protocol.Retry, "the endpoint answered " + answer.Status
+		return protocol.Retry, "the endpoint answered " + answer.Status + style.lacking
 	}
 	return protocol.Success, ""
 }

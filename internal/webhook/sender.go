@@ -109,11 +109,13 @@ func (t *tenantLink) Lend(loans []*ledger.Loan) {
 		event := *loan.Event
 		s.calls.Go(func() {
 			outcome := ledger.Outcome{Loan: loan}
-			outcome.Result, outcome.Code = s.deliver(&event)
-			if outcome.Result == protocol.Success {
-				s.succeeded.Inc()
-			} else {
-				s.failed.Inc()
+			if wanted(&event) {
+				outcome.Result, outcome.Code = s.deliver(&event)
+				if outcome.Result == protocol.Success {
+					s.succeeded.Inc()
+				} else {
+					s.failed.Inc()
+				}
 			}
 			s.ledger.Post(&ledger.Work{Link: link, Outcomes: []ledger.Outcome{outcome}})
 		})

@@ -1,0 +1,182 @@
+package compat
+
+import (
+	"bytes"
+	"errors"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/shortwire-sms/shortwire/internal/admission"
+	"github.com/shortwire-sms/shortwire/internal/api"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/webhook"
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+const (
+	maxAccount = 64
+	// maxService is what SMPP's service_type holds.
+	maxService = 5
+)
+
+var (
+	accepted     = &reply{fasthttp.StatusAccepted, "0: Accepted for delivery"}
+	unauthorized = &reply{fasthttp.StatusForbidden, "Authorization failed for sendsms"}
+	allDenied    = &reply{fasthttp.StatusBadRequest, "Number(s) has/have been denied by white- and/or black-lists."}
+	notRoutable  = &reply{fasthttp.StatusForbidden, "Not routable. Do not try again."}
+	tryLater     = &reply{fasthttp.StatusServiceUnavailable, "Temporal failure, try again later."}
+	badBody      = rejected("Charset or body misformed")
+)
+
+func rejected(why string) *reply { return &reply{fasthttp.StatusBadRequest, why + ", rejected"} }
+
+func misformed(title string) *reply { return rejected(title + " field misformed") }
+
+func (c *call) answerKannel(r *reply) {
+	c.Response.Header.Set("Pragma", "no-cache")
+	c.Response.Header.Set("Cache-Control", "no-cache")
+	c.answer(r.status, "text/html", r.words)
+}
+
+// sendsms makes Kannel's checks in Kannel's order.
+func (c *call) sendsms() *reply {
+	var form kannelForm
+	if c.IsGet() {
+		form.readQuery(c.QueryArgs())
+	} else if r := form.readPost(&c.Request); r != nil {
+		return r
+	}
+	if !c.authenticate(form[kUsername], form[kPassword]) {
+		return unauthorized
+	}
+	var req admission.Request
+	if r := c.setRecipients(&req, form[kTo]); r != nil {
+		return r
+	}
+	header, r := form.header()
+	if r != nil {
+		return r
+	}
+	if r := c.translate(&req, &form, header); r != nil {
+		if c.allDenied(req.To) {
+			return allDenied
+		}
+		return r
+	}
+	return c.submitAll(&req)
+}
+
+func (c *call) setRecipients(req *admission.Request, to []byte) *reply {
+	switch {
+	case len(to) > 0:
+	case c.IsPost():
+		return rejected("Missing receiver(s) number(s)")
+	case c.QueryArgs().Has("to"):
+		return rejected("Empty receiver number not allowed")
+	default:
+		return rejected("Missing receiver number")
+	}
+	if req.To = strings.Fields(string(to)); len(req.To) > api.MaxBatch {
+		return rejected("More than " + strconv.Itoa(api.MaxBatch) + " receivers")
+	}
+	slices.Sort(req.To)
+	req.To = slices.Compact(req.To)
+	return nil
+}
+
+// translate fills in all but the recipients.
+func (c *call) translate(req *admission.Request, form *kannelForm, header text.Segment) *reply {
+	if t := c.tenant; len(form[kFrom]) == 0 && t.Sender == "" && len(t.Senders) == 0 && t.Extension == "" {
+		return rejected("Sender missing and no global set")
+	}
+	if account := form[kAccount]; len(account) > maxAccount || bytes.ContainsAny(account, "[]\r\n") {
+		return rejected("Account field misformed or too long")
+	}
+	dlrURL := string(form[kDLRURL])
+	if r := c.checkDLRURL(dlrURL); r != nil {
+		return r
+	}
+	for field := kDLRMask; field < kannelFieldCount; field++ {
+		if n := form.number(field); n < absent || n > kannelFields[field].highest {
+			return misformed(kannelFields[field].title)
+		}
+	}
+	if !form.setContent(req, header) {
+		return badBody
+	}
+	req.From, req.Label = string(form[kFrom]), string(form[kAccount])
+	req.SendAt, req.ValidUntil = c.inMinutes(form.number(kDeferred)), c.inMinutes(form.number(kValidity))
+	req.Origin = webhook.KannelOrigin(uint16(max(form.number(kDLRMask), 0)), dlrURL)
+	if priority := form.number(kPriority); priority != absent {
+		req.Priority, req.HasPriority = uint8(priority), true
+	}
+	if binfo := form[kBInfo]; len(binfo) <= maxService && bytes.IndexByte(binfo, 0) < 0 {
+		req.Service = string(binfo)
+	}
+	return nil
+}
+
+func (c *call) checkDLRURL(dlrURL string) *reply {
+	if dlrURL == "" {
+		return nil
+	}
+	switch err := webhook.CheckKannelURL(dlrURL, &c.config.Webhooks); {
+	case errors.Is(err, webhook.ErrPrivateAddress):
+		return rejected("DLR-URL: " + err.Error())
+	case err != nil:
+		return misformed("DLR-URL")
+	}
+	return nil
+}
+
+// denied reports whether a refusal is one for which Kannel skips a recipient.
+func denied(refusal *message.Refusal) bool {
+	return refusal != nil && refusal.Field == "to" && (refusal.Why == protocol.BadRecipient || refusal.Why == protocol.Forbidden)
+}
+
+// allDenied is asked only of a request with another fault, which Kannel finds later.
+func (c *call) allDenied(to []string) bool {
+	previews := c.admission.Preview(c.tenant, &admission.Request{To: to}, c.now)
+	return !slices.ContainsFunc(previews, func(p admission.Preview) bool { return !denied(p.Refusal) })
+}
+
+// submitAll skips recipients that are denied. One reply must do for the others, so
+// all of them are accepted or none.
+func (c *call) submitAll(req *admission.Request) *reply {
+	submits := make([]ledger.Submit, 0, len(req.To))
+	for _, decision := range c.admission.Admit(nil, c.tenant, req, c.now) {
+		if decision.Refusal == nil {
+			submits = append(submits, ledger.Submit{Message: decision.Message})
+		} else if !denied(decision.Refusal) {
+			return kannelRefusal(decision.Refusal)
+		}
+	}
+	if len(submits) == 0 {
+		return allDenied
+	}
+	if refusal := c.store(submits); refusal != nil {
+		return kannelRefusal(refusal)
+	}
+	return accepted
+}
+
+// kannelRefusal uses our own words where Kannel has none.
+func kannelRefusal(refusal *message.Refusal) *reply {
+	switch {
+	case refusal.Why.Retryable():
+		return tryLater
+	case refusal.Why == protocol.NoRoute:
+		return notRoutable
+	}
+	r := rejected(html.EscapeString(refusal.Error()))
+	if refusal.Why == protocol.Forbidden || refusal.Why == protocol.QuotaExceeded {
+		r.status = fasthttp.StatusForbidden
+	}
+	return r
+}
