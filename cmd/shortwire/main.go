@@ -32,6 +32,7 @@ func newRoot() *cobra.Command {
 		newBench(),
 		newCheck(),
 		newDecode(),
+		newDemo(),
 		newInit(),
 		newServe(),
 		newSimulate(),

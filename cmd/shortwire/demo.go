@@ -1,0 +1,48 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortwire-sms/shortwire/internal/demo"
+)
+
+func newDemo() *cobra.Command {
+	var (
+		options   demo.Options
+		freePorts bool
+		duration  time.Duration
+	)
+	ports := []struct {
+		flag    string
+		address *string
+		usual   string
+	}{
+		{"api", &options.Ports.API, demo.DefaultPorts.API}, {"admin", &options.Ports.Admin, demo.DefaultPorts.Admin},
+		{"smpp", &options.Ports.SMPP, demo.DefaultPorts.SMPP}, {"cmpp", &options.Ports.CMPP, demo.DefaultPorts.CMPP},
+		{"sgip", &options.Ports.SGIP, demo.DefaultPorts.SGIP}, {"smgp", &options.Ports.SMGP, demo.DefaultPorts.SMGP},
+	}
+	command := &cobra.Command{
+		Use: "demo", Short: "Run a gateway with simulated carriers and live traffic", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			for _, port := range ports {
+				if freePorts && !command.Flags().Changed(port.flag) {
+					*port.address = ""
+				}
+			}
+			ctx, cancel := lasting(command, duration)
+			defer cancel()
+			options.Out, options.Log = output(command), command.ErrOrStderr()
+			return demo.Run(ctx, options)
+		},
+	}
+	flags := command.Flags()
+	for _, port := range ports {
+		flags.StringVar(port.address, port.flag, port.usual, "the `address` of the "+port.flag+" port")
+	}
+	flags.BoolVar(&freePorts, "free-ports", false, "take any free port for each that is not given")
+	flags.DurationVar(&options.Interval, "interval", time.Second, "the time between messages")
+	flags.DurationVar(&duration, "duration", 0, "stop after this long (default: when interrupted)")
+	return command
+}
