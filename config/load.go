@@ -21,15 +21,29 @@ func Load(path string) (*Config, error) {
 // Relative paths in it are relative to dir, or to the working directory when
 // dir is empty.
 func Parse(text []byte, dir string) (*Config, error) {
-	l := &loader{dir: dir, faulty: map[string]bool{}, unreadable: map[string]bool{}, ports: map[string][]boundHost{}}
-	c := defaultConfig()
+	l, c := newLoader(dir), defaultConfig()
 	if root := l.document(text); root != nil {
-		// The zone is needed to read dates, wherever in the file it stands.
-		l.decodeInto(root.key("billing"), &c.Billing)
-		l.zone = c.Billing.TimeZone.Location
-		l.decodeInto(root, c)
-		l.complete(root, c)
+		l.decodeRoot(root, c)
+		if l.values <= maxValues {
+			l.node(root, c)
+		}
+		l.completeShared(root, c)
 	}
+	return l.result(c)
+}
+
+func newLoader(dir string) *loader {
+	return &loader{dir: dir, faulty: map[string]bool{}, unreadable: map[string]bool{}, ports: map[string][]boundHost{}}
+}
+
+func (l *loader) decodeRoot(root *place, c *Config) {
+	// The zone is needed to read dates, wherever in the file it stands.
+	l.decodeInto(root.key("billing"), &c.Billing)
+	l.zone = c.Billing.TimeZone.Location
+	l.decodeInto(root, c)
+}
+
+func (l *loader) result(c *Config) (*Config, error) {
 	if len(l.faults) > 0 {
 		slices.SortStableFunc(l.faults, func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, l.faults
@@ -76,12 +90,12 @@ type loader struct {
 	ports  map[string][]boundHost
 }
 
-// complete fills in the defaults that depend on other settings, and validates.
-func (l *loader) complete(root *place, c *Config) {
+// completeShared fills in the defaults that depend on other settings, and
+// validates, in the sections that a cluster's nodes have in common.
+func (l *loader) completeShared(root *place, c *Config) {
 	if l.values > maxValues {
 		return
 	}
-	l.node(root, c)
 	l.policies(root, c)
 	l.listeners(root.key("listeners"), c)
 	l.tenants(root.key("tenants"), c)
