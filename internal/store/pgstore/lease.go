@@ -46,6 +46,7 @@ func (s *Store) Renew(ctx context.Context) error {
 	if err := s.endLease(ctx); err != nil {
 		return err
 	}
+	defer s.tenants.touchAll()
 	return s.takeLease(ctx)
 }
 

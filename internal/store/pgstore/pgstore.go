@@ -44,6 +44,7 @@ type Store struct {
 	data, control *pool
 	lease         atomic.Pointer[lease]
 	wakeups       *wakeups
+	tenants       *tenantConnections
 	// deadClaims counts the claims ended since the table was last vacuumed.
 	deadClaims atomic.Int64
 
@@ -56,7 +57,7 @@ var _ store.Store = (*Store)(nil)
 
 // Open connects, brings the schema up to date and takes a lease.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
-	s := &Store{options: options, process: "shortwire " + rand.Text(), wakeups: newWakeups()}
+	s := &Store{options: options, process: "shortwire " + rand.Text(), wakeups: newWakeups(), tenants: newTenantConnections()}
 	if err := s.connect(ctx, url); err != nil {
 		s.disconnect()
 		return nil, fmt.Errorf("opening the PostgreSQL store: %w", err)
@@ -69,6 +70,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	s.background.Go(func() { s.listen(ctx, listener) })
 	s.background.Go(func() { s.notify(ctx) })
 	s.background.Go(func() { s.tidy(ctx) })
+	s.background.Go(func() { s.reportConnections(ctx) })
 	return s, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -129,7 +130,19 @@ const (
 	deadlock        = "40P01"
 	diskFull        = "53100"
 	readOnly        = "25006"
+	// operatorIntervention is the class of a server that is starting or stopping.
+	operatorIntervention = "57"
 )
+
+// Away reports whether an error of Open means only that no server takes
+// connections and writes just now.
+func Away(err error) bool {
+	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
+		return strings.HasPrefix(refusal.Code, operatorIntervention)
+	}
+	_, failed := errors.AsType[*pgconn.ConnectError](err)
+	return failed
+}
 
 // explain turns an error into the store's own where there is one. If the server
 // may have gone, it drops the other connections too, rather than let each fail

@@ -16,6 +16,15 @@ CREATE TABLE leases (
 -- Ended leases that may still have claims.
 CREATE TABLE ended_leases (id bigint PRIMARY KEY);
 
+-- How many connections of each tenant a process has open.
+CREATE TABLE tenant_connections (
+    tenant text,
+    lease  bigint REFERENCES leases ON DELETE CASCADE,
+    open   integer NOT NULL,
+    PRIMARY KEY (tenant, lease)
+);
+CREATE INDEX tenant_connections_lease ON tenant_connections (lease);
+
 CREATE TABLE slots (
     channel text,
     account text,
