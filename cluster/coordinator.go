@@ -23,6 +23,8 @@ type Options struct {
 	// Renewed, if set, is called once a lost lease has been replaced. The store then
 	// has a new Code, and all that it had claimed is abandoned.
 	Renewed func()
+	// Moved, if set, is called with each change in Elsewhere. It must not block.
+	Moved func(elsewhere map[Account]int)
 	// NoKillTimer spares a process that runs more than this node, such as a test.
 	NoKillTimer bool
 	Log         zerolog.Logger
@@ -35,6 +37,7 @@ type Coordinator struct {
 	settings config.Cluster
 	log      zerolog.Logger
 	fence    *fence
+	moved    func(map[Account]int)
 	// consul is nil without Consul. Every node with a lease is then a member.
 	consul *membership
 
@@ -77,7 +80,7 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (*Coordinat
 func newCoordinator(cfg *config.Config, options Options) (c *Coordinator, err error) {
 	settings, name := cfg.Cluster, cfg.Node.Name
 	c = &Coordinator{
-		registry: options.Registry, host: options.Host, settings: settings, log: options.Log,
+		registry: options.Registry, host: options.Host, settings: settings, log: options.Log, moved: options.Moved,
 		fence: &fence{host: options.Host, times: settings.Lease, log: options.Log},
 		// Nodes on one host have the same name by default, but never the same URL.
 		self: Member{ID: name + "-" + digest([]byte(settings.Service+settings.Advertise)), Name: name, AdminURL: settings.Advertise},

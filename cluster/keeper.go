@@ -11,8 +11,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-// Keep beats the lease until ctx ends. It is for a command that writes to the
-// store without being a node, and so has no Coordinator.
+// Keep beats the lease until ctx ends. It is for a process that has no
+// Coordinator: a command that writes to the store, or a node that is starting.
 func Keep(ctx context.Context, registry Registry, times config.Lease) {
 	for pause(ctx, times.Beat) {
 		_, _ = beat(ctx, registry, times) // A lost lease fails the command's next write.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -50,7 +51,9 @@ func (c *Coordinator) round(ctx context.Context, observer *observer, planner *pl
 	var silent []Lease
 	s.peers, silent = observer.observe(s.Survey, now)
 	s.elsewhere = boundElsewhere(s.peers, s.Self)
-	c.seen.Store(s)
+	if before := c.seen.Swap(s); c.moved != nil && !maps.Equal(before.elsewhere, s.elsewhere) {
+		c.moved(s.elsewhere)
+	}
 	if !s.live(s.Self) || !c.fence.hold(s.Self, s.holdings()) {
 		return false, nil // The keeper is at work.
 	}

@@ -31,6 +31,8 @@ type Options struct {
 	Network transport.Network
 	// Store, when set, is used in place of the configured one. The node closes it.
 	Store store.Store
+	// OwnsProcess lets a cluster's node have the process killed if it freezes.
+	OwnsProcess bool
 }
 
 // Node is a running gateway.
@@ -46,8 +48,14 @@ type Node struct {
 	admin    *admin.Server
 	config   atomic.Pointer[config.Config]
 
-	// changing is held while a configuration is applied and while the node stops.
+	// peers is nil unless the store is PostgreSQL.
+	peers *peers
+
+	// changing is held while a configuration is applied, and guards what follows.
 	changing sync.Mutex
+	// local is the node's own file, and shared the pushed text that is laid over it, if any.
+	local  *config.Config
+	shared []byte
 	// stops undo the steps of starting, last first.
 	stops    []func(context.Context) error
 	draining context.Context
@@ -56,7 +64,7 @@ type Node struct {
 
 // Start opens the store and every port. If any fails, nothing is left running.
 func Start(ctx context.Context, o Options) (*Node, error) {
-	n := &Node{log: o.Log, network: o.Network, Metrics: telemetry.NewMetrics()}
+	n := &Node{log: o.Log, network: o.Network, Metrics: telemetry.NewMetrics(), local: o.Config}
 	if n.network == nil {
 		n.network = transport.OS
 	}
@@ -71,11 +79,14 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 func (n *Node) start(ctx context.Context, o Options) (err error) {
 	cfg, s := o.Config, o.Store
 	if s == nil {
-		if s, err = OpenStore(ctx, cfg, n.log); err != nil {
+		if s, err = awaitStore(ctx, cfg, n.log); err != nil {
 			return err
 		}
 	}
 	n.onStop(func(context.Context) error { return s.Close() })
+	if cfg, err = n.meetPeers(ctx, s); err != nil {
+		return err
+	}
 	// The ports are taken before any carrier is dialled, so that a mistake costs no login.
 	apiPort, err := n.listen("api.listen", cfg.API.Listen, config.Gate{TLS: cfg.API.TLS, TrustedProxies: cfg.API.TrustedProxies})
 	if err != nil {
@@ -93,9 +104,13 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	n.onStop(func(ctx context.Context) error { n.webhooks.Stop(ctx); return nil })
 	n.Gateway, err = actors.Start(actors.Env{
 		Ledger: n.Ledger, Admission: n.Admission, IDs: n.IDs, Network: n.network, Metrics: n.Metrics, Log: n.log,
+		Clustered: n.peers != nil, ReserveConnection: n.peers.connectionCounter(),
 	}, cfg)
 	if err != nil {
 		return err
+	}
+	if err := n.joinPeers(ctx, o.OwnsProcess); err != nil {
+		return errors.Join(err, n.Gateway.Drain(ctx))
 	}
 	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Ledger: n.Ledger, Catalog: n.Catalog, Store: s, Log: n.log})
 	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log})
@@ -103,6 +118,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	n.serve("admin", n.admin, adminPort)
 	n.onStop(n.Gateway.Drain)
 	n.serve("api", n.api, apiPort)
+	n.followPeers()
 	return nil
 }
 
@@ -139,12 +155,21 @@ func (n *Node) serve(name string, s server, listener net.Listener) {
 // Config returns the configuration that the node runs.
 func (n *Node) Config() *config.Config { return n.config.Load() }
 
-// Apply changes the configuration as a difference. After an error nothing has changed.
-func (n *Node) Apply(next *config.Config) error {
+// Apply changes the node's own configuration as a difference. Once a shared one has
+// been pushed, only the local sections count. After an error nothing has changed.
+func (n *Node) Apply(local *config.Config) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
+	return n.apply(local, n.shared)
+}
+
+func (n *Node) apply(local *config.Config, shared []byte) error {
 	if n.draining.Err() != nil {
 		return errDraining
+	}
+	next, err := overlay(local, shared)
+	if err != nil {
+		return err
 	}
 	if err := n.Config().CheckLiveChange(next); err != nil {
 		return err
@@ -156,6 +181,10 @@ func (n *Node) Apply(next *config.Config) error {
 	n.Core.Apply(next)
 	n.webhooks.Apply(next)
 	n.api.Apply(next)
+	if n.peers != nil {
+		n.peers.coordinator.Apply(next)
+	}
 	n.config.Store(next)
+	n.local, n.shared = local, shared
 	return nil
 }

@@ -37,12 +37,13 @@ func (n *Node) Draining() <-chan struct{} { return n.draining.Done() }
 func (n *Node) Stop(ctx context.Context) error {
 	n.drain()
 	n.changing.Lock()
-	defer n.changing.Unlock()
+	stops := n.stops
+	n.stops = nil
+	n.changing.Unlock()
 	var errs []error
-	for _, stop := range slices.Backward(n.stops) {
+	for _, stop := range slices.Backward(stops) {
 		errs = append(errs, stop(ctx))
 	}
-	n.stops = nil
 	return errors.Join(errs...)
 }
 

@@ -1,0 +1,114 @@
+package node
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/cluster"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
+)
+
+// peers is a node's part in a cluster. Every node on PostgreSQL has one, even
+// alone, since only a lease keeps a second process off its connections.
+type peers struct {
+	store *pgstore.Store
+	// stopKeeping ends the beats that keep the lease until there is a coordinator.
+	stopKeeping func()
+	coordinator *cluster.Coordinator
+}
+
+// meetPeers keeps a shared store's lease alive while the node loads, and returns
+// the configuration to start with.
+func (n *Node) meetPeers(ctx context.Context, s store.Store) (*config.Config, error) {
+	shared, ok := s.(*pgstore.Store)
+	if !ok {
+		return n.local, nil
+	}
+	p := &peers{store: shared, stopKeeping: keepLease(ctx, shared, n.local.Cluster.Lease)}
+	n.peers = p
+	n.onStop(func(context.Context) error {
+		p.stopKeeping()
+		if p.coordinator == nil {
+			return nil
+		}
+		return p.coordinator.Close()
+	})
+	return n.loadShared(ctx, s)
+}
+
+func keepLease(ctx context.Context, s *pgstore.Store, times config.Lease) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var keeping sync.WaitGroup
+	keeping.Go(func() { cluster.Keep(ctx, s, times) })
+	return func() {
+		cancel()
+		keeping.Wait()
+	}
+}
+
+func (p *peers) connectionCounter() func(tenant string, limit int) (release func(), ok bool) {
+	if p == nil {
+		return nil
+	}
+	return p.store.ReserveConnection
+}
+
+// joinPeers begins to take this node's share of the carriers' connections.
+func (n *Node) joinPeers(ctx context.Context, ownsProcess bool) (err error) {
+	p := n.peers
+	if p == nil {
+		return nil
+	}
+	defer p.stopKeeping()
+	p.coordinator, err = cluster.Start(ctx, n.Config(), cluster.Options{
+		Registry: p.store, Host: n.Gateway, NoKillTimer: !ownsProcess, Log: n.log,
+		Renewed: func() { n.IDs.SetCode(p.store.Code()) },
+		Moved:   n.noteElsewhere,
+	})
+	return err
+}
+
+func (n *Node) noteElsewhere(bound map[cluster.Account]int) {
+	accounts := make([]dispatch.Account, 0, len(bound))
+	for account := range bound {
+		accounts = append(accounts, dispatch.Account{Channel: account.Channel, Name: account.Name})
+	}
+	n.Ledger.SetElsewhere(accounts)
+}
+
+// followPeers is the last step of starting, so handing over is the first of a
+// drain: balancers see the node unready while it still serves.
+func (n *Node) followPeers() {
+	if n.peers != nil {
+		n.onStop(n.handOver)
+		n.peers.coordinator.Follow(n.Store, n.applyShared)
+	}
+}
+
+// handOver leaves a third of the drain's time for the sessions that remain.
+func (n *Node) handOver(ctx context.Context) error {
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*2/3)
+		defer cancel()
+	}
+	if err := n.peers.coordinator.Drain(ctx); err != nil {
+		n.log.Warn().Err(err).Msg("the connections that remain are closed without waiting for their turn")
+	}
+	return nil
+}
+
+// Members returns the cluster's nodes in order of name, and this one's id among them.
+func (n *Node) Members() (members []cluster.Member, self string) {
+	if n.peers != nil {
+		return n.peers.coordinator.Members(), n.peers.coordinator.ID()
+	}
+	cfg := n.Config()
+	return []cluster.Member{{
+		ID: cfg.Node.Name, Name: cfg.Node.Name, AdminURL: cfg.Cluster.Advertise, Healthy: true, Draining: n.draining.Err() != nil,
+	}}, cfg.Node.Name
+}

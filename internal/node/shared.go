@@ -1,0 +1,51 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/shortwire-sms/shortwire/cluster"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// overlay lays a shared configuration, unless it is nil, over the node's own.
+func overlay(local *config.Config, shared []byte) (*config.Config, error) {
+	if shared == nil {
+		return local, nil
+	}
+	return local.WithShared(shared)
+}
+
+// loadShared settles the configuration to start with. A node that cannot read the
+// shared one does not fall back on its file, which may name other carriers and tenants.
+func (n *Node) loadShared(ctx context.Context, s store.Reader) (*config.Config, error) {
+	if n.local.Cluster.Consul == "" {
+		return n.local, nil
+	}
+	text, version, err := cluster.Shared(ctx, s)
+	if err != nil {
+		return nil, fmt.Errorf("reading the shared configuration: %w", err)
+	}
+	cfg, err := overlay(n.local, text)
+	if err != nil {
+		return nil, fmt.Errorf("this node cannot run version %s of the shared configuration:\n%w", version, err)
+	}
+	n.shared = text
+	n.config.Store(cfg)
+	return cfg, nil
+}
+
+func (n *Node) applyShared(text []byte) error {
+	n.changing.Lock()
+	defer n.changing.Unlock()
+	if bytes.Equal(text, n.shared) {
+		return nil
+	}
+	if err := n.apply(n.local, text); err != nil {
+		return err
+	}
+	n.log.Info().Msg("the shared configuration was applied")
+	return nil
+}
