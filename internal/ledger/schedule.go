@@ -13,8 +13,8 @@ const never = message.Time(math.MaxInt64 / int64(2*time.Millisecond))
 // schedule holds when each of the ledger's own duties is next due. An idle
 // ledger has none, and sleeps. The zero value has them all due.
 type schedule struct {
-	// wake is the earliest timer in the store.
-	wake message.Time
+	// wake is no later than the earliest timer in the store, and fired is when one last ran out.
+	wake, fired message.Time
 	// recover is when to look for the claims of dead processes.
 	recover message.Time
 	// survey is when to read the depths of the queues and the free space.

@@ -26,6 +26,7 @@ func (r *round) fireTimers() {
 		r.findNextWake()
 		return
 	}
+	r.next.fired = r.now
 	for _, it := range r.adopt(due) {
 		// An earlier step of this round may have moved it.
 		if r.err == nil && it.place.Stage == store.Waiting && it.place.Wake != 0 && it.place.Wake <= int64(r.now) {
@@ -35,12 +36,14 @@ func (r *round) fireTimers() {
 	r.matchArrivals()
 }
 
+// findNextWake looks twice as far ahead as the last timer is behind. To look further
+// while timers are busy would cross, again and again, all that were stopped early.
 func (r *round) findNextWake() {
+	ahead := min(max(2*r.now.Sub(r.next.fired), time.Second), time.Hour)
 	if r.store.Shared() {
-		r.next.wake = r.now.Add(sharedPoll)
-	} else {
-		r.next.wake = never
+		ahead = sharedPoll
 	}
+	r.next.wake = r.now.Add(ahead)
 	first, err := r.tx.Due(r.next.wake.Time(), 1)
 	r.fail(err)
 	if len(first) > 0 {

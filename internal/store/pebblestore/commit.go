@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // tx holds nothing: with one process there is nobody to hide records from.
@@ -90,6 +91,7 @@ func (s *Store) compose(e *engine, batch *store.Batch) error {
 		return err
 	}
 	e.draft.writeEntries(batch.Entries, e.commits+1)
+	e.draft.writeClaims(&e.claims, batch.Records, e.commits+1)
 	e.draft.writeRecords(batch.Records)
 	e.writeDepths()
 	return nil
@@ -113,19 +115,17 @@ func (s *Store) checkDoubts(e *engine, writes []store.RecordWrite) error {
 	if len(s.doubts) == 0 {
 		return nil
 	}
-	return e.view(func(v *view) error {
-		for i := range writes {
-			if _, doubtful := s.doubts[writes[i].ID]; !doubtful {
-				continue
-			}
-			now, err := v.record(writes[i].ID)
-			if err != nil {
-				return err
-			}
-			if now.Version != writes[i].Version {
-				return store.ErrConflict
-			}
+	for i := range writes {
+		if _, doubtful := s.doubts[writes[i].ID]; !doubtful {
+			continue
 		}
-		return nil
-	})
+		now, err := e.records([]protocol.ID{writes[i].ID})
+		if err != nil {
+			return err
+		}
+		if now[0].Version != writes[i].Version {
+			return store.ErrConflict
+		}
+	}
+	return nil
 }

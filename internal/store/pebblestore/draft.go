@@ -14,11 +14,14 @@ type draft struct {
 	// moves and firstTimer are what the batch will do to the engine's bounds.
 	moves      map[string]*move
 	firstTimer timer
+	// claims is its row of the claims' log, if it has one.
+	claims         []byte
+	rewritesClaims bool
 }
 
 func (d *draft) reset() {
 	d.batch.Reset()
-	d.moves = nil
+	d.moves, d.claims = nil, nil
 	d.firstTimer = noTimer
 }
 

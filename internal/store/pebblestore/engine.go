@@ -24,6 +24,11 @@ type engine struct {
 	counters map[string]int64
 	draft    draft
 
+	// settled is held from applying a draft until claims has followed it, so that a
+	// reader sees a record that moves between memory and Pebble in just one of them.
+	settled sync.RWMutex
+	claims  claims
+
 	// heads guards the lower bounds. A reader holds it from before it opens its
 	// iterator until it has raised a bound, and a commit lowers bounds after it is
 	// applied, so no bound is left above a key.
@@ -52,6 +57,9 @@ func (e *engine) load() error {
 			return err
 		}
 		if e.commits, err = v.number(commitsKey); err != nil {
+			return err
+		}
+		if err = e.claims.load(v); err != nil {
 			return err
 		}
 		e.queues, err = loadQueues(v)
@@ -83,7 +91,13 @@ func (e *engine) apply() error {
 	e.pace()
 	e.commits++
 	e.draft.setNumber(commitsKey, e.commits)
-	if err := e.db.Apply(e.draft.batch, pebble.Sync); err != nil {
+	e.settled.Lock()
+	defer e.settled.Unlock()
+	err := e.db.Apply(e.draft.batch, pebble.Sync)
+	if err == nil {
+		err = e.claims.follow(&e.draft, e.commits)
+	}
+	if err != nil {
 		e.fuse.blow(err)
 	}
 	return e.fuse.failure()

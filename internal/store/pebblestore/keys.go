@@ -12,7 +12,7 @@ import (
 // The first byte of a key names its table. Numbers are big-endian, so that keys
 // sort by them. A row is a record's version, wake, queue and body.
 const (
-	claimedTable = 'c' // id: row
+	claimsTable  = 'c' // commit number: changes to the claimed records
 	depthTable   = 'd' // queue: depth, lower bound of its ids
 	entryTable   = 'e' // space, name: version, expiry, value
 	metaTable    = 'm' // name: number
@@ -34,11 +34,11 @@ var (
 	errDamaged = errors.New("the store holds a damaged value")
 )
 
-// stages pairs each stage with its table, the likeliest to be looked up first.
+// stages pairs the stages that have a table with it, the likeliest to be looked up first.
 var stages = [...]struct {
 	stage store.Stage
 	table byte
-}{{store.Waiting, waitingTable}, {store.Claimed, claimedTable}, {store.History, historyTable}}
+}{{store.Waiting, waitingTable}, {store.History, historyTable}}
 
 func nameKey(dst []byte, table byte, name string) []byte { return append(append(dst, table), name...) }
 

@@ -1,7 +1,6 @@
 package pebblestore
 
 import (
-	"math"
 	"sync"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -12,21 +11,7 @@ import (
 // that has been written since is dropped when it is next looked at.
 type orphans struct {
 	mu     sync.Mutex
-	claims []claim
-}
-
-type claim struct {
-	id      protocol.ID
-	version uint32
-}
-
-func (o *orphans) load(v *view) (err error) {
-	keys := span{from: []byte{claimedTable}, to: []byte{claimedTable + 1}, limit: math.MaxInt}
-	o.claims, err = scan(v, nil, keys, func(key, row []byte) (claim, error) {
-		record, err := decodeRow(idOf(key), store.Claimed, row)
-		return claim{record.ID, record.Version}, err
-	})
-	return err
+	claims []store.Record
 }
 
 func (t tx) Abandoned(limit int) ([]store.Record, error) {
@@ -36,7 +21,7 @@ func (t tx) Abandoned(limit int) ([]store.Record, error) {
 	for limit > 0 && len(o.claims) > 0 {
 		ids := make([]protocol.ID, min(limit, len(o.claims)))
 		for i := range ids {
-			ids[i] = o.claims[i].id
+			ids[i] = o.claims[i].ID
 		}
 		records, err := t.store.Records(t.ctx, ids)
 		if err != nil {
@@ -53,7 +38,7 @@ func (t tx) Abandoned(limit int) ([]store.Record, error) {
 func (o *orphans) dropWritten(records []store.Record) (dropped int) {
 	dropped = len(records)
 	for i := len(records) - 1; i >= 0; i-- {
-		if records[i].Stage == store.Claimed && records[i].Version == o.claims[i].version {
+		if records[i].Stage == store.Claimed && records[i].Version == o.claims[i].Version {
 			dropped--
 			o.claims[dropped] = o.claims[i]
 		}

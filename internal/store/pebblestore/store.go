@@ -121,7 +121,8 @@ func (s *Store) start() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(e.view(s.orphans.load), s.countStart(e)); err != nil {
+	s.orphans.claims = e.claims.between(0, lastID)
+	if err := s.countStart(e); err != nil {
 		return errors.Join(err, e.db.Close())
 	}
 	s.life.Lock()

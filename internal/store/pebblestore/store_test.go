@@ -135,3 +135,30 @@ func TestBackupOfARunningStoreOpens(t *testing.T) {
 	require.GreaterOrEqual(t, rounds(t, open(t, backup, nil)), 20)
 	require.Equal(t, 40, rounds(t, s))
 }
+
+func TestClaimsSurviveTheRewritingOfTheirLog(t *testing.T) {
+	disk := vfs.NewMem()
+	s, err := Open("store", Options{FS: disk})
+	require.NoError(t, err)
+	claimed, body := store.Place{Stage: store.Claimed}, make([]byte, 10_000)
+	const commits = 3 * minLog / 10_000
+	// The first claim outlasts every rewrite; each of the others ends at the next commit.
+	for id := protocol.ID(1); id <= commits; id++ {
+		batch := store.Batch{Records: []store.RecordWrite{{Record: store.Record{ID: id, Place: claimed, Body: body}}}}
+		if id > 2 {
+			batch.Records = append(batch.Records, store.RecordWrite{Record: store.Record{ID: id - 1, Version: 1}, Was: claimed})
+		}
+		require.NoError(t, store.Write(t.Context(), s, &batch))
+	}
+	require.NoError(t, s.Close())
+
+	s, err = Open("store", Options{FS: disk})
+	require.NoError(t, err)
+	defer s.Close()
+	require.Less(t, len(s.engine.claims.rows), commits/2)
+	abandoned, err := s.Begin(t.Context()).Abandoned(10)
+	require.NoError(t, err)
+	require.Equal(t, []store.Record{
+		{ID: 1, Version: 1, Place: claimed, Body: body}, {ID: commits, Version: 1, Place: claimed, Body: body},
+	}, abandoned)
+}

@@ -60,7 +60,8 @@ func (t tx) Due(now time.Time, limit int) (due []store.Record, err error) {
 		return e.view(func(v *view) error {
 			ids, err := e.dueIDs(v, now.UnixMilli(), limit)
 			if err == nil {
-				due, err = v.records(ids)
+				due = make([]store.Record, len(ids))
+				err = v.fill(due, ids)
 			}
 			return err
 		})

@@ -16,8 +16,18 @@ type view struct {
 	key []byte
 }
 
-func (e *engine) view(read func(*view) error) error {
+func (e *engine) view(read func(*view) error) error { return e.viewWith(nil, read) }
+
+// viewWith first lets look see the claims, as they are at the view's moment.
+func (e *engine) viewWith(look func(*claims), read func(*view) error) error {
+	if look != nil {
+		e.settled.RLock()
+		look(&e.claims)
+	}
 	iter, err := e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	if look != nil {
+		e.settled.RUnlock()
+	}
 	if err != nil {
 		return err
 	}
@@ -25,18 +35,27 @@ func (e *engine) view(read func(*view) error) error {
 	return errors.Join(err, iter.Close())
 }
 
-// query returns what read finds, in a view of a sound engine.
-func query[T any](ctx context.Context, s *Store, read func(*view) (T, error)) (result T, err error) {
+// ask returns what read finds in a sound engine.
+func ask[T any](ctx context.Context, s *Store, read func(*engine) (T, error)) (result T, err error) {
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
-	err = s.use(func(e *engine) error {
-		return e.view(func(v *view) (err error) {
+	err = s.use(func(e *engine) (err error) {
+		result, err = read(e)
+		return err
+	})
+	return result, err
+}
+
+// query is ask, for what needs only a view.
+func query[T any](ctx context.Context, s *Store, read func(*view) (T, error)) (T, error) {
+	return ask(ctx, s, func(e *engine) (result T, err error) {
+		err = e.view(func(v *view) (err error) {
 			result, err = read(v)
 			return err
 		})
+		return result, err
 	})
-	return result, err
 }
 
 // get returns a key's value, which lasts until the next read. It is quickest
