@@ -22,11 +22,11 @@ type account struct {
 	// carried is when it was last lent each stream of marketing.
 	carried map[dispatch.Stream]message.Time
 
-	// countsAt is its place in the round's counts, if it has one.
-	countsAt       int
-	metrics        *telemetry.Scope
-	receiptSeconds *metrics.PrometheusHistogram
-	orphans        *metrics.Counter
+	// countsAt and lentAt are its places in the round's counts, if it has any.
+	countsAt, lentAt int
+	metrics          *telemetry.Scope
+	receiptSeconds   *metrics.PrometheusHistogram
+	orphans          *metrics.Counter
 }
 
 var receiptBounds = []float64{1, 2, 5, 10, 30, 60, 300, 1800, 7200, 86400}

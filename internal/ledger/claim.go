@@ -37,6 +37,7 @@ func (r *round) messageLoan(it *item, link *Link) *Loan {
 	}
 	from, to, shared := r.rules.Address(m, a.channel)
 	attempt := r.attemptWith(m, a, from, len(segments))
+	r.counts.lend(a, m.Route)
 	loan := newLoan(len(segments))
 	loan.From, loan.To, loan.FromNumbering = from, to, m.FromNumbering
 	loan.Priority, loan.Service, loan.ValidUntil = m.Priority, m.Service, m.ValidUntil

@@ -16,6 +16,7 @@ type roundCounts struct {
 	setAside, unclaimed int
 	accounts            []accountCounts
 	latencies           []receiptLatency
+	lent                []lentRun
 }
 
 type accountCounts struct {
@@ -45,7 +46,9 @@ func (c *roundCounts) receipt(a *account, delivered bool, latency time.Duration)
 	c.latencies = append(c.latencies, receiptLatency{a, latency.Seconds()})
 }
 
-func (c *roundCounts) reset() { *c = roundCounts{accounts: c.accounts[:0], latencies: c.latencies[:0]} }
+func (c *roundCounts) reset() {
+	*c = roundCounts{accounts: c.accounts[:0], latencies: c.latencies[:0], lent: c.lent[:0]}
+}
 
 func (r *round) publishCounts() {
 	c, m := &r.counts, &r.monitor
@@ -57,6 +60,7 @@ func (r *round) publishCounts() {
 			m.finished[status].Add(n)
 		}
 	}
+	m.flows.add(c.lent, m.metrics)
 	m.setAside.Add(c.setAside)
 	m.unclaimed.Add(c.unclaimed)
 	for _, each := range c.accounts {

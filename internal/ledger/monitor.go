@@ -21,6 +21,9 @@ type QueueState struct {
 	Oldest time.Time
 }
 
+// KindName is the queue's kind as the metrics name it.
+func (q *QueueState) KindName() string { return kindLabels[q.Kind] }
+
 // Queues returns the queues as they stood at most a second ago.
 func (l *Ledger) Queues() []QueueState { return *l.monitor.queues.Load() }
 
@@ -31,6 +34,7 @@ type monitor struct {
 	holds   atomic.Int64
 	free    atomic.Uint64
 	failure atomic.Pointer[error]
+	flows   flows
 
 	metrics                            *telemetry.Metrics
 	accepted                           [config.ClassCount]*metrics.Counter
@@ -44,6 +48,7 @@ var commitBounds = []float64{.0005, .001, .0025, .005, .01, .025, .1, .5, 2.5}
 
 func (m *monitor) start(all *telemetry.Metrics) {
 	m.metrics, m.gauges = all, map[gaugeKey]*queueGauge{}
+	m.flows.counters = map[Flow]*metrics.Counter{}
 	scope := all.Scope()
 	for class := range m.accepted {
 		m.accepted[class] = scope.Counter("messages_accepted_total", "class", config.Class(class).String())
