@@ -41,12 +41,13 @@ type Node struct {
 	Gateway *actors.Gateway
 	Metrics *telemetry.Metrics
 
-	log      zerolog.Logger
-	network  transport.Network
-	webhooks *webhook.Sender
-	api      *api.Server
-	admin    *admin.Server
-	config   atomic.Pointer[config.Config]
+	log         zerolog.Logger
+	network     transport.Network
+	webhooks    *webhook.Sender
+	api         *api.Server
+	admin       *admin.Server
+	config      atomic.Pointer[config.Config]
+	reloadError atomic.Pointer[error]
 
 	// peers is nil unless the store is PostgreSQL.
 	peers *peers

@@ -63,6 +63,7 @@ func (n *Node) reload(c change) {
 	if c.err == nil {
 		c.err = n.Apply(c.config)
 	}
+	n.reloadError.Store(&c.err)
 	result := "applied"
 	if c.err != nil {
 		result = "refused"
@@ -72,4 +73,12 @@ func (n *Node) reload(c change) {
 		n.log.Info().Msg("the configuration was applied")
 	}
 	n.Metrics.Scope().Counter("config_reloads_total", "result", result).Inc()
+}
+
+// ReloadError returns why the last reload was refused, or nil if it was applied.
+func (n *Node) ReloadError() error {
+	if err := n.reloadError.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
