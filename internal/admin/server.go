@@ -1,28 +1,39 @@
-// Package admin is the operators' HTTP port.
+// Package admin is the operators' HTTP port: the admin API, metrics and the console.
 package admin
 
 import (
 	"context"
+	"log"
 	"net"
 	"net/http"
 	"time"
 
-	"github.com/VictoriaMetrics/metrics"
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/actors"
-	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
-	"github.com/shortwire-sms/shortwire/internal/view"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	// bodyTimeout leaves time to upload a list of millions.
+	bodyTimeout    = 5 * time.Minute
+	idleTimeout    = 2 * time.Minute
+	maxHeaderBytes = 32 << 10
+	// lastAnswers is how long answers under way may delay a stop.
+	lastAnswers = time.Second
 )
 
 // Node is what the port needs of the node that it belongs to.
 type Node interface {
 	Config() *config.Config
+	// ReloadError is why the last reload was refused; nil if it was applied.
+	ReloadError() error
 	Ready() error
 	RequestDrain()
+	Draining() <-chan struct{}
 }
 
 // Options are what the port needs.
@@ -37,34 +48,35 @@ type Options struct {
 // Server serves the operators' routes.
 type Server struct {
 	Options
-	http http.Server
+	http    http.Server
+	origins http.CrossOriginProtection
+	traffic traffic
 }
 
 // New returns a server that has yet to Serve.
 func New(o Options) *Server {
 	s := &Server{Options: o}
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if err := o.Node.Ready(); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		}
-	})
-	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
-		o.Metrics.WritePrometheus(w)
-		metrics.WriteProcessMetrics(w)
-	})
-	mux.HandleFunc("GET /debug/actors", func(w http.ResponseWriter, r *http.Request) {
-		tree, _ := o.Gateway.Tree(status.Query{})
-		body, _ := view.JSON(tree)
-		_, _ = w.Write(body)
-	})
-	s.http = http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	s.http = http.Server{
+		Handler: s.handler(), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(o.Log, "admin: ", 0),
+	}
 	return s
 }
 
 // Serve answers requests until Shutdown.
-func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listener) }
+func (s *Server) Serve(listener net.Listener) error {
+	serving, stop := context.WithCancel(context.Background())
+	defer stop()
+	go s.traffic.follow(serving, s.Core.Ledger)
+	return s.http.Serve(listener)
+}
 
-// Shutdown closes the port.
-func (s *Server) Shutdown(context.Context) error { return s.http.Close() }
+// Shutdown closes the port, and cuts what has not been answered within a second.
+func (s *Server) Shutdown(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, lastAnswers)
+	defer cancel()
+	if s.http.Shutdown(ctx) == nil {
+		return nil
+	}
+	return s.http.Close()
+}

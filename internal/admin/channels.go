@@ -1,0 +1,106 @@
+package admin
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
+)
+
+// channel is a carrier as this node sees it.
+type channel struct {
+	Name     string     `json:"name"`
+	Protocol string     `json:"protocol"`
+	State    string     `json:"state"`
+	Paused   bool       `json:"paused"`
+	Metrics  families   `json:"metrics"`
+	Accounts []*account `json:"accounts"`
+}
+
+type account struct {
+	Name    string         `json:"name"`
+	State   string         `json:"state"`
+	Breaker string         `json:"breaker"`
+	Classes []config.Class `json:"classes"`
+	// LastError is the latest of the sessions that are not bound.
+	LastError string   `json:"last_error,omitzero"`
+	Metrics   families `json:"metrics"`
+}
+
+func (c *call) channels() error {
+	samples, err := scrape(c.Metrics)
+	return c.answerUnless(catalog.Page[*channel]{Items: c.describeChannels(samples)}, err)
+}
+
+func (c *call) describeChannels(samples []sample) []*channel {
+	var channels []*channel
+	sums := map[dispatch.Account][]*families{}
+	for i := range c.config.Channels {
+		described := c.describeChannel(&c.config.Channels[i])
+		for _, a := range described.Accounts {
+			sums[dispatch.Account{Channel: described.Name, Name: a.Name}] = []*families{&described.Metrics, &a.Metrics}
+		}
+		channels = append(channels, described)
+	}
+	for _, s := range samples {
+		for _, sum := range sums[s.account()] {
+			sum.add(s)
+		}
+	}
+	return channels
+}
+
+func (c *call) describeChannel(settings *config.Channel) *channel {
+	// An actor that a reload or a drain has just removed is shown without a state.
+	actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name, Depth: 1, Limit: 1})
+	described := &channel{Name: settings.Name, Protocol: settings.Protocol, State: actor.State, Paused: c.Core.Catalog.Paused(settings.Name)}
+	for i := range settings.Accounts {
+		a := &settings.Accounts[i]
+		actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name + "/" + a.Name})
+		described.Accounts = append(described.Accounts,
+			&account{Name: a.Name, State: actor.State, Breaker: actor.Breaker, Classes: a.Classes, LastError: lastError(actor.Children)})
+	}
+	return described
+}
+
+func lastError(sessions []status.Node) string {
+	var last status.Failure
+	for i := range sessions {
+		for _, failure := range sessions[i].History {
+			if sessions[i].State != "bound" && !failure.At.Before(last.At) {
+				last = failure
+			}
+		}
+	}
+	return last.Error
+}
+
+func (c *call) checkChannel(name string) error {
+	if c.config.Channel(name) == nil {
+		return notFound("channel", "there is no channel %.100q", name)
+	}
+	return nil
+}
+
+func (c *call) pause() error {
+	name := c.r.PathValue("channel")
+	if err := cmp.Or(c.checked(), c.checkChannel(name)); err != nil {
+		return err
+	}
+	return c.done(c.Core.Catalog.Pause(c.ctx, c.caller.Name, name))
+}
+
+// resume may be repeated, and clears the pause of a channel that has left the file too.
+func (c *call) resume() error {
+	name := c.r.PathValue("channel")
+	err := c.Core.Catalog.Resume(c.ctx, c.caller.Name, name)
+	if errors.Is(err, catalog.ErrNotFound) {
+		err = c.checkChannel(name)
+	}
+	return c.done(err)
+}
+
+func (c *call) overrides() error { return answerPage(c, c.Core.Catalog.Overrides) }

@@ -1,0 +1,122 @@
+package admin
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/config"
+)
+
+// access is who may call a route. The zero value is the strictest.
+type access uint8
+
+const (
+	operator access = iota
+	support
+	viewer
+	// public needs no token.
+	public
+	// probe is answered under any host name too, as load balancers send their own.
+	probe
+)
+
+func (a access) role() config.Role {
+	return [...]config.Role{operator: config.Operator, support: config.Support, viewer: config.Viewer}[a]
+}
+
+// caller is whoever made a request.
+type caller struct {
+	Name string      `json:"name"`
+	Role config.Role `json:"role"`
+}
+
+// localOperator calls when no token is configured, which loading allows only on loopback.
+var localOperator = caller{"local", config.Operator}
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+func setSafeHeaders(h http.Header) {
+	h.Set("Content-Security-Policy", contentPolicy)
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	h.Set("Referrer-Policy", "no-referrer")
+	h.Set("Cache-Control", "no-store")
+}
+
+// admit decides whether the request may reach a route, and learns who calls.
+func (c *call) admit(needed access) error {
+	if needed == probe {
+		return nil
+	}
+	if host := hostOf(c.r.Host); !knownHost(c.config, host) {
+		return problem(http.StatusForbidden, "host_not_allowed", "", "add %.100q to admin.hosts to reach this port by that name", host)
+	}
+	if needed == public {
+		return nil
+	}
+	if err := c.checkOrigin(); err != nil {
+		return problem(http.StatusForbidden, "cross_site", "", "a page of another site may not call this port")
+	}
+	var known bool
+	if c.caller, known = identify(c.config.Admin.Tokens, c.r.Header.Get("Authorization")); !known {
+		c.w.Header().Set("WWW-Authenticate", "Bearer")
+		return problem(http.StatusUnauthorized, "bad_credentials", "", "send an admin token as Authorization: Bearer TOKEN")
+	}
+	return c.require(needed.role())
+}
+
+// checkOrigin treats a read like a write, since a read too can add to the audit
+// log or start a long export. Following a link to it is allowed.
+func (c *call) checkOrigin() error {
+	if c.r.Method == http.MethodGet && c.r.Header.Get("Sec-Fetch-Dest") == "document" && !c.r.URL.Query().Has("reveal") {
+		return nil
+	}
+	return c.origins.Check(&http.Request{Method: http.MethodPost, Host: c.r.Host, Header: c.r.Header})
+}
+
+func (c *call) require(role config.Role) error {
+	if c.caller.Role < role {
+		return problem(http.StatusForbidden, "role_too_low", "", "this needs the role %s, and your token has %s", role, c.caller.Role)
+	}
+	return nil
+}
+
+func hostOf(hostPort string) string {
+	return strings.TrimSuffix((&url.URL{Host: hostPort}).Hostname(), ".")
+}
+
+// knownHost refuses the names that a stranger's DNS could point at this port.
+func knownHost(cfg *config.Config, host string) bool {
+	is := func(name string) bool { return strings.EqualFold(hostOf(name), host) }
+	if _, err := netip.ParseAddr(host); err == nil || is("localhost") || slices.ContainsFunc(cfg.Admin.Hosts, is) {
+		return true
+	}
+	advertised, err := url.Parse(cfg.Cluster.Advertise)
+	return err == nil && host != "" && is(advertised.Host)
+}
+
+// identify compares digests with every token, so that its time tells nothing of them.
+func identify(tokens []config.AdminToken, authorization string) (who caller, known bool) {
+	if len(tokens) == 0 {
+		return localOperator, true
+	}
+	scheme, given, _ := strings.Cut(authorization, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return who, false
+	}
+	digest := sha256.Sum256([]byte(strings.TrimSpace(given)))
+	for _, token := range tokens {
+		if want := sha256.Sum256([]byte(token.Token)); subtle.ConstantTimeCompare(digest[:], want[:]) == 1 {
+			who, known = caller{token.Name, token.Role}, true
+		}
+	}
+	return who, known
+}
+
+func (c *call) whoami() error { return c.answer(c.caller) }

@@ -1,0 +1,112 @@
+package admin
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/routing"
+)
+
+type routeShares struct {
+	Name     string          `json:"name"`
+	Strategy config.Strategy `json:"strategy"`
+	Channels []share         `json:"channels"`
+}
+
+// share adds to a channel's standing what this node has lately handed to it.
+type share struct {
+	routing.Standing
+	ActualMessages uint64 `json:"actual_messages"`
+	// ActualShare is absent when the route has carried nothing.
+	ActualShare *float64 `json:"actual_share,omitzero"`
+}
+
+func (c *call) routeShares() error {
+	lent, since := c.traffic.recent(c.Core.Ledger)
+	answer := struct {
+		Items       []routeShares `json:"items"`
+		ActualSince time.Time     `json:"actual_since"`
+	}{ActualSince: since}
+	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
+		answer.Items = append(answer.Items, routeShares{route.Name, route.Strategy, sharesOf(route, lent)})
+	}
+	return c.answer(answer)
+}
+
+func sharesOf(route routing.Status, lent map[ledger.Flow]uint64) []share {
+	shares := make([]share, len(route.Channels))
+	var total uint64
+	for i, standing := range route.Channels {
+		shares[i] = share{Standing: standing, ActualMessages: lent[ledger.Flow{Route: route.Name, Channel: standing.Channel}]}
+		total += shares[i].ActualMessages
+	}
+	for i := range shares {
+		if total > 0 {
+			shares[i].ActualShare = new(float64(shares[i].ActualMessages) / float64(total))
+		}
+	}
+	return shares
+}
+
+func (c *call) checkMember(route, channel string) error {
+	i := slices.IndexFunc(c.config.Routes, func(r config.Route) bool { return r.Name == route })
+	if i < 0 {
+		return notFound("route", "there is no route %.100q", route)
+	}
+	if !slices.ContainsFunc(c.config.Routes[i].Channels, func(s config.Share) bool { return s.Name == channel }) {
+		return notFound("channel", "the route %q has no channel %.100q", route, channel)
+	}
+	return nil
+}
+
+func (c *call) setWeight() error {
+	route, channel := c.r.PathValue("route"), c.r.PathValue("channel")
+	if err := c.checkMember(route, channel); err != nil {
+		return err
+	}
+	var request struct {
+		Weight *int `json:"weight"`
+	}
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	if request.Weight == nil {
+		return required("weight")
+	}
+	return c.done(c.Core.Catalog.SetWeight(c.ctx, c.caller.Name, route, channel, *request.Weight))
+}
+
+// clearWeight may be repeated, and clears the weight in a route that has left the file too.
+func (c *call) clearWeight() error {
+	route, channel := c.r.PathValue("route"), c.r.PathValue("channel")
+	err := c.Core.Catalog.ClearWeight(c.ctx, c.caller.Name, route, channel)
+	if errors.Is(err, catalog.ErrNotFound) {
+		err = c.checkMember(route, channel)
+	}
+	return c.done(err)
+}
+
+func (c *call) explain() error {
+	q := routing.Query{Number: c.number("to", c.needed("to")), Tenant: c.params.String("tenant"), Sender: c.params.String("from"), Class: config.Transactional}
+	if q.Tenant != "" {
+		if err := c.checkTenant(q.Tenant); err != nil {
+			return err
+		}
+		tenant := c.config.Tenant(q.Tenant)
+		q.Class, q.Sender = tenant.Class, cmp.Or(q.Sender, tenant.Sender)
+	}
+	if name := c.params.String("class"); name != "" {
+		if err := q.Class.UnmarshalText([]byte(name)); err != nil {
+			c.params.Refuse("class", "%v", err)
+		}
+	}
+	if err := c.checked(); err != nil {
+		return err
+	}
+	return c.answer(c.Core.Admission.Router().Explain(&q, time.Now()))
+}

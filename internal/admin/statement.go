@@ -1,0 +1,99 @@
+package admin
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/view"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+const statementPage = 2000
+
+var statementHeader = []string{
+	"day", "time", "channel", "account", "carrier_id", "billable_tries", "cost", "currency",
+	"receipt", "message_id", "part", "tenant",
+}
+
+// statement writes the parts that suppliers may bill for the time [start, end).
+type statement struct {
+	start, end       time.Time
+	channel, account string
+	table            *view.CSV
+}
+
+func (c *call) statement() error {
+	zone := c.config.Billing.TimeZone.Location
+	first, last := c.params.Days(time.Now().In(zone))
+	s := statement{
+		start: first.Start(zone), end: last.Start(zone).AddDate(0, 0, 1),
+		channel: c.params.String("channel"), account: c.params.String("account"),
+	}
+	// Records are in the order of acceptance, which may be long before sending.
+	oldest := cmp.Or(c.params.Time("accepted_since"), s.start.Add(-longestWait(c.config)))
+	if err := c.checked(); err != nil {
+		return err
+	}
+	page := store.RecordRange{From: protocol.FirstID(oldest), To: protocol.FirstID(s.end), Limit: statementPage}
+	records, err := c.Core.Store.ScanRecords(c.ctx, page)
+	if err != nil {
+		return err
+	}
+	c.attachCSV("statement", first, last)
+	s.table = view.NewCSV(c.w, statementHeader...)
+	for err == nil && len(records) > 0 {
+		if err = s.writeRecords(records); err == nil {
+			page.From = records[len(records)-1].ID + 1
+			records, err = c.Core.Store.ScanRecords(c.ctx, page)
+		}
+	}
+	if err = cmp.Or(err, s.table.Flush()); err != nil {
+		c.Log.Warn().Err(err).Msg("a statement was cut short")
+		panic(http.ErrAbortHandler) // Only a broken connection tells the caller that the file is not whole.
+	}
+	return nil
+}
+
+// longestWait is how long after its acceptance a message with its class's validity can leave.
+func longestWait(cfg *config.Config) time.Duration {
+	var validity time.Duration
+	for class := range config.Class(config.ClassCount) {
+		validity = max(validity, cfg.Classes.Of(class).Validity)
+	}
+	return cfg.Messages.MaxSchedule + validity
+}
+
+func (s *statement) writeRecords(records []store.Record) error {
+	for i := range records {
+		stored, err := message.Decode(records[i].ID, records[i].Body)
+		if err != nil {
+			return err
+		}
+		if m := stored.Message; m != nil {
+			for j := range m.Attempts {
+				s.writeAttempt(m, &m.Attempts[j])
+			}
+		}
+	}
+	return nil
+}
+
+func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
+	if excludes(s.channel, a.Channel) || excludes(s.account, a.Account) {
+		return
+	}
+	for i := range a.Parts {
+		part := &a.Parts[i]
+		at := cmp.Or(part.Answered, a.Started).Time().In(s.start.Location())
+		if part.Billable > 0 && !at.Before(s.start) && at.Before(s.end) {
+			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), a.Channel, a.Account, part.CarrierID,
+				strconv.Itoa(part.Billable), (a.Cost * config.Money(part.Billable)).String(), a.Currency,
+				part.Report.Word, m.ID.String(), strconv.Itoa(i+1), m.Tenant)
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package admin
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/routing"
+)
+
+// A queue is a trouble once its oldest record has waited this long.
+const (
+	slowSending = time.Minute
+	slowTenant  = 10 * time.Minute
+)
+
+// trouble is something that is wrong now.
+type trouble struct {
+	Code     string `json:"code"`
+	Critical bool   `json:"critical"`
+	Subject  string `json:"subject,omitzero"`
+	Count    int64  `json:"count,omitzero"`
+	// Text says it in English, and Detail is the error behind it, if any.
+	Text   string `json:"text"`
+	Detail string `json:"detail,omitzero"`
+}
+
+// wordings has each code's sentence, given the subject and the count.
+var wordings = map[string]struct {
+	critical bool
+	format   string
+}{
+	"not_ready":         {true, "Node %[1]s is not taking messages"},
+	"overloaded":        {true, "Messages of class %[1]s are being refused for overload"},
+	"account_down":      {true, "Account %[1]s has no connection"},
+	"breaker_open":      {true, "Account %[1]s is resting, because too many submits failed"},
+	"queue_slow":        {true, "Route %[1]s is behind, with %[2]d waiting"},
+	"reload_refused":    {false, "Node %[1]s refused the last configuration, and runs the one before"},
+	"account_degraded":  {false, "Account %[1]s lacks %[2]d of its connections"},
+	"keepalive_missing": {false, "Account %[1]s is not answering keepalives"},
+	"channel_paused":    {false, "Channel %[1]s is paused by an operator"},
+	"channel_demoted":   {false, "Channel %[1]s accepts messages but does not deliver them"},
+	"marketing_held":    {false, "Marketing is held after a ban; holds to release: %[2]d"},
+	"tenant_slow":       {false, "Tenant %[1]s is not taking its receipts and replies, with %[2]d waiting"},
+	"events_set_aside":  {false, "Tenant %[1]s has events set aside: %[2]d"},
+}
+
+// findings gathers troubles. Those with one code and subject are one, with their counts added.
+type findings map[[2]string]trouble
+
+func (f findings) add(code, subject string, count int64, detail string) {
+	key, wording := [2]string{code, subject}, wordings[code]
+	count += f[key].Count
+	f[key] = trouble{code, wording.critical, subject, count, fmt.Sprintf(wording.format, subject, count), detail}
+}
+
+// troubles lists what is wrong, the critical first.
+func (c *call) troubles(channels []*channel, queues []ledger.QueueState, samples []sample) []trouble {
+	found := findings{}
+	c.examineNode(found)
+	c.examineRoutes(found)
+	for _, each := range channels {
+		found.examineChannel(each)
+	}
+	for i := range queues {
+		found.examineQueue(&queues[i])
+	}
+	for _, s := range samples {
+		if s.name == "marketing_holds" && s.value() > 0 {
+			found.add("marketing_held", "", int64(s.value()), "")
+		}
+	}
+	var critical, others []trouble
+	for _, t := range found {
+		if t.Critical {
+			critical = append(critical, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	byName := func(a, b trouble) int { return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.Subject, b.Subject)) }
+	slices.SortFunc(critical, byName)
+	slices.SortFunc(others, byName)
+	return append(critical, others...)
+}
+
+func (c *call) examineNode(found findings) {
+	if err := c.Node.ReloadError(); err != nil {
+		found.add("reload_refused", c.config.Node.Name, 0, err.Error())
+	}
+	if err := c.Node.Ready(); err != nil {
+		found.add("not_ready", c.config.Node.Name, 0, err.Error())
+		return
+	}
+	for class := range config.Class(config.ClassCount) {
+		if refusal := c.Core.Ledger.Overloaded(class); refusal != nil {
+			found.add("overloaded", class.String(), 0, refusal.Detail)
+		}
+	}
+}
+
+func (c *call) examineRoutes(found findings) {
+	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
+		for _, standing := range route.Channels {
+			if standing.Condition == routing.Demoted {
+				found.add("channel_demoted", standing.Channel, 0, "")
+			}
+		}
+	}
+}
+
+func (f findings) examineChannel(c *channel) {
+	if c.Paused {
+		f.add("channel_paused", c.Name, 0, "")
+	}
+	for _, a := range c.Accounts {
+		name, connection := c.Name+"/"+a.Name, a.Metrics.Connection
+		switch {
+		case a.State == "down":
+			f.add("account_down", name, 0, a.LastError)
+		case a.State == "paused":
+			f.add("breaker_open", name, 0, a.LastError)
+		case a.State == "degraded":
+			f.add("account_degraded", name, int64(connection.Configured-connection.Bound), a.LastError)
+		case a.Metrics.Keepalive.Missing > 0:
+			f.add("keepalive_missing", name, 0, "")
+		}
+	}
+}
+
+func (f findings) examineQueue(q *ledger.QueueState) {
+	switch waited := time.Since(q.Oldest); {
+	case q.Kind == dispatch.Send && waited > slowSending:
+		f.add("queue_slow", q.Route, q.Depth, "")
+	case q.Kind == dispatch.Outbox && waited > slowTenant:
+		f.add("tenant_slow", q.Tenant, q.Depth, "")
+	case q.Kind == dispatch.Dead:
+		f.add("events_set_aside", q.Tenant, q.Depth, "")
+	}
+}
