@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,11 @@ func (l *loader) tenantAccess(p *place, t *Tenant) {
 			l.url(at.key("url"), hook.URL, "https://example.com/sms", "http", "https")
 		}
 		l.require(at.key("secret"), hook.Secret != "" || hook.Format != StandardWebhook, `"${HOOK_SECRET}"`)
+		if encoded, standard := strings.CutPrefix(string(hook.Secret), "whsec_"); standard {
+			if key, err := base64.StdEncoding.DecodeString(encoded); err != nil || len(key) == 0 {
+				l.fault(at.key("secret"), "what follows whsec_ is not Base64", "make it with: openssl rand -base64 32")
+			}
+		}
 	}
 	if back, at := t.DialBack, p.key("dial_back"); back != nil {
 		l.address(at.key("address"), back.Address)

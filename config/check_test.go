@@ -44,6 +44,7 @@ func TestOneMistakeIsOneFault(t *testing.T) {
 		{"tenants: {name: a, class: urgent}", "tenants[0].class", "otp, transactional, marketing"},
 		{"tenants: {name: a, class: otp, max_class: marketing}", "tenants[0].class", "max_class"},
 		{"tenants: {name: a, webhook: {url: 'http://h'}}", "tenants[0].webhook.secret", "required"},
+		{"tenants: {name: a, webhook: {url: 'http://h', secret: whsec_a-b}}", "tenants[0].webhook.secret", "Base64"},
 		{"tenants: {name: a, credit_limit: 0.0000001}", "tenants[0].credit_limit", "6 after"},
 		{"tenants: {name: a, prices: [{price: 1}, {price: 2}]}", "tenants[0].prices[1].prefix", "same prefix"},
 		{"tenants: {name: a, options: {smppp: {}}}", "tenants[0].options.smppp", `"smpp"`},
