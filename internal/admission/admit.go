@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,54 +20,91 @@ const minSharedBody = 32
 // req's strings but not req or its slices. Refusals may be shared: do not change them.
 func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
 	first := len(dst)
-	dst = slices.Grow(dst, len(req.To))[:first+len(req.To)]
-	decisions := dst[first:]
+	dst, t := a.check(dst, tenant.Name, req, now)
+	a.charge(t, dst[first:], req.FirstID, now)
+	return dst
+}
 
+// Check is the first half of Admit, for a batch of requests that stand or fall
+// together. It charges nothing, and its messages have no ids until Charge.
+func (a *Admission) Check(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
+	dst, _ = a.check(dst, tenant.Name, req, now)
+	return dst
+}
+
+// Charge is the second half of Admit. Either every message gets its id, or each is
+// replaced by a refusal, and wait says how long the rate will go on refusing them.
+func (a *Admission) Charge(tenant *config.Tenant, decisions []Decision, now time.Time) (wait time.Duration) {
+	return a.charge(a.policy.Load().tenants[tenant.Name], decisions, 0, now)
+}
+
+func (a *Admission) check(dst []Decision, name string, req *Request, now time.Time) ([]Decision, *tenant) {
 	var d draft
-	refusal := a.prepare(&d, tenant.Name, req, now)
+	refusal := a.prepare(&d, name, req, now)
 	if check := a.overload.Load(); refusal == nil && check != nil {
 		refusal = (*check)(d.Class)
 	}
-	accepted, parts := 0, 0
-	for i, typed := range req.To {
-		decisions[i] = Decision{Refusal: refusal}
+	dst = slices.Grow(dst, len(req.To))
+	for _, typed := range req.To {
+		decision := Decision{Refusal: refusal}
 		if refusal == nil {
-			decisions[i].Message, decisions[i].Refusal = d.address(a.router, typed, now)
+			decision.Message, decision.Refusal = d.address(a.router, typed, now)
 		}
+		if decision.Refusal != nil {
+			a.count(decision.Refusal)
+		}
+		dst = append(dst, decision)
+	}
+	return dst, d.tenant
+}
+
+// charge takes a nil tenant for one that a reload has just removed.
+func (a *Admission) charge(t *tenant, decisions []Decision, firstID protocol.ID, now time.Time) (wait time.Duration) {
+	accepted, parts := 0, 0
+	for i := range decisions {
 		if m := decisions[i].Message; m != nil {
 			accepted, parts = accepted+1, parts+m.Parts
 		}
 	}
-	tooFast := accepted > 0 && d.tenant.limiter != nil && !d.tenant.limiter.take(parts, now)
+	if accepted == 0 {
+		return 0
+	}
+	if t == nil || t.limiter == nil || t.limiter.take(parts, now) {
+		a.number(decisions, firstID, now)
+		return 0
+	}
 	for i := range decisions {
-		if tooFast && decisions[i].Message != nil {
-			decisions[i] = Decision{Refusal: d.tenant.tooFast}
-		}
-		if decisions[i].Refusal != nil {
-			a.count(decisions[i].Refusal)
+		if decisions[i].Message != nil {
+			decisions[i] = Decision{Refusal: t.tooFast}
+			a.count(t.tooFast)
 		}
 	}
-	if accepted > 0 && !tooFast {
-		a.number(decisions, req.FirstID, accepted > 1 && len(d.Content.Body) >= minSharedBody, now)
-	}
-	return dst
+	return t.limiter.wait(parts, now)
 }
 
 // number gives the messages their ids. A refused recipient uses one up too,
 // because a peer that is told the first id counts the others from it.
-func (a *Admission) number(decisions []Decision, given protocol.ID, shareBody bool, now time.Time) {
-	var body protocol.ID
+func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Time) {
+	var previous *message.Message
 	for i, id := 0, given; i < len(decisions); i, id = i+1, id+1 {
 		if given == 0 && i%protocol.MaxRun == 0 {
 			id = a.ids.Next(now, min(protocol.MaxRun, len(decisions)-i))
 		}
-		if m := decisions[i].Message; m != nil {
-			if shareBody && body == 0 {
-				body = id
-			}
-			m.ID, m.SharedBody = id, body
+		m := decisions[i].Message
+		if m == nil {
+			continue
 		}
+		if m.ID = id; previous != nil && mayShareBody(previous, m) {
+			previous.SharedBody = cmp.Or(previous.SharedBody, previous.ID)
+			m.SharedBody = previous.SharedBody
+		}
+		previous = m
 	}
+}
+
+// mayShareBody compares validity too, as that decides how long the body is kept.
+func mayShareBody(a, b *message.Message) bool {
+	return len(a.Content.Body) >= minSharedBody && a.ValidUntil == b.ValidUntil && a.Content.Body == b.Content.Body
 }
 
 // Preview is what Admit would make of one recipient.

@@ -12,6 +12,8 @@ import (
 type limiter interface {
 	// take charges for parts, or reports false and charges nothing.
 	take(parts int, now time.Time) bool
+	// wait is the least time until take can succeed.
+	wait(parts int, now time.Time) time.Duration
 }
 
 // bucket is the limiter of a single node. Its burst is a second's worth.
@@ -44,6 +46,14 @@ func (b *bucket) take(parts int, now time.Time) bool {
 		b.tokens.ReserveN(b.latest, min(parts, b.burst))
 	}
 	return true
+}
+
+func (b *bucket) wait(parts int, now time.Time) time.Duration {
+	needed := float64(parts)
+	if parts > b.burst {
+		needed = float64(b.burst) / 2
+	}
+	return time.Duration(max(0, needed-b.tokens.TokensAt(now)) / float64(b.burst) * 1e9)
 }
 
 // lease is the limiter of a node in a cluster. It spends tokens that were taken
@@ -80,6 +90,11 @@ func (l *lease) take(parts int, _ time.Time) bool {
 	}
 	l.balance -= parts
 	return true
+}
+
+// wait knows only this node's debt, and not what the store has been charged.
+func (l *lease) wait(int, time.Time) time.Duration {
+	return time.Duration(l.need().overdrawn) * time.Second / time.Duration(l.rate)
 }
 
 // need is what a lease asks of the store.
