@@ -3,9 +3,12 @@ package api
 import (
 	"bytes"
 	"context"
+	"encoding"
 	"errors"
 	"net/http"
+	"net/url"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +28,8 @@ type call struct {
 	tenant *config.Tenant
 	// variable is the value of the path's variable.
 	variable string
+	// cancel ends the context that reading made, if any.
+	cancel context.CancelFunc
 }
 
 func tenantOf(cfg *config.Config, header *fasthttp.RequestHeader) *config.Tenant {
@@ -50,10 +55,22 @@ func (c *call) mayConnect(tenant *config.Tenant) bool {
 	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
 }
 
-// reading returns the context for a handler's calls to the store. The request's
-// own would end as soon as a drain begins.
-func reading() (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.Background(), readTimeout)
+// reading returns the context for a handler's calls to the store, and is called
+// once. The request's own would end as soon as a drain begins.
+func (c *call) reading() (ctx context.Context) {
+	ctx, c.cancel = context.WithTimeout(context.Background(), readTimeout)
+	return ctx
+}
+
+// query has read ask for the route's parameters, and refuses any other.
+func (c *call) query(read func(*view.Params)) *problem {
+	values, err := url.ParseQuery(string(c.URI().QueryString()))
+	if err != nil {
+		return badField("", "the query cannot be read: %v", err)
+	}
+	params := view.NewParams(values)
+	read(params)
+	return (*problem)(params.Problem())
 }
 
 var (
@@ -76,7 +93,7 @@ func (c *call) decode(into any) *problem {
 		return badField("", "the body cannot be read: %v", err)
 	case errors.Is(err, json.ErrUnknownName):
 		return badField(fieldAt(wrong.JSONPointer), "there is no such field")
-	case wrong.Err != nil && wrong.GoType != reflect.TypeFor[time.Time]():
+	case wrong.Err != nil && wrong.GoType != reflect.TypeFor[time.Time]() && !errors.Is(err, strconv.ErrSyntax) && !errors.Is(err, strconv.ErrRange):
 		return badField(fieldAt(wrong.JSONPointer), "%v", wrong.Err)
 	}
 	return badField(fieldAt(wrong.JSONPointer), "it must be %s", kindOf(wrong.GoType))
@@ -102,6 +119,9 @@ func kindOf(t reflect.Type) string {
 	if t == reflect.TypeFor[time.Time]() {
 		return "a time with its offset, such as 2027-03-01T09:00:00+08:00"
 	}
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+		return "a string"
+	}
 	switch t.Kind() {
 	case reflect.Struct, reflect.Map:
 		return "an object"
@@ -109,6 +129,8 @@ func kindOf(t reflect.Type) string {
 		return "a list"
 	case reflect.Bool:
 		return "true or false"
+	case reflect.Uint8:
+		return "a whole number from 0 to 255"
 	case reflect.Int:
 		return "a whole number"
 	default:
@@ -123,6 +145,23 @@ func (c *call) answer(status int, body any) *problem {
 		return newProblem(http.StatusInternalServerError, "internal", "", "the answer cannot be encoded: %v", err)
 	}
 	return c.answerEncoded(status, encoded)
+}
+
+// result answers with a thing, or with the error that came instead of it.
+func (c *call) result(thing string, body any, err error) *problem {
+	if err != nil {
+		return failed(err, thing)
+	}
+	return c.answer(http.StatusOK, body)
+}
+
+// done answers a change that has nothing to show.
+func (c *call) done(thing string, err error) *problem {
+	if err != nil {
+		return failed(err, thing)
+	}
+	c.SetStatusCode(http.StatusNoContent)
+	return nil
 }
 
 func (c *call) answerEncoded(status int, body []byte) *problem {

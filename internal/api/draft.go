@@ -2,109 +2,48 @@ package api
 
 import (
 	"encoding/hex"
-	"errors"
-	"fmt"
 	"reflect"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/admission"
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/view"
 	"github.com/shortwire-sms/shortwire/internal/webhook"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
-// MaxBatch is the most messages in one request.
-const MaxBatch = 10_000
+// maxValidFor keeps a number of seconds from overflowing a duration.
+const maxValidFor = 1 << 30
 
-var errBatchTooLarge = fmt.Errorf("one request may hold at most %d messages", MaxBatch)
-
-// draft is one text for some recipients, as a tenant writes it.
-type draft struct {
-	To   recipients `json:"to"`
-	From string     `json:"from"`
-	// FromTON and FromNPI override what would be inferred from From.
-	FromTON *uint8 `json:"from_ton"`
-	FromNPI *uint8 `json:"from_npi"`
-
-	Text      *string           `json:"text"`
-	Data      *string           `json:"data"`
-	Template  string            `json:"template"`
-	Variables map[string]string `json:"variables"`
-	UDH       string            `json:"udh"`
-	Flash     bool              `json:"flash"`
-
-	Class      *config.Class `json:"class"`
-	SendAt     time.Time     `json:"send_at"`
-	ValidUntil time.Time     `json:"valid_until"`
-	// ValidFor is in seconds.
-	ValidFor int `json:"valid_for"`
-
-	Reference   string `json:"reference"`
-	Label       string `json:"label"`
-	Campaign    string `json:"campaign"`
-	CallbackURL string `json:"callback_url"`
-}
-
-func (d *draft) empty() bool { return reflect.ValueOf(d).Elem().IsZero() }
-
-// recipients is a list of numbers, or one number alone.
-type recipients struct {
-	numbers []string
-	list    bool
-}
-
-func (r *recipients) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if r.list = decoder.PeekKind() == '['; r.list {
-		return decodeBounded(decoder, &r.numbers)
+// checkBatch refuses a batch that is empty, too large, or mixed with a lone draft.
+func checkBatch(body *view.Send) *problem {
+	if body.Messages == nil {
+		return nil
 	}
-	if decoder.PeekKind() != '"' {
-		return errors.New(`it must be a number in quotes, such as "+8613800138000", or a list of them`)
+	if len(body.Messages) == 0 || !reflect.ValueOf(&body.Draft).Elem().IsZero() {
+		return badField("messages", "give a list that is not empty, and put each message's fields inside it")
 	}
-	r.numbers = make([]string, 1)
-	return json.UnmarshalDecode(decoder, &r.numbers[0])
-}
-
-// drafts is a batch.
-type drafts []draft
-
-func (d *drafts) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() != '[' {
-		return errors.New("it must be a list")
-	}
-	return decodeBounded(decoder, (*[]draft)(d))
-}
-
-// decodeBounded reads an array, and stops as soon as it is too long.
-func decodeBounded[T any](decoder *jsontext.Decoder, into *[]T) error {
-	if _, err := decoder.ReadToken(); err != nil {
-		return err
-	}
-	for *into = []T{}; decoder.PeekKind() != ']'; {
-		if len(*into) == MaxBatch {
-			return errBatchTooLarge
-		}
-		*into = append(*into, *new(T))
-		if err := json.UnmarshalDecode(decoder, &(*into)[len(*into)-1]); err != nil {
-			return err
+	total := 0
+	for i := range body.Messages {
+		if total += max(1, len(body.Messages[i].To)); total > view.MaxBatch {
+			return badField("messages", "%v", view.ErrBatchTooLarge)
 		}
 	}
-	_, err := decoder.ReadToken()
-	return err
+	return nil
 }
 
-// request checks what admission does not, and translates the draft.
-func (d *draft) request(cfg *config.Config, now time.Time) (admission.Request, *message.Refusal) {
+// requestOf checks what admission does not, and translates a draft. One with no
+// recipient is given an empty one, to carry its refusal.
+func requestOf(d *view.Draft, cfg *config.Config, now time.Time) (admission.Request, *message.Refusal) {
 	req := admission.Request{
-		From: d.From, To: d.To.numbers, Template: d.Template, Variables: d.Variables, Class: d.Class,
+		From: d.From, To: d.To, Template: d.Template, Variables: d.Variables, Class: d.Class,
 		SendAt: d.SendAt, ValidUntil: d.ValidUntil, Reference: d.Reference, Label: d.Label, Campaign: d.Campaign,
 		Origin: message.Origin{Via: message.ViaAPI, Receipt: protocol.Always, Callback: d.CallbackURL},
 	}
 	if len(req.To) == 0 {
+		d.To = view.Recipients{""}
 		return req, malformed("to", "name at least one recipient")
 	}
 	if (d.FromTON == nil) != (d.FromNPI == nil) {
@@ -113,7 +52,7 @@ func (d *draft) request(cfg *config.Config, now time.Time) (admission.Request, *
 	if d.FromTON != nil {
 		req.FromNumbering = protocol.Numbering{Set: true, TON: *d.FromTON, NPI: *d.FromNPI}
 	}
-	if d.ValidFor < 0 || d.ValidFor > 1<<30 || d.ValidFor > 0 && !d.ValidUntil.IsZero() {
+	if d.ValidFor < 0 || d.ValidFor > maxValidFor || d.ValidFor > 0 && !d.ValidUntil.IsZero() {
 		return req, malformed("valid_for", "give a positive number of seconds, or valid_until, but not both")
 	}
 	if d.ValidFor > 0 {
@@ -127,23 +66,23 @@ func (d *draft) request(cfg *config.Config, now time.Time) (admission.Request, *
 			return req, malformed("callback_url", err.Error())
 		}
 	}
-	return req, d.fillContent(&req.Content)
+	return req, fillContent(d, &req.Content)
 }
 
-func (d *draft) fillContent(content *text.Content) *message.Refusal {
-	switch hasText, hasData, hasTemplate := d.Text != nil, d.Data != nil, d.Template != ""; {
+func fillContent(d *view.Draft, content *text.Content) *message.Refusal {
+	switch hasText, hasData, hasTemplate := d.Text != "", d.Data != "", d.Template != ""; {
 	case hasText && (hasData || hasTemplate) || hasData && hasTemplate:
 		return malformed("text", "give only one of text, data and template")
 	case d.Variables != nil && !hasTemplate:
 		return malformed("variables", "they need a template")
 	case hasData:
-		data, err := hex.DecodeString(*d.Data)
-		if err != nil || len(data) == 0 {
+		data, err := hex.DecodeString(d.Data)
+		if err != nil {
 			return malformed("data", "it must be pairs of hexadecimal digits")
 		}
 		content.Body, content.Binary = string(data), true
-	case hasText && *d.Text != "":
-		content.Body = *d.Text
+	case hasText:
+		content.Body = d.Text
 	case !hasTemplate:
 		return malformed("text", "give a text that is not empty, or data or a template")
 	}

@@ -28,15 +28,13 @@ func (p *problem) write(ctx *fasthttp.RequestCtx) {
 	body, _ := view.JSON(p) // Strings and a number always encode.
 	ctx.SetStatusCode(p.Status)
 	ctx.SetContentType(view.ProblemType)
-	if p.Status == http.StatusTooManyRequests && p.Code == rateExceeded || p.Status == http.StatusServiceUnavailable {
+	if p.Status == http.StatusServiceUnavailable {
 		ctx.Response.Header.Set("Retry-After", "1")
 	}
 	ctx.SetBody(body)
 }
 
-const rateExceeded = "rate_exceeded"
-
-// refused is the problem for a refusal of the field at prefix.
+// refused is the problem for a refusal. field is its place in the request.
 func refused(refusal *message.Refusal, field string) *problem {
 	return newProblem(statusOf(refusal.Why), refusal.Code, field, "%s", refusal.Detail)
 }

@@ -4,6 +4,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
 // route is one method and path. A path may have one variable, written in braces.
@@ -12,13 +15,38 @@ type route struct {
 	handle       func(*Server, *call) *problem
 	// open routes need no API key.
 	open bool
+	// query routes read parameters. The others refuse any.
+	query bool
 }
 
 // The busiest comes first.
 var routes = []route{
 	{method: "POST", path: "/v1/messages", handle: (*Server).send},
 	{method: "GET", path: "/v1/messages/{id}", handle: (*Server).getMessage},
+	{method: "GET", path: "/v1/messages", handle: (*Server).listMessages, query: true},
+	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun},
 	{method: "POST", path: "/v1/messages/{id}/cancel", handle: (*Server).cancelMessage},
+	{method: "GET", path: "/v1/replies", handle: (*Server).listReplies, query: true},
+	{method: "POST", path: "/v1/replies/ack", handle: (*Server).acknowledge},
+	{method: "POST", path: "/v1/templates", handle: (*Server).applyForTemplate},
+	{method: "GET", path: "/v1/templates", handle: listing((*catalog.Catalog).Templates), query: true},
+	{method: "GET", path: "/v1/templates/{name}", handle: (*Server).getTemplate},
+	{method: "DELETE", path: "/v1/templates/{name}", handle: (*Server).deleteTemplate},
+	{method: "POST", path: "/v1/signatures", handle: (*Server).applyForSignature},
+	{method: "GET", path: "/v1/signatures", handle: listing((*catalog.Catalog).Signatures), query: true},
+	{method: "GET", path: "/v1/signatures/{name}", handle: (*Server).getSignature},
+	{method: "DELETE", path: "/v1/signatures/{name}", handle: (*Server).deleteSignature},
+	{method: "POST", path: "/v1/opt-outs", handle: (*Server).addOptOuts},
+	{method: "GET", path: "/v1/opt-outs", handle: listing(optOuts), query: true},
+	{method: "DELETE", path: "/v1/opt-outs/{number}", handle: (*Server).removeOptOut},
+	{method: "POST", path: "/v1/campaigns", handle: (*Server).startCampaign},
+	{method: "GET", path: "/v1/campaigns", handle: listing((*catalog.Catalog).Campaigns), query: true},
+	{method: "GET", path: "/v1/campaigns/{id}", handle: (*Server).getCampaign},
+	{method: "POST", path: "/v1/campaigns/{id}/pause", handle: setCampaign(catalog.Paused)},
+	{method: "POST", path: "/v1/campaigns/{id}/resume", handle: setCampaign(catalog.Running)},
+	{method: "POST", path: "/v1/campaigns/{id}/cancel", handle: setCampaign(catalog.Cancelled)},
+	{method: "GET", path: "/v1/usage", handle: (*Server).getUsage, query: true},
+	{method: "GET", path: "/v1/openapi.yaml", handle: (*Server).getOpenAPI, open: true},
 }
 
 // match returns the value of the path's variable.
@@ -51,13 +79,8 @@ func (s *Server) dispatch(c *call) *problem {
 			allowed = append(allowed, r.method)
 			continue
 		}
-		if !r.open {
-			if p := c.authenticate(); p != nil {
-				return p
-			}
-		}
 		c.variable = variable
-		return r.handle(s, c)
+		return s.serve(r, c)
 	}
 	if len(allowed) == 0 {
 		if s.others != nil && s.others(c.RequestCtx, c.config) {
@@ -67,4 +90,22 @@ func (s *Server) dispatch(c *call) *problem {
 	}
 	c.Response.Header.Set("Allow", strings.Join(allowed, ", "))
 	return newProblem(http.StatusMethodNotAllowed, "wrong_method", "", "this route takes %s", strings.Join(allowed, " or "))
+}
+
+func (s *Server) serve(r *route, c *call) *problem {
+	if !r.open {
+		if p := c.authenticate(); p != nil {
+			return p
+		}
+	}
+	if !r.query && len(c.URI().QueryString()) > 0 {
+		if p := c.query(func(*view.Params) {}); p != nil {
+			return p
+		}
+	}
+	p := r.handle(s, c)
+	if c.cancel != nil {
+		c.cancel()
+	}
+	return p
 }

@@ -1,0 +1,104 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/view"
+)
+
+// listing is the handler for one of the catalog's listings.
+func listing[T any](list func(*catalog.Catalog, context.Context, string, catalog.Query) (catalog.Page[T], error)) func(*Server, *call) *problem {
+	return func(s *Server, c *call) *problem {
+		var q catalog.Query
+		if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
+			return p
+		}
+		page, err := list(s.catalog, c.reading(), c.tenant.Name, q)
+		if errors.Is(err, catalog.ErrInvalid) {
+			return badField("cursor", "it must be the next of the page before")
+		}
+		return c.result("page", page, err)
+	}
+}
+
+func (s *Server) applyForTemplate(c *call) *problem {
+	var body struct {
+		Name  string        `json:"name"`
+		Text  string        `json:"text"`
+		Class *config.Class `json:"class"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	if body.Class == nil {
+		body.Class = &c.tenant.Class
+	}
+	template, err := s.catalog.ApplyForTemplate(c.reading(),
+		catalog.Template{Tenant: c.tenant.Name, Name: body.Name, Text: body.Text, Class: *body.Class})
+	return c.result("template", template, err)
+}
+
+func (s *Server) getTemplate(c *call) *problem {
+	template, err := s.catalog.Template(c.reading(), c.tenant.Name, c.variable)
+	return c.result("template", template, err)
+}
+
+func (s *Server) deleteTemplate(c *call) *problem {
+	return c.done("template", s.catalog.DeleteTemplate(c.reading(), c.tenant.Name, c.tenant.Name, c.variable))
+}
+
+func (s *Server) applyForSignature(c *call) *problem {
+	var body struct {
+		Name string `json:"name"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	signature, err := s.catalog.ApplyForSignature(c.reading(), c.tenant.Name, body.Name)
+	return c.result("signature", signature, err)
+}
+
+func (s *Server) getSignature(c *call) *problem {
+	signature, err := s.catalog.Signature(c.reading(), c.tenant.Name, c.variable)
+	return c.result("signature", signature, err)
+}
+
+func (s *Server) deleteSignature(c *call) *problem {
+	return c.done("signature", s.catalog.DeleteSignature(c.reading(), c.tenant.Name, c.tenant.Name, c.variable))
+}
+
+func optOuts(c *catalog.Catalog, ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+	return c.Numbers(ctx, catalog.OptOuts(tenant), q)
+}
+
+func (s *Server) addOptOuts(c *call) *problem {
+	var body struct {
+		Numbers view.Recipients `json:"numbers"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	if len(body.Numbers) == 0 {
+		return badField("numbers", "name at least one number")
+	}
+	for i, typed := range body.Numbers {
+		number, refusal := s.admission.Number(typed)
+		if refusal != nil {
+			return refused(refusal, "numbers["+strconv.Itoa(i)+"]")
+		}
+		body.Numbers[i] = number
+	}
+	return c.done("number", s.catalog.Add(c.reading(), c.tenant.Name, catalog.OptOuts(c.tenant.Name), body.Numbers))
+}
+
+func (s *Server) removeOptOut(c *call) *problem {
+	number, refusal := s.admission.Number(c.variable)
+	if refusal != nil {
+		return refused(refusal, "number")
+	}
+	return c.done("number", s.catalog.Remove(c.reading(), c.tenant.Name, catalog.OptOuts(c.tenant.Name), []string{number}))
+}

@@ -1,0 +1,42 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/view"
+)
+
+func (s *Server) dryRun(c *call) *problem {
+	sub, p := c.submission()
+	if p != nil {
+		return p
+	}
+	answer, now := view.DryRun{Currency: c.tenant.Currency}, time.Now()
+	var total config.Money
+	for i := range sub.drafts {
+		req, refusal := requestOf(&sub.drafts[i], c.config, now)
+		if refusal != nil {
+			sub.refuse(&sub.drafts[i], refusal)
+			continue
+		}
+		first := len(answer.Messages)
+		for _, preview := range s.admission.Preview(c.tenant, &req, now) {
+			if m := preview.Message; m != nil {
+				price := m.Price * config.Money(m.Parts)
+				quote := view.Quote{
+					Index: len(sub.decisions), To: m.To, From: m.From, Class: m.Class,
+					Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+				}
+				if len(answer.Messages) == first && !m.Content.Binary {
+					quote.Text = m.Content.Body
+				}
+				answer.Messages, answer.Parts, total = append(answer.Messages, quote), answer.Parts+m.Parts, total+price
+			}
+			sub.decisions = append(sub.decisions, preview.Decision)
+		}
+	}
+	answer.Rejected, answer.Price = sub.rejected(), total.String()
+	return c.answer(http.StatusOK, &answer)
+}

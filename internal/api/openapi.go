@@ -1,0 +1,12 @@
+package api
+
+import _ "embed"
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+func (*Server) getOpenAPI(c *call) *problem {
+	c.SetContentType("application/yaml")
+	c.Response.SetBodyRaw(openAPI)
+	return nil
+}

@@ -1,0 +1,623 @@
+openapi: 3.1.0
+info:
+  title: Shortwire tenant API
+  version: "1"
+  description: Send SMS and follow it. A tenant sees only its own things. Unknown fields and parameters are refused.
+servers: [{url: /}]
+security: [{key: []}]
+paths:
+  /v1/messages:
+    post:
+      operationId: send
+      summary: Send one text, or a batch
+      parameters:
+        - {name: Idempotency-Key, in: header, description: A repeat with the same body gets the first answer., schema: {type: string, maxLength: 255}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Send"}}}}
+      responses:
+        "202": {description: Stored, content: {application/json: {schema: {$ref: "#/components/schemas/Sent"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listMessages
+      summary: Search messages, newest first
+      parameters:
+        - {name: phone, in: query, schema: {type: string}}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
+        - {name: direction, in: query, schema: {type: string, enum: [outbound, inbound]}}
+        - {name: campaign, in: query, schema: {type: string}}
+        - {name: reference, in: query, schema: {type: string}}
+        - {name: carrier_id, in: query, schema: {type: string}}
+        - {name: since, in: query, schema: {type: string, format: date-time}}
+        - {name: until, in: query, schema: {type: string, format: date-time}}
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Messages"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/messages/dry-run:
+    post:
+      operationId: dryRun
+      summary: Say what a send would do
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Send"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DryRun"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/messages/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getMessage
+      summary: Get a message with its history
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/messages/{id}/cancel:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: cancelMessage
+      summary: Cancel a message that has not left
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/replies:
+    get:
+      operationId: listReplies
+      summary: List the replies that are not acknowledged, oldest first
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Replies"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/replies/ack:
+    post:
+      operationId: acknowledgeReplies
+      summary: Take replies off the list
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Acknowledge"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Acknowledged"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/templates:
+    post:
+      operationId: applyForTemplate
+      summary: Apply for a template
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewTemplate"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Template"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listTemplates
+      summary: List templates
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Templates"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/templates/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getTemplate
+      summary: Get a template
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Template"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteTemplate
+      summary: Delete a template
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/signatures:
+    post:
+      operationId: applyForSignature
+      summary: Apply for a signature
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewSignature"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Signature"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listSignatures
+      summary: List signatures
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Signatures"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/signatures/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getSignature
+      summary: Get a signature
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Signature"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteSignature
+      summary: Delete a signature
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/opt-outs:
+    post:
+      operationId: addOptOuts
+      summary: Stop marketing to numbers
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewOptOuts"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listOptOuts
+      summary: List the numbers that have opted out
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/OptOuts"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/opt-outs/{number}:
+    parameters: [{name: number, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: removeOptOut
+      summary: Allow marketing to a number again
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/campaigns:
+    post:
+      operationId: createCampaign
+      summary: Start a campaign, or get the one that has the id
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewCampaign"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listCampaigns
+      summary: List campaigns, without totals
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaigns"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/campaigns/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getCampaign
+      summary: Get a campaign with its totals
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/campaigns/{id}/pause:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: pauseCampaign
+      summary: Pause a campaign
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/campaigns/{id}/resume:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: resumeCampaign
+      summary: Resume a campaign
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/campaigns/{id}/cancel:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: cancelCampaign
+      summary: Cancel a campaign
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/usage:
+    get:
+      operationId: getUsage
+      summary: Usage by day and label, by default for the month so far
+      parameters:
+        - {name: first_day, in: query, schema: {type: string, format: date}}
+        - {name: last_day, in: query, schema: {type: string, format: date}}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv]}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Usage"}}, text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: This document
+      security: []
+      responses:
+        "200": {description: OK, content: {application/yaml: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+webhooks:
+  event:
+    post:
+      summary: A final status or a reply, signed as Standard Webhooks specifies
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
+      responses:
+        2XX: {description: Taken}
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+  parameters:
+    cursor: {name: cursor, in: query, description: The next of the page before., schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+  responses:
+    Problem:
+      description: An RFC 9457 problem document
+      headers:
+        Retry-After: {description: "Seconds to wait, with rate_exceeded and with every 503.", schema: {type: integer}}
+      content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
+  schemas:
+    ID: {type: string, pattern: "^[0-9a-f]{16}$"}
+    Money: {type: string, pattern: '^[0-9]+(\.[0-9]+)?$'}
+    Class: {type: string, enum: [otp, transactional, marketing]}
+    Status: {type: string, enum: [queued, sent, delivered, failed, expired, cancelled, unknown, received]}
+    Numbers: {oneOf: [{type: string}, {type: array, minItems: 1, maxItems: 10000, items: {type: string}}]}
+    Send: {oneOf: [{$ref: "#/components/schemas/SendOne"}, {$ref: "#/components/schemas/SendBatch"}]}
+    DraftFields:
+      type: object
+      required: [to]
+      properties:
+        to: {$ref: "#/components/schemas/Numbers"}
+        from: {type: string}
+        from_ton: {type: integer, minimum: 0, maximum: 255}
+        from_npi: {type: integer, minimum: 0, maximum: 255}
+        text: {type: string, description: "Give one of text, data and template."}
+        data: {type: string, description: "Hexadecimal."}
+        udh: {type: string, description: "Hexadecimal."}
+        template: {type: string}
+        variables: {type: object, additionalProperties: {type: string}}
+        flash: {type: boolean}
+        class: {$ref: "#/components/schemas/Class"}
+        send_at: {type: string, format: date-time}
+        valid_until: {type: string, format: date-time}
+        valid_for: {type: integer, description: "Seconds."}
+        reference: {type: string, maxLength: 128}
+        label: {type: string, maxLength: 64}
+        campaign: {type: string, maxLength: 64}
+        callback_url: {type: string, maxLength: 2048}
+    Draft: {allOf: [{$ref: "#/components/schemas/DraftFields"}], unevaluatedProperties: false}
+    SendOne: {allOf: [{$ref: "#/components/schemas/DraftFields"}], properties: {partial: {type: boolean}}, unevaluatedProperties: false}
+    SendBatch:
+      type: object
+      additionalProperties: false
+      required: [messages]
+      properties:
+        messages: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Draft"}}
+        partial: {type: boolean, description: "Accept the rest even if some of the request is malformed."}
+    Sent:
+      type: object
+      additionalProperties: false
+      required: [messages]
+      properties:
+        messages: {type: array, items: {$ref: "#/components/schemas/Accepted"}}
+        rejected: {type: array, items: {$ref: "#/components/schemas/Rejected"}}
+    Accepted:
+      type: object
+      additionalProperties: false
+      required: [id, to, parts]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        to: {type: string}
+        parts: {type: integer}
+    Rejected:
+      type: object
+      additionalProperties: false
+      required: [index, to, code, detail]
+      properties:
+        index: {type: integer, description: "Counts recipients from 0, across the request."}
+        to: {type: string}
+        code: {type: string}
+        field: {type: string}
+        detail: {type: string}
+    DryRun:
+      type: object
+      additionalProperties: false
+      required: [messages, parts, price, currency]
+      properties:
+        messages: {type: array, items: {$ref: "#/components/schemas/Quote"}}
+        rejected: {type: array, items: {$ref: "#/components/schemas/Rejected"}}
+        parts: {type: integer}
+        price: {$ref: "#/components/schemas/Money"}
+        currency: {type: string}
+    Quote:
+      type: object
+      additionalProperties: false
+      required: [index, parts, to, from, encoding, class, price]
+      properties:
+        index: {type: integer}
+        parts: {type: integer}
+        to: {type: string}
+        from: {type: string}
+        encoding: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        price: {$ref: "#/components/schemas/Money"}
+        text: {type: string, description: "Only on a draft's first quote."}
+    Message:
+      type: object
+      additionalProperties: false
+      required: [id, direction, status, final, possible_duplicate, tenant, from, to, via, parts, created_at, attempts]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        direction: {type: string, enum: [outbound, inbound]}
+        status: {$ref: "#/components/schemas/Status"}
+        final: {type: boolean}
+        possible_duplicate: {type: boolean}
+        tenant: {type: string}
+        from: {type: string}
+        to: {type: string}
+        via: {type: string}
+        reason: {type: string}
+        text: {type: string}
+        data: {type: string}
+        udh: {type: string}
+        flash: {type: boolean}
+        incomplete: {type: boolean}
+        class: {$ref: "#/components/schemas/Class"}
+        parts: {type: integer}
+        price: {$ref: "#/components/schemas/Money"}
+        currency: {type: string}
+        reference: {type: string}
+        label: {type: string}
+        campaign: {type: string}
+        template: {type: string}
+        created_at: {type: string, format: date-time}
+        send_at: {type: string, format: date-time}
+        valid_until: {type: string, format: date-time}
+        done_at: {type: string, format: date-time}
+        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+    Attempt:
+      type: object
+      additionalProperties: false
+      required: [channel, account, from, started_at, parts]
+      properties:
+        channel: {type: string}
+        account: {type: string}
+        from: {type: string}
+        started_at: {type: string, format: date-time}
+        parts: {type: array, items: {$ref: "#/components/schemas/Part"}}
+    Part:
+      type: object
+      additionalProperties: false
+      required: [number, state]
+      properties:
+        number: {type: integer}
+        state: {type: string, enum: [pending, sending, in_doubt, refused, accepted, reported]}
+        carrier_id: {type: string}
+        code: {type: string}
+        answered_at: {type: string, format: date-time}
+        code_number: {type: integer}
+        retries: {type: integer}
+        throttles: {type: integer}
+        unanswered: {type: integer}
+        receipt: {$ref: "#/components/schemas/Receipt"}
+    Receipt:
+      type: object
+      additionalProperties: false
+      required: [id, state, at]
+      properties:
+        id: {type: string}
+        state: {type: string}
+        carrier_status: {type: string}
+        carrier_error: {type: string}
+        at: {type: string, format: date-time}
+    Reply:
+      type: object
+      additionalProperties: false
+      required: [id, message_id, from, to, received_at]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        message_id: {$ref: "#/components/schemas/ID"}
+        from: {type: string}
+        to: {type: string}
+        text: {type: string}
+        data: {type: string}
+        udh: {type: string}
+        flash: {type: boolean}
+        incomplete: {type: boolean}
+        received_at: {type: string, format: date-time}
+    Acknowledge:
+      type: object
+      additionalProperties: false
+      required: [ids]
+      properties:
+        ids: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ID"}}
+    Acknowledged:
+      type: object
+      additionalProperties: false
+      required: [acknowledged]
+      properties:
+        acknowledged: {type: integer}
+    NewTemplate:
+      type: object
+      additionalProperties: false
+      required: [name, text]
+      properties:
+        name: {type: string}
+        text: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+    Template:
+      type: object
+      additionalProperties: false
+      required: [tenant, name, text, class, state, applied]
+      properties:
+        tenant: {type: string}
+        name: {type: string}
+        text: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        variables: {type: array, items: {type: string}}
+        state: {type: string, enum: [pending, approved, rejected]}
+        applied: {type: string, format: date-time}
+        reviewed: {type: string, format: date-time}
+        note: {type: string}
+    NewSignature:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+    Signature:
+      type: object
+      additionalProperties: false
+      required: [tenant, name, state, applied]
+      properties:
+        tenant: {type: string}
+        name: {type: string}
+        state: {type: string, enum: [pending, approved, rejected]}
+        applied: {type: string, format: date-time}
+        reviewed: {type: string, format: date-time}
+        note: {type: string}
+    NewOptOuts:
+      type: object
+      additionalProperties: false
+      required: [numbers]
+      properties:
+        numbers: {$ref: "#/components/schemas/Numbers"}
+    OptOut:
+      type: object
+      additionalProperties: false
+      required: [number, added]
+      properties:
+        number: {type: string}
+        added: {type: string, format: date-time}
+    NewCampaign:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id: {type: string}
+        name: {type: string}
+    Campaign:
+      type: object
+      additionalProperties: false
+      required: [tenant, id, state, created]
+      properties:
+        tenant: {type: string}
+        id: {type: string}
+        name: {type: string}
+        state: {type: string, enum: [running, paused, cancelled]}
+        created: {type: string, format: date-time}
+        totals: {$ref: "#/components/schemas/Totals"}
+    Totals:
+      type: object
+      additionalProperties: false
+      required: [accepted, sent, delivered, failed, expired, cancelled, unknown, pending]
+      properties:
+        accepted: {type: integer}
+        sent: {type: integer}
+        delivered: {type: integer}
+        failed: {type: integer}
+        expired: {type: integer}
+        cancelled: {type: integer}
+        unknown: {type: integer}
+        pending: {type: integer}
+    Usage:
+      type: object
+      additionalProperties: false
+      required: [time_zone, items]
+      properties:
+        time_zone: {type: string}
+        items: {type: array, items: {$ref: "#/components/schemas/UsageRow"}}
+    UsageRow:
+      type: object
+      additionalProperties: false
+      required: [day, tenant, label, currency, accepted, sent, delivered, failed, expired, cancelled, unknown, replies, charged_parts, charge]
+      properties:
+        day: {type: string, format: date}
+        tenant: {type: string}
+        label: {type: string}
+        currency: {type: string}
+        accepted: {type: integer}
+        sent: {type: integer}
+        delivered: {type: integer}
+        failed: {type: integer}
+        expired: {type: integer}
+        cancelled: {type: integer}
+        unknown: {type: integer}
+        replies: {type: integer}
+        charged_parts: {type: integer}
+        charge: {$ref: "#/components/schemas/Money"}
+    Messages:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        next: {type: string}
+    Replies:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Reply"}}
+        next: {type: string}
+    Templates:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Template"}}
+        next: {type: string}
+    Signatures:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Signature"}}
+        next: {type: string}
+    OptOuts:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/OptOut"}}
+        next: {type: string}
+    Campaigns:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Campaign"}}
+        next: {type: string}
+    Event:
+      type: object
+      additionalProperties: false
+      required: [type, timestamp, data]
+      properties:
+        type: {type: string}
+        timestamp: {type: string, format: date-time}
+        data: {$ref: "#/components/schemas/EventData"}
+    EventData:
+      type: object
+      additionalProperties: false
+      required: [id, status, from, to, parts]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        status: {$ref: "#/components/schemas/Status"}
+        from: {type: string}
+        to: {type: string}
+        reference: {type: string}
+        reason: {type: string}
+        carrier_status: {type: string}
+        carrier_error: {type: string}
+        parts: {type: integer}
+        possible_duplicate: {type: boolean}
+        text: {type: string}
+        data: {type: string}
+        udh: {type: string}
+        flash: {type: boolean}
+        incomplete: {type: boolean}
+    Problem:
+      type: object
+      additionalProperties: false
+      required: [type, title, detail, code, status]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        detail: {type: string}
+        code: {type: string}
+        field: {type: string}
+        status: {type: integer}
