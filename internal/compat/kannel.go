@@ -11,9 +11,9 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/admission"
-	"github.com/shortwire-sms/shortwire/internal/api"
 	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/view"
 	"github.com/shortwire-sms/shortwire/internal/webhook"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -82,8 +82,8 @@ func (c *call) setRecipients(req *admission.Request, to []byte) *reply {
 	default:
 		return rejected("Missing receiver number")
 	}
-	if req.To = strings.Fields(string(to)); len(req.To) > api.MaxBatch {
-		return rejected("More than " + strconv.Itoa(api.MaxBatch) + " receivers")
+	if req.To = strings.Fields(string(to)); len(req.To) > view.MaxBatch {
+		return rejected("More than " + strconv.Itoa(view.MaxBatch) + " receivers")
 	}
 	slices.Sort(req.To)
 	req.To = slices.Compact(req.To)
