@@ -30,12 +30,17 @@ func newRoot() *cobra.Command {
 	addVersion(root)
 	root.AddCommand(
 		newBench(),
+		newCampaign(),
 		newCheck(),
 		newDecode(),
 		newDemo(),
 		newInit(),
+		newRoute(),
+		newSend(),
 		newServe(),
 		newSimulate(),
+		newStore(),
+		newTree(),
 	)
 	return root
 }

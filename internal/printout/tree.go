@@ -26,7 +26,7 @@ func drawActor(table *Table, n *status.Node, branch, trunk string, offset int, n
 		drawActor(table, &n.Children[i], trunk+branch, trunk+below, 0, now)
 	}
 	if next < n.ChildTotal {
-		table.Row(fmt.Sprintf("%s└─ %d more", trunk, n.ChildTotal-next), "", "", fmt.Sprintf("see: shortwire tree %q --offset %d", n.Path, next))
+		table.Row(fmt.Sprintf("%s└─ %d more", trunk, n.ChildTotal-next), "", "", fmt.Sprintf("next page: %q --offset %d", n.Path, next))
 	}
 }
 

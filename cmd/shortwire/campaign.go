@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortwire-sms/shortwire/internal/client"
+	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/view"
+)
+
+func newCampaign() *cobra.Command {
+	group := newGroup("campaign", "Follow and control the campaigns that send --file starts")
+	connect := tenantFlags(group)
+	group.AddCommand(
+		newCampaignList(connect),
+		newCampaignAction(connect, "status", "Show a campaign's delivery totals", (*client.Client).Campaign),
+		newCampaignAction(connect, "pause", "Hold the messages that have not left", (*client.Client).PauseCampaign),
+		newCampaignAction(connect, "resume", "End a pause", (*client.Client).ResumeCampaign),
+		newCampaignAction(connect, "cancel", "End the messages that have not left, for good", (*client.Client).CancelCampaign),
+	)
+	return group
+}
+
+func newCampaignList(connect func() (*client.Client, error)) *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Short: "List the tenant's campaigns", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			api, err := connect()
+			if err != nil {
+				return err
+			}
+			campaigns, err := api.Campaigns(command.Context())
+			if err != nil {
+				return err
+			}
+			return output(command).Print(campaigns, printout.Campaigns(campaigns...))
+		},
+	}
+}
+
+type campaignAction func(*client.Client, context.Context, string) (view.Campaign, error)
+
+func newCampaignAction(connect func() (*client.Client, error), name, short string, act campaignAction) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " ID", Short: short, Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			api, err := connect()
+			if err != nil {
+				return err
+			}
+			campaign, err := act(api, command.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			return output(command).Print(campaign, printout.Campaigns(campaign))
+		},
+	}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/client"
+	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/view"
+)
+
+// sending holds the flags that one message and a file have in common.
+type sending struct {
+	draft     view.Draft
+	class     string
+	variables []string
+	validFor  time.Duration
+	dryRun    bool
+}
+
+// single holds the flags for one message.
+type single struct {
+	to, idempotencyKey string
+	wait               bool
+	timeout            time.Duration
+}
+
+func newSend() *cobra.Command {
+	command := &cobra.Command{
+		Use: "send (--to NUMBER | --file FILE)", Short: "Send one message, or a campaign from a CSV or xlsx file", Args: cobra.NoArgs,
+		Example: "  shortwire send --to +8613800138000 --text Hello --wait",
+	}
+	var (
+		common sending
+		one    single
+	)
+	connect := tenantFlags(command)
+	common.addFlags(command)
+	one.addFlags(command)
+	command.RunE = func(*cobra.Command, []string) error {
+		api, err := connect()
+		if err = errors.Join(err, common.complete()); err != nil {
+			return err
+		}
+		return one.send(command, api, &common)
+	}
+	return command
+}
+
+func (s *sending) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&s.draft.Text, "text", "", "the text; for a file it may name columns, as in {name}")
+	flags.StringVar(&s.draft.Template, "template", "", "the `name` of an approved template, in place of a text")
+	flags.StringArrayVar(&s.variables, "var", nil, "a variable, as `NAME=VALUE`; repeat for more")
+	flags.StringVar(&s.draft.From, "from", "", "the `sender` (default: the tenant's)")
+	choiceFlag(command, &s.class, "class", "", "the class, if not the tenant's (for a file, marketing)", classNames)
+	flags.TimeVar(&s.draft.SendAt, "send-at", time.Time{}, []string{time.RFC3339}, "when to send, such as 2027-03-01T09:00:00+08:00")
+	flags.DurationVar(&s.validFor, "valid-for", 0, "how long a message may wait to be sent (default: its class's)")
+	flags.StringVar(&s.draft.Label, "label", "", "the cost centre that usage is counted under")
+	flags.StringVar(&s.draft.Campaign, "campaign", "", "the campaign's `id` (for a file, default: derived from the template or text)")
+	flags.BoolVar(&s.dryRun, "dry-run", false, "show the text, parts and price, and send nothing")
+	command.MarkFlagsMutuallyExclusive("text", "template")
+}
+
+// complete fills the draft's fields that are not written as their flags are.
+func (s *sending) complete() error {
+	if s.validFor != 0 && s.validFor < time.Second {
+		return errors.New("--valid-for must be a second or more")
+	}
+	s.draft.ValidFor = int(s.validFor.Seconds())
+	if s.class != "" {
+		class, err := config.ParseClass(s.class)
+		if err != nil {
+			return fmt.Errorf("--class: %w", err)
+		}
+		s.draft.Class = &class
+	}
+	if len(s.variables) > 0 {
+		s.draft.Variables = map[string]string{}
+	}
+	for _, variable := range s.variables {
+		name, value, ok := strings.Cut(variable, "=")
+		if !ok {
+			return fmt.Errorf("--var %q is not NAME=VALUE", variable)
+		}
+		s.draft.Variables[name] = value
+	}
+	return nil
+}
+
+func (s *single) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&s.to, "to", "", "the recipient's `number`")
+	flags.StringVar(&s.idempotencyKey, "idempotency-key", "", "a `key` that makes repeating the command send nothing more")
+	flags.BoolVar(&s.wait, "wait", false, "wait for the final status, and fail unless it is delivered")
+	flags.DurationVar(&s.timeout, "timeout", 5*time.Minute, "how long --wait waits; 0 is for ever")
+}
+
+func (s *single) send(command *cobra.Command, api *client.Client, common *sending) error {
+	common.draft.To = []string{s.to}
+	request, out := &view.Send{Draft: common.draft}, output(command)
+	if common.dryRun {
+		run, err := api.DryRun(command.Context(), request)
+		if err != nil {
+			return err
+		}
+		if len(run.Messages) == 0 {
+			return errors.New(run.Rejected[0].Detail)
+		}
+		return out.Print(run, printout.Quote(&run.Messages[0], run.Currency))
+	}
+	sent, err := api.Send(command.Context(), s.idempotencyKey, request)
+	if err != nil {
+		return err
+	}
+	if s.wait {
+		return s.await(command, api, sent.Messages[0])
+	}
+	return out.Print(sent.Messages[0], printout.Accepted(sent.Messages[0]))
+}
+
+func (s *single) await(command *cobra.Command, api *client.Client, accepted view.Accepted) error {
+	ctx, cancel := lasting(command, s.timeout)
+	defer cancel()
+	m, err := api.Await(ctx, accepted.ID)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded) && m.ID != 0:
+		err = fmt.Errorf("the message has no final status after %s", s.timeout)
+	case err != nil:
+		return fmt.Errorf("message %s was accepted, but its status is not known: %w", accepted.ID, err)
+	case m.Status != message.Delivered:
+		err = errors.New("the message was not delivered")
+	}
+	return errors.Join(output(command).Print(m, printout.Outcome(&m)), err)
+}
