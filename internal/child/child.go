@@ -31,6 +31,11 @@ type Process struct {
 
 // Start runs a program in dir, with its output in a file there.
 func Start(dir, program string, args ...string) (*Process, error) {
+	return StartWith(nil, dir, program, args...)
+}
+
+// StartWith is Start with more variables, each NAME=value, in the environment.
+func StartWith(env []string, dir, program string, args ...string) (*Process, error) {
 	output, err := os.Create(filepath.Join(dir, filepath.Base(program)+".log"))
 	if err != nil {
 		return nil, err
@@ -38,6 +43,7 @@ func Start(dir, program string, args ...string) (*Process, error) {
 	defer output.Close()
 	p := &Process{command: exec.Command(program, args...), log: output.Name(), ended: make(chan struct{})}
 	p.command.Dir, p.command.Stdout, p.command.Stderr = dir, output, output
+	p.command.Env = append(p.command.Environ(), env...)
 	if err := p.command.Start(); err != nil {
 		return nil, err
 	}
@@ -77,6 +83,24 @@ func (p *Process) Tail() string {
 func (p *Process) Kill() {
 	_ = p.command.Process.Kill() // It may have ended already.
 	<-p.ended
+}
+
+// Signal sends the program a signal.
+func (p *Process) Signal(signal os.Signal) error { return p.command.Process.Signal(signal) }
+
+// Wait fails unless the program ends with success within a minute.
+func (p *Process) Wait(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
+	defer cancel()
+	select {
+	case <-ctx.Done():
+		return fmt.Errorf("waiting for the program to end: %w: %s", ctx.Err(), p.Tail())
+	case <-p.ended:
+	}
+	if state := p.command.ProcessState; !state.Success() {
+		return fmt.Errorf("%v: %s", state, p.Tail())
+	}
+	return nil
 }
 
 // Usage is what a process has consumed.
