@@ -32,6 +32,7 @@ func newRoot() *cobra.Command {
 		newBench(),
 		newCampaign(),
 		newCheck(),
+		newGroup("config", "Work on a cluster's shared configuration", newConfigPush()),
 		newDecode(),
 		newDemo(),
 		newInit(),
