@@ -38,6 +38,8 @@ type Config struct {
 	Binds, Window int
 	// ImmediateReply answers HTTP before the message has been routed.
 	ImmediateReply bool
+	// ReplyURL, with Kannel's escapes, is fetched for each message from a phone.
+	ReplyURL string
 }
 
 // Kannel is a running bearerbox and smsbox.
@@ -83,7 +85,13 @@ username = ` + Username + `
 password = ` + Password + `
 max-messages = 20
 concatenation = true
-`))
+{{if .ReplyURL}}
+group = sms-service
+keyword = default
+catch-all = true
+max-messages = 0
+get-url = "{{.ReplyURL}}"
+{{end}}`))
 
 // Start returns once every bind is up and messages can be sent.
 func Start(ctx context.Context, config Config) (*Kannel, error) {

@@ -1,0 +1,3 @@
+// Package interop holds only tests: the whole gateway, on loopback, against
+// programs that others wrote.
+package interop
