@@ -16,6 +16,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/admin"
 	"github.com/shortwire-sms/shortwire/internal/api"
+	"github.com/shortwire-sms/shortwire/internal/compat"
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -113,7 +114,8 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	if err := n.joinPeers(ctx, o.OwnsProcess); err != nil {
 		return errors.Join(err, n.Gateway.Drain(ctx))
 	}
-	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Ledger: n.Ledger, Catalog: n.Catalog, Store: s, Log: n.log})
+	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Ledger: n.Ledger, Catalog: n.Catalog, Store: s, Log: n.log,
+		Others: compat.New(n.Admission, n.Ledger).Serve})
 	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log})
 	// The admin port outlasts the others, so that an operator can watch the drain.
 	n.serve("admin", n.admin, adminPort)
