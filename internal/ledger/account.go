@@ -19,6 +19,8 @@ type account struct {
 	// idScope is where its carrier's ids are unique.
 	idScope   string
 	questions questions
+	// reportsPromptly says whether its last receipt came soon enough to linger for.
+	reportsPromptly bool
 	// carried is when it was last lent each stream of marketing.
 	carried map[dispatch.Stream]message.Time
 

@@ -72,7 +72,7 @@ func (r *round) advance(it *item, woken bool) {
 	case p.reported == p.taken || p.reported > 0 && r.oneReceiptForAll(attempt):
 		r.finish(it, message.Delivered, "")
 	default:
-		r.awaitReceipts(it, attempt)
+		r.awaitReceipts(it, attempt, woken)
 	}
 }
 
@@ -97,18 +97,6 @@ func wordOf(report *message.Report) string {
 func (r *round) oneReceiptForAll(attempt *message.Attempt) bool {
 	a := r.account(attempt.Channel, attempt.Account)
 	return a != nil && a.channel.Receipts == config.OneForAll
-}
-
-func (r *round) awaitReceipts(it *item, attempt *message.Attempt) {
-	answered := attempt.Started
-	for i := range attempt.Parts {
-		answered = max(answered, attempt.Parts[i].Answered)
-	}
-	if deadline := answered.Add(r.config.Messages.ReceiptTimeout); r.now < deadline {
-		r.park(it, deadline)
-	} else {
-		r.finish(it, message.Unknown, "no receipt came in time")
-	}
 }
 
 // refused offers a message to another channel if one might take it, or fails it.

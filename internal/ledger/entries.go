@@ -16,11 +16,16 @@ type entry struct {
 	touched, changed bool
 	// checked makes the commit conflict if another node has written it meanwhile.
 	checked bool
+	// owner is the message that a carrier id was just given to. While that lingers,
+	// the entry stays in memory only.
+	owner *item
 }
 
 func (e *entry) set(value []byte, expires message.Time) {
 	e.Value, e.Expires, e.present, e.changed = value, int64(expires)/1000, true, true
 }
+
+func (e *entry) lingers() bool { return e.present && e.owner != nil && e.owner.lingers }
 
 func (e *entry) delete() { e.Value, e.present, e.changed = nil, false, true }
 
@@ -86,7 +91,7 @@ func (r *round) loadEntries(keys []store.Key) {
 
 func (r *round) writeEntries() {
 	for _, e := range r.entries {
-		if e.changed && (e.present || e.stored) {
+		if e.changed && (e.present || e.stored) && !e.lingers() {
 			r.batch.Entries = append(r.batch.Entries, store.EntryWrite{Entry: e.Entry, Delete: !e.present, Checked: e.checked})
 		}
 	}
@@ -94,18 +99,18 @@ func (r *round) writeEntries() {
 
 func (r *round) keepEntries() {
 	for _, e := range r.entries {
-		keep := e.changed && e.present && e.Space == store.CarrierIDs
-		e.stored, e.touched, e.changed = e.present, false, false
-		if !keep {
+		if e.touched, e.changed = false, false; !e.lingers() {
 			delete(r.cache.entries, e.Key)
-		} else if key, ok := r.cache.recentEntries.push(e.Key); ok {
-			delete(r.cache.entries, key)
 		}
 	}
 }
 
+// forgetEntries goes before forgetItems. A lingering message that loses its entry
+// is forgotten with it, and so is indexed afresh.
 func (r *round) forgetEntries() {
 	for _, e := range r.entries {
-		delete(r.cache.entries, e.Key)
+		if delete(r.cache.entries, e.Key); e.owner != nil && e.owner.lingered {
+			r.touch(e.owner)
+		}
 	}
 }

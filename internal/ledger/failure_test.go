@@ -142,3 +142,42 @@ func churn(w *world, seed uint64) {
 	require.EqualValues(t, len(told), sum[usage.Accepted])
 	require.EqualValues(t, len(told), sum[usage.Delivered])
 }
+
+// A carrier that reports promptly makes its messages linger, with no index entry.
+func TestLingeringMessageIsStillMatchedLaterAfterACrashOrAFailedCommit(t *testing.T) {
+	for name, meanwhile := range map[string]func(*world){
+		"at once": func(*world) {},
+		"later":   func(*world) { wait(time.Minute) },
+		"crash":   func(w *world) { w.Crash() },
+		"failed commit": func(w *world) {
+			w.Faults.Fail(store.ErrFull)
+			early := message.Receipt{Channel: "a", Account: "main", CarrierID: "B"}
+			require.Error(w.t, w.Ledger.Do(&ledger.Work{Receipts: []message.Receipt{early}}))
+			w.Faults.Fail(nil)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run(t, shop+oneChannel, func(t *testing.T, w *world) {
+				carrier := w.carrier("a", 8)
+				w.send("prompt")
+				carrier.accept(carrier.one(), "1")
+				w.receipt("a", "1", protocol.Delivered)
+				id := w.send(threeParts)
+				carrier.accept(carrier.one(), "A", "B", "C")
+				w.receipt("a", "A", protocol.Delivered)
+				records, err := w.Store.Records(t.Context(), []protocol.ID{id})
+				require.NoError(t, err)
+				require.Equal(t, store.Claimed, records[0].Stage)
+
+				meanwhile(w)
+				w.receipt("a", "B", protocol.Delivered)
+				w.receipt("a", "C", protocol.Delivered)
+				w.expectStatus(id, message.Delivered)
+				require.False(t, w.message(id).MaybeDuplicate)
+				index, err := w.Store.ScanEntries(t.Context(), store.EntryRange{Space: store.CarrierIDs, Limit: 1})
+				require.NoError(t, err)
+				require.Empty(t, index)
+			})
+		})
+	}
+}

@@ -21,6 +21,9 @@ type item struct {
 	touched, changed bool
 	// ending is set when this round stores the end of loan.
 	ending bool
+	// lingers is set while it is claimed and awaits a receipt; lingered if it was
+	// committed so.
+	lingers, lingered bool
 	// stale is set when a failed round has spoilt it, and only loan is still true.
 	stale bool
 }
@@ -48,8 +51,19 @@ func (r *round) touch(it *item) *item {
 
 // put gives an item its place, and has it written.
 func (r *round) put(it *item, place store.Place) {
-	it.place, it.changed = place, true
+	if it.lingers && place.Stage == store.Waiting {
+		r.reindex(it.Message)
+	}
+	it.place, it.changed, it.lingers = place, true, false
 }
+
+// foreign reports whether another process has claimed the item, and so alone may write it.
+func (it *item) foreign() bool {
+	return it.place.Stage == store.Claimed && it.loan == nil && !it.lingers
+}
+
+// atRest reports whether the item is live and no borrower has it.
+func (it *item) atRest() bool { return it.place.Stage == store.Waiting || it.lingers }
 
 // enqueue puts an item in a queue, from which this round may still lend it.
 func (r *round) enqueue(it *item, key *dispatch.Key, wake message.Time) {
@@ -132,7 +146,7 @@ func (r *round) adopt(records []store.Record) []*item {
 
 func (r *round) fill(it *item, record *store.Record) {
 	it.version, it.was, it.place, it.stale = record.Version, record.Place, record.Place, false
-	it.Stored = message.Stored{}
+	it.Stored, it.lingers, it.lingered = message.Stored{}, false, false
 	if record.Version == 0 {
 		it.was, it.place = store.Place{}, store.Place{}
 		return
@@ -163,31 +177,21 @@ func (r *round) writeItems() {
 
 func (r *round) keepItems() {
 	for _, it := range r.items {
-		changed, isNew := it.changed, it.version == 0
-		if changed {
+		isNew := it.version == 0
+		if it.changed {
 			r.noteMove(it)
 			it.version++
 			it.was = it.place
 		}
-		it.touched, it.changed, it.ending = false, false, false
-		switch {
-		case it.loan != nil:
-			if isNew {
-				r.remember(it)
-			}
-		case changed && it.place.Stage == store.Waiting && it.Message != nil && it.Message.Status == message.Sent:
-			if id, ok := r.cache.recentItems.push(it.id); ok {
-				r.evict(id)
-			}
-		default:
-			delete(r.cache.items, it.id)
+		if it.lingers && !it.lingered {
+			r.lingering = append(r.lingering, lingerer{it, r.now.Add(r.lingerTime())})
 		}
-	}
-}
-
-func (r *round) evict(id protocol.ID) {
-	if it := r.cache.items[id]; it != nil && it.loan == nil && !it.touched {
-		delete(r.cache.items, id)
+		it.touched, it.changed, it.ending, it.lingered = false, false, false, it.lingers
+		if it.loan == nil && !it.lingers {
+			delete(r.cache.items, it.id)
+		} else if isNew {
+			r.remember(it)
+		}
 	}
 }
 
@@ -219,7 +223,10 @@ func (r *round) forgetItems() {
 		it.ending = false
 	}
 	for _, it := range r.items {
-		it.touched, it.changed, it.stale = false, false, true
+		if it.lingered {
+			r.suspects = append(r.suspects, suspect{it.id, it.Holder})
+		}
+		it.touched, it.changed, it.lingers, it.lingered, it.stale = false, false, false, false, true
 		if it.loan == nil {
 			delete(r.cache.items, it.id)
 		}

@@ -48,10 +48,11 @@ type (
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
-	store store.Store
-	ids   *protocol.IDSource
-	rules Rules
-	log   zerolog.Logger
+	store  store.Store
+	shared bool
+	ids    *protocol.IDSource
+	rules  Rules
+	log    zerolog.Logger
 	// latest is the configuration for calls made on other goroutines.
 	latest   atomic.Pointer[config.Config]
 	monitor  monitor
@@ -77,12 +78,19 @@ type Ledger struct {
 	refs       concatRefs
 	clock      schedule
 	// settled are the ended loan parts that have yet to be stored.
-	settled []Outcome
-	// suspects may have been claimed by a commit whose result is unknown.
+	settled   []Outcome
+	lingering []lingerer
+	// suspects may be claimed by this process, though it has forgotten them.
 	suspects []suspect
 	// spoilt is set from a failed try until the next commit.
 	spoilt bool
 	round  round
+}
+
+// cache holds what the round has touched, and what this process has claimed.
+type cache struct {
+	items   map[protocol.ID]*item
+	entries map[store.Key]*entry
 }
 
 // job is one entry of the inbox. Any of its fields may be set.
@@ -103,7 +111,8 @@ func Start(o Options) (*Ledger, error) {
 		journals:   journals{written: make(chan struct{}, 1), full: make(chan struct{}, 1)},
 		dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers),
 		accounts:   map[dispatch.Account]*account{},
-		cache:      newCache(o.Store.Shared()),
+		cache:      cache{map[protocol.ID]*item{}, map[store.Key]*entry{}},
+		shared:     o.Store.Shared(),
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	l.latest.Store(o.Config)

@@ -229,7 +229,7 @@ func (s *server) Lend(q *queue, to *dispatch.Link[*Link]) int {
 	if loan == nil {
 		return 0
 	}
-	it.Holder = r.store.Code()
+	it.Holder = r.code
 	r.put(it, store.Place{Stage: store.Claimed})
 	loan.ID, loan.Class = it.id, q.Class
 	loan.link, loan.item, loan.open, loan.holder, loan.lent = to.Owner, it, len(loan.Parts), it.Holder, r.now

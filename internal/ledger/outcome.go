@@ -44,6 +44,10 @@ func (r *round) applyOutcomes() {
 		case it.Event != nil:
 			r.endEventLoan(it)
 		default:
+			if r.spoilt {
+				// The failed commit may have stored its answers after all, and left it lingering.
+				r.reindex(it.Message)
+			}
 			r.advance(it, false)
 		}
 	}
@@ -76,7 +80,7 @@ func (r *round) applyOutcome(it *item, o *Outcome) {
 		if o.Fate == TimedOut || o.CarrierID != "" {
 			part.Answered = r.now
 		}
-		r.index(it.Message, o)
+		r.index(it, o)
 	}
 }
 
@@ -99,12 +103,12 @@ func (r *round) applyLate(it *item, o *Outcome) {
 	if part == nil || part.State != message.InDoubt || o.Fate != Answered || o.Result != protocol.Success {
 		return
 	}
-	if it.place.Stage == store.Claimed && it.loan == nil {
+	if it.foreign() {
 		return
 	}
 	r.bill(it.Message, part, -1)
 	r.answer(it, part, o)
-	if it.changed = true; it.place.Stage == store.Waiting {
+	if it.changed = true; it.atRest() {
 		r.advance(it, false)
 	}
 }
@@ -121,7 +125,7 @@ func (r *round) answer(it *item, part *message.Part, o *Outcome) {
 	if o.Result == protocol.Success {
 		part.State, part.CarrierID = message.Accepted, o.CarrierID
 		r.bill(m, part, 1)
-		r.index(m, o)
+		r.index(it, o)
 		r.liftHold(m, o.Loan)
 		if m.Origin.Receipt != protocol.NoReceipt {
 			link.accepted.push(m.ID)
@@ -145,10 +149,13 @@ func (r *round) answer(it *item, part *message.Part, o *Outcome) {
 }
 
 // index lets the receipt for a part find it. A reused id passes to the new part.
-func (r *round) index(m *message.Message, o *Outcome) {
+func (r *round) index(it *item, o *Outcome) {
+	m := it.Message
 	r.postings.AddCarrierID(o.CarrierID, m.ID)
 	if o.CarrierID != "" && m.Origin.Receipt != protocol.NoReceipt {
 		ref := partRef{m.ID, o.Loan.attempt, int(o.Loan.Parts[o.Part].index)}
-		r.blind(o.Loan.link.account.responseKey(o.CarrierID)).set(ref.encode(), 0)
+		e := r.blind(o.Loan.link.account.responseKey(o.CarrierID))
+		e.set(ref.encode(), 0)
+		e.owner = it
 	}
 }

@@ -80,8 +80,7 @@ func (r *round) match(a *arrival) bool {
 		a.index.delete()
 		return false
 	}
-	// Only the node that has claimed a message may write it.
-	if it.place.Stage == store.Claimed && it.loan == nil {
+	if it.foreign() {
 		return false
 	}
 	m := it.Message
@@ -96,7 +95,7 @@ func (r *round) match(a *arrival) bool {
 	}
 	it.changed = true
 	r.report(m, attempt, part, a)
-	if attempt == m.Current() && it.place.Stage == store.Waiting {
+	if attempt == m.Current() && it.atRest() {
 		r.advance(it, false)
 	}
 	return true
@@ -122,7 +121,9 @@ func (r *round) report(m *message.Message, attempt *message.Attempt, part *messa
 	}
 	part.State = message.Reported
 	a.index.delete()
-	r.counts.receipt(a.account, report.State == protocol.Delivered, r.now.Sub(part.Answered))
+	latency := r.now.Sub(part.Answered)
+	a.account.reportsPromptly = latency < r.lingerTime()
+	r.counts.receipt(a.account, report.State == protocol.Delivered, latency)
 }
 
 // keepOrphan stores a receipt that may have overtaken its response.

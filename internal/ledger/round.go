@@ -23,6 +23,8 @@ type round struct {
 	*Ledger
 	now message.Time
 	tx  store.Tx
+	// code is the store's, which changes with its lease.
+	code uint16
 	// err is the first failure to read. Steps carry on with what they have, and
 	// nothing is committed.
 	err error
@@ -89,15 +91,16 @@ func (r *round) try(jobs []job, now message.Time) error {
 			return err
 		}
 	}
-	r.now, r.err, r.next = now, nil, r.clock
+	r.now, r.code, r.err, r.next = now, r.store.Code(), nil, r.clock
 	r.next.pause, r.next.dispatch = 0, never
 	r.tx = r.store.Begin(r.ctx)
 	defer r.tx.Abort()
 
 	// Answers come before receipts, which may name the ids that they bring.
 	r.applyOutcomes()
-	r.applyReceipts(jobs)
 	r.recoverClaims()
+	r.applyReceipts(jobs)
+	r.endLingering()
 	r.fireTimers()
 	r.prefetch(jobs)
 	for i := range jobs {
@@ -155,6 +158,9 @@ func (r *round) keep() {
 	}
 	r.publishCounts()
 	r.keepJournals()
+	if len(r.lingering) > 0 {
+		r.next.dispatch = min(r.next.dispatch, r.lingering[0].until)
+	}
 	if !r.counts.idle {
 		r.next.survey = min(r.next.survey, r.now.Add(r.surveyEvery()))
 	}
@@ -175,9 +181,9 @@ func (r *round) forget(cause error) {
 	}
 	clear(r.loans)
 	r.loans = r.loans[:0]
+	r.forgetEntries()
 	r.forgetItems()
 	r.spoilt = true
-	r.forgetEntries()
 	if !certain {
 		r.clock = schedule{}
 	}

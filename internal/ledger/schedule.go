@@ -19,7 +19,7 @@ type schedule struct {
 	recover message.Time
 	// survey is when to read the depths of the queues and the free space.
 	survey message.Time
-	// dispatch is when to try the queues again though nothing has happened.
+	// dispatch is when to run a round though nothing has happened.
 	dispatch message.Time
 	// pause holds all of them back after a failure.
 	pause message.Time

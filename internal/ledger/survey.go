@@ -14,7 +14,7 @@ const (
 )
 
 func (l *Ledger) surveyEvery() time.Duration {
-	if l.store.Shared() {
+	if l.shared {
 		return sharedSurvey
 	}
 	return localSurvey
@@ -27,7 +27,7 @@ func (l *Ledger) survey(now message.Time, starting bool) error {
 	if err != nil {
 		return err
 	}
-	if starting || l.store.Shared() {
+	if starting || l.shared {
 		if err := l.loadHolds(); err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (l *Ledger) survey(now message.Time, starting bool) error {
 	free, known := l.store.Free()
 	l.monitor.surveyed(queues, free, known)
 	l.clock.survey = never
-	if l.store.Shared() || l.monitor.shortOfDisk(l.config) {
+	if l.shared || l.monitor.shortOfDisk(l.config) {
 		l.clock.survey = now.Add(l.surveyEvery())
 	}
 	return nil

@@ -40,7 +40,7 @@ func (r *round) fireTimers() {
 // while timers are busy would cross, again and again, all that were stopped early.
 func (r *round) findNextWake() {
 	ahead := min(max(2*r.now.Sub(r.next.fired), time.Second), time.Hour)
-	if r.store.Shared() {
+	if r.shared {
 		ahead = sharedPoll
 	}
 	r.next.wake = r.now.Add(ahead)
@@ -67,7 +67,7 @@ func (r *round) wake(it *item) {
 	}
 }
 
-// suspect is a claim that may have been committed though its loan was never made.
+// suspect is a claim that may be in the store, though nothing in memory stands for it.
 type suspect struct {
 	id     protocol.ID
 	holder uint16
@@ -93,7 +93,7 @@ func (r *round) recoverClaims() {
 	for _, it := range r.adopt(abandoned) {
 		r.reclaim(it, true)
 	}
-	if r.store.Shared() {
+	if r.shared {
 		r.next.recover = r.now.Add(sharedPoll)
 	} else if len(abandoned) < chore {
 		r.next.recover = never
@@ -101,7 +101,7 @@ func (r *round) recoverClaims() {
 }
 
 func (r *round) reclaim(it *item, mayBeWritten bool) {
-	if r.err != nil || it.place.Stage != store.Claimed || it.onLoan() {
+	if r.err != nil || it.place.Stage != store.Claimed || it.onLoan() || it.lingers {
 		return
 	}
 	if it.Event != nil {
@@ -109,6 +109,7 @@ func (r *round) reclaim(it *item, mayBeWritten bool) {
 		return
 	}
 	m := it.Message
+	r.reindex(m)
 	for i := range m.Current().Parts {
 		if part := &m.Current().Parts[i]; part.State == message.Lent && mayBeWritten {
 			r.doubt(m, part)
