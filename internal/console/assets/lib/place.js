@@ -1,0 +1,18 @@
+// The page and its parameters live in the URL's fragment, so that any view can be linked to.
+
+import { queryOf } from './api.js';
+
+export function place() {
+  const [page, query] = location.hash.slice(1).split('?');
+  return { page: page || 'overview', params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+export const href = (page, params = {}) => `#${page}?${queryOf(params)}`.replace(/\?$/, '');
+
+export const refresh = () => dispatchEvent(new Event('refresh'));
+
+export function go(params) {
+  const next = href(place().page, params);
+  if (next === location.hash) refresh();
+  else location.hash = next;
+}

@@ -1,0 +1,35 @@
+// Words, numbers and times in the reader's language.
+
+export const language = localStorage.language ?? (navigator.language.startsWith('zh') ? 'zh' : 'en');
+
+const strings = await (await fetch(new URL(`../strings/${language}.json`, import.meta.url))).json();
+
+export const t = (key, values = {}) => strings[key]?.replace(/\{(\w+)\}/g, (_, name) => values[name] ?? '');
+
+// word translates a name that the API uses, and leaves one that it does not know.
+export const word = (name) => t(`word.${name}`) ?? name;
+
+const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
+const whole = new Intl.NumberFormat(language, { maximumFractionDigits: 0 });
+
+export const number = (n) => (n < 100 ? plain : whole).format(n);
+
+export const percent = (fraction) => (fraction == null ? '–' : `${plain.format(fraction * 100)}%`);
+
+// Swedish writes times the ISO way.
+export const time = (at) => new Date(at).toLocaleString('sv');
+
+export const clock = (at) => new Date(at).toLocaleTimeString('sv', { hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 }).replace(',', '.');
+
+export function span(milliseconds) {
+  const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
+  if (seconds < 120) return t('span.seconds', { n: seconds });
+  if (seconds < 7200) return t('span.minutes', { n: Math.floor(seconds / 60) });
+  return t('span.hours', { n: Math.floor(seconds / 3600) });
+}
+
+// Money is added up in millionths, as the ledgers keep it.
+export const millionths = (decimal) => Math.round(Number(decimal) * 1e6);
+
+export const money = (amount, currency) =>
+  `${(amount / 1e6).toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency}`;

@@ -1,0 +1,92 @@
+import { session } from '../lib/api.js';
+import { chart, level, meanMilliseconds, rate } from '../lib/chart.js';
+import { h } from '../lib/dom.js';
+import { badge, card, link, muted, table } from '../lib/parts.js';
+import { now, pulse } from '../lib/pulse.js';
+import { number, span, t, word } from '../lib/text.js';
+
+export const live = true;
+
+const mostTroubles = 12;
+
+const troublePages = {
+  account_down: 'actors', account_degraded: 'actors', breaker_open: 'actors', keepalive_missing: 'actors',
+  channel_paused: 'routes', channel_demoted: 'routes', queue_slow: 'routes', marketing_held: 'held', events_set_aside: 'held',
+};
+
+function troubleLine({ code, critical, subject, count = 0, text, detail }) {
+  const page = troublePages[code];
+  return h('li', { class: critical ? 'bad' : 'warn', 'data-key': `${code} ${subject}` },
+    h('b', {}, t(`trouble.${code}`, { subject, count: number(count) }) ?? text), muted(detail),
+    page && link(page, page === 'actors' ? { path: subject, node: session.node } : {}, t('look')));
+}
+
+function troubles(list) {
+  const others = session.nodes.filter(({ name, healthy }) => !healthy && name !== pulse.latest.node)
+    .map(({ name }) => ({ code: 'not_ready', critical: true, subject: name }));
+  const all = [...others, ...list];
+  return h('ul', { class: 'troubles' },
+    all.length === 0 && h('li', { class: 'good' }, h('b', {}, t('all_well')), muted(t('all_well.detail'))),
+    all.slice(0, mostTroubles).map(troubleLine),
+    all.length > mostTroubles && h('li', { class: 'quiet' }, t('more', { n: all.length - mostTroubles })));
+}
+
+function figures({ queued, tenants }) {
+  const perSecond = (read) => number(rate(read)(pulse.readings.at(-1), pulse.readings.at(-2) ?? pulse.readings[0]));
+  const figure = (label, value) => h('div', {}, muted(label), h('strong', {}, value));
+  return h('section', { class: 'card figures' },
+    figure(t('figure.accepted'), perSecond((r) => r.tenants.accepted)),
+    figure(t('figure.delivered'), perSecond((r) => r.tenants.delivered)),
+    figure(t('figure.undelivered'), perSecond((r) => r.tenants.undelivered)),
+    figure(t('figure.refused'), perSecond((r) => r.tenants.refused)),
+    figure(t('figure.queued'), number(queued)),
+    figure(t('figure.sessions'), number(tenants.sessions)));
+}
+
+const family = (title, note, ...series) =>
+  card(title, h('p', { class: 'muted' }, note), chart(series.map(([label, tone, value]) => ({ label, tone, value }))));
+
+const families = ({ connection, reconnect }) => h('div', { class: 'families' },
+  family(t('family.connection'), t('note.connection', { n: number(connection.disconnects) }),
+    [t('series.bound'), 'good', level((r) => r.connection.bound)],
+    [t('series.configured'), 'quiet', level((r) => r.connection.configured)],
+    [t('series.login_failures'), 'bad', rate((r) => r.connection.login_failures)]),
+  family(t('family.reconnect'), t('note.reconnect', { n: number(reconnect.succeeded) }),
+    [t('series.in_backoff'), 'warn', level((r) => r.reconnect.in_backoff)],
+    [t('series.attempts'), 'accent', rate((r) => r.reconnect.attempts)],
+    [t('series.succeeded'), 'good', rate((r) => r.reconnect.succeeded)]),
+  family(t('family.keepalive'), t('note.latency', { latency: meanMilliseconds((r) => r.keepalive.latency) }),
+    [t('series.answered'), 'good', rate((r) => r.keepalive.answered)],
+    [t('series.sent'), 'accent', rate((r) => r.keepalive.sent)],
+    [t('series.timeouts'), 'bad', rate((r) => r.keepalive.timeouts)]),
+  family(t('family.messages'), t('note.latency', { latency: meanMilliseconds((r) => r.messages.latency) }),
+    [t('series.accepted'), 'accent', rate((r) => r.messages.accepted)],
+    [t('series.refused'), 'warn', rate((r) => r.messages.refused)],
+    [t('series.timeouts'), 'bad', rate((r) => r.messages.timeouts)]));
+
+function accounts(channels) {
+  const all = channels.flatMap((channel) => channel.accounts.map((account) => ({ ...account, channel, path: `${channel.name}/${account.name}` })));
+  return card(t('accounts'), table(all, [
+    [t('account'), ({ path }) => link('actors', { path, node: session.node }, path)],
+    [t('state'), ({ state, channel }) => [badge(state), channel.paused && badge('paused')]],
+    [t('series.bound'), ({ metrics: { connection } }) => `${connection.bound} / ${connection.configured}`, 'number'],
+    [t('in_flight'), ({ metrics }) => number(metrics.messages.pending), 'number'],
+    [word('carrier_accepted'), ({ metrics }) => number(metrics.messages.accepted), 'number'],
+    [word('carrier_refused'), ({ metrics }) => number(metrics.messages.refused), 'number'],
+  ], { key: ({ path }) => path }));
+}
+
+const queues = (list) => card(t('queues'), table(list, [
+  [t('tenant'), (q) => q.tenant],
+  [t('waits_for'), (q) => (q.route ? `${q.route} · ${word(q.class)}` : word(q.kind))],
+  [t('depth'), (q) => number(q.depth), 'number'],
+  [t('oldest'), (q) => span(now() - Date.parse(q.oldest)), 'number'],
+], { none: t('queues.none') }));
+
+export function render() {
+  const { latest } = pulse;
+  return latest && [
+    troubles(latest.troubles), figures(latest), families(latest.totals),
+    h('div', { class: 'columns' }, accounts(latest.channels), queues(latest.queues)),
+  ];
+}

@@ -1,0 +1,77 @@
+import { action, attempt, form } from '../lib/actions.js';
+import { get, may, send, tenants } from '../lib/api.js';
+import { h } from '../lib/dom.js';
+import { anyOf, badge, bar, card, code, failure, filters, input, muted, row, select, table } from '../lib/parts.js';
+import { pulse } from '../lib/pulse.js';
+import { percent, t, time, word } from '../lib/text.js';
+
+export const live = true;
+
+const weightPath = (route, channel) => `admin/routes/${encodeURIComponent(route)}/weights/${encodeURIComponent(channel)}`;
+const setChannel = (name, verb) => send('POST', `admin/channels/${encodeURIComponent(name)}/${verb}`);
+
+function weightControl(route, { channel, override, configured_weight: configured }) {
+  if (!may('operator')) return override ?? configured;
+  const path = weightPath(route, channel);
+  const set = ({ weight }, element) => attempt(() => send('PUT', path, { weight: Number(weight) }).then(() => element.reset()));
+  return form(set,
+    h('input', { name: 'weight', type: 'number', min: 0, required: true, value: override ?? configured, 'aria-label': t('weight') }),
+    h('button', {}, t('set')));
+}
+
+function stateOf({ channel, condition }) {
+  const state = pulse.latest?.channels.find(({ name }) => name === channel)?.state;
+  return [state && badge(state), condition !== 'active' && badge(condition)];
+}
+
+const shareOf = (share, tier) => [percent(share), tier > 1 && muted(' ', t('tier', { n: tier }))];
+
+const routeCard = (route) => card(t('route.name', { name: route.name, strategy: word(route.strategy) }), table(route.channels, [
+  [t('channel'), (c) => c.channel, 'wide'],
+  [t('state'), stateOf, 'wide'],
+  [t('share.configured'), (c) => shareOf(c.configured_share, c.configured_tier), 'number'],
+  [t('share.effective'), (c) => shareOf(c.share, c.tier), 'number'],
+  [t('share.actual'), (c) => bar(c.actual_share, percent(c.actual_share))],
+  [t('delivery_rate'), (c) => percent(c.delivery_rate), 'number'],
+  [t('weight'), (c) => weightControl(route.name, c), 'controls'],
+], { key: (c) => c.channel }));
+
+const channels = () => card(t('channels'), table(pulse.latest?.channels ?? [], [
+  [t('channel'), (c) => [c.name, ' ', muted(c.protocol)]],
+  [t('state'), (c) => [badge(c.state), c.paused && badge('paused')]],
+  ['', ({ name, paused }) => (paused ? action('operator', t('resume'), () => setChannel(name, 'resume'))
+    : action('operator', t('pause'), () => setChannel(name, 'pause'), t('pause.ask', { name }))), 'controls'],
+], { key: (c) => c.name }));
+
+const overrides = ({ items }) => card(t('overrides'), table(items, [
+  [t('channel'), (o) => o.channel],
+  [t('override'), (o) => (o.paused ? badge('paused') : t('override.weight', o))],
+  [t('who'), (o) => [o.by, ' ', muted(time(o.at))]],
+  ['', (o) => action('operator', t('clear'), () => (o.paused ? setChannel(o.channel, 'resume') : send('DELETE', weightPath(o.route, o.channel)))), 'controls'],
+], { key: (o) => `${o.channel} ${o.route}`, none: t('overrides.none') }));
+
+const explanation = ({ number, country, carrier, ported, province, route, skipped = [], accounts = [] }) => [
+  row(code(number), muted([country, carrier && word(carrier), ported && word('ported'), province].filter(Boolean).join(' · ')),
+    h('b', {}, route ? t('explain.route', route) : t('explain.none'))),
+  skipped.map((skip) => h('p', { class: 'muted' }, t('explain.skipped', skip))),
+  route && table(route.channels, [
+    [t('channel'), (c) => c.channel],
+    [t('share.effective'), (c) => shareOf(c.share, c.tier)],
+    [t('explain.accounts'), (c) => accounts.filter((a) => a.channel === c.channel && a.eligible).map((a) => a.account).join(', ') || '–'],
+  ]),
+];
+
+export async function render(params, memory) {
+  const [routes, overridden, explained] = await Promise.all([
+    get('admin/routes'), get('admin/overrides', { limit: 1000 }),
+    params.to && get('admin/route', params).then(explanation, failure),
+  ]);
+  memory.tenants ??= await tenants();
+  return [
+    routes.items.map(routeCard),
+    h('div', { class: 'columns even' }, channels(), overrides(overridden)),
+    card(t('explain'), filters(t('explain.go'),
+      input('to', t('phone'), { required: true }), select('tenant', t('tenant'), anyOf(memory.tenants)),
+      select('class', t('class'), anyOf(['otp', 'transactional', 'marketing'], word)), input('from', t('from'))), explained),
+  ];
+}
