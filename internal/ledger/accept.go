@@ -25,6 +25,9 @@ func (r *round) prefetch(jobs []job) {
 			if len(m.Fragments) > 0 {
 				r.keys = append(r.keys, assemblyKey(m))
 			}
+			if w.Once != 0 {
+				r.keys = append(r.keys, reachedKey(m))
+			}
 			r.keys, counters = r.limitsOf(m, r.keys, counters)
 		}
 		for j := range w.Replies {

@@ -122,7 +122,7 @@ func (r *round) applyLimits(w *Work) (some bool) {
 	for i := range w.Submits {
 		submit := &w.Submits[i]
 		var giveBack func()
-		giveBack, submit.Refusal = r.draw(submit.Message)
+		giveBack, submit.Refusal = r.drawOnce(submit.Message, w.Once)
 		if submit.Refusal != nil {
 			refused = submit.Refusal
 			continue

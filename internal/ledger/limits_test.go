@@ -15,9 +15,13 @@ import (
 func shopWith(setting string) string { return strings.Replace(shop, "sender:", setting+", sender:", 1) }
 
 // refusals sends, and returns each recipient's refusal code.
-func (w *world) refusals(whole bool, body string, options ...option) (codes []string) {
+func (w *world) refusals(whole bool, body string, options ...option) []string {
 	work, _ := w.work("shop", body, options...)
 	work.Whole = whole
+	return w.refusalsOf(work)
+}
+
+func (w *world) refusalsOf(work *ledger.Work) (codes []string) {
 	w.do(work)
 	for _, submit := range work.Submits {
 		if codes = append(codes, ""); submit.Refusal != nil {

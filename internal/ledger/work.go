@@ -13,6 +13,9 @@ type Work struct {
 	Idempotency *Idempotency
 	// Whole accepts all the Submits or none.
 	Whole bool
+	// Once, when set, refuses the Submits that repeat what their campaign has
+	// sent. It is not for use with Whole.
+	Once Once
 
 	// Link is the link that Outcomes come from.
 	Link     *Link

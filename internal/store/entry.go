@@ -32,6 +32,8 @@ const (
 	Postings
 	// Cluster holds what nodes tell each other.
 	Cluster
+	// Reached remembers the phones that a campaign has written to.
+	Reached
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.
