@@ -280,7 +280,7 @@ components:
         campaign: {type: string, maxLength: 64}
         callback_url: {type: string, maxLength: 2048}
     Draft: {allOf: [{$ref: "#/components/schemas/DraftFields"}], unevaluatedProperties: false}
-    SendOne: {allOf: [{$ref: "#/components/schemas/DraftFields"}], properties: {partial: {type: boolean}}, unevaluatedProperties: false}
+    SendOne: {allOf: [{$ref: "#/components/schemas/DraftFields"}], properties: {partial: {type: boolean}, once_per: {$ref: "#/components/schemas/OncePer"}}, unevaluatedProperties: false}
     SendBatch:
       type: object
       additionalProperties: false
@@ -288,6 +288,8 @@ components:
       properties:
         messages: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Draft"}}
         partial: {type: boolean, description: "Accept the rest even if some of the request is malformed."}
+        once_per: {$ref: "#/components/schemas/OncePer"}
+    OncePer: {type: string, enum: [phone, text], description: "Reject the phones that the campaign has reached before, or reached with the same text."}
     Sent:
       type: object
       additionalProperties: false

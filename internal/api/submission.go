@@ -42,7 +42,27 @@ func (c *call) submission() (*submission, *problem) {
 		sub.drafts = append(sub.room.draft[:0], sub.body.Draft)
 	}
 	sub.decisions = sub.room.decision[:0]
+	if p := sub.readOnce(); p != nil {
+		return nil, p
+	}
 	return sub, checkBatch(&sub.body)
+}
+
+func (sub *submission) readOnce() *problem {
+	switch sub.body.OncePer {
+	case "":
+		return nil
+	case view.OncePerPhone:
+		sub.work.Once = ledger.OncePerPhone
+	case view.OncePerText:
+		sub.work.Once = ledger.OncePerText
+	default:
+		return badField("once_per", "it must be phone or text")
+	}
+	if slices.ContainsFunc(sub.drafts, func(d view.Draft) bool { return d.Campaign == "" }) {
+		return badField("once_per", "it needs a campaign on every message")
+	}
+	return nil
 }
 
 func (sub *submission) refuse(d *view.Draft, refusal *message.Refusal) {

@@ -24,7 +24,18 @@ type Send struct {
 	Messages List[Draft] `json:"messages,omitzero"`
 	// Partial accepts the rest of a request even if some of it is malformed.
 	Partial bool `json:"partial,omitzero"`
+	// OncePer rejects the recipients that their campaign has reached before.
+	OncePer OncePer `json:"once_per,omitzero"`
 }
+
+// OncePer is what a campaign may not repeat.
+type OncePer string
+
+// A phone gets one message of the campaign, or each text once.
+const (
+	OncePerPhone OncePer = "phone"
+	OncePerText  OncePer = "text"
+)
 
 // Draft is one text for some recipients, as a tenant writes it.
 type Draft struct {
