@@ -27,11 +27,17 @@ type Pattern struct {
 	fixed int
 }
 
-func compile(t *Template) *Pattern {
-	p := &Pattern{Name: t.Name, Class: t.Class, literals: variable.Split(t.Text, -1)}
-	for _, braced := range variable.FindAllString(t.Text, -1) {
-		p.variables = append(p.variables, braced[1:len(braced)-1])
+// SplitVariables returns the text before each variable and after the last, and the variables' names.
+func SplitVariables(text string) (literals, names []string) {
+	for _, braced := range variable.FindAllString(text, -1) {
+		names = append(names, braced[1:len(braced)-1])
 	}
+	return variable.Split(text, -1), names
+}
+
+func compile(t *Template) *Pattern {
+	p := &Pattern{Name: t.Name, Class: t.Class}
+	p.literals, p.variables = SplitVariables(t.Text)
 	p.fixed = utf8.RuneCountInString(strings.Join(p.literals, ""))
 	return p
 }
