@@ -35,19 +35,25 @@ type single struct {
 func newSend() *cobra.Command {
 	command := &cobra.Command{
 		Use: "send (--to NUMBER | --file FILE)", Short: "Send one message, or a campaign from a CSV or xlsx file", Args: cobra.NoArgs,
-		Example: "  shortwire send --to +8613800138000 --text Hello --wait",
+		Example: "  shortwire send --to +8613800138000 --text Hello --wait\n" +
+			"  shortwire send --file recipients.csv --template offer",
 	}
 	var (
 		common sending
 		one    single
+		many   mailing
 	)
 	connect := tenantFlags(command)
 	common.addFlags(command)
 	one.addFlags(command)
+	many.addFlags(command)
 	command.RunE = func(*cobra.Command, []string) error {
 		api, err := connect()
 		if err = errors.Join(err, common.complete()); err != nil {
 			return err
+		}
+		if command.Flags().Changed("file") {
+			return many.send(command, api, &common)
 		}
 		return one.send(command, api, &common)
 	}

@@ -1,0 +1,103 @@
+package campaign
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/view"
+)
+
+// Skipped is a row that gets no message.
+type Skipped struct {
+	Line int `json:"line"`
+	// To is as the file has it.
+	To     string `json:"to"`
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func (s Skipped) String() string {
+	if s.To == "" {
+		return printout.Plain(fmt.Sprintf("line %d: %s", s.Line, s.Detail))
+	}
+	return printout.Plain(fmt.Sprintf("line %d: %.40s: %s", s.Line, s.To, s.Detail))
+}
+
+// Tally counts a file's rows by what becomes of them.
+type Tally struct {
+	Rows     int `json:"rows"`
+	Messages int `json:"messages"`
+	Parts    int `json:"parts"`
+	// AlreadySent were accepted before, from an earlier run or an earlier line.
+	AlreadySent int `json:"already_sent"`
+	// Excluded have opted out or are blocked, which is no fault of the file.
+	Excluded int `json:"excluded"`
+	Bad      int `json:"bad"`
+}
+
+// String leaves out the counts that are zero.
+func (t Tally) String() string {
+	text := fmt.Sprintf("%s: %s in %s", printout.Count(t.Rows, "row"), printout.Count(t.Messages, "message"), printout.Count(t.Parts, "part"))
+	for _, other := range []struct {
+		count int
+		label string
+	}{{t.AlreadySent, "already sent"}, {t.Excluded, "opted out or blocked"}, {t.Bad, "bad"}} {
+		if other.count > 0 {
+			text += fmt.Sprintf(", %d %s", other.count, other.label)
+		}
+	}
+	return text
+}
+
+// sharedFields are the same in every row, so no row is to blame for them.
+var sharedFields = []string{"", "template", "campaign", "label", "send_at", "valid_until", "valid_for"}
+
+// concernsAll reports whether the rows that follow would be refused too.
+func concernsAll(r *view.Rejected) bool {
+	field := r.Field[strings.LastIndexByte(r.Field, '.')+1:]
+	return slices.Contains(sharedFields, field) || r.Code == "bad_sender" || r.Code == "sender_not_allowed"
+}
+
+// sort counts a chunk's rows that get no message, and reports them in order.
+func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop error) {
+	skipped := k.unread
+	tally.Rows += k.rows()
+	for i := range rejected {
+		switch r := &rejected[i]; {
+		case r.Code == ledger.AlreadySent:
+			tally.AlreadySent++
+		case concernsAll(r):
+			tally.Rows--
+			if stop == nil {
+				stop = errors.New(printout.Plain(r.Detail))
+			}
+		case r.Code == ledger.OtherTextSent:
+			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail + "; --repeat-phones or a new --campaign sends this one too"})
+		default:
+			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail})
+		}
+	}
+	slices.SortFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Line, b.Line) })
+	for _, s := range skipped {
+		if s.Code == "opted_out" || s.Code == "blocked" {
+			tally.Excluded++
+		} else {
+			tally.Bad++
+		}
+		c.reportOnce(s)
+	}
+	return stop
+}
+
+// reportOnce keeps the sending from repeating what the preview has said.
+func (c *Campaign) reportOnce(s Skipped) {
+	if c.reported.Bit(s.Line) == 0 {
+		c.reported.SetBit(&c.reported, s.Line, 1)
+		c.report(s)
+	}
+}

@@ -1,0 +1,30 @@
+package sheet
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Phone returns a number without the marks by which a spreadsheet is told to keep
+// it as text: '0138… and ="0138…".
+func Phone(cell string) string {
+	if formula, ok := strings.CutPrefix(cell, `="`); ok {
+		return strings.TrimSuffix(formula, `"`)
+	}
+	return strings.TrimPrefix(cell, "'")
+}
+
+var scientific = regexp.MustCompile(`^[-+]?\d([.,]\d+)?[eE]\+\d+$`)
+
+// Damaged reports whether a cell is a number in scientific notation, whose last digits are lost.
+func Damaged(cell string) bool {
+	return strings.IndexByte(cell, '+') > 1 && scientific.MatchString(cell)
+}
+
+var formulaErrors = strings.Fields("#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL! #SPILL!")
+
+// Failed reports whether a cell is what a spreadsheet shows for a formula that went wrong.
+func Failed(cell string) bool {
+	return strings.HasPrefix(cell, "#") && slices.Contains(formulaErrors, cell)
+}

@@ -1,0 +1,123 @@
+package sheet
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const delimiters = ",;\t|"
+
+// textFile is CSV with any one delimiter.
+type textFile struct {
+	*os.File
+	charset   encoding.Encoding
+	delimiter rune
+	// width is the header's number of cells, or 0 when rows may have any.
+	width int
+}
+
+// openText takes the delimiter under which the top of the file makes most sense.
+func openText(file *os.File, o Options) (*File, error) {
+	t := textFile{File: file, charset: encoding.Nop}
+	if o.Encoding != "" {
+		var err error
+		if t.charset, err = htmlindex.Get(o.Encoding); err != nil {
+			return nil, fmt.Errorf("--encoding %q is not a character set; try gb18030, big5, windows-1252 or utf-16le", o.Encoding)
+		}
+	}
+	var best *File
+	var firstErr error
+	for _, t.delimiter = range t.candidates() {
+		layout, err := findLayout(t, o)
+		switch {
+		case err == nil && (best == nil || layout.better(&best.Layout)):
+			fitted := t
+			fitted.width = len(layout.Header)
+			best = &File{layout, fitted}
+		case err != nil && (firstErr == nil || clearer(err, firstErr)):
+			firstErr = err
+		}
+	}
+	if best == nil {
+		return nil, firstErr
+	}
+	return best, nil
+}
+
+// candidates obeys the line "sep=;" with which a file may begin.
+func (t textFile) candidates() string {
+	start, _ := io.ReadAll(io.LimitReader(t.decoded(), 8)) // Reading the rows reports any error.
+	if after, ok := strings.CutPrefix(strings.TrimPrefix(string(start), `"`), "sep="); ok && after != "" {
+		return after[:1]
+	}
+	return delimiters
+}
+
+func (t textFile) decoded() io.Reader {
+	return transform.NewReader(io.NewSectionReader(t.File, 0, math.MaxInt64), unicode.BOMOverride(t.charset.NewDecoder()))
+}
+
+func (t textFile) rows(int) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		records := csv.NewReader(t.decoded())
+		records.Comma, records.FieldsPerRecord, records.TrimLeadingSpace = t.delimiter, -1, t.delimiter != '\t'
+		for {
+			row, filled, err := t.read(records)
+			if errors.Is(err, io.EOF) || (filled || err != nil) && !yield(row, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (t textFile) read(records *csv.Reader) (row Row, filled bool, _ error) {
+	cells, err := records.Read()
+	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+		return Row{Line: syntax.StartLine, Fault: quotingFault(syntax)}, true, nil
+	}
+	if err != nil {
+		return row, false, err
+	}
+	line, _ := records.FieldPos(0)
+	for _, cell := range cells {
+		if err := t.checkCharacters(cell); err != nil {
+			return row, false, fmt.Errorf("line %d %w", line, err)
+		}
+	}
+	if row, filled = newRow(line, cells); t.width > 0 && len(row.Cells) > t.width {
+		row.Fault = fmt.Errorf("it has %d cells and the header has %d; put quotes around a cell that contains %q", len(row.Cells), t.width, t.delimiter)
+	}
+	return row, filled, nil
+}
+
+func quotingFault(e *csv.ParseError) error {
+	if e.Line > e.StartLine {
+		return fmt.Errorf("a quote opens here and is not closed properly, so everything down to line %d is left out", e.Line)
+	}
+	return errors.New(`a quote is out of place; a cell that contains " must be in quotes, with the " doubled`)
+}
+
+// checkCharacters stops the whole file, since its other rows would be garbled too.
+func (t textFile) checkCharacters(cell string) error {
+	switch {
+	case t.charset != encoding.Nop && strings.ContainsRune(cell, utf8.RuneError):
+		return errors.New("is not in the character set that --encoding names")
+	case strings.Contains(cell, "\x00"):
+		return errors.New("has zero bytes; if the file is UTF-16, add --encoding utf-16le")
+	case !utf8.ValidString(cell):
+		return errors.New("is not UTF-8; name the file's character set, as in --encoding gb18030 or --encoding windows-1252")
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	// maxUnzipped is several times what a sheet of the most rows possible takes.
+	maxUnzipped = 4 << 30
+	// inMemory is the largest part of a workbook that is not unzipped to a temporary file.
+	inMemory = 4 << 20
+	// A spreadsheet writes a number in scientific notation with at most six digits.
+	shownDigits = 6
+	// storedDigits is all that it keeps of any number.
+	storedDigits = 15
+)
+
+// worksheet is one sheet of an xlsx workbook.
+type worksheet struct {
+	*excelize.File
+	name string
+}
+
+func openWorkbook(path string, o Options) (*File, error) {
+	book, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: inMemory, ShortDatePattern: "yyyy-mm-dd"})
+	var f *File
+	if err != nil {
+		err = fmt.Errorf("it cannot be read as an xlsx workbook: %w", err)
+	} else {
+		f, err = chooseSheet(book, o)
+	}
+	if err != nil && book != nil {
+		book.Close()
+	}
+	return f, err
+}
+
+// chooseSheet takes the sheet that was named, or else the only visible one with recipients.
+func chooseSheet(book *excelize.File, o Options) (*File, error) {
+	all := book.GetSheetList()
+	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+		visible, _ := book.GetSheetVisible(name) // The name is the workbook's own.
+		return o.Sheet == "" && !visible || o.Sheet != "" && !strings.EqualFold(name, o.Sheet)
+	})
+	switch {
+	case len(all) == 0:
+		return nil, errors.New("it is not an xlsx workbook; save it as .xlsx or CSV")
+	case len(names) == 0:
+		return nil, fmt.Errorf("there is no sheet %q; the workbook has %q", o.Sheet, all)
+	}
+	var chosen *File
+	var lists []string
+	failure := errNoRecipients
+	for _, name := range names {
+		sheet := worksheet{book, name}
+		layout, err := findLayout(sheet, o)
+		if !errors.Is(err, errNoRecipients) {
+			chosen, failure, lists = &File{layout, sheet}, err, append(lists, name)
+		}
+	}
+	if len(lists) > 1 {
+		return nil, fmt.Errorf("the sheets %q could each be the list; choose one with --sheet", lists)
+	}
+	return chosen, failure
+}
+
+func (w worksheet) rows(exact int) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		if err := w.scan(exact, yield); err != nil {
+			yield(Row{}, fmt.Errorf("sheet %q: %w", w.name, err))
+		}
+	}
+}
+
+// scan reads cells as they are shown, which is right for dates and amounts.
+func (w worksheet) scan(exact int, yield func(Row, error) bool) error {
+	shown, err := w.Rows(w.name)
+	if err != nil {
+		return err
+	}
+	defer shown.Close()
+	stored := storedRows{sheet: w}
+	defer stored.close()
+	for line := 1; shown.Next(); line++ {
+		cells, err := shown.Columns()
+		if err == nil {
+			err = stored.restore(line, cells, exact)
+		}
+		if err != nil {
+			return err
+		}
+		if row, filled := newRow(line, cells); filled && !yield(row, nil) {
+			return nil
+		}
+	}
+	return shown.Error()
+}
+
+// storedRows is a second reading of a sheet, without formats. It runs only as far as it is needed.
+type storedRows struct {
+	sheet worksheet
+	rows  *excelize.Rows
+	line  int
+	cells []string
+}
+
+// restore puts back the digits that a format hides or decorates.
+func (s *storedRows) restore(line int, cells []string, exact int) error {
+	for i, cell := range cells {
+		if !Damaged(cell) && (i != exact || !strings.ContainsAny(cell, ".,")) {
+			continue
+		}
+		if err := s.advance(line); err != nil {
+			return err
+		}
+		if i < len(s.cells) && s.cells[i] != cell {
+			cells[i] = inFull(cell, s.cells[i])
+		}
+	}
+	return nil
+}
+
+func (s *storedRows) advance(line int) (err error) {
+	if s.rows == nil {
+		s.rows, err = s.sheet.Rows(s.sheet.name)
+	}
+	for ; err == nil && s.line < line && s.rows.Next(); s.line++ {
+		s.cells, err = s.rows.Columns(excelize.Options{RawCellValue: true})
+	}
+	return err
+}
+
+func (s *storedRows) close() {
+	if s.rows != nil {
+		s.rows.Close()
+	}
+}
+
+// inFull leaves a number in scientific notation if digits were lost before it was
+// stored: when it came that way from a CSV file, or is longer than a spreadsheet keeps.
+func inFull(shown, stored string) string {
+	value, err := strconv.ParseFloat(stored, 64)
+	if err != nil {
+		return shown
+	}
+	digits := strconv.FormatFloat(value, 'f', -1, 64)
+	if Damaged(shown) && (len(strings.TrimRight(digits, "0")) <= shownDigits || len(digits) > storedDigits) {
+		return shown
+	}
+	return digits
+}
