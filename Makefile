@@ -1,7 +1,10 @@
 # The race detector needs cgo and a C compiler. Without them the tests still run.
 RACE = $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v $$(go env CC) >/dev/null && echo -race)
 
-.PHONY: build test lint demo bench
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build test lint demo bench dist
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/shortwire ./cmd/shortwire
@@ -13,8 +16,12 @@ lint:
 	golangci-lint run ./...
 	go vet ./...
 
-demo:
-	go run ./cmd/shortwire demo
+demo: build
+	bin/shortwire demo
 
-bench:
-	go run ./cmd/shortwire bench suite
+# ROWS names rows or families, as in: make bench ROWS="http campaign"
+bench: build
+	bin/shortwire bench suite $(ROWS)
+
+dist:
+	deploy/dist.sh $(VERSION) $(PLATFORMS)
