@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -17,13 +18,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const delimiters = ",;\t|"
+const (
+	delimiters = ",;\t|"
+	startBytes = 16 << 10
+)
 
 // textFile is CSV with any one delimiter.
 type textFile struct {
 	*os.File
 	charset   encoding.Encoding
 	delimiter rune
+	// mac is true when lines end in a carriage return alone, as in "CSV (Macintosh)".
+	mac bool
 	// width is the header's number of cells, or 0 when rows may have any.
 	width int
 }
@@ -37,9 +43,11 @@ func openText(file *os.File, o Options) (*File, error) {
 			return nil, fmt.Errorf("--encoding %q is not a character set; try gb18030, big5, windows-1252 or utf-16le", o.Encoding)
 		}
 	}
+	start, _ := io.ReadAll(io.LimitReader(t.decoded(), startBytes)) // Reading the rows reports any error.
+	t.mac = bytes.Contains(start, []byte("\r")) && !bytes.Contains(start, []byte("\n"))
 	var best *File
 	var firstErr error
-	for _, t.delimiter = range t.candidates() {
+	for _, t.delimiter = range candidates(string(start)) {
 		layout, err := findLayout(t, o)
 		switch {
 		case err == nil && (best == nil || layout.better(&best.Layout)):
@@ -57,16 +65,28 @@ func openText(file *os.File, o Options) (*File, error) {
 }
 
 // candidates obeys the line "sep=;" with which a file may begin.
-func (t textFile) candidates() string {
-	start, _ := io.ReadAll(io.LimitReader(t.decoded(), 8)) // Reading the rows reports any error.
-	if after, ok := strings.CutPrefix(strings.TrimPrefix(string(start), `"`), "sep="); ok && after != "" {
+func candidates(start string) string {
+	if after, ok := strings.CutPrefix(strings.TrimPrefix(start, `"`), "sep="); ok && after != "" {
 		return after[:1]
 	}
 	return delimiters
 }
 
 func (t textFile) decoded() io.Reader {
-	return transform.NewReader(io.NewSectionReader(t.File, 0, math.MaxInt64), unicode.BOMOverride(t.charset.NewDecoder()))
+	text := transform.NewReader(io.NewSectionReader(t.File, 0, math.MaxInt64), unicode.BOMOverride(t.charset.NewDecoder()))
+	if t.mac {
+		return macLines{text}
+	}
+	return text
+}
+
+// macLines turns carriage returns into line feeds.
+type macLines struct{ io.Reader }
+
+func (m macLines) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
 }
 
 func (t textFile) rows(int) iter.Seq2[Row, error] {
