@@ -121,6 +121,7 @@ func (c *Coordinator) Members() []Member {
 		}
 	}
 	for _, p := range c.seen.Load().peers {
+		p.Leased = true
 		members[p.ID] = p.Member
 	}
 	self := c.member()

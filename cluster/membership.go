@@ -24,6 +24,9 @@ type Member struct {
 	Draining      bool   `json:"draining"`
 	// Healthy means that it passes its checks and beats its lease.
 	Healthy bool `json:"healthy"`
+	// Leased is set by Members for another node that has a lease, and so is known
+	// from the Registry and not from Consul alone.
+	Leased bool `json:"-"`
 }
 
 // checkBeats is the TTL of a node's check, in beats.

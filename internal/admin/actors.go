@@ -15,8 +15,12 @@ const (
 
 func (c *call) actors() error {
 	query := status.Query{Path: c.params.String("path"), Offset: c.count("offset"), Limit: c.count("limit"), Depth: c.count("depth")}
+	everyNode := c.params.Choice("scope", "node", "cluster") == 1
 	if err := c.checked(); err != nil {
 		return err
+	}
+	if everyNode {
+		return c.answer(c.clusterTree(query))
 	}
 	return c.answerUnless(c.Gateway.Tree(query))
 }

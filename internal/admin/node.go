@@ -37,15 +37,22 @@ type members struct {
 	Nodes []member `json:"nodes"`
 }
 
-func (c *call) nodes() error { return c.answer(members{[]member{c.self()}}) }
-
-func (c *call) self() member {
-	scheme := "http://"
-	if c.config.Admin.TLS != nil {
-		scheme = "https://"
+func (c *call) nodes() error {
+	all, self := c.Node.Members()
+	shown := make([]member, len(all))
+	for i, m := range all {
+		shown[i] = member{m.Name, m.AdminURL, m.Healthy, m.Draining, m.ConfigVersion, m.ConfigError, m.ID == self}
+		if shown[i].Self {
+			c.describeSelf(&shown[i])
+		}
 	}
-	self := member{Name: c.config.Node.Name, AdminURL: scheme + c.r.Host, Healthy: c.Node.Ready() == nil, Self: true}
-	if err := c.Node.ReloadError(); err != nil {
+	return c.answer(members{shown})
+}
+
+// describeSelf adds what only this node knows.
+func (c *call) describeSelf(self *member) {
+	self.Healthy = self.Healthy && c.Node.Ready() == nil
+	if err := c.Node.ReloadError(); err != nil && self.ConfigError == "" {
 		self.ConfigError = err.Error()
 	}
 	select {
@@ -53,7 +60,6 @@ func (c *call) self() member {
 		self.Draining = true
 	default:
 	}
-	return self
 }
 
 func (c *call) tenants() error {

@@ -109,14 +109,6 @@ func (s *Server) serve(route route) http.HandlerFunc {
 	}
 }
 
-// carryOut runs a route on the node that the query names, by default this one.
-func (c *call) carryOut(route route) error {
-	if name := c.params.String("node"); name != "" && name != c.config.Node.Name && route.access < public {
-		return notFound("node", "there is no node %.100q", name)
-	}
-	return route.handle(c)
-}
-
 // noRoute tells a wrong method from a wrong path.
 func (c *call) noRoute(mux *http.ServeMux) error {
 	var allowed []string

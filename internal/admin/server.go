@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/actors"
+	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -34,6 +35,8 @@ type Node interface {
 	Ready() error
 	RequestDrain()
 	Draining() <-chan struct{}
+	// Members are the cluster's nodes, and self is this one's id among them.
+	Members() (members []cluster.Member, self string)
 }
 
 // Options are what the port needs.

@@ -108,7 +108,5 @@ func (n *Node) Members() (members []cluster.Member, self string) {
 		return n.peers.coordinator.Members(), n.peers.coordinator.ID()
 	}
 	cfg := n.Config()
-	return []cluster.Member{{
-		ID: cfg.Node.Name, Name: cfg.Node.Name, AdminURL: cfg.Cluster.Advertise, Healthy: true, Draining: n.draining.Err() != nil,
-	}}, cfg.Node.Name
+	return []cluster.Member{{ID: cfg.Node.Name, Name: cfg.Node.Name, AdminURL: cfg.Cluster.Advertise, Healthy: true}}, cfg.Node.Name
 }
