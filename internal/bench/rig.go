@@ -24,6 +24,7 @@ const (
 	password = "secret12"
 	apiKey   = "a-long-key-for-the-benchmark-only"
 	sender   = "10690001"
+	nodeName = "bench"
 	binds    = 4
 	window   = 256
 )
@@ -39,11 +40,16 @@ type setup struct {
 	TenantKeys, AccountKeys string
 	receiptDelay            time.Duration
 	randomIDs               bool
+	// ending is YAML for the end of the file, where the list of channels is still open.
+	ending func(*rig) string
+	// otherLogins are the accounts that ending adds, with one connection each.
+	otherLogins []string
 }
 
 // rig is a gateway in a child process, and its carrier in this one.
 type rig struct {
 	setup
+	Name                                          string
 	In, Out                                       protocol.Dialect
 	API, Admin, Listener, TenantBack, GatewayBack string
 	Carrier                                       *testkit.Carrier
@@ -56,7 +62,7 @@ type rig struct {
 const configFile = "shortwire.yaml"
 
 // Everything that is not here keeps its default.
-var configuration = template.Must(template.New("").Parse(`node: {name: bench, data_dir: ./data}
+var configuration = template.Must(template.New("").Parse(`node: {name: {{.Name}}, data_dir: ./data}
 api: {listen: "{{.API}}"}
 admin: {listen: "{{.Admin}}"}
 listeners:
@@ -87,7 +93,7 @@ channels:
 func onRig(config setup, measure func(context.Context, *rig) (measurement, error)) func(context.Context, *suite) (measurement, error) {
 	config.Connections, config.Window = cmp.Or(config.Connections, binds), cmp.Or(config.Window, window)
 	return func(ctx context.Context, s *suite) (m measurement, err error) {
-		r := &rig{setup: config, suite: s}
+		r := &rig{setup: config, Name: nodeName, suite: s}
 		if r.dir, err = s.tempDir(); err != nil {
 			return m, err
 		}
@@ -132,9 +138,13 @@ func (r *rig) startCarrier() (err error) {
 	if err := child.FreeAddresses(&address, &r.API, &r.Admin, &r.Listener, &r.TenantBack, &r.GatewayBack); err != nil {
 		return err
 	}
+	accounts := []testkit.Account{{Login: login, Password: password, DialBack: r.GatewayBack, DialBackConnections: r.Connections}}
+	for _, other := range r.otherLogins {
+		accounts = append(accounts, testkit.Account{Login: other, Password: password})
+	}
 	r.Carrier, err = testkit.StartCarrier(testkit.CarrierConfig{
 		Dialect: r.Out, Address: address, CountOnly: true, ReceiptDelay: r.receiptDelay, RandomIDs: r.randomIDs,
-		Accounts: []testkit.Account{{Login: login, Password: password, DialBack: r.GatewayBack, DialBackConnections: r.Connections}},
+		Accounts: accounts,
 	})
 	return err
 }
@@ -144,7 +154,10 @@ func (r *rig) configure() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(configuration.Execute(file, r), file.Close())
+	if err = configuration.Execute(file, r); err == nil && r.ending != nil {
+		_, err = file.WriteString(r.ending(r))
+	}
+	return errors.Join(err, file.Close())
 }
 
 func (r *rig) startGateway() error {
@@ -158,7 +171,7 @@ func (r *rig) startGateway() error {
 func (r *rig) ready() bool {
 	status, _, err := fasthttp.GetTimeout(nil, "http://"+r.Admin+"/readyz", time.Second)
 	// Without a keepalive, a dialect may connect only when it has work.
-	bound := r.Carrier.Counts().Connections == r.Connections || !r.Out.Traits().Probes
+	bound := r.Carrier.Counts().Connections == r.Connections+len(r.otherLogins) || !r.Out.Traits().Probes
 	return err == nil && status == fasthttp.StatusOK && bound
 }
 

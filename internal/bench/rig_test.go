@@ -11,7 +11,7 @@ import (
 
 func TestRigsWriteValidConfigurations(t *testing.T) {
 	for _, name := range []string{"smpp", "cmpp2", "cmpp3", "sgip", "smgp"} {
-		r := &rig{dir: t.TempDir(), setup: setup{in: name, out: name, Connections: binds, Window: window, AccountKeys: "rate: 1000", TenantKeys: webhookKeys("127.0.0.1:9000")}}
+		r := &rig{Name: nodeName, dir: t.TempDir(), setup: setup{in: name, out: name, Connections: binds, Window: window, AccountKeys: "rate: 1000", TenantKeys: webhookKeys("127.0.0.1:9000")}}
 		require.NoError(t, r.startCarrier())
 		r.Carrier.Close()
 		require.NoError(t, r.configure())

@@ -9,11 +9,12 @@ import (
 )
 
 const (
+	agedRow        = "aged"
 	storedMessages = 10_000_000
 	receiptDelay   = time.Minute
 )
 
-func init() { register(90, row{name: "aged", slow: true, run: aged}) }
+func init() { register(90, row{name: agedRow, slow: true, run: aged}) }
 
 // aged is the relay on a full store, with random ids and late receipts. One load
 // runs throughout, and a stretch of it is measured once the store is full.
@@ -24,17 +25,19 @@ func aged(ctx context.Context, s *suite) (measurement, error) {
 	}
 	return onRig(setup{randomIDs: true, receiptDelay: receiptDelay}, func(ctx context.Context, r *rig) (m measurement, err error) {
 		l := r.newLoad(LoadOptions{Count: math.MaxInt64, Patience: 3 * receiptDelay})
-		group, ctx := errgroup.WithContext(ctx)
+		group, filling := errgroup.WithContext(ctx)
 		group.Go(func() error {
-			_, err := l.finish(ctx, r.reported)
+			_, err := l.finish(filling, r.reported)
 			return err
 		})
 		group.Go(func() (err error) {
 			defer l.stop()
-			m, err = r.measureWhenFull(ctx, l)
+			m, err = r.measureWhenFull(filling, l)
 			return err
 		})
-		err = group.Wait()
+		if err = group.Wait(); err == nil {
+			err = r.timeSearches(ctx, storedMessages)
+		}
 		m.goals = []goal{share("aged", m.rate, "the fresh rate", fresh, 70)}
 		return m, err
 	})(ctx, s)

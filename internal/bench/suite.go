@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/kannel"
+	"github.com/shortwire-sms/shortwire/internal/localservice"
 )
 
 // SuiteOptions says what the suite measures.
@@ -48,6 +49,8 @@ type measurement struct {
 	cpu   time.Duration
 	peak  int64
 	goals []goal
+	// note is a figure that has no target.
+	note string
 }
 
 // goal is a figure and its target.
@@ -127,6 +130,8 @@ type suite struct {
 	// rates has every row that has run; one that failed has 0.
 	rates    map[string]float64
 	failures []error
+	// searches are timed by the aged row, on the store that it has filled.
+	searches histogram
 }
 
 // rate returns another row's rate, measuring it first if need be.
@@ -153,6 +158,8 @@ func (s *suite) measure(ctx context.Context, r row) {
 	switch {
 	case errors.Is(err, kannel.ErrNotInstalled):
 		fmt.Fprintf(s.Out, "%-18s skipped: %v\n", r.name, kannel.ErrNotInstalled)
+	case errors.Is(err, localservice.ErrNotInstalled):
+		fmt.Fprintf(s.Out, "%-18s skipped: %v\n", r.name, err)
 	case err != nil:
 		s.failures = append(s.failures, fmt.Errorf("%s: %w", r.name, err))
 		fmt.Fprintf(s.Out, "%-18s FAILED: %v\n", r.name, err)
@@ -179,6 +186,9 @@ func (s *suite) print(ctx context.Context, r row, m measurement) {
 			verdict = "met"
 		}
 		verdicts[i] = fmt.Sprintf("%s, %s: %s", g.figure, g.target, verdict)
+	}
+	if m.note != "" {
+		verdicts = append(verdicts, m.note)
 	}
 	fmt.Fprintf(s.Out, columns, r.name, cell("%.0f", m.rate), cell("%.1f", ratio),
 		cell("%.1f", m.cpu.Seconds()*1e6), cell("%.0f", float64(m.peak)/1e6), strings.Join(verdicts, "; "))

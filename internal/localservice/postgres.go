@@ -11,8 +11,11 @@ import (
 	"strconv"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/shortwire-sms/shortwire/internal/child"
 )
 
 // Postgres is a PostgreSQL server in a temporary folder. It syncs its commits.
@@ -25,14 +28,18 @@ type Postgres struct {
 }
 
 // StartPostgres makes and starts an empty server.
-func StartPostgres() (*Postgres, error) {
-	return startPostgres("initdb", "--no-sync", "--auth=trust", "--encoding=UTF8", "--locale=C")
+func StartPostgres() (*Postgres, error) { return StartPostgresIn("") }
+
+// StartPostgresIn is StartPostgres with the data below a folder, where empty is
+// the temporary one.
+func StartPostgresIn(parent string) (*Postgres, error) {
+	return startPostgres(parent, "initdb", "--no-sync", "--auth=trust", "--encoding=UTF8", "--locale=C")
 }
 
 // startPostgres starts a server on the data that a PostgreSQL tool writes.
-func startPostgres(tool string, args ...string) (*Postgres, error) {
+func startPostgres(parent, tool string, args ...string) (*Postgres, error) {
 	p := &Postgres{}
-	if err := p.prepare(); err != nil {
+	if err := p.prepare(parent); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	if output, err := p.command(tool, append(args, "--username=shortwire")...).CombinedOutput(); err != nil {
@@ -44,7 +51,7 @@ func startPostgres(tool string, args ...string) (*Postgres, error) {
 	return p, nil
 }
 
-func (p *Postgres) prepare() (err error) {
+func (p *Postgres) prepare(parent string) (err error) {
 	if p.bin, err = postgresFolder(); err != nil {
 		return err
 	}
@@ -53,7 +60,7 @@ func (p *Postgres) prepare() (err error) {
 		return err
 	}
 	p.port = ports[0]
-	if p.dir, err = os.MkdirTemp("", "shortwire-postgres-"); err != nil || os.Geteuid() != 0 {
+	if p.dir, err = os.MkdirTemp(parent, "shortwire-postgres-"); err != nil || os.Geteuid() != 0 {
 		return err
 	}
 	// PostgreSQL refuses to run as root.
@@ -103,6 +110,9 @@ func (p *Postgres) Close() error {
 	return os.RemoveAll(p.dir)
 }
 
+// CPU returns the time that the running server's processes have used.
+func (p *Postgres) CPU() (time.Duration, error) { return child.FamilyCPU(p.cmd.Process.Pid) }
+
 // Address is the server's host and port.
 func (p *Postgres) Address() string { return "127.0.0.1:" + strconv.Itoa(p.port) }
 
@@ -121,7 +131,7 @@ func (p *Postgres) NewDatabase() (string, error) {
 
 // StartStandby starts a copy of the server, for which its commits then wait.
 func (p *Postgres) StartStandby() (*Postgres, error) {
-	standby, err := startPostgres("pg_basebackup", "--host=127.0.0.1", "--port="+strconv.Itoa(p.port),
+	standby, err := startPostgres(filepath.Dir(p.dir), "pg_basebackup", "--host=127.0.0.1", "--port="+strconv.Itoa(p.port),
 		"--write-recovery-conf", "--checkpoint=fast", "--no-sync")
 	if err != nil {
 		return nil, err

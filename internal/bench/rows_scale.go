@@ -1,0 +1,113 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/shortwire-sms/shortwire/testkit"
+)
+
+const (
+	scaleTenants  = 1000
+	scaleChannels = 100
+	// The prefixes are all those of five digits after 86138, so each recipient has one.
+	scalePrefixes = 100_000
+	scaleBlocked  = 1_000_000
+	spreadSample  = 10_000
+)
+
+func init() { register(70, row{name: "routing/scale", run: routingAtScale}) }
+
+// routingAtScale is the relay with large tables, and its traffic spread over all channels.
+func routingAtScale(ctx context.Context, s *suite) (measurement, error) {
+	plain, err := s.rate(ctx, relayRow)
+	if err != nil {
+		return measurement{}, err
+	}
+	return onRig(scaleSetup(), func(ctx context.Context, r *rig) (m measurement, err error) {
+		if err := r.blockNumbers(); err != nil {
+			return m, err
+		}
+		if m, err = throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported); err != nil {
+			return m, err
+		}
+		m.goals = []goal{share("routing", m.rate, "the relay", plain, 80)}
+		return m, r.checkSpread(ctx)
+	})(ctx, s)
+}
+
+// scaleSetup deals the prefixes out to the channels, of which the rig's own is the first.
+func scaleSetup() setup {
+	config := setup{Connections: 1}
+	var tenants strings.Builder
+	for i := 1; i < scaleTenants; i++ {
+		fmt.Fprintf(&tenants, "\n  - {name: t%d, login: \"8%05[1]d\", password: %s, sender: \"1068%04[1]d\"}", i, password)
+	}
+	config.TenantKeys = tenants.String()
+	for i := 1; i < scaleChannels; i++ {
+		config.otherLogins = append(config.otherLogins, fmt.Sprint("out", i))
+	}
+	config.ending = func(r *rig) string {
+		var yaml strings.Builder
+		for _, name := range r.otherLogins {
+			fmt.Fprintf(&yaml, "  - {name: %s, protocol: %s, address: %q, accounts: [{name: main, login: %[1]s, password: %[4]s, window: %d}]}\n",
+				name, r.Out.Name(), r.Carrier.Address(), password, r.Window)
+		}
+		yaml.WriteString("routes:\n")
+		for i, name := range append([]string{"out"}, r.otherLogins...) {
+			var prefixes []string
+			for prefix := i; prefix < scalePrefixes; prefix += scaleChannels {
+				prefixes = append(prefixes, fmt.Sprintf("86138%05d", prefix))
+			}
+			fmt.Fprintf(&yaml, "  - {name: %s, channels: [%[1]s], match: {prefix: [%s]}}\n", name, strings.Join(prefixes, ","))
+		}
+		return yaml.String()
+	}
+	return config
+}
+
+// blockNumbers blocks numbers that the load does not send to.
+func (r *rig) blockNumbers() error {
+	request, response := new(fasthttp.Request), new(fasthttp.Response)
+	request.Header.SetMethod(fasthttp.MethodPost)
+	request.SetRequestURI("http://" + r.Admin + "/admin/lists/blocked/add")
+	number := []byte("+8613900000000")
+	for i := range int64(scaleBlocked) {
+		setRecipient(number, i)
+		request.AppendBody(number)
+		request.AppendBodyString("\n")
+	}
+	if err := fasthttp.DoTimeout(request, response, 5*time.Minute); err != nil {
+		return err
+	}
+	if response.StatusCode() != fasthttp.StatusOK {
+		return fmt.Errorf("blocking numbers: %s", response.Body())
+	}
+	return nil
+}
+
+// checkSpread sends some more, outside the measurement, and sees where it arrives.
+func (r *rig) checkSpread(ctx context.Context) error {
+	var logins sync.Map
+	r.Carrier.OnSubmit(func(part testkit.Part) testkit.Outcome {
+		logins.Store(part.Login, true)
+		return testkit.Outcome{}
+	})
+	l := r.newLoad(LoadOptions{Count: spreadSample})
+	if _, err := l.finish(ctx, l.receipts.Load); err != nil {
+		return err
+	}
+	used := 0
+	for range logins.Range {
+		used++
+	}
+	if used != scaleChannels {
+		return fmt.Errorf("only %d of %d channels had traffic", used, scaleChannels)
+	}
+	return nil
+}
