@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,6 +13,7 @@ func newDemo() *cobra.Command {
 	var (
 		options   demo.Options
 		freePorts bool
+		cluster   bool
 		duration  time.Duration
 	)
 	ports := []struct {
@@ -34,13 +36,21 @@ func newDemo() *cobra.Command {
 			ctx, cancel := lasting(command, duration)
 			defer cancel()
 			options.Out, options.Log = output(command), command.ErrOrStderr()
-			return demo.Run(ctx, options)
+			if !cluster {
+				return demo.Run(ctx, options)
+			}
+			binary, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			return demo.RunCluster(ctx, options, binary)
 		},
 	}
 	flags := command.Flags()
 	for _, port := range ports {
 		flags.StringVar(port.address, port.flag, port.usual, "the `address` of the "+port.flag+" port")
 	}
+	flags.BoolVar(&cluster, "cluster", false, "run three nodes; needs PostgreSQL and Consul installed")
 	flags.BoolVar(&freePorts, "free-ports", false, "take any free port for each that is not given")
 	flags.DurationVar(&options.Interval, "interval", time.Second, "the time between messages")
 	flags.DurationVar(&duration, "duration", 0, "stop after this long (default: when interrupted)")
