@@ -88,7 +88,7 @@ func (r *round) release(stream dispatch.Stream) {
 		}
 		delete(r.holds, stream)
 		r.confine()
-		r.next.dispatch = 0
+		r.clock.dispatch = 0
 	})
 }
 

@@ -9,8 +9,9 @@ import (
 
 // roundCounts are what a round will add to the metrics if it commits.
 type roundCounts struct {
-	// idle is set when the round had nothing to write.
-	idle                bool
+	// journalled is set when it wrote to a journal.
+	journalled          bool
+	postings            int
 	accepted            [config.ClassCount]int
 	finished            [message.Received + 1]int
 	setAside, unclaimed int
@@ -50,8 +51,11 @@ func (c *roundCounts) reset() {
 	*c = roundCounts{accounts: c.accounts[:0], latencies: c.latencies[:0], lent: c.lent[:0]}
 }
 
-func (r *round) publishCounts() {
-	c, m := &r.counts, &r.monitor
+func (l *Ledger) publish(c *roundCounts, now message.Time) {
+	m := &l.monitor
+	if c.journalled {
+		l.journals.grew(c.postings)
+	}
 	for class, n := range c.accepted {
 		m.accepted[class].Add(n)
 	}
@@ -65,7 +69,7 @@ func (r *round) publishCounts() {
 	m.unclaimed.Add(c.unclaimed)
 	for _, each := range c.accounts {
 		each.account.orphans.Add(each.orphans)
-		r.rules.Observe(each.account.Channel, each.accepted, each.delivered, each.undelivered, r.now)
+		l.rules.Observe(each.account.Channel, each.accepted, each.delivered, each.undelivered, now)
 	}
 	for _, latency := range c.latencies {
 		latency.account.receiptSeconds.Update(latency.seconds)

@@ -75,7 +75,7 @@ func (r *round) loadEntries(keys []store.Key) {
 			missing = append(missing, key)
 		}
 	}
-	if len(missing) == 0 || r.err != nil {
+	if len(missing) == 0 || !r.mayRead() {
 		return
 	}
 	found, err := r.store.Entries(r.ctx, missing)
@@ -101,16 +101,6 @@ func (r *round) keepEntries() {
 	for _, e := range r.entries {
 		if e.touched, e.changed = false, false; !e.lingers() {
 			delete(r.cache.entries, e.Key)
-		}
-	}
-}
-
-// forgetEntries goes before forgetItems. A lingering message that loses its entry
-// is forgotten with it, and so is indexed afresh.
-func (r *round) forgetEntries() {
-	for _, e := range r.entries {
-		if delete(r.cache.entries, e.Key); e.owner != nil && e.owner.lingered {
-			r.touch(e.owner)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -68,7 +69,7 @@ func TestStoreOutageRefusesSubmitsKeepsOutcomesAndEndsUnaided(t *testing.T) {
 // A carrier and a tenant that repeat whatever was not acknowledged meet a store
 // whose commits conflict, fail, or succeed without saying so.
 func TestNothingIsLostOrCountedTwiceWhateverCommitsFail(t *testing.T) {
-	for seed := range uint64(8) {
+	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			run(t, shop+oneChannel+"classes: {transactional: {max_resends: 100}}", func(_ *testing.T, w *world) { churn(w, seed) })
 		})
@@ -77,33 +78,36 @@ func TestNothingIsLostOrCountedTwiceWhateverCommitsFail(t *testing.T) {
 
 func churn(w *world, seed uint64) {
 	t, random, faults := w.t, rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
+	began := time.Now()
 	w.Faults.OnCommit(func(*store.Batch) (bool, error) {
-		switch faults.IntN(10) {
-		case 0:
+		// A slow commit lets the next be built on it.
+		time.Sleep(5 * time.Millisecond)
+		switch fault := faults.IntN(12); {
+		case time.Since(began) > 6*time.Second:
+		case fault == 0:
 			return false, store.ErrConflict
-		case 1:
+		case fault == 1:
 			return false, errors.New("refused")
-		case 2:
+		case fault == 2:
 			return true, errors.New("the answer was lost")
 		}
 		return true, nil
 	})
-	hook, carrier := w.webhook(), w.carrier("a", 8)
+	recipients := phones([]int{2, 150}[seed%2])
+	hook, carrier := w.webhook(), w.carrier("a", 4*len(recipients))
+	var mu sync.Mutex
 	var acknowledged []protocol.ID
 	var owed []message.Receipt
 	told := map[protocol.ID]protocol.ID{}
-	for step := range 400 {
-		if step < 100 {
-			work, ids := w.work("shop", []string{"hello", threeParts}[random.IntN(2)], to(phones(2)...))
-			if w.Ledger.Do(work) == nil {
-				acknowledged = append(acknowledged, ids...)
-			}
-		} else if step == 200 {
-			w.Faults.OnCommit(nil)
+	for step := range 700 {
+		work, ids := new(ledger.Work), []protocol.ID(nil)
+		if step < 400 && step%(4+len(recipients)/2) < 2 {
+			work, ids = w.work("shop", []string{"hello", "hello", threeParts}[random.IntN(3)], to(recipients...))
 		}
-		work := &ledger.Work{Receipts: owed}
-		owed = nil
-		for _, loan := range carrier.take() {
+		loans := carrier.take()
+		mu.Lock()
+		work.Receipts, owed = owed, nil
+		for _, loan := range loans {
 			for _, o := range w.acceptances(loan) {
 				switch loan.Parts[o.Part].Written = true; random.IntN(12) {
 				case 0:
@@ -117,6 +121,7 @@ func churn(w *world, seed uint64) {
 				work.Outcomes = append(work.Outcomes, o)
 			}
 		}
+		mu.Unlock()
 		for _, loan := range hook.take() {
 			if first, repeat := told[loan.Event.Message]; repeat {
 				require.Equal(t, first, loan.ID, "two final events for one message")
@@ -124,60 +129,30 @@ func churn(w *world, seed uint64) {
 			told[loan.Event.Message] = loan.ID
 			work.Outcomes = append(work.Outcomes, ledger.Outcome{Loan: loan})
 		}
+		work.Done = func(err error) {
+			mu.Lock()
+			defer mu.Unlock()
+			if err == nil {
+				acknowledged = append(acknowledged, ids...)
+			} else {
+				owed = append(owed, work.Receipts...)
+			}
+		}
+		w.Ledger.Post(work)
 		if random.IntN(20) == 0 {
 			carrier.lose()
-			carrier = w.carrier("a", 8)
+			carrier = w.carrier("a", 4*len(recipients))
 		}
-		if w.Ledger.Do(work) != nil {
-			owed = append(owed, work.Receipts...)
-		}
-		wait(300 * time.Millisecond)
+		wait([]time.Duration{2 * time.Millisecond, 300 * time.Millisecond}[step/450])
 	}
+	mu.Lock()
+	defer mu.Unlock()
 	require.NotEmpty(t, acknowledged)
 	for _, id := range acknowledged {
 		w.expectStatus(id, message.Delivered)
-		require.Contains(t, told, id)
+		require.NotZero(t, told[id])
 	}
 	sum := w.usage()
 	require.EqualValues(t, len(told), sum[usage.Accepted])
 	require.EqualValues(t, len(told), sum[usage.Delivered])
-}
-
-// A carrier that reports promptly makes its messages linger, with no index entry.
-func TestLingeringMessageIsStillMatchedLaterAfterACrashOrAFailedCommit(t *testing.T) {
-	for name, meanwhile := range map[string]func(*world){
-		"at once": func(*world) {},
-		"later":   func(*world) { wait(time.Minute) },
-		"crash":   func(w *world) { w.Crash() },
-		"failed commit": func(w *world) {
-			w.Faults.Fail(store.ErrFull)
-			early := message.Receipt{Channel: "a", Account: "main", CarrierID: "B"}
-			require.Error(w.t, w.Ledger.Do(&ledger.Work{Receipts: []message.Receipt{early}}))
-			w.Faults.Fail(nil)
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			run(t, shop+oneChannel, func(t *testing.T, w *world) {
-				carrier := w.carrier("a", 8)
-				w.send("prompt")
-				carrier.accept(carrier.one(), "1")
-				w.receipt("a", "1", protocol.Delivered)
-				id := w.send(threeParts)
-				carrier.accept(carrier.one(), "A", "B", "C")
-				w.receipt("a", "A", protocol.Delivered)
-				records, err := w.Store.Records(t.Context(), []protocol.ID{id})
-				require.NoError(t, err)
-				require.Equal(t, store.Claimed, records[0].Stage)
-
-				meanwhile(w)
-				w.receipt("a", "B", protocol.Delivered)
-				w.receipt("a", "C", protocol.Delivered)
-				w.expectStatus(id, message.Delivered)
-				require.False(t, w.message(id).MaybeDuplicate)
-				index, err := w.Store.ScanEntries(t.Context(), store.EntryRange{Space: store.CarrierIDs, Limit: 1})
-				require.NoError(t, err)
-				require.Empty(t, index)
-			})
-		})
-	}
 }

@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"errors"
-
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -62,9 +60,6 @@ func (l *Ledger) noteHealth(err error) {
 		return
 	}
 	l.monitor.storeFailures.Inc()
-	if errors.Is(err, store.ErrFull) {
-		l.clock.survey = 0
-	}
 	if l.monitor.failure.Swap(&err) == nil {
 		l.log.Error().Err(err).Msg("the store has failed; submits are refused until it works again")
 	}

@@ -11,6 +11,8 @@ import (
 type item struct {
 	id      protocol.ID
 	version uint32
+	// born is the serial of the commit that created it, if one in this process did.
+	born uint64
 	// was is the place in the store, and place the one that the round has chosen.
 	was, place store.Place
 	message.Stored
@@ -33,7 +35,7 @@ func (r *round) newID() protocol.ID { return r.ids.Next(r.now.Time(), 1) }
 // create adds a record to the round. It is cached only if it is committed as
 // something that will be needed again, or if remember is called.
 func (r *round) create(id protocol.ID, body message.Stored) *item {
-	it := &item{id: id, Stored: body, touched: true, changed: true}
+	it := &item{id: id, born: r.serial, Stored: body, touched: true, changed: true}
 	r.items = append(r.items, it)
 	return it
 }
@@ -109,7 +111,7 @@ func (r *round) loadItems(ids []protocol.ID) {
 			missing = append(missing, id)
 		}
 	}
-	if len(missing) == 0 || r.err != nil {
+	if len(missing) == 0 || !r.mayRead() {
 		return
 	}
 	records, err := r.store.Records(r.ctx, missing)
@@ -160,16 +162,15 @@ func (r *round) fill(it *item, record *store.Record) {
 }
 
 func (r *round) writeItems() {
-	r.bodies = r.bodies[:0]
 	for _, it := range r.items {
 		if !it.changed || it.version == 0 && it.place.Stage == store.Absent {
 			continue
 		}
 		write := store.RecordWrite{Record: store.Record{ID: it.id, Version: it.version, Place: it.place}, Was: it.was}
 		if it.place.Stage != store.Absent {
-			start := len(r.bodies)
-			r.bodies = it.Append(r.bodies)
-			write.Body = r.bodies[start:]
+			start := len(r.encoded)
+			r.encoded = it.Append(r.encoded)
+			write.Body = r.encoded[start:]
 		}
 		r.batch.Records = append(r.batch.Records, write)
 	}
@@ -186,7 +187,7 @@ func (r *round) keepItems() {
 		if it.lingers && !it.lingered {
 			r.lingering = append(r.lingering, lingerer{it, r.now.Add(r.lingerTime())})
 		}
-		it.touched, it.changed, it.ending, it.lingered = false, false, false, it.lingers
+		it.touched, it.changed, it.lingered = false, false, it.lingers
 		if it.loan == nil && !it.lingers {
 			delete(r.cache.items, it.id)
 		} else if isNew {
@@ -214,21 +215,6 @@ func (r *round) addDepth(name string, delta int64) {
 		q.Stored = max(q.Stored+delta, 0)
 		if q.Kind == dispatch.Send {
 			r.monitor.queued.Add(delta)
-		}
-	}
-}
-
-func (r *round) forgetItems() {
-	for _, it := range r.finished {
-		it.ending = false
-	}
-	for _, it := range r.items {
-		if it.lingered {
-			r.suspects = append(r.suspects, suspect{it.id, it.Holder})
-		}
-		it.touched, it.changed, it.lingers, it.lingered, it.stale = false, false, false, false, true
-		if it.loan == nil {
-			delete(r.cache.items, it.id)
 		}
 	}
 }

@@ -3,8 +3,9 @@
 // claimed work to the links that have credit for it.
 //
 // One goroutine owns all of its state. It works in rounds: read what the waiting
-// work needs, apply the work in memory, commit, and only then tell anyone. A
-// round that fails is forgotten whole, so each step may be run again.
+// work needs, apply the work in memory, commit, and only then tell anyone. Under
+// load it works out the next round while one is being written. A round that fails
+// is undone whole, with any built on it, so each step may be run again.
 package ledger
 
 import (
@@ -26,10 +27,6 @@ import (
 
 // ErrStopped refuses work that is posted after Stop.
 var ErrStopped = errors.New("the gateway is stopping")
-
-// A round takes no more work once it has this many submits, so that a large
-// batch delays an urgent message by little.
-const maxRoundSubmits = 4096
 
 // Options are what a ledger needs.
 type Options struct {
@@ -58,8 +55,10 @@ type Ledger struct {
 	monitor  monitor
 	shortIDs shortIDs
 
-	mu       sync.Mutex
-	inbox    []job
+	mu    sync.Mutex
+	inbox []job
+	// waiting is the weight of the inbox.
+	waiting  int
 	stopping bool
 	posted   chan struct{}
 	// ctx ends when Stop gives up waiting, or once the last round is done.
@@ -80,27 +79,20 @@ type Ledger struct {
 	// settled are the ended loan parts that have yet to be stored.
 	settled   []Outcome
 	lingering []lingerer
-	// suspects may be claimed by this process, though it has forgotten them.
-	suspects []suspect
+	suspects  suspects
 	// spoilt is set from a failed try until the next commit.
 	spoilt bool
 	round  round
+	// flight is the commit that is being written beside this goroutine, if any.
+	flight  *commit
+	spare   []*commit
+	serials uint64
 }
 
 // cache holds what the round has touched, and what this process has claimed.
 type cache struct {
 	items   map[protocol.ID]*item
 	entries map[store.Key]*entry
-}
-
-// job is one entry of the inbox. Any of its fields may be set.
-type job struct {
-	// first runs once, before the round, for what touches no stored state.
-	first func(now message.Time)
-	work  *Work
-	// step runs in each try of the round, and done when the round has ended.
-	step func(*round)
-	done func(error)
 }
 
 // Start reads what the store holds and starts the committer.
@@ -179,63 +171,5 @@ func (l *Ledger) await(ctx context.Context, j job) error {
 		return err
 	case <-ctx.Done():
 		return ctx.Err()
-	}
-}
-
-func (l *Ledger) post(j job) {
-	l.mu.Lock()
-	stopping, first := l.stopping, len(l.inbox) == 0
-	if !stopping {
-		l.inbox = append(l.inbox, j)
-	}
-	l.mu.Unlock()
-	switch {
-	case stopping && j.done != nil:
-		j.done(ErrStopped)
-	case first:
-		signal(l.posted)
-	}
-}
-
-// take moves a round's worth of the inbox to jobs.
-func (l *Ledger) take(jobs []job) (_ []job, stopping bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	n, submits := 0, 0
-	for ; n < len(l.inbox) && submits < maxRoundSubmits; n++ {
-		if w := l.inbox[n].work; w != nil {
-			submits += len(w.Submits)
-		}
-	}
-	jobs = append(jobs, l.inbox[:n]...)
-	rest := copy(l.inbox, l.inbox[n:])
-	clear(l.inbox[rest:])
-	l.inbox = l.inbox[:rest]
-	return jobs, l.stopping
-}
-
-func (l *Ledger) run() {
-	defer close(l.stopped)
-	timer := time.NewTimer(time.Hour)
-	defer timer.Stop()
-	var jobs []job
-	for {
-		clear(jobs)
-		var stopping bool
-		jobs, stopping = l.take(jobs[:0])
-		now := message.At(time.Now())
-		wait := l.clock.next().Sub(now)
-		switch {
-		case len(jobs) == 0 && stopping:
-			return
-		case len(jobs) > 0 || wait <= 0:
-			l.runRound(jobs, now)
-		default:
-			timer.Reset(wait)
-			select {
-			case <-l.posted:
-			case <-timer.C:
-			}
-		}
 	}
 }

@@ -32,7 +32,7 @@ type head struct {
 
 func (h *head) reset() {
 	*h = head{fresh: emptied(h.fresh), unsure: h.unsure, probe: h.probe}
-	if cap(h.fresh) > 4*maxRoundSubmits {
+	if cap(h.fresh) > 2*maxRoundSubmits {
 		h.fresh = nil
 	}
 }
@@ -125,7 +125,7 @@ func (r *round) readHeads() {
 			wants, queues = append(wants, store.Want{Queue: q.Name, Limit: q.Work.want}), append(queues, q)
 		}
 	}
-	if len(wants) == 0 {
+	if len(wants) == 0 || !r.mayRead() {
 		return
 	}
 	heads, err := r.tx.Take(wants)

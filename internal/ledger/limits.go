@@ -32,7 +32,7 @@ func (r *round) counter(name string) *counter {
 }
 
 func (r *round) loadCounters(names []string) {
-	if len(names) == 0 || r.err != nil {
+	if len(names) == 0 || !r.mayRead() {
 		return
 	}
 	slices.Sort(names)

@@ -15,6 +15,8 @@ const ViaWebhook = dispatch.Webhook
 type Link struct {
 	ledger   *Ledger
 	borrower Borrower
+	// due belongs to whichever commit is handing out its loans.
+	due []*Loan
 
 	// The rest belongs to the ledger's goroutine.
 	credit *dispatch.Link[*Link]
@@ -23,8 +25,6 @@ type Link struct {
 	profile *text.Profile
 	// loans are those with a part still open.
 	loans []*Loan
-	// due are the loans of the last commit, until the borrower has them.
-	due []*Loan
 	// accepted are the latest messages that the carrier took on this link.
 	accepted ring[protocol.ID]
 	closed   bool
@@ -128,7 +128,6 @@ func (k *Link) close(now message.Time) {
 func (k *Link) add(loan *Loan) {
 	loan.slot = len(k.loans)
 	k.loans = append(k.loans, loan)
-	k.due = append(k.due, loan)
 }
 
 func (k *Link) drop(loan *Loan) {
@@ -160,13 +159,23 @@ func (l *Ledger) settle(outcomes []Outcome, now message.Time) {
 	}
 }
 
-// deliverLoans hands the committed loans over, one batch to each link.
-func (r *round) deliverLoans() {
-	for _, loan := range r.loans {
+// withdraw takes back a loan that was never delivered.
+func (k *Link) withdraw(loan *Loan, now message.Time) {
+	if loan.open > 0 {
+		k.credit.Repay(loan.Class, loan.open, now)
+		k.drop(loan)
+	}
+}
+
+// deliver hands committed loans over, one batch to each link.
+func deliver(loans []*Loan) {
+	for _, loan := range loans {
+		loan.link.due = append(loan.link.due, loan)
+	}
+	for _, loan := range loans {
 		if k := loan.link; len(k.due) > 0 {
 			k.borrower.Lend(k.due)
 			k.due = emptied(k.due)
 		}
 	}
-	r.loans = emptied(r.loans)
 }

@@ -12,8 +12,8 @@ type Segment = text.Segment
 
 // Borrower is whoever sends on a link.
 type Borrower interface {
-	// Lend hands over loans whose claims have been synced. It is called on the
-	// ledger's goroutine, must not block, and must not keep the slice.
+	// Lend hands over loans whose claims have been synced. It is called on a
+	// goroutine of the ledger's, must not block, and must not keep the slice.
 	Lend(loans []*Loan)
 }
 

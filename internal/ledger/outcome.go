@@ -34,11 +34,11 @@ func (r *round) applyOutcomes() {
 		}
 		if it != nil && it.loan == o.Loan && o.Loan.open == 0 && !it.ending {
 			it.ending = true
-			r.finished = append(r.finished, it)
+			r.finished = append(r.finished, endedLoan{it, it.loan})
 		}
 	}
-	for _, it := range r.finished {
-		switch {
+	for _, end := range r.finished {
+		switch it := end.item; {
 		case it.stale || it.place.Stage != store.Claimed || it.Holder != it.loan.holder:
 			// Another node has recovered it, after this one lost its lease.
 		case it.Event != nil:

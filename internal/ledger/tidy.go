@@ -30,6 +30,7 @@ func signal(c chan<- struct{}) {
 }
 
 func (r *round) writeJournals() {
+	r.counts.journalled, r.counts.postings = len(r.tally.Rows())+r.postings.Len() > 0, r.postings.Len()
 	if len(r.tally.Rows()) > 0 {
 		r.batch.Entries = append(r.batch.Entries, r.tally.Journal(r.newID()))
 	}
@@ -38,12 +39,10 @@ func (r *round) writeJournals() {
 	}
 }
 
-func (r *round) keepJournals() {
-	if len(r.tally.Rows())+r.postings.Len() > 0 {
-		signal(r.journals.written)
-	}
-	if r.journals.postings.Add(int64(r.postings.Len())) >= foldPostings {
-		signal(r.journals.full)
+func (j *journals) grew(postings int) {
+	signal(j.written)
+	if j.postings.Add(int64(postings)) >= foldPostings {
+		signal(j.full)
 	}
 }
 

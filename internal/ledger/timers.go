@@ -1,11 +1,12 @@
 package ledger
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 
 // fireTimers wakes the records that are due, or learns when the next one is.
 func (r *round) fireTimers() {
-	if r.now < r.next.wake || r.err != nil {
+	if r.now < r.next.wake || !r.mayRead() {
 		return
 	}
 	due, err := r.tx.Due(r.now.Time(), chore)
@@ -67,25 +68,16 @@ func (r *round) wake(it *item) {
 	}
 }
 
-// suspect is a claim that may be in the store, though nothing in memory stands for it.
-type suspect struct {
-	id     protocol.ID
-	holder uint16
-}
-
 // recoverClaims takes back the claims that nobody is working on.
 func (r *round) recoverClaims() {
-	ids := make([]protocol.ID, len(r.suspects))
-	for i, s := range r.suspects {
-		ids[i] = s.id
-	}
+	ids := slices.Sorted(maps.Keys(r.suspects))
 	r.loadItems(ids)
-	for _, s := range r.suspects {
-		if it := r.item(s.id); it != nil && it.Holder == s.holder {
+	for _, id := range ids {
+		if it := r.item(id); it != nil && it.Holder == r.suspects[id] {
 			r.reclaim(it, false)
 		}
 	}
-	if r.now < r.next.recover || r.err != nil {
+	if r.now < r.next.recover || !r.mayRead() {
 		return
 	}
 	abandoned, err := r.tx.Abandoned(chore)

@@ -23,7 +23,7 @@ type Work struct {
 	Receipts []message.Receipt
 	Replies  []Reply
 
-	// Done is called once, on the ledger's goroutine, and must not block. It may
+	// Done is called once, on a goroutine of the ledger's, and must not block. It may
 	// be nil. Before a nil error everything has been synced, and may be
 	// acknowledged. After any other, refuse the submits, receipts and replies
 	// retryably; the ledger keeps the outcomes and stores them when it can.
