@@ -187,8 +187,12 @@ func (d *Dispatcher[W, L]) offer(q *Queue[W, L], c *choice[L], p pass, server Se
 		key := q.Key
 		key.Channel = c.channel
 		to := d.Queue(&key)
-		if p.owedOnly || to.Stored >= maxHandedOver {
+		arriving := to.arriving.in(p.rehearsal)
+		if p.owedOnly || to.Stored+*arriving >= maxHandedOver {
 			return false
+		}
+		if p.rehearsal != 0 {
+			*arriving++
 		}
 		server.HandOver(q, to)
 		return true

@@ -78,6 +78,9 @@ type Queue[W, L any] struct {
 	served uint64
 	// parts is the size of the last loan, the best guess for the next.
 	parts int
+	// arriving counts what a rehearsal has handed over to it. Nothing else ends the
+	// rehearsal of a queue whose depth is unknown. A real run ends with its records.
+	arriving rehearsed[int64]
 
 	choices  []choice[L]
 	resolved uint64
