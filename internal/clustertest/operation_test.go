@@ -101,6 +101,17 @@ func TestOperation(t *testing.T) {
 		assert.Equal(t, http.StatusOK, s.a.get(t, shopKey, "/v1/messages").status)
 	})
 
+	t.Run("a route is carried out on another node, with the caller's token", func(t *testing.T) {
+		assert.Equal(t, "b", decode[struct{ Node string }](t, s.a.admin(t, http.MethodGet, "/admin/overview?node=b")).Node)
+		block := "http://" + s.a.Env["ADMIN"] + "/admin/lists/blocked/add?node=b"
+		assert.Equal(t, http.StatusUnauthorized, call(t, http.MethodPost, block, "+8613900139000").status)
+		added := call(t, http.MethodPost, block, "+8613900139000", "Authorization", "Bearer "+adminToken)
+		assert.Equal(t, 1, decode[struct{ Applied int }](t, added).Applied)
+		eventually(t, "a third node to know the number", func() bool {
+			return decode[struct{ Listed bool }](t, s.c.admin(t, http.MethodGet, "/admin/lists/blocked?number=8613900139000")).Listed
+		})
+	})
+
 	t.Run("the tree shows every node, and which did not answer", func(t *testing.T) {
 		var tree status.Node
 		shows := func(states ...string) func() bool {
@@ -118,6 +129,7 @@ func TestOperation(t *testing.T) {
 		eventually(t, "a silent node", shows("up", "up", "unreachable"))
 		assert.NotEmpty(t, tree.Children[2].LastError)
 		s.c.Kill()
+		s.a.Env["SHORTWIRE_ADMIN_TOKEN"] = adminToken
 		printed, err := s.a.Run(t.Context(), "tree", "--cluster", "--admin", "http://"+s.a.Env["ADMIN"])
 		require.NoError(t, err)
 		assert.Regexp(t, `c +node +unreachable`, printed)

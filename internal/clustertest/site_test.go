@@ -27,10 +27,11 @@ const (
 	patience = time.Minute
 	poll     = 25 * time.Millisecond
 
-	password  = "secret12"
-	shopLogin = "900001"
-	shopKey   = "the-key-of-the-tenant-shop"
-	sender    = "10690001"
+	password   = "secret12"
+	adminToken = "the-token-of-the-operator"
+	shopLogin  = "900001"
+	shopKey    = "the-key-of-the-tenant-shop"
+	sender     = "10690001"
 )
 
 // shopYAML ends in the list of tenants.
@@ -55,6 +56,7 @@ type node struct{ *localcluster.Node }
 func newSite(t *testing.T, ports ...string) *site {
 	s := &site{postgres: testenv.Postgres(t), consul: testenv.Consul(t)}
 	common := localcluster.Site{Binary: testenv.Binary(t), Dir: t.TempDir(), Postgres: s.postgres.URL(), Consul: s.consul.Address()}
+	common.AdminToken = adminToken
 	s.a, s.b, s.c = newNode(t, common, "a", ports...), newNode(t, common, "b", ports...), newNode(t, common, "c", ports...)
 	s.nodes = []*node{s.a, s.b, s.c}
 	return s
@@ -133,7 +135,7 @@ func call(t *testing.T, method, url, body string, headers ...string) answer {
 
 func (n *node) admin(t *testing.T, method, path string) answer {
 	t.Helper()
-	return call(t, method, "http://"+n.Env["ADMIN"]+path, "")
+	return call(t, method, "http://"+n.Env["ADMIN"]+path, "", "Authorization", "Bearer "+n.AdminToken)
 }
 
 func (n *node) get(t *testing.T, key, path string) answer {

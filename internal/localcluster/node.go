@@ -25,6 +25,8 @@ type Site struct {
 	Binary, Dir string
 	// Postgres is a URL and Consul an address. Either may be empty.
 	Postgres, Consul string
+	// AdminToken, unless empty, guards the admin ports.
+	AdminToken string
 }
 
 // Node is one gateway. Its Process is nil until it first starts.
@@ -59,10 +61,10 @@ func (n *Node) Configure(rest string) error { return n.write(configFile, rest) }
 func (n *Node) write(file, rest string) error {
 	own := fmt.Sprintf(`node: {name: %s}
 api: {listen: "${API}"}
-admin: {listen: "${ADMIN}"}
+admin: {listen: "${ADMIN}", token: %q}
 store: {postgres: %q}
 cluster: {consul: %q}
-`, n.Name, n.Postgres, n.Consul)
+`, n.Name, n.AdminToken, n.Postgres, n.Consul)
 	return os.WriteFile(filepath.Join(n.Dir, file), []byte(own+rest), 0o600)
 }
 
