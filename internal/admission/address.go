@@ -11,6 +11,9 @@ import (
 func recipient(channel *config.Channel, number string) string {
 	switch channel.NumberFormat {
 	case config.Digits:
+		if channel.Country == "CN" && strings.HasPrefix(number, "+1") {
+			return number // Unmarked, these digits are a Chinese mobile.
+		}
 		return number[1:]
 	case config.National:
 		return phone.PlanOf(channel.Country).National(number)

@@ -83,7 +83,7 @@ func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	}
 	b.parts, b.part = max(m.Segment.Concat.Total, 1), max(m.Segment.Concat.Index, 1)
 	b.wantsReport, b.level = china.Flag(m.Receipt != protocol.NoReceipt), m.Priority
-	f.WriteSubmit(&b.Submission, m, china.National)
+	f.WriteSubmit(&b.Submission, m, f.National)
 	return b
 }
 

@@ -58,7 +58,7 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 
 func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
 	var text [2 * idWidth]byte
-	c.deliver = deliver{spNumber: china.Bare(spNumber), handset: china.National(handset)}
+	c.deliver = deliver{spNumber: china.Bare(spNumber), handset: c.framer.National(handset)}
 	c.deliver.id = c.msgID(dialect{}.AppendID(text[:0], c.ids.Next(now, 1)))
 	c.deliver.received = c.framer.Keep(beijing.AppendSecond(c.framer.Scratch, now))
 	return &c.deliver

@@ -53,7 +53,7 @@ func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	b, f := &c.submit, &c.framer
 	*b = c.template
 	b.wantsReport, b.priority = china.Flag(m.Receipt != protocol.NoReceipt), m.Priority
-	f.WriteSubmit(&b.Submission, m, china.National)
+	f.WriteSubmit(&b.Submission, m, f.National)
 
 	tlvs := appendContentTLVs(f.Scratch, &b.Content)
 	tlvs = appendOctetTLV(tlvs, tagPkTotal, m.Segment.Concat.Total)

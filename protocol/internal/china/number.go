@@ -31,12 +31,12 @@ func Handset(p *protocol.PDU, number []byte) protocol.Address {
 func Bare(address protocol.Address) []byte { return bytes.TrimPrefix(address, []byte("+")) }
 
 // National writes a handset's number as CMPP and SMGP do: a Chinese mobile
-// loses its +86, and any other number only its plus.
-func National(address protocol.Address) []byte {
+// loses its +86.
+func (f *Framer) National(address protocol.Address) []byte {
 	if national, ok := bytes.CutPrefix(address, []byte("+86")); ok && isMobile(national) {
 		return national
 	}
-	return Bare(address)
+	return f.unmistakable(address)
 }
 
 // Prefixed writes a handset's number as SGIP does, with its country code.
@@ -44,7 +44,17 @@ func (f *Framer) Prefixed(address protocol.Address) []byte {
 	if isMobile(address) {
 		return f.Keep(append(append(f.Scratch, "86"...), address...))
 	}
-	return Bare(address)
+	return f.unmistakable(address)
+}
+
+// unmistakable drops a number's plus, or writes it as 00 where the digits alone
+// would reach a Chinese mobile, as those of +1 305 555 0123 would.
+func (f *Framer) unmistakable(address protocol.Address) []byte {
+	bare, international := bytes.CutPrefix(address, []byte("+"))
+	if international && isMobile(bare) {
+		return f.Keep(append(append(f.Scratch, "00"...), bare...))
+	}
+	return bare
 }
 
 // Recipient is the one recipient of a reply or a receipt, if it names any.
