@@ -164,7 +164,7 @@ type Message struct {
 	Receipt       ReceiptWish
 	// Priority runs from 0, the lowest, to 3.
 	Priority uint8
-	// Service is the sender's service label; empty takes the link's setting.
+	// Service is the sender's service label. Only SMPP sends it, on a link with none of its own.
 	Service    []byte
 	ValidUntil time.Time
 	SendAt     time.Time

@@ -11,7 +11,7 @@ import (
 type Options struct {
 	// Version is the layout spoken, whatever the peer's CONNECT says.
 	Version Version `yaml:"version"`
-	// ServiceID labels a message that has no label of its own.
+	// ServiceID labels every message.
 	ServiceID string `yaml:"service_id"`
 	// CompanyCode is sent as Msg_src. Default: the login name.
 	CompanyCode string `yaml:"company_code"`

@@ -16,7 +16,7 @@ type Options struct {
 	NodeID int64 `yaml:"node_id"`
 	// CompanyCode is sent as CorpId. Default: the last five digits of NodeID.
 	CompanyCode string `yaml:"company_code"`
-	// ServiceID is the ServiceType of a message that has no label of its own.
+	// ServiceID is the ServiceType of every submit.
 	ServiceID string `yaml:"service_id"`
 	// ChargeNumber pays. Empty means each recipient, and 21 zeros the SP.
 	ChargeNumber string `yaml:"charge_number"`

@@ -15,7 +15,7 @@ const maxTLVBytes = 1024
 
 // Options are the settings of an SMGP link.
 type Options struct {
-	// ServiceID labels a message that has no label of its own.
+	// ServiceID labels every message.
 	ServiceID string `yaml:"service_id"`
 	// CompanyCode and ProductID are sent as the TLVs MsgSrc and MServiceID.
 	CompanyCode string `yaml:"company_code"`

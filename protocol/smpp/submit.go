@@ -161,10 +161,10 @@ func (c *codec) putSubmitTerms(m *message, from *protocol.Message) {
 	}
 }
 
-// serviceType passes over a label too long for SMPP, as those of other
-// protocols often are: it would mean nothing to this peer.
+// serviceType prefers the link's setting, which the carrier has agreed to. It also
+// passes over a label too long for SMPP, as those of other protocols often are.
 func (c *codec) serviceType(label []byte) []byte {
-	if len(label) == 0 || len(label) >= serviceTypeSize {
+	if len(c.defaultService) > 0 || len(label) >= serviceTypeSize {
 		return c.defaultService
 	}
 	return label

@@ -41,12 +41,12 @@ func TestReceiptWishes(t *testing.T) {
 	}
 }
 
-func TestServiceLabelFallsBackToTheSetting(t *testing.T) {
-	for label, want := range map[string]string{"": "CMT", "WAP": "WAP", "NOTICE": "CMT"} {
+func TestServiceLabelGivesWayToTheSetting(t *testing.T) {
+	for _, c := range []struct{ setting, label, want string }{{"CMT", "", "CMT"}, {"CMT", "WAP", "CMT"}, {"", "WAP", "WAP"}, {"", "NOTICE", ""}} {
 		p := newSubmit()
-		p.Message.Service = []byte(label)
-		m, _ := native(t, encode(t, client(func(o *Options) { o.ServiceType = "CMT" }), p))
-		assert.Equal(t, want, string(m.serviceType))
+		p.Message.Service = []byte(c.label)
+		m, _ := native(t, encode(t, client(func(o *Options) { o.ServiceType = c.setting }), p))
+		assert.Equal(t, c.want, string(m.serviceType))
 	}
 }
 

@@ -30,14 +30,6 @@ func (f *Framer) Word(r *protocol.Report) []byte {
 	return f.Keep(append(f.Scratch, r.State.String()...))
 }
 
-// Service is m's service label if it has one, and otherwise the link's.
-func Service(m *protocol.Message, link []byte) []byte {
-	if len(m.Service) > 0 {
-		return m.Service
-	}
-	return link
-}
-
 // Flag is 1 for true and 0 for false.
 func Flag(set bool) uint8 {
 	if set {

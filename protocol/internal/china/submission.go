@@ -41,14 +41,14 @@ func (f *Framer) ReadSubmit(body Body, s *Submission, p *protocol.PDU, now time.
 	return f.ReadContent(&s.Content, p)
 }
 
-// WriteSubmit fills s from m. s comes with the link's service label, and handset
-// writes a recipient's number.
+// WriteSubmit fills s from m. handset writes a recipient's number. s keeps the
+// link's service label, since a carrier takes a wrong one for a fault of the account.
 func (f *Framer) WriteSubmit(s *Submission, m *protocol.Message, handset func(protocol.Address) []byte) {
 	f.numbers = f.numbers[:0]
 	for _, address := range m.To {
 		f.numbers = append(f.numbers, handset(address))
 	}
-	s.Sender, s.Service, s.Recipients = Bare(m.From), Service(m, s.Service), f.numbers
+	s.Sender, s.Recipients = Bare(m.From), f.numbers
 	s.ValidUntil = f.schedule(f.Format.Names.ValidUntil, m.ValidUntil)
 	s.SendAt = f.schedule(f.Format.Names.SendAt, m.SendAt)
 	s.Content = f.Content(&m.Segment)

@@ -119,7 +119,6 @@ func checkOverlong(t *testing.T, d protocol.Dialect) {
 		"recipient":     func(p *protocol.PDU) { p.Message.To[0] = make([]byte, 33) },
 		"no recipients": func(p *protocol.PDU) { p.Message.To = nil },
 		"recipients":    func(p *protocol.PDU) { p.Message.To = make([][]byte, 257) },
-		"service":       func(p *protocol.PDU) { p.Message.Service = make([]byte, 11) },
 		"content":       func(p *protocol.PDU) { p.Message.Segment.Body = make([]byte, 2048) },
 		"year":          func(p *protocol.PDU) { p.Message.SendAt = Now.AddDate(100, 0, 0) },
 		"receipt's id":  func(p *protocol.PDU) { p.Kind, p.ID = protocol.Receipt, []byte("no id") },
