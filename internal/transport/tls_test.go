@@ -1,13 +1,7 @@
 package transport
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
-	"net"
 	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -15,22 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/testenv"
 )
 
-// writeCertificate makes a self-signed certificate for 127.0.0.1.
 func writeCertificate(t *testing.T, dir string) *config.ServerTLS {
-	public, private, err := ed25519.GenerateKey(nil)
-	require.NoError(t, err)
-	write := func(kind string, der []byte, err error) string {
-		require.NoError(t, err)
-		path := filepath.Join(dir, kind)
-		require.NoError(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), 0o600))
-		return path
-	}
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
-	cert, certErr := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	key, keyErr := x509.MarshalPKCS8PrivateKey(private)
-	return &config.ServerTLS{Cert: write("CERTIFICATE", cert, certErr), Key: write("PRIVATE KEY", key, keyErr)}
+	cert, key := testenv.Certificate(t, dir)
+	return &config.ServerTLS{Cert: cert, Key: key}
 }
 
 func TestServerFollowsARenewal(t *testing.T) {
