@@ -29,4 +29,3 @@ func Certificate(t testing.TB, dir string) (certPath, keyPath string) {
 	key, keyErr := x509.MarshalPKCS8PrivateKey(private)
 	return write("CERTIFICATE", cert, certErr), write("PRIVATE KEY", key, keyErr)
 }
-

@@ -52,7 +52,9 @@ func TestLoginModes(t *testing.T) {
 }
 
 func TestSubmitsMatchTheVectors(t *testing.T) {
-	client, server := chinatest.NewLink(t, Dialect)
+	options := defaultOptions()
+	options.ServiceID = "NOTICE"
+	client, server := chinatest.NewEnd(t, Dialect, protocol.Client, options), chinatest.NewEnd(t, Dialect, protocol.Server, nil)
 	for _, name := range []string{"submit_ascii", "submit_ucs2", "submit_gb18030_four_byte", "submit_multi_recipient", "submit_long_minimal_tlvs"} {
 		frame := protocoltest.Frame(t, file, name)
 		assert.Equal(t, frame[12:], client.Write(server.Read(frame))[12:], name)
