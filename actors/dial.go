@@ -23,6 +23,9 @@ type dialler struct {
 	// lostAt is when a logged-in session was lost, and tries counts the dials since.
 	lostAt time.Time
 	tries  int
+	// failures counts the tries since the last login. Each begins at the next address,
+	// since one that takes connections may still never let us in.
+	failures int
 }
 
 // dialled is one try to connect, and then its result.
@@ -51,6 +54,7 @@ func (d *dialler) abandon() {
 // lost notes a failure, and describes it for the backoff.
 func (d *dialler) lost(now time.Time, why reason) backoff.Loss {
 	if d.since.IsZero() {
+		d.failures++
 		return backoff.Loss{}
 	}
 	loss := backoff.Loss{LoggedIn: true, Lived: now.Sub(d.since), Urgent: why == sessionInvalid}
@@ -68,21 +72,22 @@ func (s *session) dial() {
 	s.dialler.attempt = attempt
 	s.dialler.tries++
 	s.setPhase(connecting)
+	target := attempt.settings.dial.target.From(s.dialler.failures)
 	go func() {
-		attempt.conn, attempt.err = s.connect(ctx, attempt.settings)
+		attempt.conn, attempt.err = s.connect(ctx, attempt.settings, target)
 		s.post(attempt)
 	}()
 }
 
 // connect runs outside the actor.
-func (s *session) connect(ctx context.Context, with *settings) (net.Conn, error) {
+func (s *session) connect(ctx context.Context, with *settings, target transport.Target) (net.Conn, error) {
 	if err := s.account.logins.Wait(ctx); err != nil {
 		return nil, err
 	}
 	s.account.meters.attempts.Inc()
 	ctx, cancel := context.WithTimeout(ctx, with.session.LoginTimeout)
 	defer cancel()
-	conn, err := transport.Dial(ctx, s.account.gateway.env.Network, with.dial.target)
+	conn, err := transport.Dial(ctx, s.account.gateway.env.Network, target)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +145,7 @@ func (s *session) loginAnswered(code uint32, malformed error) {
 // recovered counts a login that ends an outage, and asks what was missed in it.
 func (s *session) recovered() {
 	d, m := s.dialler, s.account.meters
-	if d.since.IsZero() {
+	if d.failures = 0; d.since.IsZero() {
 		d.since = s.turn.now
 	}
 	if d.lostAt.IsZero() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
@@ -24,6 +25,14 @@ type Target struct {
 	// Proxy is a socks5:// or http:// URL.
 	Proxy string
 	TLS   *config.ClientTLS
+}
+
+// From returns the target with its addresses in the order that begins at the nth,
+// counting round and round.
+func (t Target) From(n int) Target {
+	n %= max(len(t.Addresses), 1)
+	t.Addresses = slices.Concat(t.Addresses[n:], t.Addresses[:n])
+	return t
 }
 
 // Dial connects to the first of the target's addresses that answers, and
