@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -29,18 +30,22 @@ func assemblyKey(part *message.Message) store.Key {
 }
 
 // assemble stores one part of a long message, and joins them when it is the last.
-// Two messages may share a reference, so the entry lists all that are open.
+// Two messages may share a reference, so the entry lists all that are open. It also
+// keeps finished replies, for repeats.
 func (r *round) assemble(part *message.Message) {
 	e := r.guarded(assemblyKey(part))
 	var open []protocol.ID
 	var home *item
 	for _, id := range decodeIDs(e.Value) {
 		it := r.item(id)
-		if it == nil || it.Message == nil || len(it.Message.Fragments) == 0 || it.Message.Done != 0 {
+		if it == nil || it.Message == nil {
 			continue
 		}
-		open = append(open, id)
-		if home == nil && fits(it.Message.Fragments, &part.Fragments[0]) {
+		unfinished := len(it.Message.Fragments) > 0 && it.Message.Done == 0
+		if unfinished || part.Inbound {
+			open = append(open, id)
+		}
+		if unfinished && home == nil && fits(it.Message.Fragments, &part.Fragments[0]) {
 			home = it
 		}
 	}
@@ -51,7 +56,7 @@ func (r *round) assemble(part *message.Message) {
 		r.put(r.create(part.ID, message.Stored{PartOf: home.id}), store.Place{Stage: store.History})
 	}
 	if addPart(home.Message, part) {
-		open = slices.DeleteFunc(open, func(id protocol.ID) bool { return id == home.id })
+		open = slices.DeleteFunc(open, func(id protocol.ID) bool { return id == home.id && !part.Inbound })
 		r.join(home)
 	} else {
 		r.park(home, r.now.Add(r.config.Messages.AssemblyTimeout))
@@ -102,6 +107,10 @@ func addPart(whole, part *message.Message) bool {
 // join turns the parts that have come into content, and sends the message on.
 func (r *round) join(it *item) {
 	m := it.Message
+	if m.Inbound && m.Incomplete && r.onlyRepeats(m) {
+		r.remove(it)
+		return
+	}
 	have, total := len(m.Fragments), m.Fragments[0].Concat.Total
 	content, err := text.Join(m.Fragments)
 	m.Content, m.Fragments, m.Parts = content, nil, have
@@ -121,6 +130,21 @@ func (r *round) join(it *item) {
 	} else {
 		r.queueForSending(it, nil)
 	}
+}
+
+// onlyRepeats reports whether all that came of a reply is in one already delivered
+// under its reference, as when a carrier missed our answer and sent a part again.
+func (r *round) onlyRepeats(m *message.Message) bool {
+	return slices.ContainsFunc(decodeIDs(r.entry(assemblyKey(m)).Value), func(id protocol.ID) bool {
+		earlier := r.item(id)
+		if earlier == nil || earlier.Message == nil || earlier.Message.Done == 0 {
+			return false
+		}
+		return !slices.ContainsFunc(m.Fragments, func(part text.Segment) bool {
+			content, _ := text.Join([]text.Segment{part}) // What is not text is compared as bytes.
+			return !strings.Contains(earlier.Message.Content.Body, content.Body)
+		})
+	})
 }
 
 func (r *round) admitJoined(m *message.Message) error {
