@@ -47,6 +47,8 @@ func checkSubmits(t *testing.T, d protocol.Dialect) {
 			sent.Message.To = append(sent.Message.To, randomMobile(random))
 		}
 		got := server.Read(client.Write(sent))
+		require.Empty(t, got.Message.Service, "only the link has a say in it")
+		got.Message.Service = sent.Message.Service
 		require.Equal(t, sent.Message, got.Message)
 		require.Equal(t, sent.ID, got.ID)
 
