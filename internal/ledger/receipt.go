@@ -14,6 +14,9 @@ const (
 	lastOrphanRetry  = 30 * time.Second
 )
 
+// clockSkew is how far apart two nodes' clocks may be.
+const clockSkew = 2 * time.Second
+
 // arrival is a receipt on its way to its message.
 type arrival struct {
 	*message.Receipt
@@ -89,16 +92,35 @@ func (r *round) match(a *arrival) bool {
 		return false
 	}
 	attempt := &m.Attempts[ref.attempt]
+	// One that came before the message left is about an earlier holder of the id.
+	if a.orphan != nil && a.orphan.Orphan.Arrived.Add(clockSkew) < attempt.Started {
+		return false
+	}
 	part := &attempt.Parts[ref.part]
 	if part.State != message.Accepted && part.State != message.InDoubt {
 		return true
 	}
 	it.changed = true
 	r.report(m, attempt, part, a)
+	if part.State == message.Reported {
+		passID(a.index, ref, attempt.Parts)
+	}
 	if attempt == m.Current() && it.atRest() {
 		r.advance(it, false)
 	}
 	return true
+}
+
+// passID points an id at the next part that has it, since some carriers give one
+// id to every part of a message.
+func passID(index *entry, ref partRef, parts []message.Part) {
+	for i := range parts {
+		if parts[i].State == message.Accepted && parts[i].CarrierID == parts[ref.part].CarrierID {
+			ref.part = i
+			index.set(ref.encode(), 0)
+			return
+		}
+	}
 }
 
 func (r *round) report(m *message.Message, attempt *message.Attempt, part *message.Part, a *arrival) {
