@@ -62,10 +62,15 @@ func (l *loader) oneOf(p *place, what, value string, choices ...string) {
 	}
 }
 
+// undefined reports a reference to a channel or tenant that the file does not have.
+func (l *loader) undefined(p *place, what, name string, defined []string) {
+	l.fault(p, fmt.Sprintf("no %s named %q is defined under %[1]ss", what, name), suggest(name, defined))
+}
+
 func (l *loader) tenantNames(p *place, names []string, c *Config) {
 	for i, name := range names {
 		if c.Tenant(name) == nil {
-			l.oneOf(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name })...)
+			l.undefined(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
 		}
 	}
 }

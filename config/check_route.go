@@ -68,7 +68,7 @@ func (l *loader) shares(p *place, shares []Share, c *Config) {
 	for i, share := range shares {
 		at := p.item(i)
 		if l.require(at.key("name"), share.Name != "", "main") && c.Channel(share.Name) == nil {
-			l.oneOf(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name })...)
+			l.undefined(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
 		}
 		l.unique(names, at, at.key("name"), share.Name)
 	}

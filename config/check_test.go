@@ -52,7 +52,7 @@ func TestOneMistakeIsOneFault(t *testing.T) {
 		{withAccount("password: " + strings.Repeat("x", 200)), account + "password", "at most"},
 		{withAccount("idle_timeout: 20s"), account + "idle_timeout", "interval: 10s"},
 		{withAccount("receivers: 1"), account + "receivers", "more than 1"},
-		{withAccount("tenants: shop"), account + "tenants[0]", "not a known tenant"},
+		{withAccount("tenants: shop"), account + "tenants[0]", `no tenant named "shop" is defined`},
 		{withAccount("dial_back: {listen: 1}"), account + "dial_back", "does not dial back"},
 		{withAccount("options: {system_typ: a}"), account + "options.system_typ", `"system_type"`},
 		{withAccount("options: {system_type: " + strings.Repeat("x", 50) + "}"), account + "options.system_type", "system_type"},
