@@ -4,7 +4,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
+
+// tidy removes what nobody sees in a cell, but would put its whole message into
+// UCS-2 and so cost more parts: no-break spaces, and accents apart from their letters.
+func tidy(cell string) string {
+	return norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(cell, "\u00a0", " ")))
+}
 
 // Phone returns a number without the marks by which a spreadsheet is told to keep
 // it as text: '0138… and ="0138…".

@@ -9,7 +9,6 @@ import (
 	"io"
 	"iter"
 	"os"
-	"strings"
 )
 
 // Options say what cannot be told from the file.
@@ -45,7 +44,7 @@ func (r *Row) Cell(column int) string {
 func newRow(line int, cells []string) (Row, bool) {
 	width := 0
 	for i := range cells {
-		if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
+		if cells[i] = tidy(cells[i]); cells[i] != "" {
 			width = i + 1
 		}
 	}
