@@ -72,7 +72,7 @@ func Open(ctx context.Context, api *client.Client, o Options, report func(Skippe
 // Close releases the file.
 func (c *Campaign) Close() error { return c.file.Close() }
 
-// Preview is what sending would do if the campaign had reached nobody yet.
+// Preview is what sending would do if no row were a repeat, of an earlier run or line.
 type Preview struct {
 	Campaign string `json:"campaign"`
 	// Earlier counts the messages that the campaign has already.

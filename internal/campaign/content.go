@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/catalog"
@@ -52,6 +55,9 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 		}
 		names = template.Variables
 	case o.Draft.Text != "":
+		if err := checkBraces(o.Draft.Text, layout); err != nil {
+			return nil, err
+		}
 		c.literals, names = catalog.SplitVariables(o.Draft.Text)
 	default:
 		column, err := layout.Column(textHeaders...)
@@ -60,18 +66,43 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 		}
 		c.literals, c.variables, c.ownTexts = []string{"", ""}, []variable{{name: "text", column: column}}, true
 	}
+	return c, c.bind(names, layout, o.Draft.Variables)
+}
+
+// bind gives each variable its value for all rows, or else its column.
+func (c *content) bind(names []string, layout *sheet.Layout, values map[string]string) error {
+	for name := range values {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("--var %s: the text has no variable {%[1]s}", name)
+		}
+	}
 	for _, name := range names {
 		v := variable{name: name, column: -1}
 		var given bool
 		var err error
-		if v.value, given = o.Draft.Variables[name]; !given {
+		if v.value, given = values[name]; !given {
 			if v.column, err = layout.Column(name); err != nil {
-				return nil, fmt.Errorf("the variable {%s} needs a column or a --var: %w", name, err)
+				return fmt.Errorf("the variable {%s} needs a column or a --var: %w", name, err)
 			}
 		}
 		c.variables = append(c.variables, v)
 	}
-	return c, nil
+	return nil
+}
+
+var braced = regexp.MustCompile(`[{｛]+([^{}｛｝]+)[}｝]+`)
+
+// checkBraces refuses a column's name in a form that is no variable, such as {First Name}
+// or {{name}}. Everybody would get the braces.
+func checkBraces(text string, layout *sheet.Layout) error {
+	for _, match := range braced.FindAllStringSubmatch(text, -1) {
+		words := strings.FieldsFunc(match[1], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
+		meant := "{" + strings.Join(words, "_") + "}"
+		if _, err := layout.Column(match[1]); err == nil && words != nil && match[0] != meant {
+			return fmt.Errorf("%s in the text is not a variable; write %s", match[0], meant)
+		}
+	}
+	return nil
 }
 
 // derivedID depends on nothing of the file, which may be renamed, corrected or saved

@@ -98,7 +98,7 @@ func (con *Console) confirm(ctx context.Context, p *Preview) bool {
 	if con.Answers == nil {
 		return true
 	}
-	fmt.Fprintf(con.Notes.To, "Send %s for %s %s? [y/N] ", printout.Count(p.Messages, "message"), p.Price, p.Currency)
+	fmt.Fprintf(con.Notes.To, "Send %s for at most %s %s? [y/N] ", printout.Count(p.Messages, "message"), p.Price, p.Currency)
 	answers := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(con.Answers).ReadString('\n') // No answer is a no.
@@ -118,7 +118,7 @@ func (p *Preview) String() string {
 	for i := range p.Samples {
 		fmt.Fprintf(&text, "  %s\n", printout.Quote(&p.Samples[i], p.Currency))
 	}
-	fmt.Fprintf(&text, "%s. Price: %s %s\n", p.Tally, p.Price, p.Currency)
+	fmt.Fprintf(&text, "%s. Price: at most %s %s\n", p.Tally, p.Price, p.Currency)
 	if p.Earlier > 0 {
 		fmt.Fprintf(&text, "The campaign has %s already. Rows that it has sent are counted above, but are not sent or charged again;\n"+
 			"to write to them anew, name a new --campaign.\n", printout.Count(p.Earlier, "message"))

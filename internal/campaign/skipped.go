@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/ledger"
@@ -22,7 +23,7 @@ type Skipped struct {
 }
 
 func (s Skipped) String() string {
-	if s.To == "" {
+	if s.To == "" || strings.HasPrefix(s.Detail, strconv.Quote(s.To)) {
 		return printout.Plain(fmt.Sprintf("line %d: %s", s.Line, s.Detail))
 	}
 	return printout.Plain(fmt.Sprintf("line %d: %.40s: %s", s.Line, s.To, s.Detail))

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -101,8 +102,11 @@ func (c *Client) try(request *http.Request) ([]byte, error) {
 	request = request.Clone(request.Context())
 	request.Body, _ = request.GetBody() // It reads from memory.
 	response, err := cmp.Or(c.HTTP, defaultHTTP).Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return nil, &failure{error: fmt.Errorf("no answer from the gateway at %s: %w", request.URL.Host, failed.Err)}
+	}
 	if err != nil {
-		return nil, &failure{error: err}
+		return nil, err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
@@ -120,6 +124,9 @@ func refusal(response *http.Response, body []byte) error {
 	status, problem := response.StatusCode, new(view.Problem)
 	if json.Unmarshal(body, problem) != nil || problem.Code == "" {
 		problem = view.NewProblem(status, "unexpected_answer", "", "the server answered "+response.Status)
+	}
+	if problem.Code == "no_such_route" {
+		problem.Detail = fmt.Sprintf("%s has no route %s; check that it is the right port", response.Request.URL.Host, response.Request.URL.Path)
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 	paced := status == http.StatusTooManyRequests && seconds > 0

@@ -30,12 +30,23 @@ func (c *Client) Await(ctx context.Context, id protocol.ID) (last view.Message, 
 	}
 }
 
-// Campaigns returns all the tenant's campaigns.
+// Campaigns returns all the tenant's campaigns. The API lists them without totals,
+// so each is then asked for.
 func (c *Client) Campaigns(ctx context.Context) (all []view.Campaign, _ error) {
 	for cursor := ""; ; {
-		page, err := call[catalog.Page[view.Campaign]](ctx, c, http.MethodGet, "/v1/campaigns?cursor="+url.QueryEscape(cursor), "", nil)
-		if all, cursor = append(all, page.Items...), page.Next; err != nil || cursor == "" {
-			return all, err
+		page, err := call[catalog.Page[catalog.Campaign]](ctx, c, http.MethodGet, "/v1/campaigns?cursor="+url.QueryEscape(cursor), "", nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, listed := range page.Items {
+			counted, err := c.Campaign(ctx, listed.ID)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, counted)
+		}
+		if cursor = page.Next; cursor == "" {
+			return all, nil
 		}
 	}
 }
