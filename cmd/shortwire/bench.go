@@ -15,7 +15,7 @@ import (
 func newBench() *cobra.Command {
 	var options bench.LoadOptions
 	command := &cobra.Command{
-		Use: "bench", Short: "Send load to a running gateway", Args: cobra.NoArgs,
+		Use: "bench", Short: "Send load to a running gateway", Args: noArguments,
 		Long: "Send load to a running gateway. The numbers are generated and may be real people's,\n" +
 			"so use it only on a gateway whose carriers are simulated.",
 		Example: "  shortwire bench --protocol cmpp3 --address 127.0.0.1:7890 --login 900001 --password secret12",

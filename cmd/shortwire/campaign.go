@@ -25,7 +25,7 @@ func newCampaign() *cobra.Command {
 
 func newCampaignList(connect func() (*client.Client, error)) *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List the tenant's campaigns", Args: cobra.NoArgs,
+		Use: "list", Short: "List the tenant's campaigns", Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			api, err := connect()
 			if err != nil {
@@ -44,7 +44,7 @@ type campaignAction func(*client.Client, context.Context, string) (view.Campaign
 
 func newCampaignAction(connect func() (*client.Client, error), name, short string, act campaignAction) *cobra.Command {
 	return &cobra.Command{
-		Use: name + " ID", Short: short, Args: cobra.ExactArgs(1),
+		Use: name + " ID", Short: short, Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			api, err := connect()
 			if err != nil {

@@ -19,7 +19,7 @@ type checked struct {
 func newCheck() *cobra.Command {
 	var path string
 	command := &cobra.Command{
-		Use: "check", Short: "Report every fault of a configuration file", Args: cobra.NoArgs,
+		Use: "check", Short: "Report every fault of a configuration file", Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			_, err := config.Load(path)
 			if err == nil {

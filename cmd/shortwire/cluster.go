@@ -13,7 +13,7 @@ import (
 func newConfigPush() *cobra.Command {
 	var path string
 	command := &cobra.Command{
-		Use: "push", Short: "Publish a configuration to every node of a cluster", Args: cobra.NoArgs,
+		Use: "push", Short: "Publish a configuration to every node of a cluster", Args: noArguments,
 		Long: "Validate a file and publish it to the cluster that it names. Each node expands its ${…} references\n" +
 			"for itself, and keeps its own node, api, admin, log, store and cluster sections.",
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -33,7 +33,7 @@ func newConfigPush() *cobra.Command {
 func newStoreCopy() *cobra.Command {
 	var path string
 	command := &cobra.Command{
-		Use: "copy", Short: "Copy a stopped node's data into PostgreSQL", Args: cobra.NoArgs,
+		Use: "copy", Short: "Copy a stopped node's data into PostgreSQL", Args: noArguments,
 		Long: "Copy the embedded store in node.data_dir into the empty database that store.postgres names.\n" +
 			"Stop the node first. Its folder keeps all that it held.",
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -26,7 +26,7 @@ func newDemo() *cobra.Command {
 		{"sgip", &options.Ports.SGIP, demo.DefaultPorts.SGIP}, {"smgp", &options.Ports.SMGP, demo.DefaultPorts.SMGP},
 	}
 	command := &cobra.Command{
-		Use: "demo", Short: "Run a gateway with simulated carriers and live traffic", Args: cobra.NoArgs,
+		Use: "demo", Short: "Run a gateway with simulated carriers and live traffic", Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			for _, port := range ports {
 				if freePorts && !command.Flags().Changed(port.flag) {

@@ -19,7 +19,7 @@ type written struct {
 func newInit() *cobra.Command {
 	var path string
 	command := &cobra.Command{
-		Use: "init", Short: "Write a commented starting configuration", Args: cobra.NoArgs,
+		Use: "init", Short: "Write a commented starting configuration", Args: noArguments,
 		Long: "Write a commented starting configuration. It never replaces a file; --config - prints it.",
 		RunE: func(command *cobra.Command, _ []string) error {
 			if path == "-" {

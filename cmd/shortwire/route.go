@@ -14,7 +14,7 @@ import (
 
 func newRoute() *cobra.Command {
 	command := &cobra.Command{
-		Use: "route --to NUMBER", Short: "Explain where a message would go, and why", Args: cobra.NoArgs,
+		Use: "route --to NUMBER", Short: "Explain where a message would go, and why", Args: noArguments,
 		Long: "Explain where a message would go, and why. It asks a running node or, with --config, reads only\n" +
 			"that file, which knows of no ported numbers, overrides or measured delivery.",
 	}

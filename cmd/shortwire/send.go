@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -27,14 +29,22 @@ type sending struct {
 
 // single holds the flags for one message.
 type single struct {
-	to, idempotencyKey string
-	wait               bool
-	timeout            time.Duration
+	// to is a list only so that a second number is not taken in place of the first.
+	to             []string
+	idempotencyKey string
+	wait           bool
+	timeout        time.Duration
+}
+
+// sender is one of the two ways to name recipients.
+type sender interface {
+	check(*cobra.Command) error
+	send(*cobra.Command, *client.Client, *sending) error
 }
 
 func newSend() *cobra.Command {
 	command := &cobra.Command{
-		Use: "send (--to NUMBER | --file FILE)", Short: "Send one message, or a campaign from a CSV or xlsx file", Args: cobra.NoArgs,
+		Use: "send (--to NUMBER | --file FILE)", Short: "Send one message, or a campaign from a CSV or xlsx file", Args: noArguments,
 		Example: "  shortwire send --to +8613800138000 --text Hello --wait\n" +
 			"  shortwire send --file recipients.csv --template offer",
 	}
@@ -48,14 +58,15 @@ func newSend() *cobra.Command {
 	one.addFlags(command)
 	many.addFlags(command)
 	command.RunE = func(*cobra.Command, []string) error {
+		var chosen sender = &one
+		if command.Flags().Changed("file") {
+			chosen = &many
+		}
 		api, err := connect()
-		if err = errors.Join(err, common.complete()); err != nil {
+		if err = cmp.Or(chosen.check(command), common.complete(), err); err != nil {
 			return err
 		}
-		if command.Flags().Changed("file") {
-			return many.send(command, api, &common)
-		}
-		return one.send(command, api, &common)
+		return chosen.send(command, api, &common)
 	}
 	return command
 }
@@ -72,12 +83,16 @@ func (s *sending) addFlags(command *cobra.Command) {
 	flags.StringVar(&s.draft.Label, "label", "", "the cost centre that usage is counted under")
 	flags.StringVar(&s.draft.Campaign, "campaign", "", "the campaign's `id` (for a file, default: derived from the template or text)")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "show the text, parts and price, and send nothing")
-	command.MarkFlagsMutuallyExclusive("text", "template")
 }
 
 // complete fills the draft's fields that are not written as their flags are.
 func (s *sending) complete() error {
-	if s.validFor != 0 && s.validFor < time.Second {
+	switch {
+	case s.draft.Text != "" && s.draft.Template != "":
+		return errors.New("give --text or --template, not both")
+	case !utf8.ValidString(s.draft.Text + strings.Join(s.variables, " ")):
+		return errors.New("--text and --var must be UTF-8; check the terminal's character set")
+	case s.validFor != 0 && s.validFor < time.Second:
 		return errors.New("--valid-for must be a second or more")
 	}
 	s.draft.ValidFor = int(s.validFor.Seconds())
@@ -103,14 +118,26 @@ func (s *sending) complete() error {
 
 func (s *single) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&s.to, "to", "", "the recipient's `number`")
+	flags.StringArrayVar(&s.to, "to", nil, "the recipient's `number`")
 	flags.StringVar(&s.idempotencyKey, "idempotency-key", "", "a `key` that makes repeating the command send nothing more")
 	flags.BoolVar(&s.wait, "wait", false, "wait for the final status, and fail unless it is delivered")
 	flags.DurationVar(&s.timeout, "timeout", 5*time.Minute, "how long --wait waits; 0 is for ever")
 }
 
+func (s *single) check(command *cobra.Command) error {
+	switch given := command.Flags().Changed; {
+	case len(s.to) != 1:
+		return errors.New("give one recipient with --to, or a list of them with --file")
+	case !given("text") && !given("template"):
+		return errors.New("give --text or --template")
+	case given("var") && !given("template"):
+		return errors.New("--var is for a --template, or for the text of a --file")
+	}
+	return refuseFlags(command, "is for a --file", "encoding", "sheet", "phone-column", "columns", "repeat-phones", "allow-empty")
+}
+
 func (s *single) send(command *cobra.Command, api *client.Client, common *sending) error {
-	common.draft.To = []string{s.to}
+	common.draft.To = s.to
 	request, out := &view.Send{Draft: common.draft}, output(command)
 	if common.dryRun {
 		run, err := api.DryRun(command.Context(), request)

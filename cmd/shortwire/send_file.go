@@ -27,10 +27,10 @@ func (m *mailing) addFlags(command *cobra.Command) {
 	flags.BoolVar(&m.RepeatPhones, "repeat-phones", false, "let a phone get several messages of the campaign, if their texts differ")
 	flags.BoolVar(&m.AllowEmpty, "allow-empty", false, "send rows in which a variable is empty")
 	flags.BoolVarP(&m.yes, "yes", "y", false, "send the file without asking")
-	command.MarkFlagsOneRequired("to", "file")
-	for _, forOne := range []string{"to", "wait", "idempotency-key"} {
-		command.MarkFlagsMutuallyExclusive(forOne, "file")
-	}
+}
+
+func (*mailing) check(command *cobra.Command) error {
+	return refuseFlags(command, "is for one message, not for a --file", "to", "wait", "timeout", "idempotency-key")
 }
 
 func (m *mailing) send(command *cobra.Command, api *client.Client, common *sending) error {

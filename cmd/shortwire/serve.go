@@ -13,7 +13,7 @@ import (
 func newServe() *cobra.Command {
 	var path string
 	command := &cobra.Command{
-		Use: "serve", Short: "Run a node", Args: cobra.NoArgs,
+		Use: "serve", Short: "Run a node", Args: noArguments,
 		Long: "Run a node. It applies the file again when it changes or on SIGHUP, and drains on SIGTERM.",
 		RunE: func(command *cobra.Command, _ []string) error {
 			hangups := make(chan os.Signal, 1)

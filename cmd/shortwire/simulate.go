@@ -16,7 +16,7 @@ func newSimulate() *cobra.Command {
 		duration time.Duration
 	)
 	command := &cobra.Command{
-		Use: "simulate", Short: "Run a simulated carrier", Args: cobra.NoArgs,
+		Use: "simulate", Short: "Run a simulated carrier", Args: noArguments,
 		Example: "  shortwire simulate --protocol cmpp3 --account 900001:secret --receipt-delay 2s --fail-rate 0.05",
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if options.Dialect, err = dialects.Named(name); err != nil {

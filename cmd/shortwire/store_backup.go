@@ -9,7 +9,7 @@ import (
 
 func newBackup() *cobra.Command {
 	command := &cobra.Command{
-		Use: "backup DIR", Short: "Copy a running node's embedded store", Args: cobra.ExactArgs(1),
+		Use: "backup DIR", Short: "Copy a running node's embedded store", Args: arguments(1, 1),
 		Long: "Have a running node write a consistent copy of its embedded store to DIR, which is on the node's\n" +
 			"own machine and must not exist yet. To restore, start a node with the copy as its node.data_dir.",
 	}

@@ -11,7 +11,7 @@ import (
 
 func newTree() *cobra.Command {
 	command := &cobra.Command{
-		Use: "tree [PATH]", Short: "Show a running node's channels, accounts and sessions", Args: cobra.MaximumNArgs(1),
+		Use: "tree [PATH]", Short: "Show a running node's channels, accounts and sessions", Args: arguments(0, 1),
 		Example: "  shortwire tree mobile/main",
 	}
 	var query status.Query

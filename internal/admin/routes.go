@@ -118,7 +118,7 @@ func (c *call) noRoute(mux *http.ServeMux) error {
 		}
 	}
 	if allowed == nil {
-		return notFound("", "there is no such route")
+		return problem(http.StatusNotFound, "no_such_route", "", "there is no such route")
 	}
 	c.w.Header().Set("Allow", strings.Join(allowed, ", "))
 	return problem(http.StatusMethodNotAllowed, "method_not_allowed", "", "use %s", strings.Join(allowed, " or "))

@@ -12,10 +12,10 @@ const precision = 6
 
 // Latency is the percentiles of a set of times.
 type Latency struct {
-	P50 time.Duration `json:"p50_ns"`
-	P90 time.Duration `json:"p90_ns"`
-	P99 time.Duration `json:"p99_ns"`
-	Max time.Duration `json:"max_ns"`
+	P50 time.Duration `json:"p50_ns,format:nano"`
+	P90 time.Duration `json:"p90_ns,format:nano"`
+	P99 time.Duration `json:"p99_ns,format:nano"`
+	Max time.Duration `json:"max_ns,format:nano"`
 }
 
 // histogram counts times in constant memory. It is safe for concurrent use.

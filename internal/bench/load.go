@@ -69,7 +69,7 @@ type Result struct {
 	FirstRefusal string `json:"first_refusal,omitempty"`
 	Receipts     int64  `json:"receipts"`
 	// Elapsed runs from the first submit to the last answer or receipt.
-	Elapsed time.Duration `json:"elapsed_ns"`
+	Elapsed time.Duration `json:"elapsed_ns,format:nano"`
 	// Rate is Accepted in each second of Elapsed.
 	Rate float64 `json:"rate"`
 	// Latency is from a submit to its answer.

@@ -29,7 +29,7 @@ type event struct {
 	Text   string    `json:"text"`
 }
 
-const shownText = 48
+const shownText = 50
 
 func (e event) String() string {
 	text := e.Text

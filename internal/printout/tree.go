@@ -26,8 +26,16 @@ func drawActor(table *Table, n *status.Node, branch, trunk string, offset int, n
 		drawActor(table, &n.Children[i], trunk+branch, trunk+below, 0, now)
 	}
 	if next < n.ChildTotal {
-		table.Row(fmt.Sprintf("%s└─ %d more", trunk, n.ChildTotal-next), "", "", fmt.Sprintf("next page: %q --offset %d", n.Path, next))
+		table.Row(fmt.Sprintf("%s└─ %d more", trunk, n.ChildTotal-next), "", "", nextPage(n.Path, next))
 	}
+}
+
+func nextPage(path string, offset int) string {
+	command := strings.TrimSpace("see tree " + path)
+	if offset > 0 {
+		command += fmt.Sprintf(" --offset %d", offset)
+	}
+	return command
 }
 
 func details(n *status.Node, now time.Time) (list []string) {
