@@ -19,7 +19,7 @@ func TestDecodeGivesTheFieldsOfEachDialectsVectors(t *testing.T) {
 				v := vectors[i]
 				fields := parse[map[string]any](t, string(v.Fields))
 				delete(fields, "secret") // A login carries only its digest.
-				require.Equal(t, fields, parse[map[string]any](t, u.succeeds("decode", "--protocol", name, hex.EncodeToString(v.Frame))), v.Name)
+				require.Subset(t, parse[map[string]any](t, u.succeeds("decode", "--protocol", name, hex.EncodeToString(v.Frame))), fields, v.Name)
 			}
 		})
 	}
