@@ -18,7 +18,9 @@ func TestDecodeGivesTheFieldsOfEachDialectsVectors(t *testing.T) {
 			for i := 0; i < len(vectors); i += every {
 				v := vectors[i]
 				fields := parse[map[string]any](t, string(v.Fields))
-				delete(fields, "secret") // A login carries only its digest.
+				// These two are given to the reader, and are not in the frame.
+				delete(fields, "secret")
+				delete(fields, "request_authenticator")
 				require.Subset(t, parse[map[string]any](t, u.succeeds("decode", "--protocol", name, hex.EncodeToString(v.Frame))), fields, v.Name)
 			}
 		})

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"context"
+	"io"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,6 +39,8 @@ func newDemo() *cobra.Command {
 			}
 			ctx, cancel := lasting(command, duration)
 			defer cancel()
+			ctx, stop := whileWatched(ctx, command)
+			defer stop()
 			options.Out, options.Log = output(command), command.ErrOrStderr()
 			if !cluster {
 				return demo.Run(ctx, options)
@@ -55,4 +61,27 @@ func newDemo() *cobra.Command {
 	flags.DurationVar(&options.Interval, "interval", time.Second, "the time between messages")
 	flags.DurationVar(&duration, "duration", 0, "stop after this long (default: when interrupted)")
 	return command
+}
+
+// whileWatched ends ctx when the terminal or the pipe that takes the output closes.
+// Either would kill the demo before it had removed its files and ended its servers.
+func whileWatched(ctx context.Context, command *cobra.Command) (context.Context, context.CancelFunc) {
+	// Broken sockets raise SIGPIPE too, so the failed write is what counts.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	command.SetOut(watchedWriter{command.OutOrStdout(), stop})
+	return ctx, stop
+}
+
+type watchedWriter struct {
+	io.Writer
+	failed func()
+}
+
+func (w watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	if err != nil {
+		w.failed()
+	}
+	return n, err
 }

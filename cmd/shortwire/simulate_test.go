@@ -1,8 +1,12 @@
 package main
 
 import (
+	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -73,6 +77,27 @@ func TestTheDemoPrintsEveryTenantsReceiptsAndLeavesNothing(t *testing.T) {
 		}))
 	}
 	interrupt(t, demo)
+	expectNoDemoFiles(t, dir)
+}
+
+func TestTheDemoEndsInOrderWhenItsReaderLeaves(t *testing.T) {
+	t.Parallel()
+	dir, binary := t.TempDir(), testenv.Binary(t)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	demo := exec.CommandContext(ctx, binary, "demo", "--json", "--free-ports", "--interval", "20ms")
+	demo.Env = []string{"TMPDIR=" + dir}
+	pipe, err := demo.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, demo.Start())
+	first, err := bufio.NewReader(pipe).ReadString('\n')
+	require.NoError(t, errors.Join(err, pipe.Close(), demo.Wait()))
+	require.Contains(t, first, `"event":"ready"`)
+	expectNoDemoFiles(t, dir)
+}
+
+func expectNoDemoFiles(t *testing.T, dir string) {
+	t.Helper()
 	left, err := filepath.Glob(filepath.Join(dir, "shortwire-demo-*"))
 	require.NoError(t, err)
 	require.Empty(t, left)

@@ -266,3 +266,20 @@ func TestACancelledCampaignSendsNoMore(t *testing.T) {
 		require.Equal(t, view.Totals{Counts: view.Counts{Accepted: 3, Cancelled: 3}}, s.totals())
 	})
 }
+
+func TestValidityKeepsRunningDuringAPause(t *testing.T) {
+	atSite(t, "", func(t *testing.T, s site) {
+		s.send(s.offer(people(1)))
+		require.Len(t, s.arrived(), 1)
+		_, err := s.api.PauseCampaign(t.Context(), "offer")
+		require.NoError(t, err)
+		o := s.offer(people(2))
+		o.Draft.ValidFor = 60
+		s.send(o)
+		testkit.Advance(2 * time.Minute)
+		_, err = s.api.ResumeCampaign(t.Context(), "offer")
+		require.NoError(t, err)
+		require.Len(t, s.arrived(), 1)
+		require.EqualValues(t, 1, s.totals().Expired)
+	})
+}
