@@ -60,6 +60,9 @@ type Failure struct {
 type Query struct {
 	// Path is names joined by slashes, such as mobile/main; empty is the root.
 	Path string
+	// Name and State keep only those children of the node at Path whose name or peer
+	// contains Name, and that are in State. ChildStates still counts them all.
+	Name, State string
 	// Offset skips children of the node at Path.
 	Offset int
 	// Limit is the most children shown for each node. Default DefaultLimit.

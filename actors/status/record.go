@@ -144,13 +144,14 @@ func (r *Record) Tree(query Query) (Node, error) {
 func (r *Record) render(query Query, budget *int) Node {
 	node := r.describe()
 	children := r.Children()
-	if node.ChildTotal = len(children); len(children) > 0 {
+	if len(children) > 0 {
 		node.ChildStates = map[string]int{}
 	}
 	for _, child := range children {
 		node.ChildStates[child.subject.State()]++
 	}
-	if query.Depth == 0 {
+	children = slices.DeleteFunc(children, func(child *Record) bool { return !child.matches(&query) })
+	if node.ChildTotal = len(children); query.Depth == 0 {
 		return node
 	}
 	slices.SortFunc(children, byAge)
@@ -161,6 +162,13 @@ func (r *Record) render(query Query, budget *int) Node {
 		node.Children = append(node.Children, child.render(Query{Limit: query.Limit, Depth: query.Depth - 1}, budget))
 	}
 	return node
+}
+
+func (r *Record) matches(query *Query) bool {
+	if query.State != "" && r.subject.State() != query.State {
+		return false
+	}
+	return strings.Contains(r.name, query.Name) || strings.Contains(r.describe().Peer, query.Name)
 }
 
 func (r *Record) describe() Node {

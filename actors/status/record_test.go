@@ -40,6 +40,14 @@ func TestALargeTreeIsPagedWithItsTotals(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotFound)
 }
 
+func TestChildrenAreFoundByNameAndState(t *testing.T) {
+	found, err := largeTree(MaxNodes).Tree(Query{Path: "shop", Name: "999", State: "bound", Offset: 1})
+	require.NoError(t, err)
+	require.Equal(t, 5, found.ChildTotal)
+	require.Equal(t, "9992", found.Children[0].Name)
+	require.Equal(t, MaxNodes/2, found.ChildStates["backoff"])
+}
+
 func TestTheHistoryIsShort(t *testing.T) {
 	root := largeTree(0)
 	for i := range 20 {

@@ -14,7 +14,10 @@ const (
 )
 
 func (c *call) actors() error {
-	query := status.Query{Path: c.params.String("path"), Offset: c.count("offset"), Limit: c.count("limit"), Depth: c.count("depth")}
+	query := status.Query{
+		Path: c.params.String("path"), Name: c.params.String("name"), State: c.params.String("state"),
+		Offset: c.count("offset"), Limit: c.count("limit"), Depth: c.count("depth"),
+	}
 	everyNode := c.params.Choice("scope", "node", "cluster") == 1
 	if err := c.checked(); err != nil {
 		return err

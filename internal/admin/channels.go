@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
@@ -87,7 +86,7 @@ func (c *call) checkChannel(name string) error {
 
 func (c *call) pause() error {
 	name := c.r.PathValue("channel")
-	if err := cmp.Or(c.checked(), c.checkChannel(name)); err != nil {
+	if err := c.checkChannel(name); err != nil {
 		return err
 	}
 	return c.done(c.Core.Catalog.Pause(c.ctx, c.caller.Name, name))

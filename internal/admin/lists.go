@@ -7,6 +7,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/phone"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
@@ -67,10 +68,11 @@ func (c *call) changeList(adding bool, change func(catalog.List, phone.Carrier, 
 		return err
 	}
 	skipBad := c.flag("skip_bad")
+	form := sheet.Options{Encoding: c.params.String("encoding"), Sheet: c.params.String("sheet"), PhoneColumn: c.params.String("phone_column")}
 	if err := c.checked(); err != nil {
 		return err
 	}
-	file, err := c.readNumbers(adding && list == catalog.Ported())
+	file, err := c.readNumbers(form, adding && list == catalog.Ported())
 	if err != nil {
 		return err
 	}

@@ -71,9 +71,6 @@ func (c *call) tenants() error {
 }
 
 func (c *call) drain() error {
-	if err := c.checked(); err != nil {
-		return err
-	}
 	c.auditOrLog("node.drain", c.config.Node.Name, "")
 	c.Node.RequestDrain()
 	c.w.WriteHeader(http.StatusAccepted)

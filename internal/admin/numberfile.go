@@ -1,17 +1,14 @@
 package admin
 
 import (
-	"encoding/csv"
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"strings"
-	"unicode"
-
-	xunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/shortwire-sms/shortwire/internal/phone"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
 )
 
 const (
@@ -37,48 +34,70 @@ type badLine struct {
 	Error string `json:"error"`
 }
 
-// readNumbers reads CSV with a number in the first column and, if wanted, a
-// carrier in the second. A first line with no digit is a header.
-func (c *call) readNumbers(withCarrier bool) (*numberFile, error) {
+// noColumn stands for the carriers' column when carriers are not wanted.
+const noColumn = -1
+
+// flagsAsParameters rewords the sheet package's advice, which is for the command line.
+var flagsAsParameters = strings.NewReplacer("--encoding ", "encoding=", "--phone-column ", "phone_column=", "--phone-column", "phone_column", "--sheet", "sheet")
+
+// readNumbers reads the body as a campaign's file is read, which takes a file on disk.
+func (c *call) readNumbers(form sheet.Options, withCarrier bool) (*numberFile, error) {
 	if c.r.ContentLength > maxListBody {
 		return nil, unreadable(&http.MaxBytesError{Limit: maxListBody}, "")
 	}
-	rows := csv.NewReader(transform.NewReader(http.MaxBytesReader(c.w, c.r.Body, maxListBody), xunicode.BOMOverride(transform.Nop)))
-	rows.FieldsPerRecord, rows.ReuseRecord = -1, true
+	saved, err := os.CreateTemp("", "shortwire-list-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(saved.Name())
+	defer saved.Close()
+	if _, err := io.Copy(saved, http.MaxBytesReader(c.w, c.r.Body, maxListBody)); err != nil {
+		return nil, unreadable(err, "whole")
+	}
+	file, err := c.readSheet(saved.Name(), form, withCarrier)
+	if err != nil {
+		return nil, badField("", "the list cannot be read: %s", flagsAsParameters.Replace(strings.TrimPrefix(err.Error(), saved.Name()+": ")))
+	}
+	return file, nil
+}
+
+func (c *call) readSheet(path string, form sheet.Options, withCarrier bool) (*numberFile, error) {
+	table, err := sheet.Open(path, form)
+	if err != nil {
+		return nil, err
+	}
+	defer table.Close()
+	carriers := noColumn
+	if withCarrier {
+		if carriers, err = table.Column("carrier", "运营商"); err != nil {
+			carriers = table.Phone + 1
+		}
+	}
 	file := &numberFile{carriers: map[string]phone.Carrier{}}
-	for {
-		row, err := rows.Read()
-		switch {
-		case errors.Is(err, io.EOF) && len(file.carriers)+file.BadCount == 0:
-			return nil, badField("", "the body must have a phone number on each line, and has none")
-		case errors.Is(err, io.EOF):
-			return file, nil
-		case err != nil:
-			return nil, unreadable(err, "CSV")
+	for row, err := range table.Rows() {
+		if err != nil {
+			return nil, err
 		}
-		line, _ := rows.FieldPos(0)
-		if all := strings.Join(row, ""); strings.TrimSpace(all) == "" || line == 1 && !strings.ContainsFunc(all, unicode.IsDigit) {
-			continue
-		}
-		if err := c.readRow(file, row, withCarrier); err != nil {
+		if err := c.readRow(file, &row, table.Phone, carriers); err != nil {
 			if file.BadCount++; len(file.Bad) < maxBadLines {
-				file.Bad = append(file.Bad, badLine{line, err.Error()})
+				file.Bad = append(file.Bad, badLine{row.Line, err.Error()})
 			}
 		}
 	}
+	return file, nil
 }
 
-func (c *call) readRow(into *numberFile, row []string, withCarrier bool) (err error) {
-	number, refusal := c.Core.Admission.Number(row[0])
+func (c *call) readRow(into *numberFile, row *sheet.Row, numbers, carriers int) (err error) {
+	if row.Fault != nil {
+		return row.Fault
+	}
+	number, refusal := c.Core.Admission.Number(sheet.Phone(row.Cell(numbers)))
 	if refusal != nil {
 		return errors.New(refusal.Detail)
 	}
 	var carrier phone.Carrier
-	if withCarrier {
-		if len(row) < 2 {
-			return errors.New("a ported number needs its carrier in the second column")
-		}
-		if carrier, err = phone.ParseCarrier(strings.TrimSpace(row[1])); err != nil {
+	if carriers != noColumn {
+		if carrier, err = phone.ParseCarrier(row.Cell(carriers)); err != nil {
 			return err
 		}
 		if earlier, repeated := into.carriers[number]; repeated && earlier != carrier {

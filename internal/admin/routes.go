@@ -3,6 +3,7 @@ package admin
 import (
 	"net/http"
 	"net/http/pprof"
+	"net/url"
 	"strings"
 	"time"
 
@@ -32,26 +33,26 @@ var routes = []route{
 	{"GET /debug/pprof/profile", operator, plain(http.HandlerFunc(pprof.Profile))},
 	{"GET /debug/pprof/trace", operator, plain(http.HandlerFunc(pprof.Trace))},
 
-	{"GET /admin/whoami", viewer, (*call).whoami},
-	{"GET /admin/overview", viewer, (*call).overview},
-	{"GET /admin/nodes", viewer, (*call).nodes},
-	{"GET /admin/tenants", viewer, (*call).tenants},
+	{"GET /admin/whoami", viewer, bare((*call).whoami)},
+	{"GET /admin/overview", viewer, bare((*call).overview)},
+	{"GET /admin/nodes", viewer, bare((*call).nodes)},
+	{"GET /admin/tenants", viewer, bare((*call).tenants)},
 	{"GET /admin/audit", support, (*call).auditLog},
-	{"POST /admin/drain", operator, (*call).drain},
+	{"POST /admin/drain", operator, bare((*call).drain)},
 	{"POST /admin/backup", operator, (*call).backup},
 	{"POST /admin/sessions/restart", operator, (*call).restartSession},
 	{"GET /admin/trace", viewer, (*call).traceLines},
 	{"POST /admin/trace", support, (*call).startTrace},
 
-	{"GET /admin/channels", viewer, (*call).channels},
-	{"POST /admin/channels/{channel}/pause", operator, (*call).pause},
-	{"POST /admin/channels/{channel}/resume", operator, (*call).resume},
-	{"GET /admin/routes", viewer, (*call).routeShares},
+	{"GET /admin/channels", viewer, bare((*call).channels)},
+	{"POST /admin/channels/{channel}/pause", operator, bare((*call).pause)},
+	{"POST /admin/channels/{channel}/resume", operator, bare((*call).resume)},
+	{"GET /admin/routes", viewer, bare((*call).routeShares)},
 	{"PUT /admin/routes/{route}/weights/{channel}", operator, (*call).setWeight},
-	{"DELETE /admin/routes/{route}/weights/{channel}", operator, (*call).clearWeight},
+	{"DELETE /admin/routes/{route}/weights/{channel}", operator, bare((*call).clearWeight)},
 	{"GET /admin/overrides", viewer, (*call).overrides},
 	{"GET /admin/route", viewer, (*call).explain},
-	{"GET /admin/holds", viewer, (*call).holds},
+	{"GET /admin/holds", viewer, bare((*call).holds)},
 	{"POST /admin/holds/release", operator, (*call).release},
 
 	{"GET /admin/messages", viewer, (*call).messages},
@@ -83,6 +84,16 @@ func plain(h http.Handler) func(*call) error {
 	}
 }
 
+// bare is for a route that takes no parameters and no body.
+func bare(handle func(*call) error) func(*call) error {
+	return func(c *call) error {
+		if err := c.checked(); err != nil {
+			return err
+		}
+		return handle(c)
+	}
+}
+
 func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, r := range routes {
@@ -94,12 +105,17 @@ func (s *Server) handler() http.Handler {
 
 func (s *Server) serve(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c := &call{Server: s, w: w, r: r, ctx: r.Context(), params: view.NewParams(r.URL.Query()), config: s.Node.Config()}
+		query, garbled := url.ParseQuery(r.URL.RawQuery)
+		c := &call{Server: s, w: w, r: r, ctx: r.Context(), params: view.NewParams(query), config: s.Node.Config()}
 		setSafeHeaders(w.Header())
 		if r.ContentLength != 0 {
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // Every net.Conn has deadlines.
 		}
 		err := c.admit(route.access)
+		// Without its tenant or node, a change would apply more widely or elsewhere.
+		if err == nil && garbled != nil {
+			err = badField("", "the URL's query cannot be read: %v", garbled)
+		}
 		if err == nil {
 			err = c.carryOut(route)
 		}

@@ -22,9 +22,9 @@ var statementHeader = []string{
 
 // statement writes the parts that suppliers may bill for the time [start, end).
 type statement struct {
-	start, end       time.Time
-	channel, account string
-	table            *view.CSV
+	start, end               time.Time
+	tenant, channel, account string
+	table                    *view.CSV
 }
 
 func (c *call) statement() error {
@@ -32,7 +32,7 @@ func (c *call) statement() error {
 	first, last := c.params.Days(time.Now().In(zone))
 	s := statement{
 		start: first.Start(zone), end: last.Start(zone).AddDate(0, 0, 1),
-		channel: c.params.String("channel"), account: c.params.String("account"),
+		tenant: c.params.String("tenant"), channel: c.params.String("channel"), account: c.params.String("account"),
 	}
 	// Records are in the order of acceptance, which may be long before sending.
 	oldest := cmp.Or(c.params.Time("accepted_since"), s.start.Add(-longestWait(c.config)))
@@ -84,7 +84,7 @@ func (s *statement) writeRecords(records []store.Record) error {
 }
 
 func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
-	if excludes(s.channel, a.Channel) || excludes(s.account, a.Account) {
+	if excludes(s.tenant, m.Tenant) || excludes(s.channel, a.Channel) || excludes(s.account, a.Account) {
 		return
 	}
 	for i := range a.Parts {

@@ -19,35 +19,38 @@ type step struct {
 	Detail  string `json:"detail,omitzero"`
 }
 
+// timelineOf is in the order of cause, not of time: a receipt's time is by the
+// carrier's clock, and often only to the minute.
 func timelineOf(m *view.Message) []step {
 	steps := []step{{At: m.CreatedAt, What: "accepted", Detail: m.Via}}
 	if m.SendAt.After(m.CreatedAt) {
 		steps = append(steps, step{At: m.SendAt, What: "scheduled"})
 	}
-	for _, attempt := range m.Attempts {
-		account := attempt.Channel + "/" + attempt.Account
-		steps = append(steps, step{At: attempt.StartedAt, What: "attempt", Account: account})
-		for i := range attempt.Parts {
-			steps = append(steps, stepsOfPart(account, &attempt.Parts[i])...)
-		}
+	for i := range m.Attempts {
+		steps = append(steps, stepsOfAttempt(&m.Attempts[i])...)
 	}
 	if m.Final {
 		steps = append(steps, step{At: m.DoneAt, What: m.Status.String(), Detail: m.Reason})
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return a.At.Compare(b.At) })
 	return steps
 }
 
-func stepsOfPart(account string, p *view.Part) (steps []step) {
-	switch {
-	case p.AnsweredAt.IsZero():
-	case p.State == message.Accepted.String() || p.State == message.Reported.String():
-		steps = append(steps, step{p.AnsweredAt, "carrier_accepted", account, p.Number, p.CarrierID})
-	default:
-		steps = append(steps, step{p.AnsweredAt, "carrier_refused", account, p.Number, p.Code})
+// stepsOfAttempt gives the answers, and then the receipts.
+func stepsOfAttempt(a *view.Attempt) []step {
+	account := a.Channel + "/" + a.Account
+	var answers, receipts []step
+	for i := range a.Parts {
+		p := &a.Parts[i]
+		switch {
+		case p.AnsweredAt.IsZero():
+		case p.State == message.Accepted.String() || p.State == message.Reported.String():
+			answers = append(answers, step{p.AnsweredAt, "carrier_accepted", account, p.Number, p.CarrierID})
+		default:
+			answers = append(answers, step{p.AnsweredAt, "carrier_refused", account, p.Number, p.Code})
+		}
+		if r := p.Receipt; r != nil {
+			receipts = append(receipts, step{r.At, "receipt", account, p.Number, strings.TrimSpace(r.CarrierStatus + " " + r.CarrierError)})
+		}
 	}
-	if r := p.Receipt; r != nil {
-		steps = append(steps, step{r.At, "receipt", account, p.Number, strings.TrimSpace(r.CarrierStatus + " " + r.CarrierError)})
-	}
-	return steps
+	return slices.Concat([]step{{At: a.StartedAt, What: "attempt", Account: account}}, answers, receipts)
 }
