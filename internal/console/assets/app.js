@@ -7,7 +7,7 @@ import { h, show } from './lib/dom.js';
 import { card, input, muted, submit } from './lib/parts.js';
 import { href, place, refresh } from './lib/place.js';
 import { pulse, takePulse } from './lib/pulse.js';
-import { language, t, word } from './lib/text.js';
+import { language, t, word, zone } from './lib/text.js';
 import * as actors from './pages/actors.js';
 import * as approvals from './pages/approvals.js';
 import * as audit from './pages/audit.js';
@@ -30,6 +30,8 @@ const content = h('div', { class: 'page' });
 
 // visit is the page being shown: what it remembers, and how many draws have begun and ended.
 let visit;
+
+const allowed = (name) => pages.has(name) && may(pages.get(name).role ?? 'viewer');
 
 const pause = (milliseconds) => new Promise((resolve) => { setTimeout(resolve, milliseconds); });
 
@@ -65,10 +67,17 @@ function drawMenu() {
   const tally = troubles.length > 0 && h('span', { class: `tally ${troubles[0].critical ? 'bad' : 'warn'}` }, troubles.length);
   document.title = `${tally ? `(${troubles.length}) ` : ''}Shortwire`;
   show(menu, brand(),
-    [...pages].filter(([, page]) => may(page.role ?? 'viewer')).map(([name]) =>
+    [...pages.keys()].filter(allowed).map((name) =>
       h('a', { href: href(name), 'aria-current': name === visit.name && 'page' }, t(`page.${name}`), name === 'overview' && tally)),
-    h('footer', {}, nodeChoice(), muted(`${session.caller.name} · ${word(session.caller.role)}`), preferences(),
+    h('footer', {}, nodeChoice(), muted(`${session.caller.name} · ${word(session.caller.role)}`), muted(t('zone', { zone })), preferences(),
       sessionStorage.token && h('button', { onclick: () => remember(sessionStorage, 'token', '') }, t('sign_out'))));
+}
+
+// A visit's first draw puts the URL's values in the forms, whatever was typed before.
+function present(mine, body) {
+  show(mine.body, body);
+  if (!mine.shown) mine.body.querySelectorAll('form').forEach((each) => each.reset());
+  mine.shown = true;
 }
 
 // draw keeps what is shown when a call fails, and drops an answer that a later one has overtaken.
@@ -78,7 +87,7 @@ async function draw() {
   let failure;
   try {
     const body = await pages.get(mine.name).render(mine.params, mine.memory);
-    if (mine === visit && turn === mine.begun) show(mine.body, body);
+    if (mine === visit && turn === mine.begun) present(mine, body);
   } catch (error) {
     failure = error.message;
   }
@@ -86,13 +95,19 @@ async function draw() {
   mine.ended++;
 }
 
-// A new query on the same page keeps the form that it was typed in.
+function blankPage(name) {
+  const [failure, body] = [h('div', { role: 'alert' }), h('div', { class: 'page', id: name })];
+  content.replaceChildren(h('h1', {}, t(`page.${name}`)), failure, body);
+  return { body, failure };
+}
+
+// A new query on the same page keeps what is shown, and the focus, until its answer comes.
 function open() {
   const { page, params } = place();
-  const name = pages.has(page) ? page : 'overview';
-  const body = visit?.name === name ? visit.body : h('div', { class: 'page', id: name });
-  visit = { name, params, body, failure: h('div', { role: 'alert' }), memory: {}, begun: 0, ended: 0 };
-  content.replaceChildren(h('h1', {}, t(`page.${name}`)), visit.failure, body);
+  const name = allowed(page) ? page : 'overview';
+  const { body, failure } = visit?.name === name ? visit : blankPage(name);
+  visit = { name, params, body, failure, memory: {}, begun: 0, ended: 0 };
+  if (!document.activeElement.form) scrollTo(0, 0);
   drawMenu();
   draw();
 }

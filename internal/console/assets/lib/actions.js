@@ -42,7 +42,7 @@ export const action = (role, label, change, question) => may(role) && h('button'
   type: 'button',
   async onclick(event) {
     const { form } = event.currentTarget;
-    if (!question || await confirmed(question, label)) attempt(() => change(form && valuesOf(form)));
+    if (!question || await confirmed(question, label)) attempt(() => change(form && valuesOf(form), form));
   },
 }, label);
 

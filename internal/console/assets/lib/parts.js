@@ -58,8 +58,15 @@ export const anyOf = (values, label = (value) => value) => [['', t('any')], ...v
 
 export const submit = (label) => h('button', { class: 'primary' }, label);
 
-// filters is a form whose values become the page's parameters.
-export const filters = (label, ...fields) => form(go, fields, submit(label));
+// filters is a form whose values become the page's parameters. A choice applies at
+// once, so that no button acts on something other than what is chosen.
+export function filters(label, ...fields) {
+  const element = form(go, fields, submit(label));
+  element.onchange = ({ target }) => {
+    if (target.matches('select') && target.form.checkValidity()) target.form.requestSubmit();
+  };
+  return element;
+}
 
 export function pager(next, name = 'cursor') {
   const { page, params } = place();

@@ -12,12 +12,16 @@ export const word = (name) => t(`word.${name}`) ?? name;
 const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
 const whole = new Intl.NumberFormat(language, { maximumFractionDigits: 0 });
 
-export const number = (n) => (n < 100 ? plain : whole).format(n);
+export const number = (n) => (Number.isNaN(n) ? '–' : (n < 100 ? plain : whole).format(n));
 
 export const percent = (fraction) => (fraction == null ? '–' : `${plain.format(fraction * 100)}%`);
 
+export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 // Swedish writes times the ISO way.
 export const time = (at) => new Date(at).toLocaleString('sv');
+
+export const day = (at) => new Date(at).toLocaleDateString('sv');
 
 export const clock = (at) => new Date(at).toLocaleTimeString('sv', { hour: '2-digit', minute: '2-digit', second: '2-digit', fractionalSecondDigits: 3 }).replace(',', '.');
 

@@ -1,7 +1,7 @@
 import { action } from '../lib/actions.js';
 import { get, send, session } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { badge, card, code, link, muted, row, table, toneOf } from '../lib/parts.js';
+import { anyOf, badge, card, code, filters, input, link, muted, row, select, table, toneOf } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
 import { now } from '../lib/pulse.js';
 import { number, span, t, time, word } from '../lib/text.js';
@@ -11,6 +11,8 @@ export const live = true;
 const pageSize = 25;
 // In a larger tree, accounts that are well start folded.
 const smallTree = 80;
+
+const inboundKinds = { channel: 'listener', account: 'tenant' };
 
 const sizeOf = (actor) => (actor.children ?? []).reduce((sum, child) => sum + sizeOf(child), 1);
 
@@ -44,18 +46,19 @@ function nameCell({ actor, failure, hidden, depth, node, path, key, open, foldab
     actor && [
       h('button', { class: 'fold', onclick, disabled: !foldable, 'aria-expanded': String(open), 'aria-label': actor.name }),
       actor.child_total > 0 ? link('actors', { node, path }, actor.name) : actor.name,
-      muted(word(actor.kind), actor.kind === 'channel' && ` · ${actor.protocol}`),
+      muted(word(actor.direction === 'inbound' && inboundKinds[actor.kind] || actor.kind), actor.kind === 'channel' && ` · ${actor.protocol}`),
     ]);
 }
 
-function detailCell({ actor, failure }) {
+function detailCell({ actor, failure, node, path }) {
   if (failure) return [code(failure.reason), ' ', muted(failure.error)];
   if (!actor) return null;
   const wait = Date.parse(actor.next_retry) - now();
   return row(
-    Object.entries(actor.child_states ?? {}).sort().map(([state, count]) => badge(state, number(count))),
+    Object.entries(actor.child_states ?? {}).sort().map(([state, count]) =>
+      link('actors', actor.kind === 'cluster' ? {} : { node, path, state }, badge(state, number(count)))),
     actor.breaker && actor.breaker !== 'closed' && h('b', {}, t('breaker', { state: word(actor.breaker) })),
-    actor.state === 'backoff' && actor.next_retry && h('b', { class: 'countdown' }, t('retry_in', { span: span(wait) })),
+    actor.state === 'backoff' && actor.next_retry && h('b', { class: 'alarm' }, t('retry_in', { span: span(wait) })),
     now() - Date.parse(actor.busy_since) > 2000 && h('b', {}, t('busy_for', { span: span(now() - Date.parse(actor.busy_since)) })),
     muted(toneOf(actor.state) === 'good' ? actor.peer : actor.last_error));
 }
@@ -63,11 +66,20 @@ function detailCell({ actor, failure }) {
 const restart = ({ actor, node, path }) => actor?.kind === 'session' &&
   action('operator', t('restart'), () => send('POST', 'admin/sessions/restart', { path }, { node }), t('restart.ask', { path }));
 
-const lanes = (box) => box && `${box.control} · ${box.otp} · ${box.transactional} · ${box.marketing}`;
+const lanes = (box) => box && Object.values(box).some(Boolean) && `${box.control} · ${box.otp} · ${box.transactional} · ${box.marketing}`;
 
-function trail({ path = '', node }, top, offset) {
+// finder narrows the children of the top actor.
+function finder({ path, node, name, state }, top) {
+  const states = new Set([...Object.keys(top.child_states ?? {}), state].filter(Boolean));
+  return (name || state || top.child_total > pageSize) && filters(t('search'),
+    h('input', { type: 'hidden', name: 'path', value: path }), h('input', { type: 'hidden', name: 'node', value: node }),
+    input('name', t('actor.name')), select('state', t('state'), anyOf([...states].sort(), word)));
+}
+
+function trail(params, top, offset) {
+  const { path = '', node } = params;
   const names = path.split('/').filter(Boolean);
-  const to = (start, label) => link('actors', { node, path, offset: start }, label);
+  const to = (start, label) => link('actors', { ...params, offset: start }, label);
   return h('div', { class: 'row spread' },
     row(link('actors', {}, t('whole_tree')), node && ['/', link('actors', { node }, node)],
       names.map((name, i) => ['/', link('actors', { node, path: names.slice(0, i + 1).join('/') }, name)])),
@@ -86,13 +98,13 @@ const nodes = () => card(t('nodes'), table(session.nodes, [
 ], { key: (node) => node.name }));
 
 export async function render(params, memory) {
-  const { path, node = '' } = params;
+  const { path, node = '', name, state } = params;
   const offset = Number(params.offset ?? 0);
   const scope = session.nodes.length > 1 && !path && !node && 'cluster';
-  const top = await get('debug/actors', { path, node, offset, scope, limit: pageSize });
+  const top = await get('debug/actors', { path, node, name, state, offset, scope, limit: pageSize });
   const folds = memory.folds ??= new Map();
   return [
-    card('', trail(params, top, offset), table(linesOf(top, 0, node, { folds, small: sizeOf(top) <= smallTree }), [
+    card('', trail(params, top, offset), finder(params, top), table(linesOf(top, 0, node, { folds, small: sizeOf(top) <= smallTree }), [
       [t('actor'), (line) => nameCell(line, folds), 'tight'],
       [t('state'), ({ actor }) => actor && badge(actor.state)],
       ['', detailCell],

@@ -32,7 +32,7 @@ function troubles(list) {
 }
 
 function figures({ queued, tenants }) {
-  const perSecond = (read) => number(rate(read)(pulse.readings.at(-1), pulse.readings.at(-2) ?? pulse.readings[0]));
+  const perSecond = (read) => number(rate(read)(pulse.readings.at(-1), pulse.readings.at(-6) ?? pulse.readings[0]));
   const figure = (label, value) => h('div', {}, muted(label), h('strong', {}, value));
   return h('section', { class: 'card figures' },
     figure(t('figure.accepted'), perSecond((r) => r.tenants.accepted)),

@@ -27,8 +27,8 @@ function stateOf({ channel, condition }) {
 const shareOf = (share, tier) => [percent(share), tier > 1 && muted(' ', t('tier', { n: tier }))];
 
 const routeCard = (route) => card(t('route.name', { name: route.name, strategy: word(route.strategy) }), table(route.channels, [
-  [t('channel'), (c) => c.channel, 'wide'],
-  [t('state'), stateOf, 'wide'],
+  [t('channel'), (c) => c.channel],
+  [t('state'), stateOf],
   [t('share.configured'), (c) => shareOf(c.configured_share, c.configured_tier), 'number'],
   [t('share.effective'), (c) => shareOf(c.share, c.tier), 'number'],
   [t('share.actual'), (c) => bar(c.actual_share, percent(c.actual_share))],
@@ -68,8 +68,8 @@ export async function render(params, memory) {
   ]);
   memory.tenants ??= await tenants();
   return [
-    routes.items.map(routeCard),
-    h('div', { class: 'columns even' }, channels(), overrides(overridden)),
+    h('div', { class: 'columns reverse' }, channels(), overrides(overridden)),
+    h('div', { class: 'page shares' }, routes.items.map(routeCard)),
     card(t('explain'), filters(t('explain.go'),
       input('to', t('phone'), { required: true }), select('tenant', t('tenant'), anyOf(memory.tenants)),
       select('class', t('class'), anyOf(['otp', 'transactional', 'marketing'], word)), input('from', t('from'))), explained),

@@ -39,7 +39,8 @@ async function lines(path, memory) {
     [t('session'), (line) => line.session],
     ['PDU', (line) => h('b', {}, line.sent ? '→ ' : '← ', line.kind, line.response && ` ${t('response')}`, line.malformed && ` ${t('malformed')}`), 'tight'],
     [t('sequence'), (line) => line.seq, 'number'],
-    [t('status_code'), (line) => line.status, 'number'],
+    [t('status_code'), ({ status }) => (status ? h('b', { class: 'alarm' }, `${status} (0x${status.toString(16)})`) : 0), 'number'],
+    [t('id'), (line) => code(line.id), 'tight'],
     [t('fields'), (line) => code(fieldsOf(line))],
   ], { key: (line) => line.number, none: t('trace.none') }));
 }

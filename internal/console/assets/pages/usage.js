@@ -29,11 +29,10 @@ function report(rows, by) {
 
 async function usage({ by, ...query }) {
   const { items, time_zone: zone } = await get('admin/usage', query);
-  const { first_day: first, last_day: last, channel } = query;
   return card(t('page.usage'),
     h('div', { class: 'row spread' }, muted(t('usage.about', { zone })), row(
       action('viewer', t('export.usage'), () => download('admin/usage', { ...query, format: 'csv' })),
-      action('viewer', t('export.statement'), () => download('admin/statement', { first_day: first, last_day: last, channel })))),
+      action('viewer', t('export.statement'), () => download('admin/statement', query)))),
     report(items, Object.hasOwn(groupings, by) ? by : 'tenant'));
 }
 
