@@ -86,7 +86,7 @@ func TestWhatARouteDoesNotKnowIsRefusedAndChangesNothing(t *testing.T) {
 		assert.Contains(t, refused(t, w.as("operator", "PUT /admin/routes/main/weights/a", `{"wieght": 1}`), 400, "bad_request"), "wieght")
 		assert.Contains(t, refused(t, w.as("operator", "PUT /admin/routes/main/weights/a", `{"weight": "1"}`), 400, "bad_request"), "weight")
 		refused(t, w.as("operator", "POST /admin/trace", strings.Repeat(" ", 1<<20)+"{}"), http.StatusRequestEntityTooLarge, "too_large")
-		refused(t, w.as("operator", "GET /admin/nothing", ""), http.StatusNotFound, "not_found")
+		refused(t, w.as("operator", "GET /admin/nothing", ""), http.StatusNotFound, "no_such_route")
 		wrongMethod := w.as("operator", "GET /admin/drain", "")
 		refused(t, wrongMethod, http.StatusMethodNotAllowed, "method_not_allowed")
 		assert.Equal(t, "POST", wrongMethod.Header.Get("Allow"))
