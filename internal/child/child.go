@@ -70,6 +70,9 @@ func (p *Process) Await(ctx context.Context, what string, ready func() bool) err
 	return nil
 }
 
+// Log returns the file that has the program's output.
+func (p *Process) Log() string { return p.log }
+
 // Tail returns the end of the program's output.
 func (p *Process) Tail() string {
 	output, err := os.ReadFile(p.log)
@@ -104,6 +107,16 @@ func (p *Process) Wait(ctx context.Context) error {
 		return fmt.Errorf("%v: %s", state, p.Tail())
 	}
 	return nil
+}
+
+// ExitCode says whether the program has ended, and how: -1 stands for a signal.
+func (p *Process) ExitCode() (code int, ended bool) {
+	select {
+	case <-p.ended:
+		return p.command.ProcessState.ExitCode(), true
+	default:
+		return 0, false
+	}
 }
 
 // Usage is what a process has consumed.
