@@ -4,7 +4,7 @@ RACE = $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v $$(go env CC) >/d
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test lint demo demo-cluster bench dist
+.PHONY: build test lint demo demo-cluster bench dist chaos soak fuzz
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/shortwire ./cmd/shortwire
@@ -28,3 +28,23 @@ bench: build
 
 dist:
 	deploy/dist.sh $(VERSION) $(PLATFORMS)
+
+# See docs/chaos.md. A seed that is left out comes from the clock.
+SEED := $(or $(SEED),$(shell date +%s))
+CHAOS = go test ./internal/chaos -v -count=1 -timeout 0 -parallel 3 -chaos.seed=$(SEED)
+
+chaos: DURATION ?= 2m
+chaos:
+	$(CHAOS) -run '^Test(SingleNode|Cluster|PowerLoss)$$' -chaos.duration=$(DURATION)
+	$(CHAOS) -run '^TestMutant' -chaos.mutants
+
+soak: DURATION ?= 10m
+soak:
+	$(CHAOS) -run '^TestSoak' -chaos.soak -chaos.duration=$(DURATION)
+
+# go test fuzzes one target at a time.
+FUZZTIME ?= 2m
+fuzz:
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | sort | while IFS=': ' read -r file _ target; do \
+		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
