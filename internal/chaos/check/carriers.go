@@ -9,22 +9,40 @@ import (
 // close and the next login travel on different sockets, so either may be seen first.
 const closeGrace = time.Second
 
-// repeated returns the connections on which a part of a message was taken that was
-// later taken again.
-func repeated(submits []*Submit) (connections []Connection) {
-	for i, s := range submits {
-		again := func(later *Submit) bool { return later.taken() && later.Index == s.Index }
-		if s.taken() && slices.ContainsFunc(submits[i+1:], again) && !slices.Contains(connections, s.Connection) {
-			connections = append(connections, s.Connection)
+// repeated returns the connections on which a part of a message was taken that the
+// gateway then sent again.
+func (c *checker) repeated(submits []*Submit) (connections []Connection) {
+	latest := map[int]*Submit{}
+	for _, s := range submits {
+		if !s.taken() {
+			continue
+		}
+		original, again := latest[s.Index], s
+		if original != nil && c.heldUp(s, original) {
+			original, again = s, original
+		}
+		latest[s.Index] = again
+		if original != nil && !slices.Contains(connections, original.Connection) {
+			connections = append(connections, original.Connection)
 		}
 	}
 	return connections
 }
 
+// heldUp reports whether a submit was sent before one that arrived ahead of it. A
+// stalled link delivers what it held, and then the close, after the gateway has given
+// the connection up and sent the same parts by another.
+func (c *checker) heldUp(s, ahead *Submit) bool {
+	end := c.lastUse[s.Connection]
+	outlived := c.Unbroken[ahead.Connection] || c.lastUse[ahead.Connection].After(end)
+	return !c.Unbroken[s.Connection] && end.Sub(s.Time) < closeGrace && outlived
+}
+
 // Duplicated counts the messages of which a carrier took a part twice.
 func Duplicated(h *History) (count int) {
-	for _, submits := range newChecker(h).submits {
-		if repeated(submits) != nil {
+	c := newChecker(h)
+	for _, submits := range c.submits {
+		if c.repeated(submits) != nil {
 			count++
 		}
 	}
@@ -34,7 +52,7 @@ func Duplicated(h *History) (count int) {
 func (c *checker) duplicates() {
 	counts := map[Connection]int{}
 	for phone, submits := range c.submits {
-		connections := repeated(submits)
+		connections := c.repeated(submits)
 		if connections != nil && !c.Records[phone].Marked {
 			c.fail(Marked, phone, "was taken twice, and is not marked as a possible duplicate")
 		}

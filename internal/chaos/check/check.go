@@ -1,6 +1,9 @@
 package check
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Rule names one promise of the gateway.
 type Rule string
@@ -37,13 +40,15 @@ type checker struct {
 	finals   map[string][]Final
 	submits  map[string][]*Submit
 	accounts map[string]*Account
-	found    []Violation
+	// lastUse is when each connection last carried a submit.
+	lastUse map[Connection]time.Time
+	found   []Violation
 }
 
 func newChecker(h *History) *checker {
 	c := &checker{
 		History: h, messages: map[string]*Message{}, finals: map[string][]Final{},
-		submits: map[string][]*Submit{}, accounts: map[string]*Account{},
+		submits: map[string][]*Submit{}, accounts: map[string]*Account{}, lastUse: map[Connection]time.Time{},
 	}
 	for i := range h.Messages {
 		c.messages[h.Messages[i].Phone] = &h.Messages[i]
@@ -52,7 +57,8 @@ func newChecker(h *History) *checker {
 		c.finals[final.Phone] = append(c.finals[final.Phone], final)
 	}
 	for i := range h.Submits {
-		c.submits[h.Submits[i].Phone] = append(c.submits[h.Submits[i].Phone], &h.Submits[i])
+		s := &h.Submits[i]
+		c.submits[s.Phone], c.lastUse[s.Connection] = append(c.submits[s.Phone], s), s.Time
 	}
 	for i := range h.Accounts {
 		c.accounts[h.Accounts[i].Login] = &h.Accounts[i]

@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	start = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
-	first = Connection{"main", 1}
+	start  = time.Date(2027, 3, 1, 12, 0, 0, 0, time.UTC)
+	first  = Connection{"main", 1}
+	second = Connection{"main", 2}
 )
 
 // sound has a delivered message of two parts, to phone 0, and a reply.
@@ -81,7 +82,7 @@ func resend(h *History, count int, marked bool) {
 	for range count {
 		deliver(h, "again")
 		again := h.Submits[len(h.Submits)-1]
-		again.Number++
+		again.Connection = second
 		h.Submits = append(h.Submits, again)
 		amend(h, again.Phone, func(r *Record) { r.Marked = marked })
 		bill(h, 1)
@@ -147,7 +148,15 @@ func TestEachRuleFailsAlone(t *testing.T) {
 		{"a duplicate is not marked", Marked, func(h *History) { resend(h, 1, false) }},
 		{"more are sent again", Duplicates, func(h *History) { resend(h, 3, true) }},
 		{"more, as the carrier withheld an answer", none, func(h *History) { resend(h, 3, true); h.Submits[2].Unanswered = true }},
-		{"a duplicate without a break", Duplicates, func(h *History) { resend(h, 1, true); h.Unbroken[first] = true }},
+		{"a duplicate without a break", Duplicates, func(h *History) { resend(h, 1, true); h.Unbroken[first], h.Unbroken[second] = true, true }},
+		{"a dying connection delivers the original late", none, func(h *History) { resend(h, 1, true); h.Unbroken[first] = true }},
+		{"and more than two windows of them", Duplicates, func(h *History) { resend(h, 3, true); h.Unbroken[first] = true }},
+		{"a duplicate on a connection that breaks much later", Duplicates, func(h *History) {
+			resend(h, 1, true)
+			deliver(h, "later")
+			later := &h.Submits[len(h.Submits)-1]
+			later.Connection, later.Time, h.Unbroken[first] = second, start.Add(time.Minute), true
+		}},
 
 		{"a close is seen late", none, func(h *History) { exceed(h, 0, time.Millisecond) }},
 		{"an excess lasts", Connections, func(h *History) { exceed(h, 0, 2*time.Second) }},
