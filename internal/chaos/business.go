@@ -23,6 +23,8 @@ const (
 	responseTimeout = 5 * time.Second
 	// receiptTimeout outlasts any chain of faults, so only a lost receipt meets it.
 	receiptTimeout = 45 * time.Second
+	// assemblyTimeout outlasts a freeze between two parts, which would make two messages of one.
+	assemblyTimeout = 20 * time.Second
 )
 
 func newCustomers() []*customer {
@@ -73,15 +75,15 @@ var business = template.Must(template.New("").Parse(businessText))
 func (w *world) configuration(node site) string {
 	var text strings.Builder
 	require.NoError(w.t, business.Execute(&text, struct {
-		Node                            site
-		Customers                       []*customer
-		Suppliers                       []*supplier
-		Password, WebhookURL            string
-		Version                         int
-		ResponseTimeout, ReceiptTimeout time.Duration
+		Node                                             site
+		Customers                                        []*customer
+		Suppliers                                        []*supplier
+		Password, WebhookURL                             string
+		Version                                          int
+		ResponseTimeout, ReceiptTimeout, AssemblyTimeout time.Duration
 	}{
 		node, w.customers, w.suppliers, password, w.webhookURL, w.reloads % len(w.suppliers),
-		responseTimeout, receiptTimeout,
+		responseTimeout, receiptTimeout, assemblyTimeout,
 	}))
 	return text.String()
 }

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	seed     = flag.Uint64("chaos.seed", 1, "seed of the faults and the load")
+	seed     = flag.Uint64("chaos.seed", 3, "seed of the faults and the load")
 	duration = flag.Duration("chaos.duration", 0, "how long faults go on (default: a short run)")
 	rate     = flag.Int("chaos.rate", 100, "messages a second")
 	only     = flag.String("chaos.faults", "", "the only faults to use, separated by commas")
