@@ -15,9 +15,6 @@ import (
 // Rules returns the decisions that the ledger needs. They follow Apply.
 func (a *Admission) Rules() ledger.Rules { return rules{a} }
 
-// CampaignHold is the name under which a paused campaign's messages are held.
-func CampaignHold(id string) string { return "campaign:" + id }
-
 // rules has the methods of ledger.Rules, which are documented there.
 type rules struct{ *Admission }
 
@@ -72,7 +69,7 @@ func (r rules) Release(m *message.Message, now message.Time) ledger.Verdict {
 	case catalog.Cancelled:
 		return ledger.Verdict{End: message.Cancelled, Reason: "campaign_cancelled"}
 	case catalog.Paused:
-		return ledger.Verdict{Hold: CampaignHold(m.Campaign), Reason: "campaign_paused"}
+		return ledger.Verdict{Hold: "campaign:" + m.Campaign, Reason: "campaign_paused"}
 	}
 	if m.Class == config.Marketing {
 		if end, ok := quiet.End(now.Time()); ok {

@@ -67,25 +67,16 @@ func (c *Catalog) Campaigns(ctx context.Context, tenant string, q Query) (Page[C
 	return list(ctx, c, under(campaignKind.within(tenant)), q, document[Campaign])
 }
 
-// OnUnpause has f called when this node learns that a paused campaign was resumed
-// or cancelled. Each node must release what it held until then. f must not block.
-func (c *Catalog) OnUnpause(f func(tenant, campaign string)) { c.onUnpause.Store(&f) }
-
 func (t *Tenant) rememberCampaign(id string, value []byte) error {
 	campaign, err := decode[Campaign](value)
 	if err != nil {
 		return err
 	}
 	t.mu.Lock()
-	was := t.halted[id]
+	defer t.mu.Unlock()
 	delete(t.halted, id)
 	if campaign != nil && campaign.State != Running {
 		t.halted[id] = campaign.State
-	}
-	unpaused := was == Paused && t.halted[id] != Paused
-	t.mu.Unlock()
-	if f := t.catalog.onUnpause.Load(); unpaused && f != nil {
-		(*f)(t.name, id)
 	}
 	return nil
 }

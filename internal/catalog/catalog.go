@@ -33,7 +33,6 @@ type Catalog struct {
 	blocked, ported numberTable
 	tenants         sync.Map // of string to *Tenant
 	overrides       sync.Map // of overrideKey to Override
-	onUnpause       atomic.Pointer[func(tenant, campaign string)]
 	audited         atomic.Uint32
 
 	// turn is held to change the store or to follow it. It is a channel so that

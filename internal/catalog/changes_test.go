@@ -40,14 +40,13 @@ func twoNodes(t *testing.T, test func(t *testing.T, a, b *catalog.Catalog, toB *
 
 func TestAChangeReachesAnotherNodeWithinASecond(t *testing.T) {
 	twoNodes(t, func(t *testing.T, a, b *catalog.Catalog, _ *link) {
-		unpaused := make(chan string, 1)
-		b.OnUnpause(func(tenant, campaign string) { unpaused <- tenant + "/" + campaign })
 		changeEverything(t, a)
 		time.Sleep(time.Second)
 		assertEverythingChanged(t, b)
 
 		require.NoError(t, errorOf(a.SetCampaignState(t.Context(), "ann", "shop", "sale", catalog.Running)))
-		assert.Equal(t, "shop/sale", <-unpaused)
+		time.Sleep(time.Second)
+		assert.Equal(t, catalog.Running, b.Tenant("shop").CampaignState("sale"))
 	})
 }
 
