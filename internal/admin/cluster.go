@@ -58,7 +58,7 @@ func (c *call) carryOut(route route) error {
 func (c *call) forward(to *cluster.Member) error {
 	response, err := c.relay(c.ctx, to, "node")
 	if err != nil {
-		return problem(http.StatusBadGateway, "node_unreachable", "node", "node %s did not answer: %v", to.Name, err)
+		return problem(http.StatusBadGateway, "node_unreachable", "node", "%s did not answer: %v", to.Name, err)
 	}
 	defer response.Body.Close()
 	response.Header.Del("Connection")

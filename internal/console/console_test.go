@@ -26,7 +26,8 @@ const (
 	settings = `
 api: {listen: %q}
 admin: {listen: %q, token: ` + operatorToken + `, tokens: [{name: guest, token: ` + viewerToken + `}]}
-tenants: [{name: shop, api_key: ` + shopKey + `, sender: 10690001}]
+tenants: [{name: shop, api_key: ` + shopKey + `, sender: 10690001, webhook: {url: %q, secret: hook-secret-0123456789}}]
+webhooks: {retry_for: 1s}
 channels:
 - {name: a, protocol: smpp, address: %q, backoff: {initial: 1s, first_login: 1s, max: 1s}, accounts: [{name: main, login: up}]}
 - {name: b, protocol: smpp, address: %q, accounts: [{name: main, login: up}]}
@@ -38,8 +39,10 @@ routes: [{name: main, channels: [{name: a, weight: 70}, {name: b, weight: 30}]}]
 func TestAnOperatorsRound(t *testing.T) {
 	smpp, _ := dialects.ByName("smpp")
 	r := round{a: testkit.NewCarrier(t, testkit.CarrierConfig{Dialect: smpp}), b: testkit.NewCarrier(t, testkit.CarrierConfig{Dialect: smpp})}
+	r.hook = testkit.NewWebhook(t, testkit.TCP{}, "")
+	r.hook.OnCall(func(testkit.Call) testkit.CallOutcome { return testkit.CallOutcome{Status: http.StatusBadGateway} })
 	admin := testenv.FreeAddress(t)
-	r.node = nodetest.Start(t, testkit.TCP{}, fmt.Sprintf(settings, testenv.FreeAddress(t), admin, r.a.Address(), r.b.Address()))
+	r.node = nodetest.Start(t, testkit.TCP{}, fmt.Sprintf(settings, testenv.FreeAddress(t), admin, r.hook.URL(), r.a.Address(), r.b.Address()))
 	r.browser = newBrowser(t, "http://"+admin+"/")
 
 	r.do(chromedp.Navigate(r.origin))
@@ -57,6 +60,8 @@ func TestAnOperatorsRound(t *testing.T) {
 	r.see("//nav/a[contains(., '总览')]")
 	r.visitEveryPage()
 	r.click("//button[.='English']")
+	r.see("//nav/a[contains(., 'Overview')]")
+	r.replayWebhooks()
 	r.lookAsAViewer()
 }
 
@@ -64,6 +69,7 @@ type round struct {
 	*browser
 	node *nodetest.Node
 	a, b *testkit.Carrier
+	hook *testkit.Webhook
 }
 
 func (r *round) post(path, body string) {
@@ -76,7 +82,7 @@ func (r *round) watchALinkFailAndReturn() {
 	r.a.ExpectConnections(r.t, 1)
 	r.a.Down()
 	r.click("//li[b='Account a/main has no connection']/a")
-	r.see(session + "[.//*[@data-state='backoff']]//b[starts-with(., 'Retry in')]")
+	r.see(session + "[.//*[@data-state='backoff']][contains(., 'connection refused')]//b[starts-with(., 'Retry in')]")
 	require.NoError(r.t, r.a.Up())
 	r.click(session + "[.//*[@data-state='bound']]//button[@class='fold']")
 	r.see(session + "[contains(., 'connection refused')]")
@@ -140,6 +146,16 @@ func (r *round) seeTenantsTextElsewhere() {
 	assert.NotContains(r.t, r.text(), phone[1:])
 	r.click("//button[starts-with(., 'Show text')]")
 	r.see("//td[contains(., '" + phone[1:] + "')]")
+}
+
+func (r *round) replayWebhooks() {
+	r.open("overview")
+	r.click("//li[starts-with(b, 'Tenant shop has events set aside')]/a")
+	r.see("//td[contains(., '502')]")
+	r.hook.OnCall(nil)
+	r.click("//button[.='Replay all']")
+	r.click("//dialog//button[.='Replay all']")
+	r.see("//*[@role='status'][substring-after(., 'Events replayed: ') > 0]")
 }
 
 func (r *round) visitEveryPage() {

@@ -6,7 +6,7 @@ import { get, may, session } from './lib/api.js';
 import { h, show } from './lib/dom.js';
 import { card, input, muted, submit } from './lib/parts.js';
 import { href, place, refresh } from './lib/place.js';
-import { pulse, takePulse } from './lib/pulse.js';
+import { allTroubles, pulse, takePulse } from './lib/pulse.js';
 import { language, t, word, zone } from './lib/text.js';
 import * as actors from './pages/actors.js';
 import * as approvals from './pages/approvals.js';
@@ -63,7 +63,7 @@ function nodeChoice() {
 }
 
 function drawMenu() {
-  const troubles = pulse.latest?.troubles ?? [];
+  const troubles = allTroubles();
   const tally = troubles.length > 0 && h('span', { class: `tally ${troubles[0].critical ? 'bad' : 'warn'}` }, troubles.length);
   document.title = `${tally ? `(${troubles.length}) ` : ''}Shortwire`;
   show(menu, brand(),

@@ -12,8 +12,6 @@ const pageSize = 25;
 // In a larger tree, accounts that are well start folded.
 const smallTree = 80;
 
-const inboundKinds = { channel: 'listener', account: 'tenant' };
-
 const sizeOf = (actor) => (actor.children ?? []).reduce((sum, child) => sum + sizeOf(child), 1);
 
 // linesOf flattens the unfolded part of a tree.
@@ -46,7 +44,7 @@ function nameCell({ actor, failure, hidden, depth, node, path, key, open, foldab
     actor && [
       h('button', { class: 'fold', onclick, disabled: !foldable, 'aria-expanded': String(open), 'aria-label': actor.name }),
       actor.child_total > 0 ? link('actors', { node, path }, actor.name) : actor.name,
-      muted(word(actor.direction === 'inbound' && inboundKinds[actor.kind] || actor.kind), actor.kind === 'channel' && ` · ${actor.protocol}`),
+      muted(word(actor.kind === 'channel' && actor.direction === 'inbound' ? 'listener' : actor.kind), actor.kind === 'channel' && ` · ${actor.protocol}`),
     ]);
 }
 
@@ -104,6 +102,7 @@ export async function render(params, memory) {
   const top = await get('debug/actors', { path, node, name, state, offset, scope, limit: pageSize });
   const folds = memory.folds ??= new Map();
   return [
+    !path && nodes(),
     card('', trail(params, top, offset), finder(params, top), table(linesOf(top, 0, node, { folds, small: sizeOf(top) <= smallTree }), [
       [t('actor'), (line) => nameCell(line, folds), 'tight'],
       [t('state'), ({ actor }) => actor && badge(actor.state)],
@@ -113,6 +112,5 @@ export async function render(params, memory) {
       [t('restarts'), ({ actor }) => actor?.restarts || '', 'number'],
       ['', restart, 'controls'],
     ], { key: (line) => line.key })),
-    nodes(),
   ];
 }

@@ -2,7 +2,7 @@ import { session } from '../lib/api.js';
 import { chart, level, meanMilliseconds, rate } from '../lib/chart.js';
 import { h } from '../lib/dom.js';
 import { badge, card, link, muted, table } from '../lib/parts.js';
-import { now, pulse } from '../lib/pulse.js';
+import { allTroubles, now, pulse } from '../lib/pulse.js';
 import { number, span, t, word } from '../lib/text.js';
 
 export const live = true;
@@ -14,17 +14,14 @@ const troublePages = {
   channel_paused: 'routes', channel_demoted: 'routes', queue_slow: 'routes', marketing_held: 'held', events_set_aside: 'held',
 };
 
-function troubleLine({ code, critical, subject, count = 0, text, detail }) {
+function troubleLine({ code, critical, subject, count = 0, text, detail, node }) {
   const page = troublePages[code];
   return h('li', { class: critical ? 'bad' : 'warn', 'data-key': `${code} ${subject}` },
     h('b', {}, t(`trouble.${code}`, { subject, count: number(count) }) ?? text), muted(detail),
-    page && link(page, page === 'actors' ? { path: subject, node: session.node } : {}, t('look')));
+    page && link(page, page === 'actors' ? { path: subject, node } : {}, t('look')));
 }
 
-function troubles(list) {
-  const others = session.nodes.filter(({ name, healthy }) => !healthy && name !== pulse.latest.node)
-    .map(({ name }) => ({ code: 'not_ready', critical: true, subject: name }));
-  const all = [...others, ...list];
+function troubles(all) {
   return h('ul', { class: 'troubles' },
     all.length === 0 && h('li', { class: 'good' }, h('b', {}, t('all_well')), muted(t('all_well.detail'))),
     all.slice(0, mostTroubles).map(troubleLine),
@@ -86,7 +83,7 @@ const queues = (list) => card(t('queues'), table(list, [
 export function render() {
   const { latest } = pulse;
   return latest && [
-    troubles(latest.troubles), figures(latest), families(latest.totals),
+    troubles(allTroubles()), session.nodes.length > 1 && muted(t('figure.of_node', latest)), figures(latest), families(latest.totals),
     h('div', { class: 'columns' }, accounts(latest.channels), queues(latest.queues)),
   ];
 }
