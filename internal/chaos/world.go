@@ -124,9 +124,10 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 	every := func(interval time.Duration, act func(*rand.Rand)) {
 		random := w.newRandom()
 		group.Go(func() {
-			for next := time.Now(); ctx.Err() == nil; sleep(ctx, time.Until(next)) {
-				next = time.Now().Add(time.Duration(random.Int64N(int64(2 * interval))))
+			for ctx.Err() == nil {
+				next := time.Now().Add(time.Duration(random.Int64N(int64(2 * interval))))
 				act(random)
+				sleep(ctx, time.Until(next))
 			}
 		})
 	}

@@ -142,9 +142,8 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 
 // sweep serves a class's queues one record at a time, longest unserved first.
 func (d *Dispatcher[W, L]) sweep(class config.Class, p pass, server Server[W, L]) {
-	queues := append(d.inTurn[:0], d.active[class]...)
-	d.inTurn = queues
-	for len(queues) > 0 {
+	d.inTurn = append(d.inTurn[:0], d.active[class]...)
+	for queues := d.inTurn; len(queues) > 0; {
 		kept := queues[:0]
 		for _, q := range queues {
 			if d.serve(q, p, server) {

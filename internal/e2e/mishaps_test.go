@@ -165,7 +165,7 @@ func TestAReceiptOutlivesItsAccountsRenaming(t *testing.T) {
 		w.smsc.OnQuery(func(string) testkit.QueryOutcome { return testkit.QueryOutcome{State: protocol.Enroute} })
 		id := w.send("hello")
 		testkit.Advance(time.Second)
-		w.Reload(strings.Replace(w.setup.yaml(), "name: main", "name: renamed", 1))
+		w.Reload(strings.Replace(w.yaml(), "name: main", "name: renamed", 1))
 		w.becomes(id, "delivered")
 	})
 }

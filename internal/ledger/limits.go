@@ -158,7 +158,8 @@ func (r *round) draw(m *message.Message) (giveBack func(), _ *message.Refusal) {
 		return nil, nil
 	}
 	quota, credit, recent := new(counter), new(counter), new(entry)
-	parts, price, ok := int64(max(m.Parts, 1)), priceOf(m), true
+	parts, price := int64(max(m.Parts, 1)), priceOf(m)
+	var ok bool
 	if t.DailyQuota > 0 {
 		if quota, ok = r.room(r.quotaName(m), parts, t.DailyQuota); !ok {
 			return nil, message.Refuse(protocol.QuotaExceeded, "daily_quota", "",
