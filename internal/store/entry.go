@@ -34,6 +34,8 @@ const (
 	Cluster
 	// Reached remembers the phones that a campaign has written to.
 	Reached
+	// Folds has an entry for each journal, which keeps two folds from overlapping.
+	Folds
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

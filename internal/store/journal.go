@@ -13,17 +13,22 @@ const JournalPage = 2000
 // is folded exactly once even if several processes do so at the same time.
 func Fold(ctx context.Context, s Store, journal Space, fold func([]Entry, *Batch) error) error {
 	for {
+		// Every fold rewrites the guard, which is cheaper to check than each entry.
+		guard, err := s.Entries(ctx, []Key{{Space: Folds, Name: string(byte(journal))}})
+		if err != nil {
+			return err
+		}
 		entries, err := s.ScanEntries(ctx, EntryRange{Space: journal, Limit: JournalPage})
 		if err != nil || len(entries) == 0 {
 			return err
 		}
-		batch := new(Batch)
+		batch := &Batch{Entries: []EntryWrite{{Entry: guard[0], Checked: true}}}
 		if err := fold(entries, batch); err != nil {
 			return err
 		}
 		for _, entry := range entries {
 			entry.Value = nil
-			batch.Entries = append(batch.Entries, EntryWrite{Entry: entry, Delete: true, Checked: true})
+			batch.Entries = append(batch.Entries, EntryWrite{Entry: entry, Delete: true})
 		}
 		err = Write(ctx, s, batch)
 		if errors.Is(err, ErrConflict) {

@@ -75,11 +75,8 @@ func (e *engine) close() error {
 // pace lets compactions catch up, for a bounded time, after each memtable.
 func (e *engine) pace() {
 	const mostSublevels, step, steps = 24, 10 * time.Millisecond, 100
-	if !e.rotated.Swap(false) {
-		return
-	}
 	for range steps {
-		if e.db.Metrics().Levels[0].Sublevels <= mostSublevels {
+		if m := e.db.Metrics(); m.Levels[0].Sublevels <= mostSublevels || m.Compact.NumInProgress == 0 {
 			return
 		}
 		e.fuse.pause(step)
@@ -88,7 +85,10 @@ func (e *engine) pace() {
 
 // apply writes the draft under the next commit number, and syncs it.
 func (e *engine) apply() error {
-	e.pace()
+	if e.rotated.Swap(false) {
+		e.draft.markTops()
+		e.pace()
+	}
 	e.commits++
 	e.draft.setNumber(commitsKey, e.commits)
 	e.settled.Lock()

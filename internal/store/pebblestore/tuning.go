@@ -1,6 +1,7 @@
 package pebblestore
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // cacheSize bounds the block cache and the memtables together.
@@ -27,14 +30,15 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 		CacheSize:                   cacheSize,
 		MemTableSize:                memTable,
 		MemTableStopWritesThreshold: 3,
-		L0CompactionThreshold:       8,
+		L0CompactionThreshold:       16,
 		// Pebble would wait for ever on compactions that fail; see engine.pace.
 		L0StopWritesThreshold: math.MaxInt32,
 		LBaseMaxBytes:         int64(16 * memTable),
 		FlushSplitBytes:       int64(memTable),
 	}
 	for level := range o.Levels {
-		o.TargetFileSizes[level] = int64(2 * memTable)
+		// Each compaction rewrites the newest file of a table, so those start small.
+		o.TargetFileSizes[level] = int64(memTable / 2 << min(max(level-1, 0), 2))
 		o.Levels[level] = pebble.LevelOptions{
 			BlockSize:      4 << 10,
 			IndexBlockSize: 64 << 10,
@@ -53,16 +57,33 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	return o
 }
 
-// splitByTable gives each large table files of its own. Most grow at one end only,
-// so their files do not overlap and sink through the levels without being rewritten.
+// splitByTable gives each large table, and each space of entries, files of its own.
+// Most grow at one end only, so what is old is not rewritten to make room for the new.
 func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error) {
-	for _, boundary := range [...]byte{entryTable, entryTable + 1, queueTable, timerTable, waitingTable, expiryTable, historyTable} {
+	if len(start) > 1 && start[0] == entryTable {
+		return policy, be.AppendUint16(nil, be.Uint16(start)+1), nil
+	}
+	for _, boundary := range [...]byte{entryTable, queueTable, timerTable, waitingTable, expiryTable, historyTable} {
 		if len(start) == 0 || start[0] < boundary {
 			return policy, []byte{boundary}, nil
 		}
 	}
 	return policy, nil, nil
 }
+
+// markTops makes the flushes of a table that grows at its top all overlap there, by
+// deleting a key that nothing uses. Otherwise each overlaps only the one before: never
+// deep enough to be compacted, yet each in a new sublevel, which every read pays for.
+func (d *draft) markTops() {
+	for _, prefix := range [][]byte{
+		{waitingTable}, {historyTable}, {entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
+	} {
+		d.delete(append(prefix, top...))
+	}
+}
+
+// top is above every id, and is no journal entry's name.
+var top = bytes.Repeat([]byte{0xff}, 9)
 
 func (e *engine) listener(log zerolog.Logger) *pebble.EventListener {
 	return &pebble.EventListener{
