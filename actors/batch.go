@@ -53,16 +53,28 @@ func (s *session) batch() *batch {
 	return s.turn.batch
 }
 
+// submitBatch returns the turn's batch of submits. They are kept apart, as the
+// ledger may have them wait for the rest.
+func (s *session) submitBatch() *batch {
+	if s.turn.submits == nil {
+		s.turn.submits = s.newBatch()
+	}
+	return s.turn.submits
+}
+
 func (b *batch) owe(a answer) {
 	b.answers = append(b.answers, a)
 	b.conn.owed++
 }
 
 func (s *session) postBatch() {
-	if b := s.turn.batch; b != nil {
-		s.turn.batch = nil
-		s.account.gateway.env.Ledger.Post(&b.work)
+	t := s.turn
+	for _, b := range [...]*batch{t.batch, t.submits} {
+		if b != nil {
+			s.account.gateway.env.Ledger.Post(&b.work)
+		}
 	}
+	t.batch, t.submits = nil, nil
 }
 
 // stored answers what a commit has made safe, or refuses what it has not.

@@ -117,7 +117,7 @@ func (s *session) queueSubmit(a answer) {
 		b = s.newBatch()
 		b.work.Whole = true
 	} else {
-		b = s.batch()
+		b = s.submitBatch()
 	}
 	a.first = len(b.work.Submits)
 	for i, decision := range t.decisions {

@@ -15,6 +15,7 @@ type entry struct {
 	stored, present  bool
 	touched, changed bool
 	// checked makes the commit conflict if another node has written it meanwhile.
+	// A single node is spared the second read.
 	checked bool
 	// owner is the message that a carrier id was just given to. While that lingers,
 	// the entry stays in memory only.
@@ -92,7 +93,7 @@ func (r *round) loadEntries(keys []store.Key) {
 func (r *round) writeEntries() {
 	for _, e := range r.entries {
 		if e.changed && (e.present || e.stored) && !e.lingers() {
-			r.batch.Entries = append(r.batch.Entries, store.EntryWrite{Entry: e.Entry, Delete: !e.present, Checked: e.checked})
+			r.batch.Entries = append(r.batch.Entries, store.EntryWrite{Entry: e.Entry, Delete: !e.present, Checked: e.checked && r.shared})
 		}
 	}
 }

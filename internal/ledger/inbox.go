@@ -1,16 +1,19 @@
 package ledger
 
 import (
+	"sync"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/message"
 )
 
-// A round takes no more bulk once it has this many submits. So a large batch
-// delays neither an urgent message nor the answers and receipts that drain the queue.
 const (
-	maxRoundSubmits = 768
-	bulkSubmits     = 64
+	// A job of this many submits is bulk, which others overtake. So a large batch
+	// delays neither an urgent message nor the answers and receipts that drain the queue.
+	bulkSubmits = 64
+	// A round takes no more bulk once it has this many submits.
+	maxRoundSubmits = 256
 )
 
 // job is one entry of the inbox. Any of its fields may be set.
@@ -30,96 +33,83 @@ func (j *job) weight() int {
 	return 0
 }
 
-func (l *Ledger) post(j job) {
-	l.mu.Lock()
-	stopping, first, before := l.stopping, len(l.inbox) == 0, l.waiting
-	if !stopping {
-		l.inbox, l.waiting = append(l.inbox, j), l.waiting+j.weight()
-	}
-	enough := before < worthOverlapping && l.waiting >= worthOverlapping
-	l.mu.Unlock()
+// isBulk leaves out work with outcomes, which the closing of their link must not overtake.
+func (j *job) isBulk() bool {
+	w := j.work
+	return w != nil && len(w.Submits) >= bulkSubmits && len(w.Outcomes) == 0 && w.Submits[0].Message.Class != config.OTP
+}
+
+// inbox holds the jobs that no round has taken. It is safe for concurrent use.
+type inbox struct {
+	posted chan struct{}
+
+	mu     sync.Mutex
+	prompt []job
+	// weight is that of prompt.
+	weight   int
+	bulk     []bulkJob
+	stopping bool
+}
+
+type bulkJob struct {
+	job
+	since time.Time
+}
+
+// waiting is the inbox at one moment.
+type waiting struct {
+	prompt, weight int
+	// bulkSince is when the oldest bulk job came, and zero if there is none.
+	bulkSince time.Time
+	stopping  bool
+}
+
+func (in *inbox) post(j job) {
+	in.mu.Lock()
+	stopping, news := in.stopping, false
 	switch {
-	case stopping && j.done != nil:
+	case stopping:
+	case j.isBulk():
+		in.bulk, news = append(in.bulk, bulkJob{j, time.Now()}), len(in.bulk) == 0
+	default:
+		before := in.weight
+		in.prompt, in.weight = append(in.prompt, j), before+j.weight()
+		news = len(in.prompt) == 1 || before < worthOverlapping && in.weight >= worthOverlapping
+	}
+	in.mu.Unlock()
+	if news {
+		signal(in.posted)
+	} else if stopping && j.done != nil {
 		j.done(ErrStopped)
-	case first || enough:
-		signal(l.posted)
 	}
 }
 
-func (l *Ledger) peekInbox() (jobs, weight int, stopping bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.inbox), l.waiting, l.stopping
+func (in *inbox) stop() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.stopping = true
+	signal(in.posted)
 }
 
-// take moves a round's worth of the inbox to jobs.
-func (l *Ledger) take(jobs []job) []job {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	left, submits := l.inbox[:0], 0
-	for _, j := range l.inbox {
-		if w := j.work; w != nil {
-			// Outcomes must not be overtaken by the closing of their link.
-			if submits >= maxRoundSubmits && len(w.Submits) >= bulkSubmits && len(w.Outcomes) == 0 {
-				left = append(left, j)
-				continue
-			}
-			submits, l.waiting = submits+len(w.Submits), l.waiting-j.weight()
-		}
-		jobs = append(jobs, j)
+func (in *inbox) peek() waiting {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	w := waiting{prompt: len(in.prompt), weight: in.weight, stopping: in.stopping}
+	if len(in.bulk) > 0 {
+		w.bulkSince = in.bulk[0].since
 	}
-	clear(l.inbox[len(left):])
-	l.inbox = left
+	return w
+}
+
+// take moves a round's worth to jobs.
+func (in *inbox) take(jobs []job, withBulk bool) []job {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	jobs = append(jobs, in.prompt...)
+	in.prompt, in.weight = emptied(in.prompt), 0
+	for submits := 0; withBulk && len(in.bulk) > 0 && submits < maxRoundSubmits; in.bulk = in.bulk[1:] {
+		submits += len(in.bulk[0].work.Submits)
+		jobs, in.bulk[0] = append(jobs, in.bulk[0].job), bulkJob{}
+	}
 	return jobs
-}
-
-func (l *Ledger) run() {
-	defer close(l.stopped)
-	timer := time.NewTimer(time.Hour)
-	defer timer.Stop()
-	for {
-		jobs, weight, stopping := l.peekInbox()
-		wait := l.clock.next().Sub(message.At(time.Now()))
-		switch {
-		case l.flight != nil && weight < worthOverlapping:
-			l.watchFlight()
-		case jobs == 0 && stopping:
-			return
-		case jobs > 0 || wait <= 0:
-			l.startRound(nil)
-		default:
-			timer.Reset(wait)
-			select {
-			case <-l.posted:
-			case <-timer.C:
-			}
-		}
-	}
-}
-
-// watchFlight returns when the commit in flight has ended, or more has been posted.
-func (l *Ledger) watchFlight() {
-	select {
-	case <-l.posted:
-	case <-l.flight.written:
-		if l.awaitFlight() != nil {
-			if again := l.abandonFlight(); len(again) > 0 {
-				l.startRound(again)
-			}
-		}
-	}
-}
-
-// startRound runs a round of jobs that are being tried again, and of new ones.
-func (l *Ledger) startRound(again []job) {
-	c, now := l.newCommit(), message.At(time.Now())
-	c.jobs = l.take(append(c.jobs, again...))
-	for i := len(again); i < len(c.jobs); i++ {
-		if j := &c.jobs[i]; j.first != nil {
-			j.first(now)
-		} else if j.work != nil {
-			l.settle(j.work.Outcomes, now)
-		}
-	}
-	l.runRound(c)
 }

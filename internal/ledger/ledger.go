@@ -55,12 +55,7 @@ type Ledger struct {
 	monitor  monitor
 	shortIDs shortIDs
 
-	mu    sync.Mutex
-	inbox []job
-	// waiting is the weight of the inbox.
-	waiting  int
-	stopping bool
-	posted   chan struct{}
+	inbox
 	// ctx ends when Stop gives up waiting, or once the last round is done.
 	ctx        context.Context
 	cancel     context.CancelFunc
@@ -76,6 +71,7 @@ type Ledger struct {
 	holds      map[dispatch.Stream]Hold
 	refs       concatRefs
 	clock      schedule
+	pace       pace
 	// settled are the ended loan parts that have yet to be stored.
 	settled   []Outcome
 	lingering []lingerer
@@ -99,7 +95,7 @@ type cache struct {
 func Start(o Options) (*Ledger, error) {
 	l := &Ledger{
 		store: o.Store, ids: o.IDs, rules: o.Rules, log: o.Log, config: o.Config,
-		posted: make(chan struct{}, 1), stopped: make(chan struct{}),
+		inbox: inbox{posted: make(chan struct{}, 1)}, stopped: make(chan struct{}),
 		journals:   journals{written: make(chan struct{}, 1), full: make(chan struct{}, 1)},
 		dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers),
 		accounts:   map[dispatch.Account]*account{},
@@ -127,10 +123,7 @@ func Start(o Options) (*Ledger, error) {
 // Stop commits what has been posted and ends the committer. Close links first,
 // so that their loans are settled. When ctx ends it stops waiting for the store.
 func (l *Ledger) Stop(ctx context.Context) {
-	l.mu.Lock()
-	l.stopping = true
-	l.mu.Unlock()
-	signal(l.posted)
+	l.stop()
 	select {
 	case <-l.stopped:
 	case <-ctx.Done():

@@ -32,7 +32,7 @@ type head struct {
 
 func (h *head) reset() {
 	*h = head{fresh: emptied(h.fresh), unsure: h.unsure, probe: h.probe}
-	if cap(h.fresh) > 2*maxRoundSubmits {
+	if cap(h.fresh) > crowded {
 		h.fresh = nil
 	}
 }
