@@ -34,6 +34,8 @@ type connection struct {
 	// control is the number of our latest login, logout or probe, and probed the time of a probe.
 	control uint32
 	probed  time.Time
+	// unflushed counts the turns since the writer was flushed.
+	unflushed uint8
 	// missed is this connection's share of meters.missing.
 	missed int
 	// owed counts the peer's requests that wait for the store.

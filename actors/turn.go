@@ -16,9 +16,9 @@ type turn struct {
 	settings *settings
 	// ending is set when the connection has ended in this turn.
 	ending *ending
-	// batch is for the ledger, and output for the socket.
-	batch  *batch
-	output []byte
+	// batch and submits are for the ledger, and output for the socket.
+	batch, submits *batch
+	output         []byte
 	// results counts the submits that ended, and errors the system errors among them.
 	results, errors int
 
@@ -39,7 +39,7 @@ func beginTurn(now time.Time, current *settings) *turn {
 }
 
 func (t *turn) recycle() {
-	t.settings, t.ending, t.batch, t.output, t.results, t.errors = nil, nil, nil, t.output[:0], 0, 0
+	t.settings, t.ending, t.batch, t.submits, t.output, t.results, t.errors = nil, nil, nil, nil, t.output[:0], 0, 0
 	turns.Put(t)
 }
 
@@ -101,6 +101,9 @@ func (s *session) refusal(request protocol.Request, why protocol.Refusal) *proto
 	return s.turn.newResponse(request, s.conn.dialect.Status(request.Kind, why))
 }
 
+// maxUnflushed bounds the turns for which output waits.
+const maxUnflushed = 2
+
 // flush hands what the turn has gathered to the ledger and the socket.
 func (s *session) flush() {
 	s.postBatch()
@@ -109,8 +112,13 @@ func (s *session) flush() {
 		return
 	}
 	if len(t.output) > 0 {
-		c.writer.Write(t.output)
+		c.writer.Queue(t.output)
 		t.output = t.output[:0]
+	}
+	// A turn that is about to follow may add to the same write.
+	if c.unflushed++; c.unflushed > maxUnflushed || !s.box.HasMore() {
+		c.unflushed = 0
+		c.writer.Flush()
 	}
 	s.showUsed(c.window.Len())
 }

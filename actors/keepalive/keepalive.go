@@ -24,6 +24,9 @@ const (
 	// spread is the most by which a link's interval is shortened, so that links
 	// that came up together do not probe together.
 	spread = 0.15
+	// Probes fall on this many instants of an interval, as waking the process for
+	// each of thousands of links would cost more than the probes do.
+	steps = 64
 	// maxRefusals bounds the doubling of the interval.
 	maxRefusals = 2
 )
@@ -91,7 +94,9 @@ func (k *Keepalive) Deadline(settings *config.Session) time.Time {
 			interval *= 2
 		}
 	}
-	return k.heard.Add(time.Duration(float64(interval) * k.scale))
+	due := k.heard.Add(time.Duration(float64(interval) * k.scale))
+	// Truncate would drop the monotonic clock.
+	return due.Add(-time.Duration(due.UnixNano()) % max(interval/steps, 1))
 }
 
 // Check returns what is due, and takes it as done.

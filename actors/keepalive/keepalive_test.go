@@ -18,6 +18,11 @@ var (
 
 func at(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 
+func requireJustBefore(t *testing.T, want, got time.Time) {
+	t.Helper()
+	require.WithinRange(t, got, want.Add(-time.Second), want)
+}
+
 func TestASilentLinkIsProbedTwiceAndThenDead(t *testing.T) {
 	k := New(start, 0)
 	actions := map[int]Action{}
@@ -33,9 +38,9 @@ func TestALinkThatWasBusyIsProbedSooner(t *testing.T) {
 	k := New(start, 0)
 	k.Heard(at(0), 101)
 	k.Heard(at(1), 1)
-	require.Equal(t, at(16), k.Deadline(&settings))
+	requireJustBefore(t, at(16), k.Deadline(&settings))
 	k.Heard(at(16), 1)
-	require.Equal(t, at(46), k.Deadline(&settings))
+	requireJustBefore(t, at(46), k.Deadline(&settings))
 }
 
 func TestRefusalsLengthenTheIntervalUpToThePeersIdleTimeout(t *testing.T) {
@@ -43,13 +48,21 @@ func TestRefusalsLengthenTheIntervalUpToThePeersIdleTimeout(t *testing.T) {
 	for range 5 {
 		k.Answered(true)
 	}
-	require.Equal(t, at(120), k.Deadline(&settings))
+	requireJustBefore(t, at(120), k.Deadline(&settings))
 	limited := settings
 	limited.IdleTimeout = 90 * time.Second
-	require.Equal(t, at(60), k.Deadline(&limited))
+	requireJustBefore(t, at(60), k.Deadline(&limited))
 }
 
-func TestLinksThatCameUpTogetherAreSpread(t *testing.T) {
-	early := New(start, 0.99)
-	require.WithinRange(t, early.Deadline(&settings), at(25), at(26))
+func TestLinksThatCameUpTogetherProbeInAFewEvenGroups(t *testing.T) {
+	groups := map[time.Time]int{}
+	for i := range 1000 {
+		k := New(start, float64(i)/1000)
+		groups[k.Deadline(&settings)]++
+	}
+	require.InDelta(t, spread*steps, len(groups), 2)
+	for deadline, links := range groups {
+		require.WithinRange(t, deadline, at(25), at(30))
+		require.LessOrEqual(t, links, 110)
+	}
 }

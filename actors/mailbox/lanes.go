@@ -91,8 +91,10 @@ func (l *Lanes[T]) Shrink() {
 	}
 }
 
+func (l *Lanes[T]) due() bool { return l != nil && l.open && l.waiting > 0 }
+
 func (l *Lanes[T]) announce() bool {
-	if l == nil || !l.open || l.waiting == 0 {
+	if !l.due() {
 		return false
 	}
 	l.open = false

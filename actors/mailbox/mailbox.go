@@ -5,6 +5,7 @@ package mailbox
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -115,6 +116,13 @@ func (m *Mailbox[T]) UserMessageCount() int {
 // the clock. Only the actor may call it.
 func (m *Mailbox[T]) Now() time.Time { return m.turnBegan }
 
+// HasMore reports whether another message will follow the one in hand at once.
+func (m *Mailbox[T]) HasMore() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.control.len() > 0 || m.lanes.due()
+}
+
 func (m *Mailbox[T]) wake() {
 	if m.started && !m.running {
 		m.running = true
@@ -122,7 +130,16 @@ func (m *Mailbox[T]) wake() {
 	}
 }
 
+// growStack gives a new goroutine the stack that a turn needs, while there are no frames to copy.
+//
+//go:noinline
+func growStack() {
+	var frame [6 << 10]byte
+	runtime.KeepAlive(&frame)
+}
+
 func (m *Mailbox[T]) run() {
+	growStack()
 	for {
 		message, system := m.next()
 		if message == nil {

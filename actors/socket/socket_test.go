@@ -80,7 +80,8 @@ func TestWritesAreCoalescedAndFlushedBeforeAClose(t *testing.T) {
 		ended := make(chan error, 1)
 		w := NewWriter(ours, time.Second, func(err error) { ended <- err })
 		for _, data := range []string{"a", "b", "c"} {
-			w.Write([]byte(data))
+			w.Queue([]byte(data))
+			w.Flush()
 			synctest.Wait()
 		}
 		w.Close()
@@ -93,12 +94,37 @@ func TestWritesAreCoalescedAndFlushedBeforeAClose(t *testing.T) {
 	})
 }
 
+func TestWhatASocketDoesNotTakeAtOnceFollowsInOrder(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	ours, err := net.Dial("tcp", listener.Addr().String())
+	require.NoError(t, err)
+	theirs, err := listener.Accept()
+	require.NoError(t, err)
+	defer theirs.Close()
+
+	sent := make([]byte, MaxPending-1)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
+	w := NewWriter(ours, time.Minute, func(error) {})
+	for data := range slices.Chunk(sent, 1<<20+1) {
+		w.Queue(data)
+		w.Flush()
+	}
+	w.Close()
+	got, err := io.ReadAll(theirs)
+	require.NoError(t, err)
+	require.True(t, bytes.Equal(sent, got))
+}
+
 func TestAPeerThatStopsReadingIsGivenUp(t *testing.T) {
 	for size, after := range map[int]time.Duration{1: time.Second, MaxPending + 1: 0} {
 		synctest.Test(t, func(t *testing.T) {
 			ours, _ := net.Pipe()
 			ended, start := make(chan error, 1), time.Now()
-			NewWriter(ours, time.Second, func(err error) { ended <- err }).Write(make([]byte, size))
+			w := NewWriter(ours, time.Second, func(err error) { ended <- err })
+			w.Queue(make([]byte, size))
+			w.Flush()
 			require.ErrorIs(t, <-ended, ErrStalled)
 			require.Equal(t, after, time.Since(start))
 		})

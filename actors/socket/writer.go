@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -20,8 +21,8 @@ var ErrStalled = errors.New("the peer has stopped reading")
 
 var outputs = sync.Pool{New: func() any { return new([]byte) }}
 
-// Writer sends all that has gathered in one write, on a goroutine that exists
-// only while there is output. Its methods never block.
+// Writer sends all that has gathered in one write, with a goroutine only while
+// that has to wait. Its methods never block.
 type Writer struct {
 	conn    net.Conn
 	timeout time.Duration
@@ -38,8 +39,8 @@ func NewWriter(conn net.Conn, timeout time.Duration, ended func(error)) *Writer 
 	return &Writer{conn: conn, timeout: timeout, ended: ended}
 }
 
-// Write queues a copy of data.
-func (w *Writer) Write(data []byte) {
+// Queue keeps a copy of data for the next Flush.
+func (w *Writer) Queue(data []byte) {
 	w.mu.Lock()
 	if w.closing || w.over {
 		w.mu.Unlock()
@@ -51,11 +52,44 @@ func (w *Writer) Write(data []byte) {
 	overflow := len(*w.pending)+len(data) > MaxPending
 	if !overflow {
 		*w.pending = append(*w.pending, data...)
-		w.wake()
 	}
 	w.mu.Unlock()
 	if overflow {
 		w.end(ErrStalled)
+	}
+}
+
+// Flush sends what is queued. What a socket takes at once costs no goroutine.
+func (w *Writer) Flush() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.pending == nil || w.running {
+		return
+	}
+	if rest := (*w.pending)[offer(w.conn, *w.pending):]; len(rest) > 0 {
+		*w.pending = (*w.pending)[:copy(*w.pending, rest)]
+		w.wake()
+	} else {
+		recycle(w.pending)
+		w.pending = nil
+	}
+}
+
+// offer writes as much as a plain socket takes without waiting. A failure is left
+// for the ordinary write that follows to meet.
+func offer(conn net.Conn, data []byte) (written int) {
+	if socket, plain := conn.(*net.TCPConn); plain {
+		if raw, err := socket.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { written, _ = syscall.Write(int(fd), data) })
+		}
+	}
+	return max(written, 0)
+}
+
+func recycle(buffer *[]byte) {
+	if cap(*buffer) <= maxPooled {
+		*buffer = (*buffer)[:0]
+		outputs.Put(buffer)
 	}
 }
 
@@ -97,10 +131,7 @@ func (w *Writer) run() {
 func (w *Writer) send(batch *[]byte) error {
 	_ = w.conn.SetWriteDeadline(time.Now().Add(w.timeout)) // On a closed connection, the write fails too.
 	_, err := w.conn.Write(*batch)
-	if cap(*batch) <= maxPooled {
-		*batch = (*batch)[:0]
-		outputs.Put(batch)
-	}
+	recycle(batch)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return ErrStalled
 	}

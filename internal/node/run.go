@@ -31,6 +31,7 @@ func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
 		return err
 	}
 	log.Info().Str("node", cfg.Node.Name).Msg("started")
+	go trimWhenQuiet(watching)
 	for running := true; running; {
 		select {
 		case <-reloads:

@@ -2,6 +2,7 @@ package cmpp
 
 import (
 	"cmp"
+	"sync"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -15,14 +16,28 @@ type codec struct {
 	options   *Options
 	// fixed is the dialect's version, and announced the one in the peer's CONNECT.
 	fixed, announced Version
-	// template is a submit with the fields that the options settle.
-	template submit
+	service          []byte
+	// template is a submit with the fields that the options settle, once one has been sent.
+	template *submit
+	// bodies is set during Decode and Append.
+	*bodies
+}
 
-	// The bodies on the per-message path are reused.
+// bodies are those of the per-message path. They are pooled, so that an idle connection has none.
+type bodies struct {
 	submit  submit
 	deliver deliver
 	report  report
 	result  messageResp
+}
+
+var spareBodies = sync.Pool{New: func() any { return new(bodies) }}
+
+func (c *codec) borrowBodies() { c.bodies = spareBodies.Get().(*bodies) }
+
+func (c *codec) returnBodies() {
+	spareBodies.Put(c.bodies)
+	c.bodies = nil
 }
 
 func (c *codec) version() Version { return cmp.Or(c.options.Version, c.fixed, c.announced) }
@@ -33,7 +48,7 @@ func (c *codec) Stamp(request *protocol.PDU, _ time.Time) { c.framer.Stamp(reque
 
 func (c *codec) SetOptions(options protocol.Options) {
 	c.options = china.OptionsOr(options, defaultOptions)
-	c.template = c.options.template()
+	c.service, c.template = []byte(c.options.ServiceID), nil
 }
 
 func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {
@@ -41,6 +56,8 @@ func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	c.borrowBodies()
+	defer c.returnBodies()
 	switch header.Command {
 	case cmdSubmit:
 		return c.decodeSubmit(p, now)
@@ -61,6 +78,8 @@ func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {
 }
 
 func (c *codec) Append(dst []byte, p *protocol.PDU, now time.Time) ([]byte, error) {
+	c.borrowBodies()
+	defer c.returnBodies()
 	c.framer.Begin(dst)
 	if p.Response {
 		return c.framer.FinishCounted(p, c.response(p))

@@ -105,7 +105,7 @@ func (c *codec) decodeReport(p *protocol.PDU) error {
 
 func (c *codec) newDeliver(m *protocol.Message, spNumber, handset protocol.Address, now time.Time) *deliver {
 	c.deliver = deliver{
-		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: c.template.Service,
+		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: c.service,
 		spNumber: china.Bare(spNumber), handset: c.framer.National(handset),
 	}
 	return &c.deliver

@@ -63,7 +63,7 @@ func codingLayout(w *wire.Walker, content *china.Content) {
 
 func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 	b := &c.submit
-	b.version = c.version()
+	*b = submit{version: c.version()}
 	if err := c.framer.ReadSubmit(b, &b.Submission, p, now); err != nil {
 		return err
 	}
@@ -76,7 +76,10 @@ func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 
 func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	b, f := &c.submit, &c.framer
-	*b = c.template
+	if c.template == nil {
+		c.template = new(c.options.template())
+	}
+	*b = *c.template
 	b.version = c.version()
 	if len(b.company) == 0 {
 		b.company = c.handshake.Account()
