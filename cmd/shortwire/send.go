@@ -140,7 +140,7 @@ func (s *single) send(command *cobra.Command, api *client.Client, common *sendin
 	common.draft.To = s.to
 	request, out := &view.Send{Draft: common.draft}, output(command)
 	if common.dryRun {
-		run, err := api.DryRun(command.Context(), request)
+		run, err := api.DryRun(command.Context(), request, 0)
 		if err != nil {
 			return err
 		}

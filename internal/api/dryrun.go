@@ -9,6 +9,15 @@ import (
 )
 
 func (s *Server) dryRun(c *call) *problem {
+	quoted := view.MaxBatch
+	limit := func(params *view.Params) {
+		if params.String("limit") != "" {
+			quoted = params.Limit()
+		}
+	}
+	if p := c.query(limit); p != nil {
+		return p
+	}
 	sub, p := c.submission()
 	if p != nil {
 		return p
@@ -25,14 +34,17 @@ func (s *Server) dryRun(c *call) *problem {
 		for _, preview := range s.admission.Preview(c.tenant, &req, now) {
 			if m := preview.Message; m != nil {
 				price := m.Price * config.Money(m.Parts)
-				quote := view.Quote{
-					Index: len(sub.decisions), To: m.To, From: m.From, Class: m.Class,
-					Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+				answer.Parts, total = answer.Parts+m.Parts, total+price
+				if len(answer.Messages) < quoted {
+					quote := view.Quote{
+						Index: len(sub.decisions), To: m.To, From: m.From, Class: m.Class,
+						Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+					}
+					if len(answer.Messages) == first && !m.Content.Binary {
+						quote.Text = m.Content.Body
+					}
+					answer.Messages = append(answer.Messages, quote)
 				}
-				if len(answer.Messages) == first && !m.Content.Binary {
-					quote.Text = m.Content.Body
-				}
-				answer.Messages, answer.Parts, total = append(answer.Messages, quote), answer.Parts+m.Parts, total+price
 			}
 			sub.decisions = append(sub.decisions, preview.Decision)
 		}

@@ -37,6 +37,8 @@ paths:
     post:
       operationId: dryRun
       summary: Say what a send would do
+      parameters:
+        - {name: limit, in: query, description: "Quote only so many recipients. The totals still count all.", schema: {type: integer, minimum: 1, maximum: 1000}}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Send"}}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DryRun"}}}}

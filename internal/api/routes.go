@@ -24,7 +24,7 @@ var routes = []route{
 	{method: "POST", path: "/v1/messages", handle: (*Server).send},
 	{method: "GET", path: "/v1/messages/{id}", handle: (*Server).getMessage},
 	{method: "GET", path: "/v1/messages", handle: (*Server).listMessages, query: true},
-	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun},
+	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun, query: true},
 	{method: "POST", path: "/v1/messages/{id}/cancel", handle: (*Server).cancelMessage},
 	{method: "GET", path: "/v1/replies", handle: (*Server).listReplies, query: true},
 	{method: "POST", path: "/v1/replies/ack", handle: (*Server).acknowledge},

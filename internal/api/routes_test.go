@@ -51,6 +51,8 @@ func TestADryRunQuotesAndSendsNothing(t *testing.T) {
 			Price: config.Money(100_000).String(), Text: "【商店】" + strings.Repeat("a", 67),
 		}, run.Messages[0])
 		require.Equal(t, []any{4, config.Money(200_000).String(), "to[0]"}, []any{run.Parts, run.Price, run.Rejected[0].Field})
+		brief := ok[view.DryRun](u.post("/v1/messages/dry-run?limit=1", `{"to":["+8613800138000","+8613800138001"],"text":"a"}`))
+		require.Equal(t, []int{1, 2}, []int{len(brief.Messages), brief.Parts})
 		require.Empty(t, u.stored())
 		u.send(hello).sent()
 	})

@@ -91,10 +91,13 @@ func (c *Campaign) Preview(ctx context.Context, progress func(rows int)) (*Previ
 		return nil, err
 	}
 	var total config.Money
-	err = pass(ctx, c, c.api.DryRun, func(k *chunk, run *view.DryRun) error {
+	dryRun := func(ctx context.Context, request *view.Send) (view.DryRun, error) {
+		return c.api.DryRun(ctx, request, sampleRows)
+	}
+	err = pass(ctx, c, dryRun, func(k *chunk, run *view.DryRun) error {
 		price, err := config.ParseMoney(cmp.Or(run.Price, "0"))
 		total, p.Currency = total+price, cmp.Or(p.Currency, run.Currency)
-		p.Messages, p.Parts = p.Messages+len(run.Messages), p.Parts+run.Parts
+		p.Messages, p.Parts = p.Messages+len(k.lines)-len(run.Rejected), p.Parts+run.Parts
 		p.sample(run.Messages)
 		progress(k.rows())
 		return cmp.Or(err, c.sort(k, run.Rejected, &p.Tally))

@@ -62,8 +62,10 @@ func (k *chunk) addMessage(c *content, row *sheet.Row) error {
 
 func (c *Campaign) chunks() iter.Seq2[*chunk, error] {
 	return func(yield func(*chunk, error) bool) {
-		fresh := func() *chunk { return &chunk{request: view.Send{Partial: true, OncePer: c.oncePer}} }
-		k := fresh()
+		fresh := func(drafts int) *chunk {
+			return &chunk{request: view.Send{Partial: true, OncePer: c.oncePer, Messages: make([]view.Draft, 0, drafts)}}
+		}
+		k := fresh(0)
 		for row, err := range c.file.Rows() {
 			if err != nil {
 				yield(nil, err)
@@ -73,7 +75,7 @@ func (c *Campaign) chunks() iter.Seq2[*chunk, error] {
 				if !yield(k, nil) {
 					return
 				}
-				k = fresh()
+				k = fresh(len(k.request.Messages))
 			}
 		}
 		if k.rows() > 0 {

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"net/http"
 	"net/url"
+	"strconv"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/view"
@@ -15,14 +17,19 @@ import (
 // gets the first answer. An empty key is replaced by a random one.
 func (c *Client) Send(ctx context.Context, idempotencyKey string, send *view.Send) (view.Sent, error) {
 	if idempotencyKey == "" {
-		idempotencyKey = rand.Text()
+		// Keys that rise cost the store least.
+		idempotencyKey = strconv.FormatInt(time.Now().UnixMilli(), 36) + rand.Text()
 	}
 	return call[view.Sent](ctx, c, http.MethodPost, "/v1/messages", idempotencyKey, send)
 }
 
-// DryRun says what Send would do.
-func (c *Client) DryRun(ctx context.Context, send *view.Send) (view.DryRun, error) {
-	return call[view.DryRun](ctx, c, http.MethodPost, "/v1/messages/dry-run", "", send)
+// DryRun says what Send would do. It quotes only the first few recipients, unless quotes is 0.
+func (c *Client) DryRun(ctx context.Context, send *view.Send, quotes int) (view.DryRun, error) {
+	path := "/v1/messages/dry-run"
+	if quotes > 0 {
+		path += "?limit=" + strconv.Itoa(quotes)
+	}
+	return call[view.DryRun](ctx, c, http.MethodPost, path, "", send)
 }
 
 // Message returns a message with its history.

@@ -3,6 +3,7 @@ package view
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -97,6 +98,10 @@ func (l *List[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	for *l = (List[T]{}); decoder.PeekKind() != ']'; {
 		if len(*l) == MaxBatch {
 			return ErrBatchTooLarge
+		}
+		if len(*l) == cap(*l) {
+			// Drafts are large, and append would copy a long list of them five times over.
+			*l = slices.Grow(*l, 3*len(*l))
 		}
 		*l = append(*l, *new(T))
 		if err := json.UnmarshalDecode(decoder, &(*l)[len(*l)-1]); err != nil {
