@@ -27,32 +27,33 @@ func init() {
 const chineseText = "【示例】您的订单20481已经发货，预计周四送达，请留意查收。"
 
 // dialectRows change one side of the relay at a time, and end with a comparison.
-func dialectRows() (rows []row) {
+func dialectRows() []row {
+	var rivals []row
 	for _, dialect := range dialects.All() {
 		name := dialect.Name()
 		// A family's own name only stands for whichever version the peer speaks.
 		if slices.ContainsFunc(dialects.All(), func(d protocol.Dialect) bool { return d.Family() == name && d.Name() != name }) {
 			continue
 		}
-		rows = append(rows,
+		rivals = append(rivals,
 			row{name: "dialect/" + name + "-in", run: loadRow(setup{in: name}, LoadOptions{})},
 			row{name: "dialect/" + name + "-out", run: loadRow(setup{out: name}, LoadOptions{})},
 		)
 	}
-	return append(rows, row{name: "dialect/slowest", run: func(ctx context.Context, s *suite) (measurement, error) {
-		var slowest string
-		var fastest float64
-		for _, r := range rows {
-			rate, err := s.rate(ctx, r.name)
-			if err != nil {
-				return measurement{}, err
-			}
-			if fastest = max(fastest, rate); slowest == "" || rate < s.rates[slowest] {
-				slowest = r.name
+	return []row{{name: "dialect", run: func(ctx context.Context, s *suite) (measurement, error) {
+		found, err := s.inTurns(ctx, rivals...)
+		if err != nil {
+			return measurement{}, err
+		}
+		slowest, fastest := 0, 0.0
+		for i, m := range found {
+			s.print(ctx, rivals[i], m)
+			if fastest = max(fastest, m.rate); m.rate < found[slowest].rate {
+				slowest = i
 			}
 		}
-		return measurement{goals: []goal{share(slowest, s.rates[slowest], "the fastest", fastest, 70)}}, nil
-	}})
+		return measurement{goals: []goal{share(rivals[slowest].name, found[slowest].rate, "the fastest", fastest, 70)}}, nil
+	}}}
 }
 
 // share is the goal that one rate is at least a percentage of another.

@@ -25,20 +25,30 @@ func init() { register(70, row{name: "routing/scale", run: routingAtScale}) }
 
 // routingAtScale is the relay with large tables, and its traffic spread over all channels.
 func routingAtScale(ctx context.Context, s *suite) (measurement, error) {
-	plain, err := s.rate(ctx, relayRow)
+	found, err := s.inTurns(ctx,
+		row{name: "one route", run: loadRow(setup{}, LoadOptions{})},
+		row{name: "many routes", run: onRig(scaleSetup(), relayAtScale)},
+		row{name: "one route, many links", run: loadRow(setup{Connections: scaleChannels}, LoadOptions{})},
+	)
 	if err != nil {
 		return measurement{}, err
 	}
-	return onRig(scaleSetup(), func(ctx context.Context, r *rig) (m measurement, err error) {
-		if err := r.blockNumbers(); err != nil {
-			return m, err
-		}
-		if m, err = throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported); err != nil {
-			return m, err
-		}
-		m.goals = []goal{share("routing", m.rate, "the relay", plain, 80)}
-		return m, r.checkSpread(ctx)
-	})(ctx, s)
+	m := found[1]
+	m.goals = []goal{
+		share("routing", m.rate, fmt.Sprintf("one route on %d links", binds), found[0].rate, 80),
+		share("routing", m.rate, fmt.Sprintf("one route on %d links", scaleChannels), found[2].rate, 80),
+	}
+	return m, nil
+}
+
+func relayAtScale(ctx context.Context, r *rig) (m measurement, err error) {
+	if err := r.blockNumbers(); err != nil {
+		return m, err
+	}
+	if m, err = throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported); err != nil {
+		return m, err
+	}
+	return m, r.checkSpread(ctx)
 }
 
 // scaleSetup deals the prefixes out to the channels, of which the rig's own is the first.

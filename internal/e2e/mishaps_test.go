@@ -101,9 +101,11 @@ func TestATenantDropsInTheMiddleOfALongReply(t *testing.T) {
 		})
 		w.reply(shop.sender, longReply)
 		testkit.Advance(time.Second)
+		// With no connection at all, the reply would go to the webhook.
+		next := w.bind(shop)
+		testkit.Advance(time.Second)
 		tenant.Cut()
-		require.NoError(t, tenant.Connect(t.Context()))
-		assert.Equal(t, longReply, tenant.ExpectReplies(t, 1)[0].Body)
+		assert.Equal(t, longReply, next.ExpectReplies(t, 1)[0].Body)
 	})
 }
 
