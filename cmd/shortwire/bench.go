@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortwire-sms/shortwire/internal/bench"
-	"github.com/shortwire-sms/shortwire/protocol/dialects"
 )
 
 func newBench() *cobra.Command {
@@ -38,7 +37,7 @@ func newBench() *cobra.Command {
 }
 
 func loadFlags(command *cobra.Command, o *bench.LoadOptions) {
-	choiceFlag(command, &o.Protocol, "protocol", bench.HTTP, "how to send", append([]string{bench.HTTP, bench.Kannel}, dialects.Names()...))
+	choiceFlag(command, &o.Protocol, "protocol", bench.HTTP, "how to send", bench.Protocols())
 	flags := command.Flags()
 	flags.StringVar(&o.Address, "address", "", "the gateway's `host:port` for that protocol")
 	cobra.CheckErr(command.MarkFlagRequired("address"))

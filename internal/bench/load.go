@@ -21,7 +21,12 @@ const (
 	HTTP = "http"
 	// Kannel is GET /cgi-bin/sendsms.
 	Kannel = "kannel"
+	// Jasmin is GET /send.
+	Jasmin = "jasmin"
 )
+
+// Protocols returns every way in which Load can send.
+func Protocols() []string { return append([]string{HTTP, Kannel, Jasmin}, dialects.Names()...) }
 
 const (
 	defaultText     = "Your order 20481 has shipped and should arrive on Thursday."
@@ -33,7 +38,7 @@ const (
 
 // LoadOptions says what to send to a running gateway.
 type LoadOptions struct {
-	// Protocol is HTTP, Kannel or the name of a dialect; Address is host:port.
+	// Protocol is HTTP, Kannel, Jasmin or the name of a dialect; Address is host:port.
 	Protocol, Address string
 	// APIKey is for HTTP; Login and Password are for the others.
 	APIKey, Login, Password string
@@ -54,6 +59,10 @@ type LoadOptions struct {
 	// Class, and Batch recipients in one request, are for HTTP.
 	Class string
 	Batch int
+	// template, for HTTP, is sent with Text as its variable {text}. keyed gives each
+	// request an Idempotency-Key.
+	template string
+	keyed    bool
 	// NoReceipts asks for none on a dialect, and so waits for none.
 	NoReceipts bool
 	// Patience is how long to wait when nothing moves. Default 30s.
@@ -121,12 +130,12 @@ func (l *load) run(ctx context.Context) (result Result, err error) {
 		return result, errors.New("connections, window, count, duration, rate and batch cannot be negative")
 	case l.Protocol != HTTP && (l.Batch > 1 || l.Class != ""):
 		return result, fmt.Errorf("batch and class need the protocol %s", HTTP)
-	case l.Protocol == HTTP || l.Protocol == Kannel:
+	case l.Protocol == HTTP || l.Protocol == Kannel || l.Protocol == Jasmin:
 		err = l.runHTTP(ctx)
 	case isDialect:
 		err = l.runDialect(ctx, dialect)
 	default:
-		return result, fmt.Errorf("%q is not a protocol; use one of %s", l.Protocol, strings.Join(append([]string{HTTP, Kannel}, dialects.Names()...), ", "))
+		return result, fmt.Errorf("%q is not a protocol; use one of %s", l.Protocol, strings.Join(Protocols(), ", "))
 	}
 	if started := l.started.Load(); started != nil {
 		result.Accepted, result.Refused, result.Latency = l.accepted.Load(), l.refused.Load(), l.answers.latency()

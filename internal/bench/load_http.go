@@ -16,12 +16,16 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const httpConnections = 64
+const (
+	httpConnections = 64
+	keyHeader       = "Idempotency-Key"
+)
 
-// request is the bytes of an HTTP request, and the places of its recipients.
+// request is the bytes of an HTTP request, and the places of its recipients and key.
 type request struct {
 	bytes []byte
 	to    [][]byte
+	key   []byte
 }
 
 func (l *load) newRequest(count int) request {
@@ -29,25 +33,34 @@ func (l *load) newRequest(count int) request {
 	r.Header.SetHost(l.Address)
 	// The recipients come before anything that the user typed.
 	marker := `{"to":`
-	if l.Protocol == Kannel {
-		marker = "?to="
-		query := url.Values{"username": {l.Login}, "password": {l.Password}, "text": {l.Text}}
-		if l.From != "" {
-			query.Set("from", l.From)
-		}
-		r.SetRequestURI("/cgi-bin/sendsms" + marker + firstRecipient + "&" + query.Encode())
-	} else {
+	if l.Protocol == HTTP {
 		r.Header.SetMethod(fasthttp.MethodPost)
 		r.SetRequestURI("/v1/messages")
 		r.Header.SetContentType("application/json")
 		r.Header.Set(fasthttp.HeaderAuthorization, "Bearer "+l.APIKey)
+		if l.keyed {
+			r.Header.Set(keyHeader, firstRecipient)
+		}
 		r.SetBody(l.body(count))
+	} else {
+		path, textName := "/cgi-bin/sendsms", "text"
+		if marker = "?to="; l.Protocol == Jasmin {
+			path, textName = "/send", "content"
+		}
+		query := url.Values{"username": {l.Login}, "password": {l.Password}, textName: {l.Text}}
+		if l.From != "" {
+			query.Set("from", l.From)
+		}
+		r.SetRequestURI(path + marker + firstRecipient + "&" + query.Encode())
 	}
 	text := r.String()
 	built, at := request{bytes: []byte(text)}, strings.Index(text, marker)
 	for range count {
 		at += strings.Index(text[at:], firstRecipient) + len(firstRecipient)
 		built.to = append(built.to, built.bytes[at-len(firstRecipient):at])
+	}
+	if at = strings.Index(text, keyHeader); l.keyed {
+		built.key = built.bytes[at+len(keyHeader+": "):][:len(firstRecipient)]
 	}
 	return built
 }
@@ -57,13 +70,18 @@ func (l *load) body(count int) []byte {
 	if l.Batch > 1 {
 		to = "[" + to + "]"
 	}
-	// Strings and valid JSON always marshal.
-	body, _ := json.Marshal(struct {
-		To    json.RawMessage `json:"to"`
-		From  string          `json:"from,omitempty"`
-		Text  string          `json:"text"`
-		Class string          `json:"class,omitempty"`
-	}{json.RawMessage(to), l.From, l.Text, l.Class})
+	draft := struct {
+		To        json.RawMessage   `json:"to"`
+		From      string            `json:"from,omitempty"`
+		Text      string            `json:"text,omitempty"`
+		Class     string            `json:"class,omitempty"`
+		Template  string            `json:"template,omitempty"`
+		Variables map[string]string `json:"variables,omitempty"`
+	}{To: json.RawMessage(to), From: l.From, Text: l.Text, Class: l.Class, Template: l.template}
+	if l.template != "" {
+		draft.Text, draft.Variables = "", map[string]string{"text": l.Text}
+	}
+	body, _ := json.Marshal(draft) // Strings and valid JSON always marshal.
 	return body
 }
 
@@ -99,6 +117,9 @@ func (l *load) post(ctx context.Context, conn net.Conn) error {
 		for i, to := range r.to {
 			setRecipient(to, first+int64(i))
 		}
+		if l.keyed {
+			setRecipient(r.key, first)
+		}
 		// At a fixed rate, time spent behind the schedule counts as latency.
 		sent := time.Now()
 		if l.Rate > 0 {
@@ -118,7 +139,7 @@ func (l *load) post(ctx context.Context, conn net.Conn) error {
 			return cmp.Or(ctx.Err(), fmt.Errorf("reading a response: %w", err))
 		}
 		l.answers.add(time.Since(sent))
-		if status := response.StatusCode(); status == fasthttp.StatusAccepted {
+		if status := response.StatusCode(); status == fasthttp.StatusAccepted || status == fasthttp.StatusOK {
 			l.accepted.Add(int64(count))
 		} else {
 			l.refuse(count, func() string { return fmt.Sprintf("%d %.200q", status, response.Body()) })

@@ -36,7 +36,7 @@ func aged(ctx context.Context, s *suite) (measurement, error) {
 			return err
 		})
 		if err = group.Wait(); err == nil {
-			err = r.timeSearches(ctx, storedMessages)
+			s.agedSearch, err = r.timeSearches(ctx, storedMessages)
 		}
 		m.goals = []goal{share("aged", m.rate, "the fresh rate", fresh, 70)}
 		return m, err

@@ -14,14 +14,30 @@ func init() {
 	register(20,
 		row{name: "http/single", times: 3, run: loadRow(setup{}, LoadOptions{Protocol: HTTP})},
 		row{name: "http/batch", times: 10, run: loadRow(setup{}, LoadOptions{Protocol: HTTP, Batch: 100, Connections: 16})},
-		row{name: "http/sendsms", run: onRig(setup{}, sendsms)},
+		row{name: "http/batch-1000", run: loadRow(setup{}, LoadOptions{Protocol: HTTP, Batch: 1000, Connections: 4})},
+		row{name: "http/keyed", run: loadRow(setup{}, LoadOptions{Protocol: HTTP, keyed: true})},
+		row{name: "http/template", run: onRig(setup{}, templated)},
+		row{name: "http/kannel", run: compatible(Kannel)},
+		row{name: "http/jasmin", run: compatible(Jasmin)},
 		row{name: "http/webhook", run: webhooks},
 	)
 }
 
-// sendsms sends the yardstick's own requests, which ask for no receipt.
-func sendsms(ctx context.Context, r *rig) (measurement, error) {
-	return throughput(ctx, r.gateway, r.newLoad(LoadOptions{Protocol: Kannel}), r.submitted)
+// compatible sends requests like the yardstick's, which ask for no receipt.
+func compatible(protocol string) func(context.Context, *suite) (measurement, error) {
+	return onRig(setup{}, func(ctx context.Context, r *rig) (measurement, error) {
+		return throughput(ctx, r.gateway, r.newLoad(LoadOptions{Protocol: protocol}), r.submitted)
+	})
+}
+
+func templated(ctx context.Context, r *rig) (m measurement, err error) {
+	if _, err := call(r.API+"/v1/templates", `{"name": "shipped", "text": "Your order {text} has shipped and should arrive on Thursday."}`); err != nil {
+		return m, err
+	}
+	if _, err := call(r.Admin+"/admin/templates/review", `{"tenant": "shop", "name": "shipped", "approve": true}`); err != nil {
+		return m, err
+	}
+	return throughput(ctx, r.gateway, r.newLoad(LoadOptions{Protocol: HTTP, template: "shipped", Text: "20481"}), r.reported)
 }
 
 // webhooks counts a message when its tenant has been told of its delivery.

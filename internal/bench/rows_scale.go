@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
-
-	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -21,7 +20,17 @@ const (
 	spreadSample  = 10_000
 )
 
-func init() { register(70, row{name: "routing/scale", run: routingAtScale}) }
+// limits are all those that the store keeps, set out of reach.
+const limits = "daily_quota: 1000000000\n    credit_limit: 1000000000\n    prices: [{price: 0.05}]\n    per_phone: {messages: 10, period: 1h}"
+
+func init() {
+	register(70,
+		row{name: "routing/scale", run: routingAtScale},
+		row{name: "routing/limits", run: loadRow(setup{TenantKeys: limits}, LoadOptions{})},
+		row{name: "reload/small", run: onRig(setup{}, reload)},
+		row{name: "reload/large", run: onRig(scaleSetup(), reload)},
+	)
+}
 
 // routingAtScale is the relay with large tables, and its traffic spread over all channels.
 func routingAtScale(ctx context.Context, s *suite) (measurement, error) {
@@ -83,22 +92,26 @@ func scaleSetup() setup {
 
 // blockNumbers blocks numbers that the load does not send to.
 func (r *rig) blockNumbers() error {
-	request, response := new(fasthttp.Request), new(fasthttp.Response)
-	request.Header.SetMethod(fasthttp.MethodPost)
-	request.SetRequestURI("http://" + r.Admin + "/admin/lists/blocked/add")
+	var list []byte
 	number := []byte("+8613900000000")
 	for i := range int64(scaleBlocked) {
 		setRecipient(number, i)
-		request.AppendBody(number)
-		request.AppendBodyString("\n")
+		list = append(append(list, number...), '\n')
 	}
-	if err := fasthttp.DoTimeout(request, response, 5*time.Minute); err != nil {
-		return err
+	_, err := call(r.Admin+"/admin/lists/blocked/add", string(list))
+	return err
+}
+
+// reload times SIGHUP until the node counts the file as applied.
+func reload(ctx context.Context, r *rig) (m measurement, err error) {
+	start := time.Now()
+	if err := r.gateway.Signal(syscall.SIGHUP); err != nil {
+		return m, err
 	}
-	if response.StatusCode() != fasthttp.StatusOK {
-		return fmt.Errorf("blocking numbers: %s", response.Body())
-	}
-	return nil
+	err = awaitCount(ctx, defaultPatience, "reloads were applied", 1, func() int64 {
+		return int64(strings.Count(r.gateway.Tail(), "the configuration was applied"))
+	})
+	return measurement{note: "applied in " + millis(time.Since(start))}, err
 }
 
 // checkSpread sends some more, outside the measurement, and sees where it arrives.

@@ -130,8 +130,8 @@ type suite struct {
 	// rates has every row that has run; one that failed has 0.
 	rates    map[string]float64
 	failures []error
-	// searches are timed by the aged row, on the store that it has filled.
-	searches histogram
+	// agedSearch is timed by the aged row, on the store that it has filled.
+	agedSearch time.Duration
 }
 
 // rate returns another row's rate, measuring it first if need be.
