@@ -12,8 +12,8 @@ import (
 
 const (
 	idleSessions = 15_000
-	// idlePeriod is long enough for every session to be probed.
-	idlePeriod = 40 * time.Second
+	// idlePeriod is two keepalive intervals, so every session is probed twice.
+	idlePeriod = time.Minute
 )
 
 func init() { register(80, row{name: "idle", run: onRig(setup{}, idle)}) }
