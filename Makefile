@@ -9,8 +9,9 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/shortwire ./cmd/shortwire
 
+# The tests of whole clusters mostly wait, so more packages run than there are cores.
 test:
-	go test $(RACE) ./...
+	go test $(RACE) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 
 lint:
 	golangci-lint run ./...

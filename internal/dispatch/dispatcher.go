@@ -42,6 +42,7 @@ type Dispatcher[W, L any] struct {
 	refreshed  message.Time
 	served     uint64
 	rehearsals uint64
+	runs       uint64
 }
 
 // New returns a dispatcher with no links.
@@ -92,6 +93,8 @@ type Server[W, L any] interface {
 type pass struct {
 	now       message.Time
 	rehearsal uint64
+	// run counts runs and rehearsals alike.
+	run uint64
 	// owedOnly limits it to the share that links guarantee to the lower classes.
 	owedOnly bool
 }
@@ -127,11 +130,13 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 		d.refreshed = p.now
 		d.generation++
 	}
+	d.runs++
+	p.run = d.runs
 	above := false
 	for class, queues := range d.active {
 		slices.SortFunc(queues, func(a, b *Queue[W, L]) int { return cmp.Compare(a.served, b.served) })
 		if above {
-			d.sweep(config.Class(class), pass{p.now, p.rehearsal, true}, server)
+			d.sweep(config.Class(class), pass{p.now, p.rehearsal, p.run, true}, server)
 		}
 		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send })
 	}

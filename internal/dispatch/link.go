@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
@@ -12,6 +11,8 @@ import (
 // A pool that has been full this long with no outcome no longer holds up the
 // other channels of its routes.
 const stallAfter = 2 * time.Second
+
+const maxStreak = 32
 
 // Account names one login at one carrier.
 type Account struct{ Channel, Name string }
@@ -27,15 +28,19 @@ type pool[L any] struct {
 	carrier   bool
 	moved     message.Time
 	next      rehearsed[int]
+	// streak counts the loans in a row to the link at next, during the run streakIn.
+	streak   int
+	streakIn uint64
 }
 
 // Link is one connection's credit.
 type Link[L any] struct {
 	Owner L
 
-	pool   *pool[L]
-	credit int
-	load   rehearsed[load]
+	pool *pool[L]
+	// slot is its index in pool.links, while it has credit.
+	slot, credit int
+	load         rehearsed[load]
 }
 
 type load struct {
@@ -81,11 +86,12 @@ func (d *Dispatcher[W, L]) SetCredit(l *Link[L], credit int, now message.Time) {
 	p, wasUp := l.pool, l.pool.up()
 	switch {
 	case credit > 0 && l.credit <= 0:
-		p.links = append(p.links, l)
+		l.slot, p.links = len(p.links), append(p.links, l)
 		p.moved = now
 	case credit <= 0 && l.credit > 0:
-		i, last := slices.Index(p.links, l), len(p.links)-1
-		p.links[i], p.links[last] = p.links[last], nil
+		last := len(p.links) - 1
+		p.links[last].slot = l.slot
+		p.links[l.slot], p.links[last] = p.links[last], nil
 		p.links = p.links[:last]
 	}
 	l.credit = credit
@@ -136,9 +142,17 @@ func (l *Link[L]) lend(class config.Class, parts int, p pass) {
 	}
 }
 
-// free returns the pool's next link with room, in turn.
+// free returns the pool's next link with room, in turn. A link that is nearly idle
+// keeps its turn for a few loans of one run, since they then share a write.
 func (p *pool[L]) free(class config.Class, in pass) *Link[L] {
 	next := p.next.in(in.rehearsal)
+	if p.streakIn == in.run && p.streak < maxStreak && *next < len(p.links) {
+		if l := p.links[*next]; l.load.in(in.rehearsal).used < l.credit/8 && l.room(class, in) {
+			p.streak++
+			return l
+		}
+	}
+	p.streak, p.streakIn = 1, in.run
 	for range p.links {
 		if *next++; *next >= len(p.links) {
 			*next = 0

@@ -207,3 +207,19 @@ func TestOverlappingLongMessagesToOnePhoneGetDifferentReferences(t *testing.T) {
 		require.Equal(t, protocol.Always, loans[0].Receipt)
 	})
 }
+
+func TestABurstSharesFewWritesAndStillUsesEveryLink(t *testing.T) {
+	run(t, shop+oneChannel, func(t *testing.T, w *world) {
+		links := []*borrower{w.carrier("a", 32), w.carrier("a", 32), w.carrier("a", 32)}
+		lent := func(burst int) (counts []int) {
+			w.send("hello", to(phones(burst)...))
+			for _, link := range links {
+				counts = append(counts, len(link.acceptAll()))
+			}
+			return counts
+		}
+		require.Equal(t, []int{0, 4, 0}, lent(4))
+		require.Equal(t, []int{0, 0, 1}, lent(1))
+		require.Equal(t, []int{10, 10, 10}, lent(30))
+	})
+}
