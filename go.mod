@@ -6,6 +6,7 @@ require (
 	github.com/VictoriaMetrics/metrics v1.45.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/asynkron/protoactor-go v0.0.0-20240822202345-3c0e61ca19c9
+	github.com/bits-and-blooms/bloom/v3 v3.7.2
 	github.com/chromedp/chromedp v0.24.0
 	github.com/cockroachdb/pebble/v2 v2.1.7
 	github.com/hashicorp/consul/api v1.34.5
@@ -27,6 +28,8 @@ require (
 	golang.org/x/text v0.45.0
 	golang.org/x/time v0.16.0
 )
+
+require github.com/bits-and-blooms/bitset v1.24.4 // indirect
 
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect

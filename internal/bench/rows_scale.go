@@ -25,44 +25,50 @@ const limits = "daily_quota: 1000000000\n    credit_limit: 1000000000\n    price
 
 func init() {
 	register(70,
-		row{name: "routing/scale", run: routingAtScale},
+		row{name: "routing/scale", run: routingAtScale(false)},
+		row{name: "routing/spread", run: routingAtScale(true)},
 		row{name: "routing/limits", run: loadRow(setup{TenantKeys: limits}, LoadOptions{})},
 		row{name: "reload/small", run: onRig(setup{}, reload)},
-		row{name: "reload/large", run: onRig(scaleSetup(), reload)},
+		row{name: "reload/large", run: onRig(scaleSetup(true), reload)},
 	)
 }
 
-// routingAtScale is the relay with large tables, and its traffic spread over all channels.
-func routingAtScale(ctx context.Context, s *suite) (measurement, error) {
-	found, err := s.inTurns(ctx,
-		row{name: "one route", run: loadRow(setup{}, LoadOptions{})},
-		row{name: "many routes", run: onRig(scaleSetup(), relayAtScale)},
-		row{name: "one route, many links", run: loadRow(setup{Connections: scaleChannels}, LoadOptions{})},
-	)
-	if err != nil {
-		return measurement{}, err
+// routingAtScale is the relay with large tables. Its traffic takes every route, to the
+// relay's own links or, if spread, to a channel for each route.
+func routingAtScale(spread bool) func(context.Context, *suite) (measurement, error) {
+	channels := 1
+	if spread {
+		channels = scaleChannels
 	}
-	m := found[1]
-	m.goals = []goal{
-		share("routing", m.rate, fmt.Sprintf("one route on %d links", binds), found[0].rate, 80),
-		share("routing", m.rate, fmt.Sprintf("one route on %d links", scaleChannels), found[2].rate, 80),
+	relay := func(ctx context.Context, r *rig) (m measurement, err error) {
+		if err := r.blockNumbers(); err != nil {
+			return m, err
+		}
+		if m, err = throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported); err != nil {
+			return m, err
+		}
+		return m, r.checkSpread(ctx, channels)
 	}
-	return m, nil
+	return func(ctx context.Context, s *suite) (measurement, error) {
+		found, err := s.inTurns(ctx,
+			row{name: "one route", run: loadRow(setup{}, LoadOptions{})},
+			row{name: "many routes", run: onRig(scaleSetup(spread), relay)},
+		)
+		if err != nil {
+			return measurement{}, err
+		}
+		m := found[1]
+		m.goals = []goal{share("routing", m.rate, "the one-route rate", found[0].rate, 80)}
+		return m, nil
+	}
 }
 
-func relayAtScale(ctx context.Context, r *rig) (m measurement, err error) {
-	if err := r.blockNumbers(); err != nil {
-		return m, err
+// scaleSetup deals the prefixes out to a route for each channel, of which the rig's own
+// is the first. Unless spread, the others are backups for it.
+func scaleSetup(spread bool) (config setup) {
+	if spread {
+		config.Connections = 1
 	}
-	if m, err = throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported); err != nil {
-		return m, err
-	}
-	return m, r.checkSpread(ctx)
-}
-
-// scaleSetup deals the prefixes out to the channels, of which the rig's own is the first.
-func scaleSetup() setup {
-	config := setup{Connections: 1}
 	var tenants strings.Builder
 	for i := 1; i < scaleTenants; i++ {
 		fmt.Fprintf(&tenants, "\n  - {name: t%d, login: \"8%05[1]d\", password: %s, sender: \"1068%04[1]d\"}", i, password)
@@ -83,7 +89,11 @@ func scaleSetup() setup {
 			for prefix := i; prefix < scalePrefixes; prefix += scaleChannels {
 				prefixes = append(prefixes, fmt.Sprintf("86138%05d", prefix))
 			}
-			fmt.Fprintf(&yaml, "  - {name: %s, channels: [%[1]s], match: {prefix: [%s]}}\n", name, strings.Join(prefixes, ","))
+			channels := name
+			if !spread && i > 0 {
+				channels = "out, {name: " + name + ", tier: 2}"
+			}
+			fmt.Fprintf(&yaml, "  - {name: %s, channels: [%s], match: {prefix: [%s]}}\n", name, channels, strings.Join(prefixes, ","))
 		}
 		return yaml.String()
 	}
@@ -115,7 +125,7 @@ func reload(ctx context.Context, r *rig) (m measurement, err error) {
 }
 
 // checkSpread sends some more, outside the measurement, and sees where it arrives.
-func (r *rig) checkSpread(ctx context.Context) error {
+func (r *rig) checkSpread(ctx context.Context, channels int) error {
 	var logins sync.Map
 	r.Carrier.OnSubmit(func(part testkit.Part) testkit.Outcome {
 		logins.Store(part.Login, true)
@@ -129,8 +139,8 @@ func (r *rig) checkSpread(ctx context.Context) error {
 	for range logins.Range {
 		used++
 	}
-	if used != scaleChannels {
-		return fmt.Errorf("only %d of %d channels had traffic", used, scaleChannels)
+	if used != channels {
+		return fmt.Errorf("%d channels had traffic, and %d should have", used, channels)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	// A chunk is one commit at the gateway, behind which others' messages wait.
-	chunkRows = 1000
+	chunkRows = 500
 	// chunkBytes keeps a request within the gateway's limit, however JSON escapes it.
 	chunkBytes = 1 << 20
 	// inFlight requests keep the gateway busy while the next rows are read.

@@ -26,7 +26,11 @@ func (r *round) prefetch(jobs []job) {
 				r.keys = append(r.keys, assemblyKey(m))
 			}
 			if w.Once != 0 {
-				r.keys = append(r.keys, reachedKey(m))
+				if key := reachedKey(m); r.mayHaveReached(m, key) {
+					r.keys = append(r.keys, key)
+				} else {
+					r.blind(key)
+				}
 			}
 			r.keys, counters = r.limitsOf(m, r.keys, counters)
 		}

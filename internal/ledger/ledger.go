@@ -70,6 +70,7 @@ type Ledger struct {
 	cache      cache
 	holds      map[dispatch.Stream]Hold
 	refs       concatRefs
+	reached    reachedFilter
 	clock      schedule
 	pace       pace
 	// settled are the ended loan parts that have yet to be stored.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
-	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -38,10 +37,6 @@ var (
 	tooManyTexts  = message.Refuse(protocol.Forbidden, "too_many_texts", "to", "a campaign may send one phone at most %d texts", maxTexts)
 )
 
-func reachedKey(m *message.Message) store.Key {
-	return entryKey(store.Reached, m.Tenant, m.Campaign, m.To)
-}
-
 // drawOnce is draw, unless the message is a repeat. Only a message that is accepted is remembered.
 func (r *round) drawOnce(m *message.Message, once Once) (giveBack func(), refusal *message.Refusal) {
 	if once == 0 {
@@ -68,6 +63,7 @@ func (r *round) drawOnce(m *message.Message, once Once) (giveBack func(), refusa
 	}
 	if giveBack, refusal = r.draw(m); refusal == nil {
 		reached.set(digests, m.ValidUntil.Add(r.config.Store.Retention))
+		r.reached.add(reached.Key)
 	}
 	return giveBack, refusal
 }

@@ -21,6 +21,7 @@ func TestACampaignReachesAPhoneOnce(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		a, b := phones(2)[0], phones(2)[1]
 		require.Equal(t, []string{"", ledger.AlreadySent}, w.sendOnce(ledger.OncePerPhone, "spring", "hello", a, a))
+		require.Equal(t, []string{ledger.AlreadySent}, w.sendOnce(ledger.OncePerPhone, "spring", "hello", a))
 		w.Crash()
 		require.Equal(t, []string{"", ledger.AlreadySent}, w.sendOnce(ledger.OncePerPhone, "spring", "hello", b, a))
 		require.Equal(t, []string{ledger.OtherTextSent}, w.sendOnce(ledger.OncePerPhone, "spring", "hallo", a))
