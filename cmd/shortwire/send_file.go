@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -43,6 +44,8 @@ func (m *mailing) send(command *cobra.Command, api *client.Client, common *sendi
 		console.Answers = command.InOrStdin()
 	}
 	m.Draft = common.draft
+	// Little is live at a time, so by default the collector would hardly stop.
+	debug.SetGCPercent(200)
 	return console.Run(command.Context(), api, m.Options)
 }
 

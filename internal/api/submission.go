@@ -162,7 +162,8 @@ func (sub *submission) settle() (stored int) {
 // appendAnswer writes a view.Sent without reflection. Neither an id nor a number
 // in normal form needs escaping.
 func (sub *submission) appendAnswer(dst []byte) []byte {
-	dst = append(dst, `{"messages":[`...)
+	const usualSize = 64
+	dst = append(slices.Grow(dst, usualSize*len(sub.accepted)), `{"messages":[`...)
 	stored := 0
 	for i, m := range sub.accepted {
 		if sub.work.Submits[i].Refusal != nil {

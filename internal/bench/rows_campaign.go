@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -19,11 +21,27 @@ const (
 	senderMemory = 100e6
 )
 
-func init() { register(70, row{name: "campaign", run: onRig(setup{}, campaign(campaignRows))}) }
+func init() {
+	register(70,
+		row{name: "campaign/queued", run: onRig(setup{AccountKeys: "rate: 1000"}, campaign(campaignRows, (*rig).marketingStored))},
+		row{name: "campaign/delivered", run: onRig(setup{}, campaign(campaignRows, (*rig).reported))},
+	)
+}
+
+var marketingCount = regexp.MustCompile(`messages_accepted_total\{class="marketing"\} (\d+)`)
+
+// marketingStored is 0 when the gateway does not say.
+func (r *rig) marketingStored() (count int64) {
+	page, _ := call(r.Admin+"/metrics", "")
+	if found := marketingCount.FindSubmatch(page); found != nil {
+		count, _ = strconv.ParseInt(string(found[1]), 10, 64)
+	}
+	return count
+}
 
 // campaign times the command from its start to its end, preview included, while the
 // gateway delivers. Every row has its own text, and the numbers are in no order.
-func campaign(rows int) func(context.Context, *rig) (measurement, error) {
+func campaign(rows int, finished func(*rig) int64) func(context.Context, *rig) (measurement, error) {
 	return func(ctx context.Context, r *rig) (measurement, error) {
 		list := filepath.Join(r.dir, "recipients.csv")
 		if err := writeRecipients(list, rows); err != nil {
@@ -46,7 +64,7 @@ func campaign(rows int) func(context.Context, *rig) (measurement, error) {
 			under(fmt.Sprintf("%d rows accepted in", rows), time.Since(start), campaignTime),
 			{fmt.Sprintf("sender's peak %.0f MB", peak/1e6), fmt.Sprintf("under %.0f MB", senderMemory/1e6), peak < senderMemory},
 		}
-		return m, awaitCount(ctx, time.Minute, "rows were delivered", int64(rows), r.reported)
+		return m, awaitCount(ctx, time.Minute, "rows got through", int64(rows), func() int64 { return finished(r) })
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 	// chunkBytes keeps a request within the gateway's limit, however JSON escapes it.
 	chunkBytes = 1 << 20
 	// inFlight requests keep the gateway busy while the next rows are read.
-	inFlight = 4
+	inFlight = 8
 )
 
 // chunk is some consecutive rows, as one request.

@@ -24,7 +24,11 @@ const (
 	firstPause, lastPause = 100 * time.Millisecond, 5 * time.Second
 )
 
-var defaultHTTP = &http.Client{Timeout: 2 * time.Minute}
+// The default transport would dial again for most of a campaign's requests.
+var defaultHTTP = &http.Client{
+	Timeout:   2 * time.Minute,
+	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 16, IdleConnTimeout: time.Minute},
+}
 
 // Client is one tenant's access to a gateway. It is safe for concurrent use.
 //

@@ -101,7 +101,7 @@ func (l *List[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		}
 		if len(*l) == cap(*l) {
 			// Drafts are large, and append would copy a long list of them five times over.
-			*l = slices.Grow(*l, 3*len(*l))
+			*l = slices.Grow(*l, len(*l))
 		}
 		*l = append(*l, *new(T))
 		if err := json.UnmarshalDecode(decoder, &(*l)[len(*l)-1]); err != nil {
