@@ -169,7 +169,7 @@ func TestAMistakeThatConcernsEveryRowSendsNothing(t *testing.T) {
 			require.Empty(t, notes)
 		}
 		_, _, err := s.run(&Console{}, s.offer(people(chunkRows)+"13900139000,\xeb\n"))
-		require.ErrorContains(t, err, "nothing was sent: line 1002 is not UTF-8")
+		require.ErrorContains(t, err, fmt.Sprintf("nothing was sent: line %d is not UTF-8", chunkRows+2))
 		require.Empty(t, s.arrived())
 	})
 }

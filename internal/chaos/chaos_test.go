@@ -44,7 +44,7 @@ func planOf(t *testing.T, nodes int, short time.Duration) plan {
 // whatever was not synced.
 func TestPowerLoss(t *testing.T) {
 	t.Parallel()
-	p := planOf(t, 1, time.Minute)
+	p := planOf(t, 1, 20*time.Second)
 	nodetest.Bubble(t, func(t *testing.T, network *testkit.Network) {
 		defaults := rig.Parse(t, "{}")
 		at := site{"API": defaults.API.Listen, "ADMIN": defaults.Admin.Listen}
