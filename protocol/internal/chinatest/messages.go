@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -152,7 +154,14 @@ func exchange(t testing.TB, d protocol.Dialect) func() {
 
 func checkAllocations(t *testing.T, d protocol.Dialect) {
 	run := exchange(t, d)
-	// Under the race detector a sync.Pool drops things at random, so the best run counts.
+	run()
+	build, _ := debug.ReadBuildInfo()
+	race := slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	if !race || !strings.HasPrefix(d.Name(), "cmpp") {
+		assert.Zero(t, testing.AllocsPerRun(20, run))
+		return
+	}
+	// The race detector makes CMPP's sync.Pool drop things at random, so the best run counts.
 	fewest := math.Inf(1)
 	for range 500 {
 		fewest = min(fewest, testing.AllocsPerRun(1, run))
