@@ -59,8 +59,8 @@ func (l *load) newRequest(count int) request {
 		at += strings.Index(text[at:], firstRecipient) + len(firstRecipient)
 		built.to = append(built.to, built.bytes[at-len(firstRecipient):at])
 	}
-	if at = strings.Index(text, keyHeader); l.keyed {
-		built.key = built.bytes[at+len(keyHeader+": "):][:len(firstRecipient)]
+	if l.keyed {
+		built.key = built.bytes[strings.Index(text, keyHeader)+len(keyHeader+": "):][:len(firstRecipient)]
 	}
 	return built
 }
@@ -109,6 +109,10 @@ func (l *load) post(ctx context.Context, conn net.Conn) error {
 	var r request
 	var response fasthttp.Response
 	var renewed time.Time
+	accepted := fasthttp.StatusAccepted
+	if l.Protocol == Jasmin {
+		accepted = fasthttp.StatusOK
+	}
 	reader := bufio.NewReader(conn)
 	for first, count := l.claim(l.Batch); count > 0; first, count = l.claim(l.Batch) {
 		if count != len(r.to) {
@@ -139,7 +143,7 @@ func (l *load) post(ctx context.Context, conn net.Conn) error {
 			return cmp.Or(ctx.Err(), fmt.Errorf("reading a response: %w", err))
 		}
 		l.answers.add(time.Since(sent))
-		if status := response.StatusCode(); status == fasthttp.StatusAccepted || status == fasthttp.StatusOK {
+		if status := response.StatusCode(); status == accepted {
 			l.accepted.Add(int64(count))
 		} else {
 			l.refuse(count, func() string { return fmt.Sprintf("%d %.200q", status, response.Body()) })
