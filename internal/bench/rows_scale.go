@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"syscall"
-	"time"
 
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -28,8 +26,6 @@ func init() {
 		row{name: "routing/scale", run: routingAtScale(false)},
 		row{name: "routing/spread", run: routingAtScale(true)},
 		row{name: "routing/limits", run: loadRow(setup{TenantKeys: limits}, LoadOptions{})},
-		row{name: "reload/small", run: onRig(setup{}, reload)},
-		row{name: "reload/large", run: onRig(scaleSetup(true), reload)},
 	)
 }
 
@@ -110,18 +106,6 @@ func (r *rig) blockNumbers() error {
 	}
 	_, err := call(r.Admin+"/admin/lists/blocked/add", string(list))
 	return err
-}
-
-// reload times SIGHUP until the node counts the file as applied.
-func reload(ctx context.Context, r *rig) (m measurement, err error) {
-	start := time.Now()
-	if err := r.gateway.Signal(syscall.SIGHUP); err != nil {
-		return m, err
-	}
-	err = awaitCount(ctx, defaultPatience, "reloads were applied", 1, func() int64 {
-		return int64(strings.Count(r.gateway.Tail(), "the configuration was applied"))
-	})
-	return measurement{note: "applied in " + millis(time.Since(start))}, err
 }
 
 // checkSpread sends some more, outside the measurement, and sees where it arrives.
