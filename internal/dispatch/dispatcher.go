@@ -41,7 +41,6 @@ type Dispatcher[W, L any] struct {
 	generation uint64
 	refreshed  message.Time
 	served     uint64
-	rehearsals uint64
 	runs       uint64
 }
 
@@ -91,25 +90,25 @@ type Server[W, L any] interface {
 
 // pass is one sweep over the queues of a class.
 type pass struct {
-	now       message.Time
-	rehearsal uint64
-	// run counts runs and rehearsals alike.
-	run uint64
+	now message.Time
+	// run counts runs and rehearsals alike. rehearsal is the same number, or 0 in a real run.
+	run, rehearsal uint64
 	// owedOnly limits it to the share that links guarantee to the lower classes.
 	owedOnly bool
 }
 
 // Run serves the active queues until each is empty or has no link with room.
 func (d *Dispatcher[W, L]) Run(now message.Time, server Server[W, L]) {
-	d.run(pass{now: now}, server)
+	d.runs++
+	d.run(pass{now: now, run: d.runs}, server)
 }
 
 // Rehearse finds how many records Run would take from each queue, so that they
 // can be read in one batch first. take is called for each record, for as long
 // as ready says that the queue has another.
 func (d *Dispatcher[W, L]) Rehearse(now message.Time, ready func(*Queue[W, L]) bool, take func(*Queue[W, L])) {
-	d.rehearsals++
-	d.run(pass{now: now, rehearsal: d.rehearsals}, understudy[W, L]{ready, take})
+	d.runs++
+	d.run(pass{now: now, run: d.runs, rehearsal: d.runs}, understudy[W, L]{ready, take})
 }
 
 type understudy[W, L any] struct {
@@ -130,13 +129,11 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 		d.refreshed = p.now
 		d.generation++
 	}
-	d.runs++
-	p.run = d.runs
 	above := false
 	for class, queues := range d.active {
 		slices.SortFunc(queues, func(a, b *Queue[W, L]) int { return cmp.Compare(a.served, b.served) })
 		if above {
-			d.sweep(config.Class(class), pass{p.now, p.rehearsal, p.run, true}, server)
+			d.sweep(config.Class(class), pass{p.now, p.run, p.rehearsal, true}, server)
 		}
 		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send })
 	}

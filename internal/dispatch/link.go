@@ -12,6 +12,7 @@ import (
 // other channels of its routes.
 const stallAfter = 2 * time.Second
 
+// maxStreak bounds the loans that one link takes in a row.
 const maxStreak = 32
 
 // Account names one login at one carrier.
