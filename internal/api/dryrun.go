@@ -32,21 +32,24 @@ func (s *Server) dryRun(c *call) *problem {
 		}
 		first := len(answer.Messages)
 		for _, preview := range s.admission.Preview(c.tenant, &req, now) {
-			if m := preview.Message; m != nil {
-				price := m.Price * config.Money(m.Parts)
-				answer.Parts, total = answer.Parts+m.Parts, total+price
-				if len(answer.Messages) < quoted {
-					quote := view.Quote{
-						Index: len(sub.decisions), To: m.To, From: m.From, Class: m.Class,
-						Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
-					}
-					if len(answer.Messages) == first && !m.Content.Binary {
-						quote.Text = m.Content.Body
-					}
-					answer.Messages = append(answer.Messages, quote)
-				}
-			}
+			index, m := len(sub.decisions), preview.Message
 			sub.decisions = append(sub.decisions, preview.Decision)
+			if m == nil {
+				continue
+			}
+			price := m.Price * config.Money(m.Parts)
+			answer.Parts, total = answer.Parts+m.Parts, total+price
+			if len(answer.Messages) >= quoted {
+				continue
+			}
+			quote := view.Quote{
+				Index: index, To: m.To, From: m.From, Class: m.Class,
+				Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+			}
+			if len(answer.Messages) == first && !m.Content.Binary {
+				quote.Text = m.Content.Body
+			}
+			answer.Messages = append(answer.Messages, quote)
 		}
 	}
 	answer.Rejected, answer.Price = sub.rejected(), total.String()
