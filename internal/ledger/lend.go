@@ -30,9 +30,12 @@ type head struct {
 	probe message.Time
 }
 
+// A head keeps a buffer up to this size between rounds.
+const maxKeptFresh = 1024
+
 func (h *head) reset() {
 	*h = head{fresh: emptied(h.fresh), unsure: h.unsure, probe: h.probe}
-	if cap(h.fresh) > crowded {
+	if cap(h.fresh) > maxKeptFresh {
 		h.fresh = nil
 	}
 }

@@ -10,7 +10,7 @@ const (
 	// more with each answer that comes meanwhile.
 	answerGrace = 2 * time.Millisecond
 	answerCost  = 10 * time.Microsecond
-	// No job waits longer than this.
+	// Pacing never holds a job longer than this.
 	bulkPatience = 250 * time.Millisecond
 )
 
