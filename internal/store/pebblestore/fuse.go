@@ -108,6 +108,17 @@ func (f *fuse) Remove(name string) error {
 	return nil
 }
 
+// List is the last step of Pebble's opening. By then it has started background
+// work, which panics if the opening fails and closes the caches under it.
+func (f *fuse) List(dir string) ([]string, error) {
+	names, err := f.FS.List(dir)
+	if err != nil && f.guards(dir) {
+		f.blow(err)
+		return nil, nil
+	}
+	return names, err
+}
+
 func (f *fuse) MkdirAll(dir string, _ fs.FileMode) error { return f.FS.MkdirAll(dir, privateFolder) }
 
 // fusedFile is a file, or the folder itself, open for writing behind a fuse.

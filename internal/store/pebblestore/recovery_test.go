@@ -143,6 +143,32 @@ func TestSurvivesRandomFailures(t *testing.T) {
 	})
 }
 
+func TestAFailedListingWhileOpeningLosesNothing(t *testing.T) {
+	written := smallDisk()
+	require.NoError(t, accept(t, open(t, "data", written), 0))
+	for failing := int64(1); ; failing++ {
+		var listings atomic.Int64
+		fs := written.CrashClone(vfs.CrashCloneCfg{})
+		s, err := Open("data", Options{FS: errorfs.Wrap(fs, errorfs.InjectorFunc(func(op errorfs.Op) error {
+			if op.Kind == errorfs.OpList && listings.Add(1) == failing {
+				return syscall.EIO
+			}
+			return nil
+		}))})
+		if err == nil {
+			require.Equal(t, 1, rounds(t, s), "listing %d", failing)
+			require.NoError(t, s.Close())
+		} else {
+			require.ErrorIs(t, err, syscall.EIO, "listing %d", failing)
+		}
+		if listings.Load() < failing {
+			require.Greater(t, failing, int64(1))
+			return
+		}
+		require.Equal(t, 1, rounds(t, open(t, "data", fs)), "listing %d", failing)
+	}
+}
+
 func TestReopeningAbandonsNothing(t *testing.T) {
 	f := &fault{match: touching(".log", syncs...), err: syscall.EIO}
 	s := open(t, "data", f.on(vfs.NewMem()))
