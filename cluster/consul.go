@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/consul/api"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 const (
@@ -33,7 +34,7 @@ func dialConsul(settings config.Cluster) (*api.Client, error) {
 // calls after with the outcome of each.
 func watch(ctx context.Context, interval time.Duration, query func(*api.QueryOptions) (*api.QueryMeta, error), after func(error)) {
 	var index uint64
-	for ok := true; ok; ok = pause(ctx, interval) {
+	for ok := true; ok; ok = pause.For(ctx, interval) == nil {
 		call, cancel := context.WithTimeout(ctx, watchWait+consulTimeout)
 		meta, err := query((&api.QueryOptions{WaitIndex: index, WaitTime: watchWait}).WithContext(call))
 		cancel()

@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 // Options are what a Coordinator works with.
@@ -153,7 +154,7 @@ func (c *Coordinator) update(change func(self *Member)) {
 func (c *Coordinator) Drain(ctx context.Context) error {
 	c.update(func(self *Member) { self.Draining = true })
 	for !c.seen.Load().drained() {
-		if !pause(ctx, c.roundInterval()/4) {
+		if pause.For(ctx, c.roundInterval()/4) != nil {
 			return fmt.Errorf("handing over connections: %w", ctx.Err())
 		}
 	}

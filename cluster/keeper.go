@@ -8,13 +8,14 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // Keep beats the lease until ctx ends. It is for a process that has no
 // Coordinator: a command that writes to the store, or a node that is starting.
 func Keep(ctx context.Context, registry Registry, times config.Lease) {
-	for pause(ctx, times.Beat) {
+	for pause.For(ctx, times.Beat) == nil {
 		_, _ = beat(ctx, registry, times) // A lost lease fails the command's next write.
 	}
 }
@@ -37,7 +38,7 @@ type keeper struct {
 
 func (k *keeper) run(ctx context.Context) {
 	trouble := trouble{log: k.log, task: "beating the lease"}
-	for wait := k.times.Beat; pause(ctx, wait); {
+	for wait := k.times.Beat; pause.For(ctx, wait) == nil; {
 		err := k.keep(ctx)
 		trouble.note(ctx, err)
 		if wait = k.times.Beat; err != nil {

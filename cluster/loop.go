@@ -7,15 +7,6 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// pause waits for d, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
-}
-
 // trouble logs when a repeated task starts and stops failing.
 type trouble struct {
 	log     zerolog.Logger

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hashicorp/consul/api"
 	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 // Member is one node of the cluster.
@@ -53,7 +55,7 @@ type membership struct {
 func (m *membership) register(ctx context.Context, self func() Member) {
 	trouble := trouble{log: m.log, task: "registering in Consul"}
 	var registered Member
-	for ok := true; ok; ok = pause(ctx, m.beat) {
+	for ok := true; ok; ok = pause.For(ctx, m.beat) == nil {
 		current := self()
 		err := m.refresh(ctx, current, current == registered)
 		trouble.note(ctx, err)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -23,7 +24,7 @@ func (c *Coordinator) run(ctx context.Context) {
 	observer := &observer{times: c.settings.Lease}
 	planner := &planner{host: c.host, patience: patienceBeats * c.settings.Lease.Beat}
 	trouble := trouble{log: c.log, task: "sharing out connections"}
-	for ok := true; ok; ok = pause(ctx, c.roundInterval()) {
+	for ok := true; ok; ok = pause.For(ctx, c.roundInterval()) == nil {
 		for range promptRounds {
 			wrote, err := c.round(ctx, observer, planner)
 			if errors.Is(err, store.ErrConflict) {

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 )
 
@@ -194,17 +195,8 @@ func awaitCount(ctx context.Context, patience time.Duration, what string, want i
 		case time.Since(moved) > patience:
 			return fmt.Errorf("only %d of %d %s, and no more in %v", now, want, what, patience)
 		}
-		if err := sleep(ctx, tick); err != nil {
+		if err := pause.For(ctx, tick); err != nil {
 			return err
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -68,7 +69,7 @@ func (l *load) submit(ctx context.Context, tenant *testkit.Tenant) error {
 	go l.watch(ctx, tenant, cancel)
 	f := feed{load: l, parts: parts, sent: len(parts)}
 	for err == nil && !f.over {
-		if err = sleep(ctx, f.early); err == nil {
+		if err = pause.For(ctx, f.early); err == nil {
 			err = tenant.Stream(ctx, f.next)
 		}
 	}
@@ -84,7 +85,7 @@ func (l *load) submit(ctx context.Context, tenant *testkit.Tenant) error {
 // watch gives up on a connection whose submits are no longer answered.
 func (l *load) watch(ctx context.Context, tenant *testkit.Tenant, giveUp context.CancelCauseFunc) {
 	var before testkit.TenantCounts
-	for sleep(ctx, l.Patience) == nil {
+	for pause.For(ctx, l.Patience) == nil {
 		now := tenant.Counts()
 		if answered := now.Accepted + now.Refused; answered == before.Accepted+before.Refused && answered < before.Submits {
 			giveUp(fmt.Errorf("no submit was answered in %v", l.Patience))

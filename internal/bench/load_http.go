@@ -14,6 +14,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 const (
@@ -128,7 +130,7 @@ func (l *load) post(ctx context.Context, conn net.Conn) error {
 		sent := time.Now()
 		if l.Rate > 0 {
 			sent = l.due(first)
-			if err := sleep(ctx, time.Until(sent)); err != nil || l.stopped.Load() {
+			if err := pause.For(ctx, time.Until(sent)); err != nil || l.stopped.Load() {
 				return err
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 const (
@@ -54,7 +56,7 @@ func (r *rig) measureWhenFull(ctx context.Context, l *load) (measurement, error)
 		submitted, returned := r.submitted(), l.receipts.Load()
 		// Receipts echo the submits of a minute before, so cover two such waves,
 		// and credit the slower of the two flows.
-		if err := sleep(ctx, 2*receiptDelay); err != nil {
+		if err := pause.For(ctx, 2*receiptDelay); err != nil {
 			return 0, err
 		}
 		return min(r.submitted()-submitted, l.receipts.Load()-returned), nil

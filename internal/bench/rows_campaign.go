@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/child"
 )
 
 const (
@@ -28,15 +28,10 @@ func init() {
 	)
 }
 
-var marketingCount = regexp.MustCompile(`messages_accepted_total\{class="marketing"\} (\d+)`)
-
 // marketingStored is 0 when the gateway does not say.
-func (r *rig) marketingStored() (count int64) {
+func (r *rig) marketingStored() int64 {
 	page, _ := call(r.Admin+"/metrics", "")
-	if found := marketingCount.FindSubmatch(page); found != nil {
-		count, _ = strconv.ParseInt(string(found[1]), 10, 64)
-	}
-	return count
+	return int64(child.Metric(page, `shortwire_messages_accepted_total{class="marketing"}`))
 }
 
 // campaign times the command from its start to its end, preview included, while the

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
@@ -29,7 +30,7 @@ func idle(ctx context.Context, r *rig) (m measurement, err error) {
 		return m, fmt.Errorf("session %d: %w", len(bound), err)
 	}
 	before, beforeErr := r.gateway.Usage()
-	sleepErr := sleep(ctx, idlePeriod)
+	sleepErr := pause.For(ctx, idlePeriod)
 	after, afterErr := r.gateway.Usage()
 	if err := errors.Join(beforeErr, sleepErr, afterErr); err != nil {
 		return m, err

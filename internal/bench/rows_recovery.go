@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
@@ -34,7 +35,7 @@ func (r *rig) timeUntil(ctx context.Context, what string, done func(testkit.Carr
 
 // rebind cuts a settled link whose window is unanswered.
 func rebind(ctx context.Context, r *rig) (m measurement, err error) {
-	if err := sleep(ctx, linkAge); err != nil {
+	if err := pause.For(ctx, linkAge); err != nil {
 		return m, err
 	}
 	r.Carrier.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{Silent: true} })

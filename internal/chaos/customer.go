@@ -15,6 +15,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/chaos/check"
 	"github.com/shortwire-sms/shortwire/internal/client"
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -101,7 +102,9 @@ func (c *customer) post(ctx context.Context, node int, m *check.Message) {
 			m.IDs, m.Parts, m.Whole = []string{sent.Messages[0].ID.String()}, sent.Messages[0].Parts, true
 			return
 		}
-		sleep(ctx, retryPause)
+		if pause.For(ctx, retryPause) != nil {
+			return
+		}
 	}
 }
 
@@ -121,7 +124,7 @@ func (c *customer) submit(bind *testkit.Tenant, priority uint8, m *check.Message
 }
 
 func stayBound(ctx context.Context, bind *testkit.Tenant) {
-	for ; ctx.Err() == nil; sleep(ctx, retryPause) {
+	for err := ctx.Err(); err == nil; err = pause.For(ctx, retryPause) {
 		if !bind.Connected() {
 			login, cancel := context.WithTimeout(ctx, patience)
 			_ = bind.Connect(login) // The node may be down.

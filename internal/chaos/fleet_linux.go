@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/child"
 	"github.com/shortwire-sms/shortwire/internal/localcluster"
 	"github.com/shortwire-sms/shortwire/internal/localservice"
 	"github.com/shortwire-sms/shortwire/internal/testenv"
@@ -109,8 +109,5 @@ func (f *fleet) configure(m *member) { require.NoError(f.t, m.Configure(f.config
 // metric returns one series of a node, or 0.
 func (f *fleet) metric(m *member, series string) float64 {
 	page, _ := f.admin(m.Env, "/metrics")
-	_, rest, _ := strings.Cut(string(page), "\n"+series+" ")
-	text, _, _ := strings.Cut(rest, "\n")
-	value, _ := strconv.ParseFloat(text, 64)
-	return value
+	return child.Metric(page, series)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/chaos/check"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 // fault is one kind of trouble. Faults of one lane follow each other; lanes overlap.
@@ -49,7 +50,7 @@ func schedule(random *rand.Rand, lane []fault, duration time.Duration) (steps []
 // follow takes steps until ctx ends. A fault that has begun runs its length.
 func (w *world) follow(ctx context.Context, steps []step) {
 	for _, s := range steps {
-		if sleep(ctx, s.pause); ctx.Err() != nil {
+		if pause.For(ctx, s.pause) != nil {
 			return
 		}
 		from := time.Now()

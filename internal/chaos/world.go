@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/chaos/check"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
@@ -124,10 +125,10 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 	every := func(interval time.Duration, act func(*rand.Rand)) {
 		random := w.newRandom()
 		group.Go(func() {
-			for ctx.Err() == nil {
+			for err := ctx.Err(); err == nil; {
 				next := time.Now().Add(time.Duration(random.Int64N(int64(2 * interval))))
 				act(random)
-				sleep(ctx, time.Until(next))
+				err = pause.For(ctx, time.Until(next))
 			}
 		})
 	}
@@ -155,10 +156,3 @@ func (w *world) admin(node site, path string) ([]byte, error) {
 }
 
 func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}

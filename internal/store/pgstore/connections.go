@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 const (
@@ -134,10 +136,7 @@ func (s *Store) reportConnections(ctx context.Context) {
 		case <-s.tenants.pending:
 		}
 		if s.tenants.inTurn(ctx, func() error { return s.writeStaleConnections(ctx) }) != nil {
-			select {
-			case <-ctx.Done():
-			case <-time.After(reportRetry):
-			}
+			_ = pause.For(ctx, reportRetry) // The loop looks at ctx.
 		}
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
 const (
@@ -99,12 +101,10 @@ func (s *Store) listen(ctx context.Context, conn *pgx.Conn) {
 			}
 			conn.Close(ctx)
 		}
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, listenRetry) != nil {
 			return
-		case <-time.After(listenRetry):
-			conn, _ = s.subscribe(ctx) // Commits and beats report the outage.
 		}
+		conn, _ = s.subscribe(ctx) // Commits and beats report the outage.
 	}
 }
 
