@@ -11,13 +11,16 @@ const (
 	quarterHour = 15 * time.Minute
 	// maxQuarters admits UTC+14, although the standard stops at 12 hours.
 	maxQuarters = 56
+
+	// noInterval counts as empty: as a validity it would end before the message could leave.
+	noInterval = "000000000000000R"
 )
 
 // ParseTime reads an absolute or relative time. Empty gives the zero time, and
 // the 12-digit form, which has no zone, is taken as UTC.
 func ParseTime(s []byte, now time.Time) (time.Time, bool) {
 	switch {
-	case len(s) == 0:
+	case len(s) == 0, string(s) == noInterval:
 		return time.Time{}, true
 	case len(s) == secondsLen:
 		return parseDate(s, now)
