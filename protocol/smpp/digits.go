@@ -1,5 +1,11 @@
 package smpp
 
+import (
+	"math"
+
+	"github.com/shortwire-sms/shortwire/protocol/internal/digits"
+)
+
 func isNumber(s []byte) bool {
 	for _, b := range s {
 		if b < '0' || b > '9' {
@@ -9,18 +15,12 @@ func isNumber(s []byte) bool {
 	return len(s) > 0
 }
 
-// smallNumber reads a decimal number that fits in 16 bits.
-func smallNumber(s []byte) (uint16, bool) {
-	if !isNumber(s) {
-		return 0, false
+// smallNumber reads a decimal number that fits in 16 bits. Anything else is 0.
+func smallNumber(s []byte) uint16 {
+	if n, ok := digits.Parse(s); ok && n <= math.MaxUint16 {
+		return uint16(n)
 	}
-	n := 0
-	for _, b := range s {
-		if n = n*10 + int(b-'0'); n > 0xFFFF {
-			return 0, false
-		}
-	}
-	return uint16(n), true
+	return 0
 }
 
 // pair reads two characters that are known to be digits.

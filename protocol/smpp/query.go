@@ -56,7 +56,7 @@ func (c *codec) writeQueryResponse(w *wire.Walker, p *protocol.PDU) {
 	if p.Report.State.Final() {
 		r.finalDate = c.formatTime(p.Report.Done)
 	}
-	if code, _ := smallNumber(p.Report.Error); code <= 0xFF {
+	if code := smallNumber(p.Report.Error); code <= 0xFF {
 		r.errorCode = uint8(code)
 	}
 	r.layout(w)

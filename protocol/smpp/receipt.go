@@ -38,11 +38,11 @@ func (c *codec) decodeReceipt(w *wire.Walker, m *message, known *knownTLVs, p *p
 // readReceiptText does not trust esm_class or data_coding, which carriers copy
 // from the submit while writing the text in plain ASCII.
 func (c *codec) readReceiptText(said *receiptText, m *message, data []byte, p *protocol.PDU) {
-	if m.esmClass&esmUDH != 0 && len(data) > 0 && data[0] < ' ' && int(data[0]) < len(data) {
+	if m.esmClass&esmUDH != 0 && len(data) > 0 && data[0] < ' ' && int(data[0]) < len(data) && !beginsAsUCS2(data) {
 		data = data[1+data[0]:]
 	}
 	start := len(p.Scratch)
-	if len(data) > 0 && data[0] == 0 {
+	if beginsAsUCS2(data) {
 		for ; len(data) >= 2 && data[0] == 0; data = data[2:] {
 			p.Scratch = append(p.Scratch, data[1]) // The keys and values of UCS-2 text are ASCII.
 		}
@@ -52,6 +52,9 @@ func (c *codec) readReceiptText(said *receiptText, m *message, data []byte, p *p
 		said.parse(since(p.Scratch, start))
 	}
 }
+
+// beginsAsUCS2 looks at two characters, since an empty header is a zero too.
+func beginsAsUCS2(data []byte) bool { return len(data) >= 4 && data[0] == 0 && data[2] == 0 }
 
 // readState reports whether the TLV or the word gave a state. A word that
 // contradicts the TLV is dropped, or it would be passed on in the TLV's place.
@@ -79,7 +82,7 @@ func readNetworkError(tlv []byte, p *protocol.PDU) {
 		return
 	}
 	code := binary.BigEndian.Uint16(tlv[1:])
-	if said, _ := smallNumber(p.Report.Error); len(p.Report.Error) == 0 || code != 0 && code != said {
+	if said := smallNumber(p.Report.Error); len(p.Report.Error) == 0 || code != 0 && code != said {
 		p.Report.Error = errorText(p, code)
 	}
 }
@@ -107,7 +110,7 @@ func (c *codec) writeReceipt(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	c.scratch = append(append(c.scratch, p.ID...), 0)
 	c.tlvs.add(tagReceiptedID, c.scratch[start:]...)
 	c.tlvs.add(tagMessageState, stateCodes[p.Report.State])
-	if code, _ := smallNumber(p.Report.Error); code != 0 {
+	if code := smallNumber(p.Report.Error); code != 0 {
 		c.tlvs.add(tagNetworkError, networkGSM, byte(code>>8), byte(code))
 	}
 }

@@ -44,6 +44,8 @@ func TestReceiptsAsCarriersWriteThem(t *testing.T) {
 		"keys in customer's text":     {delivery(4, "id:7 stat:UNDELIV text:x id:8 stat:DELIVRD"), "7 UNDELIV UNDELIV "},
 		"spaces and empty values":     {delivery(4, "id: 7 msgid:8 err: done date: stat: ACCEPTD\x00"), "7 ACCEPTD ACCEPTD "},
 		"text in UCS-2":               {delivery(4, string(wide[0].Body)), "7 DELIVRD DELIVRD "},
+		"UDHI with text in UCS-2":     {delivery(0x44, string(wide[0].Body)), "7 DELIVRD DELIVRD "},
+		"UDHI with an empty header":   {delivery(0x44, "\x00id:7 stat:DELIVRD"), "7 DELIVRD DELIVRD "},
 		"vendor TLV":                  {delivery(4, "", tlv(0x1501, "xyz"), id, failed), "88AA01 UNDELIV UNDELIV "},
 		"broken TLV after text":       {delivery(4, "id:7 stat:DELIVRD", tlvs{0x15, 1, 0, 9}), "7 DELIVRD DELIVRD "},
 		"intermediate, with no state": {delivery(0x20, "id:7"), "7 ENROUTE  "},
