@@ -97,9 +97,7 @@ func (c *codec) request(p *protocol.PDU, now time.Time) china.Body {
 		return c.encodeReply(&p.Message, now)
 	case protocol.Login:
 		return c.encodeConnect(&p.Login, now)
-	case protocol.Logout:
-		return china.Empty{}
-	case protocol.Probe:
+	case protocol.Logout, protocol.Probe:
 		return china.Empty{}
 	case protocol.Totals:
 		return &query{Totals: c.framer.Totals(p)}

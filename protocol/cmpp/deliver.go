@@ -103,7 +103,7 @@ func (c *codec) decodeReport(p *protocol.PDU) error {
 	return nil
 }
 
-func (c *codec) newDeliver(m *protocol.Message, spNumber, handset protocol.Address, now time.Time) *deliver {
+func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
 	c.deliver = deliver{
 		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: c.service,
 		spNumber: china.Bare(spNumber), handset: c.framer.National(handset),
@@ -112,13 +112,13 @@ func (c *codec) newDeliver(m *protocol.Message, spNumber, handset protocol.Addre
 }
 
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
-	b := c.newDeliver(m, china.Recipient(m), m.From, now)
+	b := c.newDeliver(china.Recipient(m), m.From, now)
 	b.content = c.framer.Content(&m.Segment)
 	return b
 }
 
 func (c *codec) encodeReceipt(p *protocol.PDU, now time.Time) *deliver {
-	b, f := c.newDeliver(&p.Message, p.Message.From, china.Recipient(&p.Message), now), &c.framer
+	b, f := c.newDeliver(p.Message.From, china.Recipient(&p.Message), now), &c.framer
 	c.report = report{
 		width: b.version.handsetWidth(), id: c.msgID(p.ID), stat: f.Word(&p.Report), handset: b.handset,
 		submitted: f.Minute(p.Report.Submitted, now), done: f.Minute(p.Report.Done, now),

@@ -1,6 +1,6 @@
 package text
 
-// Whole codes content as a GSM network would, in one segment of any length.
+// Whole codes content as a GSM network would, in one segment however many parts it needs.
 func Whole(c Content) (Segment, error) {
 	profile := Standard
 	profile.Method = Payload
