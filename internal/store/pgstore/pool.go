@@ -124,12 +124,13 @@ func collect[T any](into *[]T, scan pgx.RowToFunc[T]) func(pgx.Rows) error {
 
 // The SQLSTATE codes that have a meaning here. The schema raises the first two.
 const (
-	conditionFailed = "SW001"
-	leaseEnded      = "SW002"
-	uniqueViolation = "23505"
-	deadlock        = "40P01"
-	diskFull        = "53100"
-	readOnly        = "25006"
+	conditionFailed    = "SW001"
+	leaseEnded         = "SW002"
+	uniqueViolation    = "23505"
+	deadlock           = "40P01"
+	diskFull           = "53100"
+	tooManyConnections = "53300"
+	readOnly           = "25006"
 	// operatorIntervention is the class of a server that is starting or stopping.
 	operatorIntervention = "57"
 )
@@ -138,7 +139,7 @@ const (
 // connections and writes just now.
 func Away(err error) bool {
 	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
-		return strings.HasPrefix(refusal.Code, operatorIntervention)
+		return strings.HasPrefix(refusal.Code, operatorIntervention) || refusal.Code == tooManyConnections
 	}
 	_, failed := errors.AsType[*pgconn.ConnectError](err)
 	return failed

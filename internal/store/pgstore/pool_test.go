@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -17,6 +18,13 @@ func TestABrokenURLIsNotQuoted(t *testing.T) {
 	_, err := Open(t.Context(), "postgres://user:hunter/2@127.0.0.1:port/sms", Options{})
 	require.ErrorContains(t, err, "store.postgres is not a valid URL")
 	require.NotContains(t, err.Error(), "hunter")
+}
+
+func TestAwayIsOnlyWhatWaitingMends(t *testing.T) {
+	const startingUp, wrongPassword, noSuchDatabase = "57P03", "28P01", "3D000"
+	for code, away := range map[string]bool{startingUp: true, tooManyConnections: true, wrongPassword: false, noSuchDatabase: false} {
+		require.Equal(t, away, Away(&pgconn.PgError{Code: code}), code)
+	}
 }
 
 func TestSynchronousCommitIsNeverOff(t *testing.T) {
