@@ -3,13 +3,10 @@ package child
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -17,9 +14,7 @@ import (
 const (
 	readyTimeout = time.Minute
 	pollInterval = 10 * time.Millisecond
-	// clockTick is the unit of CPU time in /proc, the same on every Linux.
-	clockTick = 10 * time.Millisecond
-	tailBytes = 1000
+	tailBytes    = 1000
 )
 
 // Process is a program that was started.
@@ -36,14 +31,21 @@ func Start(dir, program string, args ...string) (*Process, error) {
 
 // StartWith is Start with more variables, each NAME=value, in the environment.
 func StartWith(env []string, dir, program string, args ...string) (*Process, error) {
-	output, err := os.Create(filepath.Join(dir, filepath.Base(program)+".log"))
+	command := exec.Command(program, args...)
+	command.Dir = dir
+	command.Env = append(command.Environ(), env...)
+	return StartCommand(command)
+}
+
+// StartCommand starts a command, with its output in a file in its Dir.
+func StartCommand(command *exec.Cmd) (*Process, error) {
+	output, err := os.Create(filepath.Join(command.Dir, filepath.Base(command.Path)+".log"))
 	if err != nil {
 		return nil, err
 	}
 	defer output.Close()
-	p := &Process{command: exec.Command(program, args...), log: output.Name(), ended: make(chan struct{})}
-	p.command.Dir, p.command.Stdout, p.command.Stderr = dir, output, output
-	p.command.Env = append(p.command.Environ(), env...)
+	command.Stdout, command.Stderr = output, output
+	p := &Process{command: command, log: output.Name(), ended: make(chan struct{})}
 	if err := p.command.Start(); err != nil {
 		return nil, err
 	}
@@ -83,8 +85,11 @@ func (p *Process) Tail() string {
 }
 
 // Kill ends the program at once, and waits for that.
-func (p *Process) Kill() {
-	_ = p.command.Process.Kill() // It may have ended already.
+func (p *Process) Kill() { p.Stop(os.Kill) }
+
+// Stop sends the program a signal, and waits until it has ended.
+func (p *Process) Stop(signal os.Signal) {
+	_ = p.Signal(signal) // It may have ended already.
 	<-p.ended
 }
 
@@ -117,76 +122,4 @@ func (p *Process) ExitCode() (code int, ended bool) {
 	default:
 		return 0, false
 	}
-}
-
-// Usage is what a process has consumed.
-type Usage struct {
-	CPU time.Duration
-	// Resident and Peak are in bytes.
-	Resident, Peak int64
-}
-
-// Usage reads /proc, so it works on Linux only.
-func (p *Process) Usage() (Usage, error) {
-	dir := filepath.Join("/proc", strconv.Itoa(p.command.Process.Pid))
-	stat, statErr := os.ReadFile(filepath.Join(dir, "stat"))
-	status, statusErr := os.ReadFile(filepath.Join(dir, "status"))
-	if err := errors.Join(statErr, statusErr); err != nil {
-		return Usage{}, fmt.Errorf("%w: %s", err, p.Tail())
-	}
-	var user, system, resident, peak int64
-	fields := statFields(stat)
-	_, afterResident, _ := strings.Cut(string(status), "VmRSS:")
-	_, afterPeak, _ := strings.Cut(string(status), "VmHWM:")
-	_, cpuErr := fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
-	_, residentErr := fmt.Sscan(afterResident, &resident)
-	_, peakErr := fmt.Sscan(afterPeak, &peak)
-	return Usage{time.Duration(user+system) * clockTick, resident << 10, peak << 10}, errors.Join(cpuErr, residentErr, peakErr)
-}
-
-// statFields returns the fields after the program's name, which may hold spaces.
-func statFields(stat []byte) []string {
-	return strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-}
-
-// FamilyCPU returns the time used by a process and its children, those that have
-// ended included. It reads /proc, so it works on Linux only.
-func FamilyCPU(pid int) (total time.Duration, err error) {
-	parent := strconv.Itoa(pid)
-	if _, err := os.Stat(filepath.Join("/proc", parent)); err != nil {
-		return 0, err
-	}
-	paths, err := filepath.Glob("/proc/[0-9]*/stat")
-	for _, path := range paths {
-		stat, _ := os.ReadFile(path) // The process may have ended since.
-		if fields := statFields(stat); len(fields) > 14 && (fields[1] == parent || filepath.Base(filepath.Dir(path)) == parent) {
-			for _, field := range fields[11:15] {
-				ticks, _ := strconv.Atoi(field) // The kernel wrote it.
-				total += time.Duration(ticks) * clockTick
-			}
-		}
-	}
-	return total, err
-}
-
-// FreeAddresses gives each target a different loopback address that nothing listens on.
-func FreeAddresses(targets ...*string) error {
-	for _, target := range targets {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return err
-		}
-		defer listener.Close()
-		*target = listener.Addr().String()
-	}
-	return nil
-}
-
-// Listening reports whether an address accepts connections.
-func Listening(address string) bool {
-	conn, err := net.DialTimeout("tcp", address, time.Second)
-	if err == nil {
-		conn.Close()
-	}
-	return err == nil
 }

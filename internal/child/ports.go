@@ -1,13 +1,14 @@
-package localcluster
+package child
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"net"
 	"sync/atomic"
+	"time"
 )
 
-// A node's ports are free while it is stopped, so they come from below the range
+// A server's ports are free while it is stopped, so they come from below the range
 // that the system gives to whoever asks for any port.
 const (
 	firstPort = 12_000
@@ -20,7 +21,18 @@ var (
 	portsGiven atomic.Uint32
 )
 
-func freeAddress() (address string, err error) {
+// FreeAddresses gives each target a different FreeAddress.
+func FreeAddresses(targets ...*string) (err error) {
+	for _, target := range targets {
+		if *target, err = FreeAddress(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FreeAddress returns a loopback address that nothing listens on.
+func FreeAddress() (address string, err error) {
 	for range portTries {
 		address = fmt.Sprint("127.0.0.1:", firstPort+(portOffset+portsGiven.Add(1))%portCount)
 		var listener net.Listener
@@ -29,4 +41,13 @@ func freeAddress() (address string, err error) {
 		}
 	}
 	return "", fmt.Errorf("looking for a free port: %w", err)
+}
+
+// Listening reports whether an address accepts connections.
+func Listening(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, time.Second)
+	if err == nil {
+		conn.Close()
+	}
+	return err == nil
 }

@@ -45,7 +45,7 @@ func (s Site) NewNode(name string, ports ...string) (*Node, error) {
 	n := &Node{Site: s, Name: name, Env: map[string]string{}}
 	n.Dir = filepath.Join(s.Dir, name)
 	for _, variable := range append([]string{"API", "ADMIN"}, ports...) {
-		address, err := freeAddress()
+		address, err := child.FreeAddress()
 		if err != nil {
 			return nil, err
 		}

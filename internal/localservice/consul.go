@@ -4,21 +4,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 
 	"github.com/hashicorp/consul/api"
+
+	"github.com/shortwire-sms/shortwire/internal/child"
 )
 
 // Consul is a development agent, which keeps everything in memory.
 type Consul struct {
 	process
-	path     string
-	ports    []int
-	settings []string
+	path string
+	// raft and gossip are addresses that even a lone agent listens on.
+	raft, gossip string
+	settings     []string
 }
 
 // StartConsul starts an agent. Each of settings is a piece of HCL.
@@ -28,7 +29,7 @@ func StartConsul(settings ...string) (*Consul, error) {
 	if c.path, err = exec.LookPath("consul"); err != nil {
 		return nil, fmt.Errorf("consul is %w", ErrNotInstalled)
 	}
-	if c.ports, err = freePorts(3); err != nil {
+	if err := child.FreeAddresses(&c.address, &c.raft, &c.gossip); err != nil {
 		return nil, err
 	}
 	if c.dir, err = os.MkdirTemp("", "shortwire-consul-"); err != nil {
@@ -44,8 +45,8 @@ func StartConsul(settings ...string) (*Consul, error) {
 func (c *Consul) Start() error {
 	cmd := exec.Command(c.path, "agent", "-dev", "-bind=127.0.0.1", "-client=127.0.0.1", "-node=local", "-log-level=warn",
 		"-hcl", "disable_update_check = true", "-hcl", "connect { enabled = false }",
-		"-hcl", fmt.Sprintf("ports { http = %d, server = %d, serf_lan = %d, serf_wan = -1, dns = -1, grpc = -1 }",
-			c.ports[0], c.ports[1], c.ports[2]))
+		"-hcl", fmt.Sprintf("ports { http = %s, server = %s, serf_lan = %s, serf_wan = -1, dns = -1, grpc = -1 }",
+			portOf(c.address), portOf(c.raft), portOf(c.gossip)))
 	for _, setting := range c.settings {
 		cmd.Args = append(cmd.Args, "-hcl", setting)
 	}
@@ -74,6 +75,3 @@ func (c *Consul) Close() error {
 	c.Stop()
 	return os.RemoveAll(c.dir)
 }
-
-// Address is the host and port of the HTTP API.
-func (c *Consul) Address() string { return net.JoinHostPort("127.0.0.1", strconv.Itoa(c.ports[0])) }

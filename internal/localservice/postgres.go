@@ -22,7 +22,6 @@ import (
 type Postgres struct {
 	process
 	bin       string
-	port      int
 	owner     *syscall.Credential
 	databases atomic.Int32
 }
@@ -55,11 +54,9 @@ func (p *Postgres) prepare(parent string) (err error) {
 	if p.bin, err = postgresFolder(); err != nil {
 		return err
 	}
-	ports, err := freePorts(1)
-	if err != nil {
+	if p.address, err = child.FreeAddress(); err != nil {
 		return err
 	}
-	p.port = ports[0]
 	if p.dir, err = os.MkdirTemp(parent, "shortwire-postgres-"); err != nil || os.Geteuid() != 0 {
 		return err
 	}
@@ -96,7 +93,7 @@ func (p *Postgres) command(name string, args ...string) *exec.Cmd {
 
 // Start starts a stopped server again, with its data and on its port.
 func (p *Postgres) Start() error {
-	cmd := p.command("postgres", "-p", strconv.Itoa(p.port), "-h", "127.0.0.1", "-k", "",
+	cmd := p.command("postgres", "-p", portOf(p.address), "-h", "127.0.0.1", "-k", "",
 		"-c", "shared_buffers=256MB", "-c", "max_wal_size=4GB")
 	return p.start(cmd, func(ctx context.Context) error { return p.exec(ctx, "SELECT") })
 }
@@ -111,10 +108,7 @@ func (p *Postgres) Close() error {
 }
 
 // CPU returns the time that the running server's processes have used.
-func (p *Postgres) CPU() (time.Duration, error) { return child.FamilyCPU(p.cmd.Process.Pid) }
-
-// Address is the server's host and port.
-func (p *Postgres) Address() string { return "127.0.0.1:" + strconv.Itoa(p.port) }
+func (p *Postgres) CPU() (time.Duration, error) { return child.FamilyCPU(p.running.PID()) }
 
 // URL connects to the server's first database.
 func (p *Postgres) URL() string { return p.url("postgres") }
@@ -131,14 +125,14 @@ func (p *Postgres) NewDatabase() (string, error) {
 
 // StartStandby starts a copy of the server, for which its commits then wait.
 func (p *Postgres) StartStandby() (*Postgres, error) {
-	standby, err := startPostgres(filepath.Dir(p.dir), "pg_basebackup", "--host=127.0.0.1", "--port="+strconv.Itoa(p.port),
+	standby, err := startPostgres(filepath.Dir(p.dir), "pg_basebackup", "--host=127.0.0.1", "--port="+portOf(p.address),
 		"--write-recovery-conf", "--checkpoint=fast", "--no-sync")
 	if err != nil {
 		return nil, err
 	}
 	err = p.run("ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()")
 	if err == nil {
-		err = p.await(func(ctx context.Context) error {
+		err = p.await("the standby", func(ctx context.Context) error {
 			return p.exec(ctx, "DO $$ BEGIN ASSERT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync'); END $$")
 		})
 	}
@@ -152,7 +146,7 @@ func (p *Postgres) StartStandby() (*Postgres, error) {
 func (p *Postgres) Promote() error { return p.run("SELECT pg_promote()") }
 
 func (p *Postgres) run(statements ...string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
 	return p.exec(ctx, statements...)
 }

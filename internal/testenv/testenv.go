@@ -3,12 +3,13 @@ package testenv
 
 import (
 	"bytes"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"github.com/shortwire-sms/shortwire/internal/child"
 )
 
 // Missing skips the test for want of something, or fails it when CI is set.
@@ -58,10 +59,9 @@ func Vectors(t testing.TB, name string) [][]byte {
 // FreeAddress returns a loopback address that nothing listens on.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := child.FreeAddress()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
-	return listener.Addr().String()
+	return address
 }
