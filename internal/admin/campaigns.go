@@ -4,23 +4,17 @@ import (
 	"context"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
-	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
 func (c *call) campaigns() error {
 	list := ofTenant(c, c.Core.Catalog.Campaigns)
-	return answerPage(c, func(ctx context.Context, query catalog.Query) (counted catalog.Page[view.Campaign], err error) {
+	return answerPage(c, func(ctx context.Context, query catalog.Query) (catalog.Page[view.Campaign], error) {
 		page, err := list(ctx, query)
-		counted.Next = page.Next
-		for _, each := range page.Items {
-			sums, err := usage.OfCampaign(ctx, c.Core.Store, each.Tenant, each.ID)
-			if err != nil {
-				return counted, err
-			}
-			counted.Items = append(counted.Items, view.OfCampaign(each, sums))
+		if err != nil {
+			return catalog.Page[view.Campaign]{}, err
 		}
-		return counted, err
+		return view.CountCampaigns(ctx, c.Core.Store, page)
 	})
 }
 

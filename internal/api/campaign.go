@@ -18,6 +18,16 @@ func (s *Server) startCampaign(c *call) *problem {
 	})
 }
 
+func (s *Server) listCampaigns(c *call) *problem {
+	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[view.Campaign], error) {
+		page, err := s.catalog.Campaigns(ctx, tenant, q)
+		if err != nil {
+			return catalog.Page[view.Campaign]{}, err
+		}
+		return view.CountCampaigns(ctx, s.store, page)
+	})
+}
+
 func (s *Server) getCampaign(c *call) *problem {
 	return s.showCampaign(c, func(ctx context.Context) (catalog.Campaign, error) {
 		return s.catalog.Campaign(ctx, c.tenant.Name, c.variable)

@@ -10,20 +10,20 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
-// listing is the handler for one of the catalog's listings.
-func listing[T any](list func(*catalog.Catalog, context.Context, string, catalog.Query) (catalog.Page[T], error)) func(*Server, *call) *problem {
-	return func(s *Server, c *call) *problem {
-		var q catalog.Query
-		if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
-			return p
-		}
-		page, err := list(s.catalog, c.reading(), c.tenant.Name, q)
-		if errors.Is(err, catalog.ErrInvalid) {
-			return badField("cursor", "it must be the next of the page before")
-		}
-		return c.result("page", page, err)
+// answerPage answers with the page that the query asks of one of the tenant's listings.
+func answerPage[T any](c *call, list func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[T], error)) *problem {
+	var q catalog.Query
+	if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
+		return p
 	}
+	page, err := list(c.reading(), c.tenant.Name, q)
+	if errors.Is(err, catalog.ErrInvalid) {
+		return badField("cursor", "it must be the next of the page before")
+	}
+	return c.result("page", page, err)
 }
+
+func (s *Server) listTemplates(c *call) *problem { return answerPage(c, s.catalog.Templates) }
 
 func (s *Server) applyForTemplate(c *call) *problem {
 	var body struct {
@@ -51,6 +51,8 @@ func (s *Server) deleteTemplate(c *call) *problem {
 	return c.done("template", s.catalog.DeleteTemplate(c.reading(), c.tenant.Name, c.tenant.Name, c.variable))
 }
 
+func (s *Server) listSignatures(c *call) *problem { return answerPage(c, s.catalog.Signatures) }
+
 func (s *Server) applyForSignature(c *call) *problem {
 	var body struct {
 		Name string `json:"name"`
@@ -71,8 +73,10 @@ func (s *Server) deleteSignature(c *call) *problem {
 	return c.done("signature", s.catalog.DeleteSignature(c.reading(), c.tenant.Name, c.tenant.Name, c.variable))
 }
 
-func optOuts(c *catalog.Catalog, ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
-	return c.Numbers(ctx, catalog.OptOuts(tenant), q)
+func (s *Server) listOptOuts(c *call) *problem {
+	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+		return s.catalog.Numbers(ctx, catalog.OptOuts(tenant), q)
+	})
 }
 
 func (s *Server) addOptOuts(c *call) *problem {

@@ -174,7 +174,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listCampaigns
-      summary: List campaigns, without totals
+      summary: List campaigns with their totals
       parameters:
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/limit"}
@@ -497,7 +497,7 @@ components:
     Campaign:
       type: object
       additionalProperties: false
-      required: [tenant, id, state, created]
+      required: [tenant, id, state, created, totals]
       properties:
         tenant: {type: string}
         id: {type: string}

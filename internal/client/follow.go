@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
@@ -30,21 +31,15 @@ func (c *Client) Await(ctx context.Context, id protocol.ID) (last view.Message, 
 	}
 }
 
-// Campaigns returns all the tenant's campaigns. The API lists them without totals,
-// so each is then asked for.
+// Campaigns returns all the tenant's campaigns, with their totals.
 func (c *Client) Campaigns(ctx context.Context) (all []view.Campaign, _ error) {
 	for cursor := ""; ; {
-		page, err := call[catalog.Page[catalog.Campaign]](ctx, c, http.MethodGet, "/v1/campaigns?cursor="+url.QueryEscape(cursor), "", nil)
+		query := url.Values{"cursor": {cursor}, "limit": {strconv.Itoa(catalog.MaxPage)}}
+		page, err := call[catalog.Page[view.Campaign]](ctx, c, http.MethodGet, "/v1/campaigns?"+query.Encode(), "", nil)
 		if err != nil {
 			return nil, err
 		}
-		for _, listed := range page.Items {
-			counted, err := c.Campaign(ctx, listed.ID)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, counted)
-		}
+		all = append(all, page.Items...)
 		if cursor = page.Next; cursor == "" {
 			return all, nil
 		}

@@ -1,11 +1,14 @@
 package view
 
 import (
+	"context"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/search"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -18,6 +21,19 @@ func OfSearch(found search.Page) (page catalog.Page[Message]) {
 		page.Next = found.Next.String()
 	}
 	return page
+}
+
+// CountCampaigns reads the totals of each campaign of a page.
+func CountCampaigns(ctx context.Context, s store.Store, page catalog.Page[catalog.Campaign]) (catalog.Page[Campaign], error) {
+	counted := catalog.Page[Campaign]{Next: page.Next}
+	for _, campaign := range page.Items {
+		totals, err := usage.OfCampaign(ctx, s, campaign.Tenant, campaign.ID)
+		if err != nil {
+			return counted, err
+		}
+		counted.Items = append(counted.Items, OfCampaign(campaign, totals))
+	}
+	return counted, nil
 }
 
 // Reply is a message from a phone that waits to be acknowledged.
