@@ -7,7 +7,6 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/phone"
-	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
@@ -67,8 +66,7 @@ func (c *call) changeList(adding bool, change func(catalog.List, phone.Carrier, 
 	if err != nil {
 		return err
 	}
-	skipBad := c.flag("skip_bad")
-	form := sheet.Options{Encoding: c.params.String("encoding"), Sheet: c.params.String("sheet"), PhoneColumn: c.params.String("phone_column")}
+	skipBad, form := c.flag("skip_bad"), c.sheetOptions()
 	if err := c.checked(); err != nil {
 		return err
 	}

@@ -60,6 +60,7 @@ func TestAListIsReadAsSpreadsheetsSaveIt(t *testing.T) {
 			"UTF-16":         {"", utf16},
 			"GB18030":        {"encoding=gb18030", gb18030},
 			"xlsx":           {"", xlsx.String()},
+			"named columns":  {"columns=account,phone", "13700137000,13800138000\n13700137001,13900139000"},
 			"a named column": {"phone_column=B", "A,B\n13700137000,13800138000\n13700137001,13900139000"},
 		} {
 			w.do("POST /admin/lists/blocked/add?"+file.query, file.body)
@@ -68,6 +69,7 @@ func TestAListIsReadAsSpreadsheetsSaveIt(t *testing.T) {
 		}
 		for body, advice := range map[string]string{
 			gb18030: "encoding=gb18030", "13800138000,13900139000": "phone_column=1", "": "no column of phone numbers",
+			"--sheet,name\n13800138000,Ann": `["--sheet" "name"] has the phone numbers, with phone_column`,
 		} {
 			assert.Contains(t, refused(t, w.as("operator", "POST /admin/lists/blocked/add", body), http.StatusBadRequest, "bad_request"), advice)
 		}

@@ -37,8 +37,22 @@ type badLine struct {
 // noColumn stands for the carriers' column when carriers are not wanted.
 const noColumn = -1
 
-// flagsAsParameters rewords the sheet package's advice, which is for the command line.
-var flagsAsParameters = strings.NewReplacer("--encoding ", "encoding=", "--phone-column ", "phone_column=", "--phone-column", "phone_column", "--sheet", "sheet")
+// sheetOptions reads the parameters that say what cannot be told from the body.
+func (c *call) sheetOptions() sheet.Options {
+	read := func(option sheet.Option) string { return c.params.String(string(option)) }
+	o := sheet.Options{Encoding: read(sheet.Encoding), Sheet: read(sheet.Sheet), PhoneColumn: read(sheet.PhoneColumn), Spell: asParameter}
+	if columns := read(sheet.Columns); columns != "" {
+		o.Columns = strings.Split(columns, ",")
+	}
+	return o
+}
+
+func asParameter(option sheet.Option, value string) string {
+	if value == "" {
+		return string(option)
+	}
+	return string(option) + "=" + value
+}
 
 // readNumbers reads the body as a campaign's file is read, which takes a file on disk.
 func (c *call) readNumbers(form sheet.Options, withCarrier bool) (*numberFile, error) {
@@ -54,15 +68,15 @@ func (c *call) readNumbers(form sheet.Options, withCarrier bool) (*numberFile, e
 	if _, err := io.Copy(saved, http.MaxBytesReader(c.w, c.r.Body, maxListBody)); err != nil {
 		return nil, unreadable(err, "whole")
 	}
-	file, err := c.readSheet(saved.Name(), form, withCarrier)
+	file, err := c.readSheet(saved, form, withCarrier)
 	if err != nil {
-		return nil, badField("", "the list cannot be read: %s", flagsAsParameters.Replace(strings.TrimPrefix(err.Error(), saved.Name()+": ")))
+		return nil, badField("", "the list cannot be read: %v", err)
 	}
 	return file, nil
 }
 
-func (c *call) readSheet(path string, form sheet.Options, withCarrier bool) (*numberFile, error) {
-	table, err := sheet.Open(path, form)
+func (c *call) readSheet(saved *os.File, form sheet.Options, withCarrier bool) (*numberFile, error) {
+	table, err := sheet.Read(saved, form)
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,7 @@ type Layout struct {
 	FirstLine int
 	// width is the number of columns that were told apart.
 	width int
+	spell func(Option, string) string
 }
 
 func (l *Layout) better(other *Layout) bool {
@@ -57,7 +58,7 @@ func (l *Layout) Column(names ...string) (int, error) {
 		return place - 1, nil
 	}
 	if l.Header == nil {
-		return 0, fmt.Errorf("there is no column %q, as the file has no header; name its columns with --columns", names[0])
+		return 0, fmt.Errorf("there is no column %q, as the file has no header; name its columns with %s", names[0], l.spell(Columns, ""))
 	}
 	return 0, fmt.Errorf("there is no column %q; the header has %.30q", names[0], l.Header)
 }
@@ -146,9 +147,9 @@ func (o *Options) phoneColumns(cells []string) []int {
 func (o *Options) layoutUnder(header []string, firstLine int) (Layout, error) {
 	found := o.phoneColumns(header)
 	if len(found) != 1 {
-		return Layout{}, fmt.Errorf("say which of the columns %.30q has the phone numbers, with --phone-column", header)
+		return Layout{}, fmt.Errorf("say which of the columns %.30q has the phone numbers, with %s", header, o.Spell(PhoneColumn, ""))
 	}
-	return Layout{Header: header, Phone: found[0], FirstLine: firstLine, width: len(header)}, nil
+	return Layout{Header: header, Phone: found[0], FirstLine: firstLine, width: len(header), spell: o.Spell}, nil
 }
 
 // givenLayout begins at the first row that could be meant as a recipient.
@@ -183,7 +184,7 @@ func bareLayout(top []Row, o Options) (Layout, error) {
 		return Layout{}, errNoRecipients
 	}
 	found := columnsWhere(top[first].Cells, likePhone)
-	l := Layout{Phone: found[0], width: len(top[first].Cells)}
+	l := Layout{Phone: found[0], width: len(top[first].Cells), spell: o.Spell}
 	first = meantAsData(top, first, l.Phone)
 	if first > 0 && len(top[first-1].Cells) > 1 {
 		l.Header = top[first-1].Cells
@@ -196,7 +197,8 @@ func bareLayout(top []Row, o Options) (Layout, error) {
 	case l.Header != nil: // Its numbers could be customers' or accounts'.
 		return o.layoutUnder(l.Header, l.FirstLine)
 	case len(found) > 1:
-		err = fmt.Errorf("columns %d and %d could both be phone numbers; choose one, as in --phone-column %[1]d", found[0]+1, found[1]+1)
+		err = fmt.Errorf("columns %d and %d could both be phone numbers; choose one, as in %s",
+			found[0]+1, found[1]+1, o.Spell(PhoneColumn, strconv.Itoa(found[0]+1)))
 	}
 	return l, err
 }

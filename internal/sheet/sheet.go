@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strings"
 )
 
 // Options say what cannot be told from the file.
@@ -21,6 +22,24 @@ type Options struct {
 	PhoneColumn string
 	// Columns names the columns of a file that has no header.
 	Columns []string
+	// Spell writes one of these options, for an error's advice, as the user would give it.
+	// value may be empty. By default the options are flags.
+	Spell func(option Option, value string) string
+}
+
+// Option names a field of Options.
+type Option string
+
+// The options that an error may advise.
+const (
+	Encoding    Option = "encoding"
+	Sheet       Option = "sheet"
+	PhoneColumn Option = "phone_column"
+	Columns     Option = "columns"
+)
+
+func asFlag(option Option, value string) string {
+	return strings.TrimSpace("--" + strings.ReplaceAll(string(option), "_", "-") + " " + value)
 }
 
 // Row is a row that is not empty. Its cells have no space around them.
@@ -81,7 +100,7 @@ func Open(path string, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, err := identify(file, o)
+	f, err := Read(file, o)
 	if err != nil {
 		file.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -89,7 +108,11 @@ func Open(path string, o Options) (*File, error) {
 	return f, nil
 }
 
-func identify(file *os.File, o Options) (*File, error) {
+// Read is Open for a file that is open already. Unless it fails, it takes over closing it.
+func Read(file *os.File, o Options) (*File, error) {
+	if o.Spell == nil {
+		o.Spell = asFlag
+	}
 	magic := make([]byte, len(zipMagic))
 	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -101,7 +124,7 @@ func identify(file *os.File, o Options) (*File, error) {
 	case bytes.Equal(magic, oleMagic):
 		return nil, errors.New("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV")
 	case o.Sheet != "":
-		return nil, errors.New("--sheet is for a workbook, and this is a text file")
+		return nil, fmt.Errorf("%s is for a workbook, and this is a text file", o.Spell(Sheet, ""))
 	}
 	return openText(file, o)
 }

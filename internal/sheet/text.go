@@ -32,15 +32,16 @@ type textFile struct {
 	mac bool
 	// width is the header's number of cells, or 0 when rows may have any.
 	width int
+	spell func(Option, string) string
 }
 
 // openText takes the delimiter under which the top of the file makes most sense.
 func openText(file *os.File, o Options) (*File, error) {
-	t := textFile{File: file, charset: encoding.Nop}
+	t := textFile{File: file, charset: encoding.Nop, spell: o.Spell}
 	if o.Encoding != "" {
 		var err error
 		if t.charset, err = htmlindex.Get(o.Encoding); err != nil {
-			return nil, fmt.Errorf("--encoding %q is not a character set; try gb18030, big5, windows-1252 or utf-16le", o.Encoding)
+			return nil, fmt.Errorf("%s %q is not a character set; try gb18030, big5, windows-1252 or utf-16le", o.Spell(Encoding, ""), o.Encoding)
 		}
 	}
 	start, _ := io.ReadAll(io.LimitReader(t.decoded(), startBytes)) // Reading the rows reports any error.
@@ -133,11 +134,11 @@ func quotingFault(e *csv.ParseError) error {
 func (t textFile) checkCharacters(cell string) error {
 	switch {
 	case t.charset != encoding.Nop && strings.ContainsRune(cell, utf8.RuneError):
-		return errors.New("is not in the character set that --encoding names")
+		return fmt.Errorf("is not in the character set that %s names", t.spell(Encoding, ""))
 	case strings.Contains(cell, "\x00"):
-		return errors.New("has zero bytes; if the file is UTF-16, add --encoding utf-16le")
+		return fmt.Errorf("has zero bytes; if the file is UTF-16, add %s", t.spell(Encoding, "utf-16le"))
 	case !utf8.ValidString(cell):
-		return errors.New("is not UTF-8; name the file's character set, as in --encoding gb18030 or --encoding windows-1252")
+		return fmt.Errorf("is not UTF-8; name the file's character set, as in %s or %s", t.spell(Encoding, "gb18030"), t.spell(Encoding, "windows-1252"))
 	}
 	return nil
 }

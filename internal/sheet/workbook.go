@@ -66,7 +66,7 @@ func chooseSheet(book *excelize.File, o Options) (*File, error) {
 		}
 	}
 	if len(lists) > 1 {
-		return nil, fmt.Errorf("the sheets %q could each be the list; choose one with --sheet", lists)
+		return nil, fmt.Errorf("the sheets %q could each be the list; choose one with %s", lists, o.Spell(Sheet, ""))
 	}
 	return chosen, failure
 }
