@@ -44,8 +44,9 @@ func (m *mailing) send(command *cobra.Command, api *client.Client, common *sendi
 		console.Answers = command.InOrStdin()
 	}
 	m.Draft = common.draft
-	// Little is live at a time, so by default the collector would hardly stop.
-	debug.SetGCPercent(200)
+	// Little is live at a time, so by default the collector would hardly stop. More would
+	// multiply what the preview remembers of a million rows past 100 MB.
+	debug.SetGCPercent(150)
 	return console.Run(command.Context(), api, m.Options)
 }
 

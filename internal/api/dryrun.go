@@ -9,10 +9,10 @@ import (
 )
 
 func (s *Server) dryRun(c *call) *problem {
-	quoted := view.MaxBatch
+	quoted, limited := view.MaxBatch, false
 	limit := func(params *view.Params) {
 		if params.String("limit") != "" {
-			quoted = params.Limit()
+			quoted, limited = params.Limit(), true
 		}
 	}
 	if p := c.query(limit); p != nil {
@@ -24,6 +24,7 @@ func (s *Server) dryRun(c *call) *problem {
 	}
 	answer, now := view.DryRun{Currency: c.tenant.Currency}, time.Now()
 	var total config.Money
+	var grouped breakdown
 	for i := range sub.drafts {
 		req, refusal := requestOf(&sub.drafts[i], c.config, now)
 		if refusal != nil {
@@ -39,6 +40,9 @@ func (s *Server) dryRun(c *call) *problem {
 			}
 			price := m.Price * config.Money(m.Parts)
 			answer.Parts, total = answer.Parts+m.Parts, total+price
+			if limited {
+				grouped.add(m.To, m.Parts, price)
+			}
 			if len(answer.Messages) >= quoted {
 				continue
 			}
@@ -52,6 +56,20 @@ func (s *Server) dryRun(c *call) *problem {
 			answer.Messages = append(answer.Messages, quote)
 		}
 	}
-	answer.Rejected, answer.Price = sub.rejected(), total.String()
+	answer.Rejected, answer.Price, answer.Breakdown = sub.rejected(), total.String(), grouped.groups
 	return c.answer(http.StatusOK, &answer)
+}
+
+// breakdown prices every recipient in a fraction of the bytes that quotes take.
+type breakdown struct {
+	groups    []view.PriceGroup
+	lastPrice config.Money
+}
+
+func (b *breakdown) add(to string, parts int, price config.Money) {
+	if n := len(b.groups); n == 0 || b.groups[n-1].Parts != parts || b.lastPrice != price {
+		b.groups, b.lastPrice = append(b.groups, view.PriceGroup{Parts: parts, Price: price.String()}), price
+	}
+	last := &b.groups[len(b.groups)-1]
+	last.To = append(last.To, to)
 }

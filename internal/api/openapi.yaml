@@ -327,6 +327,16 @@ components:
         parts: {type: integer}
         price: {$ref: "#/components/schemas/Money"}
         currency: {type: string}
+        breakdown: {type: array, description: "With limit: every recipient that is not rejected, in order.", items: {$ref: "#/components/schemas/PriceGroup"}}
+    PriceGroup:
+      type: object
+      description: Consecutive recipients that each take the same parts and price.
+      additionalProperties: false
+      required: [to, parts, price]
+      properties:
+        to: {type: array, items: {type: string}}
+        parts: {type: integer}
+        price: {$ref: "#/components/schemas/Money"}
     Quote:
       type: object
       additionalProperties: false

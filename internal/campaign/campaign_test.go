@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -135,7 +136,7 @@ func TestBadRowsAreNamedByLineAndSentOnceCorrected(t *testing.T) {
 13800138000,Anna
 `))
 		require.ErrorContains(t, err, "6 bad rows left out")
-		require.Contains(t, out, "9 rows: 1 message in 1 part, 1 already sent, 1 opted out or blocked, 6 bad")
+		require.Contains(t, out, "9 rows: 1 message in 1 part, 1 repeated, 1 opted out or blocked, 6 bad")
 		lines := strings.Split(strings.TrimSpace(notes), "\n")
 		wanted := []string{
 			`line 3: "1.38E\+10" .* scientific notation`, `line 5: .*name is empty`, `line 6: the phone number is empty`,
@@ -149,6 +150,41 @@ func TestBadRowsAreNamedByLineAndSentOnceCorrected(t *testing.T) {
 		require.Contains(t, s.send(s.offer("Name;Mobile\nBob;13800138001\nAnn;13800138000\n")), "1 message in 1 part, 1 already sent")
 		require.ElementsMatch(t, []string{"8613800138000 Hi Ann", "8613800138001 Hi Bob"}, s.arrived())
 	})
+}
+
+func TestAPreviewCountsARepeatedPhoneOnce(t *testing.T) {
+	atSite(t, "", func(t *testing.T, s site) {
+		long := strings.Repeat("张", 70)
+		// The first row is refused, so the second is no repeat. The last two are in another request.
+		o := s.offer("phone,name\n13900139000," + long + long + "\n13900139000,Ann\n139 0013 9000,Ann\n" +
+			strings.TrimPrefix(people(chunkRows), "phone,name\n") + "+8613900139000,Ann\n8613900139000," + long + "\n")
+		out, notes, _ := s.run(&Console{DryRun: true}, o)
+		require.Contains(t, out, "505 rows: 501 messages in 501 parts, 2 repeated, 2 bad. Price: at most 25.05 CNY")
+		require.Equal(t, 1, strings.Count(out, "Hi Ann"))
+		require.Contains(t, notes, "line 506: +8613900139000: an earlier line gives this phone another text")
+
+		o.RepeatPhones = true
+		out, _, _ = s.run(&Console{}, o)
+		require.Contains(t, out, "\n505 rows: 502 messages in 503 parts, 2 repeated, 1 bad. Price: at most 25.15 CNY")
+		require.Contains(t, out, "Accepted from 505 rows: 502 messages in 503 parts, 2 repeated, 1 bad")
+
+		o.Draft = view.Draft{Text: "the same for all"}
+		out, _, _ = s.run(&Console{DryRun: true}, o)
+		require.Contains(t, out, "505 rows: 501 messages in 501 parts, 4 repeated. Price")
+	})
+}
+
+func TestAMillionRecipientsAreToldApartInTenMegabytes(t *testing.T) {
+	seen, size := newRecipients(view.OncePerPhone), 0
+	for i := range 1_000_000 {
+		if known, _ := seen.add(strconv.Itoa(i), 0); known {
+			t.Fatalf("%d was taken for a repeat", i)
+		}
+	}
+	for _, bucket := range &seen.buckets {
+		size += 8 * cap(bucket)
+	}
+	require.Less(t, size, 10<<20)
 }
 
 func TestAMistakeThatConcernsEveryRowSendsNothing(t *testing.T) {

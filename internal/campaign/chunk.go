@@ -23,16 +23,23 @@ type chunk struct {
 	request view.Send
 	// lines has the line of each recipient of the request.
 	lines []int
-	// unread are the rows that could not be made into a message.
-	unread []Skipped
-	bytes  int
+	// skipped are the rows that are not in the request.
+	skipped []Skipped
+	bytes   int
 }
 
-func (k *chunk) rows() int { return len(k.lines) + len(k.unread) }
+func (k *chunk) rows() int { return len(k.lines) + len(k.skipped) }
 
-func (k *chunk) add(c *content, row *sheet.Row) {
-	if err := k.addMessage(c, row); err != nil {
-		k.unread = append(k.unread, Skipped{Line: row.Line, To: row.Cell(c.phone), Code: "bad_row", Detail: err.Error()})
+// draft returns a recipient's message. There is one for all, or one for each.
+func (k *chunk) draft(index int) *view.Draft {
+	return &k.request.Messages[min(index, len(k.request.Messages)-1)]
+}
+
+func (c *Campaign) addRow(k *chunk, row *sheet.Row) {
+	if r := c.repeatOf(row.Line); r != nil {
+		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(c.content.phone), r.code, r.detail})
+	} else if err := k.addMessage(c.content, row); err != nil {
+		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(c.content.phone), "bad_row", err.Error()})
 	} else {
 		k.lines = append(k.lines, row.Line)
 	}
@@ -71,7 +78,7 @@ func (c *Campaign) chunks() iter.Seq2[*chunk, error] {
 				yield(nil, err)
 				return
 			}
-			if k.add(c.content, &row); k.rows() == chunkRows || k.bytes >= chunkBytes {
+			if c.addRow(k, &row); k.rows() == chunkRows || k.bytes >= chunkBytes {
 				if !yield(k, nil) {
 					return
 				}

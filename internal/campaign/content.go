@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"regexp"
 	"slices"
 	"strings"
@@ -164,6 +165,17 @@ func (c *content) draft(row *sheet.Row) (view.Draft, error) {
 		d.Text = text.String()
 	}
 	return d, nil
+}
+
+// digest is the same for drafts that make the same text.
+func (c *content) digest(d *view.Draft) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(d.Text))
+	for i := range c.variables {
+		hash.Write([]byte(d.Variables[c.variables[i].name]))
+		hash.Write([]byte{0})
+	}
+	return hash.Sum64()
 }
 
 func (c *content) value(v *variable, row *sheet.Row) (string, error) {

@@ -34,7 +34,9 @@ type Tally struct {
 	Rows     int `json:"rows"`
 	Messages int `json:"messages"`
 	Parts    int `json:"parts"`
-	// AlreadySent were accepted before, from an earlier run or an earlier line.
+	// Repeated have the phone and the text of an earlier line.
+	Repeated int `json:"repeated"`
+	// AlreadySent were accepted in an earlier run.
 	AlreadySent int `json:"already_sent"`
 	// Excluded have opted out or are blocked, which is no fault of the file.
 	Excluded int `json:"excluded"`
@@ -47,7 +49,7 @@ func (t Tally) String() string {
 	for _, other := range []struct {
 		count int
 		label string
-	}{{t.AlreadySent, "already sent"}, {t.Excluded, "opted out or blocked"}, {t.Bad, "bad"}} {
+	}{{t.Repeated, "repeated"}, {t.AlreadySent, "already sent"}, {t.Excluded, "opted out or blocked"}, {t.Bad, "bad"}} {
 		if other.count > 0 {
 			text += fmt.Sprintf(", %d %s", other.count, other.label)
 		}
@@ -66,7 +68,7 @@ func concernsAll(r *view.Rejected) bool {
 
 // sort counts a chunk's rows that get no message, and reports them in order.
 func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop error) {
-	skipped := k.unread
+	skipped := k.skipped
 	tally.Rows += k.rows()
 	for i := range rejected {
 		switch r := &rejected[i]; {
@@ -85,9 +87,13 @@ func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop 
 	}
 	slices.SortFunc(skipped, func(a, b Skipped) int { return cmp.Compare(a.Line, b.Line) })
 	for _, s := range skipped {
-		if s.Code == "opted_out" || s.Code == "blocked" {
+		switch s.Code {
+		case repeatedRow.code:
+			tally.Repeated++
+			continue
+		case "opted_out", "blocked":
 			tally.Excluded++
-		} else {
+		default:
 			tally.Bad++
 		}
 		c.reportOnce(s)
@@ -97,8 +103,8 @@ func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop 
 
 // reportOnce keeps the sending from repeating what the preview has said.
 func (c *Campaign) reportOnce(s Skipped) {
-	if c.reported.Bit(s.Line) == 0 {
-		c.reported.SetBit(&c.reported, s.Line, 1)
+	if !c.reported.has(s.Line) {
+		c.reported.add(s.Line)
 		c.report(s)
 	}
 }

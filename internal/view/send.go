@@ -142,6 +142,15 @@ type DryRun struct {
 	Parts    int        `json:"parts"`
 	Price    string     `json:"price"`
 	Currency string     `json:"currency"`
+	// Breakdown has every recipient that is not rejected, in order, when Messages is limited.
+	Breakdown []PriceGroup `json:"breakdown,omitzero"`
+}
+
+// PriceGroup is consecutive recipients that each take the same parts and price.
+type PriceGroup struct {
+	To    []string `json:"to"`
+	Parts int      `json:"parts"`
+	Price string   `json:"price"`
 }
 
 // Quote is what one recipient would get.
