@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -85,10 +86,12 @@ func (c *Config) CheckLiveChange(next *Config) error {
 		}
 	}
 	fixed("node", c.Node == next.Node)
+	fixed("log.format", c.Log.Format == next.Log.Format)
 	fixed("api.listen", c.API.Listen == next.API.Listen)
-	fixed("api.tls", (c.API.TLS == nil) == (next.API.TLS == nil))
+	fixed("api.tls", reflect.DeepEqual(c.API.TLS, next.API.TLS))
+	fixed("api.trusted_proxies", slices.Equal(c.API.TrustedProxies, next.API.TrustedProxies))
 	fixed("admin.listen", c.Admin.Listen == next.Admin.Listen)
-	fixed("admin.tls", (c.Admin.TLS == nil) == (next.Admin.TLS == nil))
+	fixed("admin.tls", reflect.DeepEqual(c.Admin.TLS, next.Admin.TLS))
 	fixed("store.postgres", c.Store.Postgres == next.Store.Postgres)
 	fixed("cluster", reflect.DeepEqual(c.Cluster.stated(&c.Admin), next.Cluster.stated(&next.Admin)))
 	if len(keys) == 0 {

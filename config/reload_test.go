@@ -58,3 +58,15 @@ func TestCheckLiveChange(t *testing.T) {
 	assert.ErrorContains(t, running.CheckLiveChange(mustParse(t, "node: {data_dir: x}\nadmin: {listen: 1}")), "node, admin.listen cannot")
 	assert.ErrorContains(t, running.CheckLiveChange(mustParse(t, "store: {postgres: 'host=h'}\ncluster: {consul: 'h:1'}")), "store.postgres, cluster cannot")
 }
+
+func TestWhatIsReadOnlyAtTheStartCannotChangeLive(t *testing.T) {
+	secured := func(text, clientCA string) *Config {
+		c := mustParse(t, text)
+		c.API.TLS, c.Admin.TLS = &ServerTLS{ClientCA: clientCA}, &ServerTLS{ClientCA: clientCA}
+		return c
+	}
+	running := secured("", "")
+	assert.NoError(t, running.CheckLiveChange(secured("log: {level: debug}", "")))
+	assert.ErrorContains(t, running.CheckLiveChange(secured("log: {format: text}\napi: {trusted_proxies: 10.0.0.0/8}", "ca.pem")),
+		"log.format, api.tls, api.trusted_proxies, admin.tls cannot")
+}
