@@ -36,7 +36,7 @@ func TestMessagesAreSearchedInPagesAndOnlyByTheirTenant(t *testing.T) {
 		}
 		for _, query := range []string{
 			"messages?limit=0", "messages?limit=1001", "messages?cursor=x", "messages?status=x", "messages?since=x", "messages?phone=x",
-			"messages?campaign=a&campaign=b", "templates?cursor=*", "usage?first_day=x", "usage?format=x", "usage?last_day=2009-01-01&first_day=2000-01-01",
+			"messages?campaign=a&campaign=b", "templates?cursor=*", "usage?first_day=x", "usage?format=x", "usage?last_day=2001-02-04&first_day=2000-01-01",
 		} {
 			u.get("/v1/"+query).refused(400, "bad_request", query[strings.Index(query, "?")+1:strings.Index(query, "=")])
 		}
@@ -162,6 +162,6 @@ func TestTheClientRunsACampaign(t *testing.T) {
 		require.Equal(t, "campaign_cancelled", problem.Code)
 		u.post("/v1/campaigns/spring%20sale/resume", "").refused(409, "conflict", "")
 		u.as(otherKey).post("/v1/campaigns/spring%20sale/pause", "").refused(404, "not_found", "")
-		require.Contains(t, u.get("/v1/campaigns").body, "spring sale")
+		require.Regexp(t, `"spring sale".*"totals":{"accepted":3,`, u.get("/v1/campaigns").body)
 	})
 }

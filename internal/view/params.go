@@ -139,8 +139,10 @@ func (p *Params) Search(normal func(string) (string, *message.Refusal)) search.Q
 func (p *Params) Days(now time.Time) (first, last usage.Day) {
 	end := p.day("last_day", now)
 	start := p.day("first_day", end.AddDate(0, 0, 1-end.Day()))
-	if end.Before(start) || end.After(start.AddDate(0, 0, usage.MaxDays)) {
-		p.Refuse("last_day", "%v", usage.ErrSpan)
+	if end.Before(start) {
+		p.Refuse("last_day", "it is before first_day")
+	} else if !end.Before(start.AddDate(0, 0, usage.MaxDays)) {
+		p.Refuse("last_day", "a report covers at most %d days", usage.MaxDays)
 	}
 	return usage.DayOf(start), usage.DayOf(end)
 }
