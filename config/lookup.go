@@ -44,6 +44,17 @@ func (c *Config) TenantByKey(key string) *Tenant { return c.index.keys[sha256.Su
 // Channel returns the channel with a name, or nil.
 func (c *Config) Channel(name string) *Channel { return c.index.channels[name] }
 
+// DefaultSender is the sender of a message that names none. It may be empty.
+func (t *Tenant) DefaultSender() string {
+	if t.Sender == "" && len(t.Senders) > 0 {
+		return t.Senders[0]
+	}
+	return t.Sender
+}
+
+// Capped lowers a class to the tenant's MaxClass. A more urgent class has a lower value.
+func (t *Tenant) Capped(class Class) Class { return max(class, t.MaxClass) }
+
 // Account returns the channel's account with a name, or nil.
 func (c *Channel) Account(name string) *Account {
 	for i := range c.Accounts {

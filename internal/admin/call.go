@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -99,18 +98,6 @@ func (c *call) count(name string) int {
 }
 
 func (c *call) flag(name string) bool { return c.params.Choice(name, "false", "true") == 1 }
-
-// number reads a phone number, taking a leading space for a plus that was not escaped.
-func (c *call) number(name, typed string) string {
-	if rest, unescaped := strings.CutPrefix(typed, " "); unescaped {
-		typed = "+" + rest
-	}
-	number, refusal := c.Core.Admission.Number(typed)
-	if refusal != nil {
-		c.params.Refuse(name, "%s", refusal.Detail)
-	}
-	return number
-}
 
 // answerPage answers with the page that the query asks of a listing.
 func answerPage[T any](c *call, list func(context.Context, catalog.Query) (catalog.Page[T], error)) error {

@@ -32,13 +32,12 @@ func (c *call) listed() error {
 	if err != nil {
 		return err
 	}
-	typed := c.params.String("number")
-	if typed == "" {
+	number := c.params.Phone("number", c.Core.Admission.Number)
+	if number == "" {
 		return answerPage(c, func(ctx context.Context, q catalog.Query) (catalog.Page[catalog.Listed], error) {
 			return c.Core.Catalog.Numbers(ctx, list, q)
 		})
 	}
-	number := c.number("number", typed)
 	return c.answerUnless(struct {
 		Number string `json:"number"`
 		Listed bool   `json:"listed"`

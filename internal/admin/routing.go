@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/internal/routing"
+	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
 type routeShares struct {
@@ -92,21 +92,18 @@ func (c *call) clearWeight() error {
 }
 
 func (c *call) explain() error {
-	q := routing.Query{Number: c.number("to", c.needed("to")), Tenant: c.params.String("tenant"), Sender: c.params.String("from"), Class: config.Transactional}
-	if q.Tenant != "" {
-		if err := c.checkTenant(q.Tenant); err != nil {
-			return err
-		}
-		tenant := c.config.Tenant(q.Tenant)
-		q.Class, q.Sender = tenant.Class, cmp.Or(q.Sender, tenant.Sender)
-	}
-	if name := c.params.String("class"); name != "" {
-		if err := q.Class.UnmarshalText([]byte(name)); err != nil {
-			c.params.Refuse("class", "%v", err)
-		}
+	question := routing.Question{
+		To: view.RestorePlus(c.needed("to")), Tenant: c.params.String("tenant"), Class: c.params.String("class"), From: c.params.String("from"),
 	}
 	if err := c.checked(); err != nil {
 		return err
 	}
-	return c.answer(c.Core.Admission.Router().Explain(&q, time.Now()))
+	query, fault := question.Query(c.config)
+	switch {
+	case fault == nil:
+		return c.answer(c.Core.Admission.Router().Explain(query, time.Now()))
+	case fault.Field == "tenant":
+		return notFound(fault.Field, "%v", fault.Err)
+	}
+	return badField(fault.Field, "%v", fault.Err)
 }

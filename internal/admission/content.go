@@ -33,7 +33,7 @@ func (d *draft) setContent(req *Request) *message.Refusal {
 }
 
 func (d *draft) useTemplate(pattern *catalog.Pattern) {
-	d.Template, d.Class = pattern.Name, d.tenant.capped(pattern.Class)
+	d.Template, d.Class = pattern.Name, d.tenant.Capped(pattern.Class)
 }
 
 // checkContent also adds the tenant's signature, and finds the template of free text.

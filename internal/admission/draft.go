@@ -73,22 +73,16 @@ func (a *Admission) prepare(d *draft, tenant string, req *Request, now time.Time
 func (t *tenant) classOf(req *Request) config.Class {
 	switch {
 	case req.Class != nil:
-		return t.capped(*req.Class)
+		return t.Capped(*req.Class)
 	case req.HasPriority && len(t.PriorityClasses) > 0:
-		return t.capped(t.PriorityClasses[min(int(req.Priority), len(t.PriorityClasses)-1)])
+		return t.Capped(t.PriorityClasses[min(int(req.Priority), len(t.PriorityClasses)-1)])
 	}
-	return t.capped(t.Class)
+	return t.Capped(t.Class)
 }
-
-// capped uses max because a more urgent class has a lower value.
-func (t *tenant) capped(class config.Class) config.Class { return max(class, t.MaxClass) }
 
 func (d *draft) setSender(from string) *message.Refusal {
 	if from == "" || from == d.tenant.Sender {
-		d.From = d.tenant.Sender
-		if d.From == "" && len(d.tenant.senders) > 0 {
-			d.From = d.tenant.senders[0]
-		}
+		d.From = d.tenant.DefaultSender()
 		return nil
 	}
 	d.From = from

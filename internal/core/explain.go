@@ -15,9 +15,9 @@ import (
 // Explain says where a configuration alone would send a message: with no ported
 // numbers, overrides or measurements. It touches no store that the file names.
 func Explain(ctx context.Context, cfg *config.Config, question routing.Question) (e routing.Explanation, _ error) {
-	query, err := question.Query(cfg)
-	if err != nil {
-		return e, err
+	query, fault := question.Query(cfg)
+	if fault != nil {
+		return e, fault
 	}
 	empty, err := pebblestore.OpenInMemory()
 	if err != nil {

@@ -11,24 +11,31 @@ import (
 // Question is a Query as an operator types it. Only To is required.
 type Question struct{ To, Tenant, Class, From string }
 
-// Query reads the question, and gives it the tenant's own class and sender where it names none.
-func (q Question) Query(cfg *config.Config) (*Query, error) {
+// QuestionError is a fault in one field of a Question, which it names in lower case.
+type QuestionError struct {
+	Field string
+	Err   error
+}
+
+func (e *QuestionError) Error() string { return e.Field + ": " + e.Err.Error() }
+
+// Query reads the question, and gives it the class and sender that the tenant's message would have.
+func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
 	number, err := phone.PlanOf(cfg.Numbers.DefaultCountry).Parse(q.To)
 	if err != nil {
-		return nil, fmt.Errorf("to: %w", err)
+		return nil, &QuestionError{"to", err}
 	}
-	query := &Query{Number: number, Tenant: q.Tenant, Sender: q.From, Class: config.Transactional}
+	tenant := &config.Tenant{Class: config.Transactional}
 	if q.Tenant != "" {
-		tenant := cfg.Tenant(q.Tenant)
-		if tenant == nil {
-			return nil, fmt.Errorf("tenant: there is no tenant %.100q", q.Tenant)
+		if tenant = cfg.Tenant(q.Tenant); tenant == nil {
+			return nil, &QuestionError{"tenant", fmt.Errorf("there is no tenant %.100q", q.Tenant)}
 		}
-		query.Class, query.Sender = tenant.Class, cmp.Or(q.From, tenant.Sender)
 	}
+	class := tenant.Class
 	if q.Class != "" {
-		if query.Class, err = config.ParseClass(q.Class); err != nil {
-			return nil, fmt.Errorf("class: %w", err)
+		if class, err = config.ParseClass(q.Class); err != nil {
+			return nil, &QuestionError{"class", err}
 		}
 	}
-	return query, nil
+	return &Query{Number: number, Tenant: q.Tenant, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}, nil
 }

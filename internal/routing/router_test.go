@@ -127,3 +127,11 @@ func TestTheCheapestChannelDependsOnDestinationAndDate(t *testing.T) {
 	assert.Equal(t, "b=100 | a=100 | c=100", shares(r, zone("+8613900000000"), start.AddDate(2, 0, 0)))
 	assert.Equal(t, "c=33 b=33 a=33", shares(r, zone("+447700900123"), start))
 }
+
+func TestAQuestionHasTheSenderAndClassThatAMessageWould(t *testing.T) {
+	cfg, err := config.Parse([]byte(`tenants: [{name: shop, senders: ["1069", "1068"], max_class: marketing}]`), "")
+	require.NoError(t, err)
+	query, fault := Question{To: "8613800138000", Tenant: "shop", Class: "otp"}.Query(cfg)
+	require.Nil(t, fault)
+	assert.Equal(t, &Query{Number: "+8613800138000", Tenant: "shop", Sender: "1069", Class: config.Marketing}, query)
+}

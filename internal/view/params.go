@@ -122,16 +122,29 @@ func (p *Params) Search(normal func(string) (string, *message.Refusal)) search.Q
 	if i := p.Choice("status", statuses...); i >= 0 {
 		q.Status = new(message.Status(i))
 	}
-	if typed := p.String("phone"); typed != "" {
-		if rest, unescaped := strings.CutPrefix(typed, " "); unescaped {
-			typed = "+" + rest
-		}
-		var refusal *message.Refusal
-		if q.Phone, refusal = normal(typed); refusal != nil {
-			p.Refuse("phone", "%s", refusal.Detail)
-		}
-	}
+	q.Phone = p.Phone("phone", normal)
 	return q
+}
+
+// Phone returns a number in normal form, or "". normal is Admission.Number.
+func (p *Params) Phone(name string, normal func(string) (string, *message.Refusal)) string {
+	typed := p.String(name)
+	if typed == "" {
+		return ""
+	}
+	number, refusal := normal(RestorePlus(typed))
+	if refusal != nil {
+		p.Refuse(name, "%s", refusal.Detail)
+	}
+	return number
+}
+
+// RestorePlus takes the space before a number in a query for a plus that was not escaped.
+func RestorePlus(typed string) string {
+	if rest, unescaped := strings.CutPrefix(typed, " "); unescaped {
+		return "+" + rest
+	}
+	return typed
 }
 
 // Days reads "first_day" and "last_day", which default to the month so far. now
