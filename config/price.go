@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
-	"time"
 )
 
 const (
@@ -38,36 +36,7 @@ func ParseMoney(text string) (Money, error) {
 	return Money(millionths), err
 }
 
-// Lookup returns the price at a time for a number in international digits, with
-// or without a plus. The list must be sorted, as a loaded one is.
-func (list PriceList) Lookup(number string, at time.Time) (Price, bool) {
-	number = strings.TrimPrefix(number, "+")
-	for {
-		// Whatever can still match sorts at or before (number, at).
-		list = list[:sort.Search(len(list), func(i int) bool {
-			order := strings.Compare(list[i].Prefix, number)
-			return order > 0 || order == 0 && list[i].From.After(at)
-		})]
-		if len(list) == 0 {
-			return Price{}, false
-		}
-		last := list[len(list)-1]
-		if last.Prefix == number {
-			return last, true
-		}
-		number = commonPrefix(number, last.Prefix)
-	}
-}
-
-func commonPrefix(a, b string) string {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return a[:n]
-}
-
-// prices validates a list and sorts it for Lookup.
+// prices validates a list and sorts it.
 func (l *loader) prices(p *place, list PriceList) {
 	type start struct {
 		prefix string
@@ -86,10 +55,6 @@ func (l *loader) prices(p *place, list PriceList) {
 		}
 		lines[key] = at.line
 	}
-	list.sort()
-}
-
-func (list PriceList) sort() {
 	slices.SortFunc(list, func(a, b Price) int {
 		return cmp.Or(strings.Compare(a.Prefix, b.Prefix), a.From.Compare(b.From))
 	})

@@ -12,7 +12,7 @@ type Prices struct {
 	byPrefix phone.Prefixes[config.PriceList]
 }
 
-// NewPrices indexes a list.
+// NewPrices indexes a list that is in the order of its dates, as a loaded one is.
 func NewPrices(list config.PriceList) *Prices {
 	p := new(Prices)
 	for _, price := range list {
@@ -25,8 +25,10 @@ func NewPrices(list config.PriceList) *Prices {
 // At returns the price of a part to the numbers that begin with digits.
 func (p *Prices) At(digits string, at time.Time) (price config.Money, ok bool) {
 	for _, dated := range p.byPrefix.Along(digits) {
-		if inEffect, found := dated.Lookup(digits, at); found {
-			price, ok = inEffect.Price, true
+		for i := range *dated {
+			if each := &(*dated)[i]; !each.From.After(at) {
+				price, ok = each.Price, true
+			}
 		}
 	}
 	return price, ok
