@@ -50,14 +50,6 @@ func (l *loader) match(p *place, m *Match, c *Config) {
 	for i := range m.Country {
 		l.country(p.key("country").item(i), &m.Country[i])
 	}
-	for i, carrier := range m.Carrier {
-		l.oneOf(p.key("carrier").item(i), "carrier", carrier, "mobile", "unicom", "telecom", "broadnet")
-	}
-	for i, province := range m.Province {
-		if _, err := phone.ParseProvince(province); err != nil {
-			l.fault(p.key("province").item(i), fmt.Sprintf("%q is not a Chinese province", province), "write it like Guangdong or 广东")
-		}
-	}
 	l.words(p.key("sender"), m.Sender)
 	l.tenantNames(p.key("tenant"), m.Tenant, c)
 }
@@ -85,8 +77,8 @@ func (m *Match) name() string {
 	}
 	add("prefix", m.Prefix)
 	add("country", m.Country)
-	add("carrier", m.Carrier)
-	add("province", m.Province)
+	add("carrier", namesOf(m.Carrier, (*phone.Carrier).String))
+	add("province", namesOf(m.Province, (*phone.Province).String))
 	add("tenant", m.Tenant)
 	add("class", namesOf(m.Class, (*Class).String))
 	add("sender", m.Sender)

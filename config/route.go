@@ -1,6 +1,10 @@
 package config
 
-import "time"
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/phone"
+)
 
 // Route sends the messages that it matches to its channels.
 type Route struct {
@@ -17,12 +21,11 @@ type Match struct {
 	// Prefix is international digits, without a plus.
 	Prefix []string `yaml:"prefix"`
 	// Country is upper-case ISO 3166 codes.
-	Country []string `yaml:"country"`
-	// Carrier is mobile, unicom, telecom or broadnet.
-	Carrier  []string `yaml:"carrier"`
-	Province []string `yaml:"province"`
-	Tenant   []string `yaml:"tenant"`
-	Class    []Class  `yaml:"class"`
+	Country  []string         `yaml:"country"`
+	Carrier  []phone.Carrier  `yaml:"carrier"`
+	Province []phone.Province `yaml:"province"`
+	Tenant   []string         `yaml:"tenant"`
+	Class    []Class          `yaml:"class"`
 	// Sender is prefixes of the sender.
 	Sender []string `yaml:"sender"`
 }

@@ -77,6 +77,12 @@ var provinces = []names{
 
 func (p Province) String() string { return provinces[p].english }
 
+// UnmarshalText is ParseProvince.
+func (p *Province) UnmarshalText(name []byte) (err error) {
+	*p, err = ParseProvince(string(name))
+	return err
+}
+
 // ParseProvince reads an English name, or a Chinese one with or without its suffix.
 func ParseProvince(name string) (Province, error) {
 	i := slices.IndexFunc(provinces[1:], func(p names) bool {

@@ -12,14 +12,11 @@ import (
 // matcher holds a route's conditions other than its prefixes, which are in the index.
 type matcher struct {
 	*config.Match
-	tenants   map[string]bool
-	carriers  []phone.Carrier
-	provinces []phone.Province
+	tenants map[string]bool
 }
 
 func newMatcher(match *config.Match) matcher {
-	m := matcher{Match: match, carriers: parseAll(match.Carrier, phone.ParseCarrier),
-		provinces: parseAll(match.Province, phone.ParseProvince)}
+	m := matcher{Match: match}
 	if len(match.Tenant) > 0 {
 		m.tenants = make(map[string]bool, len(match.Tenant))
 	}
@@ -28,23 +25,13 @@ func newMatcher(match *config.Match) matcher {
 	}
 	// The tables take a moment to load, which the first message should not wait for.
 	const anyMobile = "+8613800138000"
-	if m.carriers != nil {
+	if len(m.Carrier) > 0 {
 		phone.CarrierOf(anyMobile)
 	}
-	if m.provinces != nil {
+	if len(m.Province) > 0 {
 		phone.ProvinceOf(anyMobile)
 	}
 	return m
-}
-
-// parseAll leaves out the names that loading the configuration has refused.
-func parseAll[T any](names []string, parse func(string) (T, error)) (values []T) {
-	for _, name := range names {
-		if value, err := parse(name); err == nil {
-			values = append(values, value)
-		}
-	}
-	return values
 }
 
 // mismatch names the first condition that fails, or is empty. The conditions
@@ -59,9 +46,9 @@ func (m *matcher) mismatch(q *Query, c *catalog.Catalog) string {
 		return "sender"
 	case len(m.Country) > 0 && !slices.Contains(m.Country, phone.Country(q.Number)):
 		return "country"
-	case len(m.Carrier) > 0 && !slices.Contains(m.carriers, c.Carrier(q.Number)):
+	case len(m.Carrier) > 0 && !slices.Contains(m.Carrier, c.Carrier(q.Number)):
 		return "carrier"
-	case len(m.Province) > 0 && !slices.Contains(m.provinces, phone.ProvinceOf(q.Number)):
+	case len(m.Province) > 0 && !slices.Contains(m.Province, phone.ProvinceOf(q.Number)):
 		return "province"
 	}
 	return ""
