@@ -21,6 +21,9 @@ func (l *loader) routes(p *place, c *Config) {
 		route, at := &c.Routes[i], p.item(i)
 		l.match(at.key("match"), &route.Match, c)
 		l.shares(at.key("channels"), route.Channels, c)
+		if route.Strategy == Cheapest {
+			l.oneCurrency(at.key("strategy"), route.Channels, c)
+		}
 		if route.Name == "" {
 			route.Name = route.Match.name()
 			if first, taken := names[route.Name]; taken {
@@ -63,6 +66,21 @@ func (l *loader) shares(p *place, shares []Share, c *Config) {
 			l.undefined(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
 		}
 		l.unique(names, at, at.key("name"), share.Name)
+	}
+}
+
+// oneCurrency refuses prices that cannot be compared. Only those within a tier ever are.
+func (l *loader) oneCurrency(p *place, shares []Share, c *Config) {
+	firstOfTier := map[int]*Channel{}
+	for _, share := range shares {
+		switch channel, first := c.Channel(share.Name), firstOfTier[share.Tier]; {
+		case channel == nil || len(channel.Prices) == 0:
+		case first == nil:
+			firstOfTier[share.Tier] = channel
+		case first.Currency != channel.Currency:
+			l.fault(p, fmt.Sprintf("the prices of %s are in %s and those of %s in %s, so neither is the cheaper", first.Name, first.Currency, channel.Name, channel.Currency),
+				"write both in one currency, or put the channels in different tiers")
+		}
 	}
 }
 

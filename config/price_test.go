@@ -27,3 +27,14 @@ billing: {time_zone: Asia/Shanghai}
 	require.Equal(t, Money(2*moneyUnit), prices[1].Price)
 	assert.Equal(t, midnight, prices[1].From.UTC())
 }
+
+func TestTheCheapestIsChosenWithinOneCurrency(t *testing.T) {
+	const channels = `
+channels:
+  - &a {name: a, protocol: smpp, address: "h:1", accounts: [{name: main, login: u}], prices: [{price: 0.1}]}
+  - {<<: *a, name: b, currency: EUR, prices: [{price: 0.05}]}
+`
+	mustParse(t, channels+"routes: [{strategy: cheapest, channels: [a, {name: b, tier: 2}]}]")
+	_, err := Parse([]byte(channels+"routes: [{strategy: cheapest, channels: [a, b]}]"), "")
+	assert.ErrorContains(t, err, "routes[0].strategy: the prices of a are in CNY and those of b in EUR")
+}
