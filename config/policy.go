@@ -78,6 +78,13 @@ type Overload struct {
 	MinFreeDisk Size  `yaml:"min_free_disk"`      // default 128MiB
 }
 
+// Numbers says how phone numbers are read.
+type Numbers struct {
+	// DefaultCountry is where numbers without a country code belong. When it is
+	// empty, bare digits are an international number.
+	DefaultCountry string `yaml:"default_country"`
+}
+
 // Compliance holds the rules for all tenants.
 type Compliance struct {
 	ForbiddenWords []string `yaml:"forbidden_words"`

@@ -1,8 +1,6 @@
 package config
 
 import (
-	"time"
-
 	"github.com/shortwire-sms/shortwire/internal/phone"
 )
 
@@ -47,31 +45,3 @@ const (
 	Cheapest
 	Quality
 )
-
-// Numbers says how phone numbers are read.
-type Numbers struct {
-	// DefaultCountry is where numbers without a country code belong. When it is
-	// empty, bare digits are an international number.
-	DefaultCountry string `yaml:"default_country"`
-}
-
-// Money is millionths of a currency unit, written as a decimal like 0.045.
-type Money int64
-
-// PriceList holds prices for one part. The longest prefix wins, and among
-// equal prefixes the latest that is in effect. Loading sorts it by prefix and date.
-type PriceList []Price
-
-// Price is the price of a part to the numbers that begin with Prefix.
-type Price struct {
-	Prefix string `yaml:"prefix"`
-	Price  Money  `yaml:"price"`
-	// From is when it takes effect; a bare date is midnight in the billing time zone.
-	From time.Time `yaml:"from"`
-}
-
-// Billing says how usage is counted.
-type Billing struct {
-	TimeZone Zone   `yaml:"time_zone"` // default UTC
-	Currency string `yaml:"currency"`  // default CNY
-}

@@ -31,7 +31,7 @@ func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.
 	c := &Core{Store: s, IDs: protocol.NewIDSource(s.Code())}
 	var err error
 	if c.Catalog, err = catalog.Open(ctx, s, log); err != nil {
-		return nil, fmt.Errorf("loading the catalog: %w", err)
+		return nil, err
 	}
 	c.Admission = admission.New(admission.Options{Config: cfg, Catalog: c.Catalog, IDs: c.IDs, Store: s, Metrics: m, Log: log})
 	c.Ledger, err = ledger.Start(ledger.Options{Store: s, IDs: c.IDs, Config: cfg, Rules: c.Admission.Rules(), Metrics: m, Log: log})
