@@ -55,6 +55,28 @@ func TestSharesHoldThroughAFailoverAndReturn(t *testing.T) {
 	})
 }
 
+func TestAnOpenBreakerMovesTrafficUntilTheChannelRecovers(t *testing.T) {
+	story(t, twoChannels(seventyThirty), func(t *testing.T, w *world) {
+		w.smsc.OnSubmit(always(testkit.Outcome{Status: w.meaning(protocol.Retry)}))
+		ids := w.sendMany(100, "transactional")
+		testkit.Advance(time.Second)
+		tried := len(w.smsc.Submits())
+		later := w.sendMany(50, "transactional")
+		testkit.Advance(2 * time.Second)
+		for _, id := range later {
+			assert.Equal(t, "delivered", w.record(id).Status)
+		}
+		assert.Len(t, w.smsc.Submits(), tried)
+
+		w.smsc.OnSubmit(nil)
+		testkit.Advance(10 * time.Second)
+		for _, id := range ids {
+			assert.Equal(t, "delivered", w.record(id).Status)
+		}
+		assert.InDelta(t, 70, w.shares(200)[0], 3)
+	})
+}
+
 func TestABacklogMovesWhenItsChannelFails(t *testing.T) {
 	stories(t, everyDialect, twoChannels(seventyThirty, channel{account: "rate: 70"}, channel{account: "rate: 30"}), func(t *testing.T, w *world) {
 		ids := w.sendAs(shop, draft{To: phones(0, 40), Text: threeParts})
