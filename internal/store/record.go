@@ -43,3 +43,6 @@ type RecordRange struct {
 	Reverse bool
 	Limit   int
 }
+
+// Has reports whether an id is within the range's bounds.
+func (r RecordRange) Has(id protocol.ID) bool { return r.From <= id && id < r.To }

@@ -1,8 +1,7 @@
 package pebblestore
 
 import (
-	"cmp"
-	"math"
+	"iter"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -12,87 +11,117 @@ import (
 const (
 	// rowCost is what a row of the log counts for besides its bytes.
 	rowCost = 256
-	// The log is rewritten when it is this many times the size of what it holds,
-	// and more than minLog.
+	// The log is rewritten when it is this many times the size that it had after the
+	// last rewrite, and more than minLog.
 	logSlack = 4
-	minLog   = 2 << 20
+	minLog   = 1 << 20
 )
 
 // claims holds the claimed records. They are few, being bounded by the sessions'
-// windows, and most last for one commit, so a key for each would be most of the
-// store's work. They are kept in memory instead, and each commit's changes to
-// them are one row of a log, which opening replays.
-//
-// A row is a series of: id, version, body. Version 0 ends a claim. A row that is
-// rewritten from memory replaces all the rows before it.
+// windows, most last for one commit, and they are seldom read. So they have neither
+// keys nor an index: each commit's changes to them are one row of a log, which is
+// also kept in memory. A copy of a claims stays as it is.
 type claims struct {
-	held map[protocol.ID]claim
-	// size is about how many bytes held would take in a row.
-	size int
-	// rows are the commit numbers of the log, and logged is their cost.
-	rows   []uint64
-	logged int
+	rows []claimsRow
+	// cost is that of all the rows, and base that of the first.
+	cost, base int
+}
+
+// claimsRow is a series of: id, version, body. Version 0 ends a claim.
+type claimsRow struct {
+	commit  uint64
+	changes []byte
 }
 
 type claim struct {
+	id      protocol.ID
 	version uint32
-	// body is part of a row, which is never changed.
-	body []byte
+	body    []byte
 }
 
 const claimHead = 8 + 4
 
-func (c claim) record(id protocol.ID) store.Record {
-	return store.Record{ID: id, Version: c.version, Place: store.Place{Stage: store.Claimed}, Body: own(c.body)}
+func (c claim) record() store.Record {
+	return store.Record{ID: c.id, Version: c.version, Place: store.Place{Stage: store.Claimed}, Body: own(c.body)}
 }
 
-func appendClaim(row []byte, id protocol.ID, c claim) []byte {
-	return appendField(be.AppendUint32(be.AppendUint64(row, uint64(id)), c.version), c.body)
+func (c claim) append(row []byte) []byte {
+	return appendField(be.AppendUint32(be.AppendUint64(row, uint64(c.id)), c.version), c.body)
 }
 
-func claimsKey(dst []byte, commit uint64) []byte {
-	return be.AppendUint64(append(dst, claimsTable), commit)
+func cutClaim(row []byte) (c claim, rest []byte, err error) {
+	if len(row) < claimHead {
+		return c, nil, errDamaged
+	}
+	c.id, c.version = protocol.ID(be.Uint64(row)), be.Uint32(row[8:])
+	c.body, rest, err = cutField(row[claimHead:])
+	return c, rest, err
 }
 
 func (c *claims) load(v *view) error {
-	c.held = map[protocol.ID]claim{}
-	keys := span{from: []byte{claimsTable}, to: []byte{claimsTable + 1}, limit: math.MaxInt}
-	_, err := scan(v, nil, keys, func(key, row []byte) (struct{}, error) {
-		return struct{}{}, c.replay(be.Uint64(key[1:]), own(row))
+	return v.each(wholeTable(claimsTable), func(key, row []byte) (more bool, err error) {
+		c.add(claimsRow{serialOf(key), own(row)})
+		for len(row) > 0 && err == nil {
+			_, row, err = cutClaim(row)
+		}
+		return true, err
 	})
-	return err
 }
 
-// replay applies a row, and keeps it.
-func (c *claims) replay(commit uint64, row []byte) error {
-	c.rows, c.logged = append(c.rows, commit), c.logged+rowCost+len(row)
-	for len(row) > 0 {
-		if len(row) < claimHead {
-			return errDamaged
-		}
-		id, version := protocol.ID(be.Uint64(row)), be.Uint32(row[8:])
-		body, rest, err := cutField(row[claimHead:])
-		if err != nil {
-			return err
-		}
-		// A record at version 1 is new, which saves a look.
-		if row = rest; version != 1 {
-			if before, held := c.held[id]; held {
-				c.size -= claimHead + len(before.body)
+func (c *claims) add(row claimsRow) {
+	if c.cost += rowCost + len(row.changes); len(c.rows) == 0 {
+		c.base = c.cost
+	}
+	c.rows = append(c.rows, row)
+}
+
+// held yields the claims that no later row has changed.
+func (c *claims) held() iter.Seq[claim] {
+	return func(yield func(claim) bool) {
+		// The group in hand stays out of the map, as neighbours in a row mostly share one.
+		seen, group, inGroup := map[protocol.ID]slots{}, protocol.ID(0), slots(0)
+		for _, row := range slices.Backward(c.rows) {
+			for rest := row.changes; len(rest) > 0; {
+				var each claim
+				each, rest, _ = cutClaim(rest) // load has checked it.
+				if groupOf(each.id) != group {
+					seen[group], group = inGroup, groupOf(each.id)
+					inGroup = seen[group]
+				}
+				latest := inGroup&slotOf(each.id) == 0
+				if inGroup |= slotOf(each.id); latest && each.version != 0 && !yield(each) {
+					return
+				}
 			}
 		}
-		if version == 0 {
-			delete(c.held, id)
-		} else {
-			c.held[id], c.size = claim{version, body}, c.size+claimHead+len(body)
-		}
 	}
-	return nil
 }
 
-// writeClaims adds a commit's row to the draft, after the whole log if it is due
-// to be rewritten.
-func (d *draft) writeClaims(c *claims, writes []store.RecordWrite, commit uint64) {
+// fill completes the blanks that are claimed.
+func (c *claims) fill(records []store.Record) {
+	missing := blanksAmong(records)
+	if len(missing) == 0 {
+		return
+	}
+	for each := range c.held() {
+		if missing[0].ID <= each.id && each.id <= missing[len(missing)-1].ID {
+			complete(missing, new(each.record()))
+		}
+	}
+}
+
+// in returns the claimed records of a range, in no order and whatever its limit.
+func (c *claims) in(r store.RecordRange) (records []store.Record) {
+	for each := range c.held() {
+		if r.Has(each.id) {
+			records = append(records, each.record())
+		}
+	}
+	return records
+}
+
+// writeClaims adds a commit's row to the draft, and returns the log as it will then be.
+func (d *draft) writeClaims(c claims, writes []store.RecordWrite) claims {
 	size := 0
 	for i := range writes {
 		if w := &writes[i]; w.Stage == store.Claimed {
@@ -102,55 +131,34 @@ func (d *draft) writeClaims(c *claims, writes []store.RecordWrite, commit uint64
 		}
 	}
 	if size == 0 {
-		return
+		return c
 	}
-	if d.rewritesClaims = c.logged > minLog+logSlack*c.size; d.rewritesClaims {
-		d.claims = d.rewriteClaims(c, size)
-	} else {
-		d.claims = make([]byte, 0, size)
-	}
+	row := make([]byte, 0, size)
 	for i := range writes {
 		if w := &writes[i]; w.Stage == store.Claimed {
-			d.claims = appendClaim(d.claims, w.ID, claim{w.Version + 1, w.Body})
+			row = claim{w.ID, w.Version + 1, w.Body}.append(row)
 		} else if w.Was.Stage == store.Claimed {
-			d.claims = appendClaim(d.claims, w.ID, claim{})
+			row = claim{id: w.ID}.append(row)
 		}
 	}
-	d.key = claimsKey(d.key[:0], commit)
-	d.set(d.key, d.claims, nil)
+	if c.add(claimsRow{d.commit, row}); c.cost > minLog+logSlack*c.base {
+		c = d.rewriteClaims(&c)
+	}
+	d.key = serialKey(d.key[:0], claimsTable, d.commit)
+	d.set(d.key, c.rows[len(c.rows)-1].changes, nil)
+	return c
 }
 
-func (d *draft) rewriteClaims(c *claims, more int) []byte {
-	for _, commit := range c.rows {
-		d.key = claimsKey(d.key[:0], commit)
+// rewriteClaims puts one row in place of a log, whose last row is not yet stored.
+func (d *draft) rewriteClaims(c *claims) (rewritten claims) {
+	for _, row := range c.rows[:len(c.rows)-1] {
+		d.key = serialKey(d.key[:0], claimsTable, row.commit)
 		d.cancel(d.key)
 	}
-	row := make([]byte, 0, c.size+3*len(c.held)+more)
-	for id, held := range c.held {
-		row = appendClaim(row, id, held)
+	d.head = d.head[:0]
+	for each := range c.held() {
+		d.head = each.append(d.head)
 	}
-	return row
-}
-
-// follow brings memory up to date with a draft that has been applied.
-func (c *claims) follow(d *draft, commit uint64) error {
-	if d.claims == nil {
-		return nil
-	}
-	if d.rewritesClaims {
-		clear(c.held)
-		c.rows, c.logged, c.size = c.rows[:0], 0, 0
-	}
-	return c.replay(commit, d.claims)
-}
-
-// between returns the claimed records with ids in [from, to), in order.
-func (c *claims) between(from, to protocol.ID) (records []store.Record) {
-	for id, held := range c.held {
-		if from <= id && id < to {
-			records = append(records, held.record(id))
-		}
-	}
-	slices.SortFunc(records, func(a, b store.Record) int { return cmp.Compare(a.ID, b.ID) })
-	return records
+	rewritten.add(claimsRow{d.commit, own(d.head)})
+	return rewritten
 }

@@ -56,6 +56,15 @@ func (s *Store) inTurn(ctx context.Context, write func() error) error {
 	}
 }
 
+// step commits one piece of housework, which may draw on the reserve.
+func (s *Store) step(ctx context.Context, compose func(*engine, *view) error) error {
+	return s.inTurn(ctx, func() error {
+		return s.write(s.disk.floor(), func(e *engine) error {
+			return e.view(func(v *view) error { return compose(e, v) })
+		})
+	})
+}
+
 // write commits what compose drafts, if room bytes are free. It needs the turn.
 func (s *Store) write(room uint64, compose func(*engine) error) error {
 	if err := s.disk.require(room); err != nil {
@@ -65,7 +74,7 @@ func (s *Store) write(room uint64, compose func(*engine) error) error {
 	if err != nil {
 		return err
 	}
-	e.draft.reset()
+	e.newDraft()
 	if err := compose(e); err != nil || e.draft.batch.Empty() {
 		s.life.RUnlock()
 		return err
@@ -87,14 +96,20 @@ func (s *Store) compose(e *engine, batch *store.Batch) error {
 	if err := e.checkEntries(batch.Entries); err != nil {
 		return err
 	}
-	if err := e.addToCounters(batch.Counters); err != nil {
-		return err
-	}
-	e.draft.writeEntries(batch.Entries, e.commits+1)
-	e.draft.writeClaims(&e.claims, batch.Records, e.commits+1)
-	e.draft.writeRecords(batch.Records)
-	e.writeDepths()
-	return nil
+	return e.view(func(v *view) error {
+		d := &e.draft
+		entries, err := e.logIDs(v, batch.Entries)
+		if err != nil {
+			return err
+		}
+		d.writeEntries(entries)
+		d.claims = d.writeClaims(e.claims, batch.Records)
+		if err := d.writeRecords(v, batch.Records); err != nil {
+			return err
+		}
+		e.writeDepths()
+		return e.addToCounters(batch.Counters)
+	})
 }
 
 func (s *Store) noteOutcome(writes []store.RecordWrite, err error) {

@@ -31,9 +31,9 @@ func (v *view) counter(name string) (int64, error) {
 
 // ScanCounters implements store.Reader.
 func (s *Store) ScanCounters(ctx context.Context, from, to string) ([]store.Counter, error) {
-	keys := span{from: nameKey(nil, counterTable, from), to: nameKey(nil, counterTable, to), limit: math.MaxInt}
+	keys := span{from: nameKey(nil, counterTable, from), to: nameKey(nil, counterTable, to)}
 	return query(ctx, s, func(v *view) ([]store.Counter, error) {
-		return scan(v, nil, keys, func(key, value []byte) (store.Counter, error) {
+		return scan(v, nil, keys, math.MaxInt, func(key, value []byte) (store.Counter, error) {
 			sum, err := decodeNumber(value)
 			return store.Counter{Name: string(key[1:]), Value: int64(sum)}, err
 		})

@@ -1,28 +1,33 @@
 package pebblestore
 
 import (
-	"slices"
-
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // draft is the Pebble batch being built, with buffers that every commit reuses.
 type draft struct {
-	batch     *pebble.Batch
+	batch  *pebble.Batch
+	commit uint64
+
 	key, head []byte
-	order     []int
-	// moves and firstTimer are what the batch will do to the engine's bounds.
+	writes    []*store.RecordWrite
+	roster    roster
+
+	// The rest is what the batch will do to the engine's memory.
 	moves      map[string]*move
 	firstTimer timer
-	// claims is its row of the claims' log, if it has one.
-	claims         []byte
-	rewritesClaims bool
+	claims     claims
+	ids        idDraft
 }
 
-func (d *draft) reset() {
+// newDraft empties the draft, for the next commit.
+func (e *engine) newDraft() {
+	d := &e.draft
 	d.batch.Reset()
-	d.moves, d.claims = nil, nil
-	d.firstTimer = noTimer
+	d.ids.reset()
+	d.commit, d.moves, d.firstTimer, d.claims = e.commits+1, nil, noTimer, e.claims
 }
 
 // set writes head and then tail as a key's value. Like the methods below it
@@ -43,14 +48,3 @@ func (d *draft) delete(key []byte) { copy(d.batch.DeleteDeferred(len(key)).Key, 
 // cancel deletes a key that was set exactly once since it was last absent. The
 // two then vanish together at the first flush, and leave no tombstone.
 func (d *draft) cancel(key []byte) { copy(d.batch.SingleDeleteDeferred(len(key)).Key, key) }
-
-// sortedOrder fills order with the indexes below n, sorted by compare. Pebble
-// reads and writes neighbouring keys far faster than scattered ones.
-func sortedOrder(order []int, n int, compare func(i, j int) int) []int {
-	order = slices.Grow(order[:0], n)
-	for i := range n {
-		order = append(order, i)
-	}
-	slices.SortFunc(order, compare)
-	return order
-}

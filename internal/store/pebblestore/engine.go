@@ -24,10 +24,11 @@ type engine struct {
 	counters map[string]int64
 	draft    draft
 
-	// settled is held from applying a draft until claims has followed it, so that a
-	// reader sees a record that moves between memory and Pebble in just one of them.
+	// settled is held from applying a draft until these have followed it, so that a
+	// reader sees memory and Pebble agree.
 	settled sync.RWMutex
 	claims  claims
+	ids     idLog
 
 	// heads guards the lower bounds. A reader holds it from before it opens its
 	// iterator until it has raised a bound, and a commit lowers bounds after it is
@@ -59,7 +60,7 @@ func (e *engine) load() error {
 		if e.commits, err = v.number(commitsKey); err != nil {
 			return err
 		}
-		if err = e.claims.load(v); err != nil {
+		if err = errors.Join(e.claims.load(v), e.ids.load(v)); err != nil {
 			return err
 		}
 		e.queues, err = loadQueues(v)
@@ -93,12 +94,11 @@ func (e *engine) apply() error {
 	e.draft.setNumber(commitsKey, e.commits)
 	e.settled.Lock()
 	defer e.settled.Unlock()
-	err := e.db.Apply(e.draft.batch, pebble.Sync)
-	if err == nil {
-		err = e.claims.follow(&e.draft, e.commits)
-	}
-	if err != nil {
+	if err := e.db.Apply(e.draft.batch, pebble.Sync); err != nil {
 		e.fuse.blow(err)
+	} else {
+		e.claims = e.draft.claims
+		e.ids.follow(&e.draft.ids)
 	}
 	return e.fuse.failure()
 }

@@ -3,6 +3,7 @@ package pebblestore
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -17,23 +18,44 @@ func compareKeys(a, b store.Key) int {
 
 // Entries implements store.Reader.
 func (s *Store) Entries(ctx context.Context, keys []store.Key) ([]store.Entry, error) {
-	return query(ctx, s, func(v *view) ([]store.Entry, error) { return v.entries(keys) })
+	return ask(ctx, s, func(e *engine) ([]store.Entry, error) { return e.entries(keys) })
 }
 
-func (v *view) entries(keys []store.Key) ([]store.Entry, error) {
+func (e *engine) entries(keys []store.Key) ([]store.Entry, error) {
 	entries := make([]store.Entry, len(keys))
-	for _, i := range sortedOrder(nil, len(keys), func(i, j int) int { return compareKeys(keys[i], keys[j]) }) {
-		entries[i].Key = keys[i]
-		v.key = entryKey(v.key[:0], keys[i])
-		value, found, err := v.get(v.key)
-		if found {
-			entries[i], err = decodeEntry(keys[i], value)
-		}
-		if err != nil {
-			return nil, err
+	for i, key := range keys {
+		entries[i].Key = key
+	}
+	var look func()
+	var logged []candidate
+	// Other spaces need not wait for a commit that is being synced.
+	if slices.ContainsFunc(keys, func(key store.Key) bool { return key.Space == store.CarrierIDs }) {
+		look = func() { logged = e.ids.candidates(entries) }
+	}
+	return entries, e.viewWith(look, func(v *view) error { return cmp.Or(v.fillFromLog(logged), v.fillFromTable(entries)) })
+}
+
+// fillFromTable reads those of the entries that have no version yet.
+func (v *view) fillFromTable(entries []store.Entry) error {
+	var missing []*store.Entry
+	for i := range entries {
+		if entries[i].Version == 0 {
+			missing = append(missing, &entries[i])
 		}
 	}
-	return entries, nil
+	// Pebble reads neighbouring keys far faster than scattered ones.
+	slices.SortFunc(missing, func(a, b *store.Entry) int { return compareKeys(a.Key, b.Key) })
+	for _, entry := range missing {
+		v.key = entryKey(v.key[:0], entry.Key)
+		value, found, err := v.get(v.key)
+		if found {
+			*entry, err = decodeEntry(entry.Key, value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ScanEntries implements store.Reader.
@@ -42,8 +64,13 @@ func (s *Store) ScanEntries(ctx context.Context, r store.EntryRange) ([]store.En
 	if r.To == "" {
 		to = be.AppendUint16(nil, be.Uint16(to)+1)
 	}
+	if r.Space == store.CarrierIDs {
+		if err := s.emptyIDLog(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return query(ctx, s, func(v *view) ([]store.Entry, error) {
-		return scan(v, nil, span{from, to, r.Reverse, r.Limit}, func(key, value []byte) (store.Entry, error) {
+		return scan(v, nil, span{from, to, r.Reverse}, r.Limit, func(key, value []byte) (store.Entry, error) {
 			return decodeEntry(decodeEntryKey(key), value)
 		})
 	})
@@ -61,40 +88,35 @@ func (e *engine) checkEntries(writes []store.EntryWrite) error {
 			keys, versions = append(keys, w.Key), append(versions, w.Version)
 		}
 	}
-	if len(keys) == 0 {
-		return nil
-	}
-	return e.view(func(v *view) error {
-		entries, err := v.entries(keys)
-		for i := range entries {
-			if entries[i].Version != versions[i] {
-				return store.ErrConflict
-			}
+	entries, err := e.entries(keys)
+	for i := range entries {
+		if err == nil && entries[i].Version != versions[i] {
+			return store.ErrConflict
 		}
-		return err
-	})
+	}
+	return err
 }
 
 // writeEntries gives each entry the commit's number as its version, which so
 // never repeats. Those that expire in one second share one row of expiryTable.
-func (d *draft) writeEntries(writes []store.EntryWrite, commit uint64) {
+func (d *draft) writeEntries(writes []*store.EntryWrite) {
 	expiring := map[int64][]byte{}
-	d.order = sortedOrder(d.order, len(writes), func(i, j int) int { return compareKeys(writes[i].Key, writes[j].Key) })
-	for _, i := range d.order {
-		w := &writes[i]
-		d.key = entryKey(d.key[:0], w.Key)
+	slices.SortFunc(writes, func(a, b *store.EntryWrite) int { return compareKeys(a.Key, b.Key) })
+	for _, w := range writes {
 		if w.Delete {
+			d.key = entryKey(d.key[:0], w.Key)
 			d.delete(d.key)
-			continue
-		}
-		d.head = appendPair(d.head[:0], commit, uint64(w.Expires))
-		d.set(d.key, d.head, w.Value)
-		if w.Expires != 0 {
+		} else if d.setEntry(&w.Entry, d.commit); w.Expires != 0 {
 			expiring[w.Expires] = appendField(expiring[w.Expires], d.key)
 		}
 	}
 	for expires, keys := range expiring {
-		d.key = timeKey(d.key[:0], expiryTable, expires, commit)
+		d.key = timeKey(d.key[:0], expiryTable, expires, d.commit)
 		d.set(d.key, keys, nil)
 	}
+}
+
+func (d *draft) setEntry(entry *store.Entry, version uint64) {
+	d.key, d.head = entryKey(d.key[:0], entry.Key), appendPair(d.head[:0], version, uint64(entry.Expires))
+	d.set(d.key, d.head, entry.Value)
 }

@@ -10,18 +10,21 @@ import (
 )
 
 // The first byte of a key names its table. Numbers are big-endian, so that keys
-// sort by them. A row is a record's version, wake, queue and body.
+// sort by them.
 const (
 	claimsTable  = 'c' // commit number: changes to the claimed records
 	depthTable   = 'd' // queue: depth, lower bound of its ids
 	entryTable   = 'e' // space, name: version, expiry, value
+	idsTable     = 'i' // row number: recent carrier ids
+	liveTable    = 'l' // row number: those of them that are left, once any has gone
 	metaTable    = 'm' // name: number
 	counterTable = 'n' // name: sum
-	queueTable   = 'q' // queue, zero byte, id: row, without the queue
-	timerTable   = 't' // wake, id: nothing
-	waitingTable = 'w' // id: row, without the body if queueTable has it
+	parkedTable  = 'p' // group, commit number: page of records that wait in no queue
+	queueTable   = 'q' // queue, zero byte, id: version, wake, body
+	timerTable   = 't' // wake, group: nothing
+	rosterTable  = 'w' // group: roster
 	expiryTable  = 'x' // expiry, commit number: keys of entryTable
-	historyTable = 'z' // id: row
+	historyTable = 'z' // group, commit number: page
 )
 
 var (
@@ -34,17 +37,13 @@ var (
 	errDamaged = errors.New("the store holds a damaged value")
 )
 
-// stages pairs the stages that have a table with it, the likeliest to be looked up first.
-var stages = [...]struct {
-	stage store.Stage
-	table byte
-}{{store.Waiting, waitingTable}, {store.History, historyTable}}
-
 func nameKey(dst []byte, table byte, name string) []byte { return append(append(dst, table), name...) }
 
-func idKey(dst []byte, table byte, id protocol.ID) []byte {
-	return be.AppendUint64(append(dst, table), uint64(id))
+func serialKey(dst []byte, table byte, serial uint64) []byte {
+	return be.AppendUint64(append(dst, table), serial)
 }
+
+func idKey(dst []byte, table byte, id protocol.ID) []byte { return serialKey(dst, table, uint64(id)) }
 
 func queueKey(dst []byte, queue string, id protocol.ID) []byte {
 	return idKey(nameKey(dst, queueTable, queue), 0, id)
@@ -59,8 +58,10 @@ func entryKey(dst []byte, key store.Key) []byte {
 	return append(append(dst, entryTable, byte(key.Space)), key.Name...)
 }
 
-// idOf returns the id that ends a key.
-func idOf(key []byte) protocol.ID { return protocol.ID(be.Uint64(key[len(key)-8:])) }
+// serialOf returns the number that ends a key.
+func serialOf(key []byte) uint64 { return be.Uint64(key[len(key)-8:]) }
+
+func idOf(key []byte) protocol.ID { return protocol.ID(serialOf(key)) }
 
 // appendField writes bytes with their length before them.
 func appendField[T string | []byte](dst []byte, field T) []byte {
@@ -73,20 +74,6 @@ func cutField(data []byte) (field, rest []byte, err error) {
 		return nil, nil, errDamaged
 	}
 	return data[n : n+int(size)], data[n+int(size):], nil
-}
-
-// appendRowHead writes all of a row but the body.
-func appendRowHead(dst []byte, version uint32, wake int64, queue string) []byte {
-	return appendField(be.AppendUint64(be.AppendUint32(dst, version), uint64(wake)), queue)
-}
-
-func decodeRow(id protocol.ID, stage store.Stage, row []byte) (store.Record, error) {
-	if len(row) < 12 {
-		return store.Record{}, errDamaged
-	}
-	queue, body, err := cutField(row[12:])
-	place := store.Place{Stage: stage, Queue: string(queue), Wake: int64(be.Uint64(row[4:]))}
-	return store.Record{ID: id, Version: be.Uint32(row), Place: place, Body: own(body)}, err
 }
 
 func appendPair(dst []byte, a, b uint64) []byte { return be.AppendUint64(be.AppendUint64(dst, a), b) }

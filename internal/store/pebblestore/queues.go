@@ -55,9 +55,8 @@ func (q *queue) head(v *view, name string, limit int) (records []store.Record, e
 func queued(p store.Place) bool { return p.Stage == store.Waiting && p.Queue != "" }
 
 func decodeQueued(name string, id protocol.ID, row []byte) (store.Record, error) {
-	record, err := decodeRow(id, store.Waiting, row)
-	record.Queue = name
-	return record, err
+	version, wake, body, err := cutPair(row)
+	return (&waiter{id: id, version: uint32(version), wake: int64(wake), queue: name}).record(body), err
 }
 
 // queued appends a queue's records with ids in [from, to).
@@ -65,19 +64,17 @@ func (v *view) queued(dst []store.Record, name string, from, to protocol.ID, lim
 	if from >= to {
 		return dst, nil
 	}
-	keys := span{from: queueKey(nil, name, from), to: queueKey(nil, name, to), limit: limit}
-	return scan(v, dst, keys, func(key, row []byte) (store.Record, error) { return decodeQueued(name, idOf(key), row) })
+	keys := span{from: queueKey(nil, name, from), to: queueKey(nil, name, to)}
+	return scan(v, dst, keys, limit, func(key, row []byte) (store.Record, error) { return decodeQueued(name, idOf(key), row) })
 }
 
 func loadQueues(v *view) (map[string]*queue, error) {
 	queues := map[string]*queue{}
-	keys := span{from: []byte{depthTable}, to: []byte{depthTable + 1}, limit: math.MaxInt}
-	_, err := scan(v, nil, keys, func(key, value []byte) (struct{}, error) {
+	return queues, v.each(wholeTable(depthTable), func(key, value []byte) (bool, error) {
 		depth, first, _, err := cutPair(value)
 		queues[string(key[1:])] = &queue{depth: int64(depth), first: protocol.ID(first)}
-		return struct{}{}, err
+		return true, err
 	})
-	return queues, err
 }
 
 func (d *draft) move(name string) *move {
@@ -103,7 +100,7 @@ func (d *draft) dequeue(w *store.RecordWrite) {
 func (d *draft) enqueue(w *store.RecordWrite) {
 	if queued(w.Place) {
 		d.key = queueKey(d.key[:0], w.Queue, w.ID)
-		d.head = appendRowHead(d.head[:0], w.Version+1, w.Wake, "")
+		d.head = appendPair(d.head[:0], uint64(w.Version+1), uint64(w.Wake))
 		d.set(d.key, d.head, w.Body)
 		m := d.move(w.Queue)
 		m.change++

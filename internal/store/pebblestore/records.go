@@ -3,63 +3,42 @@ package pebblestore
 import (
 	"cmp"
 	"context"
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// writeRecords goes through the writes once for each table, in id order. A key
-// that stays is cancelled and set again, as draft.cancel requires.
-func (d *draft) writeRecords(writes []store.RecordWrite) {
-	d.order = d.order[:0]
+var errHistoryIsFinal = errors.New("a record that is history cannot be written")
+
+// writeRecords stores all but the claims.
+func (d *draft) writeRecords(v *view, writes []store.RecordWrite) error {
+	d.writes = d.writes[:0]
 	for i := range writes {
-		if w := &writes[i]; tabled(w.Stage) || tabled(w.Was.Stage) {
-			d.order = append(d.order, i)
+		w := &writes[i]
+		if inHistory(w.Was) {
+			return errHistoryIsFinal
+		}
+		if inHistory(w.Place) || w.Stage == store.Waiting || w.Was.Stage == store.Waiting {
+			d.writes = append(d.writes, w)
 		}
 	}
-	slices.SortFunc(d.order, func(i, j int) int { return cmp.Compare(writes[i].ID, writes[j].ID) })
-	for _, s := range stages {
-		for _, i := range d.order {
-			d.writeRow(&writes[i], s.stage, s.table)
+	slices.SortFunc(d.writes, func(a, b *store.RecordWrite) int { return cmp.Compare(a.ID, b.ID) })
+	for group, writes := range byGroup(d.writes, func(w *store.RecordWrite) protocol.ID { return w.ID }) {
+		d.writePage(historyTable, writes, inHistory)
+		if err := d.writeRoster(v, group, writes); err != nil {
+			return err
 		}
 	}
-	for _, step := range [...]func(*draft, *store.RecordWrite){
-		(*draft).dequeue, (*draft).enqueue, (*draft).stopTimer, (*draft).startTimer,
-	} {
-		for _, i := range d.order {
-			step(d, &writes[i])
-		}
+	for _, w := range d.writes {
+		d.dequeue(w)
 	}
-}
-
-func tabled(stage store.Stage) bool { return stage == store.Waiting || stage == store.History }
-
-func (d *draft) writeRow(w *store.RecordWrite, stage store.Stage, table byte) {
-	if w.Was.Stage != stage && w.Stage != stage {
-		return
+	for _, w := range d.writes {
+		d.enqueue(w)
 	}
-	d.key = idKey(d.key[:0], table, w.ID)
-	switch w.Was.Stage {
-	case store.History:
-		// Sweep may have been there first.
-		d.delete(d.key)
-	case stage:
-		d.cancel(d.key)
-	}
-	if w.Stage != stage {
-		return
-	}
-	var place store.Place
-	if stage == store.Waiting {
-		place = w.Place
-	}
-	d.head = appendRowHead(d.head[:0], w.Version+1, place.Wake, place.Queue)
-	if queued(place) {
-		d.set(d.key, d.head, nil)
-	} else {
-		d.set(d.key, d.head, w.Body)
-	}
+	return nil
 }
 
 // Records implements store.Reader.
@@ -68,53 +47,54 @@ func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record,
 }
 
 func (e *engine) records(ids []protocol.ID) ([]store.Record, error) {
-	records := make([]store.Record, len(ids))
-	look := func(c *claims) {
-		for i, id := range ids {
-			if held, ok := c.held[id]; ok {
-				records[i] = held.record(id)
-			}
-		}
-	}
-	return records, e.viewWith(look, func(v *view) error { return v.fill(records, ids) })
+	records := blanks(ids)
+	var claimed claims
+	err := e.viewWith(func() { claimed = e.claims }, func(v *view) error { return v.fill(records) })
+	claimed.fill(records)
+	return records, err
 }
 
-// fill reads those of the records that have no version yet. It finds no claimed one.
-func (v *view) fill(records []store.Record, ids []protocol.ID) error {
-	order := sortedOrder(nil, len(ids), func(i, j int) int { return cmp.Compare(ids[i], ids[j]) })
-	for _, s := range stages {
-		for _, i := range order {
-			if records[i].Version != 0 {
-				continue
+func byID(a, b store.Record) int { return cmp.Compare(a.ID, b.ID) }
+
+// blanks returns records that have only their ids.
+func blanks(ids []protocol.ID) []store.Record {
+	records := make([]store.Record, len(ids))
+	for i, id := range ids {
+		records[i].ID = id
+	}
+	return records
+}
+
+// blanksAmong returns the records that have no version yet, in id order.
+func blanksAmong(records []store.Record) (missing []*store.Record) {
+	for i := range records {
+		if records[i].Version == 0 {
+			missing = append(missing, &records[i])
+		}
+	}
+	slices.SortFunc(missing, func(a, b *store.Record) int { return cmp.Compare(a.ID, b.ID) })
+	return missing
+}
+
+// complete puts a record in place of each blank for it.
+func complete(missing []*store.Record, r *store.Record) {
+	i, _ := slices.BinarySearchFunc(missing, r.ID, func(blank *store.Record, id protocol.ID) int { return cmp.Compare(blank.ID, id) })
+	for ; i < len(missing) && missing[i].ID == r.ID; i++ {
+		*missing[i] = *r
+	}
+}
+
+// fill completes the blanks that are waiting or history.
+func (v *view) fill(records []store.Record) error {
+	for _, find := range [...]func(protocol.ID, slots, func(store.Record)) error{v.findWaiting, v.findHistory} {
+		for group, missing := range byGroup(blanksAmong(records), func(r *store.Record) protocol.ID { return r.ID }) {
+			var wanted slots
+			for _, r := range missing {
+				wanted |= slotOf(r.ID)
 			}
-			records[i].ID = ids[i]
-			v.key = idKey(v.key[:0], s.table, ids[i])
-			row, found, err := v.get(v.key)
-			if found {
-				records[i], err = decodeRow(ids[i], s.stage, row)
-			}
-			if err != nil {
+			if err := find(group, wanted, func(r store.Record) { complete(missing, &r) }); err != nil {
 				return err
 			}
-		}
-	}
-	return v.fetchBodies(records)
-}
-
-// fetchBodies completes the records whose bodies are kept in their queues.
-func (v *view) fetchBodies(records []store.Record) error {
-	for i := range records {
-		r := &records[i]
-		if !queued(r.Place) {
-			continue
-		}
-		v.key = queueKey(v.key[:0], r.Queue, r.ID)
-		row, _, err := v.get(v.key)
-		if err != nil {
-			return err
-		}
-		if *r, err = decodeQueued(r.Queue, r.ID, row); err != nil {
-			return err
 		}
 	}
 	return nil
@@ -123,30 +103,35 @@ func (v *view) fetchBodies(records []store.Record) error {
 // ScanRecords implements store.Reader.
 func (s *Store) ScanRecords(ctx context.Context, r store.RecordRange) ([]store.Record, error) {
 	return ask(ctx, s, func(e *engine) (records []store.Record, err error) {
-		look := func(c *claims) { records = c.between(r.From, r.To) }
-		err = e.viewWith(look, func(v *view) (err error) {
-			records, err = v.mergeRange(records, r)
-			return err
+		var claimed claims
+		err = e.viewWith(func() { claimed = e.claims }, func(v *view) error {
+			waiting, waitingErr := v.waitingIn(r)
+			history, historyErr := v.historyIn(r)
+			records = slices.Concat(claimed.in(r), waiting, history)
+			slices.SortFunc(records, byID)
+			if r.Reverse {
+				slices.Reverse(records)
+			}
+			records = records[:min(len(records), max(r.Limit, 0))]
+			return errors.Join(waitingErr, historyErr, v.fill(records))
 		})
 		return records, err
 	})
 }
 
-// mergeRange returns the first records of a range, among the tables' and those given.
-func (v *view) mergeRange(records []store.Record, r store.RecordRange) (_ []store.Record, err error) {
-	for _, s := range stages {
-		keys := span{idKey(nil, s.table, r.From), idKey(nil, s.table, r.To), r.Reverse, r.Limit}
-		records, err = scan(v, records, keys, func(key, row []byte) (store.Record, error) {
-			return decodeRow(idOf(key), s.stage, row)
-		})
-		if err != nil {
-			return nil, err
+// scanGroups gathers from the keys of a range, in whole groups, until it has its limit.
+func scanGroups(
+	v *view, table byte, r store.RecordRange, gather func([]store.Record, protocol.ID, []byte) ([]store.Record, error),
+) (records []store.Record, err error) {
+	keys := span{from: idKey(nil, table, groupOf(r.From)), to: pageKey(nil, table, groupOf(r.To), math.MaxUint64), reverse: r.Reverse}
+	var last protocol.ID
+	err = v.each(keys, func(key, value []byte) (more bool, err error) {
+		if len(records) >= r.Limit && groupAt(key) != last {
+			return false, nil
 		}
-	}
-	slices.SortFunc(records, func(a, b store.Record) int { return cmp.Compare(a.ID, b.ID) })
-	if r.Reverse {
-		slices.Reverse(records)
-	}
-	records = records[:min(len(records), max(r.Limit, 0))]
-	return records, v.fetchBodies(records)
+		last = groupAt(key)
+		records, err = gather(records, last, value)
+		return true, err
+	})
+	return records, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 )
 
 // format is the version of the layout in keys.go.
-const format = 1
+const format = 2
 
 var errClosed = errors.New("the store is closed")
 
@@ -121,7 +122,8 @@ func (s *Store) start() error {
 	if err != nil {
 		return err
 	}
-	s.orphans.claims = e.claims.between(0, lastID)
+	s.orphans.claims = e.claims.in(store.RecordRange{To: lastID})
+	slices.SortFunc(s.orphans.claims, byID)
 	if err := s.countStart(e); err != nil {
 		return errors.Join(err, e.db.Close())
 	}
@@ -138,6 +140,7 @@ func (s *Store) countStart(e *engine) error {
 			return err
 		}
 		s.code = uint16((starts + 1) % protocol.Codes)
+		e.newDraft()
 		e.draft.setNumber(startsKey, starts+1)
 		e.draft.setNumber(formatKey, format)
 		return e.apply()
@@ -146,8 +149,8 @@ func (s *Store) countStart(e *engine) error {
 
 func checkFormat(v *view) error {
 	found, err := v.number(formatKey)
-	if found > format {
-		return fmt.Errorf("its data has format %d, and this program reads up to format %d: run a newer Shortwire", found, format)
+	if found != 0 && found != format {
+		return fmt.Errorf("its data has format %d, and this program reads format %d: run the Shortwire that wrote it", found, format)
 	}
 	return err
 }

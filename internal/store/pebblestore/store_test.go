@@ -95,7 +95,7 @@ func TestRefusesANewerFormat(t *testing.T) {
 	}))
 	require.NoError(t, s.Close())
 	_, err := Open("data", Options{FS: fs})
-	require.ErrorContains(t, err, "has format 2, and this program reads up to format 1")
+	require.ErrorContains(t, err, "has format 3, and this program reads format 2")
 }
 
 func TestRefusesASecondProcess(t *testing.T) {

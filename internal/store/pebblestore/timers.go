@@ -1,7 +1,9 @@
 package pebblestore
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -12,18 +14,18 @@ import (
 // seek without limit would cross every timer that was stopped early.
 const lookAhead = 1000
 
-// timer is a position in timerTable.
+// timer is a position in timerTable: a roster's earliest wake.
 type timer struct {
-	wake int64
-	id   protocol.ID
+	wake  int64
+	group protocol.ID
 }
 
 var noTimer = timer{wake: math.MaxInt64}
 
-func (t timer) key(dst []byte) []byte { return timeKey(dst, timerTable, t.wake, uint64(t.id)) }
+func (t timer) key(dst []byte) []byte { return timeKey(dst, timerTable, t.wake, uint64(t.group)) }
 
 func (t timer) orEarlier(other timer) timer {
-	if other.wake < t.wake || other.wake == t.wake && other.id < t.id {
+	if other.wake < t.wake || other.wake == t.wake && other.group < t.group {
 		return other
 	}
 	return t
@@ -33,21 +35,15 @@ func decodeTimer(key, _ []byte) (timer, error) {
 	return timer{int64(be.Uint64(key[1:])), idOf(key)}, nil
 }
 
-func timed(p store.Place) bool { return p.Stage == store.Waiting && p.Wake != 0 }
-
-func (d *draft) stopTimer(w *store.RecordWrite) {
-	if timed(w.Was) {
-		d.key = timer{w.Was.Wake, w.ID}.key(d.key[:0])
+func (d *draft) moveTimer(from, to timer) {
+	if from != to && from != noTimer {
+		d.key = from.key(d.key[:0])
 		d.cancel(d.key)
 	}
-}
-
-func (d *draft) startTimer(w *store.RecordWrite) {
-	if timed(w.Place) {
-		t := timer{max(w.Wake, 0), w.ID}
-		d.key = t.key(d.key[:0])
+	if from != to && to != noTimer {
+		d.key = to.key(d.key[:0])
 		d.set(d.key, nil, nil)
-		d.firstTimer = d.firstTimer.orEarlier(t)
+		d.firstTimer = d.firstTimer.orEarlier(to)
 	}
 }
 
@@ -58,34 +54,58 @@ func (t tx) Due(now time.Time, limit int) (due []store.Record, err error) {
 			return nil
 		}
 		return e.view(func(v *view) error {
-			ids, err := e.dueIDs(v, now.UnixMilli(), limit)
+			timers, err := e.dueTimers(v, now.UnixMilli(), limit)
 			if err == nil {
-				due = make([]store.Record, len(ids))
-				err = v.fill(due, ids)
+				due, err = v.earliest(timers, now.UnixMilli(), limit)
 			}
-			return err
+			return cmp.Or(err, v.fill(due))
 		})
 	})
 	return due, err
 }
 
-// dueIDs also raises firstTimer, and so needs heads locked.
-func (e *engine) dueIDs(v *view, now int64, limit int) ([]protocol.ID, error) {
+// dueTimers also raises firstTimer, and so needs heads locked.
+func (e *engine) dueTimers(v *view, now int64, limit int) ([]timer, error) {
 	future, horizon := timer{wake: now + 1}, timer{wake: now + lookAhead}
-	timers, err := scan(v, nil, span{from: e.firstTimer.key(nil), to: future.key(nil), limit: limit}, decodeTimer)
-	ids := make([]protocol.ID, len(timers))
-	for i, t := range timers {
-		ids[i] = t.id
-	}
-	if err == nil && len(timers) == 0 {
-		timers, err = scan(v, nil, span{from: future.key(nil), to: horizon.key(nil), limit: 1}, decodeTimer)
+	due, err := scan(v, nil, span{from: e.firstTimer.key(nil), to: future.key(nil)}, limit, decodeTimer)
+	next := due
+	if err == nil && len(due) == 0 {
+		next, err = scan(v, nil, span{from: future.key(nil), to: horizon.key(nil)}, 1, decodeTimer)
 	}
 	if err != nil {
 		return nil, err
 	}
 	e.firstTimer = horizon
-	if len(timers) > 0 {
-		e.firstTimer = timers[0]
+	if len(next) > 0 {
+		e.firstTimer = next[0]
 	}
-	return ids, nil
+	return due, nil
+}
+
+// earliest returns blanks for the first records to wake, among those of some timers' rosters.
+func (v *view) earliest(timers []timer, until int64, limit int) (due []store.Record, _ error) {
+	trim := func() {
+		slices.SortFunc(due, func(a, b store.Record) int { return cmp.Compare(a.Wake, b.Wake) })
+		due = due[:min(len(due), limit)]
+	}
+	for _, t := range timers {
+		if t.wake > until {
+			break
+		}
+		all, err := v.roster(t.group)
+		if err != nil {
+			return nil, err
+		}
+		for i := range all {
+			if w := &all[i]; w.wake != 0 && w.wake <= until {
+				due = append(due, store.Record{ID: w.id, Place: store.Place{Wake: w.wake}})
+			}
+		}
+		if len(due) >= 2*limit {
+			trim()
+			until = due[limit-1].Wake - 1
+		}
+	}
+	trim()
+	return due, nil
 }

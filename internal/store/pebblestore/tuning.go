@@ -63,7 +63,7 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 	if len(start) > 1 && start[0] == entryTable {
 		return policy, be.AppendUint16(nil, be.Uint16(start)+1), nil
 	}
-	for _, boundary := range [...]byte{entryTable, queueTable, timerTable, waitingTable, expiryTable, historyTable} {
+	for _, boundary := range [...]byte{entryTable, idsTable, liveTable, parkedTable, queueTable, timerTable, rosterTable, expiryTable, historyTable} {
 		if len(start) == 0 || start[0] < boundary {
 			return policy, []byte{boundary}, nil
 		}
@@ -76,7 +76,7 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 // deep enough to be compacted, yet each in a new sublevel, which every read pays for.
 func (d *draft) markTops() {
 	for _, prefix := range [][]byte{
-		{waitingTable}, {historyTable}, {entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
+		{idsTable}, {parkedTable}, {rosterTable}, {historyTable}, {entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
 	} {
 		d.delete(append(prefix, top...))
 	}

@@ -2,6 +2,7 @@ package pebblestore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 
@@ -10,6 +11,8 @@ import (
 
 // view reads the data as it was at one moment, through one iterator.
 type view struct {
+	db *pebble.DB
+	// iter is nil until the first read, which sets the moment.
 	iter    *pebble.Iterator
 	bounded bool
 	// key is scratch space.
@@ -18,21 +21,29 @@ type view struct {
 
 func (e *engine) view(read func(*view) error) error { return e.viewWith(nil, read) }
 
-// viewWith first lets look see the claims, as they are at the view's moment.
-func (e *engine) viewWith(look func(*claims), read func(*view) error) error {
+// viewWith first lets look see what the engine has in memory, as it is at the view's moment.
+func (e *engine) viewWith(look func(), read func(*view) error) (err error) {
+	v := &view{db: e.db}
 	if look != nil {
 		e.settled.RLock()
-		look(&e.claims)
-	}
-	iter, err := e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
-	if look != nil {
+		look()
+		err = v.open()
 		e.settled.RUnlock()
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = read(v)
 	}
-	err = read(&view{iter: iter})
-	return errors.Join(err, iter.Close())
+	if v.iter != nil {
+		err = errors.Join(err, v.iter.Close())
+	}
+	return err
+}
+
+func (v *view) open() (err error) {
+	if v.iter == nil {
+		v.iter, err = v.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	}
+	return err
 }
 
 // ask returns what read finds in a sound engine.
@@ -61,6 +72,9 @@ func query[T any](ctx context.Context, s *Store, read func(*view) (T, error)) (T
 // get returns a key's value, which lasts until the next read. It is quickest
 // when keys come in rising order.
 func (v *view) get(key []byte) (value []byte, found bool, err error) {
+	if err := v.open(); err != nil {
+		return nil, false, err
+	}
 	if v.bounded {
 		v.iter.SetBounds(nil, nil)
 		v.bounded = false
@@ -74,6 +88,15 @@ func (v *view) get(key []byte) (value []byte, found bool, err error) {
 	return value, err == nil, err
 }
 
+// require is get, for a key that another refers to.
+func (v *view) require(key []byte) ([]byte, error) {
+	value, found, err := v.get(key)
+	if !found {
+		return nil, cmp.Or(err, errDamaged)
+	}
+	return value, nil
+}
+
 // number returns a key's number, or 0.
 func (v *view) number(key []byte) (uint64, error) {
 	value, found, err := v.get(key)
@@ -83,18 +106,19 @@ func (v *view) number(key []byte) (uint64, error) {
 	return decodeNumber(value)
 }
 
-// span selects up to limit keys in [from, to).
+// span selects the keys in [from, to).
 type span struct {
 	from, to []byte
 	reverse  bool
-	limit    int
 }
 
-// scan appends what decode makes of each key of a span. It does not step past
-// the last one wanted, where tombstones may lie.
-func scan[T any](v *view, dst []T, s span, decode func(key, value []byte) (T, error)) ([]T, error) {
-	if s.limit <= 0 || bytes.Compare(s.from, s.to) >= 0 {
-		return dst, nil
+func wholeTable(table byte) span { return span{from: []byte{table}, to: []byte{table + 1}} }
+
+// each visits the keys of a span for as long as visit wants more. It does not step
+// past the last one wanted, where tombstones may lie.
+func (v *view) each(s span, visit func(key, value []byte) (more bool, _ error)) error {
+	if err := v.open(); err != nil || bytes.Compare(s.from, s.to) >= 0 {
+		return err
 	}
 	v.iter.SetBounds(s.from, s.to)
 	v.bounded = true
@@ -102,17 +126,30 @@ func scan[T any](v *view, dst []T, s span, decode func(key, value []byte) (T, er
 	if s.reverse {
 		first, next = v.iter.Last, v.iter.Prev
 	}
-	for left, ok := s.limit, first(); ok; ok = left > 0 && next() {
+	for ok := first(); ok; ok = next() {
 		value, err := v.iter.ValueAndErr()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		item, err := decode(v.iter.Key(), value)
-		if err != nil {
-			return nil, err
+		if more, err := visit(v.iter.Key(), value); !more || err != nil {
+			return err
 		}
-		dst = append(dst, item)
-		left--
 	}
-	return dst, v.iter.Error()
+	return v.iter.Error()
+}
+
+// scan appends what decode makes of up to limit keys of a span.
+func scan[T any](v *view, dst []T, s span, limit int, decode func(key, value []byte) (T, error)) ([]T, error) {
+	if limit <= 0 {
+		return dst, nil
+	}
+	err := v.each(s, func(key, value []byte) (bool, error) {
+		item, err := decode(key, value)
+		dst, limit = append(dst, item), limit-1
+		return limit > 0, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dst, nil
 }
