@@ -76,7 +76,7 @@ func (r *round) loadEntries(keys []store.Key) {
 			missing = append(missing, key)
 		}
 	}
-	if len(missing) == 0 || !r.mayRead() {
+	if len(missing) == 0 || !r.mayReadEntries(missing) {
 		return
 	}
 	found, err := r.store.Entries(r.ctx, missing)

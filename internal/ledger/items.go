@@ -111,7 +111,7 @@ func (r *round) loadItems(ids []protocol.ID) {
 			missing = append(missing, id)
 		}
 	}
-	if len(missing) == 0 || !r.mayRead() {
+	if len(missing) == 0 || !r.mayReadRecords(missing) {
 		return
 	}
 	records, err := r.store.Records(r.ctx, missing)

@@ -31,6 +31,9 @@ type round struct {
 	arrivals []arrival
 	keys     []store.Key
 	wanted   []protocol.ID
+
+	askedIDs  map[protocol.ID]struct{}
+	askedKeys map[store.Key]struct{}
 }
 
 // prepare applies a commit's jobs to memory, as if the commit had succeeded, and
@@ -80,15 +83,6 @@ func (r *round) fail(err error) {
 	if r.err == nil {
 		r.err = err
 	}
-}
-
-// mayRead must be asked before each read. It waits for the commit before this
-// one, whose writes memory no longer has.
-func (r *round) mayRead() bool {
-	if r.err == nil {
-		r.fail(r.awaitFlight())
-	}
-	return r.err == nil
 }
 
 // keep moves the ledger's memory on to how it will be after the commit.

@@ -24,11 +24,12 @@ type engine struct {
 	counters map[string]int64
 	draft    draft
 
-	// settled is held from applying a draft until these have followed it, so that a
-	// reader sees memory and Pebble agree.
-	settled sync.RWMutex
-	claims  claims
-	ids     idLog
+	// settled guards what readers see. While a commit is being written, that is
+	// beforeCommit, and memory has yet to follow.
+	settled      sync.RWMutex
+	beforeCommit *pebble.Iterator
+	claims       claims
+	ids          idLog
 
 	// heads guards the lower bounds. A reader holds it from before it opens its
 	// iterator until it has raised a bound, and a commit lowers bounds after it is
@@ -92,13 +93,28 @@ func (e *engine) apply() error {
 	}
 	e.commits++
 	e.draft.setNumber(commitsKey, e.commits)
+	if err := e.applyUnseen(); err != nil {
+		e.fuse.blow(err)
+	}
+	return e.fuse.failure()
+}
+
+func (e *engine) applyUnseen() error {
+	e.settled.Lock()
+	before, err := e.newIter()
+	e.beforeCommit = before
+	e.settled.Unlock()
+	if err != nil {
+		return err
+	}
+
+	err = e.db.Apply(e.draft.batch, pebble.Sync)
+
 	e.settled.Lock()
 	defer e.settled.Unlock()
-	if err := e.db.Apply(e.draft.batch, pebble.Sync); err != nil {
-		e.fuse.blow(err)
-	} else {
+	if e.beforeCommit = nil; err == nil {
 		e.claims = e.draft.claims
 		e.ids.follow(&e.draft.ids)
 	}
-	return e.fuse.failure()
+	return errors.Join(err, before.Close())
 }

@@ -26,12 +26,8 @@ func (e *engine) entries(keys []store.Key) ([]store.Entry, error) {
 	for i, key := range keys {
 		entries[i].Key = key
 	}
-	var look func()
 	var logged []candidate
-	// Other spaces need not wait for a commit that is being synced.
-	if slices.ContainsFunc(keys, func(key store.Key) bool { return key.Space == store.CarrierIDs }) {
-		look = func() { logged = e.ids.candidates(entries) }
-	}
+	look := func() { logged = e.ids.candidates(entries) }
 	return entries, e.viewWith(look, func(v *view) error { return cmp.Or(v.fillFromLog(logged), v.fillFromTable(entries)) })
 }
 
@@ -60,20 +56,24 @@ func (v *view) fillFromTable(entries []store.Entry) error {
 
 // ScanEntries implements store.Reader.
 func (s *Store) ScanEntries(ctx context.Context, r store.EntryRange) ([]store.Entry, error) {
-	from, to := entryKey(nil, store.Key{Space: r.Space, Name: r.From}), entryKey(nil, store.Key{Space: r.Space, Name: r.To})
-	if r.To == "" {
-		to = be.AppendUint16(nil, be.Uint16(to)+1)
-	}
 	if r.Space == store.CarrierIDs {
 		if err := s.emptyIDLog(ctx); err != nil {
 			return nil, err
 		}
 	}
 	return query(ctx, s, func(v *view) ([]store.Entry, error) {
-		return scan(v, nil, span{from, to, r.Reverse}, r.Limit, func(key, value []byte) (store.Entry, error) {
+		return scan(v, nil, spaceSpan(r), r.Limit, func(key, value []byte) (store.Entry, error) {
 			return decodeEntry(decodeEntryKey(key), value)
 		})
 	})
+}
+
+func spaceSpan(r store.EntryRange) span {
+	from, to := entryKey(nil, store.Key{Space: r.Space, Name: r.From}), entryKey(nil, store.Key{Space: r.Space, Name: r.To})
+	if r.To == "" {
+		to = be.AppendUint16(nil, be.Uint16(to)+1)
+	}
+	return span{from, to, r.Reverse}
 }
 
 func decodeEntryKey(key []byte) store.Key {
@@ -87,6 +87,9 @@ func (e *engine) checkEntries(writes []store.EntryWrite) error {
 		if w := &writes[i]; w.Checked {
 			keys, versions = append(keys, w.Key), append(versions, w.Version)
 		}
+	}
+	if len(keys) == 0 {
+		return nil
 	}
 	entries, err := e.entries(keys)
 	for i := range entries {

@@ -3,7 +3,6 @@ package pebblestore
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math/bits"
 	"slices"
 	"time"
@@ -29,12 +28,12 @@ const (
 // Instead they are appended to rows, and memory has the place of each under a hash of
 // its name. An entry whose hash is taken goes to entryTable. None is ever in both.
 type idLog struct {
-	places map[uint32]idPlace
+	places places
 	// rows[0] has the number first, and is never empty.
 	rows  []idRow
 	first uint64
-	// peak is the most that places has held.
-	peak int
+	// tabled belongs to whoever has the turn to write.
+	tabled tabledIDs
 }
 
 // idPlace is a row's number times idsPerRow, plus a slot in it, cut to 32 bits.
@@ -99,14 +98,13 @@ func (s slots) all(yield func(int) bool) {
 }
 
 func (l *idLog) load(v *view) error {
-	l.places = map[uint32]idPlace{}
 	thinned := map[uint64]slots{}
 	err := v.each(wholeTable(liveTable), func(key, value []byte) (bool, error) {
 		live, err := decodeNumber(value)
 		thinned[serialOf(key)] = slots(live)
 		return true, err
 	})
-	if err != nil {
+	if err = cmp.Or(err, l.tabled.survey(v)); err != nil {
 		return err
 	}
 	var ids loggedIDs
@@ -120,7 +118,7 @@ func (l *idLog) load(v *view) error {
 		}
 		l.rows = append(append(l.rows, make([]idRow, row-l.end())...), ids.idRow)
 		for slot := range ids.live.all {
-			l.places[hashOf(string(ids.names[slot]))] = placeOf(row, slot)
+			l.places.add(hashOf(string(ids.names[slot])), placeOf(row, slot))
 		}
 		return true, err
 	})
@@ -133,13 +131,19 @@ type candidate struct {
 	slot  int
 }
 
-func (l *idLog) candidates(entries []store.Entry) (found []candidate) {
+func (l *idLog) candidates(entries []store.Entry) []candidate {
+	asked, hashes := make([]*store.Entry, 0, len(entries)), make([]uint32, 0, len(entries))
 	for i := range entries {
 		if e := &entries[i]; e.Space == store.CarrierIDs {
-			if place, ok := l.places[hashOf(e.Name)]; ok {
-				row, slot := l.locate(place)
-				found = append(found, candidate{e, row, slot})
-			}
+			asked, hashes = append(asked, e), append(hashes, hashOf(e.Name))
+		}
+	}
+	l.places.warm(hashes)
+	found := make([]candidate, 0, len(asked))
+	for i, hash := range hashes {
+		if place, ok := l.places.get(hash); ok {
+			row, slot := l.locate(place)
+			found = append(found, candidate{asked[i], row, slot})
 		}
 	}
 	return found
@@ -164,18 +168,16 @@ func (v *view) fillFromLog(candidates []candidate) error {
 // follow brings memory up to date with a draft that has been applied.
 func (l *idLog) follow(d *idDraft) {
 	for _, hash := range d.gone {
-		delete(l.places, hash)
+		l.places.remove(hash)
 	}
-	maps.Copy(l.places, d.placed)
+	for hash, place := range d.placed {
+		l.places.add(hash, place)
+	}
 	for row, ended := range d.ended {
 		l.row(row).live &^= ended
 	}
 	for l.rows = append(l.rows, d.rows...); len(l.rows) > 0 && l.rows[0].live == 0; l.first++ {
 		l.rows = l.rows[1:]
-	}
-	// A map never shrinks by itself.
-	if l.peak = max(l.peak, len(l.places)); l.peak > 1<<16 && len(l.places) < l.peak/16 {
-		l.places, l.peak = maps.Collect(maps.All(l.places)), 0
 	}
 }
 

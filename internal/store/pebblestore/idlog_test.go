@@ -73,8 +73,8 @@ func TestCarrierIDsFollowAPlainMap(t *testing.T) {
 				s = open(t, "data", fs)
 			}
 		}
-		require.NotEmpty(t, s.engine.ids.places)
-		require.Less(t, len(s.engine.ids.places), len(want), "some have left the log")
+		require.Positive(t, s.engine.ids.places.count)
+		require.Less(t, s.engine.ids.places.count, len(want), "some have left the log")
 
 		scanned, err := s.ScanEntries(t.Context(), store.EntryRange{Space: store.CarrierIDs, Limit: len(keys)})
 		require.NoError(t, err)
@@ -110,7 +110,7 @@ func TestWhatHasFinishedWaitingLeavesNoKeys(t *testing.T) {
 	}
 	require.Equal(t, "m", tablesInUse(t, s))
 	require.Empty(t, s.engine.ids.rows)
-	require.Empty(t, s.engine.ids.places)
+	require.Zero(t, s.engine.ids.places.count)
 }
 
 func tablesInUse(t *testing.T, s *Store) string {

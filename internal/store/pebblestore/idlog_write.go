@@ -8,6 +8,9 @@ import (
 
 // idDraft is what a draft does to the idLog.
 type idDraft struct {
+	// writes are the batch's for carrier ids, and hashes those of their names.
+	writes []*store.EntryWrite
+	hashes []uint32
 	// gone has the hashes of the entries that leave, and ended their slots in each row.
 	gone  []uint32
 	ended map[uint64]slots
@@ -23,55 +26,66 @@ func (d *idDraft) reset() {
 	}
 	clear(d.ended)
 	clear(d.placed)
-	d.gone, d.rows = d.gone[:0], d.rows[:0]
+	d.writes, d.hashes, d.gone, d.rows = d.writes[:0], d.hashes[:0], d.gone[:0], d.rows[:0]
 }
 
 // logIDs drafts the writes that the log takes, and returns those that are left for entryTable.
-func (e *engine) logIDs(v *view, writes []store.EntryWrite) ([]*store.EntryWrite, error) {
+func (e *engine) logIDs(v *view, writes []store.EntryWrite) (left []*store.EntryWrite, err error) {
 	d, now := &e.draft, time.Now()
-	var left []*store.EntryWrite
-	var fresh []store.Entry
 	for i := range writes {
-		w := &writes[i]
-		if w.Space != store.CarrierIDs {
+		if w := &writes[i]; w.Space == store.CarrierIDs {
+			d.ids.writes, d.ids.hashes = append(d.ids.writes, w), append(d.ids.hashes, hashOf(w.Name))
+		} else {
 			left = append(left, w)
-			continue
-		}
-		hash := hashOf(w.Name)
-		wasLogged, taken, err := e.unlog(v, w, hash)
-		if err != nil {
-			return nil, err
-		}
-		switch _, placed := d.ids.placed[hash]; {
-		case w.Delete && wasLogged:
-		case w.Delete || taken || placed || w.Expires != 0:
-			left = append(left, w)
-		default:
-			if d.appendID(&e.ids, w, hash, now); !wasLogged {
-				fresh = append(fresh, store.Entry{Key: w.Key})
-			}
 		}
 	}
-	d.writeIDRow(&e.ids)
-	// A carrier may give an id again, and the older entry must not outlive the new one.
-	if err := v.fillFromTable(fresh); err != nil {
+	if e.ids.tabled.added >= resurveyAfter {
+		err = e.ids.tabled.survey(v)
+	}
+	e.ids.places.warm(d.ids.hashes)
+	for i := 0; i < len(d.ids.writes) && err == nil; i++ {
+		left, err = e.logID(v, d.ids.writes[i], d.ids.hashes[i], now, left)
+	}
+	if err != nil {
 		return nil, err
 	}
-	for _, older := range fresh {
-		if older.Version != 0 {
-			left = append(left, &store.EntryWrite{Entry: older, Delete: true})
-		}
-	}
+	d.writeIDRow(&e.ids)
 	// Rows leave faster than they come, yet few enough to keep the commit short.
-	crowded := len(e.ids.places) > mostLoggedIDs || len(e.ids.rows) > mostIDRows
+	crowded := e.ids.places.count > mostLoggedIDs || len(e.ids.rows) > mostIDRows
 	return left, e.finishIDs(v, 2*len(d.ids.rows)+4, func(row *idRow) bool {
 		return crowded || row.made < now.Add(-idLogLife).Unix()
 	})
 }
 
+// logID drafts one write, and adds to left what that leaves for entryTable.
+func (e *engine) logID(v *view, w *store.EntryWrite, hash uint32, now time.Time, left []*store.EntryWrite) ([]*store.EntryWrite, error) {
+	wasLogged, taken, err := e.unlog(v, w, hash)
+	switch {
+	case err != nil || w.Delete && wasLogged:
+		return left, err
+	case w.Delete:
+		return append(left, w), nil
+	}
+	if _, placed := e.draft.ids.placed[hash]; taken || placed || w.Expires != 0 {
+		e.ids.tabled.add(hash)
+		return append(left, w), nil
+	}
+	e.draft.appendID(&e.ids, w, hash, now)
+	if wasLogged || !e.ids.tabled.mayHave(hash) {
+		return left, nil
+	}
+	// A carrier may give an id again, and the older entry must not outlive the new one.
+	v.key = entryKey(v.key[:0], w.Key)
+	_, older, err := v.get(v.key)
+	if older {
+		left = append(left, &store.EntryWrite{Entry: store.Entry{Key: w.Key}, Delete: true})
+	}
+	return left, err
+}
+
 // unlog ends the logged entry that a write names. taken says that its hash is another's.
 func (e *engine) unlog(v *view, w *store.EntryWrite, hash uint32) (wasLogged, taken bool, _ error) {
-	place, ok := e.ids.places[hash]
+	place, ok := e.ids.places.get(hash)
 	if !ok {
 		return false, false, nil
 	}
@@ -129,7 +143,9 @@ func (e *engine) finishIDs(v *view, limit int, due func(*idRow) bool) error {
 		for slot := range live.all {
 			key := store.Key{Space: store.CarrierIDs, Name: string(ids.names[slot])}
 			d.setEntry(&store.Entry{Key: key, Value: ids.values[slot]}, ids.version)
-			d.ids.gone = append(d.ids.gone, hashOf(key.Name))
+			hash := hashOf(key.Name)
+			d.ids.gone = append(d.ids.gone, hash)
+			log.tabled.add(hash)
 		}
 		d.ids.ended[row] |= live
 	}

@@ -9,41 +9,35 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// view reads the data as it was at one moment, through one iterator.
+// view reads the data as it was at one moment, through one iterator. It never sees
+// a commit that has yet to be synced, and never waits for one.
 type view struct {
-	db *pebble.DB
-	// iter is nil until the first read, which sets the moment.
 	iter    *pebble.Iterator
 	bounded bool
 	// key is scratch space.
 	key []byte
 }
 
-func (e *engine) view(read func(*view) error) error { return e.viewWith(nil, read) }
+func (e *engine) view(read func(*view) error) error { return e.viewWith(func() {}, read) }
 
 // viewWith first lets look see what the engine has in memory, as it is at the view's moment.
-func (e *engine) viewWith(look func(), read func(*view) error) (err error) {
-	v := &view{db: e.db}
-	if look != nil {
-		e.settled.RLock()
-		look()
-		err = v.open()
-		e.settled.RUnlock()
+func (e *engine) viewWith(look func(), read func(*view) error) error {
+	e.settled.RLock()
+	look()
+	iter, err := e.newIter()
+	e.settled.RUnlock()
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = read(v)
-	}
-	if v.iter != nil {
-		err = errors.Join(err, v.iter.Close())
-	}
-	return err
+	return errors.Join(read(&view{iter: iter}), iter.Close())
 }
 
-func (v *view) open() (err error) {
-	if v.iter == nil {
-		v.iter, err = v.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+// newIter needs settled locked.
+func (e *engine) newIter() (*pebble.Iterator, error) {
+	if e.beforeCommit != nil {
+		return e.beforeCommit.Clone(pebble.CloneOptions{})
 	}
-	return err
+	return e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
 }
 
 // ask returns what read finds in a sound engine.
@@ -72,9 +66,6 @@ func query[T any](ctx context.Context, s *Store, read func(*view) (T, error)) (T
 // get returns a key's value, which lasts until the next read. It is quickest
 // when keys come in rising order.
 func (v *view) get(key []byte) (value []byte, found bool, err error) {
-	if err := v.open(); err != nil {
-		return nil, false, err
-	}
 	if v.bounded {
 		v.iter.SetBounds(nil, nil)
 		v.bounded = false
@@ -117,8 +108,8 @@ func wholeTable(table byte) span { return span{from: []byte{table}, to: []byte{t
 // each visits the keys of a span for as long as visit wants more. It does not step
 // past the last one wanted, where tombstones may lie.
 func (v *view) each(s span, visit func(key, value []byte) (more bool, _ error)) error {
-	if err := v.open(); err != nil || bytes.Compare(s.from, s.to) >= 0 {
-		return err
+	if bytes.Compare(s.from, s.to) >= 0 {
+		return nil
 	}
 	v.iter.SetBounds(s.from, s.to)
 	v.bounded = true
