@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -25,12 +26,13 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 		ReadOnly:           e.readOnly,
 		Logger:             pebbleLog{log},
 		EventListener:      e.listener(log),
-		FormatMajorVersion: pebble.FormatTableFormatV6,
+		FormatMajorVersion: pebble.FormatValueSeparation,
 
 		CacheSize:                   cacheSize,
 		MemTableSize:                memTable,
 		MemTableStopWritesThreshold: 3,
-		L0CompactionThreshold:       16,
+		L0CompactionThreshold:       8,
+		L0CompactionFileThreshold:   100,
 		// Pebble would wait for ever on compactions that fail; see engine.pace.
 		L0StopWritesThreshold: math.MaxInt32,
 		LBaseMaxBytes:         int64(16 * memTable),
@@ -47,6 +49,13 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 		}
 	}
 	o.Experimental.SpanPolicyFunc = splitByTable
+	// Pages are written once, to files of their own, and compactions move only their keys.
+	o.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
+		return pebble.ValueSeparationPolicy{
+			Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 100,
+			RewriteMinimumAge: 15 * time.Minute, TargetGarbageRatio: 0.2,
+		}
+	}
 	// The lower bounds keep reads away from tombstones, so these can wait their turn.
 	o.Experimental.TombstoneDenseCompactionThreshold = -1
 	// Reads here follow the writes closely, so compacting for their sake is waste.
@@ -76,7 +85,8 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 // deep enough to be compacted, yet each in a new sublevel, which every read pays for.
 func (d *draft) markTops() {
 	for _, prefix := range [][]byte{
-		{idsTable}, {parkedTable}, {rosterTable}, {historyTable}, {entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
+		{claimsTable}, {idsTable}, {liveTable}, {parkedTable}, {timerTable}, {rosterTable}, {expiryTable}, {historyTable},
+		{entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
 	} {
 		d.delete(append(prefix, top...))
 	}
