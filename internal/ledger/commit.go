@@ -3,6 +3,7 @@ package ledger
 import (
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
@@ -85,6 +86,8 @@ func (l *Ledger) runRound(c *commit) {
 		}
 		if err == nil {
 			l.confirm(c)
+			// Those who were just told run first, so that their next work shares a sync.
+			runtime.Gosched()
 			return
 		}
 		c.tx.Abort()
@@ -141,6 +144,8 @@ func (l *Ledger) launch(c *commit) {
 		c.result = l.write(c)
 		close(c.written)
 	}()
+	// Or the write would not begin until the next round had been worked out.
+	runtime.Gosched()
 }
 
 // awaitFlight waits for the commit in flight, if there is one. One that has failed
