@@ -12,8 +12,8 @@ import (
 
 func init() {
 	register(20,
-		row{name: "http/single", times: 3, run: loadRow(setup{}, LoadOptions{Protocol: HTTP})},
-		row{name: "http/batch", times: 10, run: loadRow(setup{}, LoadOptions{Protocol: HTTP, Batch: 100, Connections: 16})},
+		row{name: "http/single", times: 3, rival: true, run: loadRow(setup{}, LoadOptions{Protocol: HTTP})},
+		row{name: "http/batch", times: 10, rival: true, run: loadRow(setup{}, LoadOptions{Protocol: HTTP, Batch: 100, Connections: 16})},
 		row{name: "http/batch-1000", run: loadRow(setup{}, LoadOptions{Protocol: HTTP, Batch: 1000, Connections: 4})},
 		row{name: "http/keyed", run: loadRow(setup{}, LoadOptions{Protocol: HTTP, keyed: true})},
 		row{name: "http/template", run: onRig(setup{}, templated)},

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"os"
+	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/kannel"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -13,18 +15,23 @@ const yardstickRow = "kannel"
 func init() { register(0, row{name: yardstickRow, run: yardstick}) }
 
 // yardstick is Kannel at its fastest: no store, no receipts and no log, and
-// whichever of its two ways to answer HTTP does better on this machine.
-func yardstick(ctx context.Context, s *suite) (best measurement, err error) {
-	for _, immediateReply := range []bool{false, true} {
-		m, err := measureKannel(ctx, s, immediateReply)
-		if err != nil {
-			return m, err
-		}
-		if m.rate > best.rate {
-			best = m
-		}
+// whichever of its two ways to answer HTTP does better on this machine. The rows
+// whose goals are multiples of it take turns with it.
+func yardstick(ctx context.Context, s *suite) (measurement, error) {
+	way := func(immediateReply bool) row {
+		return row{name: yardstickRow, run: func(ctx context.Context, s *suite) (measurement, error) {
+			return measureKannel(ctx, s, immediateReply)
+		}}
 	}
-	return best, nil
+	rivals := slices.DeleteFunc(slices.Clone(s.chosen), func(r row) bool { return !r.rival })
+	found, err := s.inTurns(ctx, append([]row{way(false), way(true)}, rivals...)...)
+	if err != nil {
+		return measurement{}, err
+	}
+	for i, r := range rivals {
+		s.ahead[r.name] = found[2+i]
+	}
+	return slices.MaxFunc(found[:2], func(a, b measurement) int { return cmp.Compare(a.rate, b.rate) }), nil
 }
 
 func measureKannel(ctx context.Context, s *suite, immediateReply bool) (m measurement, err error) {

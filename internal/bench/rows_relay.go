@@ -14,7 +14,7 @@ import (
 const relayRow = "relay"
 
 func init() {
-	register(10, row{name: relayRow, times: 10, run: loadRow(setup{}, LoadOptions{})})
+	register(10, row{name: relayRow, times: 10, rival: true, run: loadRow(setup{}, LoadOptions{})})
 	register(30, dialectRows()...)
 	// These count parts: three to a long message.
 	register(40,

@@ -39,6 +39,8 @@ type row struct {
 	slow bool
 	// times is the goal as a multiple of the yardstick, or 0.
 	times float64
+	// rival rows are measured in turns with the yardstick.
+	rival bool
 	run   func(context.Context, *suite) (measurement, error)
 }
 
@@ -117,7 +119,7 @@ func Suite(ctx context.Context, options SuiteOptions) error {
 		return err
 	}
 	options.Duration, options.Dir = cmp.Or(options.Duration, defaultDuration), cmp.Or(options.Dir, "/var/tmp")
-	s := &suite{SuiteOptions: options, rates: map[string]float64{}}
+	s := &suite{SuiteOptions: options, chosen: rows, rates: map[string]float64{}, ahead: map[string]measurement{}}
 	fmt.Fprintf(s.Out, columns, "row", "messages/s", "× Kannel", "CPU µs", "peak MB", "goal")
 	for _, r := range rows {
 		s.measure(ctx, r)
@@ -127,6 +129,9 @@ func Suite(ctx context.Context, options SuiteOptions) error {
 
 type suite struct {
 	SuiteOptions
+	chosen []row
+	// ahead has the rows that were measured with the yardstick.
+	ahead map[string]measurement
 	// rates has every row that has run; one that failed has 0.
 	rates    map[string]float64
 	failures []error
@@ -154,7 +159,7 @@ func (s *suite) measure(ctx context.Context, r row) {
 		return
 	}
 	s.rates[r.name] = 0
-	m, err := r.run(ctx, s)
+	m, err := s.run(ctx, r)
 	switch {
 	case errors.Is(err, kannel.ErrNotInstalled):
 		fmt.Fprintf(s.Out, "%-18s skipped: %v\n", r.name, kannel.ErrNotInstalled)
@@ -167,6 +172,16 @@ func (s *suite) measure(ctx context.Context, r row) {
 		s.rates[r.name] = m.rate
 		s.print(ctx, r, m)
 	}
+}
+
+func (s *suite) run(ctx context.Context, r row) (measurement, error) {
+	if r.rival {
+		_, _ = s.rate(ctx, yardstickRow) // Without Kannel the row runs alone.
+	}
+	if m, measured := s.ahead[r.name]; measured {
+		return m, nil
+	}
+	return r.run(ctx, s)
 }
 
 func (s *suite) print(ctx context.Context, r row, m measurement) {

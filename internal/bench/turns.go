@@ -5,14 +5,14 @@ import (
 	"fmt"
 )
 
-const turns = 3
+const turns = 4
 
 // inTurns measures rows that are to be compared with each other. A shared machine's
 // speed drifts by more than they differ, so each runs several times, in turn with the
-// others, for a share of the duration. It returns their means.
+// others, for half of the duration. It returns their means.
 func (s *suite) inTurns(ctx context.Context, rows ...row) ([]measurement, error) {
 	brief := &suite{SuiteOptions: s.SuiteOptions}
-	brief.Duration /= turns
+	brief.Duration /= 2
 	means := make([]measurement, len(rows))
 	for range turns {
 		for i, r := range rows {

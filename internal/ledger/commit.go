@@ -183,9 +183,6 @@ func (l *Ledger) confirm(c *commit) {
 		change()
 	}
 	l.publish(&c.counts, c.now)
-	for _, loan := range c.loans {
-		loan.item = nil
-	}
 	c.reset()
 	l.recycle(c)
 }

@@ -98,6 +98,14 @@ func (r *round) item(id protocol.ID) *item {
 	return it
 }
 
+// itemOf is item, with no look-up while the loan lasts.
+func (r *round) itemOf(loan *Loan) *item {
+	if it := loan.item; it.loan == loan && !it.stale && it.place.Stage != store.Absent {
+		return r.touch(it)
+	}
+	return r.item(loan.ID)
+}
+
 func (r *round) cached(id protocol.ID) bool {
 	it := r.cache.items[id]
 	return it != nil && !it.stale

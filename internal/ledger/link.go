@@ -33,7 +33,7 @@ type Link struct {
 // loanState is the ledger's own part of a Loan.
 type loanState struct {
 	link *Link
-	// item is set only until the claim is committed.
+	// item is good for as long as its loan is this one.
 	item *item
 	// slot is the loan's index in link.loans.
 	slot int

@@ -24,7 +24,7 @@ func (r *round) applyOutcomes() {
 	}
 	for i := range r.settled {
 		o := &r.settled[i]
-		it := r.item(o.Loan.ID)
+		it := r.itemOf(o.Loan)
 		if it == nil {
 			it = r.cache.items[o.Loan.ID]
 		} else if ours := it.place.Stage == store.Claimed && it.Holder == o.Loan.holder; ours && !o.Late {
