@@ -33,6 +33,7 @@ type Catalog struct {
 	blocked, ported numberTable
 	tenants         sync.Map // of string to *Tenant
 	overrides       sync.Map // of overrideKey to Override
+	listChanges     atomic.Uint64
 	audited         atomic.Uint32
 
 	// turn is held to change the store or to follow it. It is a channel so that
@@ -144,18 +145,37 @@ func (c *Catalog) remember(name string, value []byte) (err error) {
 	return nil
 }
 
-func (c *Catalog) forget() {
-	c.blocked.clear()
-	c.ported.clear()
-	c.overrides.Clear()
-	for _, held := range c.tenants.Range {
-		t := held.(*Tenant)
-		t.blocked.clear()
-		t.optOuts.clear()
-		t.mu.Lock()
-		clear(t.patterns)
-		clear(t.signatures)
-		t.specific = nil // Campaigns are never deleted, so loading corrects them.
-		t.mu.Unlock()
+// reload replaces each part at a stroke, so that no list is ever seen empty or half read.
+func (c *Catalog) reload(ctx context.Context) error {
+	fresh := &Catalog{store: c.store}
+	if err := fresh.load(ctx); err != nil {
+		return err
 	}
+	c.blocked.replace(&fresh.blocked)
+	c.ported.replace(&fresh.ported)
+	for name := range fresh.tenants.Range {
+		c.Tenant(name.(string))
+	}
+	for name, held := range c.tenants.Range {
+		held.(*Tenant).replace(fresh.Tenant(name.(string)))
+	}
+	for key, override := range fresh.overrides.Range {
+		c.overrides.Store(key, override)
+	}
+	for key := range c.overrides.Range {
+		if _, kept := fresh.overrides.Load(key); !kept {
+			c.overrides.Delete(key)
+		}
+	}
+	c.listChanges.Add(1)
+	c.head = fresh.head
+	return nil
+}
+
+func (t *Tenant) replace(fresh *Tenant) {
+	t.blocked.replace(&fresh.blocked)
+	t.optOuts.replace(&fresh.optOuts)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.patterns, t.specific, t.signatures, t.halted = fresh.patterns, fresh.specific, fresh.signatures, fresh.halted
 }

@@ -120,8 +120,7 @@ func (c *Catalog) catchUp(ctx context.Context) error {
 		}
 		if len(logged) == 0 || logged[len(logged)-1].Name != logName(c.head.change+uint64(len(logged))) {
 			c.log.Warn().Msg("catalog changes expired before this node read them; loading it afresh")
-			c.forget()
-			return c.load(ctx)
+			return c.reload(ctx)
 		}
 		if err := c.replay(ctx, logged); err != nil {
 			return err

@@ -22,6 +22,15 @@ import (
 type link struct {
 	store.Store
 	cut atomic.Bool
+	// scanning, if set, is called before each scan.
+	scanning atomic.Pointer[func()]
+}
+
+func (l *link) ScanEntries(ctx context.Context, r store.EntryRange) ([]store.Entry, error) {
+	if before := l.scanning.Load(); before != nil {
+		(*before)()
+	}
+	return l.Store.ScanEntries(ctx, r)
 }
 
 func (l *link) Entries(ctx context.Context, keys []store.Key) ([]store.Entry, error) {
@@ -79,6 +88,9 @@ func TestNodesThatWriteTogetherLoseNothing(t *testing.T) {
 func TestANodeCutOffForLongerThanTheLogCatchesUp(t *testing.T) {
 	twoNodes(t, func(t *testing.T, a, b *catalog.Catalog, toB *link) {
 		require.NoError(t, b.Pause(t.Context(), "ann", "b"))
+		const optedOut = "+8613700000001"
+		require.NoError(t, store.Write(t.Context(), toB, &store.Batch{Entries: b.Tenant("bank").OptOut(optedOut, time.Now())}))
+		toB.scanning.Store(new(func() { assert.True(t, b.Tenant("bank").OptedOut(optedOut), "a list lapsed while it was read") }))
 		toB.cut.Store(true)
 		require.NoError(t, a.Resume(t.Context(), "ann", "b"))
 		changeEverything(t, a)

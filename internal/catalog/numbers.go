@@ -124,6 +124,7 @@ func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
 		held = value[0]
 	}
 	c.table(List{k, tenant}).put(number, held)
+	c.listChanges.Add(1)
 }
 
 // Carrier returns the carrier that a number was ported to, or else its range's.
@@ -133,6 +134,10 @@ func (c *Catalog) Carrier(number string) phone.Carrier {
 	}
 	return phone.CarrierOf(number)
 }
+
+// ListsVersion is never 0, and changes once any list has. Read it before a look-up:
+// for as long as it stays the same, so does the answer.
+func (t *Tenant) ListsVersion() uint64 { return t.catalog.listChanges.Load() + 1 }
 
 // Blocks reports whether a number is on the tenant's block list or the global one.
 func (t *Tenant) Blocks(number string) bool {
@@ -148,7 +153,7 @@ func (t *Tenant) OptOut(number string, at time.Time) []store.EntryWrite {
 	if phone.Key(number) == 0 {
 		return nil
 	}
-	t.optOuts.put(number, present)
+	t.catalog.rememberNumber(optOutKind, t.name, number, []byte{present})
 	name := optOutKind.name(t.name, number)
 	writes := []store.EntryWrite{set(name, numberValue(present, at))}
 	if t.catalog.shared {

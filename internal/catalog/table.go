@@ -78,8 +78,9 @@ func (t *numberTable) rebuild(old *slots) *slots {
 	return &fresh
 }
 
-func (t *numberTable) clear() {
+func (t *numberTable) replace(fresh *numberTable) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.slots.Store(nil)
+	t.slots.Store(fresh.slots.Load())
+	t.used = fresh.used
 }

@@ -13,7 +13,7 @@ import (
 const MaxDays = 400
 
 // ErrSpan refuses a report whose days are out of order or too many.
-var ErrSpan = fmt.Errorf("the last day must not be before the first, nor more than %d days after it", MaxDays)
+var ErrSpan = fmt.Errorf("the last day must not be before the first, and a report covers at most %d days", MaxDays)
 
 // A counter's name is its key's fields and then a letter for the measure. The
 // label is the tenant's own text, so it comes last, where it may hold anything.
