@@ -11,9 +11,9 @@ type draft struct {
 	batch  *pebble.Batch
 	commit uint64
 
-	key, head []byte
-	writes    []*store.RecordWrite
-	roster    roster
+	key, head      []byte
+	waiting, ended []*store.RecordWrite
+	roster         roster
 
 	// The rest is what the batch will do to the engine's memory.
 	moves      map[string]*move

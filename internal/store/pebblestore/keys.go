@@ -24,7 +24,7 @@ const (
 	timerTable   = 't' // wake, group: nothing
 	rosterTable  = 'w' // group: roster
 	expiryTable  = 'x' // expiry, commit number: keys of entryTable
-	historyTable = 'z' // group, commit number: page
+	historyTable = 'z' // group, the ids in it that the page has: page
 )
 
 var (

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -15,27 +14,32 @@ var errHistoryIsFinal = errors.New("a record that is history cannot be written")
 
 // writeRecords stores all but the claims.
 func (d *draft) writeRecords(v *view, writes []store.RecordWrite) error {
-	d.writes = d.writes[:0]
+	d.waiting, d.ended = d.waiting[:0], d.ended[:0]
 	for i := range writes {
 		w := &writes[i]
-		if inHistory(w.Was) {
+		if w.Was.Stage == store.History {
 			return errHistoryIsFinal
 		}
-		if inHistory(w.Place) || w.Stage == store.Waiting || w.Was.Stage == store.Waiting {
-			d.writes = append(d.writes, w)
+		if w.Stage == store.History {
+			d.ended = append(d.ended, w)
+		}
+		if w.Stage == store.Waiting || w.Was.Stage == store.Waiting {
+			d.waiting = append(d.waiting, w)
 		}
 	}
-	slices.SortFunc(d.writes, func(a, b *store.RecordWrite) int { return cmp.Compare(a.ID, b.ID) })
-	for group, writes := range byGroup(d.writes, func(w *store.RecordWrite) protocol.ID { return w.ID }) {
-		d.writePage(historyTable, writes, inHistory)
+	for _, list := range [...][]*store.RecordWrite{d.waiting, d.ended} {
+		slices.SortFunc(list, func(a, b *store.RecordWrite) int { return cmp.Compare(a.ID, b.ID) })
+	}
+	d.writeHistory(d.ended)
+	for group, writes := range byGroup(d.waiting, func(w *store.RecordWrite) protocol.ID { return groupOf(w.ID) }) {
 		if err := d.writeRoster(v, group, writes); err != nil {
 			return err
 		}
 	}
-	for _, w := range d.writes {
+	for _, w := range d.waiting {
 		d.dequeue(w)
 	}
-	for _, w := range d.writes {
+	for _, w := range d.waiting {
 		d.enqueue(w)
 	}
 	return nil
@@ -49,7 +53,9 @@ func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record,
 func (e *engine) records(ids []protocol.ID) ([]store.Record, error) {
 	records := blanks(ids)
 	var claimed claims
-	err := e.viewWith(func() { claimed = e.claims }, func(v *view) error { return v.fill(records) })
+	err := e.viewWith(func() { claimed = e.claims }, func(v *view) error {
+		return cmp.Or(v.fillFromRosters(records), v.fillFromHistory(records))
+	})
 	claimed.fill(records)
 	return records, err
 }
@@ -76,28 +82,13 @@ func blanksAmong(records []store.Record) (missing []*store.Record) {
 	return missing
 }
 
-// complete puts a record in place of each blank for it.
-func complete(missing []*store.Record, r *store.Record) {
+// complete puts a record in place of each blank for it, and counts them.
+func complete(missing []*store.Record, r *store.Record) (count int) {
 	i, _ := slices.BinarySearchFunc(missing, r.ID, func(blank *store.Record, id protocol.ID) int { return cmp.Compare(blank.ID, id) })
-	for ; i < len(missing) && missing[i].ID == r.ID; i++ {
-		*missing[i] = *r
+	for ; i+count < len(missing) && missing[i+count].ID == r.ID; count++ {
+		*missing[i+count] = *r
 	}
-}
-
-// fill completes the blanks that are waiting or history.
-func (v *view) fill(records []store.Record) error {
-	for _, find := range [...]func(protocol.ID, slots, func(store.Record)) error{v.findWaiting, v.findHistory} {
-		for group, missing := range byGroup(blanksAmong(records), func(r *store.Record) protocol.ID { return r.ID }) {
-			var wanted slots
-			for _, r := range missing {
-				wanted |= slotOf(r.ID)
-			}
-			if err := find(group, wanted, func(r store.Record) { complete(missing, &r) }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return count
 }
 
 // ScanRecords implements store.Reader.
@@ -113,25 +104,28 @@ func (s *Store) ScanRecords(ctx context.Context, r store.RecordRange) ([]store.R
 				slices.Reverse(records)
 			}
 			records = records[:min(len(records), max(r.Limit, 0))]
-			return errors.Join(waitingErr, historyErr, v.fill(records))
+			return errors.Join(waitingErr, historyErr, v.fillFromRosters(records))
 		})
 		return records, err
 	})
 }
 
-// scanGroups gathers from the keys of a range, in whole groups, until it has its limit.
-func scanGroups(
-	v *view, table byte, r store.RecordRange, gather func([]store.Record, protocol.ID, []byte) ([]store.Record, error),
-) (records []store.Record, err error) {
-	keys := span{from: idKey(nil, table, groupOf(r.From)), to: pageKey(nil, table, groupOf(r.To), math.MaxUint64), reverse: r.Reverse}
+// groupSpan has the keys of the groups from first to last.
+func groupSpan(table byte, first, last protocol.ID) span {
+	return span{from: idKey(nil, table, first), to: append(idKey(nil, table, last), 0xff)}
+}
+
+// scanGroups calls gather at each key of a range, in whole groups, until found has the limit.
+func (v *view) scanGroups(table byte, groupOf func(protocol.ID) protocol.ID, r store.RecordRange, found *[]store.Record, gather func() error) error {
+	keys := groupSpan(table, groupOf(r.From), groupOf(r.To))
+	keys.reverse = r.Reverse
 	var last protocol.ID
-	err = v.each(keys, func(key, value []byte) (more bool, err error) {
-		if len(records) >= r.Limit && groupAt(key) != last {
+	return v.eachKey(keys, func() (more bool, _ error) {
+		group := groupAt(v.iter.Key())
+		if len(*found) >= r.Limit && group != last {
 			return false, nil
 		}
-		last = groupAt(key)
-		records, err = gather(records, last, value)
-		return true, err
+		last = group
+		return true, gather()
 	})
-	return records, err
 }

@@ -90,12 +90,7 @@ func parked(p store.Place) bool { return p.Stage == store.Waiting && p.Queue == 
 func (d *draft) writeRoster(v *view, group protocol.ID, writes []*store.RecordWrite) error {
 	var written slots
 	for _, w := range writes {
-		if w.Stage == store.Waiting || w.Was.Stage == store.Waiting {
-			written |= slotOf(w.ID)
-		}
-	}
-	if written == 0 {
-		return nil
+		written |= slotOf(w.ID)
 	}
 	before, err := v.roster(group)
 	if err != nil {
@@ -106,11 +101,11 @@ func (d *draft) writeRoster(v *view, group protocol.ID, writes []*store.RecordWr
 	kept := before.pages(^written)
 	for _, page := range before.pages(written) {
 		if !slices.Contains(kept, page) {
-			d.key = pageKey(d.key[:0], parkedTable, group, uint64(page))
+			d.key = parkedKey(d.key[:0], group, uint64(page))
 			d.cancel(d.key)
 		}
 	}
-	d.writePage(parkedTable, writes, parked)
+	d.park(group, writes)
 	d.moveTimer(before.timer(), d.roster.timer())
 
 	// A key that stays is cancelled and set again, as cancel requires.
@@ -124,6 +119,23 @@ func (d *draft) writeRoster(v *view, group protocol.ID, writes []*store.RecordWr
 		d.set(d.key, d.head, nil)
 	}
 	return nil
+}
+
+func parkedKey(dst []byte, group protocol.ID, commit uint64) []byte {
+	return be.AppendUint64(idKey(dst, parkedTable, group), commit)
+}
+
+func (d *draft) park(group protocol.ID, writes []*store.RecordWrite) {
+	d.head = d.head[:0]
+	for _, w := range writes {
+		if parked(w.Place) {
+			d.head = appendToPage(d.head, group, w)
+		}
+	}
+	if len(d.head) > 0 {
+		d.key = parkedKey(d.key[:0], group, d.commit)
+		d.set(d.key, d.head, nil)
+	}
 }
 
 // after returns, in r's buffer, what writes in id order make of a roster.
@@ -144,6 +156,20 @@ func (r roster) after(before roster, writes []*store.RecordWrite, commit uint64)
 	return append(r, before...)
 }
 
+// fillFromRosters completes the blanks that are waiting.
+func (v *view) fillFromRosters(records []store.Record) error {
+	for group, missing := range byGroup(blanksAmong(records), func(r *store.Record) protocol.ID { return groupOf(r.ID) }) {
+		var wanted slots
+		for _, r := range missing {
+			wanted |= slotOf(r.ID)
+		}
+		if err := v.findWaiting(group, wanted, func(r store.Record) { complete(missing, &r) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // findWaiting gives those of a group's wanted records that are waiting.
 func (v *view) findWaiting(group protocol.ID, wanted slots, found func(store.Record)) error {
 	all, err := v.roster(group)
@@ -151,7 +177,7 @@ func (v *view) findWaiting(group protocol.ID, wanted slots, found func(store.Rec
 		return err
 	}
 	for _, page := range all.pages(wanted) {
-		v.key = pageKey(v.key[:0], parkedTable, group, uint64(page))
+		v.key = parkedKey(v.key[:0], group, uint64(page))
 		value, err := v.require(v.key)
 		if err != nil {
 			return err
@@ -193,14 +219,16 @@ func (v *view) findQueued(all roster, wanted slots, found func(store.Record)) er
 
 // waitingIn returns, in no order and with nothing but their ids, at least the first
 // records of a range that are waiting.
-func (v *view) waitingIn(r store.RecordRange) ([]store.Record, error) {
-	return scanGroups(v, rosterTable, r, func(records []store.Record, group protocol.ID, value []byte) ([]store.Record, error) {
-		all, err := decodeRoster(group, value)
+func (v *view) waitingIn(r store.RecordRange) (records []store.Record, err error) {
+	err = v.scanGroups(rosterTable, groupOf, r, &records, func() error {
+		value, readErr := v.iter.ValueAndErr()
+		all, err := decodeRoster(groupAt(v.iter.Key()), value)
 		for i := range all {
 			if r.Has(all[i].id) {
 				records = append(records, store.Record{ID: all[i].id})
 			}
 		}
-		return records, err
+		return cmp.Or(readErr, err)
 	})
+	return records, err
 }

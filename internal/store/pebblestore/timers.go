@@ -58,7 +58,7 @@ func (t tx) Due(now time.Time, limit int) (due []store.Record, err error) {
 			if err == nil {
 				due, err = v.earliest(timers, now.UnixMilli(), limit)
 			}
-			return cmp.Or(err, v.fill(due))
+			return cmp.Or(err, v.fillFromRosters(due))
 		})
 	})
 	return due, err

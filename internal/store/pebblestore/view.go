@@ -105,9 +105,9 @@ type span struct {
 
 func wholeTable(table byte) span { return span{from: []byte{table}, to: []byte{table + 1}} }
 
-// each visits the keys of a span for as long as visit wants more. It does not step
-// past the last one wanted, where tombstones may lie.
-func (v *view) each(s span, visit func(key, value []byte) (more bool, _ error)) error {
+// eachKey puts the iterator at the keys of a span for as long as visit wants more. It
+// does not step past the last one wanted, where tombstones may lie.
+func (v *view) eachKey(s span, visit func() (more bool, _ error)) error {
 	if bytes.Compare(s.from, s.to) >= 0 {
 		return nil
 	}
@@ -118,15 +118,22 @@ func (v *view) each(s span, visit func(key, value []byte) (more bool, _ error)) 
 		first, next = v.iter.Last, v.iter.Prev
 	}
 	for ok := first(); ok; ok = next() {
-		value, err := v.iter.ValueAndErr()
-		if err != nil {
-			return err
-		}
-		if more, err := visit(v.iter.Key(), value); !more || err != nil {
+		if more, err := visit(); !more || err != nil {
 			return err
 		}
 	}
 	return v.iter.Error()
+}
+
+// each is eachKey, with every value read.
+func (v *view) each(s span, visit func(key, value []byte) (more bool, _ error)) error {
+	return v.eachKey(s, func() (bool, error) {
+		value, err := v.iter.ValueAndErr()
+		if err != nil {
+			return false, err
+		}
+		return visit(v.iter.Key(), value)
+	})
 }
 
 // scan appends what decode makes of up to limit keys of a span.
