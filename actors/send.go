@@ -61,6 +61,11 @@ func (s *session) takeParts(count int, use func(part)) {
 	t := s.turn
 	t.parts = s.lease.lanes.Take(t.parts[:0], count)
 	for _, p := range t.parts {
+		t.loans = append(t.loans, p.loan)
+	}
+	ledger.Warm(t.loans)
+	t.loans = emptied(t.loans)
+	for _, p := range t.parts {
 		use(p)
 	}
 	clear(t.parts)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/trace"
 	"github.com/shortwire-sms/shortwire/internal/admission"
+	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -26,6 +27,7 @@ type turn struct {
 	// arena holds the bytes that out refers to.
 	arena     []byte
 	parts     []part
+	loans     []*ledger.Loan
 	request   admission.Request
 	decisions []admission.Decision
 }

@@ -138,6 +138,10 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time) (*m
 	if !d.tenant.mayReach(number) {
 		return nil, message.Refuse(protocol.Forbidden, "destination_not_allowed", "to", "the tenant may not send to %s", number)
 	}
+	// A part's class is not settled until it is joined.
+	if d.fragment == nil {
+		d.Screened = d.tenant.catalog.ListsVersion()
+	}
 	if refusal := barred(d.tenant.catalog, number, d.Class); refusal != nil {
 		return nil, refusal
 	}

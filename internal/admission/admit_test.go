@@ -27,7 +27,7 @@ tenants: [{name: shop, sender: "10690001", prices: [{price: 0.5}, {prefix: "86",
 	ids[0] = "reused"
 	assert.Equal(t, &message.Message{
 		ID: 7, Tenant: "shop", Class: config.Transactional, From: "10690001", To: mobile, Content: body("hi"), Parts: 1,
-		Price: 40_000, Currency: "CNY", Route: "default", Label: "sales",
+		Price: 40_000, Currency: "CNY", Route: "default", Label: "sales", Screened: 1,
 		Origin:  message.Origin{Via: "smpp", IDs: []string{"7"}, To: "138 0013 8000"},
 		Created: message.At(noon), ValidUntil: message.At(noon.Add(72 * time.Hour)),
 	}, m)

@@ -62,8 +62,10 @@ func (r rules) Release(m *message.Message, now message.Time) ledger.Verdict {
 	} else {
 		lists = r.catalog.Tenant(m.Tenant)
 	}
-	if refusal := barred(lists, m.To, m.Class); refusal != nil {
-		return ledger.Verdict{End: message.Failed, Reason: refusal.Code}
+	if m.Screened != lists.ListsVersion() {
+		if refusal := barred(lists, m.To, m.Class); refusal != nil {
+			return ledger.Verdict{End: message.Failed, Reason: refusal.Code}
+		}
 	}
 	switch lists.CampaignState(m.Campaign) {
 	case catalog.Cancelled:

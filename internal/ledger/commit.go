@@ -27,6 +27,8 @@ type commit struct {
 	// code is the store's, which changes with its lease.
 	code uint16
 	tx   store.Tx
+	// mayGather lets its loans wait for those of later commits.
+	mayGather bool
 
 	jobs     []job
 	outcomes []Outcome
@@ -120,7 +122,7 @@ func (l *Ledger) write(c *commit) error {
 	}
 	l.noteHealth(nil)
 	tell(c.jobs, nil)
-	deliver(c.loans)
+	l.courier.deliver(c.loans, c.mayGather, c.now)
 	return nil
 }
 

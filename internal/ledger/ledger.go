@@ -62,6 +62,7 @@ type Ledger struct {
 	stopped    chan struct{}
 	background sync.WaitGroup
 	journals   journals
+	courier    courier
 
 	// The rest belongs to the ledger's goroutine.
 	config     *config.Config

@@ -236,6 +236,7 @@ func (s *server) Lend(q *queue, to *dispatch.Link[*Link]) int {
 	r.put(it, store.Place{Stage: store.Claimed})
 	loan.ID, loan.Class = it.id, q.Class
 	loan.link, loan.item, loan.open, loan.holder, loan.lent = to.Owner, it, len(loan.Parts), it.Holder, r.now
+	loan.company = companyFor(loan.Class, to.Owner)
 	r.loans = append(r.loans, loan)
 	return len(loan.Parts)
 }

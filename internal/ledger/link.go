@@ -15,8 +15,8 @@ const ViaWebhook = dispatch.Webhook
 type Link struct {
 	ledger   *Ledger
 	borrower Borrower
-	// due belongs to whichever commit is handing out its loans.
-	due []*Loan
+	// due belongs to the ledger's courier.
+	due parcel
 
 	// The rest belongs to the ledger's goroutine.
 	credit *dispatch.Link[*Link]
@@ -41,6 +41,8 @@ type loanState struct {
 	open   int
 	holder uint16
 	lent   message.Time
+	// company is how many loans of its link it may wait for, itself included.
+	company int
 	// attempt indexes the message's Attempts.
 	attempt int
 	// failure is how a part of an event went wrong, if one did.
@@ -164,18 +166,5 @@ func (k *Link) withdraw(loan *Loan, now message.Time) {
 	if loan.open > 0 {
 		k.credit.Repay(loan.Class, loan.open, now)
 		k.drop(loan)
-	}
-}
-
-// deliver hands committed loans over, one batch to each link.
-func deliver(loans []*Loan) {
-	for _, loan := range loans {
-		loan.link.due = append(loan.link.due, loan)
-	}
-	for _, loan := range loans {
-		if k := loan.link; len(k.due) > 0 {
-			k.borrower.Lend(k.due)
-			k.due = emptied(k.due)
-		}
 	}
 }

@@ -56,6 +56,7 @@ func (l *Ledger) startRound(again []job, withBulk bool) {
 		if j := &c.jobs[i]; j.first != nil {
 			j.first(now)
 		} else if j.work != nil {
+			warm(j.work.Outcomes)
 			l.settle(j.work.Outcomes, now)
 			answers += len(j.work.Outcomes) + len(j.work.Receipts)
 		}
@@ -64,5 +65,7 @@ func (l *Ledger) startRound(again []job, withBulk bool) {
 	l.pace.note(withBulk, answers)
 }
 
-// underWay counts the messages and events that are on loan, lingering or queued for a carrier.
-func (l *Ledger) underWay() int64 { return int64(len(l.cache.items)) + l.monitor.queued.Load() }
+// underWay counts the messages and events that links have, that linger, or that are queued for a carrier.
+func (l *Ledger) underWay() int64 {
+	return int64(len(l.cache.items)) - l.courier.held.Load() + l.monitor.queued.Load()
+}

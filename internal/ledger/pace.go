@@ -17,12 +17,17 @@ const (
 // pace holds bulk back for as long as the machine is busy finishing earlier work.
 // A message that finds a link with credit, and whose receipt is read at once, costs
 // a third of one that waits on disk. So taking less at a time gets more through.
-type pace struct{ until time.Time }
+type pace struct {
+	until time.Time
+	// lastBulk has the ends of the last rounds of bulk, oldest first.
+	lastBulk [3]time.Time
+}
 
 // note is told of each round as it ends.
 func (p *pace) note(tookBulk bool, answers int) {
 	if tookBulk {
-		p.until = time.Now().Add(answerGrace)
+		now := time.Now()
+		p.until, p.lastBulk = now.Add(answerGrace), [...]time.Time{p.lastBulk[1], p.lastBulk[2], now}
 	}
 	p.until = p.until.Add(time.Duration(answers) * answerCost)
 }
@@ -34,3 +39,6 @@ func (p *pace) delay(underWay int64, since, now time.Time) time.Duration {
 	}
 	return min(p.until.Sub(now), since.Add(bulkPatience).Sub(now))
 }
+
+// bulkKeepsComing reports whether several rounds have taken bulk just now.
+func (p *pace) bulkKeepsComing(now time.Time) bool { return now.Sub(p.lastBulk[0]) < gatherFor }

@@ -47,6 +47,9 @@ func (r *round) prepare(c *commit) error {
 	}
 	r.next = r.clock
 	r.next.pause, r.next.dispatch = 0, never
+	if c.mayGather = r.pace.bulkKeepsComing(r.now.Time()); c.mayGather {
+		r.next.dispatch = r.now.Add(gatherCheck)
+	}
 	r.apply()
 	if r.err == nil {
 		r.writeItems()

@@ -117,6 +117,9 @@ type Message struct {
 	// Incomplete marks a long message whose parts did not all arrive.
 	Incomplete bool
 
+	// Screened is the version of the block lists that let it pass, or 0. It is not stored.
+	Screened uint64
+
 	Attempts []Attempt
 	// Fragments are the parts that have arrived, until the last one does.
 	Fragments []text.Segment

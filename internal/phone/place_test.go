@@ -59,3 +59,17 @@ func TestTheLongestPrefixWins(t *testing.T) {
 		assert.Len(t, want, length)
 	}
 }
+
+func TestSharingValuesChangesNoAnswer(t *testing.T) {
+	var p Prefixes[string]
+	routes := map[string]string{"": "any", "86": "china", "86138": "mobile", "86139": "mobile", "861390": "china"}
+	for prefix, route := range routes {
+		*p.Slot(prefix) = route
+	}
+	ShareValues(&p)
+	assert.Len(t, p.values, 3)
+	for prefix, route := range routes {
+		_, value := p.Longest(prefix + "7")
+		assert.Equal(t, route, *value)
+	}
+}

@@ -78,3 +78,29 @@ func (p *Prefixes[T]) Longest(digits string) (length int, value *T) {
 	}
 	return length, value
 }
+
+// ShareValues keeps one copy of each value that several prefixes have, which spares a
+// look-up in a large table a miss of the cache. Slot must not be called afterwards.
+func ShareValues[T comparable](p *Prefixes[T]) {
+	all, numbers := p.values, map[T]int32{}
+	p.values = nil
+	renumber := func(value int32) int32 {
+		if value == 0 {
+			return 0
+		}
+		if numbers[all[value-1]] == 0 {
+			p.values = append(p.values, all[value-1])
+			numbers[all[value-1]] = int32(len(p.values))
+		}
+		return numbers[all[value-1]]
+	}
+	for i := range p.nodes {
+		node := &p.nodes[i]
+		node.value = renumber(node.value)
+		for digit, next := range node.next {
+			if next < 0 {
+				node.next[digit] = -renumber(-next)
+			}
+		}
+	}
+}

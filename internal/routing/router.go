@@ -8,6 +8,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/phone"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
@@ -76,6 +77,7 @@ func (r *Router) Apply(cfg *config.Config) {
 		t.byName[route.Name] = route
 		t.index.add(route)
 	}
+	phone.ShareValues(&t.index.byPrefix)
 	r.table.Store(t)
 }
 

@@ -2,6 +2,8 @@ package node
 
 import (
 	"context"
+	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -14,6 +16,15 @@ const (
 	// worthTrimming is how much must have been allocated since the last trim.
 	worthTrimming = 16 << 20
 )
+
+// allowForSyncs lets one more goroutine run at a time than there are cores, unless the
+// operator has chosen a number. One is mostly in a sync, and keeps its place meanwhile.
+func allowForSyncs() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.SetDefaultGOMAXPROCS()
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+	}
+}
 
 // trimWhenQuiet gives garbage back to the system after a burst. The runtime would
 // keep as much again as is live, which doubles the cost of idle sessions.
