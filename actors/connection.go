@@ -23,8 +23,8 @@ type connection struct {
 	codec   protocol.Codec
 	traits  protocol.Traits
 	mode    protocol.Mode
-	// handled lets the reader go on; it is closed when the connection ends.
-	handled chan struct{}
+	// reading belongs to the reading goroutine, and to the session from when that posts it.
+	reading frames
 	// release gives back the tenant's count of connections.
 	release func()
 
@@ -53,10 +53,11 @@ func (c *connection) releaseCount() {
 }
 
 type (
-	// frames are the whole PDUs of one read. The reader waits until they are handled.
+	// frames are the whole PDUs of one read. The next read begins when they are handled.
 	frames struct {
-		conn *connection
-		data []byte
+		conn   *connection
+		reader *socket.Reader
+		data   []byte
 	}
 	// broken says that reading or writing has ended.
 	broken struct {
@@ -68,33 +69,25 @@ type (
 // attach makes a socket the session's connection, and starts reading it.
 func (s *session) attach(conn net.Conn, reader *socket.Reader, codec protocol.Codec, mode protocol.Mode) {
 	current := s.turn.settings
-	c := &connection{
-		socket: conn, dialect: current.wire.dialect, codec: codec, traits: codec.Traits(), mode: mode,
-		handled: make(chan struct{}, 1),
-	}
+	c := &connection{socket: conn, dialect: current.wire.dialect, codec: codec, traits: codec.Traits(), mode: mode}
+	c.reading = frames{conn: c, reader: reader}
 	// A peer that takes nothing for as long as a dead link is given counts as one.
 	patience := current.session.Keepalive.Timeout * time.Duration(current.session.Keepalive.Misses)
 	c.writer = socket.NewWriter(conn, patience, func(err error) { s.post(broken{c, err}) })
 	s.conn = c
 	s.peer.Store(&peer{conn.RemoteAddr(), mode})
-	go s.read(c, reader)
+	go s.read(&c.reading)
 }
 
-func (s *session) read(c *connection, reader *socket.Reader) {
-	next := &frames{conn: c}
-	for {
-		data, err := reader.Peek()
-		if err != nil {
-			s.post(broken{c, err})
-			return
-		}
-		next.data = data
-		s.post(next)
-		if _, open := <-c.handled; !open {
-			return
-		}
-		next.data = nil
-		reader.Discard(len(data))
+// read has a goroutine for each read, so that one which waits has the smallest stack.
+func (s *session) read(next *frames) {
+	next.reader.Discard(len(next.data))
+	next.data = nil
+	var err error
+	if next.data, err = next.reader.Peek(); err != nil {
+		s.post(broken{next.conn, err})
+	} else {
+		s.box.PostLast(next)
 	}
 }
 
@@ -149,7 +142,6 @@ func (s *session) hangUp() {
 	s.conn, s.turn.output = nil, s.turn.output[:0]
 	s.peer.Store(nil)
 	transport.Abort(c.socket)
-	close(c.handled)
 	c.releaseCount()
 }
 

@@ -26,7 +26,7 @@ func (s *session) arm() {
 	}
 	s.armed = next
 	if s.timer == nil {
-		s.timer = time.AfterFunc(time.Until(next), func() { s.post(tick{}) })
+		s.timer = time.AfterFunc(time.Until(next), func() { s.box.PostLast(tick{}) })
 	} else {
 		s.timer.Reset(time.Until(next))
 	}

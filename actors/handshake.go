@@ -10,6 +10,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/socket"
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -97,7 +98,7 @@ func (h *handshake) run(ctx context.Context) (a *account, err error) {
 	}
 	if refused, ok := errors.AsType[*refusedLogin](err); ok {
 		if refused.why == credentialsRefused {
-			pause(ctx, h.port.lobby.penalise(h.pass.from, time.Now()))
+			_ = pause.For(ctx, h.port.lobby.penalise(h.pass.from, time.Now())) // It is refused either way.
 		}
 		_ = h.answer(h.login, h.door.wire.dialect.Status(protocol.Login, refused.refusal)) // It is closed either way.
 	}

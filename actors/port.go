@@ -13,6 +13,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -154,7 +155,7 @@ func (p *port) serve() {
 			go p.greet(p.lobby.enter(p.ctx, conn))
 		} else if p.ctx.Err() == nil {
 			p.noisy.Error().Err(err).Msg("cannot accept a connection")
-			pause(p.ctx, acceptPause)
+			_ = pause.For(p.ctx, acceptPause) // The loop sees a closed port.
 		}
 	}
 }
@@ -163,11 +164,4 @@ func (p *port) serve() {
 func (p *port) close() {
 	p.cancel()
 	p.listener.Close()
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

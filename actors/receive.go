@@ -54,7 +54,7 @@ func (s *session) receive(m *frames) {
 	if s.conn == c {
 		c.keepalive.Heard(t.now, count)
 		s.showMissed(0)
-		c.handled <- struct{}{}
+		go s.read(m)
 	}
 }
 

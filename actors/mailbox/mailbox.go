@@ -73,6 +73,20 @@ func (m *Mailbox[T]) PostUserMessage(message any) {
 	}
 }
 
+// PostLast is PostUserMessage for a goroutine that has nothing left to do. If the actor
+// is at rest, it runs on that goroutine. The message is no Discarder.
+func (m *Mailbox[T]) PostLast(message any) {
+	m.mu.Lock()
+	if !m.stopped {
+		m.control.push(message)
+	}
+	woken := m.claim()
+	m.mu.Unlock()
+	if woken {
+		m.run()
+	}
+}
+
 // PostSystemMessage implements actor.Mailbox.
 func (m *Mailbox[T]) PostSystemMessage(message any) {
 	var dropped queue[any]
@@ -124,10 +138,16 @@ func (m *Mailbox[T]) HasMore() bool {
 }
 
 func (m *Mailbox[T]) wake() {
-	if m.started && !m.running {
-		m.running = true
+	if m.claim() {
 		go m.run()
 	}
+}
+
+// claim reports whether the caller is to run the actor.
+func (m *Mailbox[T]) claim() bool {
+	atRest := m.started && !m.running
+	m.running = m.running || atRest
+	return atRest
 }
 
 // growStack gives a new goroutine the stack that a turn needs, while there are no frames to copy.

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// smallBuffer fits a login, a probe or one short message.
-	smallBuffer = 256
+	// smallBuffer fits a login, a probe or a few responses.
+	smallBuffer = 160
 	largeBuffer = 64 << 10
 	// borrowFor is how long a large buffer is kept before the need is tested again.
 	borrowFor = time.Second
