@@ -3,7 +3,10 @@ package search
 import (
 	"context"
 	"encoding/binary"
+	"strconv"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -11,6 +14,7 @@ import (
 
 const (
 	buckets    = 1024
+	sliceBytes = 192 << 10
 	daySeconds = 24 * 60 * 60
 )
 
@@ -18,8 +22,8 @@ func secondOf(id protocol.ID) uint32 { return uint32(id >> 32) }
 
 func dayOf(id protocol.ID) uint32 { return secondOf(id) / daySeconds }
 
-// An index entry's name is one of these prefixes and then the name of the first
-// journal entry that was folded into it, which no other fold can have.
+// An index entry's name is one of these prefixes and then a digest of the names of the
+// journal entries that were folded into it.
 
 func bucketPrefix(day uint32, hash uint32) string {
 	return string(binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint32([]byte{'t'}, day), uint16(hash%buckets)))
@@ -40,10 +44,14 @@ func (n listName) secondPrefix(second uint32) string {
 func afterPrefix(prefix string) string { return prefix + "\xff" }
 
 // Fold moves the journal into the indexes, which keep it for as long as history is kept.
+// Messages' commits wait for its own, so it adds to the indexes in slices, and only the
+// last removes the journal. A fold that is cut short leaves repeats, which a search drops.
 func Fold(ctx context.Context, s store.Store, retention time.Duration) error {
 	return store.Fold(ctx, s, store.Postings, func(journal []store.Entry, batch *store.Batch) error {
 		f := folding{days: map[uint32]*[buckets][]byte{}, seconds: map[listSecond][]byte{}}
+		name := xxhash.New()
 		for i := range journal {
+			_, _ = name.WriteString(journal[i].Name) // It never fails.
 			postings, err := readJournal(&journal[i])
 			if err != nil {
 				return err
@@ -53,9 +61,24 @@ func Fold(ctx context.Context, s store.Store, retention time.Duration) error {
 				f.addList(list)
 			}
 		}
-		f.write(batch, journal[0].Name, retention)
+		entries := f.entries(strconv.FormatUint(name.Sum64(), 36), retention)
+		for n := fitting(entries); n < len(entries); n = fitting(entries) {
+			if err := store.Write(ctx, s, &store.Batch{Entries: entries[:n]}); err != nil {
+				return err
+			}
+			entries = entries[n:]
+		}
+		batch.Entries = append(batch.Entries, entries...)
 		return nil
 	})
+}
+
+// fitting counts the first entries that make up one slice.
+func fitting(entries []store.EntryWrite) (n int) {
+	for size := 0; n < len(entries) && size < sliceBytes; n++ {
+		size += len(entries[n].Value)
+	}
+	return n
 }
 
 type listSecond struct {
@@ -94,9 +117,9 @@ func (f *folding) addList(l list) {
 	}
 }
 
-func (f *folding) write(batch *store.Batch, fold string, retention time.Duration) {
+func (f *folding) entries(fold string, retention time.Duration) (entries []store.EntryWrite) {
 	add := func(prefix string, day uint32, value []byte) {
-		batch.Entries = append(batch.Entries, store.EntryWrite{Entry: store.Entry{
+		entries = append(entries, store.EntryWrite{Entry: store.Entry{
 			Key: store.Key{Space: store.Search, Name: prefix + fold}, Value: value,
 			Expires: int64(day+1)*daySeconds + int64(retention.Seconds()),
 		}})
@@ -111,4 +134,5 @@ func (f *folding) write(batch *store.Batch, fold string, retention time.Duration
 	for key, ids := range f.seconds {
 		add(key.secondPrefix(key.second), key.second/daySeconds, ids)
 	}
+	return entries
 }

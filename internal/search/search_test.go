@@ -103,3 +103,42 @@ func TestPagesHoldExactlyWhatAFullScanFinds(t *testing.T) {
 	}
 	require.Greater(t, found, 1000)
 }
+
+// failing lets so many commits through.
+type failing struct {
+	store.Store
+	left int
+}
+
+func (f *failing) Begin(ctx context.Context) store.Tx {
+	if f.left--; f.left < 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		cancel()
+	}
+	return f.Store.Begin(ctx)
+}
+
+func TestAFoldThatIsCutShortLosesAndRepeatsNothing(t *testing.T) {
+	s, err := pebblestore.OpenInMemory()
+	require.NoError(t, err)
+	defer s.Close()
+	const phones, each = 1000, 20
+	all, ids := history{}, protocol.NewIDSource(1)
+	for commits := range 3 {
+		var postings Postings
+		for n := range phones * each {
+			m := &message.Message{ID: ids.Next(start, 1), Created: message.At(start), Tenant: "shop", To: fmt.Sprint("+86", n%phones)}
+			all[m.ID] = m
+			postings.AddMessage(m)
+		}
+		require.NoError(t, store.Write(t.Context(), s, &store.Batch{Entries: []store.EntryWrite{postings.Journal(ids.Next(start, 1))}}))
+		err := Fold(t.Context(), &failing{s, 1 + 9*(commits/2)}, time.Hour)
+		require.Equal(t, commits < 2, err != nil, "%v", err)
+		for n := 0; n < phones; n += 37 {
+			page, err := Find(t.Context(), s, all, Query{Phone: fmt.Sprint("+86", n)})
+			require.NoError(t, err)
+			require.Len(t, page.Messages, each*(commits+1))
+		}
+	}
+}
