@@ -2,7 +2,6 @@ package testkit
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -23,7 +22,7 @@ type CarrierConfig struct {
 	Window int
 	// ReceiptDelay is how long after its submit an unscripted receipt is sent.
 	ReceiptDelay time.Duration
-	// RandomIDs gives ids in no order, the same ones in each run.
+	// RandomIDs gives ids in no order, and none twice.
 	RandomIDs bool
 	// CountOnly keeps Counts and no record of each submit.
 	CountOnly bool
@@ -73,8 +72,10 @@ type Carrier struct {
 	config   CarrierConfig
 	address  string
 	accounts map[string]*account
-	random   *rand.Rand
-	scripts  scripts
+	// scattered counts the random ids given, which lie before started.
+	scattered uint64
+	started   protocol.ID
+	scripts   scripts
 
 	counts  CarrierCounts
 	submits []Part
@@ -90,7 +91,7 @@ func StartCarrier(config CarrierConfig) (*Carrier, error) {
 	config.Window = cmp.Or(config.Window, defaultWindow)
 	c := &Carrier{
 		config: config, address: orFreePort(config.Address), scripts: scripts{submit: config.OnSubmit},
-		accounts: map[string]*account{}, states: map[string]protocol.State{}, random: rand.New(rand.NewPCG(1, 2)),
+		accounts: map[string]*account{}, states: map[string]protocol.State{}, started: protocol.FirstID(time.Now()),
 	}
 	if err := c.init(c, protocol.Server, config.Dialect, config.Options, config.Network, config.Patience); err != nil {
 		return nil, err

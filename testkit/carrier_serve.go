@@ -147,14 +147,23 @@ func (c *Carrier) chooseID(p *peer, request *protocol.PDU, scripted string) {
 	}
 	id := c.ids.Next(c.now, min(max(len(request.Message.To), 1), protocol.MaxRun))
 	if c.config.RandomIDs {
-		// Any time in the last three months, with room to count recipients.
-		id = protocol.FirstID(c.now) - protocol.ID(c.random.Uint64N(1<<55))&^(protocol.MaxRun-1)
+		id = c.nextScattered()
 	}
 	if traits.ShortIDs {
 		c.id = append(c.id[:0], id.String()[8:]...)
 	} else {
 		c.id = c.dialect.AppendID(c.id[:0], id)
 	}
+}
+
+// nextScattered returns an id of any time in three months, with room to count
+// recipients. Each step is one-to-one: ids drawn by chance would repeat in a long run.
+func (c *Carrier) nextScattered() protocol.ID {
+	const mask = 1<<55/protocol.MaxRun - 1
+	c.scattered++
+	n := c.scattered * 0x9e3779b97f4a7c15 & mask
+	n = (n ^ n>>23) * 0xbf58476d1ce4e5b9 & mask
+	return c.started - protocol.ID(n*protocol.MaxRun)
 }
 
 func (c *Carrier) finishSubmit(p *peer, request *protocol.PDU, id []byte, outcome *Outcome) {

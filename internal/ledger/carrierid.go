@@ -89,9 +89,8 @@ func (r *round) dropUnwantedIDs() {
 	for i := range r.unwanted {
 		keys[i] = r.unwanted[i].key
 	}
-	r.loadEntries(keys)
-	for _, id := range r.unwanted {
-		if e := r.entry(id.key); e.present && decodePartRef(e.Value).message == id.message {
+	for i, e := range r.loadEntries(keys) {
+		if e.present && decodePartRef(e.Value).message == r.unwanted[i].message {
 			e.delete()
 		}
 	}

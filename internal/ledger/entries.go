@@ -36,12 +36,17 @@ func entryKey(space store.Space, fields ...string) store.Key {
 
 // blind returns an entry to be written whatever the store holds.
 func (r *round) blind(key store.Key) *entry {
-	e := r.cache.entries[key]
-	if e == nil {
-		e = &entry{Entry: store.Entry{Key: key}}
+	e, _ := r.hold(key)
+	return e
+}
+
+// hold returns the round's entry for a key. made says that it is new, and so empty.
+func (r *round) hold(key store.Key) (e *entry, made bool) {
+	if e = r.cache.entries[key]; e == nil {
+		e, made = &entry{Entry: store.Entry{Key: key}}, true
 		r.cache.entries[key] = e
 	}
-	return r.touchEntry(e)
+	return r.touchEntry(e), made
 }
 
 func (r *round) touchEntry(e *entry) *entry {
@@ -57,8 +62,7 @@ func (r *round) entry(key store.Key) *entry {
 	if e := r.cache.entries[key]; e != nil {
 		return r.touchEntry(e)
 	}
-	r.loadEntries([]store.Key{key})
-	return r.blind(key)
+	return r.loadEntries([]store.Key{key})[0]
 }
 
 // guarded is entry, for a change that depends on what was read.
@@ -68,26 +72,30 @@ func (r *round) guarded(key store.Key) *entry {
 	return e
 }
 
-// loadEntries reads those of the entries that are not in memory.
-func (r *round) loadEntries(keys []store.Key) {
+// loadEntries returns the entries, having read those that were not in memory.
+func (r *round) loadEntries(keys []store.Key) []*entry {
+	entries := make([]*entry, len(keys))
+	var unread []*entry
 	var missing []store.Key
-	for _, key := range keys {
-		if r.cache.entries[key] == nil {
-			missing = append(missing, key)
+	for i, key := range keys {
+		var made bool
+		if entries[i], made = r.hold(key); made {
+			unread, missing = append(unread, entries[i]), append(missing, key)
 		}
 	}
 	if len(missing) == 0 || !r.mayReadEntries(missing) {
-		return
+		return entries
 	}
 	found, err := r.store.Entries(r.ctx, missing)
 	r.fail(err)
 	for i, read := range found {
-		e := r.blind(missing[i])
+		e := unread[i]
 		e.Version, e.Value, e.Expires = read.Version, read.Value, read.Expires
 		e.stored = read.Version != 0
 		// The store sweeps late, and what has expired must not count meanwhile.
 		e.present = e.stored && (e.Expires == 0 || e.Expires >= int64(r.now)/1000)
 	}
+	return entries
 }
 
 func (r *round) writeEntries() {

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
-	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -23,7 +22,6 @@ type arrival struct {
 	// orphan is its record, if it has had to wait.
 	orphan  *item
 	account *account
-	key     store.Key
 	index   *entry
 }
 
@@ -48,14 +46,13 @@ func (r *round) matchArrivals() {
 			account = r.account(a.Channel, a.Account)
 		}
 		if a.account = account; account != nil {
-			a.key = account.receiptKey(a.Receipt)
-			r.keys = append(r.keys, a.key)
+			r.keys = append(r.keys, account.receiptKey(a.Receipt))
 		}
 	}
-	r.loadEntries(r.keys)
+	indexes := r.loadEntries(r.keys)
 	for i := range r.arrivals {
 		if a := &r.arrivals[i]; a.account != nil {
-			if a.index = r.entry(a.key); a.index.present {
+			if a.index, indexes = indexes[0], indexes[1:]; a.index.present {
 				r.wanted = append(r.wanted, decodePartRef(a.index.Value).message)
 			}
 		}

@@ -31,16 +31,16 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 		CacheSize:                   cacheSize,
 		MemTableSize:                memTable,
 		MemTableStopWritesThreshold: 3,
-		L0CompactionThreshold:       8,
-		L0CompactionFileThreshold:   100,
+		L0CompactionThreshold:       16,
+		L0CompactionFileThreshold:   200,
 		// Pebble would wait for ever on compactions that fail; see engine.pace.
 		L0StopWritesThreshold: math.MaxInt32,
-		LBaseMaxBytes:         int64(16 * memTable),
+		LBaseMaxBytes:         int64(4 * memTable),
 		FlushSplitBytes:       int64(memTable),
 	}
 	for level := range o.Levels {
 		// Each compaction rewrites the newest file of a table, so those start small.
-		o.TargetFileSizes[level] = int64(memTable / 2 << min(max(level-1, 0), 2))
+		o.TargetFileSizes[level] = int64(memTable / 4 << min(max(level-1, 0), 3))
 		o.Levels[level] = pebble.LevelOptions{
 			BlockSize:      4 << 10,
 			IndexBlockSize: 64 << 10,
@@ -52,7 +52,7 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	// Pages are written once, to files of their own, and compactions move only their keys.
 	o.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
 		return pebble.ValueSeparationPolicy{
-			Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 100,
+			Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 1000,
 			RewriteMinimumAge: 15 * time.Minute, TargetGarbageRatio: 0.2,
 		}
 	}
