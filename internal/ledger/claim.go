@@ -84,15 +84,27 @@ func (r *round) attemptWith(m *message.Message, a *account, from string, parts i
 			m.Attempts = m.Attempts[:len(m.Attempts)-1]
 		}
 	}
-	attempt := message.Attempt{
-		Channel: a.Channel, Account: a.Name, Started: r.now, From: from, Parts: make([]message.Part, parts),
-		Cost: r.rules.Cost(m, a.channel, r.now), Currency: a.channel.Currency,
-	}
+	attempt := addAttempt(m, parts)
+	attempt.Channel, attempt.Account, attempt.Started, attempt.From = a.Channel, a.Name, r.now, from
+	attempt.Cost, attempt.Currency = r.rules.Cost(m, a.channel, r.now), a.channel.Currency
 	if parts > 1 {
 		attempt.Ref = r.refs.next(m.To)
 	}
-	m.Attempts = append(m.Attempts, attempt)
-	return &m.Attempts[len(m.Attempts)-1]
+	return attempt
+}
+
+// addAttempt makes the usual first attempt and its single part in one allocation.
+func addAttempt(m *message.Message, parts int) *message.Attempt {
+	if len(m.Attempts) > 0 || parts > 1 {
+		m.Attempts = append(m.Attempts, message.Attempt{Parts: make([]message.Part, parts)})
+		return &m.Attempts[len(m.Attempts)-1]
+	}
+	both := new(struct {
+		attempt [1]message.Attempt
+		part    [1]message.Part
+	})
+	m.Attempts, both.attempt[0].Parts = both.attempt[:], both.part[:]
+	return &both.attempt[0]
 }
 
 // eventLoan prepares an event for a tenant's link, or sets it aside and returns nil.

@@ -7,6 +7,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
@@ -39,10 +40,8 @@ func awaitStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (st
 			return s, err
 		}
 		reminders.Warn().Err(err).Msg("PostgreSQL is away; the node starts when it answers")
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, storeRetry) != nil {
 			return nil, err
-		case <-time.After(storeRetry):
 		}
 	}
 }

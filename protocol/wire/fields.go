@@ -19,16 +19,24 @@ type Fields []Field
 // Number adds an integer.
 func (f *Fields) Number(name string, v uint64) {
 	if f != nil {
-		f.add(name, strconv.AppendUint(nil, v, 10))
+		f.addNumber(name, v)
 	}
 }
+
+// addNumber and addText are apart so that their callers are inlined.
+//
+//go:noinline
+func (f *Fields) addNumber(name string, v uint64) { f.add(name, strconv.AppendUint(nil, v, 10)) }
 
 // Text adds a string.
 func (f *Fields) Text(name string, v []byte) {
 	if f != nil {
-		f.add(name, quote(string(v)))
+		f.addText(name, v)
 	}
 }
+
+//go:noinline
+func (f *Fields) addText(name string, v []byte) { f.add(name, quote(string(v))) }
 
 // Hex adds octets as hexadecimal text.
 func (f *Fields) Hex(name string, v []byte) {
