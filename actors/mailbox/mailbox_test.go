@@ -112,3 +112,26 @@ func TestAQueueKeepsItsOrderAndItsSize(t *testing.T) {
 	}
 	require.Less(t, cap(q.items), 16)
 }
+
+func TestPostLastRunsTheActorOnlyIfItIsAtRest(t *testing.T) {
+	testkit.Bubble(t, func(t *testing.T, system *actor.ActorSystem) {
+		var box Mailbox[string]
+		probe, busy := testkit.NewProbe(t, system), make(chan struct{})
+		spawn(probe, &box)
+		synctest.Wait()
+		returned := false
+		go func() {
+			box.PostLast(busy)
+			returned = true
+		}()
+		synctest.Wait()
+		require.False(t, returned, "the caller runs the actor")
+
+		box.PostLast("second")
+		probe.ExpectNothing(time.Second)
+		close(busy)
+		require.Equal(t, "second", testkit.Expect[string](probe))
+		synctest.Wait()
+		require.True(t, returned)
+	})
+}

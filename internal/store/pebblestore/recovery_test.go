@@ -3,7 +3,9 @@ package pebblestore
 import (
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -217,4 +219,29 @@ func TestPowerLossKeepsEveryCommitWhole(t *testing.T) {
 		require.NoError(t, after.Close())
 	}
 	require.NoError(t, <-failed)
+}
+
+func TestAReadNeitherWaitsForASyncNorSeesWhatIsBeingSynced(t *testing.T) {
+	var hold atomic.Bool
+	syncing, resume := make(chan struct{}), make(chan struct{})
+	s := open(t, "data", errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if touching(".log", syncs...)(op) && hold.Swap(false) {
+			close(syncing)
+			<-resume
+		}
+		return nil
+	})))
+	require.NoError(t, accept(t, s, 0))
+	hold.Store(true)
+	committed, release := make(chan error, 1), sync.OnceFunc(func() { close(resume) })
+	defer release()
+	go func() { committed <- accept(t, s, 1) }()
+	<-syncing
+	for range 100 {
+		runtime.Gosched() // Pebble shows the batch at about the time that it begins the sync.
+		require.Equal(t, 1, rounds(t, s))
+	}
+	release()
+	require.NoError(t, <-committed)
+	require.Equal(t, 2, rounds(t, s))
 }

@@ -86,7 +86,7 @@ func TestWorksInOneBubbleAfterAnother(t *testing.T) {
 	}
 }
 
-func TestRefusesANewerFormat(t *testing.T) {
+func TestRefusesAnotherFormat(t *testing.T) {
 	fs := vfs.NewMem()
 	s := open(t, "data", fs)
 	require.NoError(t, s.write(0, func(e *engine) error {

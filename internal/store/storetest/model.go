@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 var modelQueues = []string{"a", "a/b", "b"}
@@ -18,12 +19,19 @@ var modelQueues = []string{"a", "a/b", "b"}
 type model struct {
 	*subject
 	random *rand.Rand
+	// stride is the distance between ids, which a store may keep in groups.
+	stride int
 	// records[n] has id(n).
 	records []store.Record
 }
 
-func recordsFollowTheModel(s *subject) {
-	m := &model{subject: s, random: rand.New(rand.NewPCG(1, 2))}
+func (m *model) id(n int) protocol.ID { return m.subject.id(n * m.stride) }
+
+func denseRecordsFollowTheModel(s *subject)  { followTheModel(s, 1) }
+func sparseRecordsFollowTheModel(s *subject) { followTheModel(s, 23) }
+
+func followTheModel(s *subject, stride int) {
+	m := &model{subject: s, random: rand.New(rand.NewPCG(1, 2)), stride: stride}
 	for step := range 200 {
 		m.write(step)
 		if step%70 == 69 {
@@ -34,6 +42,7 @@ func recordsFollowTheModel(s *subject) {
 			m.checkQueues()
 			m.checkDue()
 			m.checkRange()
+			m.checkLookUps()
 		}
 	}
 }
@@ -113,4 +122,20 @@ func (m *model) checkRange() {
 	got, err := m.store.ScanRecords(m.Context(), span)
 	require.NoError(m, err)
 	same(m.subject, firstOf(want, span.Limit), got)
+}
+
+func (m *model) checkLookUps() {
+	var ids []protocol.ID
+	var want []store.Record
+	for range 20 {
+		r := m.records[m.random.IntN(len(m.records))]
+		ids, want = append(ids, r.ID), append(want, r)
+	}
+	got, err := m.store.Records(m.Context(), ids)
+	require.NoError(m, err)
+	for i := range want {
+		if require.Equal(m, want[i].Version, got[i].Version); want[i].Version != 0 {
+			require.Equal(m, want[i], got[i])
+		}
+	}
 }
