@@ -142,6 +142,8 @@ func (s *session) wantedCredit() int {
 func (s *session) adjustCredit() {
 	if l := s.lease; l != nil {
 		if wanted := s.wantedCredit(); wanted != l.credit {
+			// A refusal that bans the account must come first, or its marketing would fail over.
+			s.postBatch()
 			l.credit = wanted
 			l.link.SetCredit(wanted)
 		}

@@ -25,6 +25,11 @@ func yardstick(ctx context.Context, s *suite) (measurement, error) {
 	}
 	rivals := slices.DeleteFunc(slices.Clone(s.chosen), func(r row) bool { return !r.rival })
 	found, err := s.inTurns(ctx, append([]row{way(false), way(true)}, rivals...)...)
+	if err != nil && len(rivals) > 0 {
+		// Each then runs alone, and so fails only its own row.
+		rivals = nil
+		found, err = s.inTurns(ctx, way(false), way(true))
+	}
 	if err != nil {
 		return measurement{}, err
 	}

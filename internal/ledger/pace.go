@@ -16,7 +16,7 @@ const (
 
 // pace holds bulk back for as long as the machine is busy finishing earlier work.
 // A message that finds a link with credit, and whose receipt is read at once, costs
-// a third of one that waits on disk. So taking less at a time gets more through.
+// less than one that waits on disk. So taking less at a time gets more through.
 type pace struct {
 	until time.Time
 	// lastBulk has the ends of the last rounds of bulk, oldest first.

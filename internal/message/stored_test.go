@@ -47,6 +47,7 @@ func TestEveryFieldSurvivesStorage(t *testing.T) {
 	for range 200 {
 		m, event := filled[Message](random), filled[Event](random)
 		m.ID, m.SharedBody, event.ID, event.Kind = 7, 0, 7, Reply
+		m.Screened = 0 // It means nothing to another process.
 		for _, want := range []Stored{{Holder: 9, Message: m}, {Event: event}, {Orphan: filled[Receipt](random)}, {PartOf: 8}} {
 			body := want.Append(nil)
 			got, err := Decode(7, body)

@@ -37,7 +37,7 @@ async function contents(path, { tenant, cursor, number: typed }, change) {
   return [table(page.items, [
     [t('phone'), (each) => [each.number, each.carrier && ` · ${word(each.carrier)}`]],
     [t('time'), (each) => time(each.added)],
-    ['', (each) => action('operator', t('remove'), () => change('remove', each.number), t('remove.ask', each)), 'controls'],
+    ['', (each) => action('operator', t('remove'), () => change('remove', `phone\n${each.number}`), t('remove.ask', each)), 'controls'],
   ], { key: (each) => each.number }), pager(page.next)];
 }
 
