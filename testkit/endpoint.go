@@ -178,7 +178,7 @@ func (e *endpoint) listen(address string) (string, error) {
 
 func (e *endpoint) adopt(conn net.Conn) *peer {
 	e.lastPeer++
-	p := &peer{endpoint: e, number: e.lastPeer, conn: conn, codec: e.dialect.NewCodec(e.role, e.options, e.ids), calls: map[uint32]call{}}
+	p := &peer{endpoint: e, number: e.lastPeer, conn: conn, codec: e.dialect.NewCodec(e.role, e.options, e.ids)}
 	e.peers[p.number] = p
 	if e.ctx.Err() != nil {
 		p.cut()

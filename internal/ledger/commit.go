@@ -142,12 +142,17 @@ func (l *Ledger) refuse(jobs []job, err error) {
 
 func (l *Ledger) launch(c *commit) {
 	l.flight, c.written = c, make(chan struct{})
-	go func() {
-		c.result = l.write(c)
-		close(c.written)
-	}()
+	l.launched <- c
 	// Or the write would not begin until the next round had been worked out.
 	runtime.Gosched()
+}
+
+// writeLaunched outlasts each commit, as growing a stack for one costs as much as a few messages.
+func (l *Ledger) writeLaunched() {
+	for c := range l.launched {
+		c.result = l.write(c)
+		close(c.written)
+	}
 }
 
 // awaitFlight waits for the commit in flight, if there is one. One that has failed

@@ -42,9 +42,9 @@ func (r *round) blind(key store.Key) *entry {
 
 // hold returns the round's entry for a key. made says that it is new, and so empty.
 func (r *round) hold(key store.Key) (e *entry, made bool) {
-	if e = r.cache.entries[key]; e == nil {
+	if e = r.cache.entries[key.Space][key.Name]; e == nil {
 		e, made = &entry{Entry: store.Entry{Key: key}}, true
-		r.cache.entries[key] = e
+		r.cache.entries[key.Space][key.Name] = e
 	}
 	return r.touchEntry(e), made
 }
@@ -59,7 +59,7 @@ func (r *round) touchEntry(e *entry) *entry {
 
 // entry returns an entry as the store has it. Call loadEntries first, for a batch.
 func (r *round) entry(key store.Key) *entry {
-	if e := r.cache.entries[key]; e != nil {
+	if e := r.cache.entries[key.Space][key.Name]; e != nil {
 		return r.touchEntry(e)
 	}
 	return r.loadEntries([]store.Key{key})[0]
@@ -109,7 +109,7 @@ func (r *round) writeEntries() {
 func (r *round) keepEntries() {
 	for _, e := range r.entries {
 		if e.touched, e.changed = false, false; !e.lingers() {
-			delete(r.cache.entries, e.Key)
+			delete(r.cache.entries[e.Space], e.Name)
 		}
 	}
 }

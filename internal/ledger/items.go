@@ -41,7 +41,12 @@ func (r *round) create(id protocol.ID, body message.Stored) *item {
 }
 
 // remember lets later steps of the round find a created item by its id.
-func (r *round) remember(it *item) { r.cache.items[it.id] = it }
+func (l *Ledger) remember(it *item) { l.cache.items.Set(it.id, it) }
+
+func (l *Ledger) inCache(id protocol.ID) *item {
+	it, _ := l.cache.items.Get(id)
+	return it
+}
 
 func (r *round) touch(it *item) *item {
 	if !it.touched {
@@ -85,10 +90,10 @@ func (r *round) remove(it *item) { r.put(it, store.Place{Stage: store.Absent}) }
 
 // item returns the record with an id, or nil. Call loadItems first, for a batch.
 func (r *round) item(id protocol.ID) *item {
-	it := r.cache.items[id]
+	it := r.inCache(id)
 	if it == nil || it.stale {
 		r.loadItems([]protocol.ID{id})
-		if it = r.cache.items[id]; it == nil || it.stale {
+		if it = r.inCache(id); it == nil || it.stale {
 			return nil
 		}
 	}
@@ -107,7 +112,7 @@ func (r *round) itemOf(loan *Loan) *item {
 }
 
 func (r *round) cached(id protocol.ID) bool {
-	it := r.cache.items[id]
+	it := r.inCache(id)
 	return it != nil && !it.stale
 }
 
@@ -137,10 +142,10 @@ func (r *round) adopt(records []store.Record) []*item {
 	var sharing []*message.Message
 	for i := range records {
 		record := &records[i]
-		it := r.cache.items[record.ID]
+		it := r.inCache(record.ID)
 		if it == nil {
 			it = &item{id: record.ID, stale: true}
-			r.cache.items[record.ID] = it
+			r.remember(it)
 		}
 		if it.stale || !it.touched && it.version != record.Version {
 			r.fill(it, record)
@@ -197,7 +202,7 @@ func (r *round) keepItems() {
 		}
 		it.touched, it.changed, it.lingered = false, false, it.lingers
 		if it.loan == nil && !it.lingers {
-			delete(r.cache.items, it.id)
+			r.cache.items.Take(it.id)
 		} else if isNew {
 			r.remember(it)
 		}

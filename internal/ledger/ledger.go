@@ -20,6 +20,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/ringmap"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -63,6 +64,7 @@ type Ledger struct {
 	background sync.WaitGroup
 	journals   journals
 	courier    courier
+	launched   chan *commit
 
 	// The rest belongs to the ledger's goroutine.
 	config     *config.Config
@@ -89,24 +91,27 @@ type Ledger struct {
 
 // cache holds what the round has touched, and what this process has claimed.
 type cache struct {
-	items   map[protocol.ID]*item
-	entries map[store.Key]*entry
+	items ringmap.Map[protocol.ID, *item]
+	// entries has a map for each space.
+	entries [store.Spaces]map[string]*entry
 }
 
 // Start reads what the store holds and starts the committer.
 func Start(o Options) (*Ledger, error) {
 	l := &Ledger{
 		store: o.Store, ids: o.IDs, rules: o.Rules, log: o.Log, config: o.Config,
-		inbox: inbox{posted: make(chan struct{}, 1)}, stopped: make(chan struct{}),
+		inbox: inbox{posted: make(chan struct{}, 1)}, stopped: make(chan struct{}), launched: make(chan *commit, 1),
 		journals:   journals{written: make(chan struct{}, 1), full: make(chan struct{}, 1)},
 		dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers),
 		accounts:   map[dispatch.Account]*account{},
-		cache:      cache{map[protocol.ID]*item{}, map[store.Key]*entry{}},
 		shared:     o.Store.Shared(),
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	l.latest.Store(o.Config)
 	l.round.Ledger = l
+	for space := range l.cache.entries {
+		l.cache.entries[space] = map[string]*entry{}
+	}
 	l.refs.seed(o.Store.Code())
 	l.monitor.start(o.Metrics)
 	l.learnAccounts()
@@ -115,6 +120,7 @@ func Start(o Options) (*Ledger, error) {
 		return nil, err
 	}
 	go l.run()
+	l.background.Go(l.writeLaunched)
 	l.background.Go(l.tidy)
 	if wakeups := o.Store.Wakeups(); wakeups != nil {
 		l.background.Go(func() { l.follow(wakeups) })

@@ -8,6 +8,7 @@ import (
 
 func (l *Ledger) run() {
 	defer close(l.stopped)
+	defer close(l.launched)
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for {
@@ -67,5 +68,5 @@ func (l *Ledger) startRound(again []job, withBulk bool) {
 
 // underWay counts the messages and events that links have, that linger, or that are queued for a carrier.
 func (l *Ledger) underWay() int64 {
-	return int64(len(l.cache.items)) - l.courier.held.Load() + l.monitor.queued.Load()
+	return int64(l.cache.items.Len()) - l.courier.held.Load() + l.monitor.queued.Load()
 }

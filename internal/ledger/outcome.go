@@ -26,7 +26,7 @@ func (r *round) applyOutcomes() {
 		o := &r.settled[i]
 		it := r.itemOf(o.Loan)
 		if it == nil {
-			it = r.cache.items[o.Loan.ID]
+			it = r.inCache(o.Loan.ID)
 		} else if ours := it.place.Stage == store.Claimed && it.Holder == o.Loan.holder; ours && !o.Late {
 			r.applyOutcome(it, o)
 		} else {

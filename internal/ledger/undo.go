@@ -21,7 +21,8 @@ func (l *Ledger) undo(c *commit, certain bool) {
 		}
 	}
 	for _, end := range c.finished {
-		end.item.loan, l.cache.items[end.item.id] = end.loan, end.item
+		end.item.loan = end.loan
+		l.remember(end.item)
 	}
 	if l.suspects == nil {
 		l.suspects = suspects{}
@@ -29,7 +30,7 @@ func (l *Ledger) undo(c *commit, certain bool) {
 	maps.Copy(l.suspects, c.checked)
 	for _, e := range c.entries {
 		// A lingering message that loses its entry must be indexed afresh.
-		if delete(l.cache.entries, e.Key); e.owner != nil && e.owner.lingers {
+		if delete(l.cache.entries[e.Space], e.Name); e.owner != nil && e.owner.lingers {
 			l.forget(e.owner)
 			l.suspects[e.owner.id] = e.owner.Holder
 		}
@@ -48,7 +49,7 @@ func (l *Ledger) undo(c *commit, certain bool) {
 
 func (l *Ledger) forget(it *item) {
 	it.lingers, it.lingered, it.stale = false, false, true
-	if it.loan == nil && l.cache.items[it.id] == it {
-		delete(l.cache.items, it.id)
+	if it.loan == nil && l.inCache(it.id) == it {
+		l.cache.items.Take(it.id)
 	}
 }

@@ -36,6 +36,8 @@ const (
 	Reached
 	// Folds has an entry for each journal, which keeps two folds from overlapping.
 	Folds
+	// Spaces is above them all.
+	Spaces
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

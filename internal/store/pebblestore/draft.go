@@ -13,7 +13,9 @@ type draft struct {
 
 	key, head      []byte
 	waiting, ended []*store.RecordWrite
-	roster         roster
+	// grown marks the tables that have had a key set since markTops.
+	grown  [256]bool
+	roster roster
 
 	// The rest is what the batch will do to the engine's memory.
 	moves      map[string]*move
@@ -33,6 +35,7 @@ func (e *engine) newDraft() {
 // set writes head and then tail as a key's value. Like the methods below it
 // cannot fail, as the batch has no index.
 func (d *draft) set(key, head, tail []byte) {
+	d.grown[key[0]] = true
 	op := d.batch.SetDeferred(len(key), len(head)+len(tail))
 	copy(op.Key, key)
 	copy(op.Value[copy(op.Value, head):], tail)

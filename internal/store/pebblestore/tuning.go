@@ -88,8 +88,12 @@ func (d *draft) markTops() {
 		{claimsTable}, {idsTable}, {liveTable}, {parkedTable}, {timerTable}, {rosterTable}, {expiryTable}, {historyTable},
 		{entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
 	} {
-		d.delete(append(prefix, top...))
+		// A mark alone would cost each flush a file.
+		if d.grown[prefix[0]] {
+			d.delete(append(prefix, top...))
+		}
 	}
+	clear(d.grown[:])
 }
 
 // top is above every id, and is no journal entry's name.
