@@ -26,7 +26,7 @@ func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
 		return err
 	}
 	log := telemetry.NewLogger(os.Stderr, cfg.Log)
-	allowForSyncs()
+	tuneRuntime()
 	n, err := Start(ctx, Options{Config: cfg, Log: log, OwnsProcess: true})
 	if err != nil {
 		return err

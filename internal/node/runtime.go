@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
 )
 
@@ -17,9 +18,16 @@ const (
 	worthTrimming = 16 << 20
 )
 
-// allowForSyncs lets one more goroutine run at a time than there are cores, unless the
-// operator has chosen a number. One is mostly in a sync, and keeps its place meanwhile.
-func allowForSyncs() {
+// ballast is never touched, and so takes no memory itself. It lets as much more garbage
+// gather between collections, which a small heap would have several times a second.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 64<<20) })
+
+// tuneRuntime leaves alone what the operator has set.
+func tuneRuntime() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		ballast()
+	}
+	// One goroutine is mostly in a sync, and keeps its place meanwhile.
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.SetDefaultGOMAXPROCS()
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)

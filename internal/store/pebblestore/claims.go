@@ -1,9 +1,10 @@
 package pebblestore
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 
+	"github.com/shortwire-sms/shortwire/internal/ringmap"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -11,26 +12,35 @@ import (
 const (
 	// rowCost is what a row of the log counts for besides its bytes.
 	rowCost = 256
-	// The log is rewritten when it is this many times the size that it had after the
-	// last rewrite, and more than minLog.
+	// Old claims are written again when the log is minLog more than logSlack times the claims' size.
 	logSlack = 4
 	minLog   = 1 << 20
 )
 
 // claims holds the claimed records. They are few, being bounded by the sessions'
-// windows, most last for one commit, and they are seldom read. So they have neither
-// keys nor an index: each commit's changes to them are one row of a log, which is
-// also kept in memory. A copy of a claims stays as it is.
+// windows, most last for one commit, and they are seldom read. So they have no keys:
+// each commit's changes to them are one row of a log, and memory knows the row of each.
+// A row is a series of: id, version, body. Version 0 ends a claim.
 type claims struct {
-	rows []claimsRow
-	// cost is that of all the rows, and base that of the first.
-	cost, base int
+	held ringmap.Map[protocol.ID, claimPlace]
+	// rows[0] has the number first. Only the oldest leave, as a row ends claims of those before it.
+	rows  []claimsRow
+	first uint32
+	// cost is that of all the rows, and size that of the claims that are held.
+	cost, size int
 }
 
-// claimsRow is a series of: id, version, body. Version 0 ends a claim.
+type claimPlace struct{ row, size uint32 }
+
 type claimsRow struct {
-	commit  uint64
-	changes []byte
+	commit     uint64
+	cost, held int
+}
+
+// claimsDraft is what a draft does to the log.
+type claimsDraft struct {
+	dropped int
+	row     []byte
 }
 
 type claim struct {
@@ -41,99 +51,118 @@ type claim struct {
 
 const claimHead = 8 + 4
 
-func (c claim) record() store.Record {
-	return store.Record{ID: c.id, Version: c.version, Place: store.Place{Stage: store.Claimed}, Body: own(c.body)}
-}
-
 func (c claim) append(row []byte) []byte {
 	return appendField(be.AppendUint32(be.AppendUint64(row, uint64(c.id)), c.version), c.body)
 }
 
-func cutClaim(row []byte) (c claim, rest []byte, err error) {
-	if len(row) < claimHead {
-		return c, nil, errDamaged
+func eachClaim(row []byte, visit func(claim)) (err error) {
+	for len(row) > 0 {
+		if len(row) < claimHead {
+			return errDamaged
+		}
+		c := claim{id: protocol.ID(be.Uint64(row)), version: be.Uint32(row[8:])}
+		if c.body, row, err = cutField(row[claimHead:]); err != nil {
+			return err
+		}
+		visit(c)
 	}
-	c.id, c.version = protocol.ID(be.Uint64(row)), be.Uint32(row[8:])
-	c.body, rest, err = cutField(row[claimHead:])
-	return c, rest, err
+	return nil
+}
+
+// readClaims visits a row's claims, whose bodies last until the next read.
+func (v *view) readClaims(commit uint64, visit func(claim)) error {
+	v.key = serialKey(v.key[:0], claimsTable, commit)
+	row, err := v.require(v.key)
+	return cmp.Or(err, eachClaim(row, visit))
 }
 
 func (c *claims) load(v *view) error {
-	return v.each(wholeTable(claimsTable), func(key, row []byte) (more bool, err error) {
-		c.add(claimsRow{serialOf(key), own(row)})
-		for len(row) > 0 && err == nil {
-			_, row, err = cutClaim(row)
+	return v.each(wholeTable(claimsTable), func(key, row []byte) (bool, error) { return true, c.add(serialOf(key), row) })
+}
+
+func (c *claims) add(commit uint64, row []byte) error {
+	number := c.first + uint32(len(c.rows))
+	c.rows, c.cost = append(c.rows, claimsRow{commit: commit, cost: rowCost + len(row)}), c.cost+rowCost+len(row)
+	return eachClaim(row, func(each claim) {
+		if before, held := c.held.Take(each.id); held {
+			c.count(before, -1)
 		}
-		return true, err
+		if each.version != 0 {
+			place := claimPlace{number, uint32(claimHead + len(each.body))}
+			c.held.Set(each.id, place)
+			c.count(place, 1)
+		}
 	})
 }
 
-func (c *claims) add(row claimsRow) {
-	if c.cost += rowCost + len(row.changes); len(c.rows) == 0 {
-		c.base = c.cost
-	}
-	c.rows = append(c.rows, row)
+func (c *claims) count(place claimPlace, change int) {
+	c.rows[place.row-c.first].held += change
+	c.size += change * int(place.size)
 }
 
-// held yields the claims that no later row has changed.
-func (c *claims) held() iter.Seq[claim] {
-	return func(yield func(claim) bool) {
-		// The group in hand stays out of the map, as neighbours in a row mostly share one.
-		seen, group, inGroup := map[protocol.ID]slots{}, protocol.ID(0), slots(0)
-		for _, row := range slices.Backward(c.rows) {
-			for rest := row.changes; len(rest) > 0; {
-				var each claim
-				each, rest, _ = cutClaim(rest) // load has checked it.
-				if groupOf(each.id) != group {
-					seen[group], group = inGroup, groupOf(each.id)
-					inGroup = seen[group]
-				}
-				latest := inGroup&slotOf(each.id) == 0
-				if inGroup |= slotOf(each.id); latest && each.version != 0 && !yield(each) {
-					return
-				}
-			}
+// follow brings memory up to date with a draft that has been applied.
+func (c *claims) follow(commit uint64, d *claimsDraft) (err error) {
+	if len(d.row) > 0 {
+		err = c.add(commit, d.row)
+	}
+	for _, row := range c.rows[:d.dropped] {
+		c.cost -= row.cost
+	}
+	c.rows, c.first = c.rows[d.dropped:], c.first+uint32(d.dropped)
+	return err
+}
+
+// claimRead is a record to be read from a row.
+type claimRead struct {
+	record *store.Record
+	commit uint64
+}
+
+// locate returns those of the records that are claimed.
+func (c *claims) locate(records []store.Record) (found []claimRead) {
+	for i := range records {
+		if place, held := c.held.Get(records[i].ID); held {
+			found = append(found, claimRead{&records[i], c.rows[place.row-c.first].commit})
 		}
 	}
+	return found
 }
 
-// fill completes the blanks that are claimed.
-func (c *claims) fill(records []store.Record) {
-	missing := blanksAmong(records)
-	if len(missing) == 0 {
-		return
-	}
-	for each := range c.held() {
-		if missing[0].ID <= each.id && each.id <= missing[len(missing)-1].ID {
-			complete(missing, new(each.record()))
-		}
-	}
-}
-
-// in returns the claimed records of a range, in no order and whatever its limit.
+// in returns blanks for the claimed records of a range, in no order and whatever its limit.
 func (c *claims) in(r store.RecordRange) (records []store.Record) {
-	for each := range c.held() {
-		if r.Has(each.id) {
-			records = append(records, each.record())
+	for id := range c.held.All {
+		if r.Has(id) {
+			records = append(records, store.Record{ID: id})
 		}
 	}
 	return records
 }
 
-// writeClaims adds a commit's row to the draft, and returns the log as it will then be.
-func (d *draft) writeClaims(c claims, writes []store.RecordWrite) claims {
-	size := 0
-	for i := range writes {
-		if w := &writes[i]; w.Stage == store.Claimed {
-			size += claimHead + 3 + len(w.Body)
-		} else if w.Was.Stage == store.Claimed {
-			size += claimHead + 1
+func (v *view) fillFromClaims(found []claimRead) error {
+	rows := map[uint64][]*store.Record{}
+	for _, each := range found {
+		rows[each.commit] = append(rows[each.commit], each.record)
+	}
+	for commit, missing := range rows {
+		slices.SortFunc(missing, byPointedID)
+		err := v.readClaims(commit, func(c claim) {
+			if missing[0].ID <= c.id && c.id <= missing[len(missing)-1].ID {
+				complete(missing, &store.Record{ID: c.id, Version: c.version, Place: store.Place{Stage: store.Claimed}, Body: own(c.body)})
+			}
+		})
+		if err != nil {
+			return err
 		}
 	}
-	if size == 0 {
-		return c
+	return nil
+}
+
+// writeClaims drafts a commit's row.
+func (d *draft) writeClaims(v *view, log *claims, writes []store.RecordWrite) error {
+	if err := d.trimClaims(v, log); err != nil {
+		return err
 	}
-	row := make([]byte, 0, size)
+	row := d.claims.row
 	for i := range writes {
 		if w := &writes[i]; w.Stage == store.Claimed {
 			row = claim{w.ID, w.Version + 1, w.Body}.append(row)
@@ -141,24 +170,34 @@ func (d *draft) writeClaims(c claims, writes []store.RecordWrite) claims {
 			row = claim{id: w.ID}.append(row)
 		}
 	}
-	if c.add(claimsRow{d.commit, row}); c.cost > minLog+logSlack*c.base {
-		c = d.rewriteClaims(&c)
+	if d.claims.row = row; len(row) > 0 {
+		d.key = serialKey(d.key[:0], claimsTable, d.commit)
+		d.set(d.key, row, nil)
 	}
-	d.key = serialKey(d.key[:0], claimsTable, d.commit)
-	d.set(d.key, c.rows[len(c.rows)-1].changes, nil)
-	return c
+	return nil
 }
 
-// rewriteClaims puts one row in place of a log, whose last row is not yet stored.
-func (d *draft) rewriteClaims(c *claims) (rewritten claims) {
-	for _, row := range c.rows[:len(c.rows)-1] {
+// trimClaims drops the oldest rows that hold no claim. While the log is too long it
+// drops others too, and begins the new row with their claims.
+func (d *draft) trimClaims(v *view, log *claims) error {
+	excess := log.cost - minLog - logSlack*log.size
+	for i, row := range log.rows {
+		if row.held > 0 && excess <= 0 {
+			break
+		}
+		if row.held > 0 {
+			err := v.readClaims(row.commit, func(c claim) {
+				if place, held := log.held.Get(c.id); held && place.row == log.first+uint32(i) {
+					d.claims.row = c.append(d.claims.row)
+				}
+			})
+			if err != nil {
+				return err
+			}
+		}
 		d.key = serialKey(d.key[:0], claimsTable, row.commit)
 		d.cancel(d.key)
+		d.claims.dropped, excess = i+1, excess-row.cost
 	}
-	d.head = d.head[:0]
-	for each := range c.held() {
-		d.head = each.append(d.head)
-	}
-	rewritten.add(claimsRow{d.commit, own(d.head)})
-	return rewritten
+	return nil
 }

@@ -1,6 +1,7 @@
 package pebblestore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -103,8 +104,7 @@ func (s *Store) compose(e *engine, batch *store.Batch) error {
 			return err
 		}
 		d.writeEntries(entries)
-		d.claims = d.writeClaims(e.claims, batch.Records)
-		if err := d.writeRecords(v, batch.Records); err != nil {
+		if err := cmp.Or(d.writeClaims(v, &e.claims, batch.Records), d.writeRecords(v, batch.Records)); err != nil {
 			return err
 		}
 		e.writeDepths()

@@ -20,7 +20,7 @@ type draft struct {
 	// The rest is what the batch will do to the engine's memory.
 	moves      map[string]*move
 	firstTimer timer
-	claims     claims
+	claims     claimsDraft
 	ids        idDraft
 }
 
@@ -29,7 +29,7 @@ func (e *engine) newDraft() {
 	d := &e.draft
 	d.batch.Reset()
 	d.ids.reset()
-	d.commit, d.moves, d.firstTimer, d.claims = e.commits+1, nil, noTimer, e.claims
+	d.commit, d.moves, d.firstTimer, d.claims = e.commits+1, nil, noTimer, claimsDraft{row: d.claims.row[:0]}
 }
 
 // set writes head and then tail as a key's value. Like the methods below it

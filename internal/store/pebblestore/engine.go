@@ -113,7 +113,7 @@ func (e *engine) applyUnseen() error {
 	e.settled.Lock()
 	defer e.settled.Unlock()
 	if e.beforeCommit = nil; err == nil {
-		e.claims = e.draft.claims
+		err = e.claims.follow(e.commits, &e.draft.claims)
 		e.ids.follow(&e.draft.ids)
 	}
 	return errors.Join(err, before.Close())

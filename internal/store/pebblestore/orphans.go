@@ -1,6 +1,7 @@
 package pebblestore
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -12,6 +13,12 @@ import (
 type orphans struct {
 	mu     sync.Mutex
 	claims []store.Record
+}
+
+func (o *orphans) load(e *engine) error {
+	o.claims = e.claims.in(store.RecordRange{To: lastID})
+	slices.SortFunc(o.claims, byID)
+	return e.view(func(v *view) error { return v.fillFromClaims(e.claims.locate(o.claims)) })
 }
 
 func (t tx) Abandoned(limit int) ([]store.Record, error) {

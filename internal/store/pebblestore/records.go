@@ -52,13 +52,13 @@ func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record,
 
 func (e *engine) records(ids []protocol.ID) ([]store.Record, error) {
 	records := blanks(ids)
-	var claimed claims
-	err := e.viewWith(func() { claimed = e.claims }, func(v *view) error {
-		return cmp.Or(v.fillFromRosters(records), v.fillFromHistory(records))
+	var held []claimRead
+	return records, e.viewWith(func() { held = e.claims.locate(records) }, func(v *view) error {
+		return cmp.Or(v.fillFromClaims(held), v.fillFromRosters(records), v.fillFromHistory(records))
 	})
-	claimed.fill(records)
-	return records, err
 }
+
+func byPointedID(a, b *store.Record) int { return cmp.Compare(a.ID, b.ID) }
 
 func byID(a, b store.Record) int { return cmp.Compare(a.ID, b.ID) }
 
@@ -78,7 +78,7 @@ func blanksAmong(records []store.Record) (missing []*store.Record) {
 			missing = append(missing, &records[i])
 		}
 	}
-	slices.SortFunc(missing, func(a, b *store.Record) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(missing, byPointedID)
 	return missing
 }
 
@@ -94,20 +94,29 @@ func complete(missing []*store.Record, r *store.Record) (count int) {
 // ScanRecords implements store.Reader.
 func (s *Store) ScanRecords(ctx context.Context, r store.RecordRange) ([]store.Record, error) {
 	return ask(ctx, s, func(e *engine) (records []store.Record, err error) {
-		var claimed claims
-		err = e.viewWith(func() { claimed = e.claims }, func(v *view) error {
+		var held []claimRead
+		look := func() {
+			records = firstOf(e.claims.in(r), r)
+			held = e.claims.locate(records)
+		}
+		err = e.viewWith(look, func(v *view) error {
+			claimsErr := v.fillFromClaims(held)
 			waiting, waitingErr := v.waitingIn(r)
 			history, historyErr := v.historyIn(r)
-			records = slices.Concat(claimed.in(r), waiting, history)
-			slices.SortFunc(records, byID)
-			if r.Reverse {
-				slices.Reverse(records)
-			}
-			records = records[:min(len(records), max(r.Limit, 0))]
-			return errors.Join(waitingErr, historyErr, v.fillFromRosters(records))
+			records = firstOf(slices.Concat(records, waiting, history), r)
+			return errors.Join(claimsErr, waitingErr, historyErr, v.fillFromRosters(records))
 		})
 		return records, err
 	})
+}
+
+// firstOf puts records in a range's order, and keeps to its limit.
+func firstOf(records []store.Record, r store.RecordRange) []store.Record {
+	slices.SortFunc(records, byID)
+	if r.Reverse {
+		slices.Reverse(records)
+	}
+	return records[:min(len(records), max(r.Limit, 0))]
 }
 
 // groupSpan has the keys of the groups from first to last.

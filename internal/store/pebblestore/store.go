@@ -2,11 +2,11 @@
 package pebblestore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -122,9 +122,7 @@ func (s *Store) start() error {
 	if err != nil {
 		return err
 	}
-	s.orphans.claims = e.claims.in(store.RecordRange{To: lastID})
-	slices.SortFunc(s.orphans.claims, byID)
-	if err := s.countStart(e); err != nil {
+	if err := cmp.Or(s.orphans.load(e), s.countStart(e)); err != nil {
 		return errors.Join(err, e.db.Close())
 	}
 	s.life.Lock()
