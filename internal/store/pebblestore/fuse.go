@@ -52,13 +52,16 @@ func (f *fuse) attempt(change func() error) error {
 // guards is false for a backup's files, whose failure is the backup's alone.
 func (f *fuse) guards(name string) bool { return name == f.disk.dir || f.PathDir(name) == f.disk.dir }
 
-func (f *fuse) open(name string, open func() (vfs.File, error)) (vfs.File, error) {
+func (f *fuse) open(name string, category vfs.DiskWriteCategory, open func() (vfs.File, error)) (vfs.File, error) {
 	if !f.guards(name) {
 		return open()
 	}
 	var file vfs.File
 	_ = f.attempt(func() error {
 		opened, err := open()
+		if err == nil && category == logFiles {
+			opened, err = asLog(opened)
+		}
 		if err == nil {
 			file = opened
 		}
@@ -83,15 +86,15 @@ func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 		f.pause(retryInterval)
 		return nil, errCompactionPutOff
 	}
-	return f.open(name, func() (vfs.File, error) { return f.FS.Create(name, category) })
+	return f.open(name, category, func() (vfs.File, error) { return f.FS.Create(name, category) })
 }
 
 func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return f.open(name, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, name, category) })
+	return f.open(name, category, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, name, category) })
 }
 
 func (f *fuse) OpenDir(name string) (vfs.File, error) {
-	return f.open(name, func() (vfs.File, error) { return f.FS.OpenDir(name) })
+	return f.open(name, vfs.WriteCategoryUnspecified, func() (vfs.File, error) { return f.FS.OpenDir(name) })
 }
 
 func (f *fuse) Rename(old, name string) error {
