@@ -52,13 +52,39 @@ func (r *rig) measureWhenFull(ctx context.Context, l *load) (measurement, error)
 	if err := awaitCount(ctx, l.Patience, "receipts came", 1, r.reported); err != nil {
 		return measurement{}, err
 	}
-	return metered(r.gateway, func() (int64, error) {
-		submitted, returned := r.submitted(), l.receipts.Load()
-		// Receipts echo the submits of a minute before, so cover two such waves,
-		// and credit the slower of the two flows.
-		if err := pause.For(ctx, 2*receiptDelay); err != nil {
-			return 0, err
+	var seen []progress
+	m, err := metered(r.gateway, func() (int64, error) {
+		for start := time.Now(); time.Since(start) < 3*receiptDelay; {
+			seen = append(seen, progress{time.Since(start), r.submitted(), l.receipts.Load()})
+			if err := pause.For(ctx, receiptDelay/240); err != nil {
+				return 0, err
+			}
 		}
-		return min(r.submitted()-submitted, l.receipts.Load()-returned), nil
+		first, last := seen[0], seen[len(seen)-1]
+		return (last.submitted - first.submitted + last.returned - first.returned) / 2, nil
 	})
+	m.rate = steadyRate(seen)
+	return m, err
+}
+
+// progress is a load's two flows at one moment.
+type progress struct {
+	at                  time.Duration
+	submitted, returned int64
+}
+
+// steadyRate credits the slower flow. Receipts echo the submits of a minute before, so
+// the two come in waves, and it takes the stretch of two minutes or more in which they
+// differ least: one that neither borrows work from outside itself nor leaves any.
+func steadyRate(seen []progress) (rate float64) {
+	least := int64(math.MaxInt64)
+	for i, from := range seen {
+		for _, to := range seen[i:] {
+			submitted, returned := to.submitted-from.submitted, to.returned-from.returned
+			if gap := max(submitted-returned, returned-submitted); to.at-from.at >= 2*receiptDelay && gap < least {
+				least, rate = gap, float64(min(submitted, returned))/(to.at-from.at).Seconds()
+			}
+		}
+	}
+	return rate
 }

@@ -108,7 +108,7 @@ func Start(o Options) (*Ledger, error) {
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
 	l.latest.Store(o.Config)
-	l.round.Ledger = l
+	l.round.Ledger, l.round.askedNames = l, map[string]struct{}{}
 	for space := range l.cache.entries {
 		l.cache.entries[space] = map[string]*entry{}
 	}
@@ -161,14 +161,19 @@ func (l *Ledger) SetElsewhere(accounts []dispatch.Account) {
 func (l *Ledger) Post(w *Work) { l.post(job{work: w, done: w.Done}) }
 
 // Do posts work and waits for its commit. It does not call w.Done.
-func (l *Ledger) Do(w *Work) error { return l.await(context.Background(), job{work: w}) }
+func (l *Ledger) Do(w *Work) error { return <-l.submit(job{work: w}) }
 
-func (l *Ledger) await(ctx context.Context, j job) error {
+// submit posts a job, and returns where its result will come.
+func (l *Ledger) submit(j job) <-chan error {
 	result := make(chan error, 1)
 	j.done = func(err error) { result <- err }
 	l.post(j)
+	return result
+}
+
+func (l *Ledger) await(ctx context.Context, j job) error {
 	select {
-	case err := <-result:
+	case err := <-l.submit(j):
 		return err
 	case <-ctx.Done():
 		return ctx.Err()

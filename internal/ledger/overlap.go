@@ -18,35 +18,40 @@ func (r *round) mayRead() bool {
 
 // mayReadRecords waits only if that commit touched one of the records.
 func (r *round) mayReadRecords(ids []protocol.ID) bool {
-	if c := r.flight; c != nil && r.err == nil && !overlap(&r.askedIDs, ids, c.items, func(it *item) protocol.ID { return it.id }) {
-		return true
+	c := r.flight
+	if c == nil || r.err != nil || !worthComparing(len(ids), len(c.items)) {
+		return r.mayRead()
 	}
-	return r.mayRead()
-}
-
-// mayReadEntries waits only if that commit touched one of the entries.
-func (r *round) mayReadEntries(keys []store.Key) bool {
-	if c := r.flight; c != nil && r.err == nil && !overlap(&r.askedKeys, keys, c.entries, func(e *entry) store.Key { return e.Key }) {
-		return true
+	for _, id := range ids {
+		r.askedIDs.Set(id, struct{}{})
 	}
-	return r.mayRead()
-}
-
-// overlap reports whether anything touched has a key that is asked for. set is scratch space.
-func overlap[K comparable, T any](set *map[K]struct{}, asked []K, touched []T, key func(T) K) bool {
-	// Reads one at a time would each go through all that was touched.
-	if len(asked) < len(touched)/64 {
-		return true
-	}
-	if *set == nil {
-		*set = map[K]struct{}{}
-	}
-	defer clear(*set)
-	for _, k := range asked {
-		(*set)[k] = struct{}{}
-	}
-	return slices.ContainsFunc(touched, func(t T) bool {
-		_, found := (*set)[key(t)]
-		return found
+	touched := slices.ContainsFunc(c.items, func(it *item) bool {
+		_, asked := r.askedIDs.Get(it.id)
+		return asked
 	})
+	for _, id := range ids {
+		r.askedIDs.Take(id)
+	}
+	return !touched || r.mayRead()
 }
+
+// mayReadEntries waits only if that commit wrote an entry with one of the names.
+func (r *round) mayReadEntries(keys []store.Key) bool {
+	c := r.flight
+	if c == nil || r.err != nil || !worthComparing(len(keys), len(c.batch.Entries)) {
+		return r.mayRead()
+	}
+	defer clear(r.askedNames)
+	for _, key := range keys {
+		r.askedNames[key.Name] = struct{}{}
+	}
+	for i := range c.batch.Entries {
+		if _, asked := r.askedNames[c.batch.Entries[i].Name]; asked {
+			return r.mayRead()
+		}
+	}
+	return true
+}
+
+// worthComparing keeps reads one at a time from each going through a whole commit.
+func worthComparing(asked, touched int) bool { return asked >= touched/64 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/ringmap"
 	"github.com/shortwire-sms/shortwire/internal/search"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/usage"
@@ -32,8 +33,8 @@ type round struct {
 	keys     []store.Key
 	wanted   []protocol.ID
 
-	askedIDs  map[protocol.ID]struct{}
-	askedKeys map[store.Key]struct{}
+	askedIDs   ringmap.Map[protocol.ID, struct{}]
+	askedNames map[string]struct{}
 }
 
 // prepare applies a commit's jobs to memory, as if the commit had succeeded, and

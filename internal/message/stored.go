@@ -55,7 +55,7 @@ func Decode(id protocol.ID, body []byte) (Stored, error) {
 	packed.Int(&w, &layout)
 	switch layout {
 	case messageLayout:
-		s.Message = &Message{ID: id}
+		s.Message = withRoom(id)
 	case eventLayout:
 		s.Event = &Event{ID: id}
 	case orphanLayout:
@@ -69,6 +69,18 @@ func Decode(id protocol.ID, body []byte) (Stored, error) {
 		return s, fmt.Errorf("record %s: %w", id, err)
 	}
 	return s, nil
+}
+
+// withRoom makes a message and the usual one of each thing that it lists in one allocation.
+func withRoom(id protocol.ID) *Message {
+	all := new(struct {
+		Message
+		ids      [1]string
+		attempts [1]Attempt
+		parts    [1]Part
+	})
+	all.ID, all.Origin.IDs, all.Attempts, all.attempts[0].Parts = id, all.ids[:0], all.attempts[:0], all.parts[:0]
+	return &all.Message
 }
 
 func (s *Stored) walk(w *packed.Walker, layout int) {

@@ -84,17 +84,27 @@ func Offset[T ~int64](w *Walker, v *T, base T) {
 		coded = uint64(distance<<1^distance>>63) + 1
 	}
 	Int(w, &coded)
-	if !w.writing && coded != 0 {
+	if w.writing {
+		return
+	}
+	if *v = 0; coded != 0 {
 		coded--
 		*v = base + T(int64(coded>>1)^-int64(coded&1))
 	}
 }
 
-// Len walks a slice's length, making the slice when reading, and returns it.
+// Len walks a slice's length, and returns it. Reading uses any room that the slice has.
 func Len[T any](w *Walker, s *[]T) int {
 	if w.writing {
 		w.out = binary.AppendUvarint(w.out, uint64(len(*s)))
-	} else if n := w.count(); n > 0 {
+		return len(*s)
+	}
+	switch n := w.count(); {
+	case n == 0:
+		*s = nil
+	case n <= cap(*s):
+		*s = (*s)[:n]
+	default:
 		*s = make([]T, n)
 	}
 	return len(*s)

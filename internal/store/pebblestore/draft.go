@@ -18,6 +18,7 @@ type draft struct {
 	roster roster
 
 	// The rest is what the batch will do to the engine's memory.
+	rosters    []cachedRoster
 	moves      map[string]*move
 	firstTimer timer
 	claims     claimsDraft
@@ -29,6 +30,7 @@ func (e *engine) newDraft() {
 	d := &e.draft
 	d.batch.Reset()
 	d.ids.reset()
+	d.rosters = d.rosters[:0]
 	d.commit, d.moves, d.firstTimer, d.claims = e.commits+1, nil, noTimer, claimsDraft{row: d.claims.row[:0]}
 }
 

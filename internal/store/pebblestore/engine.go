@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // engine is one opening of Pebble, with all that is remembered about its data.
@@ -28,8 +30,11 @@ type engine struct {
 	// beforeCommit, and memory has yet to follow.
 	settled      sync.RWMutex
 	beforeCommit *pebble.Iterator
-	claims       claims
-	ids          idLog
+	// visible is the number of the last commit that they see.
+	visible uint64
+	claims  claims
+	rosters rosterCache
+	ids     idLog
 
 	// heads guards the lower bounds. A reader holds it from before it opens its
 	// iterator until it has raised a bound, and a commit lowers bounds after it is
@@ -41,6 +46,7 @@ type engine struct {
 
 func (s *Store) openEngine(readOnly bool) (*engine, error) {
 	e := &engine{fuse: newFuse(s.disk), readOnly: readOnly, counters: map[string]int64{}}
+	e.rosters.latest = map[protocol.ID]cachedRoster{}
 	db, err := pebble.Open(s.disk.dir, e.options(s.lock, s.log))
 	if err != nil {
 		return nil, errors.Join(e.fuse.failure(), err)
@@ -115,6 +121,8 @@ func (e *engine) applyUnseen() error {
 	if e.beforeCommit = nil; err == nil {
 		err = e.claims.follow(e.commits, &e.draft.claims)
 		e.ids.follow(&e.draft.ids)
+		e.rosters.follow(e.commits, e.draft.rosters)
+		e.visible = e.commits
 	}
 	return errors.Join(err, before.Close())
 }

@@ -167,6 +167,7 @@ func (v *view) fillFromLog(candidates []candidate) error {
 
 // follow brings memory up to date with a draft that has been applied.
 func (l *idLog) follow(d *idDraft) {
+	l.places.warm(d.hashes)
 	for _, hash := range d.gone {
 		l.places.remove(hash)
 	}

@@ -47,19 +47,28 @@ func (r *roster) walk(w *packed.Walker, group protocol.ID) {
 	}
 }
 
-func decodeRoster(group protocol.ID, value []byte) (r roster, _ error) {
+// decodeRoster returns a roster that lasts until the view's next.
+func (v *view) decodeRoster(group protocol.ID, value []byte) (roster, error) {
+	if len(value) == 0 {
+		return nil, nil
+	}
 	w := packed.Reader(value)
-	r.walk(&w, group)
-	return r, w.Err()
+	v.decoded.walk(&w, group)
+	return v.decoded, w.Err()
 }
 
 func (v *view) roster(group protocol.ID) (roster, error) {
-	v.key = idKey(v.key[:0], rosterTable, group)
-	value, found, err := v.get(v.key)
-	if !found {
-		return nil, err
+	value, known := v.rosters.get(group, v.commit)
+	if !known {
+		v.key = idKey(v.key[:0], rosterTable, group)
+		stored, _, err := v.get(v.key)
+		if err != nil {
+			return nil, err
+		}
+		value = own(stored)
+		v.rosters.offer(cachedRoster{group, value, v.commit})
 	}
-	return decodeRoster(group, value)
+	return v.decodeRoster(group, value)
 }
 
 // timer returns the roster's earliest wake, or noTimer.
@@ -112,12 +121,13 @@ func (d *draft) writeRoster(v *view, group protocol.ID, writes []*store.RecordWr
 	if d.key = idKey(d.key[:0], rosterTable, group); len(before) > 0 {
 		d.cancel(d.key)
 	}
-	if len(d.roster) > 0 {
-		w := packed.Writer(d.head[:0])
+	if d.head = d.head[:0]; len(d.roster) > 0 {
+		w := packed.Writer(d.head)
 		d.roster.walk(&w, group)
 		d.head = w.Bytes()
 		d.set(d.key, d.head, nil)
 	}
+	d.rosters = append(d.rosters, cachedRoster{group, own(d.head), d.commit})
 	return nil
 }
 
@@ -222,7 +232,7 @@ func (v *view) findQueued(all roster, wanted slots, found func(store.Record)) er
 func (v *view) waitingIn(r store.RecordRange) (records []store.Record, err error) {
 	err = v.scanGroups(rosterTable, groupOf, r, &records, func() error {
 		value, readErr := v.iter.ValueAndErr()
-		all, err := decodeRoster(groupAt(v.iter.Key()), value)
+		all, err := v.decodeRoster(groupAt(v.iter.Key()), value)
 		for i := range all {
 			if r.Has(all[i].id) {
 				records = append(records, store.Record{ID: all[i].id})

@@ -14,8 +14,12 @@ import (
 type view struct {
 	iter    *pebble.Iterator
 	bounded bool
-	// key is scratch space.
-	key []byte
+	// commit is the last that it sees, or 0 if this engine has made none.
+	commit  uint64
+	rosters *rosterCache
+	// key and decoded are scratch space.
+	key     []byte
+	decoded roster
 }
 
 func (e *engine) view(read func(*view) error) error { return e.viewWith(func() {}, read) }
@@ -25,11 +29,12 @@ func (e *engine) viewWith(look func(), read func(*view) error) error {
 	e.settled.RLock()
 	look()
 	iter, err := e.newIter()
+	v := &view{iter: iter, commit: e.visible, rosters: &e.rosters}
 	e.settled.RUnlock()
 	if err != nil {
 		return err
 	}
-	return errors.Join(read(&view{iter: iter}), iter.Close())
+	return errors.Join(read(v), iter.Close())
 }
 
 // newIter needs settled locked.
