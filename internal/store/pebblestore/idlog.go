@@ -3,7 +3,6 @@ package pebblestore
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -89,12 +88,6 @@ func (v *view) loggedIDs(row uint64, into *loggedIDs) error {
 		return err
 	}
 	return into.decode(data)
-}
-
-// all yields the slots of a set.
-func (s slots) all(yield func(int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
-	}
 }
 
 func (l *idLog) load(v *view) error {

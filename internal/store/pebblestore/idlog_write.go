@@ -43,6 +43,7 @@ func (e *engine) logIDs(v *view, writes []store.EntryWrite) (left []*store.Entry
 		err = e.ids.tabled.survey(v)
 	}
 	e.ids.places.warm(d.ids.hashes)
+	e.ids.tabled.warm(d.ids.hashes)
 	for i := 0; i < len(d.ids.writes) && err == nil; i++ {
 		left, err = e.logID(v, d.ids.writes[i], d.ids.hashes[i], now, left)
 	}

@@ -3,6 +3,7 @@ package pebblestore
 import (
 	"encoding/binary"
 	"iter"
+	"math/bits"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -11,18 +12,49 @@ import (
 // Pebble's cost goes by the key, and messages that came together mostly move on
 // together. So ids are grouped, and the bodies that one commit stores for one group
 // share a key: a page. It is a series of: id less the group's first, version, body.
-const groupSize = 64
+const groupSize = 256
 
 func groupOf(id protocol.ID) protocol.ID { return id &^ (groupSize - 1) }
 
-// slots is a set of the places in one group.
+// slots is a set of the numbers below 64.
 type slots uint64
 
-func slotOf(id protocol.ID) slots { return 1 << (id % groupSize) }
+func (s slots) all(yield func(int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+	}
+}
+
+// idSet is a set of one group's ids.
+type idSet [groupSize / 64]slots
+
+func (s *idSet) add(id protocol.ID) { s[id%groupSize/64] |= 1 << (id % 64) }
+
+func (s *idSet) has(id protocol.ID) bool { return s[id%groupSize/64]&(1<<(id%64)) != 0 }
+
+func (s idSet) without(other idSet) idSet {
+	for i := range s {
+		s[i] &^= other[i]
+	}
+	return s
+}
+
+func (s idSet) meets(other idSet) bool { return s.without(other) != s }
+
+func (s idSet) in(group protocol.ID) iter.Seq[protocol.ID] {
+	return func(yield func(protocol.ID) bool) {
+		for i, word := range s {
+			for slot := range word.all {
+				if !yield(group + protocol.ID(64*i+slot)) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // byGroup cuts a list that is in id order into the groups that it has.
-func byGroup[T any](list []T, groupOf func(T) protocol.ID) iter.Seq2[protocol.ID, []T] {
-	return func(yield func(protocol.ID, []T) bool) {
+func byGroup[G comparable, T any](list []T, groupOf func(T) G) iter.Seq2[G, []T] {
+	return func(yield func(G, []T) bool) {
 		for len(list) > 0 {
 			group, n := groupOf(list[0]), 1
 			for n < len(list) && groupOf(list[n]) == group {

@@ -56,7 +56,8 @@ func queued(p store.Place) bool { return p.Stage == store.Waiting && p.Queue != 
 
 func decodeQueued(name string, id protocol.ID, row []byte) (store.Record, error) {
 	version, wake, body, err := cutPair(row)
-	return (&waiter{id: id, version: uint32(version), wake: int64(wake), queue: name}).record(body), err
+	place := store.Place{Stage: store.Waiting, Queue: name, Wake: int64(wake)}
+	return store.Record{ID: id, Version: uint32(version), Place: place, Body: own(body)}, err
 }
 
 // queued appends a queue's records with ids in [from, to).

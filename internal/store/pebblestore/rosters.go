@@ -2,6 +2,7 @@ package pebblestore
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/packed"
@@ -9,51 +10,45 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// roster lists a group's waiting records, in id order. It has one key, and one timer.
-type roster []waiter
+// roster lists a group's waiting records. It has one key, and one timer.
+type roster []cohort
 
-// waiter is a waiting record but for its body, which is in its queue or else in a page.
-type waiter struct {
-	id      protocol.ID
-	version uint32
-	wake    int64
-	queue   string
-	// page is the commit that parked it, or 0 when it is queued.
+// cohort is the records of a group that wait alike. Their bodies are in their queue, or else in a page.
+type cohort struct {
+	ids   idSet
+	wake  int64
+	queue string
+	// page is the commit that parked them, or 0 when they are queued.
 	page int64
 }
 
-func (w *waiter) record(body []byte) store.Record {
-	place := store.Place{Stage: store.Waiting, Queue: w.queue, Wake: w.wake}
-	return store.Record{ID: w.id, Version: w.version, Place: place, Body: own(body)}
-}
-
-// walk stores each waiter as it differs from the one before.
-func (r *roster) walk(w *packed.Walker, group protocol.ID) {
-	var before waiter
-	for i := range packed.Len(w, (*[]waiter)(r)) {
+// walk stores each cohort as it differs from the one before.
+func (r *roster) walk(w *packed.Walker) {
+	var before cohort
+	for i := range packed.Len(w, (*[]cohort)(r)) {
 		each := &(*r)[i]
-		slot, sameQueue := each.id%groupSize, each.queue == before.queue
-		packed.Int(w, &slot)
-		packed.Int(w, &each.version)
+		for word := range each.ids {
+			packed.Int(w, &each.ids[word])
+		}
 		packed.Offset(w, &each.wake, before.wake)
 		packed.Offset(w, &each.page, before.page)
+		sameQueue := each.queue == before.queue
 		if w.Flags(&sameQueue); sameQueue {
 			each.queue = before.queue
 		} else {
 			w.Strings(&each.queue)
 		}
-		each.id = group + slot%groupSize
 		before = *each
 	}
 }
 
 // decodeRoster returns a roster that lasts until the view's next.
-func (v *view) decodeRoster(group protocol.ID, value []byte) (roster, error) {
+func (v *view) decodeRoster(value []byte) (roster, error) {
 	if len(value) == 0 {
 		return nil, nil
 	}
 	w := packed.Reader(value)
-	v.decoded.walk(&w, group)
+	v.decoded.walk(&w)
 	return v.decoded, w.Err()
 }
 
@@ -68,28 +63,31 @@ func (v *view) roster(group protocol.ID) (roster, error) {
 		value = own(stored)
 		v.rosters.offer(cachedRoster{group, value, v.commit})
 	}
-	return v.decodeRoster(group, value)
+	return v.decodeRoster(value)
 }
 
 // timer returns the roster's earliest wake, or noTimer.
-func (r roster) timer() timer {
+func (r roster) timer(group protocol.ID) timer {
 	first := noTimer
 	for i := range r {
 		if r[i].wake != 0 {
-			first = first.orEarlier(timer{max(r[i].wake, 0), groupOf(r[i].id)})
+			first = first.orEarlier(timer{max(r[i].wake, 0), group})
 		}
 	}
 	return first
 }
 
-// pages returns the pages that hold the bodies of the wanted waiters.
-func (r roster) pages(wanted slots) (pages []int64) {
-	for i := range r {
-		if page := r[i].page; page != 0 && wanted&slotOf(r[i].id) != 0 && !slices.Contains(pages, page) {
-			pages = append(pages, page)
+// pages yields each page that has some of the wanted records, with all its cohorts.
+// Those are side by side, as one commit added them.
+func (r roster) pages(wanted idSet) iter.Seq2[uint64, []cohort] {
+	return func(yield func(uint64, []cohort) bool) {
+		for page, cohorts := range byGroup(r, func(c cohort) int64 { return c.page }) {
+			has := slices.ContainsFunc(cohorts, func(c cohort) bool { return c.ids.meets(wanted) })
+			if page != 0 && has && !yield(uint64(page), cohorts) {
+				return
+			}
 		}
 	}
-	return pages
 }
 
 func parked(p store.Place) bool { return p.Stage == store.Waiting && p.Queue == "" }
@@ -97,25 +95,30 @@ func parked(p store.Place) bool { return p.Stage == store.Waiting && p.Queue == 
 // writeRoster applies one group's writes to its roster, its timer and its parked pages.
 // A page goes when the last of its records has left.
 func (d *draft) writeRoster(v *view, group protocol.ID, writes []*store.RecordWrite) error {
-	var written slots
+	var written idSet
 	for _, w := range writes {
-		written |= slotOf(w.ID)
+		written.add(w.ID)
 	}
 	before, err := v.roster(group)
 	if err != nil {
 		return err
 	}
-	d.roster = d.roster.after(before, writes, d.commit)
-
-	kept := before.pages(^written)
-	for _, page := range before.pages(written) {
-		if !slices.Contains(kept, page) {
-			d.key = parkedKey(d.key[:0], group, uint64(page))
+	for page, cohorts := range before.pages(written) {
+		if !slices.ContainsFunc(cohorts, func(c cohort) bool { return c.ids.without(written) != idSet{} }) {
+			d.key = parkedKey(d.key[:0], group, page)
 			d.cancel(d.key)
 		}
 	}
+	d.roster = d.roster[:0]
+	for _, c := range before {
+		if c.ids = c.ids.without(written); c.ids != (idSet{}) {
+			d.roster = append(d.roster, c)
+		}
+	}
+	d.roster.enrol(writes, queued, 0)
+	d.roster.enrol(writes, parked, int64(d.commit))
 	d.park(group, writes)
-	d.moveTimer(before.timer(), d.roster.timer())
+	d.moveTimer(before.timer(group), d.roster.timer(group))
 
 	// A key that stays is cancelled and set again, as cancel requires.
 	if d.key = idKey(d.key[:0], rosterTable, group); len(before) > 0 {
@@ -123,7 +126,7 @@ func (d *draft) writeRoster(v *view, group protocol.ID, writes []*store.RecordWr
 	}
 	if d.head = d.head[:0]; len(d.roster) > 0 {
 		w := packed.Writer(d.head)
-		d.roster.walk(&w, group)
+		d.roster.walk(&w)
 		d.head = w.Bytes()
 		d.set(d.key, d.head, nil)
 	}
@@ -148,30 +151,29 @@ func (d *draft) park(group protocol.ID, writes []*store.RecordWrite) {
 	}
 }
 
-// after returns, in r's buffer, what writes in id order make of a roster.
-func (r roster) after(before roster, writes []*store.RecordWrite, commit uint64) roster {
-	r = r[:0]
+// enrol adds the records that are to wait in one way.
+func (r *roster) enrol(writes []*store.RecordWrite, way func(store.Place) bool, page int64) {
 	for _, w := range writes {
-		for ; len(before) > 0 && before[0].id <= w.ID; before = before[1:] {
-			if before[0].id != w.ID {
-				r = append(r, before[0])
-			}
+		if !way(w.Place) {
+			continue
 		}
-		if parked(w.Place) {
-			r = append(r, waiter{w.ID, w.Version + 1, w.Wake, "", int64(commit)})
-		} else if queued(w.Place) {
-			r = append(r, waiter{w.ID, w.Version + 1, w.Wake, w.Queue, 0})
+		i := len(*r) - 1
+		for i >= 0 && ((*r)[i].page != page || (*r)[i].wake != w.Wake || (*r)[i].queue != w.Queue) {
+			i--
 		}
+		if i < 0 {
+			i, *r = len(*r), append(*r, cohort{wake: w.Wake, queue: w.Queue, page: page})
+		}
+		(*r)[i].ids.add(w.ID)
 	}
-	return append(r, before...)
 }
 
 // fillFromRosters completes the blanks that are waiting.
 func (v *view) fillFromRosters(records []store.Record) error {
 	for group, missing := range byGroup(blanksAmong(records), func(r *store.Record) protocol.ID { return groupOf(r.ID) }) {
-		var wanted slots
+		var wanted idSet
 		for _, r := range missing {
-			wanted |= slotOf(r.ID)
+			wanted.add(r.ID)
 		}
 		if err := v.findWaiting(group, wanted, func(r store.Record) { complete(missing, &r) }); err != nil {
 			return err
@@ -181,43 +183,45 @@ func (v *view) fillFromRosters(records []store.Record) error {
 }
 
 // findWaiting gives those of a group's wanted records that are waiting.
-func (v *view) findWaiting(group protocol.ID, wanted slots, found func(store.Record)) error {
+func (v *view) findWaiting(group protocol.ID, wanted idSet, found func(store.Record)) error {
 	all, err := v.roster(group)
 	if err != nil {
 		return err
 	}
-	for _, page := range all.pages(wanted) {
-		v.key = parkedKey(v.key[:0], group, uint64(page))
+	for page, cohorts := range all.pages(wanted) {
+		v.key = parkedKey(v.key[:0], group, page)
 		value, err := v.require(v.key)
 		if err != nil {
 			return err
 		}
 		err = readPage(group, value, func(r store.Record) {
-			if wanted&slotOf(r.ID) == 0 {
-				return
-			}
 			// The page also has records that have moved on since.
-			i, listed := slices.BinarySearchFunc(all, r.ID, func(w waiter, id protocol.ID) int { return cmp.Compare(w.id, id) })
-			if listed && all[i].page == page {
-				found(all[i].record(r.Body))
+			for i := 0; wanted.has(r.ID) && i < len(cohorts); i++ {
+				if cohorts[i].ids.has(r.ID) {
+					r.Stage, r.Wake, r.Body = store.Waiting, cohorts[i].wake, own(r.Body)
+					found(r)
+				}
 			}
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return v.findQueued(all, wanted, found)
+	return v.findQueued(group, all, wanted, found)
 }
 
-func (v *view) findQueued(all roster, wanted slots, found func(store.Record)) error {
-	for i := range all {
-		if w := &all[i]; w.queue != "" && wanted&slotOf(w.id) != 0 {
-			v.key = queueKey(v.key[:0], w.queue, w.id)
+func (v *view) findQueued(group protocol.ID, all roster, wanted idSet, found func(store.Record)) error {
+	for _, c := range all {
+		if c.queue == "" {
+			continue
+		}
+		for id := range c.ids.without(c.ids.without(wanted)).in(group) {
+			v.key = queueKey(v.key[:0], c.queue, id)
 			row, err := v.require(v.key)
 			if err != nil {
 				return err
 			}
-			record, err := decodeQueued(w.queue, w.id, row)
+			record, err := decodeQueued(c.queue, id, row)
 			if err != nil {
 				return err
 			}
@@ -232,10 +236,12 @@ func (v *view) findQueued(all roster, wanted slots, found func(store.Record)) er
 func (v *view) waitingIn(r store.RecordRange) (records []store.Record, err error) {
 	err = v.scanGroups(rosterTable, groupOf, r, &records, func() error {
 		value, readErr := v.iter.ValueAndErr()
-		all, err := v.decodeRoster(groupAt(v.iter.Key()), value)
-		for i := range all {
-			if r.Has(all[i].id) {
-				records = append(records, store.Record{ID: all[i].id})
+		all, err := v.decodeRoster(value)
+		for _, c := range all {
+			for id := range c.ids.in(groupAt(v.iter.Key())) {
+				if r.Has(id) {
+					records = append(records, store.Record{ID: id})
+				}
 			}
 		}
 		return cmp.Or(readErr, err)

@@ -19,7 +19,7 @@ import (
 )
 
 // format is the version of the layout in keys.go.
-const format = 2
+const format = 3
 
 var errClosed = errors.New("the store is closed")
 

@@ -95,7 +95,7 @@ func TestRefusesAnotherFormat(t *testing.T) {
 	}))
 	require.NoError(t, s.Close())
 	_, err := Open("data", Options{FS: fs})
-	require.ErrorContains(t, err, "has format 3, and this program reads format 2")
+	require.ErrorContains(t, err, "has format 4, and this program reads format 3")
 }
 
 func TestRefusesASecondProcess(t *testing.T) {

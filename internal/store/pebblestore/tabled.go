@@ -1,6 +1,8 @@
 package pebblestore
 
 import (
+	"runtime"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -30,6 +32,18 @@ func (t *tabledIDs) add(hash uint32) {
 
 func (t *tabledIDs) mayHave(hash uint32) bool {
 	return t.tooMany || t.marks.Test(uint(hash%tabledBits))
+}
+
+// warm brings the marks of some hashes into the cache, with the misses overlapping.
+func (t *tabledIDs) warm(hashes []uint32) {
+	var sum uint64
+	words := t.marks.Words()
+	for _, hash := range hashes {
+		if i := int(hash % tabledBits / 64); i < len(words) {
+			sum += words[i]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // survey starts afresh, and so forgets the names that have been deleted.

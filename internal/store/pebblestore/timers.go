@@ -96,9 +96,12 @@ func (v *view) earliest(timers []timer, until int64, limit int) (due []store.Rec
 		if err != nil {
 			return nil, err
 		}
-		for i := range all {
-			if w := &all[i]; w.wake != 0 && w.wake <= until {
-				due = append(due, store.Record{ID: w.id, Place: store.Place{Wake: w.wake}})
+		for _, c := range all {
+			if c.wake == 0 || c.wake > until {
+				continue
+			}
+			for id := range c.ids.in(t.group) {
+				due = append(due, store.Record{ID: id, Place: store.Place{Wake: c.wake}})
 			}
 		}
 		if len(due) >= 2*limit {
