@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"io"
 	"net"
 	"runtime"
@@ -53,14 +54,16 @@ func (c *crowd) logIn() {
 
 func (c *crowd) probe() {
 	probe, answer := rawSMPP(0x15, 0, 2, ""), make([]byte, 16)
+	var failed error // To require success of each would cost a twentieth of a probe.
 	for _, conn := range &c.conns {
 		_, err := conn.Write(probe)
-		require.NoError(c, err)
+		failed = cmp.Or(failed, err)
 	}
 	for _, conn := range &c.conns {
 		_, err := io.ReadFull(conn, answer)
-		require.NoError(c, err)
+		failed = cmp.Or(failed, err)
 	}
+	require.NoError(c, failed)
 }
 
 // cost runs a step, and returns its length and the process's CPU time.

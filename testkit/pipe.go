@@ -134,7 +134,7 @@ func (p *pipe) take(buf []byte) (n int) {
 	if p.buffered -= n; p.buffered == 0 {
 		p.discard()
 	}
-	if n > 0 {
+	if n > 0 && p.other.writing {
 		p.link.changed.Broadcast()
 	}
 	return n
