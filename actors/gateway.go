@@ -9,7 +9,6 @@ package actors
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -79,9 +78,7 @@ func Start(env Env, cfg *config.Config) (*Gateway, error) {
 	if err := g.Apply(cfg); err != nil {
 		return nil, err
 	}
-	// The library logs whole messages, with their text. Supervisors log failures themselves.
-	g.system = actor.NewActorSystem(actor.WithDeadLetterThrottleCount(0),
-		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }))
+	g.system = newSystem()
 	g.pid = g.system.Root.WithGuardian(g.root).Spawn(propsOf(g.root))
 	return g, nil
 }

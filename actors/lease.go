@@ -7,6 +7,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/pacer"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 const (
@@ -152,13 +153,18 @@ func (s *session) adjustCredit() {
 
 // settle reports the one outcome of a part.
 func (s *session) settle(p part, outcome ledger.Outcome) {
-	b, lent := s.batch(), p.lent()
+	b := s.batch()
 	outcome.Loan, outcome.Part = p.loan, p.index
-	if lent.SentID != "" {
-		outcome.CarrierID = lent.SentID
-	}
-	if lent.Written && !outcome.Late {
-		b.written++
-	}
 	b.work.Link, b.work.Outcomes = s.lease.link, append(b.work.Outcomes, outcome)
+}
+
+// settleWritten is settle for a part that reached the socket.
+func (s *session) settleWritten(p part, outcome ledger.Outcome) {
+	if s.conn.traits.SenderIDs && p.kind() == protocol.Submit {
+		outcome.CarrierID = p.lent().SentID
+	}
+	if !outcome.Late {
+		s.batch().written++
+	}
+	s.settle(p, outcome)
 }

@@ -68,14 +68,14 @@ func (s *session) requestAnswered(p *protocol.PDU, malformed error) {
 }
 
 func (s *session) partAnswered(entry window.Entry[awaited], p *protocol.PDU) {
-	t, m, kind := s.turn, s.account.meters, entry.Request.kind()
+	t, m, kind := s.turn, s.account.meters, entry.Request.sentAs
 	outcome := ledger.Outcome{Fate: ledger.Answered, Late: entry.Late, Result: t.settings.classify(kind, p.Status)}
 	if outcome.Result != protocol.Success {
 		outcome.Status, outcome.Code = p.Status, s.conn.dialect.StatusName(kind, p.Status)
 	} else if kind == protocol.Submit {
 		outcome.CarrierID = string(p.ID)
 	}
-	s.settle(entry.Request.part, outcome)
+	s.settleWritten(entry.Request.part, outcome)
 	if entry.Late {
 		m.lateAnswers.Inc()
 		return
@@ -113,7 +113,7 @@ func (s *session) heed(outcome *ledger.Outcome, sent time.Time) {
 }
 
 func (s *session) timedOut(p part) {
-	s.settle(p, ledger.Outcome{Fate: ledger.TimedOut})
+	s.settleWritten(p, ledger.Outcome{Fate: ledger.TimedOut})
 	s.account.meters.timeouts.Inc()
 	s.turn.results++
 	s.turn.errors++

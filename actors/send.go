@@ -11,6 +11,8 @@ import (
 // awaited is a request in the window: a part, or else a question.
 type awaited struct {
 	part
+	// sentAs spares an answer the fetching of its loan, which has left the cache.
+	sentAs   protocol.Kind
 	question *ledger.Question
 }
 
@@ -90,7 +92,7 @@ func (s *session) sendPart(p part) {
 		lent.SentID = string(request.ID)
 	}
 	s.lease.unstored++
-	s.conn.window.Add(request.Seq, awaited{part: p}, t.now)
+	s.conn.window.Add(request.Seq, awaited{part: p, sentAs: request.Kind}, t.now)
 }
 
 func (p part) kind() protocol.Kind {
