@@ -81,6 +81,7 @@ func newSuite() *cobra.Command {
 	flags := command.Flags()
 	flags.DurationVar(&options.Duration, "duration", 0, "how long each row sends (default 10s)")
 	flags.StringVar(&options.Dir, "dir", "", "the `folder` for the data, on a real disk (default /var/tmp)")
+	flags.StringVar(&options.Profiles, "profiles", "", "save a CPU profile of each gateway in this `folder`")
 	flags.StringVar(&options.Binary, "binary", "", "the gateway's `program` (default: this one)")
 	return command
 }

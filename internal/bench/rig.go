@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shortwire-sms/shortwire/internal/child"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -112,8 +113,12 @@ func onRig(config setup, measure func(context.Context, *rig) (measurement, error
 		if err := r.gateway.Await(ctx, "the gateway to be ready and bound", r.ready); err != nil {
 			return m, err
 		}
+		var profiling errgroup.Group
+		if s.Profiles != "" {
+			profiling.Go(r.profile)
+		}
 		m, err = measure(ctx, r)
-		return m, errors.Join(err, r.Carrier.Err())
+		return m, errors.Join(err, profiling.Wait(), r.Carrier.Err())
 	}
 }
 

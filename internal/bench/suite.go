@@ -28,7 +28,9 @@ type SuiteOptions struct {
 	Duration time.Duration
 	// Dir holds the data, and must be on a real disk. Default /var/tmp.
 	Dir string
-	Out io.Writer
+	// Profiles, when set, is a folder that gets a CPU profile of each gateway.
+	Profiles string
+	Out      io.Writer
 }
 
 // row is one line of the table. A file adds its rows with register.
