@@ -3,6 +3,8 @@ package pebblestore
 import (
 	"context"
 	"io/fs"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -20,6 +22,8 @@ type fuse struct {
 	disk  *disk
 	blown context.Context
 	blow  context.CancelCauseFunc
+
+	writingLog sync.Mutex
 }
 
 func newFuse(d *disk) *fuse {
@@ -60,7 +64,7 @@ func (f *fuse) open(name string, category vfs.DiskWriteCategory, open func() (vf
 	_ = f.attempt(func() error {
 		opened, err := open()
 		if err == nil && category == logFiles {
-			opened, err = asLog(opened)
+			opened, err = asLog(opened, &f.writingLog)
 		}
 		if err == nil {
 			file = opened
@@ -91,6 +95,13 @@ func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 
 func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	return f.open(name, category, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, name, category) })
+}
+
+func (f *fuse) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
+	if strings.HasSuffix(name, ".log") {
+		return readLog(f.FS, name, &f.writingLog)
+	}
+	return f.FS.Open(name, options...)
 }
 
 func (f *fuse) OpenDir(name string) (vfs.File, error) {

@@ -74,7 +74,7 @@ func acceptUntilRefused(t *testing.T, s *Store, from int) (int, error) {
 
 func TestSurvivesAFailingDisk(t *testing.T) {
 	for name, match := range map[string]func(errorfs.Op) bool{
-		"log write":      touching(".log", errorfs.OpFileWrite),
+		"log write":      touching(".log", errorfs.OpFileWriteAt),
 		"log sync":       touching(".log", syncs...),
 		"new log":        touching(".log", errorfs.OpCreate, errorfs.OpReuseForWrite),
 		"new table":      touching(".sst", errorfs.OpCreate),
@@ -194,6 +194,26 @@ func TestAFailedBackupLeavesTheStoreAlone(t *testing.T) {
 	require.ErrorIs(t, s.Backup("backup"), syscall.ENOSPC)
 	require.NoError(t, accept(t, s, 0))
 	require.Same(t, before, s.engine)
+}
+
+func TestABackupOpensThoughCommitsOvertakeItsCopyOfTheLog(t *testing.T) {
+	disk, pieces := vfs.NewMem(), 0
+	// The very first log has an older format, in which a hole goes unnoticed.
+	require.NoError(t, open(t, "data", disk).Close())
+	var s *Store
+	s = open(t, "data", errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) (err error) {
+		if touching("backup/", errorfs.OpFileWrite)(op) && strings.HasSuffix(op.Path, ".log") {
+			// The log ends in the second piece of 32 KB.
+			for n := 2; pieces == 1 && n < 10; n++ {
+				err = errors.Join(err, accept(t, s, n))
+			}
+			pieces++
+		}
+		return err
+	})))
+	require.NoError(t, errors.Join(accept(t, s, 0), accept(t, s, 1), s.Backup("backup")))
+	require.Equal(t, 10, rounds(t, s))
+	require.Equal(t, 2, rounds(t, open(t, "backup", disk)))
 }
 
 // Power is cut while commits are in progress, with some unsynced blocks surviving.
