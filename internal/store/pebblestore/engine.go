@@ -47,11 +47,13 @@ type engine struct {
 func (s *Store) openEngine(readOnly bool) (*engine, error) {
 	e := &engine{fuse: newFuse(s.disk), readOnly: readOnly, counters: map[string]int64{}}
 	e.rosters.latest = map[protocol.ID]cachedRoster{}
-	db, err := pebble.Open(s.disk.dir, e.options(s.lock, s.log))
+	compactions := newScheduler()
+	db, err := pebble.Open(s.disk.dir, e.options(s.lock, compactions, s.log))
 	if err != nil {
 		return nil, errors.Join(e.fuse.failure(), err)
 	}
 	e.db = db
+	compactions.opened()
 	e.draft.batch = db.NewBatch(pebble.WithMaxRetainedSizeBytes(4 << 20))
 	if err := errors.Join(e.load(), e.fuse.failure()); err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -18,7 +18,7 @@ import (
 // cacheSize bounds the block cache and the memtables together.
 const cacheSize = 72 << 20
 
-func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options {
+func (e *engine) options(lock *pebble.Lock, compactions *scheduler, log zerolog.Logger) *pebble.Options {
 	memTable := e.fuse.disk.memTable
 	o := &pebble.Options{
 		FS:                 e.fuse,
@@ -60,9 +60,7 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	o.Experimental.TombstoneDenseCompactionThreshold = -1
 	// Reads here follow the writes closely, so compacting for their sake is waste.
 	o.Experimental.ReadSamplingMultiplier = -1
-	// The default scheduler wakes ten times a second to see whether the limit on
-	// concurrent compactions has changed. Here it never does.
-	o.Experimental.CompactionScheduler = pebble.NewConcurrencyLimitSchedulerWithNoPeriodicGrantingForTest()
+	o.Experimental.CompactionScheduler = compactions
 	return o
 }
 
