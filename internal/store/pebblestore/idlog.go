@@ -110,8 +110,13 @@ func (l *idLog) load(v *view) error {
 			l.first = row
 		}
 		l.rows = append(append(l.rows, make([]idRow, row-l.end())...), ids.idRow)
+		var hashes [idsPerRow]uint32
 		for slot := range ids.live.all {
-			l.places.add(hashOf(string(ids.names[slot])), placeOf(row, slot))
+			hashes[slot] = hashOf(string(ids.names[slot]))
+		}
+		l.places.warm(hashes[:])
+		for slot := range ids.live.all {
+			l.places.add(hashes[slot], placeOf(row, slot))
 		}
 		return true, err
 	})
