@@ -10,7 +10,7 @@ import (
 func TestTheSteadyRateIsThatOfAWholeWave(t *testing.T) {
 	// From its peak the backlog drains for 90 s, and fills again in 60: 900 messages in 150 s.
 	var seen []progress
-	for now := (progress{}); now.at < 3*receiptDelay; now.at += time.Second {
+	for now := (progress{}); now.at < 3*time.Minute; now.at += time.Second {
 		seen = append(seen, now)
 		if now.at%(150*time.Second) < 90*time.Second {
 			now.returned += 10
@@ -18,9 +18,9 @@ func TestTheSteadyRateIsThatOfAWholeWave(t *testing.T) {
 			now.submitted += 15
 		}
 	}
-	require.InDelta(t, 6, steadyRate(seen), 0.001)
+	require.InDelta(t, 6, steadyRate(seen, 2*time.Minute), 0.001)
 }
 
 func TestTheSteadyRateCreditsTheSlowerFlow(t *testing.T) {
-	require.InDelta(t, 2, steadyRate([]progress{{}, {2 * time.Minute, 1200, 240}}), 0.001)
+	require.InDelta(t, 2, steadyRate([]progress{{}, {2 * time.Minute, 1200, 240}}, time.Minute), 0.001)
 }
