@@ -192,6 +192,18 @@ func TestProbeAndUnbind(t *testing.T) {
 	})
 }
 
+func TestCutConnectionSparesTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dialect, network := dialects.All()[0], testkit.NewNetwork()
+		carrier := testkit.NewCarrier(t, testkit.CarrierConfig{Dialect: dialect, Network: network})
+		config := testkit.TenantConfig{Dialect: dialect, Network: network, Address: carrier.Address(), Login: "900001", Password: "secret12"}
+		first, second := testkit.NewTenant(t, config), testkit.NewTenant(t, config)
+		carrier.CutConnection(carrier.Logins()[1].Connection)
+		synctest.Wait()
+		require.Equal(t, []bool{true, false}, []bool{first.Connected(), second.Connected()})
+	})
+}
+
 func TestNonsenseEndsTheConnection(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPair(t, dialects.All()[0], false)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -15,7 +16,7 @@ import (
 // Await asks for a message until its status is final. When ctx ends first, it
 // returns the message as it was last seen, with ctx's error.
 func (c *Client) Await(ctx context.Context, id protocol.ID) (last view.Message, _ error) {
-	for pause := firstPause / 4; ; pause = min(2*pause, time.Second) {
+	for wait := firstPause / 4; ; wait = min(2*wait, time.Second) {
 		m, err := c.Message(ctx, id)
 		if err != nil {
 			return last, err
@@ -23,10 +24,8 @@ func (c *Client) Await(ctx context.Context, id protocol.ID) (last view.Message, 
 		if last = m; m.Final {
 			return m, nil
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return last, ctx.Err()
+		if err := pause.For(ctx, wait); err != nil {
+			return last, err
 		}
 	}
 }

@@ -20,9 +20,9 @@ const (
 	logLead   = 256 << 10
 )
 
-// logFile gives the disk one write of whole blocks for each sync, and drops what no sync follows.
-// It also keeps zeros ahead of the log's end, which is how Pebble reads them: a
-// sync that lengthens a file must store that too, and takes two or three times as long.
+// logFile gives the disk one write of whole blocks for each sync. Pebble syncs before
+// it closes a log. It reads zeros as the log's end, so some are kept ahead: a sync that
+// lengthens a file must store that too, and takes two or three times as long.
 type logFile struct {
 	vfs.File
 	// writing keeps readLog away.
