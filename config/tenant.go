@@ -18,6 +18,8 @@ type Tenant struct {
 	// Allow lists the addresses it may connect from. Empty means any.
 	Allow     []Network `yaml:"allow"`
 	Suspended bool      `yaml:"suspended"`
+	// SeesSuppliers shows the tenant the names of the channels and accounts that carry its messages.
+	SeesSuppliers bool `yaml:"sees_suppliers"`
 
 	// Sender is the default sender. The tenant may use it, any of Senders, and
 	// the numeric ones with digits added. With neither set, it may use any sender
