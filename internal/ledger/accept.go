@@ -86,7 +86,7 @@ func (r *round) admit(submit *Submit) {
 		return
 	}
 	// An earlier try of this round may have moved it on.
-	m.Status, m.Reason, m.Done, m.Attempts = message.Queued, "", 0, nil
+	m.Status, m.Reason, m.Done, m.Attempts, m.Setbacks = message.Queued, "", 0, nil, nil
 	if m.SharedBody != 0 {
 		if e := r.blind(sharedBodyKey(m.SharedBody)); !e.present {
 			life := r.config.Messages.ReceiptTimeout + r.config.Store.Retention

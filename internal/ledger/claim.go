@@ -41,6 +41,7 @@ func (r *round) messageLoan(it *item, link *Link) *Loan {
 	loan := newLoan(len(segments))
 	loan.From, loan.To, loan.FromNumbering = from, to, m.FromNumbering
 	loan.Priority, loan.Service, loan.ValidUntil = m.Priority, m.Service, m.ValidUntil
+	loan.TellValidity = m.ValidityAsked || m.Class == config.OTP
 	loan.attempt = len(m.Attempts) - 1
 	if m.Origin.Receipt != protocol.NoReceipt {
 		// Asking for every result lets the message end, whichever the tenant hears.

@@ -203,17 +203,22 @@ func (r *round) mayLeave(it *item) bool {
 	case verdict.End != message.Queued:
 		r.finish(it, verdict.End, verdict.Reason)
 	case verdict.Hold != "":
-		m.Reason = verdict.Reason
+		r.holdBack(m, verdict.Reason)
 		key := dispatch.Key{Kind: dispatch.Held, Tenant: m.Tenant, Route: verdict.Hold}
 		r.enqueue(it, &key, m.ValidUntil)
 	case verdict.Until > r.now:
-		m.Reason = verdict.Reason
+		r.holdBack(m, verdict.Reason)
 		r.park(it, min(verdict.Until, m.ValidUntil))
 	default:
 		m.Reason = ""
 		return true
 	}
 	return false
+}
+
+func (r *round) holdBack(m *message.Message, reason string) {
+	m.Reason = reason
+	m.AddSetback(message.Setback{Kind: message.Hold, At: r.now, Code: reason})
 }
 
 // server is the round, as the dispatcher sees it.

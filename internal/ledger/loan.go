@@ -34,6 +34,8 @@ type Loan struct {
 	Service       string
 	// ValidUntil is when it must no longer be written.
 	ValidUntil message.Time
+	// TellValidity is set when the carrier is to be given ValidUntil too.
+	TellValidity bool
 
 	// Event is for a tenant's link.
 	Event *message.Event

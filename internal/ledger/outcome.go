@@ -117,6 +117,8 @@ func (r *round) doubt(m *message.Message, part *message.Part) {
 	part.State = message.InDoubt
 	part.Doubts++
 	r.bill(m, part, 1)
+	attempt := m.Current()
+	m.AddSetback(message.Setback{Kind: message.NoAnswer, At: r.now, Channel: attempt.Channel, Account: attempt.Account})
 }
 
 func (r *round) answer(it *item, part *message.Part, o *Outcome) {
@@ -135,6 +137,10 @@ func (r *round) answer(it *item, part *message.Part, o *Outcome) {
 	}
 	part.State, part.CarrierID = message.Pending, ""
 	part.Code, part.Status, part.Result = o.Code, o.Status, o.Result
+	m.AddSetback(message.Setback{
+		Kind: message.CarrierRefusal, At: r.now, Channel: link.account.Channel, Account: link.account.Name,
+		Code: o.Code, Status: o.Status, Result: o.Result,
+	})
 	switch o.Result {
 	case protocol.Retry:
 		part.Retries++

@@ -116,11 +116,17 @@ type Message struct {
 	Reserved, Charged bool
 	// Incomplete marks a long message whose parts did not all arrive.
 	Incomplete bool
+	// ValidityAsked is set when the sender chose ValidUntil.
+	ValidityAsked bool
+	// TextDropped is set once the text has been removed, as its class keeps none.
+	TextDropped bool
 
 	// Screened is the version of the block lists that let it pass, or 0. It is not stored.
 	Screened uint64
 
 	Attempts []Attempt
+	// Setbacks are the refusals and holds that it has met, oldest first.
+	Setbacks []Setback
 	// Fragments are the parts that have arrived, until the last one does.
 	Fragments []text.Segment
 }

@@ -98,7 +98,8 @@ func (s *Stored) walk(w *packed.Walker, layout int) {
 }
 
 func (m *Message) walk(w *packed.Walker) {
-	w.Flags(&m.Inbound, &m.MaybeDuplicate, &m.Reserved, &m.Charged, &m.Incomplete, &m.FromNumbering.Set)
+	w.Flags(&m.Inbound, &m.MaybeDuplicate, &m.Reserved, &m.Charged, &m.Incomplete, &m.FromNumbering.Set,
+		&m.ValidityAsked, &m.TextDropped)
 	w.Strings(&m.Tenant, &m.From, &m.To, &m.Currency, &m.Route, &m.Zone, &m.Service,
 		&m.Reference, &m.Label, &m.Campaign, &m.Template, &m.Reason)
 	packed.Int(w, &m.Class)
@@ -121,6 +122,22 @@ func (m *Message) walk(w *packed.Walker) {
 	for i := range packed.Len(w, &m.Fragments) {
 		walkSegment(w, &m.Fragments[i])
 	}
+	// Most records end here.
+	if len(m.Setbacks) > 0 || w.More() {
+		for i := range packed.Len(w, &m.Setbacks) {
+			m.Setbacks[i].walk(w, m.Created)
+		}
+	}
+}
+
+func (s *Setback) walk(w *packed.Walker, base Time) {
+	w.Strings(&s.Channel, &s.Account, &s.Code)
+	packed.Int(w, &s.Kind)
+	packed.Offset(w, &s.At, base)
+	packed.Offset(w, &s.Last, base)
+	packed.Int(w, &s.Count)
+	packed.Int(w, &s.Status)
+	packed.Int(w, &s.Result)
 }
 
 func (o *Origin) walk(w *packed.Walker) {
