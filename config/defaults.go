@@ -22,8 +22,8 @@ func defaultConfig() *Config {
 		Log:   Log{Level: "info", Format: "json"},
 		Classes: Classes{
 			OTP:           ClassPolicy{Validity: 10 * time.Minute, MaxResends: 3},
-			Transactional: ClassPolicy{Validity: 3 * day, MaxResends: 3},
-			Marketing:     ClassPolicy{Validity: 3 * day, MaxResends: 3},
+			Transactional: ClassPolicy{Validity: 3 * day, MaxResends: 3, KeepText: true},
+			Marketing:     ClassPolicy{Validity: 3 * day, MaxResends: 3, KeepText: true},
 		},
 		Messages: Messages{
 			MaxParts:          20,

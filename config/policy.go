@@ -36,6 +36,9 @@ type ClassPolicy struct {
 	InDoubt InDoubt `yaml:"in_doubt"`
 	// MaxResends bounds the resending of parts in doubt. Default 3.
 	MaxResends int `yaml:"max_resends"`
+	// KeepText keeps a message's text in its history, and shows it. Default false
+	// for otp and true for the others.
+	KeepText bool `yaml:"keep_text"`
 }
 
 // InDoubt is a policy for parts whose fate is unknown.
@@ -81,7 +84,8 @@ type Overload struct {
 // Numbers says how phone numbers are read.
 type Numbers struct {
 	// DefaultCountry is where numbers without a country code belong. When it is
-	// empty, bare digits are an international number.
+	// empty, bare digits are an international number, unless they are a national
+	// mobile number in a channel's country.
 	DefaultCountry string `yaml:"default_country"`
 }
 

@@ -80,7 +80,13 @@ func (a *Admission) Router() *routing.Router { return a.router }
 
 // Number returns the normal form of a number as a tenant or an operator typed it.
 func (a *Admission) Number(typed string) (string, *message.Refusal) {
-	return a.policy.Load().number(typed)
+	return a.policy.Load().number(typed, false)
+}
+
+// ListedNumber is Number for a row of a file or a list, which must also have a
+// length that its country has.
+func (a *Admission) ListedNumber(typed string) (string, *message.Refusal) {
+	return a.policy.Load().number(typed, true)
 }
 
 // Close ends the background work and removes the metrics.

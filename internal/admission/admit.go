@@ -131,7 +131,7 @@ func (a *Admission) Preview(tenant *config.Tenant, req *Request, now time.Time) 
 
 // address makes the draft into one recipient's message.
 func (d *draft) address(router *routing.Router, typed string, now time.Time) (*message.Message, *message.Refusal) {
-	number, refusal := d.policy.number(typed)
+	number, refusal := d.policy.number(typed, d.listed)
 	if refusal != nil {
 		return nil, refusal
 	}

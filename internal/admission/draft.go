@@ -25,6 +25,7 @@ type draft struct {
 	policy   *policy
 	tenant   *tenant
 	fragment *text.Segment
+	listed   bool
 
 	// counted is for the latest recipient, and counts for the first few profiles.
 	counted count
@@ -56,6 +57,7 @@ func (a *Admission) prepare(d *draft, tenant string, req *Request, now time.Time
 		return refusal
 	}
 	t := d.tenant
+	d.listed = req.Listed
 	d.Tenant, d.Class, d.Currency, d.Created = t.Name, t.classOf(req), t.Currency, message.At(now)
 	d.FromNumbering, d.Priority, d.Service, d.Origin = req.FromNumbering, req.Priority, req.Service, req.Origin
 	if refusal = d.setSender(req.From); refusal != nil {

@@ -15,7 +15,7 @@ import (
 // policy is one configuration, compiled. It is never changed.
 type policy struct {
 	*config.Config
-	plan      *phone.Plan
+	numbers   *phone.Reader
 	tenants   map[string]*tenant
 	owners    owners
 	forbidden *words
@@ -40,7 +40,7 @@ type tenant struct {
 
 func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *policy {
 	p := &policy{
-		Config: cfg, plan: phone.PlanOf(cfg.Numbers.DefaultCountry), tenants: make(map[string]*tenant, len(cfg.Tenants)),
+		Config: cfg, numbers: cfg.NumberReader(), tenants: make(map[string]*tenant, len(cfg.Tenants)),
 		forbidden: newWords(cfg.Compliance.ForbiddenWords), optOut: map[string]bool{},
 	}
 	for _, word := range cfg.Compliance.OptOutWords {
@@ -94,14 +94,20 @@ func (p *policy) tenant(name string) (*tenant, *message.Refusal) {
 	}
 }
 
-func (p *policy) number(typed string) (string, *message.Refusal) {
-	number, err := p.plan.Parse(typed)
+func (p *policy) number(typed string, listed bool) (string, *message.Refusal) {
+	read := p.numbers.Read
+	if listed {
+		read = p.numbers.ReadListed
+	}
+	number, err := read(typed)
 	if err == nil {
 		return number, nil
 	}
 	code := "bad_number"
 	if errors.Is(err, phone.ErrSpreadsheet) {
 		code = "damaged_number"
+	} else if errors.Is(err, phone.ErrAmbiguous) {
+		code = "ambiguous_number"
 	}
 	return "", message.Refuse(protocol.BadRecipient, code, "to", "%.40q is not usable: %v", typed, err)
 }

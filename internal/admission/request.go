@@ -19,6 +19,8 @@ type Request struct {
 	FromNumbering protocol.Numbering
 	// To holds numbers as they were typed.
 	To []string
+	// Listed says that they are rows of a file, to be read as ListedNumber does.
+	Listed bool
 
 	// The content is one of Content, Fragment and Template.
 	Content text.Content

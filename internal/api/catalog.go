@@ -90,7 +90,7 @@ func (s *Server) addOptOuts(c *call) *problem {
 		return badField("numbers", "name at least one number")
 	}
 	for i, typed := range body.Numbers {
-		number, refusal := s.admission.Number(typed)
+		number, refusal := s.admission.ListedNumber(typed)
 		if refusal != nil {
 			return refused(refusal, "numbers["+strconv.Itoa(i)+"]")
 		}

@@ -26,7 +26,7 @@ func (s *Server) dryRun(c *call) *problem {
 	var total config.Money
 	var grouped breakdown
 	for i := range sub.drafts {
-		req, refusal := requestOf(&sub.drafts[i], c.config, now)
+		req, refusal := sub.request(i, c.config, now)
 		if refusal != nil {
 			sub.refuse(&sub.drafts[i], refusal)
 			continue

@@ -282,7 +282,7 @@ components:
         campaign: {type: string, maxLength: 64}
         callback_url: {type: string, maxLength: 2048}
     Draft: {allOf: [{$ref: "#/components/schemas/DraftFields"}], unevaluatedProperties: false}
-    SendOne: {allOf: [{$ref: "#/components/schemas/DraftFields"}], properties: {partial: {type: boolean}, once_per: {$ref: "#/components/schemas/OncePer"}}, unevaluatedProperties: false}
+    SendOne: {allOf: [{$ref: "#/components/schemas/DraftFields"}], properties: {partial: {type: boolean}, check_lengths: {type: boolean}, once_per: {$ref: "#/components/schemas/OncePer"}}, unevaluatedProperties: false}
     SendBatch:
       type: object
       additionalProperties: false
@@ -290,6 +290,7 @@ components:
       properties:
         messages: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Draft"}}
         partial: {type: boolean, description: "Accept the rest even if some of the request is malformed."}
+        check_lengths: {type: boolean, description: "Reject a number of a length that its country does not have."}
         once_per: {$ref: "#/components/schemas/OncePer"}
     OncePer: {type: string, enum: [phone, text], description: "Reject the phones that the campaign has reached before, or reached with the same text."}
     Sent:

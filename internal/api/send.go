@@ -48,7 +48,7 @@ func (s *Server) send(c *call) *problem {
 func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem) {
 	now := time.Now()
 	for i := range sub.drafts {
-		req, refusal := requestOf(&sub.drafts[i], c.config, now)
+		req, refusal := sub.request(i, c.config, now)
 		if refusal == nil {
 			sub.decisions = s.admission.Check(sub.decisions, c.tenant, &req, now)
 		} else {

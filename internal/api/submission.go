@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/admission"
 	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/internal/message"
@@ -63,6 +65,12 @@ func (sub *submission) readOnce() *problem {
 		return badField("once_per", "it needs a campaign on every message")
 	}
 	return nil
+}
+
+func (sub *submission) request(draft int, cfg *config.Config, now time.Time) (admission.Request, *message.Refusal) {
+	req, refusal := requestOf(&sub.drafts[draft], cfg, now)
+	req.Listed = sub.body.CheckLengths
+	return req, refusal
 }
 
 func (sub *submission) refuse(d *view.Draft, refusal *message.Refusal) {

@@ -62,6 +62,11 @@ func isChineseMobile(number string) bool {
 	return len(number) == len("+8613800138000") && strings.HasPrefix(number, "+861")
 }
 
+// isChineseDevice is for the 13-digit numbers of machines' SIM cards, which the library lacks.
+func isChineseDevice(number string) bool {
+	return len(number) == len("+861440012345678") && (strings.HasPrefix(number, "+8614") || strings.HasPrefix(number, "+861064"))
+}
+
 // Province is a province, region or municipality of mainland China; 0 is none.
 type Province uint8
 

@@ -91,17 +91,18 @@ func splitAtTrunk(digits string) (code, rest string) {
 
 // Received is Parse for a number that a carrier wrote. Carriers leave out the
 // plus of foreign numbers too, so digits that make sense only that way are
-// read that way.
+// read that way. A national mobile number is read as a Reader reads it.
 func (p *Plan) Received(written string) (string, error) {
 	national, err := p.Parse(written)
+	if _, mobile := p.nationalMobile(written); mobile {
+		return national, err
+	}
 	foreign, foreignErr := noPlan.Parse(written)
 	switch {
 	case foreignErr != nil || foreign == national:
 		return national, err
 	case national == "":
 		return foreign, nil
-	case phonenumbers.GetNumberType(parsed(national)) == phonenumbers.MOBILE:
-		return national, nil
 	case !p.isWhole(foreign[1:]) && planOfDigits(foreign[1:]).isWholeWithCode(foreign[1:]):
 		return foreign, nil
 	case !phonenumbers.IsValidNumber(parsed(national)) && phonenumbers.IsValidNumber(parsed(foreign)):

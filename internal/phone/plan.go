@@ -20,6 +20,9 @@ type Plan struct {
 	trunk, exit string
 	// lengths are those of a whole national mobile number, without the trunk.
 	lengths []int32
+	// landlineLengths are the same for fixed lines.
+	landlineLengths []int32
+	mobileStarts    func() *mobileStarts
 	// sharesCode is set when other countries have the same calling code.
 	sharesCode bool
 	// mobileTrunk is the trunk, where people write it before mobile numbers.
@@ -68,6 +71,10 @@ func newPlan(region *phonenumbers.PhoneMetadata) *Plan {
 	if len(p.lengths) == 0 { // The table omits lengths that equal the general ones.
 		p.lengths = region.GetGeneralDesc().GetPossibleLength()
 	}
+	if p.landlineLengths = region.GetFixedLine().GetPossibleLength(); len(p.landlineLengths) == 0 {
+		p.landlineLengths = region.GetGeneralDesc().GetPossibleLength()
+	}
+	p.mobileStarts = sync.OnceValue(func() *mobileStarts { return findMobileStarts(region.GetMobile().GetNationalNumberPattern()) })
 	for _, exit := range []string{region.GetInternationalPrefix(), region.GetPreferredInternationalPrefix()} {
 		if IsDigits(exit) {
 			p.exit = exit

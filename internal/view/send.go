@@ -25,6 +25,8 @@ type Send struct {
 	Messages List[Draft] `json:"messages,omitzero"`
 	// Partial accepts the rest of a request even if some of it is malformed.
 	Partial bool `json:"partial,omitzero"`
+	// CheckLengths rejects a number of a length that its country does not have.
+	CheckLengths bool `json:"check_lengths,omitzero"`
 	// OncePer rejects the recipients that their campaign has reached before.
 	OncePer OncePer `json:"once_per,omitzero"`
 }
