@@ -35,7 +35,9 @@ type Layout struct {
 	FirstLine int
 	// width is the number of columns that were told apart.
 	width int
-	spell func(Option, string) string
+	// guessed is true when Phone was chosen by its content alone.
+	guessed bool
+	spell   func(Option, string) string
 }
 
 func (l *Layout) better(other *Layout) bool {
@@ -95,6 +97,19 @@ var date = regexp.MustCompile(`^(\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4}
 func likePhone(cell string) bool {
 	digits, _, err := phone.Clean(Phone(cell))
 	return err == nil && len(digits) >= 7 && !date.MatchString(cell) || Damaged(cell)
+}
+
+// checkOnePhone finds a recipient who would be dropped: a number in a column that has no name.
+func (l *Layout) checkOnePhone(cells []string) error {
+	if l.Header == nil && !l.guessed {
+		return nil
+	}
+	for i := len(l.Header); i < len(cells); i++ {
+		if i != l.Phone && likePhone(cells[i]) {
+			return fmt.Errorf("column %d has a second phone number, %s; give each its own line, or name the column in a header", i+1, cells[i])
+		}
+	}
+	return nil
 }
 
 func hasDigit(cell string) bool { return strings.ContainsFunc(cell, unicode.IsDigit) }
@@ -184,7 +199,7 @@ func bareLayout(top []Row, o Options) (Layout, error) {
 		return Layout{}, errNoRecipients
 	}
 	found := columnsWhere(top[first].Cells, likePhone)
-	l := Layout{Phone: found[0], width: len(top[first].Cells), spell: o.Spell}
+	l := Layout{Phone: found[0], width: len(top[first].Cells), guessed: o.PhoneColumn == "", spell: o.Spell}
 	first = meantAsData(top, first, l.Phone)
 	if first > 0 && len(top[first-1].Cells) > 1 {
 		l.Header = top[first-1].Cells

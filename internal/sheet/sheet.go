@@ -49,6 +49,8 @@ type Row struct {
 	Cells []string
 	// Fault says why the row cannot be trusted.
 	Fault error
+
+	hidden bool
 }
 
 // Cell returns a cell, which is empty past the end of a short row.
@@ -81,6 +83,11 @@ type source interface {
 // File is an open list.
 type File struct {
 	Layout
+	// HiddenRows counts the rows that Rows has left out, because their workbook hides them.
+	HiddenRows int
+	// HiddenSheets have recipients too, but were passed over.
+	HiddenSheets []string
+
 	source source
 }
 
@@ -129,12 +136,20 @@ func Read(file *os.File, o Options) (*File, error) {
 	return openText(file, o)
 }
 
-// Rows yields the rows below the header, and ends after an error. Each call starts again.
+// Rows yields the visible rows below the header, and ends after an error. Each call starts again.
 func (f *File) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		f.HiddenRows = 0
 		for row, err := range f.source.rows(f.Phone) {
-			if err == nil && row.Line < f.FirstLine {
+			switch {
+			case err != nil:
+			case row.Line < f.FirstLine:
 				continue
+			case row.hidden:
+				f.HiddenRows++
+				continue
+			case row.Fault == nil:
+				row.Fault = f.checkOnePhone(row.Cells)
 			}
 			if !yield(row, err) {
 				return

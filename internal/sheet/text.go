@@ -54,7 +54,7 @@ func openText(file *os.File, o Options) (*File, error) {
 		case err == nil && (best == nil || layout.better(&best.Layout)):
 			fitted := t
 			fitted.width = len(layout.Header)
-			best = &File{layout, fitted}
+			best = &File{Layout: layout, source: fitted}
 		case err != nil && (firstErr == nil || clearer(err, firstErr)):
 			firstErr = err
 		}

@@ -42,33 +42,47 @@ func openWorkbook(path string, o Options) (*File, error) {
 	return f, err
 }
 
+// SeveralSheetsError is a workbook in which more than one visible sheet has recipients.
+type SeveralSheetsError struct {
+	Names  []string
+	option string
+}
+
+func (e *SeveralSheetsError) Error() string {
+	return fmt.Sprintf("the sheets %q could each be the list; choose one with %s", e.Names, e.option)
+}
+
 // chooseSheet takes the sheet that was named, or else the only visible one with recipients.
 func chooseSheet(book *excelize.File, o Options) (*File, error) {
 	all := book.GetSheetList()
-	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-		visible, _ := book.GetSheetVisible(name) // The name is the workbook's own.
-		return o.Sheet == "" && !visible || o.Sheet != "" && !strings.EqualFold(name, o.Sheet)
-	})
+	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return o.Sheet != "" && !strings.EqualFold(name, o.Sheet) })
 	switch {
 	case len(all) == 0:
 		return nil, errors.New("it is not an xlsx workbook; save it as .xlsx or CSV")
 	case len(names) == 0:
 		return nil, fmt.Errorf("there is no sheet %q; the workbook has %q", o.Sheet, all)
 	}
-	var chosen *File
+	var chosen File
 	var lists []string
 	failure := errNoRecipients
 	for _, name := range names {
 		sheet := worksheet{book, name}
-		layout, err := findLayout(sheet, o)
-		if !errors.Is(err, errNoRecipients) {
-			chosen, failure, lists = &File{layout, sheet}, err, append(lists, name)
+		visible, _ := book.GetSheetVisible(name) // The name is the workbook's own.
+		switch layout, err := findLayout(sheet, o); {
+		case errors.Is(err, errNoRecipients):
+		case !visible && o.Sheet == "":
+			chosen.HiddenSheets = append(chosen.HiddenSheets, name)
+		default:
+			chosen.Layout, chosen.source, failure, lists = layout, sheet, err, append(lists, name)
 		}
 	}
-	if len(lists) > 1 {
-		return nil, fmt.Errorf("the sheets %q could each be the list; choose one with %s", lists, o.Spell(Sheet, ""))
+	switch {
+	case len(lists) > 1:
+		return nil, &SeveralSheetsError{lists, o.Spell(Sheet, "")}
+	case len(lists) == 0 && chosen.HiddenSheets != nil:
+		return nil, fmt.Errorf("only the hidden sheets %q have recipients; choose one with %s", chosen.HiddenSheets, o.Spell(Sheet, ""))
 	}
-	return chosen, failure
+	return &chosen, failure
 }
 
 func (w worksheet) rows(exact int) iter.Seq2[Row, error] {
@@ -88,7 +102,11 @@ func (w worksheet) scan(exact int, yield func(Row, error) bool) error {
 	defer shown.Close()
 	stored := storedRows{sheet: w}
 	defer stored.close()
+	// When a sheet begins below line 1, excelize gives the options of its first row for
+	// line 1 instead. Asking for one row is exact, but loads the whole sheet.
+	firstInDoubt := false
 	for line := 1; shown.Next(); line++ {
+		hidden := shown.GetRowOpts().Hidden // A filter hides rows in the same way as a person does.
 		cells, err := shown.Columns()
 		if err == nil {
 			err = stored.restore(line, cells, exact)
@@ -96,7 +114,16 @@ func (w worksheet) scan(exact int, yield func(Row, error) bool) error {
 		if err != nil {
 			return err
 		}
-		if row, filled := newRow(line, cells); filled && !yield(row, nil) {
+		row, filled := newRow(line, cells)
+		switch {
+		case line == 1 && !filled:
+			firstInDoubt = hidden
+		case firstInDoubt && filled:
+			visible, _ := w.GetRowVisible(w.name, line) // The row has just been read.
+			hidden, firstInDoubt = !visible, false
+		}
+		row.hidden = hidden
+		if filled && !yield(row, nil) {
 			return nil
 		}
 	}
