@@ -67,6 +67,18 @@ func (l *loader) listen(p *place, address *string) {
 	l.ports[port] = append(l.ports[port], boundHost{host, p})
 }
 
+// listenerNames keeps listeners and channels apart, as the tree, metrics and alerts know both by name alone.
+func (l *loader) listenerNames(root *place, c *Config) {
+	for i := range c.Listeners {
+		name := c.Listeners[i].Name
+		if j := slices.IndexFunc(c.Channels, func(channel Channel) bool { return channel.Name == name }); j >= 0 {
+			l.fault(root.key("listeners").item(i).key("name"),
+				fmt.Sprintf("the channel on line %d is also named %q, so a tenant's connection would hide its outage", root.key("channels").item(j).line, name),
+				fmt.Sprintf("rename the listener, like %s-in", name))
+		}
+	}
+}
+
 func isWildcard(host string) bool { return net.ParseIP(host).IsUnspecified() }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -33,6 +33,8 @@ func (l *loader) admin(p *place, admin *Admin) {
 	l.serverTLS(p.key("tls"), admin.TLS)
 	l.words(p.key("hosts"), admin.Hosts)
 
+	port := publicPort(p.key("listen"), admin.Listen, admin.TLS)
+	l.token(p.key("token"), admin.Token, port)
 	names, tokens := owners{}, owners{}
 	if admin.Token != "" {
 		names["admin"], tokens[string(admin.Token)] = p.key("token"), p.key("token")
@@ -42,6 +44,7 @@ func (l *loader) admin(p *place, admin *Admin) {
 		l.name(names, at, token.Name)
 		l.require(at.key("token"), token.Token != "", `"${ADMIN_TOKEN}"`)
 		l.unique(tokens, at, at.key("token"), string(token.Token))
+		l.token(at.key("token"), token.Token, port)
 	}
 	if admin.Token != "" {
 		admin.Tokens = append(admin.Tokens, AdminToken{Name: "admin", Token: admin.Token, Role: Operator})
@@ -71,6 +74,11 @@ func (l *loader) cluster(p *place, c *Config) {
 	}
 	if cluster.Consul != "" && c.Store.Postgres == "" && !l.unreadable["store.postgres"] {
 		l.fault(p, "a cluster needs store.postgres", `add store: {postgres: "postgres://user@127.0.0.1:5432/sms"}`)
+	}
+	for _, key := range []string{"token", "tls"} {
+		if p.key(key).written() && !p.key("consul").written() {
+			l.fault(p.key(key), "this is for Consul, and without cluster.consul the node never calls it", "add consul: 127.0.0.1:8500, or remove the key")
+		}
 	}
 	l.require(p.key("service"), cluster.Service != "", "shortwire")
 	cluster.TLS = l.clientTLS(p.key("tls"), cluster.TLS)

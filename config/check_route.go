@@ -22,7 +22,7 @@ func (l *loader) routes(p *place, c *Config) {
 		l.match(at.key("match"), &route.Match, c)
 		l.shares(at.key("channels"), route.Channels, c)
 		if route.Strategy == Cheapest {
-			l.oneCurrency(at.key("strategy"), route.Channels, c)
+			l.comparablePrices(at.key("strategy"), route.Channels, c)
 		}
 		if route.Name == "" {
 			route.Name = route.Match.name()
@@ -33,6 +33,10 @@ func (l *loader) routes(p *place, c *Config) {
 			}
 		}
 		l.name(names, at, route.Name)
+	}
+	// A match that was misread would be taken for a wider one.
+	if !slices.ContainsFunc(l.faults, func(f Fault) bool { return strings.HasPrefix(f.Path, p.path()) }) {
+		l.routeOrder(p, c.Routes)
 	}
 }
 
@@ -69,8 +73,8 @@ func (l *loader) shares(p *place, shares []Share, c *Config) {
 	}
 }
 
-// oneCurrency refuses prices that cannot be compared. Only those within a tier ever are.
-func (l *loader) oneCurrency(p *place, shares []Share, c *Config) {
+// comparablePrices refuses prices that cannot be compared. Only those within a tier ever are.
+func (l *loader) comparablePrices(p *place, shares []Share, c *Config) {
 	firstOfTier := map[int]*Channel{}
 	for _, share := range shares {
 		switch channel, first := c.Channel(share.Name), firstOfTier[share.Tier]; {
@@ -81,6 +85,9 @@ func (l *loader) oneCurrency(p *place, shares []Share, c *Config) {
 			l.fault(p, fmt.Sprintf("the prices of %s are in %s and those of %s in %s, so neither is the cheaper", first.Name, first.Currency, channel.Name, channel.Currency),
 				"write both in one currency, or put the channels in different tiers")
 		}
+	}
+	if len(firstOfTier) == 0 && len(shares) > 1 {
+		l.fault(p, "none of the route's channels has prices, so none is the cheapest", "give them prices, or remove the strategy")
 	}
 }
 

@@ -32,6 +32,10 @@ func (l *loader) tenants(p *place, c *Config) {
 		l.tenantClasses(at, t)
 		l.tenantPolicies(at, t, c)
 		l.prices(at.key("prices"), t.Prices)
+		if t.CreditLimit > 0 && len(t.Prices) == 0 {
+			l.fault(at.key("credit_limit"), "the tenant has no prices, so it is never charged and never reaches this limit",
+				"add prices: [{price: 0.05}], or limit its parts with daily_quota")
+		}
 		l.currency(at.key("currency"), &t.Currency, c.Billing.Currency)
 		t.Options = l.familyOptions(at.key("options"))
 	}

@@ -44,9 +44,5 @@ func (l *loader) dereference(match string) (string, error) {
 	if !closed || !variableName.MatchString(name) {
 		return "", errors.New("${ does not begin a reference; write ${NAME} or ${file:PATH}, or $${ for the characters themselves")
 	}
-	text, set := os.LookupEnv(name)
-	if !set {
-		return "", fmt.Errorf("the environment variable %s is not set; set it, or write $${ for the characters themselves", name)
-	}
-	return text, nil
+	return l.variable(name)
 }

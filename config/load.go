@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -33,7 +34,10 @@ func Parse(text []byte, dir string) (*Config, error) {
 }
 
 func newLoader(dir string) *loader {
-	return &loader{dir: dir, faulty: map[string]bool{}, unreadable: map[string]bool{}, ports: map[string][]boundHost{}}
+	return &loader{
+		dir: dir, faulty: map[string]bool{}, unreadable: map[string]bool{}, ports: map[string][]boundHost{},
+		secrets: sync.OnceValues(readSecrets),
+	}
 }
 
 func (l *loader) decodeRoot(root *place, c *Config) {
@@ -88,6 +92,8 @@ type loader struct {
 	// values counts what has been read, to bound the expansion of aliases.
 	values int
 	ports  map[string][]boundHost
+	// secrets reads the secrets file, once, if a value refers to a variable.
+	secrets func() (map[string]string, error)
 }
 
 // completeShared fills in the defaults that depend on other settings, and
@@ -101,6 +107,8 @@ func (l *loader) completeShared(root *place, c *Config) {
 	l.tenants(root.key("tenants"), c)
 	l.channels(root.key("channels"), c)
 	l.routes(root.key("routes"), c)
+	l.listenerNames(root, c)
+	l.access(root, c)
 }
 
 func (l *loader) fault(at *place, problem, suggestion string) {
