@@ -3,7 +3,7 @@
 #   shortwire check --config FILE    reports every fault with its line
 #   shortwire serve --config FILE    runs it, and applies it again when it changes
 #
-# "${NAME}" in a value reads the environment, and "${file:PATH}" reads a file.
+# "${NAME}" in a value reads /etc/default/shortwire or the environment, and "${file:PATH}" reads a file.
 
 node:
   data_dir: ./data              # the embedded store
