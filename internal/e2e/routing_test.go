@@ -38,7 +38,7 @@ func (w *world) shares(n int) []float64 {
 }
 
 func twoChannels(route string, channels ...channel) setup {
-	return setup{channels: append(channels, channel{}, channel{})[:2], top: "routes: [{name: all, " + route + "}]"}
+	return setup{channels: append(channels, channel{}, channel{})[:2], top: "routes: [{name: all, " + route + "}]", shop: "sees_suppliers: true"}
 }
 
 const seventyThirty = "channels: [{name: a, weight: 70}, {name: b, weight: 30}]"
