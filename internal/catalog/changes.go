@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -50,11 +51,16 @@ func (c *Catalog) commit(ctx context.Context, act *Act, prepare func() ([]store.
 			return err
 		}
 		writes, err := prepare()
-		if err != nil || len(writes) == 0 {
-			return err
+		var stored error
+		switch {
+		case err == nil && len(writes) > 0:
+			stored = c.write(ctx, act, writes)
+		case act != nil:
+			// "Nothing to change" is an answer too, so it waits until what it read is safe.
+			stored = store.Write(ctx, c.store, new(store.Batch))
 		}
-		if err := c.write(ctx, act, writes); !errors.Is(err, store.ErrConflict) {
-			return err
+		if !errors.Is(stored, store.ErrConflict) {
+			return cmp.Or(stored, err)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
