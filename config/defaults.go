@@ -38,7 +38,7 @@ func defaultConfig() *Config {
 			IdempotencyWindow: day,
 		},
 		Overload:   Overload{MaxQueued: 20_000_000, MinFreeDisk: 128 << 20},
-		Compliance: Compliance{OptOutWords: []string{"STOP", "STOPALL", "UNSUBSCRIBE", "TD", "T", "R", "N", "退订", "拒收"}},
+		Compliance: defaultCompliance(),
 		Billing:    Billing{TimeZone: Zone{time.UTC}, Currency: "CNY"},
 		Webhooks:   Webhooks{Timeout: 15 * time.Second, Concurrency: 64, RetryFor: day},
 		Store:      Store{Retention: 190 * day},

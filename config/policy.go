@@ -92,10 +92,12 @@ type Numbers struct {
 // Compliance holds the rules for all tenants.
 type Compliance struct {
 	ForbiddenWords []string `yaml:"forbidden_words"`
-	// OptOutWords are replies that stop marketing. Default: STOP, STOPALL,
-	// UNSUBSCRIBE, TD, T, R, N, 退订, 拒收.
-	OptOutWords []string    `yaml:"opt_out_words"`
-	QuietHours  *QuietHours `yaml:"quiet_hours"`
+	// OptOutWords stop marketing when one is a whole reply, and OptOutFirstWords
+	// when one begins a reply. OptInWords allow it again.
+	OptOutWords      []string    `yaml:"opt_out_words"`
+	OptOutFirstWords []string    `yaml:"opt_out_first_words"`
+	OptInWords       []string    `yaml:"opt_in_words"`
+	QuietHours       *QuietHours `yaml:"quiet_hours"`
 }
 
 // QuietHours is when marketing waits. They may span midnight.

@@ -29,7 +29,7 @@ func (o *owners) claimOn(channel *config.Channel, digits string) claim {
 	if base == "" || !strings.HasPrefix(digits, base) {
 		return c
 	}
-	if digits == base && o.isBorrowed(c) {
+	if digits == base && o.isBorrowed(base, c) {
 		return claim{}
 	}
 	return c.or(longest(&o.extensions, digits, len(base)))
@@ -37,12 +37,12 @@ func (o *owners) claimOn(channel *config.Channel, digits string) claim {
 
 // isBorrowed reports whether a bare base number that is one tenant's sender may
 // also be used for another, whose replies must then not go to the first.
-func (o *owners) isBorrowed(c claim) bool {
+func (o *owners) isBorrowed(base string, c claim) bool {
 	own := 0
-	if t := c.sole(); t != nil && t.borrowsBase() {
+	if t := c.sole(); t != nil && t.borrows(base) {
 		own = 1
 	}
-	return o.borrowers > own
+	return o.borrowers[base] > own
 }
 
 // sole is nil when the number is nobody's, or several tenants'.
@@ -123,18 +123,14 @@ func (t *tenant) addedDigits(base, from string) (added string) {
 }
 
 // sender returns from as a channel sends it. whole is false when the channel
-// cannot carry it; the result is then a shorter number, never another tenant's.
+// cannot carry the digits that were added; the result is then a shorter number.
 func (o *owners) sender(channel *config.Channel, t *tenant, from string) (number string, whole bool) {
 	base := channel.BaseNumber
 	if base == "" {
 		return from, true
 	}
 	if t == nil || t.Extension == "" {
-		if from == "" {
-			return base, true
-		}
-		added, under := strings.CutPrefix(bare(from), bare(base))
-		return from, !under || len(added) <= channel.MaxExtension
+		return senderWithoutExtension(channel, t, from)
 	}
 	added := t.addedDigits(base, from)
 	if number := base + t.Extension + added; o.fits(channel, t, number) {
@@ -144,6 +140,19 @@ func (o *owners) sender(channel *config.Channel, t *tenant, from string) (number
 		return number, false
 	}
 	return base, added == ""
+}
+
+// senderWithoutExtension passes a sender that is under the base number, and
+// replaces any other by that number.
+func senderWithoutExtension(channel *config.Channel, t *tenant, from string) (number string, whole bool) {
+	base, digits := channel.BaseNumber, bare(from)
+	if added, under := strings.CutPrefix(digits, base); under && phone.IsDigits(digits) {
+		if len(added) > channel.MaxExtension {
+			return base, false
+		}
+		return digits, true
+	}
+	return base, t == nil || t.addedDigits(base, from) == ""
 }
 
 func (o *owners) fits(channel *config.Channel, t *tenant, number string) bool {

@@ -94,7 +94,7 @@ func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Tim
 		if m == nil {
 			continue
 		}
-		if m.ID = id; previous != nil && mayShareBody(previous, m) {
+		if m.ID = id; previous != nil && a.mayShareBody(previous, m) {
 			previous.SharedBody = cmp.Or(previous.SharedBody, previous.ID)
 			m.SharedBody = previous.SharedBody
 		}
@@ -103,8 +103,11 @@ func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Tim
 }
 
 // mayShareBody compares validity too, as that decides how long the body is kept.
-func mayShareBody(a, b *message.Message) bool {
-	return len(a.Content.Body) >= minSharedBody && a.ValidUntil == b.ValidUntil && a.Content.Body == b.Content.Body
+// A text that is not kept is never shared, so that it can go when its message ends.
+func (a *Admission) mayShareBody(m, next *message.Message) bool {
+	classes := &a.policy.Load().Classes
+	return len(m.Content.Body) >= minSharedBody && m.ValidUntil == next.ValidUntil && m.Content.Body == next.Content.Body &&
+		classes.Of(m.Class).KeepText && classes.Of(next.Class).KeepText
 }
 
 // Preview is what Admit would make of one recipient.
@@ -149,8 +152,12 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time) (*m
 	if refusal := d.place(router); refusal != nil {
 		return nil, refusal
 	}
+	price, priced := d.tenant.prices.At(number[1:], now)
+	if !priced && len(d.tenant.Prices) > 0 {
+		return nil, message.Refuse(protocol.Forbidden, "no_price", "to", "the tenant has no price for %s", number)
+	}
 	m := new(d.Message)
-	m.Price, _ = d.tenant.prices.At(number[1:], now)
+	m.Price = price
 	m.Origin.IDs = slices.Clone(m.Origin.IDs)
 	if typed != number && m.Origin.Via != message.ViaAPI {
 		m.Origin.To = typed
@@ -184,6 +191,7 @@ func (t *tenant) checkParts(parts int) *message.Refusal {
 }
 
 // route sets a message's Route and Zone. t is nil for a tenant that was removed.
+// Its refusals do not name the route, which is often named for a supplier.
 func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*routing.Route, *message.Refusal) {
 	route := router.Find(&routing.Query{Number: m.To, Tenant: m.Tenant, Sender: m.From, Class: m.Class})
 	if route == nil {
@@ -201,8 +209,8 @@ func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*
 	}
 	if !open {
 		return nil, message.Refuse(protocol.NoRoute, "no_account", "class",
-			"no account of route %q carries %v messages for this tenant", route.Name, m.Class)
+			"no account of the route carries %v messages for this tenant", m.Class)
 	}
 	return nil, message.Refuse(protocol.BadSender, "sender_not_carried", "from",
-		"no channel of route %q can send as %q: the added digits are too many, or make another number", route.Name, m.From)
+		"no channel of the route can send as %q: the added digits are too many, or make another number", m.From)
 }

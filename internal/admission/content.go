@@ -1,15 +1,12 @@
 package admission
 
 import (
-	"strings"
 	"unicode/utf8"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
-
-const signatureOpen, signatureClose = "【", "】"
 
 func (d *draft) setContent(req *Request) *message.Refusal {
 	if d.fragment = req.Fragment; d.fragment != nil {
@@ -33,7 +30,7 @@ func (d *draft) setContent(req *Request) *message.Refusal {
 }
 
 func (d *draft) useTemplate(pattern *catalog.Pattern) {
-	d.Template, d.Class = pattern.Name, d.tenant.Capped(pattern.Class)
+	d.pattern, d.Template, d.Class = pattern, pattern.Name, d.tenant.Capped(pattern.Class)
 }
 
 // checkContent also adds the tenant's signature, and finds the template of free text.
@@ -46,12 +43,14 @@ func (d *draft) checkContent() *message.Refusal {
 		return nil
 	case !utf8.ValidString(d.Content.Body):
 		return message.Refuse(protocol.BadContent, "bad_text", "text", "it is not valid UTF-8")
+	case !t.mindsSignatures():
+		return d.checkWords()
 	}
-	signed := cutSignatures(d.Content.Body)
+	signed := t.cutSignatures(d.Content.Body)
 	if t.RequireTemplate && d.Template == "" {
 		pattern := t.catalog.Match(d.Content.Body, signed.text)
 		if pattern == nil {
-			return message.Refuse(protocol.Forbidden, "template_required", "text", "it matches no approved template")
+			return message.Refuse(protocol.Forbidden, "template_required", "text", "it matches no approved template with values of the variables' types")
 		}
 		d.useTemplate(pattern)
 	}
@@ -59,45 +58,6 @@ func (d *draft) checkContent() *message.Refusal {
 		return refusal
 	}
 	return d.sign(signed)
-}
-
-func (d *draft) sign(signed signedText) *message.Refusal {
-	t := d.tenant
-	switch unsigned := signed.names == [2]string{}; {
-	case unsigned && t.Signature != "":
-		d.Content.Body = signatureOpen + t.Signature + signatureClose + d.Content.Body
-	case !t.RequireSignature:
-	case unsigned:
-		return message.Refuse(protocol.Forbidden, "signature_required", "text", "it must begin or end with an approved 【signature】")
-	default:
-		for _, name := range signed.names {
-			if name != "" && name != t.Signature && !t.catalog.MaySign(name) {
-				return message.Refuse(protocol.Forbidden, "signature_not_approved", "text", "the signature %.70q is not approved", name)
-			}
-		}
-	}
-	return nil
-}
-
-// signedText is a text apart from the signatures at its start and its end.
-type signedText struct {
-	text  string
-	names [2]string
-}
-
-func cutSignatures(body string) signedText {
-	s := signedText{text: body}
-	if rest, ok := strings.CutPrefix(body, signatureOpen); ok {
-		if name, rest, ok := strings.Cut(rest, signatureClose); ok && name != "" {
-			s.names[0], s.text = name, rest
-		}
-	}
-	if rest, ok := strings.CutSuffix(s.text, signatureClose); ok {
-		if i := strings.LastIndex(rest, signatureOpen); i >= 0 && i+len(signatureOpen) < len(rest) {
-			s.names[1], s.text = rest[i+len(signatureOpen):], rest[:i]
-		}
-	}
-	return s
 }
 
 func (d *draft) checkWords() *message.Refusal {

@@ -18,7 +18,7 @@ func TestASignatureIsAddedOnceAndCounted(t *testing.T) {
 	m := f.accepted("shop", Request{Content: body(strings.Repeat("字", 67))})
 	assert.Equal(t, "【商店】"+strings.Repeat("字", 67), m.Content.Body)
 	assert.Equal(t, 2, m.Parts)
-	for _, content := range []text.Content{body("【商店】hi"), body("hi【其他】"), {Body: "\xff", Binary: true}} {
+	for _, content := range []text.Content{body("【商店】hi"), body("hi【商店】"), {Body: "\xff", Binary: true}} {
 		assert.Equal(t, content, f.accepted("shop", Request{Content: content}).Content)
 	}
 }
@@ -70,15 +70,15 @@ tenants: [{name: shop, forbidden_words: [КРЕДИТ]}, {name: bank}]`)
 
 func TestALongMessagesContentIsJudgedOnceItIsWhole(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop, require_template: true, signature: 商店, forbidden_words: [casino]}]")
-	f.approve("code", "Code {c}", config.OTP)
+	f.approve("code", "Code {c}"+strings.Repeat(".", 70), config.OTP)
 	part := text.Segment{Body: []byte("Co"), Concat: text.Concat{Ref: 1, Total: 2, Index: 1}}
 	m := f.accepted("shop", Request{Fragment: &part})
 	assert.Equal(t, []text.Segment{part}, m.Fragments)
 	assert.Empty(t, m.Content.Body)
 
-	m.Content = body("Code casino")
+	m.Content = body("Code casino" + strings.Repeat(".", 70))
 	assert.Equal(t, "forbidden_word", f.Rules().Complete(m).Code)
-	m.Content = body("Code " + strings.Repeat("1", 80))
+	m.Content = body("Code " + "1234" + strings.Repeat(".", 70))
 	require.Nil(t, f.Rules().Complete(m))
 	assert.True(t, strings.HasPrefix(m.Content.Body, "【商店】"))
 	assert.Equal(t, 2, m.Parts)

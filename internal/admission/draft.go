@@ -25,7 +25,9 @@ type draft struct {
 	policy   *policy
 	tenant   *tenant
 	fragment *text.Segment
-	listed   bool
+	// pattern is nil for free text.
+	pattern *catalog.Pattern
+	listed  bool
 
 	// counted is for the latest recipient, and counts for the first few profiles.
 	counted count
@@ -123,7 +125,7 @@ func (d *draft) setTimes(sendAt, validUntil message.Time) *message.Refusal {
 	if sendAt > start {
 		d.SendAt, start = sendAt, sendAt
 	}
-	d.ValidUntil = validUntil
+	d.ValidUntil, d.ValidityAsked = validUntil, validUntil != 0
 	if validUntil == 0 {
 		d.ValidUntil = start.Add(d.policy.Classes.Of(d.Class).Validity)
 	} else if validUntil <= start {

@@ -24,17 +24,21 @@ type owners struct {
 	codes []string
 
 	all []*tenant
-	// borrowers counts the tenants that may be sent as a bare base number.
-	borrowers int
+	// based are the channels that have a base number.
+	based []*config.Channel
+	// borrowers counts, for each base number, the tenants that may be sent as it alone.
+	borrowers map[string]int
 }
 
 func bare(number string) string { return strings.TrimPrefix(number, "+") }
 
 func (o *owners) addChannels(cfg *config.Config) {
+	o.borrowers = map[string]int{}
 	for i := range cfg.Channels {
 		channel := &cfg.Channels[i]
 		if base := bare(channel.BaseNumber); phone.IsDigits(base) {
 			o.bases.Slot(base)
+			o.based, o.borrowers[base] = append(o.based, channel), 0
 		}
 		if code := phone.PlanOf(channel.Country).Code(); code != "" && !slices.Contains(o.codes, code) {
 			o.codes = append(o.codes, code)
@@ -56,12 +60,17 @@ func (o *owners) add(t *tenant) {
 	if t.Extension != "" {
 		*o.extensions.Slot(t.Extension) = []*tenant{t}
 	}
-	if t.borrowsBase() {
-		o.borrowers++
+	for base := range o.borrowers {
+		if t.borrows(base) {
+			o.borrowers[base]++
+		}
 	}
 }
 
-func (t *tenant) borrowsBase() bool { return t.Extension != "" || len(t.senders) == 0 }
+func (t *tenant) borrows(base string) bool {
+	return t.Extension != "" || len(t.senders) == 0 ||
+		slices.ContainsFunc(t.senders, func(own string) bool { return !strings.HasPrefix(bare(own), base) })
+}
 
 // claim is the tenants whose number is the first length digits of another. There
 // are two when one's sender is the other's base number and extension.

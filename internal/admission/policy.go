@@ -19,7 +19,7 @@ type policy struct {
 	tenants   map[string]*tenant
 	owners    owners
 	forbidden *words
-	optOut    map[string]bool
+	consent   consentWords
 }
 
 // tenant is a configured tenant, compiled.
@@ -41,10 +41,7 @@ type tenant struct {
 func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *policy {
 	p := &policy{
 		Config: cfg, numbers: cfg.NumberReader(), tenants: make(map[string]*tenant, len(cfg.Tenants)),
-		forbidden: newWords(cfg.Compliance.ForbiddenWords), optOut: map[string]bool{},
-	}
-	for _, word := range cfg.Compliance.OptOutWords {
-		p.optOut[keyword(word)] = true
+		forbidden: newWords(cfg.Compliance.ForbiddenWords), consent: newConsentWords(&cfg.Compliance),
 	}
 	p.owners.addChannels(cfg)
 	for i := range cfg.Tenants {

@@ -36,8 +36,8 @@ func (r rules) Complete(m *message.Message) *message.Refusal {
 		return refusal
 	}
 	// A template may have changed the class, and so a validity that was the class's.
-	if start := max(m.Created, m.SendAt); m.ValidUntil == start.Add(d.policy.Classes.Of(m.Class).Validity) {
-		d.ValidUntil = start.Add(d.policy.Classes.Of(d.Class).Validity)
+	if !m.ValidityAsked {
+		d.ValidUntil = max(m.Created, m.SendAt).Add(d.policy.Classes.Of(d.Class).Validity)
 	}
 	*m = d.Message
 	return nil
@@ -92,6 +92,17 @@ func (r rules) Address(m *message.Message, channel *config.Channel) (from, to st
 	return from, recipient(channel, m.To), shared
 }
 
+// Unfit names the channels that cannot carry the digits that a tenant added to its sender.
+func (r rules) Unfit(m *message.Message) (channels []string) {
+	p := r.policy.Load()
+	for _, channel := range p.owners.based {
+		if !p.owners.carries(channel, p.tenants[m.Tenant], m.From) {
+			channels = append(channels, channel.Name)
+		}
+	}
+	return channels
+}
+
 func (r rules) Cost(m *message.Message, channel *config.Channel, now message.Time) config.Money {
 	if len(channel.Prices) == 0 {
 		return 0
@@ -115,10 +126,16 @@ func (r rules) Owner(channel *config.Channel, number string) (tenant, known stri
 }
 
 func (r rules) Replied(reply *message.Message) []store.EntryWrite {
-	if reply.Tenant == "" || reply.Content.Binary || !r.policy.Load().optOut[keyword(reply.Content.Body)] {
+	if reply.Tenant == "" || reply.Content.Binary {
 		return nil
 	}
-	return r.catalog.Tenant(reply.Tenant).OptOut(reply.From, reply.Created.Time())
+	switch p, said := r.policy.Load(), phrase(reply.Content.Body); {
+	case p.consent.optsOut(said):
+		return r.catalog.Tenant(reply.Tenant).PhoneOptsOut(reply.From, reply.Created.Time())
+	case p.consent.optsIn(said, p.tenants[reply.Tenant]):
+		return r.catalog.Tenant(reply.Tenant).PhoneOptsIn(reply.From)
+	}
+	return nil
 }
 
 func (r rules) Observe(channel string, accepted, delivered, undelivered int, now message.Time) {

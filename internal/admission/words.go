@@ -59,7 +59,7 @@ func fold(dst []byte, s string) []byte {
 	return dst
 }
 
-// keyword is the form in which a whole reply is compared with an opt-out word.
+// keyword is the form in which names of senders are compared.
 func keyword(s string) string {
 	return strings.TrimFunc(string(fold(nil, s)), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(".!。\"“”", r)

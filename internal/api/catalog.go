@@ -27,9 +27,10 @@ func (s *Server) listTemplates(c *call) *problem { return answerPage(c, s.catalo
 
 func (s *Server) applyForTemplate(c *call) *problem {
 	var body struct {
-		Name  string        `json:"name"`
-		Text  string        `json:"text"`
-		Class *config.Class `json:"class"`
+		Name  string                          `json:"name"`
+		Text  string                          `json:"text"`
+		Class *config.Class                   `json:"class"`
+		Types map[string]catalog.VariableType `json:"types"`
 	}
 	if p := c.decode(&body); p != nil {
 		return p
@@ -38,7 +39,7 @@ func (s *Server) applyForTemplate(c *call) *problem {
 		body.Class = &c.tenant.Class
 	}
 	template, err := s.catalog.ApplyForTemplate(c.reading(),
-		catalog.Template{Tenant: c.tenant.Name, Name: body.Name, Text: body.Text, Class: *body.Class})
+		catalog.Template{Tenant: c.tenant.Name, Name: body.Name, Text: body.Text, Class: *body.Class, Types: body.Types})
 	return c.result("template", template, err)
 }
 
@@ -96,7 +97,7 @@ func (s *Server) addOptOuts(c *call) *problem {
 		}
 		body.Numbers[i] = number
 	}
-	return c.done("number", s.catalog.Add(c.reading(), c.tenant.Name, catalog.OptOuts(c.tenant.Name), body.Numbers))
+	return c.done("number", s.catalog.AddOwnOptOuts(c.reading(), c.tenant.Name, body.Numbers))
 }
 
 func (s *Server) removeOptOut(c *call) *problem {
@@ -104,5 +105,5 @@ func (s *Server) removeOptOut(c *call) *problem {
 	if refusal != nil {
 		return refused(refusal, "number")
 	}
-	return c.done("number", s.catalog.Remove(c.reading(), c.tenant.Name, catalog.OptOuts(c.tenant.Name), []string{number}))
+	return c.done("number", s.catalog.RemoveOwnOptOut(c.reading(), c.tenant.Name, number))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/search"
 	"github.com/shortwire-sms/shortwire/internal/view"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -28,8 +29,10 @@ func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *prob
 	if err != nil {
 		return failed(err, "message")
 	}
-	return c.answer(http.StatusOK, view.OfMessage(m))
+	return c.answer(http.StatusOK, c.viewOf(m))
 }
+
+func (c *call) viewOf(m *message.Message) view.Message { return view.ForTenant(m, c.config, c.tenant) }
 
 func (s *Server) cancelMessage(c *call) *problem {
 	id, err := protocol.ParseID(c.variable)
@@ -50,7 +53,11 @@ func (s *Server) listMessages(c *call) *problem {
 	}
 	q.Tenant = c.tenant.Name
 	found, err := search.Find(c.reading(), s.store, s.ledger, q)
-	return c.result("message", view.OfSearch(found), err)
+	page := view.OfSearch(found)
+	for i, m := range found.Messages {
+		page.Items[i] = c.viewOf(m)
+	}
+	return c.result("message", page, err)
 }
 
 func (s *Server) listReplies(c *call) *problem {

@@ -160,7 +160,7 @@ paths:
     parameters: [{name: number, in: path, required: true, schema: {type: string}}]
     delete:
       operationId: removeOptOut
-      summary: Allow marketing to a number again
+      summary: Undo an opt-out that the tenant made
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
@@ -174,8 +174,10 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listCampaigns
-      summary: List campaigns with their totals
+      summary: List campaigns with their totals, running and paused ones first
       parameters:
+        - {name: state, in: query, schema: {type: string, enum: [running, paused, finished, cancelled]}}
+        - {name: search, in: query, description: Part of an id or a name., schema: {type: string}}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/limit"}
       responses:
@@ -354,7 +356,7 @@ components:
     Message:
       type: object
       additionalProperties: false
-      required: [id, direction, status, final, possible_duplicate, tenant, from, to, via, parts, created_at, attempts]
+      required: [id, direction, status, final, possible_duplicate, tenant, from, to, parts, created_at, attempts]
       properties:
         id: {$ref: "#/components/schemas/ID"}
         direction: {type: string, enum: [outbound, inbound]}
@@ -364,7 +366,8 @@ components:
         tenant: {type: string}
         from: {type: string}
         to: {type: string}
-        via: {type: string}
+        via: {type: string, description: "The way in. For a reply it is the channel, if the tenant may see suppliers."}
+        text_not_kept: {type: boolean, description: "In place of the content of a class that does not keep it, as otp by default."}
         reason: {type: string}
         text: {type: string}
         data: {type: string}
@@ -387,10 +390,10 @@ components:
     Attempt:
       type: object
       additionalProperties: false
-      required: [channel, account, from, started_at, parts]
+      required: [from, started_at, parts]
       properties:
-        channel: {type: string}
-        account: {type: string}
+        channel: {type: string, description: "Only if the tenant may see suppliers."}
+        account: {type: string, description: "Only if the tenant may see suppliers."}
         from: {type: string}
         started_at: {type: string, format: date-time}
         parts: {type: array, items: {$ref: "#/components/schemas/Part"}}
@@ -454,6 +457,8 @@ components:
         name: {type: string}
         text: {type: string}
         class: {$ref: "#/components/schemas/Class"}
+        types: {$ref: "#/components/schemas/VariableTypes"}
+    VariableTypes: {type: object, additionalProperties: {type: string, enum: [code, short, text, link, any]}}
     Template:
       type: object
       additionalProperties: false
@@ -463,6 +468,7 @@ components:
         name: {type: string}
         text: {type: string}
         class: {$ref: "#/components/schemas/Class"}
+        types: {$ref: "#/components/schemas/VariableTypes"}
         variables: {type: array, items: {type: string}}
         state: {type: string, enum: [pending, approved, rejected]}
         applied: {type: string, format: date-time}
@@ -498,6 +504,7 @@ components:
       properties:
         number: {type: string}
         added: {type: string, format: date-time}
+        by: {type: string, enum: [phone, tenant, operator]}
     NewCampaign:
       type: object
       additionalProperties: false
@@ -505,15 +512,17 @@ components:
       properties:
         id: {type: string}
         name: {type: string}
+        resume_state: {type: string, description: "The sender's own note, of up to 1,024 bytes. It replaces the campaign's."}
     Campaign:
       type: object
       additionalProperties: false
-      required: [tenant, id, state, created, totals]
+      required: [tenant, id, state, totals]
       properties:
         tenant: {type: string}
         id: {type: string}
         name: {type: string}
-        state: {type: string, enum: [running, paused, cancelled]}
+        state: {type: string, enum: [running, paused, finished, cancelled]}
+        resume_state: {type: string}
         created: {type: string, format: date-time}
         totals: {$ref: "#/components/schemas/Totals"}
     Totals:
@@ -528,6 +537,7 @@ components:
         expired: {type: integer}
         cancelled: {type: integer}
         unknown: {type: integer}
+        unconfirmed: {type: integer, description: Sent with no receipt asked for.}
         pending: {type: integer}
     Usage:
       type: object
@@ -552,6 +562,8 @@ components:
         expired: {type: integer}
         cancelled: {type: integer}
         unknown: {type: integer}
+        unconfirmed: {type: integer, description: Sent with no receipt asked for.}
+        pending: {type: integer}
         replies: {type: integer}
         charged_parts: {type: integer}
         charge: {$ref: "#/components/schemas/Money"}
@@ -562,6 +574,7 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Message"}}
         next: {type: string}
+        searched_to: {type: string, format: date-time, description: With next; how far back the search has got.}
     Replies:
       type: object
       additionalProperties: false

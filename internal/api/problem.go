@@ -62,6 +62,8 @@ func failed(err error, thing string) *problem {
 		return newProblem(http.StatusNotFound, "not_found", "", "there is no such %s", thing)
 	case errors.Is(err, ledger.ErrTooLate):
 		return newProblem(http.StatusConflict, "too_late", "", "%v", err)
+	case errors.Is(err, catalog.ErrNotTenants):
+		return newProblem(http.StatusForbidden, "opt_out_not_yours", "", "%v; the phone undoes it by replying START, or an operator can", err)
 	case errors.Is(err, catalog.ErrConflict):
 		return newProblem(http.StatusConflict, "conflict", "", "%v", err)
 	case errors.Is(err, catalog.ErrInvalid):

@@ -64,7 +64,7 @@ func TestAnOptOutThatTheLedgerStoredReachesAnotherNode(t *testing.T) {
 		// The node that took the reply ends before it can tell anyone.
 		dying := catalogtest.Open(t, s)
 		dying.Close()
-		writes := dying.Tenant("shop").OptOut(number, time.Now())
+		writes := dying.Tenant("shop").PhoneOptsOut(number, time.Now())
 		require.NoError(t, store.Write(t.Context(), s, &store.Batch{Entries: writes}))
 		time.Sleep(time.Second)
 		assert.True(t, b.Tenant("shop").OptedOut(number))
@@ -89,7 +89,7 @@ func TestANodeCutOffForLongerThanTheLogCatchesUp(t *testing.T) {
 	twoNodes(t, func(t *testing.T, a, b *catalog.Catalog, toB *link) {
 		require.NoError(t, b.Pause(t.Context(), "ann", "b"))
 		const optedOut = "+8613700000001"
-		require.NoError(t, store.Write(t.Context(), toB, &store.Batch{Entries: b.Tenant("bank").OptOut(optedOut, time.Now())}))
+		require.NoError(t, store.Write(t.Context(), toB, &store.Batch{Entries: b.Tenant("bank").PhoneOptsOut(optedOut, time.Now())}))
 		toB.scanning.Store(new(func() { assert.True(t, b.Tenant("bank").OptedOut(optedOut), "a list lapsed while it was read") }))
 		toB.cut.Store(true)
 		require.NoError(t, a.Resume(t.Context(), "ann", "b"))

@@ -10,10 +10,6 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 )
 
-// MaxVariable is the most characters in a variable's value. It keeps a variable
-// from carrying a whole message that nobody approved.
-const MaxVariable = 100
-
 // Braces around anything else are plain text.
 var variable = regexp.MustCompile(`\{[\pL\pN_]+\}`)
 
@@ -23,6 +19,7 @@ type Pattern struct {
 	Class config.Class
 	// literals has the text before each variable, and after the last.
 	literals, variables []string
+	types               []VariableType
 	// fixed counts the characters of literals.
 	fixed int
 }
@@ -38,23 +35,37 @@ func SplitVariables(text string) (literals, names []string) {
 func compile(t *Template) *Pattern {
 	p := &Pattern{Name: t.Name, Class: t.Class}
 	p.literals, p.variables = SplitVariables(t.Text)
+	for _, name := range p.variables {
+		p.types = append(p.types, t.Types[name])
+	}
 	p.fixed = utf8.RuneCountInString(strings.Join(p.literals, ""))
 	return p
 }
 
-// names returns each variable once.
-func (p *Pattern) names() []string { return slices.Compact(slices.Sorted(slices.Values(p.variables))) }
+// HasFixed reports whether some words are in the template itself, outside its variables.
+func (p *Pattern) HasFixed(words string) bool {
+	return slices.ContainsFunc(p.literals, func(literal string) bool { return strings.Contains(literal, words) })
+}
+
+// touchesPrevious reports whether a variable directly follows one that may hold no link.
+func (p *Pattern) touchesPrevious(i int) bool {
+	return i > 0 && p.literals[i] == "" && !p.types[i-1].allowsLink()
+}
 
 // Render fills in the variables. Values that the template does not use are ignored.
 func (p *Pattern) Render(values map[string]string) (string, error) {
-	size := len(p.literals[0])
+	size, joined := len(p.literals[0]), ""
 	for i, name := range p.variables {
 		value, ok := values[name]
 		if !ok {
 			return "", fmt.Errorf("template %q needs the variable %q", p.Name, name)
 		}
-		if length := utf8.RuneCountInString(value); length > MaxVariable {
-			return "", fmt.Errorf("the variable %q has %d characters and the limit is %d", name, length, MaxVariable)
+		if !p.touchesPrevious(i) {
+			joined = ""
+		}
+		joined += value
+		if err := p.types[i].check(value, joined); err != nil {
+			return "", fmt.Errorf("the variable %q is of type %s: %w", name, p.types[i], err)
 		}
 		size += len(value) + len(p.literals[i+1])
 	}
@@ -68,20 +79,55 @@ func (p *Pattern) Render(values map[string]string) (string, error) {
 	return text.String(), nil
 }
 
-// matches bounds the variables' total length rather than each one's, which lets
-// it take the first place of every literal and never go back.
+// matches reports whether Render could have made a text.
 func (p *Pattern) matches(text string) bool {
-	rest, ok := strings.CutPrefix(text, p.literals[0])
-	if !ok || len(p.variables) == 0 {
-		return ok && rest == ""
-	}
-	if rest, ok = strings.CutSuffix(rest, p.literals[len(p.variables)]); !ok {
+	if !strings.HasPrefix(text, p.literals[0]) || !strings.HasSuffix(text, p.literals[len(p.variables)]) {
 		return false
 	}
-	for _, literal := range p.literals[1:len(p.variables)] {
-		if _, rest, ok = strings.Cut(rest, literal); !ok {
-			return false
+	m := matcher{Pattern: p, text: text, tries: maxTries}
+	return m.from(0, len(p.literals[0]), 0)
+}
+
+// maxTries bounds the values that are tried for one text, since one that repeats
+// a template's fixed words can be divided in very many ways.
+const maxTries = 5000
+
+// matcher looks for values of the right types.
+type matcher struct {
+	*Pattern
+	text  string
+	tries int
+	// failed holds the variables and offsets from which there is no match.
+	failed map[[2]int]bool
+}
+
+// from matches variable i and the rest at an offset. joinedStart is where the variables that it touches begin.
+func (m *matcher) from(i, start, joinedStart int) bool {
+	if i == len(m.variables) {
+		return start == len(m.text)
+	}
+	if m.failed[[2]int{i, start}] {
+		return false
+	}
+	if !m.touchesPrevious(i) {
+		joinedStart = start
+	}
+	next, last := m.literals[i+1], i == len(m.variables)-1
+	for end, length := start, 0; length <= m.types[i].maxLength() && m.tries > 0; length++ {
+		if rest := m.text[end:]; rest == next || !last && strings.HasPrefix(rest, next) {
+			m.tries--
+			if m.types[i].check(m.text[start:end], m.text[joinedStart:end]) == nil && m.from(i+1, end+len(next), joinedStart) {
+				return true
+			}
+		}
+		_, size := utf8.DecodeRuneInString(m.text[end:])
+		if end += size; size == 0 {
+			break
 		}
 	}
-	return utf8.RuneCountInString(text)-p.fixed <= MaxVariable*len(p.variables)
+	if m.failed == nil {
+		m.failed = map[[2]int]bool{}
+	}
+	m.failed[[2]int{i, start}] = true
+	return false
 }

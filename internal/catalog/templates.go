@@ -3,7 +3,9 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -20,9 +22,19 @@ type Template struct {
 	Name   string       `json:"name"`
 	Text   string       `json:"text"`
 	Class  config.Class `json:"class"`
+	// Types has each variable's. An application may leave out any, for its default.
+	Types map[string]VariableType `json:"types,omitempty"`
 	// Variables and Approval are set by the catalog.
 	Variables []string `json:"variables,omitempty"`
 	Approval
+}
+
+// UnmarshalJSON gives types to a template that was stored without them.
+func (t *Template) UnmarshalJSON(stored []byte) error {
+	type fields Template
+	err := json.Unmarshal(stored, (*fields)(t))
+	t.assumeTypes()
+	return err
 }
 
 // ApplyForTemplate stores a tenant's application. It replaces one of that name
@@ -34,12 +46,17 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 	if t.Text == "" || !utf8.ValidString(t.Text) || utf8.RuneCountInString(t.Text) > MaxTemplate {
 		return Template{}, fmt.Errorf("%w: a template's text must be 1 to %d characters of UTF-8", ErrInvalid, MaxTemplate)
 	}
-	t.Variables, t.Approval = compile(&t).names(), Approval{State: Pending, Applied: now()}
+	_, names := SplitVariables(t.Text)
+	t.Variables, t.Approval = slices.Compact(slices.Sorted(slices.Values(names))), Approval{State: Pending, Applied: now()}
+	asksTypes := len(t.Types) > 0
+	if err := t.setTypes(); err != nil {
+		return Template{}, err
+	}
 	act := Act{Who: t.Tenant, What: "template.apply", Subject: t.Tenant + "/" + t.Name}
 	return edit(ctx, c, act, templateKind.name(t.Tenant, t.Name), func(old *Template) (*Template, error) {
 		switch {
 		case old == nil || old.State == Rejected:
-		case old.Text == t.Text && old.Class == t.Class:
+		case old.Text == t.Text && old.Class == t.Class && (maps.Equal(old.Types, t.Types) || !asksTypes && old.State == Approved):
 			return old, nil
 		case old.State == Approved:
 			return nil, fmt.Errorf("%w: template %q is approved; use another name, or delete it first", ErrConflict, t.Name)

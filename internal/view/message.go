@@ -55,12 +55,14 @@ type Message struct {
 	From              string `json:"from"`
 	To                string `json:"to"`
 	Content           `json:",inline"`
-	Class             *config.Class `json:"class,omitzero"`
-	Parts             int           `json:"parts"`
+	// TextNotKept stands in place of the content of a class that does not keep it.
+	TextNotKept bool          `json:"text_not_kept,omitzero"`
+	Class       *config.Class `json:"class,omitzero"`
+	Parts       int           `json:"parts"`
 	// Price is for all the parts, and is present once it is owed.
 	Price      string    `json:"price,omitzero"`
 	Currency   string    `json:"currency,omitzero"`
-	Via        string    `json:"via"`
+	Via        string    `json:"via,omitzero"`
 	Reference  string    `json:"reference,omitzero"`
 	Label      string    `json:"label,omitzero"`
 	Campaign   string    `json:"campaign,omitzero"`
@@ -74,8 +76,8 @@ type Message struct {
 
 // Attempt is a message's stay with one carrier account.
 type Attempt struct {
-	Channel   string    `json:"channel"`
-	Account   string    `json:"account"`
+	Channel   string    `json:"channel,omitzero"`
+	Account   string    `json:"account,omitzero"`
 	From      string    `json:"from"`
 	StartedAt time.Time `json:"started_at"`
 	Parts     []Part    `json:"parts"`
@@ -103,6 +105,30 @@ type Receipt struct {
 	CarrierStatus string    `json:"carrier_status,omitzero"`
 	CarrierError  string    `json:"carrier_error,omitzero"`
 	At            time.Time `json:"at"`
+}
+
+// ForTenant is ForOperator without the names of channels and accounts, unless the tenant may see them.
+func ForTenant(m *message.Message, cfg *config.Config, tenant *config.Tenant) Message {
+	view := ForOperator(m, cfg)
+	if tenant.SeesSuppliers {
+		return view
+	}
+	if m.Inbound {
+		view.Via = ""
+	}
+	for i := range view.Attempts {
+		view.Attempts[i].Channel, view.Attempts[i].Account = "", ""
+	}
+	return view
+}
+
+// ForOperator returns a message's view. A text that will not be kept is withheld from the start.
+func ForOperator(m *message.Message, cfg *config.Config) Message {
+	view := OfMessage(m)
+	if m.TextDropped || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
+		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
+	}
+	return view
 }
 
 // OfMessage returns a message's view. It shows nothing of what suppliers charge.

@@ -172,4 +172,6 @@ type Quote struct {
 type NewCampaign struct {
 	ID   string `json:"id"`
 	Name string `json:"name,omitzero"`
+	// ResumeState, when given, replaces the campaign's.
+	ResumeState *string `json:"resume_state,omitzero"`
 }
