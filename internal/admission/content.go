@@ -48,7 +48,7 @@ func (d *draft) checkContent() *message.Refusal {
 	}
 	signed := t.cutSignatures(d.Content.Body)
 	if t.RequireTemplate && d.Template == "" {
-		pattern := t.catalog.Match(d.Content.Body, signed.text)
+		pattern := t.catalog.Match(d.Content.Body, signed.afterLeading, signed.text)
 		if pattern == nil {
 			return message.Refuse(protocol.Forbidden, "template_required", "text", "it matches no approved template with values of the variables' types")
 		}

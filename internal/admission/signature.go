@@ -16,8 +16,9 @@ var bracketedCode = regexp.MustCompile(`^[A-Za-z-]*\d[A-Za-z\d-]*$`)
 
 // signedText is a text apart from the signatures at its start and its end.
 type signedText struct {
-	text string
-	// names has first the leading signatures, of which there are leading.
+	// text has neither, and afterLeading still has those at the end.
+	text, afterLeading string
+	// leading counts the names, from the first, that stand at the start.
 	names   []string
 	leading int
 }
@@ -37,6 +38,7 @@ func (t *tenant) cutSignatures(body string) signedText {
 		}
 		s.text, s.names, s.leading = rest, append(s.names, name), s.leading+1
 	}
+	s.afterLeading = s.text
 	for {
 		rest, closes := strings.CutSuffix(strings.TrimRightFunc(s.text, isBlank), signatureClose)
 		i := strings.LastIndex(rest, signatureOpen)

@@ -121,6 +121,10 @@ func TestATenantHeldToTemplatesCannotChooseASignature(t *testing.T) {
 		assert.Equal(t, "signature_not_approved", w.tryText("【95588】Ann, it has come"))
 		assert.Equal(t, "signature_not_approved", w.tryTemplate("plain", `{"name": "【银行】Ann"}`))
 		assert.Equal(t, "【商店】Code 【1234】", w.leavesAs("【商店】Code 【1234】"), "the operator approved it with the template")
+
+		w.getsApproved("signatures", "分店", "")
+		w.getsApproved("templates", "button", `, "text": "请点【确认】"`)
+		assert.Equal(t, phone, w.tryText("【分店】请点【确认】"))
 	})
 }
 
@@ -139,5 +143,16 @@ func TestAChannelWithABaseNumberSendsOnlyUnderIt(t *testing.T) {
 		testkit.Advance(time.Second)
 		w.reply("106555", "thanks")
 		assert.Equal(t, "thanks", w.events("shop", 2)[1].Text, "a reply still finds the tenant")
+	})
+}
+
+func TestAddedDigitsLeaveOnlyByAChannelThatHasRoomForThem(t *testing.T) {
+	s := setup{top: "routes: [{channels: [a, b]}]", shop: `extension: "1"`, channels: []channel{
+		{keys: `base_number: "106555", max_extension: 1`}, {keys: `base_number: "106777"`},
+	}}
+	story(t, s, func(t *testing.T, w *world) {
+		w.allDelivered(w.sendAs(shop, draft{From: shop.sender + "42", To: phones(0, 10), Text: "hi"})...)
+		require.Empty(t, w.smsc.Submits())
+		assert.Equal(t, "106777142", w.carriers[1].ExpectTexts(t, 10)[0].From)
 	})
 }
