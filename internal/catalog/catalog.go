@@ -71,6 +71,8 @@ type Tenant struct {
 	name             string
 	catalog          *Catalog
 	blocked, optOuts numberTable
+	// removals has the opt-outs that the tenant is removing, and whether the phone has opted out since.
+	removals sync.Map // of string to *atomic.Bool
 
 	mu sync.RWMutex
 	// patterns are the approved templates; specific has them longest first.

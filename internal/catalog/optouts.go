@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/phone"
@@ -46,14 +47,22 @@ func (c *Catalog) AddOwnOptOuts(ctx context.Context, tenant string, numbers []st
 
 // RemoveOwnOptOut is Remove for a tenant, which may undo only what it made.
 func (c *Catalog) RemoveOwnOptOut(ctx context.Context, tenant, number string) error {
-	numbers := []string{number}
+	t, numbers := c.Tenant(tenant), []string{number}
+	// The removal's commit would wipe from memory an opt-out that the phone makes meanwhile.
+	stopped, _ := t.removals.LoadOrStore(number, new(atomic.Bool))
+	defer func() {
+		t.removals.Delete(number)
+		if stopped.(*atomic.Bool).Load() {
+			c.rememberNumber(optOutKind, tenant, number, []byte{uint8(byPhone)})
+		}
+	}()
 	return c.commit(ctx, ownOptOutAct(tenant, ".remove", numbers), func() ([]store.EntryWrite, error) {
 		entries, err := c.readOptOuts(ctx, tenant, numbers)
 		if err != nil || len(entries[0].Value) == 0 {
 			return nil, err
 		}
 		// Memory has a phone's reply before the store does, and the store has another node's first.
-		if optOutMaker(entries[0].Value[0]) != byTenant || optOutMaker(c.Tenant(tenant).optOuts.get(number)) == byPhone {
+		if optOutMaker(entries[0].Value[0]) != byTenant || optOutMaker(t.optOuts.get(number)) == byPhone {
 			return nil, ErrNotTenants
 		}
 		entries[0].Value = nil
@@ -94,6 +103,9 @@ func (t *Tenant) PhoneOptsIn(number string) []store.EntryWrite { return t.setOpt
 func (t *Tenant) setOptOut(number string, value []byte) []store.EntryWrite {
 	if phone.Key(number) == 0 {
 		return nil
+	}
+	if stopped, ok := t.removals.Load(number); ok {
+		stopped.(*atomic.Bool).Store(value != nil)
 	}
 	t.catalog.rememberNumber(optOutKind, t.name, number, value)
 	name := optOutKind.name(t.name, number)
