@@ -117,3 +117,5 @@ require (
 	golang.org/x/term v0.49.0
 	google.golang.org/protobuf v1.36.12 // indirect
 )
+
+ignore ./node_modules

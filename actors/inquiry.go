@@ -2,6 +2,7 @@ package actors
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -24,11 +25,13 @@ var errBadDay = errors.New("the day is not YYYYMMDD")
 // inquiry is a tenant's request that needs the store, and so is served outside
 // the actor. It comes back as a message.
 type inquiry struct {
-	conn     *connection
-	ledger   *ledger.Ledger
-	tenant   string
-	response protocol.PDU
-	err      error
+	conn   *connection
+	ledger *ledger.Ledger
+	tenant string
+	// recipient narrows the request to one phone, unless it is empty.
+	recipient string
+	response  protocol.PDU
+	err       error
 }
 
 // inquire makes a handler of a function that may block. The function finds the
@@ -48,6 +51,11 @@ func inquire(serve func(context.Context, *inquiry) error) handler {
 		q.response.Answer(p.Request(), 0)
 		q.response.ID = bytes.Clone(p.ID)
 		q.response.Totals.Day, q.response.Totals.Service = bytes.Clone(p.Totals.Day), bytes.Clone(p.Totals.Service)
+		if len(p.Message.To) > 0 {
+			typed := string(p.Message.To[0])
+			number, _ := a.gateway.env.Admission.Number(typed) // What is no number matches as typed.
+			q.recipient = cmp.Or(number, typed)
+		}
 		s.conn.owed++
 		a.inquiries.Add(1)
 		go func() {
@@ -90,43 +98,63 @@ func (s *session) inquired(q *inquiry) {
 	}
 }
 
-// find returns the tenant's message that the request names, by our id or by an alias.
-func (q *inquiry) find(ctx context.Context) (*message.Message, error) {
-	if id, ours := q.conn.dialect.ParseID(q.response.ID, time.Now()); ours {
-		if m, err := q.own(ctx, id); !errors.Is(err, ledger.ErrNotFound) {
-			return m, err
-		}
-	}
-	id, err := q.ledger.Resolve(ctx, q.tenant, string(q.response.ID))
+// find returns the tenant's messages that the request names: all the recipients of
+// a submit that share the id, or the one of them that it names too.
+func (q *inquiry) find(ctx context.Context) (found []*message.Message, _ error) {
+	ids, err := q.ledger.Resolve(ctx, q.tenant, string(q.response.ID))
 	if err != nil {
 		return nil, err
 	}
-	return q.own(ctx, id)
-}
-
-func (q *inquiry) own(ctx context.Context, id protocol.ID) (*message.Message, error) {
-	m, err := q.ledger.Message(ctx, id)
-	if err == nil && (m.Tenant != q.tenant || m.Inbound) {
+	if id, ours := q.conn.dialect.ParseID(q.response.ID, time.Now()); ours && len(ids) == 0 {
+		ids = append(ids, id)
+	}
+	for _, id := range ids {
+		m, err := q.ledger.Message(ctx, id)
+		if err != nil && !errors.Is(err, ledger.ErrNotFound) {
+			return nil, err
+		}
+		if err == nil && m.Tenant == q.tenant && !m.Inbound && (q.recipient == "" || q.recipient == m.To || q.recipient == m.Origin.To) {
+			found = append(found, m)
+		}
+	}
+	if len(found) == 0 {
 		return nil, ledger.ErrNotFound
 	}
-	return m, err
+	return found, nil
 }
 
+// queryMessage reports the recipient that is furthest from delivery.
 func queryMessage(ctx context.Context, q *inquiry) error {
-	m, err := q.find(ctx)
+	messages, err := q.find(ctx)
 	if err != nil {
 		return err
 	}
-	q.response.Report = protocol.Report{State: m.State(), Submitted: m.Created.Time(), Done: m.Done.Time()}
+	report := &q.response.Report
+	*report = protocol.Report{State: protocol.Delivered, Submitted: messages[0].Created.Time()}
+	var done message.Time
+	for _, m := range messages {
+		if m.Done == 0 {
+			report.State = m.State()
+			return nil
+		}
+		if done = max(done, m.Done); report.State == protocol.Delivered {
+			report.State = m.State()
+		}
+	}
+	report.Done = done.Time()
 	return nil
 }
 
 func cancelMessage(ctx context.Context, q *inquiry) error {
-	m, err := q.find(ctx)
+	messages, err := q.find(ctx)
 	if err != nil {
 		return err
 	}
-	return q.ledger.Cancel(ctx, q.tenant, m.ID)
+	ids := make([]protocol.ID, len(messages))
+	for i, m := range messages {
+		ids[i] = m.ID
+	}
+	return q.ledger.Cancel(ctx, q.tenant, ids...)
 }
 
 func countDay(ctx context.Context, q *inquiry) error {

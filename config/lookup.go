@@ -44,6 +44,14 @@ func (c *Config) TenantByKey(key string) *Tenant { return c.index.keys[sha256.Su
 // Channel returns the channel with a name, or nil.
 func (c *Config) Channel(name string) *Channel { return c.index.channels[name] }
 
+// Route returns the route with a name, or nil.
+func (c *Config) Route(name string) *Route {
+	if i := slices.IndexFunc(c.Routes, func(r Route) bool { return r.Name == name }); i >= 0 {
+		return &c.Routes[i]
+	}
+	return nil
+}
+
 // DefaultSender is the sender of a message that names none. It may be empty.
 func (t *Tenant) DefaultSender() string {
 	if t.Sender == "" && len(t.Senders) > 0 {

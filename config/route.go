@@ -34,6 +34,8 @@ type Share struct {
 	Weight int    `yaml:"weight"` // default 1; 0 sends nothing
 	// Tier 1 (default) is used first; a higher tier only while all below are down.
 	Tier int `yaml:"tier" min:"1"`
+	// Demoted is set by routing, for a channel that accepts messages and does not deliver them.
+	Demoted bool `yaml:"-"`
 }
 
 // Strategy is how a route chooses within a tier.

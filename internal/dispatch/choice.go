@@ -10,6 +10,7 @@ import (
 type choice[L any] struct {
 	channel string
 	weight  int
+	demoted bool
 	// pools are its accounts that are up on this node and may carry the queue.
 	// With none, only another node can.
 	pools []*pool[L]
@@ -25,6 +26,7 @@ type turn struct {
 type turnKey struct {
 	route, zone, channel string
 	class                config.Class
+	except               ChannelSet
 }
 
 // Stream is one tenant's marketing on one route.
@@ -40,10 +42,9 @@ func (d *Dispatcher[W, L]) choicesFor(q *Queue[W, L]) []choice[L] {
 	case Send:
 		tiers, ok := d.tiers(q.Route, q.Zone)
 		q.routeGone = !ok
-		for _, tier := range tiers {
-			if q.choices = d.upIn(q.choices, tier, &q.Key); len(q.choices) > 0 {
-				break
-			}
+		// A removed tenant's messages wait for its return.
+		if d.config.Tenant(q.Tenant) != nil {
+			q.choices = d.bestTier(q.choices, tiers, &q.Key)
 		}
 		// A node that can send none of it leaves it for the nodes that can.
 		if !slices.ContainsFunc(q.choices, func(c choice[L]) bool { return len(c.pools) > 0 }) {
@@ -57,13 +58,31 @@ func (d *Dispatcher[W, L]) choicesFor(q *Queue[W, L]) []choice[L] {
 	return q.choices
 }
 
+// bestTier is the first with a healthy channel up or, failing that, with a demoted one.
+func (d *Dispatcher[W, L]) bestTier(choices []choice[L], tiers [][]config.Share, key *Key) []choice[L] {
+	var lastResort []choice[L]
+	for _, tier := range tiers {
+		if choices = d.upIn(choices[:0], tier, key); anyHealthy(choices) {
+			return choices
+		}
+		if len(lastResort) == 0 {
+			lastResort = slices.Clone(choices)
+		}
+	}
+	return lastResort
+}
+
+func anyHealthy[L any](choices []choice[L]) bool {
+	return slices.ContainsFunc(choices, func(c choice[L]) bool { return !c.demoted })
+}
+
 func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *Key) []choice[L] {
 	for _, share := range tier {
 		channel := d.config.Channel(share.Name)
-		if channel == nil || share.Weight <= 0 || key.Channel != "" && key.Channel != share.Name {
+		if channel == nil || share.Weight <= 0 || key.Channel != "" && key.Channel != share.Name || key.Except.Has(share.Name) {
 			continue
 		}
-		c, elsewhere := choice[L]{channel: share.Name, weight: share.Weight}, false
+		c, elsewhere := choice[L]{channel: share.Name, weight: share.Weight, demoted: share.Demoted}, false
 		for i := range channel.Accounts {
 			account := &channel.Accounts[i]
 			name := Account{channel.Name, account.Name}
@@ -75,7 +94,7 @@ func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *K
 			}
 		}
 		if len(c.pools) > 0 || elsewhere {
-			c.turn = d.turnOf(turnKey{key.Route, key.Zone, share.Name, key.Class})
+			c.turn = d.turnOf(turnKey{key.Route, key.Zone, share.Name, key.Class, key.Except})
 			choices = append(choices, c)
 		}
 	}
@@ -118,21 +137,19 @@ func (d *Dispatcher[W, L]) waysTo(tenant, way string) []*pool[L] {
 	return pools
 }
 
-// Another returns the best channel that is up for a queue, other than those given.
-func (d *Dispatcher[W, L]) Another(key *Key, except []string) (channel string, ok bool) {
-	tiers, _ := d.tiers(key.Route, key.Zone)
-	for _, tier := range tiers {
-		best := 0
-		for _, c := range d.upIn(nil, tier, key) {
-			if c.weight > best && !slices.Contains(except, c.channel) {
-				channel, best = c.channel, c.weight
-			}
-		}
-		if best > 0 {
-			return channel, true
-		}
+// HasChannel reports whether a queue's route has a channel that may carry it, up or not.
+func (d *Dispatcher[W, L]) HasChannel(key *Key) bool {
+	route := d.config.Route(key.Route)
+	if route == nil {
+		return true // The message will be routed afresh.
 	}
-	return "", false
+	// An operator may have given weight to a channel that has none in the file.
+	tiers, _ := d.tiers(key.Route, key.Zone)
+	return slices.ContainsFunc(slices.Concat(append(tiers, route.Channels)...), func(share config.Share) bool {
+		channel := d.config.Channel(share.Name)
+		return channel != nil && share.Weight > 0 && !key.Except.Has(share.Name) &&
+			slices.ContainsFunc(channel.Accounts, func(a config.Account) bool { return a.Carries(key.Class, key.Tenant) })
+	})
 }
 
 // RouteGone reports whether a queue's route is no longer configured.

@@ -178,6 +178,10 @@ func (d *Dispatcher[W, L]) serve(q *Queue[W, L], p pass, server Server[W, L]) bo
 			return false
 		}
 		choices[i], choices[0] = choices[0], choices[i]
+		// A demoted channel gets its probes, and not what a healthy one is too busy for.
+		if busy := &choices[0]; !busy.demoted && !anyHealthy(choices[1:]) {
+			return false
+		}
 		choices = choices[1:]
 	}
 	return false

@@ -4,6 +4,7 @@
 package dispatch
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,14 +41,37 @@ type Key struct {
 	Class               config.Class
 	Tenant, Route, Zone string
 	// Channel and Account, when set, narrow the route for a short while: to finish
-	// a long message, to try elsewhere after a refusal, or to reach another node.
+	// a long message, or to reach another node.
 	Channel, Account string
+	// Except holds the channels that must not be given the message.
+	Except ChannelSet
 }
+
+// ChannelSet is a sorted list of channels that can be compared and stored.
+type ChannelSet string
+
+// No channel's name has this character.
+const setSeparator = "!"
+
+// With returns the set and one more channel.
+func (s ChannelSet) With(channel string) ChannelSet {
+	names := append(strings.Split(string(s), setSeparator), channel)
+	slices.Sort(names)
+	return ChannelSet(strings.Join(slices.Compact(names), setSeparator))
+}
+
+// Has reports whether a channel is in the set.
+func (s ChannelSet) Has(channel string) bool {
+	return s != "" && slices.Contains(strings.Split(string(s), setSeparator), channel)
+}
+
+// Len counts the channels, each of which has a separator before it.
+func (s ChannelSet) Len() int { return strings.Count(string(s), setSeparator) }
 
 // String returns the queue's name in the store.
 func (k Key) String() string {
 	return strings.Join([]string{
-		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel, k.Account, k.Zone, k.Route,
+		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel + string(k.Except), k.Account, k.Zone, k.Route,
 	}, "|")
 }
 
@@ -61,7 +85,8 @@ func ParseKey(name string) (Key, bool) {
 	if err != nil || class < 0 || class >= config.ClassCount {
 		return Key{}, false
 	}
-	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], f[3], f[4]}, true
+	channel, _, _ := strings.Cut(f[3], setSeparator)
+	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], channel, f[4], ChannelSet(f[3][len(channel):])}, true
 }
 
 // Queue is what the dispatcher knows of one queue. W is the caller's own state

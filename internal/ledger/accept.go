@@ -77,8 +77,9 @@ func (r *round) admit(submit *Submit) {
 	m := submit.Message
 	if submit.Alias {
 		for _, id := range m.Origin.IDs {
-			r.blind(entryKey(store.Aliases, m.Tenant, id)).
-				set(encodeIDs(m.ID), m.ValidUntil.Add(r.config.Messages.ReceiptTimeout))
+			// The recipients of one submit may share the id, and come in one round.
+			e := r.blind(entryKey(store.Aliases, m.Tenant, id))
+			e.set(append(e.Value, encodeIDs(m.ID)...), m.ValidUntil.Add(r.config.Messages.ReceiptTimeout))
 		}
 	}
 	if len(m.Fragments) > 0 {
@@ -87,6 +88,9 @@ func (r *round) admit(submit *Submit) {
 	}
 	// An earlier try of this round may have moved it on.
 	m.Status, m.Reason, m.Done, m.Attempts, m.Setbacks = message.Queued, "", 0, nil, nil
+	if !r.config.Classes.Of(m.Class).KeepText {
+		m.SharedBody = 0
+	}
 	if m.SharedBody != 0 {
 		if e := r.blind(sharedBodyKey(m.SharedBody)); !e.present {
 			life := r.config.Messages.ReceiptTimeout + r.config.Store.Retention

@@ -52,6 +52,10 @@ func progressOf(attempt *message.Attempt) progress {
 func (r *round) advance(it *item, woken bool) {
 	m := it.Message
 	attempt := m.Current()
+	if m.Done != 0 {
+		r.archive(it)
+		return
+	}
 	if attempt == nil {
 		r.queueForSending(it, nil)
 		return
@@ -99,24 +103,32 @@ func (r *round) oneReceiptForAll(attempt *message.Attempt) bool {
 	return a != nil && a.channel.Receipts == config.OneForAll
 }
 
-// refused offers a message to another channel if one might take it, or fails it.
+// refused leaves a message for the other channels of its route, or fails it if none may take it.
 func (r *round) refused(it *item, part *message.Part, reason string) {
-	m := it.Message
-	tried := []string{m.Current().Channel}
+	m, attempt := it.Message, it.Message.Current()
+	key := r.sendKey(m)
+	key.Except = key.Except.With(attempt.Channel)
+	switch {
+	case part.Result == protocol.Permanent || refusedBy(m).Len()+1 >= r.config.Messages.MaxChannels || !r.dispatcher.HasChannel(&key):
+		r.finish(it, message.Failed, reason)
+	case !r.mayStartAgain(m):
+		r.finish(it, message.Unknown, reason+"; a part may have left, and is not sent again")
+	default:
+		attempt.GivenUp = true
+		r.queueForSending(it, nil)
+	}
+}
+
+// mayStartAgain says whether the class's policy lets all the parts leave by another account.
+func (r *round) mayStartAgain(m *message.Message) bool {
+	left := 0
 	for i := range m.Attempts {
-		if m.Attempts[i].GivenUp {
-			tried = append(tried, m.Attempts[i].Channel)
+		if mayHaveSent(m.Attempts[i]) {
+			left++
 		}
 	}
-	key := sendKey(m)
-	if part.Result != protocol.Permanent && len(tried) < r.config.Messages.MaxChannels {
-		if channel, ok := r.dispatcher.Another(&key, tried); ok {
-			m.Current().GivenUp, key.Channel = true, channel
-			r.queueForSending(it, &key)
-			return
-		}
-	}
-	r.finish(it, message.Failed, reason)
+	policy := r.config.Classes.Of(m.Class)
+	return left == 0 || policy.InDoubt == config.Resend && left <= policy.MaxResends
 }
 
 // tries sums, over all attempts, how often the unluckiest part ended each way.
@@ -163,9 +175,9 @@ func (r *round) tryAgain(it *item, p progress, woken bool) {
 		r.finish(it, message.Unknown, "the carrier never answered, and this class is not sent again")
 	case p.inDoubt > 0 && doubts > policy.MaxResends:
 		r.finish(it, message.Unknown, fmt.Sprintf("the carrier never answered, in %d tries", doubts))
-	case p.taken > 0 && (!woken || it.was.Queue == ""):
+	case p.taken > 0 && (!woken || it.was.Queue == "" || !r.mayStartAgain(m)):
 		// The phone can join the parts only if the rest go the same way.
-		key := sendKey(m)
+		key := r.sendKey(m)
 		key.Channel, key.Account = attempt.Channel, attempt.Account
 		r.queueForSending(it, &key)
 	default:
@@ -194,8 +206,22 @@ func (r *round) delayOf(part *message.Part, retries, throttles int) (delay time.
 	}
 }
 
-func sendKey(m *message.Message) dispatch.Key {
-	return dispatch.Key{Kind: dispatch.Send, Class: m.Class, Tenant: m.Tenant, Route: m.Route, Zone: m.Zone}
+// sendKey names a message's queue, which leaves out the channels that have refused it or cannot carry it.
+func (r *round) sendKey(m *message.Message) dispatch.Key {
+	key := dispatch.Key{Kind: dispatch.Send, Class: m.Class, Tenant: m.Tenant, Route: m.Route, Zone: m.Zone, Except: refusedBy(m)}
+	for _, channel := range r.rules.Unfit(m) {
+		key.Except = key.Except.With(channel)
+	}
+	return key
+}
+
+func refusedBy(m *message.Message) (channels dispatch.ChannelSet) {
+	for i := range m.Attempts {
+		if attempt := &m.Attempts[i]; attempt.GivenUp {
+			channels = channels.With(attempt.Channel)
+		}
+	}
+	return channels
 }
 
 // queueForSending puts a message in its route's queue, or in a narrower one for a
@@ -208,7 +234,7 @@ func (r *round) queueForSending(it *item, narrow *dispatch.Key) {
 	case r.now < m.SendAt:
 		r.park(it, m.SendAt)
 	case narrow == nil:
-		key := sendKey(m)
+		key := r.sendKey(m)
 		r.enqueue(it, &key, m.ValidUntil)
 	case narrow.Account != "":
 		r.enqueue(it, narrow, min(r.now.Add(accountPatience), m.ValidUntil))
@@ -218,16 +244,23 @@ func (r *round) queueForSending(it *item, narrow *dispatch.Key) {
 }
 
 // mayHaveLeft reports whether a carrier has, or may have, any part of a message.
-func mayHaveLeft(m *message.Message) bool {
-	return slices.ContainsFunc(m.Attempts, func(attempt message.Attempt) bool {
-		return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Billable > 0 })
-	})
+func mayHaveLeft(m *message.Message) bool { return slices.ContainsFunc(m.Attempts, mayHaveSent) }
+
+func mayHaveSent(attempt message.Attempt) bool {
+	return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Billable > 0 })
 }
 
 func (r *round) expire(it *item) {
-	if _, _, doubts := tries(it.Message); doubts > 0 {
+	m := it.Message
+	r.noteBanHold(m)
+	switch _, _, doubts := tries(m); {
+	case doubts > 0:
 		r.finish(it, message.Unknown, "the carrier never answered, and its validity ran out")
-	} else {
+	case r.restoredInDoubt(m):
+		r.finish(it, message.Unknown, "it may have left after the backup was taken, and its validity ran out")
+	case refusedBy(m) != "":
+		r.finish(it, message.Expired, "a carrier refused it, and its validity ran out before another could take it")
+	default:
 		r.finish(it, message.Expired, "its validity ran out before it could be sent")
 	}
 }
@@ -246,13 +279,10 @@ func (r *round) finish(it *item, status message.Status, reason string) {
 	// Whoever waits to hear that a carrier took it must hear that none will.
 	awaited := m.Origin.Accepted && m.Status == message.Queued
 	m.Status, m.Reason, m.Done = status, reason, r.now
-	r.put(it, store.Place{Stage: store.History})
-	for i := range m.Attempts {
-		attempt := &m.Attempts[i]
-		for j := range attempt.Parts {
-			r.unindex(m, attempt, &attempt.Parts[j])
-		}
+	if !r.config.Classes.Of(m.Class).KeepText {
+		m.Content.Body, m.Fragments, m.SharedBody, m.TextDropped = "", nil, 0, true
 	}
+	r.archive(it)
 	r.countFinished(m)
 	wish := protocol.OnFailure
 	if status == message.Delivered {
@@ -261,4 +291,37 @@ func (r *round) finish(it *item, status message.Status, reason string) {
 	if awaited || status != message.Sent && m.Origin.Receipt&wish != 0 {
 		r.tell(m, message.Final, m.Decisive())
 	}
+}
+
+// archive moves an ended message to history, once no receipt can still be recorded on it.
+func (r *round) archive(it *item) {
+	m := it.Message
+	if due := r.lastReceiptDue(m); r.now < due {
+		r.park(it, due)
+		return
+	}
+	r.put(it, store.Place{Stage: store.History})
+	for i := range m.Attempts {
+		attempt := &m.Attempts[i]
+		for j := range attempt.Parts {
+			r.unindex(m, attempt, &attempt.Parts[j])
+		}
+	}
+}
+
+// lastReceiptDue is 0 when no receipt is awaited.
+func (r *round) lastReceiptDue(m *message.Message) (due message.Time) {
+	if m.Origin.Receipt == protocol.NoReceipt {
+		return 0
+	}
+	for i := range m.Attempts {
+		attempt := &m.Attempts[i]
+		for j := range attempt.Parts {
+			part := &attempt.Parts[j]
+			if part.CarrierID != "" && part.State != message.Reported && (progressOf(attempt).reported == 0 || !r.oneReceiptForAll(attempt)) {
+				due = max(due, part.Answered.Add(r.config.Messages.ReceiptTimeout))
+			}
+		}
+	}
+	return due
 }

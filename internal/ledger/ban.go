@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,10 +87,41 @@ func (r *round) release(stream dispatch.Stream) {
 		for _, a := range r.accounts {
 			delete(a.carried, stream)
 		}
+		r.endHold(r.holds[stream], message.At(time.Now()))
 		delete(r.holds, stream)
 		r.confine()
 		r.clock.dispatch = 0
 	})
+}
+
+// endedHold is a stream's last hold, kept for the timelines of the messages that it delayed.
+type endedHold struct {
+	Hold
+	until message.Time
+}
+
+func (l *Ledger) endHold(hold Hold, now message.Time) {
+	l.endedHolds[hold.Stream] = endedHold{hold, now}
+}
+
+// noteBanHold records a hold that a message has waited through, once.
+func (r *round) noteBanHold(m *message.Message) {
+	if m.Class != config.Marketing || len(r.holds)+len(r.endedHolds) == 0 {
+		return
+	}
+	stream := dispatch.Stream{Route: m.Route, Tenant: m.Tenant}
+	last := r.endedHolds[stream]
+	if hold, held := r.holds[stream]; held {
+		last = endedHold{hold, r.now}
+	}
+	since := max(last.Since, m.Created, m.SendAt)
+	noted := slices.ContainsFunc(m.Setbacks, func(s message.Setback) bool { return s.Code == message.HoldAfterBan && s.At == since })
+	if since < last.until && !noted {
+		m.Setbacks = append(m.Setbacks, message.Setback{
+			Kind: message.Hold, Code: message.HoldAfterBan, At: since, Last: last.until, Count: 1,
+			Channel: last.Account.Channel, Account: last.Account.Name,
+		})
+	}
 }
 
 // Release lets held marketing leave by any account. It returns ErrNotFound if
@@ -134,8 +166,12 @@ func (l *Ledger) loadHolds() error {
 		l.holds[hold.Stream] = hold
 	}
 	for stream, hold := range before {
-		if _, held := l.holds[stream]; !held && l.accounts[hold.Account] != nil {
-			delete(l.accounts[hold.Account].carried, stream)
+		if _, held := l.holds[stream]; held {
+			continue
+		}
+		l.endHold(hold, message.At(time.Now()))
+		if a := l.accounts[hold.Account]; a != nil {
+			delete(a.carried, stream)
 		}
 	}
 	if len(before)+len(holds) > 0 {

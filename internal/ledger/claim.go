@@ -36,10 +36,24 @@ func (r *round) messageLoan(it *item, link *Link) *Loan {
 		return nil
 	}
 	from, to, shared := r.rules.Address(m, a.channel)
+	restored := r.restoredInDoubt(m)
+	if restored && r.config.Classes.Of(m.Class).InDoubt == config.EndUnknown {
+		r.finish(it, message.Unknown, "it may have left after the backup was taken, and this class is not sent again")
+		return nil
+	}
+	if current := m.Current(); current != nil && !continues(current, a, from, len(segments)) && progressOf(current).taken > 0 && !r.mayStartAgain(m) {
+		r.finish(it, message.Unknown, "some parts have left, and the rest cannot follow them")
+		return nil
+	}
+	m.MaybeDuplicate = m.MaybeDuplicate || restored
+	r.noteBanHold(m)
 	attempt := r.attemptWith(m, a, from, len(segments))
 	r.counts.lend(a, m.Route)
 	loan := newLoan(len(segments))
 	loan.From, loan.To, loan.FromNumbering = from, to, m.FromNumbering
+	if from != m.From {
+		loan.FromNumbering = protocol.Numbering{}
+	}
 	loan.Priority, loan.Service, loan.ValidUntil = m.Priority, m.Service, m.ValidUntil
 	loan.TellValidity = m.ValidityAsked || m.Class == config.OTP
 	loan.attempt = len(m.Attempts) - 1
@@ -68,23 +82,27 @@ func (r *round) messageLoan(it *item, link *Link) *Loan {
 	return loan
 }
 
+// continues reports whether an account can send the missing parts of an attempt, which may be nil.
+func continues(attempt *message.Attempt, a *account, from string, parts int) bool {
+	return attempt != nil && attempt.Channel == a.Channel && attempt.Account == a.Name && attempt.From == from && len(attempt.Parts) == parts
+}
+
 // attemptWith returns the attempt under way if it is this account's. Otherwise it
 // starts one, with every part, since a phone cannot join parts sent two ways.
 func (r *round) attemptWith(m *message.Message, a *account, from string, parts int) *message.Attempt {
 	current := m.Current()
 	if current != nil {
-		p := progressOf(current)
-		m.MaybeDuplicate = m.MaybeDuplicate || p.inDoubt > 0
-		if current.Channel == a.Channel && current.Account == a.Name && current.From == from && len(current.Parts) == parts {
+		if continues(current, a, from, parts) {
+			m.MaybeDuplicate = m.MaybeDuplicate || progressOf(current).inDoubt > 0
 			return current
 		}
-		m.MaybeDuplicate = m.MaybeDuplicate || p.taken > 0
-		billed := slices.ContainsFunc(current.Parts, func(p message.Part) bool { return p.Billable > 0 })
+		billed := mayHaveSent(*current)
 		answered := slices.ContainsFunc(current.Parts, func(p message.Part) bool { return p.Code != "" })
 		if !billed && (!answered || len(m.Attempts) >= maxAttempts) {
 			m.Attempts = m.Attempts[:len(m.Attempts)-1]
 		}
 	}
+	m.MaybeDuplicate = m.MaybeDuplicate || mayHaveLeft(m)
 	attempt := addAttempt(m, parts)
 	attempt.Channel, attempt.Account, attempt.Started, attempt.From = a.Channel, a.Name, r.now, from
 	attempt.Cost, attempt.Currency = r.rules.Cost(m, a.channel, r.now), a.channel.Currency

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
@@ -110,7 +111,8 @@ func unwritten(err error) bool {
 // write commits and, if that succeeds, acknowledges and lends. It may run beside
 // the ledger's goroutine, and so touches none of its state.
 func (l *Ledger) write(c *commit) error {
-	if c.batch.Empty() {
+	// An answer that rests on reads alone, such as a replay, also waits until what was read is safe.
+	if c.batch.Empty() && !(l.shared && slices.ContainsFunc(c.jobs, func(j job) bool { return j.done != nil })) {
 		c.tx.Abort()
 	} else {
 		started := time.Now()

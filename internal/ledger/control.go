@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -13,10 +14,18 @@ import (
 // ErrTooLate refuses to cancel a message that has left, or may have.
 var ErrTooLate = errors.New("the message has already left or ended")
 
-// Cancel ends a tenant's message that has not left. Cancelling it again succeeds.
-func (l *Ledger) Cancel(ctx context.Context, tenant string, id protocol.ID) error {
+// Cancel ends those of a tenant's messages that have not left, and succeeds if that
+// is all of them. Cancelling again succeeds.
+func (l *Ledger) Cancel(ctx context.Context, tenant string, ids ...protocol.ID) error {
 	var verdict error
-	if err := l.await(ctx, job{step: func(r *round) { verdict = r.cancel(tenant, id) }}); err != nil {
+	err := l.await(ctx, job{step: func(r *round) {
+		verdict = nil
+		r.loadItems(ids)
+		for _, id := range ids {
+			verdict = cmp.Or(r.cancel(tenant, id), verdict)
+		}
+	}})
+	if err != nil {
 		return err
 	}
 	return verdict
@@ -34,7 +43,7 @@ func (r *round) cancel(tenant string, id protocol.ID) error {
 	if m.Status == message.Cancelled {
 		return nil
 	}
-	if it.place.Stage != store.Waiting || m.Inbound || mayHaveLeft(m) {
+	if it.place.Stage != store.Waiting || m.Done != 0 || mayHaveLeft(m) {
 		return ErrTooLate
 	}
 	if len(m.Fragments) > 0 {

@@ -21,7 +21,8 @@ const (
 func (r *round) tell(m *message.Message, kind message.EventKind, part *message.Part) {
 	origin := &m.Origin
 	if !origin.Bound() && origin.Callback == "" {
-		if t := r.config.Tenant(m.Tenant); origin.Via != message.ViaAPI || t == nil || t.Webhook == nil {
+		// A removed tenant's events wait for its return.
+		if t := r.config.Tenant(m.Tenant); origin.Via != message.ViaAPI || t != nil && t.Webhook == nil {
 			return
 		}
 	}

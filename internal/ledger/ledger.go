@@ -72,6 +72,9 @@ type Ledger struct {
 	accounts   map[dispatch.Account]*account
 	cache      cache
 	holds      map[dispatch.Stream]Hold
+	endedHolds map[dispatch.Stream]endedHold
+	// restoredAt is when the store was last restored from a backup, or 0.
+	restoredAt message.Time
 	refs       concatRefs
 	reached    reachedFilter
 	clock      schedule
@@ -104,6 +107,7 @@ func Start(o Options) (*Ledger, error) {
 		journals:   journals{written: make(chan struct{}, 1), full: make(chan struct{}, 1)},
 		dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers),
 		accounts:   map[dispatch.Account]*account{},
+		endedHolds: map[dispatch.Stream]endedHold{},
 		shared:     o.Store.Shared(),
 	}
 	l.ctx, l.cancel = context.WithCancel(context.Background())
@@ -115,7 +119,8 @@ func Start(o Options) (*Ledger, error) {
 	l.refs.seed(o.Store.Code())
 	l.monitor.start(o.Metrics)
 	l.learnAccounts()
-	if err := l.survey(message.At(time.Now()), true); err != nil {
+	now := message.At(time.Now())
+	if err := errors.Join(l.noteRestore(now), l.survey(now, true)); err != nil {
 		l.cancel()
 		return nil, err
 	}

@@ -175,13 +175,13 @@ func (r *round) draw(m *message.Message) (giveBack func(), _ *message.Refusal) {
 	var times []byte
 	if limit := t.PerPhone; limit.Messages > 0 {
 		recent = r.guarded(frequencyKey(m))
-		if times = since(recent.Value, r.now.Add(-limit.Period)); len(times)/8 >= limit.Messages {
+		if times = since(recent.Value, r.now.Add(-limit.Period)); countFrom(times, m.Class) >= limit.Messages {
 			return nil, message.Refuse(protocol.QuotaExceeded, "per_phone_limit", "to",
 				"this phone has had %d messages in %s already", limit.Messages, limit.Period)
 		}
 	}
 	before := *recent
-	recent.set(binary.BigEndian.AppendUint64(slices.Clip(times), uint64(r.now)), r.now.Add(t.PerPhone.Period)+1000)
+	recent.set(binary.BigEndian.AppendUint64(slices.Clip(times), uint64(m.Class)<<classShift|uint64(r.now)), r.now.Add(t.PerPhone.Period)+1000)
 	quota.delta, credit.delta, m.Reserved = quota.delta+parts, credit.delta+price, t.CreditLimit > 0
 	return func() {
 		*recent = before
@@ -189,10 +189,24 @@ func (r *round) draw(m *message.Message) (giveBack func(), _ *message.Refusal) {
 	}, nil
 }
 
-// since drops the times up to start from a list of them, oldest first.
+// A phone's entry has 8 bytes for each recent message: its class, then its time.
+const classShift = 56
+
+// since drops the messages up to start from a phone's entry, which is oldest first.
 func since(times []byte, start message.Time) []byte {
-	for len(times) >= 8 && message.Time(binary.BigEndian.Uint64(times)) <= start {
+	for len(times) >= 8 && message.Time(binary.BigEndian.Uint64(times)&(1<<classShift-1)) <= start {
 		times = times[8:]
 	}
 	return times
+}
+
+// countFrom counts the messages of a class and of those above it, so that lower
+// classes cannot use up its allowance.
+func countFrom(times []byte, class config.Class) (n int) {
+	for sent := range slices.Chunk(times, 8) {
+		if config.Class(sent[0]) <= class {
+			n++
+		}
+	}
+	return n
 }

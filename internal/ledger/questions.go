@@ -97,7 +97,7 @@ func appendQuestions(questions []Question, m *message.Message, a *account) []Que
 func (k *Link) Forgotten(q Question) {
 	k.ledger.post(job{step: func(r *round) {
 		it := r.item(q.message)
-		if it == nil || !it.atRest() || it.Message.Current() == nil {
+		if it == nil || !it.atRest() || it.Message.Done != 0 || it.Message.Current() == nil {
 			return
 		}
 		parts := it.Message.Current().Parts

@@ -100,16 +100,13 @@ func fillSharedBodies(ctx context.Context, from store.Reader, messages []*messag
 	return nil
 }
 
-// Resolve returns the id of the message that a tenant holds an alias for.
-func (l *Ledger) Resolve(ctx context.Context, tenant, alias string) (protocol.ID, error) {
+// Resolve returns the ids of the messages that a tenant holds an alias for; none if it is no alias.
+func (l *Ledger) Resolve(ctx context.Context, tenant, alias string) ([]protocol.ID, error) {
 	entries, err := l.store.Entries(ctx, []store.Key{entryKey(store.Aliases, tenant, alias)})
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	if entries[0].Version == 0 {
-		return 0, ErrNotFound
-	}
-	return decodeIDs(entries[0].Value)[0], nil
+	return decodeIDs(entries[0].Value), nil
 }
 
 // Totals counts a tenant's messages of one day, which is written YYYYMMDD.

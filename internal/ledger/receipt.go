@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -76,7 +77,7 @@ func (r *round) match(a *arrival) bool {
 	}
 	ref := decodePartRef(a.index.Value)
 	it := r.item(ref.message)
-	if it == nil || it.Message == nil || it.Message.Done != 0 {
+	if it == nil || it.Message == nil || it.place.Stage == store.History {
 		a.index.delete()
 		return false
 	}
@@ -102,7 +103,7 @@ func (r *round) match(a *arrival) bool {
 	if part.State == message.Reported {
 		passID(a.index, ref, attempt.Parts)
 	}
-	if attempt == m.Current() && it.atRest() {
+	if (attempt == m.Current() || m.Done != 0) && it.atRest() {
 		r.advance(it, false)
 	}
 	return true
@@ -122,7 +123,9 @@ func passID(index *entry, ref partRef, parts []message.Part) {
 
 func (r *round) report(m *message.Message, attempt *message.Attempt, part *message.Part, a *arrival) {
 	report := a.Report
-	if report.At == 0 {
+	// Carriers write whole minutes, in a zone that they do not name. A date before the
+	// sending is wrong, and the receipt's arrival is the best that is known.
+	if report.At < attempt.Started {
 		report.At = r.now
 	}
 	news := part.Report.At == 0 || part.Report.State != report.State
@@ -133,7 +136,7 @@ func (r *round) report(m *message.Message, attempt *message.Attempt, part *messa
 	if !report.State.Final() {
 		// Even progress proves that the carrier has a part that was in doubt.
 		part.State = message.Accepted
-		if news && m.Origin.Progress && part == &attempt.Parts[0] {
+		if news && m.Done == 0 && m.Origin.Progress && part == &attempt.Parts[0] {
 			r.tell(m, message.Progress, part)
 		}
 		return

@@ -24,6 +24,8 @@ type Rules interface {
 	// Address returns a message's addresses as a channel wants them. shared is
 	// true when a reply to from would not reach the tenant by the number alone.
 	Address(m *message.Message, channel *config.Channel) (from, to string, shared bool)
+	// Unfit lists the channels of a message's route that cannot carry its sender.
+	Unfit(m *message.Message) []string
 	// Cost is what a channel charges for one part of the message.
 	Cost(m *message.Message, channel *config.Channel, now message.Time) config.Money
 

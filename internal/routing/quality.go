@@ -86,8 +86,17 @@ func (m *meter) read(now time.Time) measurement {
 	return measurement{m.delivered / m.results, true, m.patience != 0}
 }
 
+func (m *meter) silent(now time.Time) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.giveUp(now)
+	return m.patience == 0 && !m.gaveUp.IsZero()
+}
+
 func (m *meter) settle(reported int, now time.Time) {
 	if m.patience == 0 {
+		// What was given up before the first receipt may only have been slow.
+		m.delivered, m.results = 0, 0
 		oldest := m.gaveUp
 		if oldest.IsZero() && len(m.waiting) > 0 {
 			oldest = m.waiting[0].accepted

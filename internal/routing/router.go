@@ -3,6 +3,7 @@
 package routing
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -142,4 +143,25 @@ func (r *Router) Observe(channel string, counts Counts, now time.Time) {
 	if c := r.table.Load().channels[channel]; c != nil {
 		c.quality.observe(counts, now)
 	}
+}
+
+// measure reads the channel's meter. Silence says nothing of delivery on a channel
+// that has never reported and is not declared to.
+func (c *Channel) measure(now time.Time) measurement {
+	m := c.quality.read(now)
+	if declared := c.Receipts == config.OneForAll; !m.reports && !declared {
+		return measurement{}
+	}
+	return m
+}
+
+// Silent lists the channels that have let receipts fall overdue and never sent one.
+func (r *Router) Silent(now time.Time) (names []string) {
+	for _, c := range r.table.Load().channels {
+		if c.quality.silent(now) {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -81,7 +81,7 @@ func TestRoutesThatShareAPrefixKeepTheirOrder(t *testing.T) {
   - {name: codes, match: {prefix: ["86"], class: [otp]}, channels: [{name: a}]}
   - {name: bank, match: {prefix: ["86"], tenant: [bank]}, channels: [{name: a}]}
   - {name: china, match: {prefix: ["86"]}, channels: [{name: a}]}
-  - {name: shadowed, match: {prefix: ["86", "86138"], tenant: [shop]}, channels: [{name: a}]}`)
+  - {name: shadowed, match: {prefix: ["86", "86138", "44"], tenant: [shop]}, channels: [{name: a}]}`)
 	assert.Equal(t, "codes", r.Find(&Query{Number: "+86138", Tenant: "bank"}).Name)
 	assert.Equal(t, "bank", r.Find(&Query{Number: "+86138", Tenant: "bank", Class: config.Marketing}).Name)
 	assert.Equal(t, "china", r.Find(&Query{Number: "+86138", Tenant: "shop", Class: config.Marketing}).Name)

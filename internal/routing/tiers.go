@@ -71,7 +71,7 @@ func (r *Router) Tiers(route, zone string, now time.Time) (tiers [][]config.Shar
 	for _, tier := range arrange(found.Strategy, r.standings(found, zone, now)) {
 		shares := make([]config.Share, len(tier))
 		for i, s := range tier {
-			shares[i] = config.Share{Name: s.Channel, Weight: s.weight, Tier: s.Tier}
+			shares[i] = config.Share{Name: s.Channel, Weight: s.weight, Tier: s.Tier, Demoted: s.Condition == Demoted}
 		}
 		tiers = append(tiers, shares)
 	}
@@ -86,7 +86,7 @@ func (r *Router) standings(route *Route, digits string, now time.Time) []Standin
 		s, channel := &all[i], route.Members[i]
 		*s = Standing{
 			Channel: share.Name, Condition: Active, ConfiguredTier: share.Tier, ConfiguredWeight: share.Weight,
-			weight: share.Weight, measured: channel.quality.read(now),
+			weight: share.Weight, measured: channel.measure(now),
 		}
 		if weight, ok := r.catalog.Weight(route.Name, share.Name); ok {
 			s.Override, s.weight = &weight, weight
@@ -152,8 +152,7 @@ func bestRate(standings []*Standing) (best float64) {
 }
 
 // demote marks the channels that another would do much better than. One that has
-// never reported gives way only to one known to deliver, because on some routes
-// no channel reports.
+// never reported, though declared to, gives way only to one known to deliver.
 func demote(usable []*Standing) {
 	best := bestRate(usable)
 	untried := slices.ContainsFunc(usable, func(s *Standing) bool { return !s.measured.known })

@@ -39,6 +39,10 @@ type Store interface {
 	// may drop or repeat names. It is nil when the store is not shared.
 	Wakeups() <-chan string
 
+	// RestoredFrom tells apart the backups that the data may have come from. It is
+	// empty for data that has never been restored.
+	RestoredFrom(ctx context.Context) (backup string, err error)
+
 	// Free returns the bytes left for the store to grow into; ok is false when
 	// it cannot tell.
 	Free() (bytes uint64, ok bool)
@@ -86,6 +90,7 @@ type Tx interface {
 	// Commit applies the whole batch or none of it, and returns once it would
 	// survive a power cut. After an error other than this package's own, the
 	// batch may or may not have been applied. It keeps no reference to the batch.
+	// With an empty batch, it returns once all that has been read would survive too.
 	Commit(batch *Batch) error
 	// Abort ends the transaction. After Commit it does nothing.
 	Abort()

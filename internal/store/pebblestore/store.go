@@ -107,7 +107,11 @@ func makeFolder(fs vfs.FS, dir string) error {
 	if err := errors.Join(makeFolder(fs, parent), fs.MkdirAll(dir, privateFolder)); err != nil {
 		return err
 	}
-	folder, err := fs.OpenDir(parent)
+	return syncFolder(fs, parent)
+}
+
+func syncFolder(fs vfs.FS, dir string) error {
+	folder, err := fs.OpenDir(dir)
 	if err != nil {
 		return err
 	}
@@ -175,22 +179,4 @@ func (s *Store) Close() error {
 	}
 	s.closed, s.engine, s.trouble = true, nil, errClosed
 	return errors.Join(err, s.lock.Close())
-}
-
-// Backup writes a consistent copy of the running store to dir, which must not
-// exist yet. Open can use the copy as it is.
-func (s *Store) Backup(dir string) error {
-	err := s.use(func(e *engine) error {
-		if err := e.db.Checkpoint(filepath.Clean(dir)); err != nil {
-			return err
-		}
-		if err := e.fuse.failure(); err != nil {
-			return errors.Join(err, s.disk.fs.RemoveAll(dir))
-		}
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("back up the store to %s: %w", dir, err)
-	}
-	return nil
 }
