@@ -51,10 +51,15 @@ type account struct {
 	// inquiries counts a tenant's unanswered questions.
 	inquiries atomic.Int32
 	retiring  atomic.Bool
+	// flowControlled is set once a tenant has asked us to slow down.
+	flowControlled atomic.Bool
+	// loginForm is the form of login that the peer last accepted.
+	loginForm atomic.Uint32
 
 	// These belong to the account's actor.
 	wards    map[string]*ward
 	arrivals int
+	rollout  rollout
 }
 
 // carrierLimits are the limits that a carrier account's sessions share.
@@ -123,6 +128,8 @@ func (a *account) Receive(ctx actor.Context) {
 		a.reconfigure(ctx, m.before, m.after)
 	case breakerOpened:
 		a.wakeSessions()
+	case turnOver:
+		a.endTurnOf(ctx, m.session)
 	case restartDue:
 		a.restartIfDue(ctx, m)
 	case restartAsked:
@@ -203,6 +210,7 @@ func (a *account) reconfigure(ctx actor.Context, before, after *settings) {
 	redial := recode || !reflect.DeepEqual(before.dial, after.dial)
 	if redial && a.carrier != nil {
 		a.carrier.noQueries.Store(false)
+		a.loginForm.Store(unknownForm)
 	}
 	for _, w := range a.wards {
 		switch s := w.session.slot; {
@@ -211,9 +219,10 @@ func (a *account) reconfigure(ctx actor.Context, before, after *settings) {
 		case s != nil && s.number >= after.connections():
 			a.remove(ctx, w, removed)
 		case s != nil && redial:
-			a.renew(ctx, w, reconfigured)
+			a.outdate(ctx, w, before, after)
 		}
 	}
+	a.replaceNext(ctx)
 	if a.carrier != nil || before.session != after.session {
 		a.wakeSessions()
 	}
@@ -253,8 +262,13 @@ func (a *account) State() string {
 // Inspect implements status.Subject.
 func (a *account) Inspect(shown *status.Node) {
 	a.node.Inspect(shown)
-	if a.carrier != nil {
-		shown.Breaker, shown.Rate = a.carrier.breaker.State(time.Now()).String(), a.allowedRate()
+	if a.carrier == nil {
+		return
+	}
+	state := a.carrier.breaker.State(time.Now())
+	shown.Breaker, shown.Rate = state.String(), a.allowedRate()
+	if state == breaker.Closed && shown.LastCause == breakerOpen {
+		shown.LastError, shown.LastCause = "", ""
 	}
 }
 

@@ -41,6 +41,8 @@ type connection struct {
 	// owed counts the peer's requests that wait for the store.
 	owed    int
 	queries *queryRun
+	// replaceBy is set while the connection waits for a good moment to be replaced.
+	replaceBy time.Time
 }
 
 func (c *connection) loggedIn() bool { return !c.boundAt.IsZero() }
@@ -112,6 +114,7 @@ func (s *session) loggedIn() {
 		s.openLease()
 	}
 	s.setPhase(bound)
+	s.record.Recovered()
 	s.account.meters.logins.Inc()
 	s.account.noisy.Info().Str("session", s.record.Name()).Stringer("peer", c.socket.RemoteAddr()).
 		Stringer("mode", c.mode).Msg("session is bound")

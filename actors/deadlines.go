@@ -17,6 +17,7 @@ func (s *session) arm() {
 	if c := s.conn; c != nil {
 		next = sooner(next, c.window.Deadline(s.turn.settings.session.ResponseTimeout))
 		next = sooner(next, s.quietDeadline())
+		next = sooner(next, s.replacementDeadline())
 		if c.queries != nil {
 			next = sooner(next, c.queries.resumeAt)
 		}

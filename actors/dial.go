@@ -26,6 +26,7 @@ type dialler struct {
 	// failures counts the tries since the last login. Each begins at the next address,
 	// since one that takes connections may still never let us in.
 	failures int
+	login    loginTry
 }
 
 // dialled is one try to connect, and then its result.
@@ -53,6 +54,7 @@ func (d *dialler) abandon() {
 
 // lost notes a failure, and describes it for the backoff.
 func (d *dialler) lost(now time.Time, why reason) backoff.Loss {
+	d.login = loginTry{}
 	if d.since.IsZero() {
 		d.failures++
 		return backoff.Loss{}
@@ -113,12 +115,7 @@ func (s *session) connected(attempt *dialled) {
 	s.attach(attempt.conn, socket.NewReader(attempt.conn, with.wire.dialect), codec, mode)
 	s.setPhase(loggingIn)
 	s.deadline = t.now.Add(with.session.LoginTimeout)
-
-	login := t.newRequest(protocol.Login)
-	login.Login = protocol.Credentials{
-		Name: t.bytes(with.dial.login), Password: t.bytes(string(with.dial.password)), Mode: mode,
-	}
-	s.sendControl(login)
+	s.sendLogin(with.dial, mode)
 }
 
 // sendControl sends a login, a logout or a probe, which take no place in the window.
@@ -128,18 +125,6 @@ func (s *session) sendControl(p *protocol.PDU) {
 		return
 	}
 	s.conn.control = p.Seq
-}
-
-func (s *session) loginAnswered(code uint32, malformed error) {
-	switch dialect := s.conn.dialect; {
-	case code != 0:
-		s.end(reasonForRefusal(dialect, code), fmt.Errorf("the login was refused with %s", dialect.StatusName(protocol.Login, code)))
-	case malformed != nil:
-		s.end(protocolError, fmt.Errorf("the answer to the login is unreadable: %w", malformed))
-	default:
-		s.loggedIn()
-		s.recovered()
-	}
 }
 
 // recovered counts a login that ends an outage, and asks what was missed in it.

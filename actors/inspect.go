@@ -28,7 +28,7 @@ func (g *Gateway) RestartSession(path string) error {
 	return nil
 }
 
-// Trace records an account's PDUs for a time, in place of any earlier trace; a
+// Trace records an account's PDUs for a time, after the lines of any earlier trace; a
 // duration of 0 drops the trace. For a tenant, channel is a listener on which it
 // has logged in.
 func (g *Gateway) Trace(channel, account string, duration time.Duration) error {
@@ -36,12 +36,25 @@ func (g *Gateway) Trace(channel, account string, duration time.Duration) error {
 	if err != nil {
 		return err
 	}
-	var ring *trace.Ring
-	if duration > 0 {
-		ring = trace.NewRing(time.Now().Add(duration))
+	switch ring, until := a.trace.Load(), time.Now().Add(duration); {
+	case duration <= 0:
+		a.trace.Store(nil)
+	case ring == nil:
+		a.trace.Store(trace.NewRing(until))
+	default:
+		ring.SetUntil(until)
 	}
-	a.trace.Store(ring)
 	return nil
+}
+
+// TraceUntil returns when an account's trace ends, or zero when none is running.
+func (g *Gateway) TraceUntil(channel, account string) time.Time {
+	if a, err := g.findAccount(channel, account); err == nil {
+		if ring := a.trace.Load(); ring.On(time.Now()) {
+			return ring.Until()
+		}
+	}
+	return time.Time{}
 }
 
 // TraceLines returns the lines of an account's trace that are numbered above after.

@@ -112,9 +112,9 @@ func (s *session) leaveLine(l *lease) {
 
 // allowance returns how much of the window may be used now, and notes a pause in the lease.
 func (s *session) allowance() int {
-	l, allowed := s.lease, s.turn.settings.session.Window
+	l, allowed := s.lease, s.windowSize(s.turn.settings)
 	l.resumeAt = time.Time{}
-	if s.leavingForGood() {
+	if s.leavingForGood() || s.emptyingWindow() {
 		allowed = 0
 	} else if limits := s.account.carrier; limits != nil {
 		allowed, l.resumeAt = limits.breaker.Allow(s.turn.now, allowed)
@@ -126,7 +126,7 @@ func (s *session) allowance() int {
 // wantedCredit is two windows, or less when the rate would leave them waiting
 // here, out of reach of other accounts.
 func (s *session) wantedCredit() int {
-	l, most := s.lease, 2*s.turn.settings.session.Window
+	l, most := s.lease, 2*s.windowSize(s.turn.settings)
 	if l.paused {
 		return 0
 	}

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"time"
@@ -68,6 +69,8 @@ type ending struct {
 	why  reason
 	err  error
 	loss backoff.Loss
+	// fault is set when the peer refused our login.
+	fault protocol.LoginFault
 	// wasBound is set when a logged-in connection ended, after lifetime.
 	wasBound bool
 	lifetime time.Duration
@@ -82,7 +85,7 @@ func endingOf(cause any) *ending {
 }
 
 func (e *ending) failure(at time.Time) status.Failure {
-	return status.Failure{At: at, Reason: string(e.why), Error: e.err.Error()}
+	return status.Failure{At: at, Reason: string(e.why), Cause: cmp.Or(string(e.fault), string(e.why)), Error: e.err.Error()}
 }
 
 func (e *ending) log(event *zerolog.Event) *zerolog.Event {

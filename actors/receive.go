@@ -2,6 +2,7 @@ package actors
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/internal/message"
@@ -97,10 +98,7 @@ func (s *session) takeReceipt(p *protocol.PDU) {
 }
 
 func (s *session) addReceipt(carrierID string, report *protocol.Report, queried bool) *batch {
-	at := report.Done
-	if at.IsZero() {
-		at = s.turn.now
-	}
+	at := s.doneAt(report)
 	word := report.State.String()
 	if string(report.Word) != word { // Nearly always it is, which saves a copy.
 		word = string(report.Word)
@@ -111,6 +109,16 @@ func (s *session) addReceipt(carrierID string, report *protocol.Report, queried 
 		Report: message.Report{State: report.State, Word: word, Error: string(report.Error), At: message.At(at)},
 	})
 	return b
+}
+
+// doneAt returns when a carrier's report says that it ended, which is not after its arrival.
+func (s *session) doneAt(report *protocol.Report) time.Time {
+	at := report.Done
+	if zone := s.turn.settings.carrier.TimeZone.Location; zone != nil && !at.IsZero() && !report.Zoned {
+		wall := at.UTC().Add(s.conn.traits.ClockOffset)
+		at = time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, zone)
+	}
+	return sooner(at, s.turn.now)
 }
 
 func (s *session) takeReply(p *protocol.PDU) {

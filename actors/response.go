@@ -10,6 +10,9 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
+// breakerOpen is the failure that an account's own record shows.
+const breakerOpen = "breaker_open"
+
 var errBareNack = errors.New("the peer did not understand the request")
 
 // takeResponse pairs a response with our request.
@@ -72,6 +75,9 @@ func (s *session) partAnswered(entry window.Entry[awaited], p *protocol.PDU) {
 	outcome := ledger.Outcome{Fate: ledger.Answered, Late: entry.Late, Result: t.settings.classify(kind, p.Status)}
 	if outcome.Result != protocol.Success {
 		outcome.Status, outcome.Code = p.Status, s.conn.dialect.StatusName(kind, p.Status)
+		if kind != protocol.Submit {
+			outcome.Code = "tenant_refused: the tenant answered " + outcome.Code
+		}
 	} else if kind == protocol.Submit {
 		outcome.CarrierID = string(p.ID)
 	}
@@ -84,6 +90,8 @@ func (s *session) partAnswered(entry window.Entry[awaited], p *protocol.PDU) {
 	m.responseLatency.Update(t.now.Sub(entry.Sent).Seconds())
 	if kind == protocol.Submit {
 		s.heed(&outcome, entry.Sent)
+	} else {
+		s.adaptWindow(outcome.Result, t.now.Sub(entry.Sent))
 	}
 }
 
@@ -115,6 +123,7 @@ func (s *session) heed(outcome *ledger.Outcome, sent time.Time) {
 func (s *session) timedOut(p part) {
 	s.settleWritten(p, ledger.Outcome{Fate: ledger.TimedOut})
 	s.account.meters.timeouts.Inc()
+	s.widened.Store(0)
 	s.turn.results++
 	s.turn.errors++
 }
@@ -131,6 +140,6 @@ func (s *session) announcePause(cause string) {
 	a := s.account
 	a.meters.breakerOpenings.Inc()
 	a.log.Error().Str("cause", cause).Stringer("pause", s.turn.settings.carrier.Breaker.Pause).Msg("the breaker is open")
-	a.record.Failed(status.Failure{At: s.turn.now, Reason: "breaker_open", Error: cause}, time.Time{})
+	a.record.Failed(status.Failure{At: s.turn.now, Reason: breakerOpen, Cause: breakerOpen, Error: cause}, time.Time{})
 	a.post(breakerOpened{})
 }

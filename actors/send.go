@@ -1,12 +1,15 @@
 package actors
 
 import (
-	"cmp"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
+
+// longestValidity is the most that a GSM network can be asked to keep a message.
+const longestValidity = 63 * 7 * 24 * time.Hour
 
 // awaited is a request in the window: a part, or else a question.
 type awaited struct {
@@ -45,7 +48,7 @@ func (s *session) spendLoans() {
 func (s *session) sendParts(allowed, waiting int) bool {
 	l, t := s.lease, s.turn
 	// The second term is the bound on duplicates after a crash.
-	room := min(allowed-s.conn.window.Len(), 2*t.settings.session.Window-l.unstored)
+	room := min(allowed-s.conn.window.Len(), 2*s.windowSize(t.settings)-l.unstored)
 	count := min(room, waiting)
 	if count <= 0 {
 		s.leaveLine(l)
@@ -115,6 +118,9 @@ func (t *turn) requestFor(p part) *protocol.PDU {
 	} else {
 		m.FromNumbering, m.Receipt, m.Priority = loan.FromNumbering, loan.Receipt, loan.Priority
 		m.Service = t.bytes(loan.Service)
+		if loan.TellValidity {
+			m.ValidUntil = sooner(loan.ValidUntil.Time(), t.now.Add(longestValidity))
+		}
 	}
 	m.From, m.To = t.bytes(from), append(m.To, t.bytes(to))
 	if request.Kind == protocol.Receipt {
@@ -125,8 +131,8 @@ func (t *turn) requestFor(p part) *protocol.PDU {
 
 func (t *turn) reportOf(event *message.Event) protocol.Report {
 	report := protocol.Report{
-		State: event.Report.State, Word: t.bytes(event.Report.Word), Error: t.bytes(event.Report.Error),
-		Submitted: event.Submitted.Time(), Done: cmp.Or(event.Report.At, event.Created).Time(),
+		State: event.Report.State, Word: t.bytes(event.Report.Word), Error: t.bytes(event.ErrorCode()),
+		Submitted: event.Submitted.Time(), Done: event.DoneAt().Time(),
 	}
 	switch {
 	case event.Kind == message.CarrierAccepted:

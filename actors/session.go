@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"errors"
 	"net"
 	"sync/atomic"
 	"time"
@@ -59,7 +60,9 @@ type session struct {
 	// These are read from outside.
 	shownPhase atomic.Uint32
 	used       atomic.Int32
-	peer       atomic.Pointer[peer]
+	// widened is how far an adaptive window has grown.
+	widened atomic.Int32
+	peer    atomic.Pointer[peer]
 
 	conn    *connection
 	lease   *lease
@@ -110,6 +113,8 @@ func (s *session) Receive(ctx actor.Context) {
 		s.gotQuestions(m)
 	case dismiss:
 		s.dismiss(m.why)
+	case replaceWhenClear:
+		s.replaceWhenClear()
 	case *actor.Started:
 		s.start()
 	case *actor.Restarting, *actor.Stopping, *actor.Stopped:
@@ -123,6 +128,7 @@ func (s *session) Receive(ctx actor.Context) {
 // proceed does whatever the last message has made possible.
 func (s *session) proceed() {
 	s.judgeCarrier()
+	s.replaceIfClear()
 	s.spendLoans()
 	s.sendQueries()
 	s.depart()
@@ -175,6 +181,9 @@ func (s *session) end(why reason, err error) {
 
 func (s *session) describeEnd(why reason, err error) *ending {
 	end := &ending{why: why, err: err}
+	if refusal, ok := errors.AsType[*loginRefusal](err); ok {
+		end.fault = refusal.fault
+	}
 	if s.conn != nil && s.conn.loggedIn() {
 		end.wasBound, end.lifetime = true, s.turn.now.Sub(s.conn.boundAt)
 	}
@@ -185,6 +194,7 @@ func (s *session) describeEnd(why reason, err error) *ending {
 func (s *session) letGo() {
 	s.hangUp()
 	s.closeLease()
+	s.widened.Store(0)
 	if s.dialler != nil {
 		s.dialler.abandon()
 	}
@@ -221,7 +231,7 @@ func (s *session) State() string { return s.phase().String() }
 // Inspect implements status.Subject.
 func (s *session) Inspect(shown *status.Node) {
 	s.node.Inspect(shown)
-	shown.Window = &status.Window{Used: int(s.used.Load()), Size: s.account.settings.Load().session.Window}
+	shown.Window = &status.Window{Used: int(s.used.Load()), Size: s.windowSize(s.account.settings.Load())}
 	if p := s.peer.Load(); p != nil {
 		shown.Peer, shown.Mode = p.address.String(), p.mode.String()
 	}

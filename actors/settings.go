@@ -13,11 +13,13 @@ import (
 // settings are what an account's sessions need of the configuration, in one
 // shape for carriers and tenants. They are never changed.
 type settings struct {
-	key       accountKey
-	wire      wireFormat
-	session   config.Session
-	backoff   config.Backoff
-	loginRate int
+	key     accountKey
+	wire    wireFormat
+	session config.Session
+	// firstWindow is where an adaptive window begins.
+	firstWindow int
+	backoff     config.Backoff
+	loginRate   int
 	// dial is nil when we never call the peer, and entry when it never calls us.
 	dial  *dialling
 	entry *entry
@@ -99,7 +101,7 @@ func dialsBack(l *config.Listener, t *config.Tenant) bool {
 func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
 	s := &settings{
 		key: accountKey{channelKey{l.Name, protocol.Server}, t.Name}, wire: wireFormat{l.Dialect, l.Options}, tenant: t,
-		session: l.Session, backoff: tenantBackoff, loginRate: tenantLoginRate,
+		session: l.Session, firstWindow: l.Dialect.Traits().Window, backoff: tenantBackoff, loginRate: tenantLoginRate,
 		entry: &entry{t.Login, []config.Secret{t.Password}, t.Allow},
 	}
 	if t.PreviousPassword != "" {

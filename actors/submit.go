@@ -120,6 +120,7 @@ func (s *session) queueSubmit(a answer) {
 		b = s.submitBatch()
 	}
 	a.first = len(b.work.Submits)
+	alias := traits.SenderIDs || traits.ShortIDs || several && !traits.RecipientIDs
 	for i, decision := range t.decisions {
 		to, m := t.request.To[i], decision.Message
 		if m == nil {
@@ -136,7 +137,7 @@ func (s *session) queueSubmit(a answer) {
 		if several && traits.PartialSubmit {
 			a.to = append(a.to, to)
 		}
-		b.work.Submits = append(b.work.Submits, ledger.Submit{Message: m, Alias: traits.SenderIDs || traits.ShortIDs})
+		b.work.Submits = append(b.work.Submits, ledger.Submit{Message: m, Alias: alias})
 	}
 	a.count = len(b.work.Submits) - a.first
 	if b.owe(a); b.work.Whole {

@@ -7,6 +7,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/shortwire-sms/shortwire/actors/backoff"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // ward is what an account keeps about one of its sessions.
@@ -15,6 +16,8 @@ type ward struct {
 	pid     *actor.PID
 	// removing is set when the session is not to be restarted.
 	removing bool
+	// outdated is set while its connection waits for its turn to be replaced.
+	outdated bool
 	// pass is for a session that the peer opened, and retry for one that we dial.
 	pass  pass
 	retry *retry
@@ -29,6 +32,8 @@ type retry struct {
 	generation int
 	// renewing skips the next backoff.
 	renewing bool
+	// refusals counts the latest logins that were refused with no clear cause.
+	refusals int
 }
 
 func (w *ward) suspended() bool { return w.retry != nil && w.retry.timer != nil }
@@ -63,6 +68,7 @@ func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Superviso
 		return
 	}
 	end := endingOf(cause)
+	w.outdated = false
 	a.meters.ended(end)
 	if end.why == crashed {
 		end.log(a.log.Error()).Str("session", w.session.record.Name()).Msg("a session panicked")
@@ -73,10 +79,24 @@ func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Superviso
 		supervisor.StopChildren(child)
 		return
 	}
-	if end.why == credentialsRefused && a.carrier != nil {
+	if a.carrier != nil && a.banned(end, w.retry) {
 		a.gateway.env.Ledger.Banned(a.key.channel.name, a.key.name)
 	}
 	a.scheduleRestart(w, end)
+}
+
+// doubtfulRefusals is how many refusals in a row it takes to believe in a ban, when
+// their code may also mean that the carrier still counts an old connection.
+const doubtfulRefusals = 3
+
+// banned reports whether a session's end shows that the carrier has shut the account out.
+func (a *account) banned(end *ending, r *retry) bool {
+	if end.fault == protocol.LoginWrongOrTooMany && a.up.Load() == 0 {
+		r.refusals++
+	} else {
+		r.refusals = 0
+	}
+	return end.why == credentialsRefused || r.refusals >= doubtfulRefusals
 }
 
 func (a *account) scheduleRestart(w *ward, end *ending) {

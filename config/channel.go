@@ -30,8 +30,8 @@ type Channel struct {
 	MaxExtension int `yaml:"max_extension"`
 	// NumberFormat is the form in which the carrier wants recipients.
 	NumberFormat NumberFormat `yaml:"number_format"`
-	// Country is where the carrier's national numbers belong. Default:
-	// numbers.default_country, else CN for the Chinese protocols.
+	// Country is where the carrier's national numbers belong. Default: CN for the
+	// Chinese protocols, else numbers.default_country.
 	Country string `yaml:"country"`
 
 	Prices   PriceList `yaml:"prices"`
@@ -91,6 +91,8 @@ type Link struct {
 	Query     Query   `yaml:"query"`
 	// Results overrides what a submit's result code means. Keys may be hexadecimal.
 	Results map[uint32]protocol.Result `yaml:"results"`
+	// TimeZone is the zone of the dates in the carrier's receipts. Default: the protocol's.
+	TimeZone Zone `yaml:"time_zone"`
 	// ExpectedLifetime is how long a session should last, for alerts. Default 1h.
 	ExpectedLifetime time.Duration `yaml:"expected_lifetime" min:"1"`
 	// TakeoverWait is added before a dead node's connection is opened elsewhere,
@@ -102,7 +104,10 @@ type Link struct {
 type Session struct {
 	// Window is the most requests of ours awaiting a response. Default 16 towards
 	// carriers and 256 towards tenants.
-	Window          int           `yaml:"window" min:"1" max:"65535"`
+	Window int `yaml:"window" min:"1" max:"65535"`
+	// AdaptiveWindow is set on a listener that states no window. Its connections
+	// begin at their protocol's figure, and Window is the widest that they get.
+	AdaptiveWindow  bool          `yaml:"-"`
 	LoginTimeout    time.Duration `yaml:"login_timeout" min:"1"`    // default 10s
 	ResponseTimeout time.Duration `yaml:"response_timeout" min:"1"` // default 60s
 	LogoutTimeout   time.Duration `yaml:"logout_timeout" min:"1"`   // default 5s
@@ -172,10 +177,12 @@ const (
 // ReceiptStyle is how many receipts a carrier sends for a long message.
 type ReceiptStyle uint8
 
-// The styles: each (default), one.
+// The styles: each, one, none. Left out, it is each, but the channel is not declared to report.
 const (
-	EachPart ReceiptStyle = iota
+	ReceiptsUnstated ReceiptStyle = iota
+	EachPart
 	OneForAll
+	NoReceipts
 )
 
 // NumberFormat is a way to write a phone number.

@@ -17,6 +17,7 @@ func (l *loader) listeners(p *place, c *Config) {
 		l.name(names, at, listener.Name)
 		l.listen(at.key("listen"), &listener.Listen)
 		l.serverTLS(at.key("tls"), listener.TLS)
+		listener.AdaptiveWindow = !at.key("window").given()
 		if listener.Dialect = l.dialect(at.key("protocol"), listener.Protocol); listener.Dialect != nil {
 			listener.Options = l.options(at.key("options"), listener.Dialect)
 			l.session(at, &listener.Session, listener.Dialect)
@@ -50,10 +51,10 @@ func (l *loader) channelNumbers(p *place, channel *Channel, defaultCountry strin
 	switch {
 	case channel.Country != "":
 		l.country(p.key("country"), &channel.Country)
-	case defaultCountry != "":
-		channel.Country = defaultCountry
 	case channel.Dialect != nil && slices.Contains(chineseFamilies, channel.Dialect.Family()):
 		channel.Country = "CN"
+	case defaultCountry != "":
+		channel.Country = defaultCountry
 	case channel.NumberFormat == National:
 		l.fault(p.key("number_format"), "national numbers need a country", "add one to the channel, like country: CN")
 	}

@@ -23,7 +23,8 @@ func (e enum[E]) name(value E) string {
 func (e enum[E]) set(value *E, name string) error {
 	i := slices.Index(e.names, name)
 	if i < 0 {
-		return fmt.Errorf("%q is not %s; use one of %s", name, e.what, strings.Join(e.names, ", "))
+		// An empty name stands for a key that was left out.
+		return fmt.Errorf("%q is not %s; use one of %s", name, e.what, strings.TrimPrefix(strings.Join(e.names, ", "), ", "))
 	}
 	*value = E(i)
 	return nil
@@ -37,7 +38,7 @@ var (
 	webhookFormatNames = enum[WebhookFormat]{"a webhook format", []string{"standard", "kannel", "jasmin"}}
 	billOnNames        = enum[BillOn]{"a moment to bill on", []string{"submit", "delivery"}}
 	idBaseNames        = enum[IDBase]{"a way to write ids", []string{"text", "hex", "decimal"}}
-	receiptStyleNames  = enum[ReceiptStyle]{"a style of receipts", []string{"each", "one"}}
+	receiptStyleNames  = enum[ReceiptStyle]{"a style of receipts", []string{"", "each", "one", "none"}}
 	numberFormatNames  = enum[NumberFormat]{"a number format", []string{"international", "digits", "national", "00"}}
 )
 

@@ -42,6 +42,8 @@ type Dialect interface {
 	Classify(request Kind, status uint32) Result
 	// StatusName is the code as the protocol's documents write it, or its number.
 	StatusName(request Kind, status uint32) string
+	// LoginFault says what the code of a refused login means.
+	LoginFault(status uint32) LoginFault
 	// Status is the code with which we refuse a request of a kind. It is never 0.
 	Status(request Kind, why Refusal) uint32
 
@@ -83,6 +85,13 @@ type Traits struct {
 	ShortIDs bool
 	// Modes is true when a login can be for one direction only.
 	Modes bool
+	// TwoLoginForms is true when the login just encoded could also be written as
+	// Credentials.OtherForm, which some peers want.
+	TwoLoginForms bool
+	// Window is how many unanswered requests the specification expects a peer to bear.
+	Window int
+	// ClockOffset is how far ahead of UTC a date with no zone is taken to be.
+	ClockOffset time.Duration
 	// MaxName and MaxPassword are the longest credentials that fit, in bytes.
 	MaxName, MaxPassword int
 	// MaxSender is the longest sender address that fits, in bytes.

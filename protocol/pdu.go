@@ -129,6 +129,8 @@ type Credentials struct {
 	// them. Check a received one with Codec.Verify, as the wire may hold a hash.
 	Password []byte
 	Mode     Mode
+	// OtherForm asks for the less usual form of the login, where Traits.TwoLoginForms holds.
+	OtherForm bool
 }
 
 // Address is a phone number, short code or sender name. A leading plus marks
@@ -184,6 +186,8 @@ type Report struct {
 	Word, Error []byte
 	// Submitted and Done are zero when absent or unreadable.
 	Submitted, Done time.Time
+	// Zoned is set when Done named its zone. Otherwise it was read at Traits.ClockOffset.
+	Zoned bool
 }
 
 // DayTotals is the body of a Totals request and its response.

@@ -24,8 +24,10 @@ type Node struct {
 	// BusySince is when it took the message that it is handling.
 	BusySince time.Time `json:"busy_since,omitzero"`
 
-	Restarts  int       `json:"restarts"`
-	History   []Failure `json:"history,omitempty"`
+	Restarts int       `json:"restarts"`
+	History  []Failure `json:"history,omitempty"`
+	// LastError and LastCause are those of the latest failure, until the actor recovers.
+	LastCause string    `json:"last_cause,omitempty"`
 	LastError string    `json:"last_error,omitempty"`
 	NextRetry time.Time `json:"next_retry,omitzero"`
 
@@ -53,7 +55,9 @@ type Window struct {
 type Failure struct {
 	At     time.Time `json:"at"`
 	Reason string    `json:"reason"`
-	Error  string    `json:"error"`
+	// Cause is Reason, or for a refused login the meaning of its code.
+	Cause string `json:"cause,omitempty"`
+	Error string `json:"error"`
 }
 
 // Query chooses a part of the tree. The zero value is the top of all of it.

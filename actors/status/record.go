@@ -25,7 +25,7 @@ const historyLength = 8
 // and must not wait for the actor.
 type Subject interface {
 	State() string
-	// Inspect fills in the fields that the record does not keep.
+	// Inspect completes what the record has filled in.
 	Inspect(*Node)
 }
 
@@ -37,10 +37,12 @@ type Record struct {
 	// serial orders siblings, oldest first.
 	serial uint64
 
-	mu        sync.Mutex
-	children  map[*Record]struct{}
-	restarts  int
-	history   []Failure
+	mu       sync.Mutex
+	children map[*Record]struct{}
+	restarts int
+	history  []Failure
+	// failing is set from a failure until the recovery.
+	failing   bool
 	nextRetry time.Time
 }
 
@@ -92,7 +94,14 @@ func (r *Record) Failed(failure Failure, retry time.Time) {
 	if len(r.history) == historyLength {
 		r.history = slices.Delete(r.history, 0, 1)
 	}
-	r.history, r.nextRetry = append(r.history, failure), retry
+	r.history, r.nextRetry, r.failing = append(r.history, failure), retry, true
+}
+
+// Recovered makes the last failure a matter of history.
+func (r *Record) Recovered() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failing = false
 }
 
 // Restarted counts a restart.
@@ -173,13 +182,13 @@ func (r *Record) matches(query *Query) bool {
 
 func (r *Record) describe() Node {
 	node := Node{Name: r.name, Path: r.Path(), Kind: r.kind, State: r.subject.State(), Children: []Node{}}
-	r.subject.Inspect(&node)
 	r.mu.Lock()
-	defer r.mu.Unlock()
 	node.Restarts, node.History, node.NextRetry = r.restarts, slices.Clone(r.history), r.nextRetry
-	if len(r.history) > 0 {
+	if r.failing {
 		last := r.history[len(r.history)-1]
-		node.LastError = last.Reason + ": " + last.Error
+		node.LastError, node.LastCause = last.Reason+": "+last.Error, last.Cause
 	}
+	r.mu.Unlock()
+	r.subject.Inspect(&node)
 	return node
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -67,7 +68,7 @@ func Describe(dialect protocol.Dialect, frame []byte, p *protocol.PDU) Line {
 
 // Ring holds the latest lines of one trace. It is safe for concurrent use.
 type Ring struct {
-	until time.Time
+	until atomic.Pointer[time.Time]
 
 	mu    sync.Mutex
 	lines [Capacity]Line
@@ -75,10 +76,20 @@ type Ring struct {
 }
 
 // NewRing returns a ring that takes lines until a time.
-func NewRing(until time.Time) *Ring { return &Ring{until: until} }
+func NewRing(until time.Time) *Ring {
+	r := new(Ring)
+	r.SetUntil(until)
+	return r
+}
+
+// SetUntil moves the end of the trace, and keeps its lines.
+func (r *Ring) SetUntil(until time.Time) { r.until.Store(&until) }
+
+// Until returns when the trace ends.
+func (r *Ring) Until() time.Time { return *r.until.Load() }
 
 // On reports whether lines are wanted. A nil ring wants none.
-func (r *Ring) On(now time.Time) bool { return r != nil && now.Before(r.until) }
+func (r *Ring) On(now time.Time) bool { return r != nil && now.Before(r.Until()) }
 
 // Add numbers a line and keeps it, in place of the oldest when full.
 func (r *Ring) Add(line Line) {

@@ -68,6 +68,16 @@ func (w *Window[T]) Deadline(timeout time.Duration) time.Time {
 	return w.oldest.Add(timeout)
 }
 
+// Oldest returns when the longest open request was sent, or zero. It looks at every entry.
+func (w *Window[T]) Oldest() (sent time.Time) {
+	for _, entry := range w.entries.All {
+		if !entry.Late && (sent.IsZero() || entry.Sent.Before(sent)) {
+			sent = entry.Sent
+		}
+	}
+	return sent
+}
+
 // Expire returns the requests that have waited for timeout, and frees their places.
 func (w *Window[T]) Expire(now time.Time, timeout time.Duration) (expired []T) {
 	if w.open == 0 || now.Before(w.Deadline(timeout)) {

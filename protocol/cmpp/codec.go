@@ -42,7 +42,7 @@ func (c *codec) returnBodies() {
 
 func (c *codec) version() Version { return cmp.Or(c.options.Version, c.fixed, c.announced) }
 
-func (c *codec) Traits() protocol.Traits                  { return traits }
+func (c *codec) Traits() protocol.Traits                  { return c.handshake.Refine(traits) }
 func (c *codec) Verify(password string) bool              { return c.handshake.Verify(password) }
 func (c *codec) Stamp(request *protocol.PDU, _ time.Time) { c.framer.Stamp(request) }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/beijing"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/wire"
 )
@@ -50,7 +51,7 @@ func newFormat(v Version) *china.Format {
 }
 
 var traits = protocol.Traits{
-	Probes: true, RecipientIDs: true,
+	Probes: true, RecipientIDs: true, Window: 16, ClockOffset: beijing.Offset,
 	MaxName: accountWidth, MaxPassword: math.MaxUint8, MaxSender: china.NumberWidth,
 }
 
@@ -78,7 +79,7 @@ func (d dialect) Describe(frame []byte) (wire.Fields, error) {
 
 func (d dialect) NewCodec(_ protocol.Role, options protocol.Options, ids *protocol.IDSource) protocol.Codec {
 	c := &codec{
-		framer: china.Framer{Format: format3}, handshake: china.Handshake{Width: accountWidth, Gap: 9},
+		framer: china.Framer{Format: format3}, handshake: china.Handshake{Width: accountWidth, Gap: 9, Usual: china.Padded},
 		ids: ids, fixed: d.version, announced: Version3,
 	}
 	c.SetOptions(options)

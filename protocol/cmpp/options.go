@@ -24,13 +24,15 @@ type Options struct {
 	AccountHash china.AccountHash `yaml:"account_hash"`
 	// CheckServer refuses a server whose authenticator is wrong.
 	CheckServer bool `yaml:"check_server"`
+	// SendValidity is false for carriers that refuse any Valid_Time.
+	SendValidity bool `yaml:"send_validity"`
 	// ShortASCII keeps ASCII to 140 bytes a PDU, for gateways that take no more.
 	ShortASCII bool             `yaml:"short_ascii"`
 	WideCoding china.WideCoding `yaml:"wide_coding"`
 }
 
 func defaultOptions() *Options {
-	return &Options{FeeUserType: 2, FeeType: "01", FeeCode: "000000", AccountHash: china.Padded}
+	return &Options{FeeUserType: 2, FeeType: "01", FeeCode: "000000", SendValidity: true}
 }
 
 // Validate implements protocol.Options.
@@ -56,7 +58,7 @@ func (o *Options) Text() text.Profile {
 
 func (o *Options) template() submit {
 	return submit{
-		Submission: china.Submission{Service: []byte(o.ServiceID)},
+		Submission: china.Submission{Service: []byte(o.ServiceID), OmitValidity: !o.SendValidity},
 		company:    []byte(o.CompanyCode),
 		payerKind:  uint8(o.FeeUserType), payer: []byte(o.FeeTerminalID),
 		feeType: []byte(o.FeeType), feeCode: []byte(o.FeeCode),

@@ -107,3 +107,10 @@ func (dialect) Status(request protocol.Kind, why protocol.Refusal) uint32 {
 	}
 	return refusals.Code(why, malformed)
 }
+
+var loginFaults = protocol.LoginFaults{
+	loginMalformed: protocol.LoginMalformed, loginBadAddress: protocol.LoginBadAddress, loginBadProof: protocol.LoginWrong,
+	loginTooNew: protocol.LoginBadVersion, loginOther: protocol.LoginLimitOrOther,
+}
+
+func (dialect) LoginFault(status uint32) protocol.LoginFault { return loginFaults.Of(status) }

@@ -104,6 +104,9 @@ func (b *messageResp) Layout(w *wire.Walker) {
 func (b *messageResp) Derive(listing *wire.Fields) { b.id.derive(listing) }
 
 func (c *codec) decodeMessageResp(p *protocol.PDU) error {
+	if c.framer.ReadBareStatus(p) {
+		return nil
+	}
 	if err := c.framer.Read(&c.result); err != nil {
 		return err
 	}

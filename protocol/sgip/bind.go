@@ -30,7 +30,9 @@ func (b *bind) Layout(w *wire.Walker) {
 	reserveLayout(w, &b.reserve)
 }
 
-func reserveLayout(w *wire.Walker, reserve *[]byte) { w.Padded("Reserve", reserve, 8) }
+const reserveWidth = 8
+
+func reserveLayout(w *wire.Walker, reserve *[]byte) { w.Padded("Reserve", reserve, reserveWidth) }
 
 // decodeBind takes any LoginType, as peers do: the credentials say who it is.
 func (c *codec) decodeBind(p *protocol.PDU) error {
@@ -60,7 +62,10 @@ type result struct {
 
 func (b *result) Layout(w *wire.Walker) {
 	w.U8("Result", &b.code)
-	reserveLayout(w, &b.reserve)
+	// The result is all that matters, so a peer may leave out what follows.
+	if china.Rest(w, reserveWidth) >= reserveWidth {
+		reserveLayout(w, &b.reserve)
+	}
 }
 
 func (c *codec) decodeResult(p *protocol.PDU) error {

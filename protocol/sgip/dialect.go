@@ -4,6 +4,7 @@ package sgip
 
 import (
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/beijing"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/wire"
 )
@@ -39,7 +40,7 @@ var format = &china.Format{
 }
 
 var traits = protocol.Traits{
-	DialBack: true, SenderIDs: true,
+	DialBack: true, SenderIDs: true, Window: 32, ClockOffset: beijing.Offset,
 	MaxName: credentialWidth, MaxPassword: credentialWidth, MaxSender: china.NumberWidth,
 }
 

@@ -24,13 +24,18 @@ type Options struct {
 	FeeValue     string `yaml:"fee_value"`
 	GivenValue   string `yaml:"given_value"`
 	AgentFlag    int    `yaml:"agent_flag"`
+	// SendValidity is false for carriers that refuse any ExpireTime.
+	SendValidity bool `yaml:"send_validity"`
 	// MTFlag is sent as MorelatetoMTFlag: 2 is a message that no reply caused.
 	MTFlag     int              `yaml:"mt_flag"`
 	WideCoding china.WideCoding `yaml:"wide_coding"`
 }
 
 func defaultOptions() *Options {
-	return &Options{ChargeNumber: strings.Repeat("0", china.NumberWidth), FeeType: 1, FeeValue: "0", GivenValue: "0", MTFlag: 2}
+	return &Options{
+		ChargeNumber: strings.Repeat("0", china.NumberWidth), FeeType: 1, FeeValue: "0", GivenValue: "0", MTFlag: 2,
+		SendValidity: true,
+	}
 }
 
 // Validate implements protocol.Options.
@@ -57,7 +62,7 @@ func (o *Options) template() submit {
 		company = digits.Append(nil, uint64(o.NodeID), 5)
 	}
 	return submit{
-		Submission: china.Submission{Service: []byte(o.ServiceID)},
+		Submission: china.Submission{Service: []byte(o.ServiceID), OmitValidity: !o.SendValidity},
 		payer:      []byte(o.ChargeNumber), company: company,
 		feeType: uint8(o.FeeType), feeValue: []byte(o.FeeValue), givenValue: []byte(o.GivenValue),
 		agentFlag: uint8(o.AgentFlag), cause: uint8(o.MTFlag),

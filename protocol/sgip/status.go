@@ -62,3 +62,11 @@ func (dialect) Status(request protocol.Kind, why protocol.Refusal) uint32 {
 	}
 	return refusals.Code(why, badParameter)
 }
+
+var loginFaults = protocol.LoginFaults{
+	loginRefused: protocol.LoginWrong, secondBind: protocol.LoginDuplicate, tooManyConnections: protocol.LoginTooMany,
+	badLoginType: protocol.LoginMalformed, badParameter: protocol.LoginMalformed,
+	nodeBusy: protocol.LoginPeerBusy, systemFailure: protocol.LoginPeerBusy,
+}
+
+func (dialect) LoginFault(status uint32) protocol.LoginFault { return loginFaults.Of(status) }

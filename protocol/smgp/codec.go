@@ -22,7 +22,7 @@ type codec struct {
 	result  messageResp
 }
 
-func (c *codec) Traits() protocol.Traits                  { return traits }
+func (c *codec) Traits() protocol.Traits                  { return c.handshake.Refine(traits) }
 func (c *codec) Verify(password string) bool              { return c.handshake.Verify(password) }
 func (c *codec) Stamp(request *protocol.PDU, _ time.Time) { c.framer.Stamp(request) }
 

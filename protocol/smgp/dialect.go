@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/beijing"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/wire"
 )
@@ -38,7 +39,7 @@ var format = &china.Format{
 }
 
 var traits = protocol.Traits{
-	Probes: true, RecipientIDs: true, Modes: true,
+	Probes: true, RecipientIDs: true, Modes: true, Window: 16, ClockOffset: beijing.Offset,
 	MaxName: accountWidth, MaxPassword: math.MaxUint8, MaxSender: china.NumberWidth,
 }
 
@@ -52,7 +53,10 @@ func (dialect) Describe(frame []byte) (wire.Fields, error) { return format.Descr
 func (dialect) NewOptions() protocol.Options               { return defaultOptions() }
 
 func (dialect) NewCodec(_ protocol.Role, options protocol.Options, ids *protocol.IDSource) protocol.Codec {
-	c := &codec{framer: china.Framer{Format: format}, handshake: china.Handshake{Width: accountWidth, Gap: 7}, ids: ids}
+	c := &codec{
+		framer: china.Framer{Format: format}, handshake: china.Handshake{Width: accountWidth, Gap: 7, Usual: china.Unpadded},
+		ids: ids,
+	}
 	c.SetOptions(options)
 	return c
 }

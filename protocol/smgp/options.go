@@ -26,6 +26,8 @@ type Options struct {
 	FeeType      string `yaml:"fee_type"`
 	FeeCode      string `yaml:"fee_code"`
 	FixedFee     string `yaml:"fixed_fee"`
+	// SendValidity is false for carriers that refuse any ValidTime.
+	SendValidity bool `yaml:"send_validity"`
 	// TLVs are added to every submit.
 	TLVs []TLV `yaml:"tlvs"`
 	// AccountHash says how a name shorter than its field enters the authenticator.
@@ -43,7 +45,7 @@ type TLV struct {
 }
 
 func defaultOptions() *Options {
-	return &Options{FeeType: "00", FeeCode: "000000", FixedFee: "000000", AccountHash: china.Unpadded}
+	return &Options{FeeType: "00", FeeCode: "000000", FixedFee: "000000", SendValidity: true}
 }
 
 // Validate implements protocol.Options.
@@ -92,7 +94,7 @@ func (o *Options) template() submit {
 	tlvs = appendTextTLV(tlvs, tagMServiceID, o.ProductID, mServiceIDWidth)
 	tlvs, _ = o.appendVendorTLVs(tlvs) // Validate has reported any error.
 	return submit{
-		Submission: china.Submission{Service: []byte(o.ServiceID)},
+		Submission: china.Submission{Service: []byte(o.ServiceID), OmitValidity: !o.SendValidity},
 		msgType:    towardsHandset, payer: []byte(o.ChargeNumber),
 		feeType: []byte(o.FeeType), feeCode: []byte(o.FeeCode), fixedFee: []byte(o.FixedFee),
 		tail: tail{tlvs: tlvs},

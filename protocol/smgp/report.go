@@ -157,15 +157,17 @@ func (c *codec) encodeReport(p *protocol.PDU, now time.Time) []byte {
 
 // errorCode is the carrier's own where it fits, since a failure must have one.
 func errorCode(r *protocol.Report) uint64 {
-	const unreachable, other = 1, 999
+	const unreachable, systemError, unknown = 1, 6, 999
 	code, _ := digits.Parse(r.Error)
 	switch {
 	case r.State <= protocol.Delivered:
 		return 0
-	case code > 0 && code <= other:
+	case code > 0 && code < unknown:
 		return code
 	case r.State == protocol.Expired:
 		return unreachable
+	case r.State == protocol.Unknown:
+		return unknown
 	}
-	return other
+	return systemError
 }

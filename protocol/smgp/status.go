@@ -68,3 +68,11 @@ func (dialect) StatusName(_ protocol.Kind, status uint32) string { return china.
 func (dialect) Status(_ protocol.Kind, why protocol.Refusal) uint32 {
 	return refusals.Code(why, malformed)
 }
+
+var loginFaults = protocol.LoginFaults{
+	busy: protocol.LoginPeerBusy, tooManyConnections: protocol.LoginTooMany, malformed: protocol.LoginMalformed,
+	badAddress: protocol.LoginBadAddress, badProof: protocol.LoginWrong, tooNew: protocol.LoginBadVersion,
+	overQuota: protocol.LoginAccountBarred, accountExpired: protocol.LoginAccountBarred,
+}
+
+func (dialect) LoginFault(status uint32) protocol.LoginFault { return loginFaults.Of(status) }

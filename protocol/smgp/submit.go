@@ -74,6 +74,9 @@ func (b *messageResp) Layout(w *wire.Walker) {
 }
 
 func (c *codec) decodeMessageResp(p *protocol.PDU) error {
+	if c.framer.ReadBareStatus(p) {
+		return nil
+	}
 	if err := c.framer.Read(&c.result); err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ func ParseDataCoding(b uint8) (text.Coding, text.Marks) {
 	case 0:
 		return text.GSM, text.Marks{}
 	case codingASCII:
-		return text.ASCII, text.Marks{}
+		return text.ASCIIOrGSM, text.Marks{}
 	case codingLatin1:
 		return text.Latin1, text.Marks{}
 	case codingCyrillic:
@@ -54,7 +54,8 @@ func dataCoding(s *text.Segment, alphabet Alphabet) (uint8, bool) {
 		return text.CodingByte(s.Coding, s.Marks)
 	}
 	b := [...]uint8{
-		text.ASCII: codingASCII, text.Latin1: codingLatin1, text.Cyrillic: codingCyrillic, text.Hebrew: codingHebrew,
+		text.ASCII: codingASCII, text.ASCIIOrGSM: codingASCII, text.Latin1: codingLatin1,
+		text.Cyrillic: codingCyrillic, text.Hebrew: codingHebrew,
 	}[s.Coding]
 	return b, b != 0 && s.Marks.Class == text.NoClass && s.Marks.Scheme == 0
 }
@@ -73,8 +74,8 @@ func (m *message) userData(known *knownTLVs) []byte {
 
 // readContent fills s, using and returning scratch. It cannot fail: content
 // that makes no sense is kept whole as Binary.
-func (m *message) readContent(known *knownTLVs, alphabet Alphabet, s *text.Segment, scratch []byte) []byte {
-	data := m.userData(known)
+func (m *message) readContent(known *knownTLVs, options *Options, s *text.Segment, scratch []byte) []byte {
+	data, alphabet := m.userData(known), options.Alphabet
 	s.Body, s.Concat = data, known.sar()
 	s.Coding, s.Marks = ParseDataCoding(m.dataCoding)
 	s.Marks.PID = m.protocolID
@@ -93,6 +94,12 @@ func (m *message) readContent(known *knownTLVs, alphabet Alphabet, s *text.Segme
 	if start := len(scratch); s.Coding == text.GSM && alphabet == GSMPacked {
 		scratch = text.Unpack(scratch, s.Body, len(data)-len(s.Body))
 		s.Body = since(scratch, start)
+	}
+	if s.Coding == text.ASCIIOrGSM {
+		s.Coding = options.Coding1.coding()
+	}
+	if s.Concat.Total <= 1 { // A part waits for the others.
+		s.Coding = s.Coding.Resolve(s.Body)
 	}
 	if start := len(scratch); len(known.destinationPort) == 2 && len(s.Header) == 0 {
 		scratch = known.appendPorts(scratch)

@@ -109,7 +109,7 @@ func describeTLVs(w *wire.Walker, fields *wire.Fields) {
 // describeText adds readable content, taking data_coding 0 as unpacked GSM.
 func describeText(b body, rest tlvs, fields *wire.Fields) {
 	m, hasContent := b.(interface {
-		readContent(*knownTLVs, Alphabet, *text.Segment, []byte) []byte
+		readContent(*knownTLVs, *Options, *text.Segment, []byte) []byte
 	})
 	if !hasContent {
 		return
@@ -117,7 +117,7 @@ func describeText(b body, rest tlvs, fields *wire.Fields) {
 	var known knownTLVs
 	var segment text.Segment
 	known.read(rest)
-	m.readContent(&known, GSM, &segment, nil)
+	m.readContent(&known, newOptions(), &segment, nil)
 	if content, _ := text.Join([]text.Segment{segment}); !content.Binary && content.Body != "" {
 		fields.Text("text", []byte(content.Body))
 	}

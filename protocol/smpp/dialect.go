@@ -19,7 +19,7 @@ func (dialect) Family() string { return "smpp" }
 
 func (dialect) Traits() protocol.Traits {
 	return protocol.Traits{
-		Probes: true, Queries: true, PartialSubmit: true, Modes: true,
+		Probes: true, Queries: true, PartialSubmit: true, Modes: true, Window: 10,
 		MaxName: maxName, MaxPassword: maxPassword, MaxSender: addressSize - 1,
 	}
 }

@@ -25,6 +25,7 @@ type Options struct {
 	DestinationNPI *uint8 `yaml:"destination_npi"`
 
 	Alphabet     Alphabet     `yaml:"alphabet"`
+	Coding1      Coding1      `yaml:"coding_1"`
 	LongMessages LongMessages `yaml:"long_messages"`
 	// TLVs are added to every submit and reply that we send.
 	TLVs []TLV `yaml:"tlvs"`
@@ -132,6 +133,27 @@ func (a *Alphabet) UnmarshalText(name []byte) error {
 
 func (a Alphabet) coding() text.Coding {
 	return [...]text.Coding{text.GSM, text.GSM, text.Latin1, text.ASCII}[a]
+}
+
+// Coding1 is how data_coding 1 is read. The standard says ASCII, and some libraries write GSM.
+type Coding1 uint8
+
+// Coding1Auto goes by the octets of each message.
+const (
+	Coding1Auto Coding1 = iota
+	Coding1ASCII
+	Coding1GSM
+)
+
+func (c Coding1) String() string { return [...]string{"auto", "ascii", "gsm"}[c] }
+
+// UnmarshalText reads a reading's name.
+func (c *Coding1) UnmarshalText(name []byte) error {
+	return choose(c, name, Coding1Auto, Coding1ASCII, Coding1GSM)
+}
+
+func (c Coding1) coding() text.Coding {
+	return [...]text.Coding{text.ASCIIOrGSM, text.ASCII, text.GSM}[c]
 }
 
 // LongMessages is how we send content that needs several parts.

@@ -49,6 +49,7 @@ func decodeQueryResponse(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	p.Report.Word = stateWord(p, p.Report.State)
 	p.Report.Error = errorText(p, uint16(r.errorCode))
 	p.Report.Done, _ = ParseTime(r.finalDate, now)
+	p.Report.Zoned = len(r.finalDate) == timeLen
 }
 
 func (c *codec) writeQueryResponse(w *wire.Walker, p *protocol.PDU) {

@@ -1,6 +1,7 @@
 package smpp
 
 import (
+	"bytes"
 	"encoding/binary"
 	"time"
 
@@ -9,7 +10,11 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol/wire"
 )
 
-const networkGSM = 3
+const (
+	networkGSM = 3
+	// gsmUnderscore is the one character of ids and keys that GSM codes unlike ASCII.
+	gsmUnderscore = 0x11
+)
 
 // decodeReceipt takes what the TLVs say, and fills their gaps from the text.
 func (c *codec) decodeReceipt(w *wire.Walker, m *message, known *knownTLVs, p *protocol.PDU, now time.Time) {
@@ -40,6 +45,9 @@ func (c *codec) decodeReceipt(w *wire.Walker, m *message, known *knownTLVs, p *p
 func (c *codec) readReceiptText(said *receiptText, m *message, data []byte, p *protocol.PDU) {
 	if m.esmClass&esmUDH != 0 && len(data) > 0 && data[0] < ' ' && int(data[0]) < len(data) && !beginsAsUCS2(data) {
 		data = data[1+data[0]:]
+	}
+	if c.options.Alphabet != GSMPacked && bytes.IndexByte(data, gsmUnderscore) >= 0 {
+		data = bytes.ReplaceAll(data, []byte{gsmUnderscore}, []byte("_"))
 	}
 	start := len(p.Scratch)
 	if beginsAsUCS2(data) {

@@ -90,7 +90,7 @@ func TestOurReceiptHasTextAndTLVsAndRunsBackwards(t *testing.T) {
 	assert.Equal(t, message{
 		source: address{1, 1, []byte("447700900123")}, destination: address{5, 0, []byte("Acme")}, esmClass: 4,
 		serviceType: []byte{}, schedule: []byte{}, validity: []byte{},
-		shortMessage: []byte("id:69b57a0c00100001 sub:001 dlvrd:000 submit date:2603141508 done date:2603141509 stat:UNDELIV err:0032 text:"),
+		shortMessage: []byte("id:69b57a0c00100001 sub:001 dlvrd:000 submit date:2603141508 done date:2603141509 stat:UNDELIV err:032 text:"),
 	}, m)
 	assert.Equal(t, knownTLVs{receiptedID: []byte("69b57a0c00100001\x00"), state: []byte{5}, network: []byte{3, 0, 32}}, known)
 

@@ -5,11 +5,13 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/internal/digits"
 )
 
 const (
-	maxWord  = 7
-	maxError = 16
+	maxWord = 7
+	// otherError stands for a code that three digits cannot hold.
+	otherError = 999
 )
 
 // receiptText holds the values of "id:… submit date:… done date:… stat:… err:…".
@@ -102,8 +104,17 @@ func appendReceiptText(dst, id []byte, r *protocol.Report, now time.Time) []byte
 	dst = appendDate(append(dst, " submit date:"...), orNow(r.Submitted, now))
 	dst = appendDate(append(dst, " done date:"...), orNow(r.Done, now))
 	dst = appendToken(append(dst, " stat:"...), r.Word, maxWord, r.State.String())
-	dst = appendToken(append(dst, " err:"...), r.Error, maxError, "000")
+	dst = AppendErr(append(dst, " err:"...), r.Error)
 	return append(dst, " text:"...)
+}
+
+// AppendErr writes an error code as the three digits of a receipt's err.
+func AppendErr(dst, code []byte) []byte {
+	n, numeric := digits.Parse(code)
+	if len(code) > 0 && !numeric {
+		n = otherError
+	}
+	return digits.Append(dst, min(n, otherError), 3)
 }
 
 func appendToken(dst, token []byte, limit int, otherwise string) []byte {

@@ -151,3 +151,12 @@ func (dialect) Status(request protocol.Kind, why protocol.Refusal) uint32 {
 	}
 	return statusBadFrame
 }
+
+var loginFaults = protocol.LoginFaults{
+	statusBindFailed: protocol.LoginWrongOrTooMany, 0x0E: protocol.LoginWrong, 0x0F: protocol.LoginWrong,
+	0x05: protocol.LoginDuplicate, 0x08: protocol.LoginPeerBusy, 0x58: protocol.LoginPeerBusy,
+	statusBadFrame: protocol.LoginMalformed, 0x53: protocol.LoginMalformed,
+	statusBadCommand: protocol.LoginBadVersion, statusProhibited: protocol.LoginAccountBarred,
+}
+
+func (dialect) LoginFault(status uint32) protocol.LoginFault { return loginFaults.Of(status) }

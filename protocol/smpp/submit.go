@@ -96,7 +96,7 @@ func (c *codec) decodeMessage(w *wire.Walker, m *message, p *protocol.PDU, now t
 		}
 		p.Message.Service, p.Message.Priority = m.serviceType, min(m.priority, maxPriority)
 		p.Message.Receipt = wishes[m.registeredDelivery&wishMask]
-		p.Scratch = m.readContent(&known, c.options.Alphabet, &p.Message.Segment, p.Scratch)
+		p.Scratch = m.readContent(&known, c.options, &p.Message.Segment, p.Scratch)
 		if p.Kind == protocol.Submit {
 			m.readTimes(w, p, now)
 		}

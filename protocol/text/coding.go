@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-var codingNames = [...]string{"gsm", "ascii", "latin1", "ucs2", "gb18030", "binary", "cyrillic", "hebrew"}
+var codingNames = [...]string{"gsm", "ascii", "latin1", "ucs2", "gb18030", "binary", "cyrillic", "hebrew", "ascii-or-gsm"}
 
 func (c Coding) String() string { return codingNames[c] }
 
@@ -96,6 +96,20 @@ func (c Coding) appendText(dst []byte, s string) []byte {
 		}
 	}
 	return dst
+}
+
+// Resolve returns the coding in which to read a whole message. ASCIIOrGSM is GSM if
+// it has a control octet other than CR, LF and tab, as those are letters in GSM.
+func (c Coding) Resolve(coded []byte) Coding {
+	if c != ASCIIOrGSM {
+		return c
+	}
+	if bytes.ContainsFunc(coded, func(r rune) bool { return (r < ' ' || r == 0x7F) && r != '\r' && r != '\n' && r != '\t' }) {
+		if _, readable := appendFromGSM(nil, coded); readable {
+			return GSM
+		}
+	}
+	return ASCII
 }
 
 // isUTF8 reports whether coded text reads the same as UTF-8.

@@ -23,6 +23,7 @@ func Join(segments []Segment) (Content, error) {
 			n++
 		}
 		coded := bodies(rest[:n])
+		coding = coding.Resolve(coded)
 		if n == len(segments) && (coding == Binary || coding.isUTF8(coded)) {
 			c.Body, c.Binary = string(coded), coding == Binary
 			return c, nil

@@ -16,6 +16,9 @@ const (
 	Binary
 	Cyrillic
 	Hebrew
+	// ASCIIOrGSM is only read: its sender says ASCII, and may have written GSM. The
+	// octets of the whole message decide; see Resolve.
+	ASCIIOrGSM
 )
 
 // Class is the GSM message class, shifted by one so that zero is none.

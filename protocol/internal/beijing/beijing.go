@@ -4,6 +4,9 @@ package beijing
 
 import "time"
 
+// Offset is how far the clock is ahead of UTC.
+const Offset = offset * time.Second
+
 const offset = 8 * 60 * 60
 
 // Stamp is a time without a year, as the decimal number MMDDHHMMSS.

@@ -13,9 +13,12 @@ import (
 type Handshake struct {
 	// Width is the size of the account field, and Gap the zeros hashed after it.
 	Width, Gap int
+	// Usual is the hash that most of the protocol's servers want.
+	Usual AccountHash
 
 	account, secret, proof []byte
 	stamp                  uint32
+	twoForms               bool
 }
 
 func (h *Handshake) clientProof(secret []byte, padded bool) []byte {
@@ -30,8 +33,19 @@ func (h *Handshake) clientProof(secret []byte, padded bool) []byte {
 // Sign returns the authenticator of a login that we send.
 func (h *Handshake) Sign(login *protocol.Credentials, stamp uint32, hash AccountHash) []byte {
 	h.account, h.secret, h.stamp = slices.Clone(login.Name), slices.Clone(login.Password), stamp
-	h.proof = h.clientProof(h.secret, hash == Padded)
+	h.twoForms = hash == EitherHash && len(h.account) < h.Width
+	padded := hash == Padded
+	if hash == EitherHash {
+		padded = (h.Usual == Padded) != login.OtherForm
+	}
+	h.proof = h.clientProof(h.secret, padded)
 	return h.proof
+}
+
+// Refine adds to a dialect's traits what the last login that we sent has settled.
+func (h *Handshake) Refine(traits protocol.Traits) protocol.Traits {
+	traits.TwoLoginForms = h.twoForms
+	return traits
 }
 
 // Account is the name in the last login, sent or received.

@@ -107,3 +107,17 @@ func (f *Framer) Stamp(request *protocol.PDU) {
 func (f *Framer) NoSuchRequest(kind protocol.Kind) error {
 	return Bad(f.Format.CommandName, "the protocol has no "+kind.String()+" request")
 }
+
+// ReadBareStatus fills p from a response whose whole body is a status of one octet
+// or four, and reports whether it is one. A submit's success needs its id as well.
+func (f *Framer) ReadBareStatus(p *protocol.PDU) bool {
+	switch body := f.walker.Bytes(); len(body) {
+	case 1:
+		p.Status = uint32(body[0])
+	case 4:
+		p.Status = binary.BigEndian.Uint32(body)
+	default:
+		return false
+	}
+	return p.Kind != protocol.Submit || p.Status != 0
+}

@@ -2,6 +2,7 @@ package china
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -19,15 +20,17 @@ func OptionsOr[T protocol.Options](options protocol.Options, defaults func() T) 
 // AccountHash says how a login name shorter than its field is hashed.
 type AccountHash uint8
 
-// Padded hashes the whole field, and Unpadded the name alone.
+// Padded hashes the whole field, and Unpadded the name alone. EitherHash lets a
+// session try one after the other.
 const (
-	Padded AccountHash = iota
+	EitherHash AccountHash = iota
+	Padded
 	Unpadded
 )
 
-// UnmarshalText reads "padded" or "unpadded".
+// UnmarshalText reads "auto", "padded" or "unpadded".
 func (h *AccountHash) UnmarshalText(name []byte) error {
-	return parseChoice(h, name, "padded", "unpadded")
+	return parseChoice(h, name, "auto", "padded", "unpadded")
 }
 
 // WideCoding is the coding of text that is not ASCII.
@@ -42,15 +45,12 @@ const (
 // UnmarshalText reads "ucs2" or "gb18030".
 func (c *WideCoding) UnmarshalText(name []byte) error { return parseChoice(c, name, "ucs2", "gb18030") }
 
-func parseChoice[T ~uint8](value *T, name []byte, zero, one string) error {
-	switch string(name) {
-	case zero:
-		*value = 0
-	case one:
-		*value = 1
-	default:
-		return fmt.Errorf("%q is neither %s nor %s", name, zero, one)
+func parseChoice[T ~uint8](value *T, name []byte, choices ...string) error {
+	i := slices.Index(choices, string(name))
+	if i < 0 {
+		return fmt.Errorf("%q is neither %s", name, strings.Join(choices, " nor "))
 	}
+	*value = T(i)
 	return nil
 }
 

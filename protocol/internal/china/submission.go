@@ -13,6 +13,8 @@ type Submission struct {
 	Recipients         [][]byte
 	ValidUntil, SendAt []byte
 	Content            Content
+	// OmitValidity has WriteSubmit leave ValidUntil empty.
+	OmitValidity bool
 }
 
 // Names are what a protocol calls the fields that may be found at fault.
@@ -49,7 +51,9 @@ func (f *Framer) WriteSubmit(s *Submission, m *protocol.Message, handset func(pr
 		f.numbers = append(f.numbers, handset(address))
 	}
 	s.Sender, s.Recipients = Bare(m.From), f.numbers
-	s.ValidUntil = f.schedule(f.Format.Names.ValidUntil, m.ValidUntil)
+	if !s.OmitValidity {
+		s.ValidUntil = f.schedule(f.Format.Names.ValidUntil, m.ValidUntil)
+	}
 	s.SendAt = f.schedule(f.Format.Names.SendAt, m.SendAt)
 	s.Content = f.Content(&m.Segment)
 }
