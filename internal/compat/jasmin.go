@@ -62,7 +62,7 @@ func (c *call) jasminRequest(req *admission.Request, form *jasminForm) *reply {
 	if r := c.logIn(form); r != nil {
 		return r
 	}
-	if len(form.values[jCustomTLVs]) > 0 {
+	if form.hasTLVs() {
 		return c.notAuthorized("Setting custom TLVs not authorized")
 	}
 	req.To, req.From = []string{string(form.values[jTo])}, string(form.values[jFrom])

@@ -2,10 +2,8 @@ package compat
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 )
 
@@ -90,7 +88,9 @@ const (
 // jasminForm is a request's fields, however they came. They point into the request.
 type jasminForm struct {
 	known, given fieldSet
-	values       [jasminFieldCount][]byte
+	// notText marks those that JSON gave as neither a string nor a number.
+	notText fieldSet
+	values  [jasminFieldCount][]byte
 	// unknown is about the first parameter that is not known, and unknownLeads says
 	// that it came before all the others.
 	unknown      *reply
@@ -102,65 +102,6 @@ func (f *jasminForm) number(field jasminField) int {
 	return n
 }
 
-// read takes the fields from a request, and checks their syntax.
-func (f *jasminForm) read(ctx *fasthttp.RequestCtx) *reply {
-	if ctx.IsPost() && string(ctx.Request.Header.ContentType()) == "application/json" {
-		if err := f.readJSON(ctx.PostBody()); err != nil {
-			return &reply{fasthttp.StatusInternalServerError, "Unknown error: " + err.Error()}
-		}
-		return f.check()
-	}
-	for _, args := range [...]*fasthttp.Args{ctx.QueryArgs(), ctx.PostArgs()} {
-		for name, value := range args.All() {
-			f.add(name, value)
-		}
-	}
-	return f.check()
-}
-
-func (f *jasminForm) readJSON(body []byte) error {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true))
-	if start, err := decoder.ReadToken(); err != nil || start.Kind() != '{' {
-		return errors.New("the body is not a JSON object")
-	}
-	for decoder.PeekKind() != '}' {
-		name, err := readScalar(decoder)
-		if err != nil {
-			return err
-		}
-		value, err := readScalar(decoder)
-		if err != nil {
-			return err
-		}
-		f.add(name, value)
-	}
-	return nil
-}
-
-// readScalar returns a string's characters, and any other value as it was written.
-func readScalar(decoder *jsontext.Decoder) ([]byte, error) {
-	value, err := decoder.ReadValue()
-	if err != nil || value.Kind() != '"' {
-		return bytes.Clone(value), err
-	}
-	return jsontext.AppendUnquote(nil, value)
-}
-
-func (f *jasminForm) add(name, value []byte) {
-	for field := range jasminFieldCount {
-		if jasminFields[field].name == string(name) && f.known.has(field) {
-			if !f.given.has(field) {
-				f.values[field] = value
-				f.given |= 1 << field
-			}
-			return
-		}
-	}
-	if f.unknown == nil {
-		f.unknown, f.unknownLeads = badRequest("Argument ["+string(name)+"] is unknown."), f.given == 0
-	}
-}
-
 func (f *jasminForm) check() *reply {
 	if f.unknownLeads {
 		return f.unknown
@@ -169,7 +110,7 @@ func (f *jasminForm) check() *reply {
 		switch rule, given := &jasminFields[field], f.given.has(field); {
 		case !given && (mandatory & f.known).has(field):
 			return badRequest("Mandatory argument [" + rule.name + "] is not found.")
-		case given && rule.valid != nil && !rule.valid(f.values[field]):
+		case given && (f.notText.has(field) || rule.valid != nil && !rule.valid(f.values[field])):
 			return f.invalid(field)
 		}
 	}

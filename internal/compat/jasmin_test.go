@@ -29,23 +29,23 @@ func uuid(t *testing.T, reply string) string {
 func TestJasminRefusals(t *testing.T) {
 	run(t, "max_parts: 1", func(t *testing.T, w *world) {
 		for query, want := range map[string]string{
-			"":                              `400 Error "Mandatory argument [to] is not found."`,
-			"x=1&to=a":                      `400 Error "Argument [x] is unknown."`,
-			"to=a&x=1":                      `400 Error "Argument [to] has an invalid value: [a]."`,
-			"to=1&coding=11":                `400 Error "Argument [coding] has an invalid value: [11]."`,
-			"to=1&x=1":                      `400 Error "Mandatory argument [username] is not found."`,
-			hi + "&x=1":                     `400 Error "Argument [x] is unknown."`,
-			hi + "&tags=a_b":                `400 Error "Argument [tags] has an invalid value: [a_b]."`,
-			hi + "&sdt=991301000000000%2B":  `400 Error "Argument [sdt] has an invalid value: [991301000000000+]."`,
-			valid:                           `400 Error "content or hex-content not present."`,
-			hi + "&hex-content=00":          `400 Error "content and hex-content cannot be used both in same request."`,
-			valid + "&hex-content=0g":       `400 Error "Invalid hex-content data: 'b'0g''"`,
-			valid + "&coding=8&content=abc": `400 Error "Argument [content] has an invalid value: [abc]."`,
-			"password=wrong&" + hi:          `403 Error "Authentication failure for username:shop"`,
-			hi + strings.Repeat("x", 160):   `400 Error "Authorization failed for user [shop] (Long content not authorized)."`,
-			hi + "&custom_tlvs={}":          `400 Error "Authorization failed for user [shop] (Setting custom TLVs not authorized)."`,
-			hi + "&from=Other":              `400 Error "Value filter failed for user [shop] (source_address filter mismatch)."`,
-			"to=447700900123&" + hi:         `412 Error "No route found"`,
+			"":                                 `400 Error "Mandatory argument [to] is not found."`,
+			"x=1&to=a":                         `400 Error "Argument [x] is unknown."`,
+			"to=a&x=1":                         `400 Error "Argument [to] has an invalid value: [a]."`,
+			"to=1&coding=11":                   `400 Error "Argument [coding] has an invalid value: [11]."`,
+			"to=1&x=1":                         `400 Error "Mandatory argument [username] is not found."`,
+			hi + "&x=1":                        `400 Error "Argument [x] is unknown."`,
+			hi + "&tags=a_b":                   `400 Error "Argument [tags] has an invalid value: [a_b]."`,
+			hi + "&sdt=991301000000000%2B":     `400 Error "Argument [sdt] has an invalid value: [991301000000000+]."`,
+			valid:                              `400 Error "content or hex-content not present."`,
+			hi + "&hex-content=00":             `400 Error "content and hex-content cannot be used both in same request."`,
+			valid + "&hex-content=0g":          `400 Error "Invalid hex-content data: 'b'0g''"`,
+			valid + "&coding=8&content=abc":    `400 Error "Argument [content] has an invalid value: [abc]."`,
+			"password=wrong&" + hi:             `403 Error "Authentication failure for username:shop"`,
+			hi + strings.Repeat("x", 160):      `400 Error "Authorization failed for user [shop] (Long content not authorized)."`,
+			hi + `&custom_tlvs={"0x1400":"v"}`: `400 Error "Authorization failed for user [shop] (Setting custom TLVs not authorized)."`,
+			hi + "&from=Other":                 `400 Error "Value filter failed for user [shop] (source_address filter mismatch)."`,
+			"to=447700900123&" + hi:            `412 Error "No route found"`,
 			hi + "&dlr-url=http://127.0.0.2/&dlr-level=1": `400 Error "Authorization failed for user [shop] (a callback may not reach`,
 		} {
 			assert.Contains(t, w.get("/send?"+query), want, query)
@@ -135,7 +135,7 @@ func TestAJasminCallbackIsRepeatedUntilAcknowledged(t *testing.T) {
 		w.hook.OnCall(acknowledge)
 		time.Sleep(time.Minute)
 		want := url.Values{
-			"own": {"a b"}, "id": {id}, "level": {"2"}, "message_status": {"UNDELIV"}, "connector": {"a"}, "id_smsc": {"AB"},
+			"own": {"a b"}, "id": {id}, "level": {"2"}, "message_status": {"UNDELIV"}, "connector": {"shortwire"}, "id_smsc": {"AB"},
 			"sub": {"001"}, "dlvrd": {"000"}, "subdate": {"0001010000"}, "donedate": {"0001010000"}, "err": {"000"}, "text": {""},
 		}
 		assert.Equal(t, []url.Values{want, want}, w.callbacks())
@@ -151,7 +151,7 @@ func TestRepliesTakeTheTenantsFormat(t *testing.T) {
 	}
 	run(t, `webhook: {format: jasmin, url: "`+hookURL+`"}`, func(t *testing.T, w *world) {
 		reply(w)
-		assert.Equal(t, "8613800138000 10690001 a \x08 \x4f\x60 4f60", w.told("from", "to", "origin-connector", "coding", "content", "binary"))
+		assert.Equal(t, "8613800138000 10690001 shortwire \x08 \x4f\x60 4f60", w.told("from", "to", "origin-connector", "coding", "content", "binary"))
 	})
 	run(t, `webhook: {format: kannel, url: "`+hookURL+`/?p=%p&C=%C&a=%a"}`, func(t *testing.T, w *world) {
 		reply(w)

@@ -3,7 +3,9 @@ package compat
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"html"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +25,8 @@ const (
 	maxAccount = 64
 	// maxService is what SMPP's service_type holds.
 	maxService = 5
+	// maxNamed keeps the list of skipped recipients within what proxies allow a header.
+	maxNamed = 50
 )
 
 var (
@@ -135,35 +139,66 @@ func (c *call) checkDLRURL(dlrURL string) *reply {
 	return nil
 }
 
-// denied reports whether a refusal is one for which Kannel skips a recipient.
-func denied(refusal *message.Refusal) bool {
+// skippable reports whether a refusal concerns one recipient only.
+func skippable(refusal *message.Refusal) bool {
 	return refusal != nil && refusal.Field == "to" && (refusal.Why == protocol.BadRecipient || refusal.Why == protocol.Forbidden)
+}
+
+// denied reports whether Kannel too would skip a recipient: one that is on a list,
+// or has a character that Kannel does not allow.
+func denied(to string, refusal *message.Refusal) bool {
+	return skippable(refusal) && (refusal.Why == protocol.Forbidden || strings.Trim(to, "0123456789+-") != "")
 }
 
 // allDenied is asked only of a request with another fault, which Kannel finds later.
 func (c *call) allDenied(to []string) bool {
-	previews := c.admission.Preview(c.tenant, &admission.Request{To: to}, c.now)
-	return !slices.ContainsFunc(previews, func(p admission.Preview) bool { return !denied(p.Refusal) })
+	for i, preview := range c.admission.Preview(c.tenant, &admission.Request{To: to}, c.now) {
+		if !denied(to[i], preview.Refusal) {
+			return false
+		}
+	}
+	return true
 }
 
-// submitAll skips recipients that are denied. One reply must do for the others, so
+// submitAll skips recipients that are denied or malformed. One reply must do for the others, so
 // all of them are accepted or none.
 func (c *call) submitAll(req *admission.Request) *reply {
 	submits := make([]ledger.Submit, 0, len(req.To))
-	for _, decision := range c.admission.Admit(nil, c.tenant, req, c.now) {
-		if decision.Refusal == nil {
+	var skipped []string
+	noneLeft := allDenied
+	for i, decision := range c.admission.Admit(nil, c.tenant, req, c.now) {
+		switch refusal := decision.Refusal; {
+		case refusal == nil:
 			submits = append(submits, ledger.Submit{Message: decision.Message})
-		} else if !denied(decision.Refusal) {
-			return kannelRefusal(decision.Refusal)
+		case !skippable(refusal):
+			return kannelRefusal(refusal)
+		default:
+			if skipped = append(skipped, req.To[i]); !denied(req.To[i], refusal) {
+				noneLeft = kannelRefusal(refusal)
+			}
 		}
 	}
+	c.nameSkipped(skipped)
 	if len(submits) == 0 {
-		return allDenied
+		return noneLeft
 	}
 	if refusal := c.store(submits); refusal != nil {
 		return kannelRefusal(refusal)
 	}
 	return accepted
+}
+
+// nameSkipped uses headers, because callers compare the body with Kannel's.
+func (c *call) nameSkipped(skipped []string) {
+	if len(skipped) == 0 {
+		return
+	}
+	named := make([]string, min(len(skipped), maxNamed))
+	for i := range named {
+		named[i] = url.QueryEscape(fmt.Sprintf("%.24s", skipped[i]))
+	}
+	c.Response.Header.Set("Shortwire-Skipped", strings.Join(named, " "))
+	c.Response.Header.Set("Shortwire-Skipped-Count", strconv.Itoa(len(skipped)))
 }
 
 // kannelRefusal uses our own words where Kannel has none.

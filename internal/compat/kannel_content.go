@@ -1,11 +1,6 @@
 package compat
 
 import (
-	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/htmlindex"
-
 	"github.com/shortwire-sms/shortwire/internal/admission"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -95,17 +90,4 @@ func (f *kannelForm) setContent(req *admission.Request, segment text.Segment) bo
 	part, err := text.Whole(content)
 	part.Concat = segment.Concat
 	return err == nil && setCoded(req, part)
-}
-
-// decode returns text as UTF-8, and whether every character could be read.
-func decode(raw []byte, charset string) (string, bool) {
-	if charset == "" || strings.EqualFold(charset, "UTF-8") {
-		return string(raw), utf8.Valid(raw)
-	}
-	encoding, err := htmlindex.Get(charset)
-	if err != nil {
-		return "", false
-	}
-	body, err := encoding.NewDecoder().String(string(raw))
-	return body, err == nil && !strings.ContainsRune(body, utf8.RuneError)
 }

@@ -94,7 +94,7 @@ func TestTheSameRequestsToKannelAndToUs(t *testing.T) {
 	theirs.address = startKannel(t, kannel.Config{
 		SMSC: theirs.carrier.Address(), Login: "up", Password: "secret", ReplyURL: theirs.replyURL(),
 	}).Address
-	ours.address = startGateway(t, ours.carrier.Address(), fmt.Sprintf("webhook: {format: kannel, url: %q}", ours.replyURL())).Config().API.Listen
+	ours.address = startGateway(t, ours.carrier.Address(), fmt.Sprintf("sees_suppliers: true, webhook: {format: kannel, url: %q}", ours.replyURL())).Config().API.Listen
 	t.Run("refusals", func(t *testing.T) { sameRefusals(t, theirs, ours) })
 	t.Run("PDUs", func(t *testing.T) { samePDUs(t, theirs, ours) })
 	t.Run("receipts", func(t *testing.T) { sameReceipts(t, theirs, ours) })
@@ -141,6 +141,19 @@ func samePDUs(t *testing.T, theirs, ours *side) {
 		{request{query: valid + "&coding=2&text=%4F%60%59%7D"}, 1},
 		{request{query: valid + "&coding=2&charset=UTF-8&text=" + strings.Repeat("%E4%BD%A0", 80)}, 2},
 		{request{query: valid + "&charset=ISO-8859-1&text=caf%E9"}, 1},
+		{request{query: valid + "&coding=2&charset=UCS-2BE&text=%4F%60%00a"}, 1},
+		{request{query: valid + "&charset=ucs-2be&text=%00h%00i"}, 1},
+		{request{query: valid + "&coding=2&charset=UCS-2LE&text=%60%4Fa%00"}, 1},
+		{request{query: valid + "&coding=2&charset=UCS-2&text=%60%4Fa%00"}, 1},
+		{request{query: valid + "&coding=2&charset=UTF-16&text=%FE%FF%4F%60"}, 1},
+		{request{query: valid + "&coding=2&charset=UTF-16&text=%60%4F"}, 1},
+		{request{query: valid + "&coding=2&charset=UTF-32BE&text=%00%00%4F%60"}, 1},
+		{request{query: valid + "&coding=2&charset=UCS-4&text=%00%00%4F%60"}, 1},
+		{request{query: valid + "&coding=2&charset=UTF8&text=%E4%BD%A0"}, 1},
+		{request{query: valid + "&coding=2&charset=CP936&text=%C4%E3"}, 1},
+		{request{query: valid + "&coding=2&charset=GB2312&text=%C4%E3"}, 1},
+		{request{query: valid + "&charset=CP850&text=caf%82"}, 1},
+		{request{query: valid + "&charset=WINDOWS-1252&text=5%80"}, 1},
 		{request{query: valid + "&udh=%06%05%04%0B%84%23%F0&text=%00%FF"}, 1},
 		{request{query: valid + "&text=hi&mclass=0&pid=64&priority=2&binfo=abc"}, 1},
 		{request{query: valid + "&text=%00a&coding=2&mclass=0"}, 1},
@@ -160,7 +173,7 @@ func samePDUs(t *testing.T, theirs, ours *side) {
 }
 
 func sameReceipts(t *testing.T, theirs, ours *side) {
-	const escapes = "d=%d&p=%p&P=%P&q=%q&F=%F&i=%i&n=%n&c=%c&C=%C&m=%m&M=%M&O=%O&u=%u&B=%B&v=%v&x=%%25%2F"
+	const escapes = "d=%d&p=%p&P=%P&q=%q&F=%F&i=%i&n=%n&c=%c&C=%C&m=%m&M=%M&O=%O&u=%u&B=%B&v=%v&D=%D&err=%#smpp#dlr_err#&x=%%25%2F"
 	for _, c := range []struct {
 		to          string
 		mask, calls int

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
@@ -81,7 +80,7 @@ func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
 	cfg := s.config.Load()
 	tenant := cfg.Tenant(event.Tenant)
 	if tenant == nil || event.Callback == "" && tenant.Webhook == nil {
-		return protocol.Retry, "the tenant has no webhook"
+		return protocol.Retry, "no_webhook: the tenant has no webhook"
 	}
 	client, target := s.guarded, event.Callback
 	if target == "" {
@@ -92,27 +91,19 @@ func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
 	style := formatOf(event, tenant)
 	request, err := style.request(ctx, target, event, tenant)
 	if err != nil {
-		return protocol.Permanent, describe(err)
+		return protocol.Permanent, "bad_url: " + withoutURL(err).Error()
 	}
 	answer, err := client.Do(request)
 	if errors.Is(err, ErrPrivateAddress) {
-		return protocol.Permanent, describe(err)
+		return protocol.Permanent, "private_address: " + withoutURL(err).Error()
 	}
 	if err != nil {
-		return protocol.Retry, describe(err)
+		return protocol.Retry, describe(err, cfg.Webhooks.Timeout)
 	}
 	defer answer.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswer)) // The status has come, and decides.
 	if !style.taken(answer.StatusCode, body) {
-		return protocol.Retry, "the endpoint answered " + answer.Status + style.lacking
+		return protocol.Retry, "http_status: the endpoint answered " + answer.Status + style.lacking
 	}
 	return protocol.Success, ""
-}
-
-// describe leaves out the URL, which may hold a secret or a message's text.
-func describe(err error) string {
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
-	return err.Error()
 }

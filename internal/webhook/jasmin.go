@@ -54,8 +54,8 @@ var jasmin = format{
 	lacking: ", not a success with the body ACK/Jasmin",
 }
 
-func jasminRequest(ctx context.Context, target string, event *message.Event, _ *config.Tenant) (*http.Request, error) {
-	fields, err := jasminFields(event)
+func jasminRequest(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error) {
+	fields, err := jasminFields(event, linkName(event, tenant))
 	if err != nil {
 		return nil, err
 	}
@@ -86,12 +86,12 @@ func jasminLevel(event *message.Event) uint16 {
 	return levelHandset
 }
 
-func jasminFields(event *message.Event) (url.Values, error) {
+func jasminFields(event *message.Event, connector string) (url.Values, error) {
 	if event.Kind == message.Reply {
-		return jasminReply(event)
+		return jasminReply(event, connector)
 	}
 	level := jasminLevel(event)
-	fields := url.Values{"id": {UUID(event.Message)}, "level": {strconv.Itoa(int(level))}, "connector": {event.Channel}}
+	fields := url.Values{"id": {UUID(event.Message)}, "level": {strconv.Itoa(int(level))}, "connector": {connector}}
 	if level == levelSubmit {
 		fields.Set("message_status", submitStatus(event))
 		return fields, nil
@@ -122,7 +122,7 @@ func submitStatus(event *message.Event) string {
 }
 
 // jasminReply gives the content as the bytes of a PDU.
-func jasminReply(event *message.Event) (url.Values, error) {
+func jasminReply(event *message.Event, connector string) (url.Values, error) {
 	segment, err := text.Whole(event.Content)
 	if err != nil {
 		return nil, err
@@ -130,7 +130,7 @@ func jasminReply(event *message.Event) (url.Values, error) {
 	coding, _ := text.CodingByte(segment.Coding, text.Marks{})
 	return url.Values{
 		"id": {UUID(event.Message)}, "from": {strings.TrimPrefix(event.From, "+")}, "to": {event.To},
-		"origin-connector": {event.Channel}, "priority": {"0"}, "coding": {string([]byte{coding})},
+		"origin-connector": {connector}, "priority": {"0"}, "coding": {string([]byte{coding})},
 		"content": {string(segment.Body)}, "binary": {hex.EncodeToString(segment.Body)},
 	}, nil
 }

@@ -76,17 +76,17 @@ const (
 // escapes gives the values for one event.
 type escapes struct {
 	*message.Event
-	pattern, login string
-	phone, ours    string
-	body           string
-	coding         int
-	words          []string
+	pattern, login, link string
+	phone, ours          string
+	body                 string
+	coding               int
+	words                []string
 	// next is the first word that %s and %S have not used.
 	next int
 }
 
 func newEscapes(pattern string, event *message.Event, tenant *config.Tenant) *escapes {
-	e := &escapes{Event: event, pattern: pattern, login: tenant.Login, next: 1}
+	e := &escapes{Event: event, pattern: pattern, login: tenant.Login, link: linkName(event, tenant), next: 1}
 	if event.Kind != message.Reply {
 		e.phone, e.ours, e.body, e.coding = event.To, event.From, kannelText(event), noCoding
 	} else if e.phone, e.ours, e.body = event.From, event.To, event.Content.Body; event.Content.Binary {
@@ -109,7 +109,7 @@ func (e *escapes) value(code string) string {
 	case "Q":
 		return withPlus(e.ours)
 	case "i":
-		return e.Channel
+		return e.link
 	case "n":
 		return e.login
 	case "t":
@@ -219,13 +219,24 @@ func (e *escapes) ofReceipt(code string) string {
 	case "#orig_msg#dlr_mask#":
 		return strconv.Itoa(int(e.Flags))
 	case "#smpp#dlr_err#":
-		return e.Report.Error
+		return e.networkError()
 	case "D":
-		data := "?orig_msg?dlr_mask=" + strconv.Itoa(int(e.Flags)) + "&"
-		if e.Report.Error != "" {
-			data += "?smpp?dlr_err=" + url.QueryEscape(e.Report.Error) + "&"
+		mask := "?orig_msg?dlr_mask=" + strconv.Itoa(int(e.Flags)) + "&"
+		if octets := e.networkError(); octets != "" {
+			return mask + "?smpp?dlr_err=" + url.QueryEscape(octets) + "&"
 		}
-		return data
+		return "?smpp_resp?" + mask
 	}
 	return ""
+}
+
+// networkError is Kannel's dlr_err: the three octets of SMPP's network_error_code.
+// Only an event that stands for a receipt has one.
+func (e *escapes) networkError() string {
+	const networkGSM = 3
+	if kind := kannelType(e.Event); kind == dlrAccepted || kind == dlrRefused {
+		return ""
+	}
+	code, _ := strconv.ParseUint(e.Report.Error, 10, 16) // Kannel too reads a word as 0.
+	return string([]byte{networkGSM, byte(code >> 8), byte(code)})
 }

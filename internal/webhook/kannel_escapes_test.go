@@ -31,10 +31,10 @@ func TestEscapesOfAReply(t *testing.T) {
 
 func TestEscapesOfAReceipt(t *testing.T) {
 	const pattern = "http://h/?%D,%#smpp#dlr_err#,%#orig_msg#dlr_mask#,%I"
-	event := &message.Event{ID: 0x0102030405060708, Flags: 31, Report: message.Report{Error: "7"}}
+	event := &message.Event{ID: 0x0102030405060708, Flags: 31, CarrierID: "1", Report: message.Report{Error: "7"}}
 	got, err := expand(pattern, newEscapes(pattern, event, &config.Tenant{}).value)
 	require.NoError(t, err)
-	assert.Equal(t, "http://h/?%3Forig_msg%3Fdlr_mask%3D31%26%3Fsmpp%3Fdlr_err%3D7%26,7,31,01020304-0000-4000-8000-000005060708", got)
+	assert.Equal(t, "http://h/?%3Forig_msg%3Fdlr_mask%3D31%26%3Fsmpp%3Fdlr_err%3D%2503%2500%2507%26,%03%00%07,31,01020304-0000-4000-8000-000005060708", got)
 }
 
 func TestExpansionIsBounded(t *testing.T) {
