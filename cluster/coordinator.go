@@ -72,7 +72,7 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (*Coordinat
 	c.background.Go(func() { keeper.run(c.ctx) })
 	c.background.Go(func() { c.run(c.ctx) })
 	if c.consul != nil {
-		c.background.Go(func() { c.consul.register(ctx, c.member) })
+		c.background.Go(func() { c.consul.register(ctx, c.member, c.noteConsulError) })
 		c.background.Go(func() { c.consul.watch(ctx) })
 	}
 	return c, nil
@@ -146,6 +146,14 @@ func (c *Coordinator) update(change func(self *Member)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	change(&c.self)
+}
+
+func (c *Coordinator) noteConsulError(err error) {
+	c.update(func(self *Member) {
+		if self.ConsulError = ""; err != nil {
+			self.ConsulError = err.Error()
+		}
+	})
 }
 
 // Drain hands all slots to other nodes, or closes them where there is no other,

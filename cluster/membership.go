@@ -2,7 +2,7 @@ package cluster
 
 import (
 	"context"
-	"slices"
+	"fmt"
 	"strconv"
 	"sync"
 	"time"
@@ -23,7 +23,9 @@ type Member struct {
 	// says why that is not the latest.
 	ConfigVersion string `json:"config_version,omitempty"`
 	ConfigError   string `json:"config_error,omitempty"`
-	Draining      bool   `json:"draining"`
+	// ConsulError says why it cannot register in Consul, or is not healthy there.
+	ConsulError string `json:"consul_error,omitempty"`
+	Draining    bool   `json:"draining"`
 	// Healthy means that it passes its checks and beats its lease.
 	Healthy bool `json:"healthy"`
 	// Leased is set by Members for another node that has a lease, and so is known
@@ -49,27 +51,36 @@ type membership struct {
 	admitted bool
 	// steadySince is when the present spell of good contact began, if there is one.
 	steadySince time.Time
+	lastFailure error
 }
 
 // register keeps the registration equal to self until ctx ends, then removes it.
-func (m *membership) register(ctx context.Context, self func() Member) {
+// After each beat it gives explain the reason why the node is not healthy in Consul, or nil.
+func (m *membership) register(ctx context.Context, self func() Member, explain func(error)) {
+	finding := trouble{log: m.log, task: "finding this node healthy in Consul"}
 	trouble := trouble{log: m.log, task: "registering in Consul"}
 	var registered Member
-	for ok := true; ok; ok = pause.For(ctx, m.beat) == nil {
+	for beats := 0; ctx.Err() == nil; _ = pause.For(ctx, m.beat) {
 		current := self()
+		current.ConsulError = "" // It is not registered, so a change in it needs no call.
 		err := m.refresh(ctx, current, current == registered)
 		trouble.note(ctx, err)
 		if registered = current; err != nil {
-			registered = Member{}
-			m.unsettle()
+			registered, beats = Member{}, 0
+			m.unsettle(err)
+		} else if beats++; beats > checkBeats {
+			// By now the agent has had time to tell the servers.
+			err = m.failure()
+			finding.note(ctx, err)
+		}
+		if ctx.Err() == nil {
+			explain(err)
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), consulTimeout)
 	defer cancel()
 	trouble.note(ctx, m.client.Agent().ServiceDeregisterOpts(m.id, new(api.QueryOptions).WithContext(ctx)))
 }
-
-func (m *membership) checkID() string { return "service:" + m.id }
 
 func (m *membership) refresh(ctx context.Context, self Member, registered bool) error {
 	ctx, cancel := context.WithTimeout(ctx, consulTimeout)
@@ -83,7 +94,7 @@ func (m *membership) refresh(ctx context.Context, self Member, registered bool) 
 				"config_version": self.ConfigVersion, "draining": strconv.FormatBool(self.Draining),
 			},
 			Check: &api.AgentServiceCheck{
-				CheckID: m.checkID(), TTL: (checkBeats * m.beat).String(),
+				CheckID: checkID(m.id), TTL: (checkBeats * m.beat).String(),
 				Status: api.HealthPassing, DeregisterCriticalServiceAfter: "10m",
 			},
 		}, api.ServiceRegisterOpts{}.WithContext(ctx))
@@ -91,49 +102,59 @@ func (m *membership) refresh(ctx context.Context, self Member, registered bool) 
 			return err
 		}
 	}
-	return m.client.Agent().UpdateTTLOpts(m.checkID(), "", api.HealthPassing, new(api.QueryOptions).WithContext(ctx))
+	return m.client.Agent().UpdateTTLOpts(checkID(m.id), "", api.HealthPassing, new(api.QueryOptions).WithContext(ctx))
 }
 
 func (m *membership) watch(ctx context.Context) {
 	trouble := trouble{log: m.log, task: "watching Consul"}
 	watch(ctx, m.beat/roundsPerBeat, func(options *api.QueryOptions) (*api.QueryMeta, error) {
 		entries, meta, err := m.client.Health().Service(m.service, "", false, options)
-		m.observe(entries)
+		if err != nil {
+			m.unsettle(err)
+		} else {
+			m.observe(mergeEntries(entries))
+		}
 		return meta, err
 	}, func(err error) { trouble.note(ctx, err) })
 }
 
-func (m *membership) observe(entries []*api.ServiceEntry) {
-	self := slices.IndexFunc(entries, func(e *api.ServiceEntry) bool { return e.Service.ID == m.id })
-	// A lapse of this node's own check says that contact was lost, not that it is ill.
-	if self < 0 || slices.ContainsFunc(entries[self].Checks, func(c *api.HealthCheck) bool {
-		return c.CheckID == m.checkID() && critical(c)
-	}) {
-		m.unsettle()
+func (m *membership) observe(listings []listing) {
+	at := indexOf(listings, m.id)
+	if at < 0 {
+		// Consul leaves out what a token may not read, and reports no error.
+		m.unsettle(fmt.Errorf("this node has registered, but Consul does not list it: cluster.token needs read on nodes and write on the service %s, "+
+			"and the agent must reach Consul's servers", m.service))
 		return
 	}
-	listed := make([]Member, len(entries))
-	for i, entry := range entries {
-		meta := entry.Service.Meta
-		listed[i] = Member{
-			ID: entry.Service.ID, Name: meta["node"], AdminURL: meta["admin_url"], ConfigVersion: meta["config_version"],
-			Draining: meta["draining"] == "true", Healthy: !slices.ContainsFunc(entry.Checks, critical),
-		}
+	self := listings[at]
+	// A lapse of this node's own check says that contact was lost, not that it is ill.
+	if self.standing == checkLapsed {
+		m.unsettle(self.failure)
+		return
+	}
+	listed := make([]Member, len(listings))
+	for i := range listings {
+		listed[i] = listings[i].Member
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.listed, m.admitted = listed, listed[self].Healthy
+	m.listed, m.admitted, m.lastFailure = listed, self.Healthy, self.failure
 	if m.steadySince.IsZero() {
 		m.steadySince = time.Now()
 	}
 }
 
-func critical(check *api.HealthCheck) bool { return check.Status == api.HealthCritical }
-
-func (m *membership) unsettle() {
+func (m *membership) unsettle(cause error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.steadySince = time.Time{}
+	m.steadySince, m.lastFailure = time.Time{}, cause
+}
+
+// failure returns why this node last failed to see itself as healthy, or nil if it did see that.
+func (m *membership) failure() error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.lastFailure
 }
 
 // verdict returns whether this node is a member, and which others fail their

@@ -19,12 +19,20 @@ type Consul struct {
 	path string
 	// raft and gossip are addresses that even a lone agent listens on.
 	raft, gossip string
+	name         string
 	settings     []string
 }
 
 // StartConsul starts an agent. Each of settings is a piece of HCL.
-func StartConsul(settings ...string) (*Consul, error) {
-	c := &Consul{settings: settings}
+func StartConsul(settings ...string) (*Consul, error) { return startConsul("local", settings...) }
+
+// StartClient starts an agent that is no server, and joins this one.
+func (c *Consul) StartClient(name string) (*Consul, error) {
+	return startConsul(name, "server = false", `data_dir = "."`, fmt.Sprintf("retry_join = [%q]", c.gossip))
+}
+
+func startConsul(name string, settings ...string) (*Consul, error) {
+	c := &Consul{name: name, settings: settings}
 	var err error
 	if c.path, err = exec.LookPath("consul"); err != nil {
 		return nil, fmt.Errorf("consul is %w", ErrNotInstalled)
@@ -43,7 +51,7 @@ func StartConsul(settings ...string) (*Consul, error) {
 
 // Start starts a stopped agent again, empty and on the same ports.
 func (c *Consul) Start() error {
-	cmd := exec.Command(c.path, "agent", "-dev", "-bind=127.0.0.1", "-client=127.0.0.1", "-node=local", "-log-level=warn",
+	cmd := exec.Command(c.path, "agent", "-dev", "-bind=127.0.0.1", "-client=127.0.0.1", "-node="+c.name, "-log-level=warn",
 		"-hcl", "disable_update_check = true", "-hcl", "connect { enabled = false }",
 		"-hcl", fmt.Sprintf("ports { http = %s, server = %s, serf_lan = %s, serf_wan = -1, dns = -1, grpc = -1 }",
 			portOf(c.address), portOf(c.raft), portOf(c.gossip)))

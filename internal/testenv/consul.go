@@ -14,3 +14,11 @@ func Consul(t testing.TB, settings ...string) *localservice.Consul {
 	adopt(t, "consul", agent, err)
 	return agent
 }
+
+// ConsulClient starts an agent that joins server, and ends with the test.
+func ConsulClient(t testing.TB, server *localservice.Consul, name string) *localservice.Consul {
+	t.Helper()
+	agent, err := server.StartClient(name)
+	adopt(t, "consul", agent, err)
+	return agent
+}
