@@ -41,7 +41,8 @@ func newStoreCopy() *cobra.Command {
 	command := &cobra.Command{
 		Use: "copy", Short: "Copy a stopped node's data into PostgreSQL", Args: noArguments,
 		Long: "Copy the embedded store in node.data_dir into the empty database that store.postgres names.\n" +
-			"Stop the node first. Its folder keeps all that it held.",
+			"Stop the node first. If the copy is cut short, run it again: no node starts on the database until it\n" +
+			"has finished. The folder keeps all that it held, but no node starts on it afterwards.",
 		RunE: func(command *cobra.Command, _ []string) error {
 			cfg, err := config.Load(path)
 			if err != nil {

@@ -42,7 +42,7 @@ func TestStoreCopy(t *testing.T) {
 	require.Error(t, copyStore(postgres.URL()), "the node still runs")
 	n.drain(t)
 	require.NoError(t, copyStore(postgres.URL()))
-	require.ErrorContains(t, copyStore(postgres.URL()), "not empty")
+	require.ErrorContains(t, copyStore(postgres.URL()), "has been copied")
 	require.NoError(t, carrier.Up())
 	require.NoError(t, carrier.SendReceipt(arrivals(t, carrier, phones[1:2])[0], testkit.Receipt{}))
 	n.start(t)

@@ -68,7 +68,8 @@ cluster: {consul: %q}
 	return os.WriteFile(filepath.Join(n.Dir, file), []byte(own+rest), 0o600)
 }
 
-func (n *Node) environment() (env []string) {
+// Environment returns Env in the form that a process takes.
+func (n *Node) Environment() (env []string) {
 	for name, value := range n.Env {
 		env = append(env, name+"="+value)
 	}
@@ -77,7 +78,7 @@ func (n *Node) environment() (env []string) {
 
 // Start starts the process, and does not wait for it to be ready.
 func (n *Node) Start() error {
-	process, err := child.StartWith(n.environment(), n.Dir, n.Binary, "serve", "--config", configFile)
+	process, err := child.StartWith(n.Environment(), n.Dir, n.Binary, "serve", "--config", configFile)
 	if err == nil {
 		n.Process = process
 	}
@@ -102,7 +103,7 @@ func (n *Node) AwaitReady(ctx context.Context) error {
 // Run runs another of the program's commands in the node's folder and environment.
 func (n *Node) Run(ctx context.Context, args ...string) (output string, err error) {
 	command := exec.CommandContext(ctx, n.Binary, args...)
-	command.Dir, command.Env = n.Dir, append(os.Environ(), n.environment()...)
+	command.Dir, command.Env = n.Dir, append(os.Environ(), n.Environment()...)
 	text, err := command.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%w: %s", err, text)

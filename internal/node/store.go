@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -21,14 +22,24 @@ const (
 
 // OpenStore opens the store that a configuration names.
 func OpenStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (store.Store, error) {
-	if cfg.Store.Postgres == "" {
-		return pebblestore.Open(cfg.Node.DataDir, pebblestore.Options{Log: log})
+	if cfg.Store.Postgres != "" {
+		return openPostgres(ctx, cfg, log)
 	}
-	return openPostgres(ctx, cfg, log)
+	if err := refuseCopiedFolder(cfg.Node.DataDir); err != nil {
+		return nil, err
+	}
+	return pebblestore.Open(cfg.Node.DataDir, pebblestore.Options{Log: log})
 }
 
 func openPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
-	return pgstore.Open(ctx, string(cfg.Store.Postgres), pgstore.Options{Node: cfg.Node.Name, Lease: cfg.Cluster.Lease, Log: log})
+	s, err := pgstore.Open(ctx, string(cfg.Store.Postgres), pgstore.Options{Node: cfg.Node.Name, Lease: cfg.Cluster.Lease, Log: log})
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseUnfinishedCopy(ctx, s); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // awaitStore waits for a server that is away, but not for one that refuses us.

@@ -26,6 +26,14 @@ func Standby(t testing.TB, primary *localservice.Postgres) *localservice.Postgre
 	return server
 }
 
+// PgBouncer starts a pooler before server that ends with the test.
+func PgBouncer(t testing.TB, server *localservice.Postgres, mode string) *localservice.PgBouncer {
+	t.Helper()
+	pooler, err := server.StartPgBouncer(mode)
+	adopt(t, "pgbouncer", pooler, err)
+	return pooler
+}
+
 // SharedPostgres is one server for those tests of a package that leave it
 // running. It starts on first use; TestMain closes it.
 type SharedPostgres struct {

@@ -117,9 +117,3 @@ func (s *Store) Swap(ctx context.Context, changes []cluster.Change) error {
 	}
 	return s.control.send(ctx, statements)
 }
-
-// SkipCodes makes later leases' codes go on from last, so that they stay clear of
-// the ids that another store has lately given.
-func (s *Store) SkipCodes(ctx context.Context, last uint16) error {
-	return s.control.exec(ctx, "SELECT setval('lease_ids', (nextval('lease_ids') / $1 + 1) * $1 + $2)", protocol.Codes, int64(last))
-}

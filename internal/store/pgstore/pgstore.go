@@ -45,6 +45,8 @@ type Store struct {
 	lease         atomic.Pointer[lease]
 	wakeups       *wakeups
 	tenants       *tenantConnections
+	// serverStart tells the server that was last connected to from the one before it.
+	serverStart atomic.Int64
 	// deadClaims counts the claims ended since the table was last vacuumed.
 	deadClaims atomic.Int64
 
@@ -79,10 +81,13 @@ func (s *Store) connect(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
+	if err := requireOwnSession(ctx, settings.ConnConfig); err != nil {
+		return err
+	}
 	if err := migrate(ctx, settings.ConnConfig); err != nil {
 		return err
 	}
-	tune(settings, s.options.Lease)
+	settings.AfterConnect = s.prepareSession
 	if s.data, err = newPool(ctx, settings, max(settings.MaxConns, dataConnections)); err != nil {
 		return err
 	}

@@ -4,8 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -35,6 +33,8 @@ func parseURL(url, process string) (*pgxpool.Config, error) {
 	}
 	conn := settings.ConnConfig
 	conn.RuntimeParams["application_name"] = process
+	conn.OnNotice = noteCancelledWait
+	settings.PingTimeout = connectTimeout
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = connectTimeout
 	}
@@ -42,35 +42,6 @@ func parseURL(url, process string) (*pgxpool.Config, error) {
 		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	return settings, nil
-}
-
-// tune sets up the sessions that carry the store's statements.
-func tune(settings *pgxpool.Config, times config.Lease) {
-	milliseconds := func(d time.Duration) string { return strconv.FormatInt(d.Milliseconds(), 10) }
-	maps.Copy(settings.ConnConfig.RuntimeParams, map[string]string{
-		"statement_timeout":                   milliseconds(statementTimeout),
-		"idle_in_transaction_session_timeout": milliseconds(max(times.Takeover, statementTimeout)),
-		"default_transaction_isolation":       "read committed",
-		// A connection lost in the middle of a pipeline must not keep its locks.
-		"tcp_keepalives_idle":     "5",
-		"tcp_keepalives_interval": "1",
-		"tcp_keepalives_count":    "5",
-		// The tables swing between empty and millions of rows faster than their
-		// statistics follow. Each statement has one good plan, through an index.
-		"plan_cache_mode":                 "force_generic_plan",
-		"enable_seqscan":                  "off",
-		"enable_bitmapscan":               "off",
-		"jit":                             "off",
-		"max_parallel_workers_per_gather": "0",
-	})
-	settings.PingTimeout = connectTimeout
-	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
-		defer cancel()
-		_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'on', false)
-			WHERE current_setting('synchronous_commit') = 'off'`)
-		return err
-	}
 }
 
 // pool gives every call a deadline and the store's errors.
@@ -98,7 +69,9 @@ func (p *pool) call(ctx context.Context, exchange func(context.Context) error) e
 
 // send runs the statements as one transaction.
 func (p *pool) send(ctx context.Context, statements *pgx.Batch) error {
-	return p.call(ctx, func(ctx context.Context) error { return p.conns.SendBatch(ctx, statements).Close() })
+	return p.call(ctx, func(ctx context.Context) error {
+		return p.conns.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return sendOn(ctx, conn.Conn(), statements) })
+	})
 }
 
 func (p *pool) exec(ctx context.Context, sql string, args ...any) error {
@@ -131,15 +104,21 @@ const (
 	diskFull           = "53100"
 	tooManyConnections = "53300"
 	readOnly           = "25006"
+	// poolerRefusal is PgBouncer's code for every error, a wrong password included.
+	poolerRefusal = "08P01"
 	// operatorIntervention is the class of a server that is starting or stopping.
 	operatorIntervention = "57"
 )
+
+// poolerOutages are in the messages with which PgBouncer says that it has no server to give.
+var poolerOutages = []string{"cannot connect", "server login has been failing", "server conn crashed", "no more connections", "_timeout"}
 
 // Away reports whether an error of Open means only that no server takes
 // connections and writes just now.
 func Away(err error) bool {
 	if refusal, answered := errors.AsType[*pgconn.PgError](err); answered {
-		return strings.HasPrefix(refusal.Code, operatorIntervention) || refusal.Code == tooManyConnections
+		return strings.HasPrefix(refusal.Code, operatorIntervention) || refusal.Code == tooManyConnections ||
+			refusal.Code == poolerRefusal && slices.ContainsFunc(poolerOutages, func(words string) bool { return strings.Contains(refusal.Message, words) })
 	}
 	_, failed := errors.AsType[*pgconn.ConnectError](err)
 	return failed
@@ -149,6 +128,9 @@ func Away(err error) bool {
 // may have gone, it drops the other connections too, rather than let each fail
 // a call of its own.
 func (p *pool) explain(err error) error {
+	if errors.Is(err, store.ErrConflict) {
+		return err
+	}
 	refusal, answered := errors.AsType[*pgconn.PgError](err)
 	if answered && refusal.SeverityUnlocalized == "ERROR" && refusal.Code != readOnly {
 		switch refusal.Code {

@@ -25,6 +25,9 @@ func TestAwayIsOnlyWhatWaitingMends(t *testing.T) {
 	for code, away := range map[string]bool{startingUp: true, tooManyConnections: true, wrongPassword: false, noSuchDatabase: false} {
 		require.Equal(t, away, Away(&pgconn.PgError{Code: code}), code)
 	}
+	for message, away := range map[string]bool{"client_login_timeout (server down)": true, "password authentication failed": false} {
+		require.Equal(t, away, Away(&pgconn.PgError{Code: poolerRefusal, Message: message}), message)
+	}
 }
 
 func TestSynchronousCommitIsNeverOff(t *testing.T) {
@@ -52,6 +55,17 @@ func TestItRecoversFromARestart(t *testing.T) {
 		return store.Write(t.Context(), a, created(next, 1, queued("q"))) == nil && len(b.Wakeups()) > 0
 	}, patience, poll)
 	require.Equal(t, claimed, read(t, a, base)[0].Place)
+}
+
+func TestWhatWasReadFromOneServerIsNotConfirmedByTheNext(t *testing.T) {
+	t.Parallel()
+	server := testenv.Postgres(t)
+	s := open(t, server.URL())
+	tx := begin(t, s)
+	server.Stop()
+	require.NoError(t, server.Start())
+	require.Eventually(t, func() bool { return store.Write(t.Context(), s, new(store.Batch)) == nil }, patience, poll)
+	require.ErrorIs(t, tx.Commit(new(store.Batch)), store.ErrConflict)
 }
 
 func TestPromotingAStandbyUnderLoadLosesNothing(t *testing.T) {

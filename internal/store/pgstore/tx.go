@@ -19,13 +19,15 @@ type tx struct {
 	store *Store
 	// lease is fixed at the start, so that a transaction never spans two.
 	lease *lease
-	conn  *pgxpool.Conn
-	ended bool
+	// serverStart is too, since what was read from a primary may be missing from its successor.
+	serverStart int64
+	conn        *pgxpool.Conn
+	ended       bool
 }
 
 // Begin implements store.Store.
 func (s *Store) Begin(ctx context.Context) store.Tx {
-	return &tx{ctx: ctx, store: s, lease: s.lease.Load()}
+	return &tx{ctx: ctx, store: s, lease: s.lease.Load(), serverStart: s.serverStart.Load()}
 }
 
 const lockRows = ` FOR UPDATE SKIP LOCKED`
@@ -97,17 +99,21 @@ func (t *tx) send(statements *pgx.Batch) error {
 				return err
 			}
 		}
-		return t.conn.SendBatch(ctx, statements).Close()
+		if t.store.serverStart.Load() != t.serverStart {
+			return store.ErrConflict
+		}
+		return sendOn(ctx, t.conn.Conn(), statements)
 	})
 }
 
 // Commit locks in one order everywhere: the lease, records, entries, counters and
 // queues, each sorted. A deadlock that still arises is reported as a conflict.
+//
+// An empty batch is committed too. A commit whose wait for the standby was cut short
+// can be read all the same; the lock on the lease is logged after it, so the standby
+// cannot confirm this one without that.
 func (t *tx) Commit(batch *store.Batch) error {
 	defer t.Abort()
-	if batch.Empty() && !t.ended {
-		return nil
-	}
 	records, err := sortRecords(batch.Records)
 	if err != nil {
 		return err

@@ -86,7 +86,10 @@ func (s *Store) subscribe(ctx context.Context) (*pgx.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := conn.Exec(ctx, "LISTEN shortwire"); err != nil {
+	if err = s.prepareSession(ctx, conn); err == nil {
+		_, err = conn.Exec(ctx, "LISTEN shortwire")
+	}
+	if err != nil {
 		conn.Close(ctx)
 		return nil, err
 	}
