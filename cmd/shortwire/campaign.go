@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func newCampaign() *cobra.Command {
-	group := newGroup("campaign", "Follow and control the campaigns that send --file starts")
+	group := newGroup("campaign", "Follow and control campaigns")
 	connect := tenantFlags(group)
 	group.AddCommand(
 		newCampaignList(connect),
@@ -24,8 +25,9 @@ func newCampaign() *cobra.Command {
 }
 
 func newCampaignList(connect func() (*client.Client, error)) *cobra.Command {
-	return &cobra.Command{
-		Use: "list", Short: "List the tenant's campaigns", Args: noArguments,
+	var state, search string
+	list := &cobra.Command{
+		Use: "list", Short: "List the tenant's campaigns, running and paused ones first", Args: noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			api, err := connect()
 			if err != nil {
@@ -35,9 +37,14 @@ func newCampaignList(connect func() (*client.Client, error)) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			filter := view.NewCampaignFilter(state, search)
+			campaigns = slices.DeleteFunc(campaigns, func(c view.Campaign) bool { return !filter.Matches(&c) })
 			return output(command).Print(campaigns, printout.Campaigns(campaigns...))
 		},
 	}
+	choiceFlag(list, &state, "state", "", "only those in this state", view.CampaignStates)
+	list.Flags().StringVar(&search, "search", "", "only those whose id or name contains this `text`")
+	return list
 }
 
 type campaignAction func(*client.Client, context.Context, string) (view.Campaign, error)

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -10,13 +11,14 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/printout"
 	"github.com/shortwire-sms/shortwire/internal/routing"
+	"github.com/shortwire-sms/shortwire/internal/search"
 )
 
 func newRoute() *cobra.Command {
 	command := &cobra.Command{
 		Use: "route --to NUMBER", Short: "Explain where a message would go, and why", Args: noArguments,
-		Long: "Explain where a message would go, and why. It asks a running node or, with --config, reads only\n" +
-			"that file, which knows of no ported numbers, overrides or measured delivery.",
+		Long: "Explain whether a message would leave, wait or be refused, and why. It asks a running node or, with\n" +
+			"--config, reads only that file, which knows of no lists, overrides, outages or measured delivery.",
 	}
 	var question routing.Question
 	admin, flags := adminFlags(command), command.Flags()
@@ -24,10 +26,14 @@ func newRoute() *cobra.Command {
 	flags.StringVar(&question.To, "to", "", "the recipient's `number`")
 	flags.StringVar(&question.Tenant, "tenant", "", "the tenant's `name`")
 	flags.StringVar(&question.From, "from", "", "the `sender` (default: the tenant's)")
+	flags.StringVar(&question.Text, "text", "", "the `text`, to check it too")
+	flags.StringVar(&question.Campaign, "campaign", "", "the campaign's `id`")
 	choiceFlag(command, &question.Class, "class", "", "the class, if not the tenant's", classNames)
 	cobra.CheckErr(command.MarkFlagRequired("to"))
 	command.MarkFlagsMutuallyExclusive("config", "admin")
 	explain := func(ctx context.Context) (routing.Explanation, error) {
+		// In a URL's query a leading space could be taken for a plus.
+		question.To, question.Tenant = search.Trim(question.To), search.Trim(question.Tenant)
 		if *path == "" {
 			return admin().Route(ctx, question)
 		}
@@ -35,15 +41,15 @@ func newRoute() *cobra.Command {
 		if err != nil {
 			return routing.Explanation{}, err
 		}
-		return core.Explain(ctx, cfg, question)
+		return core.ExplainOffline(ctx, cfg, question)
 	}
 	command.RunE = func(*cobra.Command, []string) error {
 		explanation, err := explain(command.Context())
 		if err != nil {
 			return err
 		}
-		if explanation.Route == nil {
-			err = errors.New("no route matches")
+		if explanation.Refusal != nil {
+			err = fmt.Errorf("the message would be refused with %s", explanation.Refusal.Code)
 		}
 		return errors.Join(output(command).Print(explanation, printout.Route(&explanation)), err)
 	}

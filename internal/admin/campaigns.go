@@ -1,21 +1,21 @@
 package admin
 
 import (
-	"context"
-
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
+func (s *Server) allCampaigns() view.Campaigns {
+	return view.Campaigns{Catalog: s.Core.Catalog, Store: s.Core.Store}
+}
+
 func (c *call) campaigns() error {
-	list := ofTenant(c, c.Core.Catalog.Campaigns)
-	return answerPage(c, func(ctx context.Context, query catalog.Query) (catalog.Page[view.Campaign], error) {
-		page, err := list(ctx, query)
-		if err != nil {
-			return catalog.Page[view.Campaign]{}, err
-		}
-		return view.CountCampaigns(ctx, c.Core.Store, page)
-	})
+	query := c.params.Campaigns()
+	query.Tenant = c.params.String("tenant")
+	if err := c.checked(); err != nil {
+		return err
+	}
+	return c.answerUnless(c.allCampaigns().List(c.ctx, query))
 }
 
 func setCampaign(state catalog.CampaignState) func(*call) error {
@@ -27,7 +27,7 @@ func setCampaign(state catalog.CampaignState) func(*call) error {
 		if err := c.decode(&request); err != nil {
 			return err
 		}
-		changed, err := c.Core.Catalog.SetCampaignState(c.ctx, c.caller.Name, request.Tenant, request.ID, state)
+		changed, err := c.allCampaigns().SetState(c.ctx, c.caller.Name, request.Tenant, request.ID, state)
 		return c.answerUnless(changed, missing(err, "the tenant %.100q has no campaign %.100q", request.Tenant, request.ID))
 	}
 }

@@ -18,6 +18,7 @@ type event struct {
 	Message   protocol.ID `json:"message"`
 	CreatedAt time.Time   `json:"created_at"`
 	Failures  int         `json:"failures"`
+	Cause     string      `json:"cause,omitzero"`
 	LastError string      `json:"last_error"`
 }
 
@@ -29,8 +30,9 @@ func (c *call) events() error {
 	events, err := c.Core.Ledger.SetAside(c.ctx, tenant, after, limit)
 	var page catalog.Page[event]
 	for _, e := range events {
-		c.mask(&e.LastError)
-		page.Items = append(page.Items, event{e.ID, e.Tenant, view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, e.LastError})
+		cause, sentence := splitFailure(e.LastError)
+		c.mask(&sentence)
+		page.Items = append(page.Items, event{e.ID, e.Tenant, view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, cause, sentence})
 	}
 	if len(events) == limit {
 		page.Next = events[limit-1].ID.String()

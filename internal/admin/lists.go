@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
-	"github.com/shortwire-sms/shortwire/internal/phone"
-	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
 // list returns the list that the path and the query's tenant name.
@@ -38,29 +37,34 @@ func (c *call) listed() error {
 			return c.Core.Catalog.Numbers(ctx, list, q)
 		})
 	}
+	tenant := c.params.String("tenant")
 	return c.answerUnless(struct {
 		Number string `json:"number"`
 		Listed bool   `json:"listed"`
-	}{number, c.Core.Catalog.Has(list, number)}, c.checked())
+		// Everywhere is set when a tenant's block list is asked, and every tenant's has the number.
+		Everywhere bool `json:"everywhere,omitzero"`
+	}{
+		number, c.Core.Catalog.Has(list, number),
+		tenant != "" && list == catalog.BlockList(tenant) && c.Core.Catalog.Has(catalog.BlockList(""), number),
+	}, c.checked())
 }
 
-func (c *call) addNumbers() error {
-	return c.changeList(true, func(list catalog.List, carrier phone.Carrier, numbers []string) error {
-		if list == catalog.Ported() {
-			return c.Core.Catalog.Port(c.unstoppable(), c.caller.Name, carrier, numbers)
-		}
-		return c.Core.Catalog.Add(c.unstoppable(), c.caller.Name, list, numbers)
-	})
+// listChange accounts for every line of a body of numbers.
+type listChange struct {
+	// Applied counts the numbers that changed, and Unchanged those that were so already.
+	Applied   int `json:"applied"`
+	Unchanged int `json:"unchanged"`
+	// StillBlocked counts the numbers of a removal that another block list has.
+	StillBlocked int `json:"still_blocked"`
+	leftOut
 }
 
-func (c *call) removeNumbers() error {
-	return c.changeList(false, func(list catalog.List, _ phone.Carrier, numbers []string) error {
-		return c.Core.Catalog.Remove(c.unstoppable(), c.caller.Name, list, numbers)
-	})
-}
+func (c *call) addNumbers() error { return c.changeList(false) }
+
+func (c *call) removeNumbers() error { return c.changeList(true) }
 
 // changeList reads the whole body before it changes anything.
-func (c *call) changeList(adding bool, change func(catalog.List, phone.Carrier, []string) error) error {
+func (c *call) changeList(remove bool) error {
 	list, err := c.list()
 	if err != nil {
 		return err
@@ -69,30 +73,50 @@ func (c *call) changeList(adding bool, change func(catalog.List, phone.Carrier, 
 	if err := c.checked(); err != nil {
 		return err
 	}
-	file, err := c.readNumbers(form, adding && list == catalog.Ported())
-	if err != nil {
+	file := &numberFile{read: c.Core.Admission.ListedNumber, withCarrier: !remove && list == catalog.Ported()}
+	if remove {
+		file.read = c.Core.Admission.Number // A number of a wrong length may be on the list already.
+	}
+	if err := c.readNumbers(file, form); err != nil {
 		return err
 	}
 	if file.BadCount > 0 && !skipBad {
-		return c.refuseLines(file.badLines)
+		return refuseLines(file.badLines)
 	}
+	change := listChange{leftOut: file.leftOut}
 	for carrier, numbers := range file.byCarrier() {
-		if err := change(list, carrier, numbers); err != nil {
+		edit := catalog.ListEdit{List: list, Numbers: numbers, Remove: remove, Carrier: carrier}
+		changed, err := c.Core.Catalog.Edit(c.unstoppable(), c.caller.Name, edit)
+		if err != nil {
 			return fmt.Errorf("some of the numbers may have been applied, so send them all again: %w", err)
 		}
+		change.Applied, change.Unchanged = change.Applied+changed, change.Unchanged+len(numbers)-changed
+		if tenant := c.params.String("tenant"); remove && list == catalog.BlockList(tenant) {
+			change.StillBlocked += c.countBlocked(tenant, numbers)
+		}
 	}
-	return c.answer(struct {
-		Applied int `json:"applied"`
-		badLines
-	}{len(file.carriers), file.badLines})
+	return c.answer(change)
 }
 
-func (c *call) refuseLines(bad badLines) error {
+// countBlocked counts the numbers that a tenant may not write to; for "", that some tenant may not.
+func (c *call) countBlocked(tenant string, numbers []string) (blocked int) {
+	var lists []*catalog.Tenant
+	for i := range c.config.Tenants {
+		if name := c.config.Tenants[i].Name; !excludes(tenant, name) {
+			lists = append(lists, c.Core.Catalog.Tenant(name))
+		}
+	}
+	for _, number := range numbers {
+		if slices.ContainsFunc(lists, func(t *catalog.Tenant) bool { return t.Blocks(number) }) {
+			blocked++
+		}
+	}
+	return blocked
+}
+
+func refuseLines(bad badLines) error {
 	first := bad.Bad[0]
 	p := problem(http.StatusUnprocessableEntity, "bad_lines", "", "nothing was applied; bad lines: %d, of which the first is line %d: %s",
 		bad.BadCount, first.Line, first.Error)
-	return c.write(p.Status, view.ProblemType, struct {
-		view.Problem
-		badLines
-	}{*p, bad})
+	return &detailedProblem{Problem: *p, BadCount: bad.BadCount, Bad: bad.Bad}
 }

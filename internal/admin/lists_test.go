@@ -82,7 +82,7 @@ func TestABadLineStopsAllUnlessItIsSkipped(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
 		assert.Contains(t, refused(t, w.as("operator", "POST /admin/lists/blocked/add", body), http.StatusUnprocessableEntity, "bad_lines"), "line 2")
 		assert.Empty(t, w.listed("blocked"))
-		assert.Contains(t, string(w.do("POST /admin/lists/blocked/add?skip_bad=true", body).Body), `"applied":1,"bad_count":1`)
+		assert.Regexp(t, `"applied":1,.*"bad_count":1,`, string(w.do("POST /admin/lists/blocked/add?skip_bad=true", body).Body))
 		assert.Equal(t, []string{phone}, w.listed("blocked"))
 	})
 }

@@ -1,7 +1,10 @@
 package admin
 
 import (
-	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/search"
 	"github.com/shortwire-sms/shortwire/internal/view"
@@ -11,13 +14,15 @@ import (
 // shownMessage is a message as operators see it.
 type shownMessage struct {
 	view.Message
-	Route    string `json:"route,omitzero"`
+	Route string `json:"route,omitzero"`
+	// Cause is why it ended badly, or is held.
+	Cause    string `json:"cause,omitzero"`
 	Timeline []step `json:"timeline,omitzero"`
 }
 
 // show leaves out the content unless it is revealed, and masks numbers for a viewer.
 func (c *call) show(m *message.Message, revealed bool) shownMessage {
-	shown := shownMessage{Message: view.OfMessage(m), Route: m.Route}
+	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: m.Route, Cause: causeOfReason(m)}
 	if !revealed {
 		shown.Content = view.Content{}
 	}
@@ -29,15 +34,7 @@ func (c *call) show(m *message.Message, revealed bool) shownMessage {
 	return shown
 }
 
-func (c *call) showAll(messages []*message.Message, next protocol.ID) (page catalog.Page[shownMessage]) {
-	for _, m := range messages {
-		page.Items = append(page.Items, c.show(m, false))
-	}
-	if next != 0 {
-		page.Next = next.String()
-	}
-	return page
-}
+func (c *call) showListed(m *message.Message) shownMessage { return c.show(m, false) }
 
 func (c *call) messages() error {
 	query := c.params.Search(c.Core.Admission.Number)
@@ -46,11 +43,11 @@ func (c *call) messages() error {
 		return err
 	}
 	found, err := search.Find(c.ctx, c.Core.Store, c.Core.Ledger, query)
-	return c.answerUnless(c.showAll(found.Messages, found.Next), err)
+	return c.answerUnless(view.OfFound(found, c.showListed), err)
 }
 
 func (c *call) message() error {
-	id, err := protocol.ParseID(c.r.PathValue("id"))
+	id, err := protocol.ParseID(search.Trim(c.r.PathValue("id")))
 	if err != nil {
 		return notFound("id", "%v", err)
 	}
@@ -58,10 +55,42 @@ func (c *call) message() error {
 	if err != nil {
 		return missing(err, "there is no message %s", id)
 	}
+	hold, err := c.presentHold(m)
+	if err != nil {
+		return err
+	}
 	revealed, err := c.reveal("message.reveal", m.ID.String())
 	shown := c.show(m, revealed)
-	shown.Timeline = timelineOf(&shown.Message)
+	if shown.Timeline = timelineOf(m, hold); hold != nil {
+		shown.Cause = causeOfHold(hold)
+	}
+	if m.Done != 0 {
+		c.mask(&shown.Timeline[len(shown.Timeline)-1].Detail)
+	}
 	return c.answerUnless(shown, err)
+}
+
+// presentHold finds a hold that stops a message's whole queue, and so has left no mark on the message yet.
+func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
+	switch {
+	case m.Status != message.Queued:
+		return nil, nil
+	case c.config.Tenant(m.Tenant) == nil:
+		return &message.Setback{Kind: message.Hold, Code: tenantRemoved, At: message.At(time.Now())}, nil
+	case m.Class != config.Marketing:
+		return nil, nil
+	}
+	holds, err := c.Core.Ledger.Holds(c.ctx)
+	for _, h := range holds {
+		if h.Tenant == m.Tenant && h.Route == m.Route {
+			since := max(h.Since, m.Created, m.SendAt)
+			if slices.ContainsFunc(m.Setbacks, func(s message.Setback) bool { return s.Code == message.HoldAfterBan && s.At == since }) {
+				break
+			}
+			return &message.Setback{Kind: message.Hold, Code: message.HoldAfterBan, At: since, Channel: h.Account.Channel, Account: h.Account.Name}, nil
+		}
+	}
+	return nil, err
 }
 
 func (c *call) unclaimed() error {
@@ -74,5 +103,5 @@ func (c *call) unclaimed() error {
 	if len(replies) == limit {
 		next = replies[limit-1].ID
 	}
-	return c.answerUnless(c.showAll(replies, next), err)
+	return c.answerUnless(view.OfFound(search.Page{Messages: replies, Next: next}, c.showListed).Page, err)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/phone"
 	"github.com/shortwire-sms/shortwire/internal/sheet"
+	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
 const (
@@ -18,8 +19,20 @@ const (
 
 // numberFile is what a body of phone numbers held.
 type numberFile struct {
+	read        view.NumberReader
+	withCarrier bool
 	// carriers has each number once, with its carrier if those were wanted.
 	carriers map[string]phone.Carrier
+	leftOut
+}
+
+// leftOut counts the lines that gave no number of their own.
+type leftOut struct {
+	Repeated int `json:"repeated"`
+	// HeadingLines are above the first number, and were read as a title or a header.
+	HeadingLines int      `json:"heading_lines"`
+	HiddenRows   int      `json:"hidden_rows"`
+	HiddenSheets []string `json:"hidden_sheets,omitzero"`
 	badLines
 }
 
@@ -55,57 +68,62 @@ func asParameter(option sheet.Option, value string) string {
 }
 
 // readNumbers reads the body as a campaign's file is read, which takes a file on disk.
-func (c *call) readNumbers(form sheet.Options, withCarrier bool) (*numberFile, error) {
+func (c *call) readNumbers(into *numberFile, form sheet.Options) error {
 	if c.r.ContentLength > maxListBody {
-		return nil, unreadable(&http.MaxBytesError{Limit: maxListBody}, "")
+		return unreadable(&http.MaxBytesError{Limit: maxListBody}, "")
 	}
 	saved, err := os.CreateTemp("", "shortwire-list-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.Remove(saved.Name())
 	defer saved.Close()
 	if _, err := io.Copy(saved, http.MaxBytesReader(c.w, c.r.Body, maxListBody)); err != nil {
-		return nil, unreadable(err, "whole")
+		return unreadable(err, "whole")
 	}
-	file, err := c.readSheet(saved, form, withCarrier)
-	if err != nil {
-		return nil, badField("", "the list cannot be read: %v", err)
+	if err = into.readSheet(saved, form); err == nil {
+		return nil
 	}
-	return file, nil
+	refusal := badField("", "the list cannot be read: %v", err)
+	if several, ok := errors.AsType[*sheet.SeveralSheetsError](err); ok {
+		refusal.Code = "several_sheets"
+		return &detailedProblem{Problem: *refusal, Sheets: several.Names}
+	}
+	return refusal
 }
 
-func (c *call) readSheet(saved *os.File, form sheet.Options, withCarrier bool) (*numberFile, error) {
+func (f *numberFile) readSheet(saved *os.File, form sheet.Options) error {
 	table, err := sheet.Read(saved, form)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer table.Close()
 	carriers := noColumn
-	if withCarrier {
+	if f.withCarrier {
 		if carriers, err = table.Column("carrier", "运营商"); err != nil {
 			carriers = table.Phone + 1
 		}
 	}
-	file := &numberFile{carriers: map[string]phone.Carrier{}}
+	f.carriers = map[string]phone.Carrier{}
 	for row, err := range table.Rows() {
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if err := c.readRow(file, &row, table.Phone, carriers); err != nil {
-			if file.BadCount++; len(file.Bad) < maxBadLines {
-				file.Bad = append(file.Bad, badLine{row.Line, err.Error()})
+		if err := f.readRow(&row, table.Phone, carriers); err != nil {
+			if f.BadCount++; len(f.Bad) < maxBadLines {
+				f.Bad = append(f.Bad, badLine{row.Line, err.Error()})
 			}
 		}
 	}
-	return file, nil
+	f.HeadingLines, f.HiddenRows, f.HiddenSheets = table.FirstLine-1, table.HiddenRows, table.HiddenSheets
+	return nil
 }
 
-func (c *call) readRow(into *numberFile, row *sheet.Row, numbers, carriers int) (err error) {
+func (f *numberFile) readRow(row *sheet.Row, numbers, carriers int) (err error) {
 	if row.Fault != nil {
 		return row.Fault
 	}
-	number, refusal := c.Core.Admission.Number(sheet.Phone(row.Cell(numbers)))
+	number, refusal := f.read(sheet.Phone(row.Cell(numbers)))
 	if refusal != nil {
 		return errors.New(refusal.Detail)
 	}
@@ -114,11 +132,15 @@ func (c *call) readRow(into *numberFile, row *sheet.Row, numbers, carriers int) 
 		if carrier, err = phone.ParseCarrier(row.Cell(carriers)); err != nil {
 			return err
 		}
-		if earlier, repeated := into.carriers[number]; repeated && earlier != carrier {
-			return errors.New("an earlier line gives this number another carrier")
-		}
 	}
-	into.carriers[number] = carrier
+	switch earlier, repeated := f.carriers[number]; {
+	case !repeated:
+		f.carriers[number] = carrier
+	case earlier != carrier:
+		return errors.New("an earlier line gives this number another carrier")
+	default:
+		f.Repeated++
+	}
 	return nil
 }
 

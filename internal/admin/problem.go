@@ -15,6 +15,14 @@ func problem(status int, code, field, format string, args ...any) *view.Problem 
 	return view.NewProblem(status, code, field, fmt.Sprintf(format, args...))
 }
 
+// detailedProblem is a problem with a list's body, and what is needed to mend it.
+type detailedProblem struct {
+	view.Problem
+	BadCount int       `json:"bad_count,omitzero"`
+	Bad      []badLine `json:"bad,omitzero"`
+	Sheets   []string  `json:"sheets,omitzero"`
+}
+
 func badField(field, format string, args ...any) *view.Problem {
 	return problem(http.StatusBadRequest, "bad_request", field, format, args...)
 }
@@ -61,6 +69,9 @@ func problemOf(err error) *view.Problem {
 }
 
 func (c *call) refuse(err error) {
-	p := problemOf(err)
-	_ = c.write(p.Status, view.ProblemType, p) // Strings and a number always encode.
+	p, ok := errors.AsType[*detailedProblem](err)
+	if !ok {
+		p = &detailedProblem{Problem: *problemOf(err)}
+	}
+	_ = c.write(p.Status, view.ProblemType, p) // Strings and numbers always encode.
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/ledger"
 	"github.com/shortwire-sms/shortwire/internal/routing"
-	"github.com/shortwire-sms/shortwire/internal/view"
 )
 
 type routeShares struct {
@@ -93,17 +92,22 @@ func (c *call) clearWeight() error {
 
 func (c *call) explain() error {
 	question := routing.Question{
-		To: view.RestorePlus(c.needed("to")), Tenant: c.params.String("tenant"), Class: c.params.String("class"), From: c.params.String("from"),
+		To: c.params.Recipient("to", c.Core.Admission.Number), Tenant: c.params.String("tenant"), Class: c.params.String("class"),
+		From: c.params.Exact("from"), Text: c.params.Exact("text"), Campaign: c.params.Exact("campaign"),
+	}
+	if question.To == "" {
+		c.params.Refuse("to", "it is required")
 	}
 	if err := c.checked(); err != nil {
 		return err
 	}
-	query, fault := question.Query(c.config)
-	switch {
-	case fault == nil:
-		return c.answer(c.Core.Admission.Router().Explain(query, time.Now()))
+	explanation, err := c.Core.Explain(c.ctx, c.config, question)
+	switch fault, isFault := errors.AsType[*routing.QuestionError](err); {
+	case !isFault:
+		return c.answerUnless(explanation, err)
 	case fault.Field == "tenant":
 		return notFound(fault.Field, "%v", fault.Err)
+	default:
+		return badField(fault.Field, "%v", fault.Err)
 	}
-	return badField(fault.Field, "%v", fault.Err)
 }

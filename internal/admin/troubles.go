@@ -38,13 +38,16 @@ var wordings = map[string]struct {
 	"overloaded":        {true, "Messages of class %[1]s are being refused for overload"},
 	"account_down":      {true, "Account %[1]s has no connection"},
 	"breaker_open":      {true, "Account %[1]s is resting, because too many submits failed"},
+	"route_closed":      {true, "Route %[1]s has no way out: its channels are paused or have weight 0"},
 	"queue_slow":        {true, "Route %[1]s is behind, with %[2]d waiting"},
 	"reload_refused":    {false, "Node %[1]s refused the last configuration, and runs the one before"},
 	"account_degraded":  {false, "Account %[1]s lacks %[2]d of its connections"},
 	"keepalive_missing": {false, "Account %[1]s is not answering keepalives"},
 	"channel_paused":    {false, "Channel %[1]s is paused by an operator"},
 	"channel_demoted":   {false, "Channel %[1]s accepts messages but does not deliver them"},
+	"channel_silent":    {false, "Channel %[1]s has accepted messages and never sent a receipt; check the account, or set receipts: none"},
 	"marketing_held":    {false, "Marketing is held after a ban; holds to release: %[2]d"},
+	tenantRemoved:       {false, "Messages and events are held for the removed tenant %[1]s, and go on if it returns: %[2]d"},
 	"tenant_slow":       {false, "Tenant %[1]s is not taking its receipts and replies, with %[2]d waiting"},
 	"events_set_aside":  {false, "Tenant %[1]s has events set aside: %[2]d"},
 }
@@ -67,7 +70,11 @@ func (c *call) troubles(channels []*channel, queues []ledger.QueueState, samples
 		found.examineChannel(each)
 	}
 	for i := range queues {
-		found.examineQueue(&queues[i])
+		if q := &queues[i]; q.Tenant != "" && c.config.Tenant(q.Tenant) == nil {
+			found.add(tenantRemoved, q.Tenant, q.Depth, "")
+		} else {
+			found.examineQueue(q)
+		}
 	}
 	for _, s := range samples {
 		if s.name == "marketing_holds" && s.value() > 0 {
@@ -104,6 +111,12 @@ func (c *call) examineNode(found findings) {
 }
 
 func (c *call) examineRoutes(found findings) {
+	for _, channel := range c.Core.Admission.Router().Silent(time.Now()) {
+		found.add("channel_silent", channel, 0, "")
+	}
+	for _, route := range c.Core.Admission.Router().Closed(time.Now()) {
+		found.add("route_closed", route, 0, "")
+	}
 	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
 		for _, standing := range route.Channels {
 			if standing.Condition == routing.Demoted {

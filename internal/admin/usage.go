@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/search"
 	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
@@ -20,7 +21,7 @@ func (c *call) usage() error {
 	if err != nil {
 		return err
 	}
-	rows = slices.DeleteFunc(rows, func(r usage.Row) bool { return excludes(label, r.Label) || excludes(channel, r.Channel) })
+	rows = slices.DeleteFunc(rows, func(r usage.Row) bool { return !search.Admits(label, r.Label) || excludes(channel, r.Channel) })
 	report := view.OfOperatorUsage(rows, zone)
 	if !wantsCSV {
 		return c.answer(report)

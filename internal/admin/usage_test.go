@@ -47,12 +47,11 @@ func TestUsageAndTheStatementAgree(t *testing.T) {
 		short := w.send("shop", draft{To: phone, Text: "hello", Label: "codes"})
 
 		all := []string{
-			"2000-01-01 news 1 0 0 0  0 0", "2000-01-01 news 0 1 2 0.1 a 2 0.06",
-			"2000-01-02 codes 1 0 0 0  0 0", "2000-01-02 codes 0 1 1 0.05 b 1 0.02",
+			"2000-01-01 news 1 1 2 0.1 a 2 0.06", "2000-01-02 codes 1 1 1 0.05 b 1 0.02",
 		}
 		columns := strings.Fields("day label accepted delivered charged_parts charge channel billable_parts cost")
 		for query, want := range map[string][]string{
-			"": all, "channel=b": all[3:], "label=news": all[:2], "first_day=2000-01-02": all[2:], "tenant=bank": nil,
+			"": all, "channel=b": all[1:], "label=news": all[:1], "first_day=2000-01-02": all[1:], "tenant=bank": nil,
 		} {
 			assert.Equal(t, want, w.export("/admin/usage?format=csv&"+query, columns...), query)
 			assert.Len(t, get[view.Usage](w, "/admin/usage?"+query).Items, len(want), query)

@@ -1,54 +1,52 @@
 package api
 
 import (
-	"context"
-
 	"github.com/shortwire-sms/shortwire/internal/catalog"
-	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/internal/view"
 )
+
+func (s *Server) campaigns() view.Campaigns {
+	return view.Campaigns{Catalog: s.catalog, Store: s.store}
+}
 
 func (s *Server) startCampaign(c *call) *problem {
 	var body view.NewCampaign
 	if p := c.decode(&body); p != nil {
 		return p
 	}
-	return s.showCampaign(c, func(ctx context.Context) (catalog.Campaign, error) {
-		return s.catalog.StartCampaign(ctx, c.tenant.Name, body.ID, body.Name)
-	})
+	if body.ResumeState != nil && len(*body.ResumeState) > catalog.MaxResumeState {
+		return badField("resume_state", "it must be at most %d bytes", catalog.MaxResumeState)
+	}
+	ctx := c.reading()
+	started, err := s.catalog.StartCampaign(ctx, c.tenant.Name, body.ID, body.Name)
+	if err == nil && body.ResumeState != nil && *body.ResumeState != started.ResumeState {
+		_, err = s.catalog.SetResumeState(ctx, c.tenant.Name, body.ID, *body.ResumeState)
+	}
+	if err != nil {
+		return failed(err, "campaign")
+	}
+	campaign, err := s.campaigns().Get(ctx, c.tenant.Name, body.ID)
+	return c.result("campaign", campaign, err)
 }
 
 func (s *Server) listCampaigns(c *call) *problem {
-	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[view.Campaign], error) {
-		page, err := s.catalog.Campaigns(ctx, tenant, q)
-		if err != nil {
-			return catalog.Page[view.Campaign]{}, err
-		}
-		return view.CountCampaigns(ctx, s.store, page)
-	})
+	var q view.CampaignQuery
+	if p := c.query(func(params *view.Params) { q = params.Campaigns() }); p != nil {
+		return p
+	}
+	q.Tenant = c.tenant.Name
+	page, err := s.campaigns().List(c.reading(), q)
+	return c.result("page", page, err)
 }
 
 func (s *Server) getCampaign(c *call) *problem {
-	return s.showCampaign(c, func(ctx context.Context) (catalog.Campaign, error) {
-		return s.catalog.Campaign(ctx, c.tenant.Name, c.variable)
-	})
+	campaign, err := s.campaigns().Get(c.reading(), c.tenant.Name, c.variable)
+	return c.result("campaign", campaign, err)
 }
 
 func setCampaign(state catalog.CampaignState) func(*Server, *call) *problem {
 	return func(s *Server, c *call) *problem {
-		return s.showCampaign(c, func(ctx context.Context) (catalog.Campaign, error) {
-			return s.catalog.SetCampaignState(ctx, c.tenant.Name, c.tenant.Name, c.variable, state)
-		})
+		campaign, err := s.campaigns().SetState(c.reading(), c.tenant.Name, c.tenant.Name, c.variable, state)
+		return c.result("campaign", campaign, err)
 	}
-}
-
-// showCampaign answers with the campaign that find returns, and its totals.
-func (s *Server) showCampaign(c *call, find func(context.Context) (catalog.Campaign, error)) *problem {
-	ctx := c.reading()
-	campaign, err := find(ctx)
-	if err != nil {
-		return failed(err, "campaign")
-	}
-	totals, err := usage.OfCampaign(ctx, s.store, campaign.Tenant, campaign.ID)
-	return c.result("campaign", view.OfCampaign(campaign, totals), err)
 }

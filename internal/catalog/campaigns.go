@@ -9,12 +9,17 @@ import (
 // CampaignState says whether a campaign's messages may leave.
 type CampaignState string
 
-// Cancelled is final.
+// Cancelled is final. Finished is never stored: it is how a running campaign is
+// shown while all its messages have ended.
 const (
 	Running   CampaignState = "running"
 	Paused    CampaignState = "paused"
+	Finished  CampaignState = "finished"
 	Cancelled CampaignState = "cancelled"
 )
+
+// MaxResumeState is the most bytes in a campaign's ResumeState.
+const MaxResumeState = 1024
 
 // Campaign is a group of one tenant's messages that is paused or cancelled together.
 type Campaign struct {
@@ -22,7 +27,9 @@ type Campaign struct {
 	ID      string        `json:"id"`
 	Name    string        `json:"name,omitempty"`
 	State   CampaignState `json:"state"`
-	Created time.Time     `json:"created"`
+	Created time.Time     `json:"created,omitzero"`
+	// ResumeState is the sender's own note of what it has yet to submit.
+	ResumeState string `json:"resume_state,omitempty"`
 }
 
 // StartCampaign records a running campaign, or returns the one that has the id.
@@ -38,22 +45,34 @@ func (c *Catalog) StartCampaign(ctx context.Context, tenant, id, name string) (C
 		if old != nil {
 			return old, nil
 		}
-		return &Campaign{tenant, id, name, Running, now()}, nil
+		return &Campaign{Tenant: tenant, ID: id, Name: name, State: Running, Created: now()}, nil
 	})
 }
 
-// SetCampaignState pauses, resumes or cancels a campaign.
+// SetResumeState replaces a campaign's ResumeState.
+func (c *Catalog) SetResumeState(ctx context.Context, tenant, id, state string) (Campaign, error) {
+	act := Act{Who: tenant, What: "campaign.resume_state", Subject: tenant + "/" + id}
+	return amend(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) error {
+		campaign.ResumeState = state
+		return nil
+	})
+}
+
+// SetCampaignState pauses, resumes or cancels a campaign. It records one that was never started.
 func (c *Catalog) SetCampaignState(ctx context.Context, who, tenant, id string, state CampaignState) (Campaign, error) {
 	if state != Running && state != Paused && state != Cancelled {
 		return Campaign{}, fmt.Errorf("%w: a campaign is running, paused or cancelled", ErrInvalid)
 	}
 	act := Act{Who: who, What: "campaign.state", Subject: tenant + "/" + id, Detail: string(state)}
-	return amend(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) error {
+	return edit(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) (*Campaign, error) {
+		if campaign == nil {
+			campaign = &Campaign{Tenant: tenant, ID: id}
+		}
 		if campaign.State == Cancelled && state != Cancelled {
-			return fmt.Errorf("%w: campaign %q is cancelled", ErrConflict, id)
+			return nil, fmt.Errorf("%w: campaign %q is cancelled", ErrConflict, id)
 		}
 		campaign.State = state
-		return nil
+		return campaign, nil
 	})
 }
 
@@ -62,9 +81,14 @@ func (c *Catalog) Campaign(ctx context.Context, tenant, id string) (Campaign, er
 	return get[Campaign](ctx, c, campaignKind.name(tenant, id))
 }
 
-// Campaigns lists a tenant's campaigns by id; for "", every tenant's.
-func (c *Catalog) Campaigns(ctx context.Context, tenant string, q Query) (Page[Campaign], error) {
-	return list(ctx, c, under(campaignKind.within(tenant)), q, document[Campaign])
+// Campaigns returns a tenant's recorded campaigns; for "", every tenant's.
+func (c *Catalog) Campaigns(ctx context.Context, tenant string) (all []Campaign, _ error) {
+	for q := (Query{Limit: MaxPage}); ; {
+		page, err := list(ctx, c, under(campaignKind.within(tenant)), q, document[Campaign])
+		if all, q.Cursor = append(all, page.Items...), page.Next; err != nil || page.Next == "" {
+			return all, err
+		}
+	}
 }
 
 func (t *Tenant) rememberCampaign(id string, value []byte) error {

@@ -23,7 +23,7 @@ func BlockList(tenant string) List { return List{blockKind, tenant} }
 // OptOuts is the numbers that want no marketing from a tenant.
 func OptOuts(tenant string) List { return List{optOutKind, tenant} }
 
-// Ported is the numbers that have changed carrier. Add to it with Port.
+// Ported is the numbers that have changed carrier. Each is added with its Carrier.
 func Ported() List { return List{kind: portedKind} }
 
 var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs", portedKind: "ported"}
@@ -39,55 +39,116 @@ type Listed struct {
 // present is the value of a number in a list that holds nothing more about it.
 const present = 1
 
-// Add puts numbers on a block list or among opt-outs. It checks them all first.
+// ListEdit puts numbers on a list, or takes them off.
+type ListEdit struct {
+	List    List
+	Numbers []string
+	Remove  bool
+	// Carrier is where numbers that are added to Ported now belong.
+	Carrier phone.Carrier
+}
+
+// Edit applies an edit, and counts the numbers that it changed. It checks them all first.
 // A long slice is stored in steps, so after an error of the store, repeat the call.
+func (c *Catalog) Edit(ctx context.Context, who string, e ListEdit) (changed int, _ error) {
+	switch {
+	case e.Remove:
+		return c.setNumbers(ctx, who, ".remove", e.List, e.Numbers, 0)
+	case e.List.kind != portedKind:
+		return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, present)
+	case e.Carrier == phone.NoCarrier:
+		return 0, fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
+	}
+	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, uint8(e.Carrier))
+}
+
+// Add is an Edit that puts numbers on a block list or among opt-outs.
 func (c *Catalog) Add(ctx context.Context, who string, to List, numbers []string) error {
-	if to.kind == portedKind {
-		return fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
-	}
-	return c.setNumbers(ctx, who, ".add", to, numbers, numberValue(present, now()))
+	_, err := c.Edit(ctx, who, ListEdit{List: to, Numbers: numbers})
+	return err
 }
 
-// Port records that numbers now belong to a carrier. It is otherwise like Add.
+// Port is an Edit that records that numbers now belong to a carrier.
 func (c *Catalog) Port(ctx context.Context, who string, to phone.Carrier, numbers []string) error {
-	if to == phone.NoCarrier {
-		return fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
-	}
-	return c.setNumbers(ctx, who, ".add", Ported(), numbers, numberValue(uint8(to), now()))
+	_, err := c.Edit(ctx, who, ListEdit{List: Ported(), Numbers: numbers, Carrier: to})
+	return err
 }
 
-// Remove takes numbers off a list, if they are on it. It is otherwise like Add.
+// Remove is an Edit that takes numbers off a list, if they are on it.
 func (c *Catalog) Remove(ctx context.Context, who string, from List, numbers []string) error {
-	return c.setNumbers(ctx, who, ".remove", from, numbers, nil)
+	_, err := c.Edit(ctx, who, ListEdit{List: from, Numbers: numbers, Remove: true})
+	return err
 }
 
 func numberValue(value uint8, added time.Time) []byte {
 	return binary.AppendVarint([]byte{value}, added.Unix())
 }
 
-func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, value []byte) error {
+// setNumbers takes 0 for a removal. Each step that changes anything is audited with its count.
+func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, value uint8) (changed int, _ error) {
 	for _, number := range numbers {
 		if phone.Key(number) == 0 {
-			return fmt.Errorf("%w: %.30q is not a plus and 3 to 15 digits", ErrInvalid, number)
+			return 0, fmt.Errorf("%w: %.30q is not a plus and 3 to 15 digits", ErrInvalid, number)
 		}
+	}
+	var stored []byte
+	if value != 0 {
+		stored = numberValue(value, now())
 	}
 	// A batch may name an entry only once, and stores take sorted keys fastest.
-	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
-	act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: l.tenant, Detail: fmt.Sprint(len(numbers), " numbers")}
-	if len(numbers) == 1 {
-		act.Detail = numbers[0]
-	}
-	for step := range slices.Chunk(numbers, chunk) {
-		writes := make([]store.EntryWrite, len(step))
-		for i, number := range step {
-			writes[i] = set(l.kind.name(l.tenant, number), value)
+	for step := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(numbers))), chunk) {
+		act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: l.tenant}
+		var changing []string
+		err := c.commit(ctx, act, func() (_ []store.EntryWrite, err error) {
+			changing, err = c.differing(ctx, l, step, value)
+			if act.Detail = fmt.Sprint(len(changing), " numbers"); len(changing) == 1 {
+				act.Detail = changing[0]
+			}
+			writes := make([]store.EntryWrite, len(changing))
+			for i, number := range changing {
+				writes[i] = set(l.kind.name(l.tenant, number), stored)
+			}
+			return writes, err
+		})
+		if err != nil {
+			return changed, err
 		}
-		if err := c.commit(ctx, act, func() ([]store.EntryWrite, error) { return writes, nil }); err != nil {
-			return err
-		}
-		act = nil
+		changed += len(changing)
 	}
-	return nil
+	return changed, nil
+}
+
+// differing returns the numbers that do not have a value yet. A phone's opt-out is in
+// one node's memory before it is stored, and stored before others have it, so both must agree.
+func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value uint8) (found []string, _ error) {
+	var same []string
+	var keys []store.Key
+	table := c.table(l)
+	for _, number := range numbers {
+		if table.get(number) != value {
+			found = append(found, number)
+		} else {
+			same, keys = append(same, number), append(keys, key(l.kind.name(l.tenant, number)))
+		}
+	}
+	if len(keys) == 0 {
+		return found, nil
+	}
+	entries, err := c.store.Entries(ctx, keys)
+	for i := range entries {
+		if firstByte(entries[i].Value) != value {
+			found = append(found, same[i])
+		}
+	}
+	return found, err
+}
+
+// firstByte is what memory holds of a number's entry; 0 for none.
+func firstByte(value []byte) uint8 {
+	if len(value) == 0 {
+		return 0
+	}
+	return value[0]
 }
 
 // Numbers pages through a list, in the order of the digits.
@@ -119,11 +180,7 @@ func (c *Catalog) table(l List) *numberTable {
 }
 
 func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
-	var held uint8
-	if len(value) > 0 {
-		held = value[0]
-	}
-	c.table(List{k, tenant}).put(number, held)
+	c.table(List{k, tenant}).put(number, firstByte(value))
 	c.listChanges.Add(1)
 }
 

@@ -34,15 +34,13 @@ func (r *round) usageOf(m *message.Message, when message.Time) *usage.Values {
 }
 
 func (r *round) count(m *message.Message, measures ...usage.Measure) {
-	row := r.usageOf(m, m.Created)
-	for _, measure := range measures {
-		row[measure]++
-	}
+	r.usageOf(m, m.Created).Count(measures...)
 	if m.Campaign != "" {
-		row = r.tally.At(&usage.Key{Tenant: m.Tenant, Campaign: m.Campaign})
-		for _, measure := range measures {
-			row[measure]++
-		}
+		r.tally.At(&usage.Key{Tenant: m.Tenant, Campaign: m.Campaign}).Count(measures...)
+	}
+	// Only these protocols can ask for one service's totals.
+	if via := m.Origin.Via; m.Service != "" && !m.Inbound && (via == "cmpp" || via == "smgp") {
+		r.tally.At(&usage.Key{Day: r.dayOf(m.Created), Tenant: m.Tenant, Service: m.Service}).Count(measures...)
 	}
 }
 
@@ -73,6 +71,8 @@ func (r *round) countFinished(m *message.Message) {
 	r.counts.finished[m.Status]++
 	if m.Status == message.Delivered {
 		r.charge(m)
+	} else if attempt := m.Current(); attempt == nil || progressOf(attempt).taken < len(attempt.Parts) {
+		r.count(m, usage.Unsent)
 	}
 	if m.Reserved && !m.Charged {
 		r.counter(creditName(m)).delta -= priceOf(m)

@@ -29,10 +29,14 @@ func Quote(q *view.Quote, currency string) string {
 // Campaigns is a table of campaigns and their totals.
 func Campaigns(campaigns ...view.Campaign) string {
 	var table Table
-	table.Row("ID", "STATE", "CREATED", "ACCEPTED", "PENDING", "DELIVERED", "FAILED", "EXPIRED", "CANCELLED", "UNKNOWN", "NAME")
+	table.Row("ID", "STATE", "CREATED", "ACCEPTED", "PENDING", "DELIVERED", "FAILED", "EXPIRED", "CANCELLED", "UNKNOWN", "UNCONFIRMED", "NAME")
 	for _, c := range campaigns {
-		t, cells := c.Totals, []string{c.ID, string(c.State), c.Created.Local().Format(time.DateTime)}
-		for _, count := range []int64{t.Accepted, t.Pending, t.Delivered, t.Failed, t.Expired, t.Cancelled, t.Unknown} {
+		created := "-"
+		if !c.Created.IsZero() {
+			created = c.Created.Local().Format(time.DateTime)
+		}
+		t, cells := c.Totals, []string{c.ID, string(c.State), created}
+		for _, count := range []int64{t.Accepted, t.Pending, t.Delivered, t.Failed, t.Expired, t.Cancelled, t.Unknown, t.Unconfirmed} {
 			cells = append(cells, fmt.Sprint(count))
 		}
 		table.Row(append(cells, c.Name)...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/phone"
 	"github.com/shortwire-sms/shortwire/internal/routing"
@@ -13,7 +14,9 @@ import (
 // Route says where a message would go, and why.
 func Route(e *routing.Explanation) string {
 	var why, channels Table
-	why.Row("Number", e.Number+whereabouts(e))
+	if why.Row("Outcome", outcome(e)); e.Number != "" {
+		why.Row("Number", e.Number+whereabouts(e))
+	}
 	for _, skip := range e.Skipped {
 		why.Row("Passed", fmt.Sprintf("route %s, whose %s does not match", skip.Route, skip.Condition))
 	}
@@ -21,7 +24,6 @@ func Route(e *routing.Explanation) string {
 		why.Row("Passed", Count(e.MoreSkipped, "more route"))
 	}
 	if e.Route == nil {
-		why.Row("Route", "none matches, so the message would be refused")
 		return why.String()
 	}
 	why.Row("Route", fmt.Sprintf("%s (%s)", e.Route.Name, e.Route.Strategy))
@@ -37,6 +39,18 @@ func Route(e *routing.Explanation) string {
 		channels.Row(s.Channel, condition(s), strconv.Itoa(s.Tier), percent(s.Share), cost, delivery, accounts(e, s.Channel))
 	}
 	return why.String() + "\n" + channels.String()
+}
+
+func outcome(e *routing.Explanation) string {
+	switch {
+	case e.Refusal != nil:
+		return fmt.Sprintf("%s (%s): %s", e.Outcome, e.Refusal.Code, e.Refusal.Detail)
+	case e.Wait == nil:
+		return string(e.Outcome)
+	case e.Wait.Until.IsZero():
+		return fmt.Sprintf("%s (%s)", e.Outcome, e.Wait.Cause)
+	}
+	return fmt.Sprintf("%s (%s) until %s", e.Outcome, e.Wait.Cause, e.Wait.Until.Local().Format(time.DateTime))
 }
 
 func whereabouts(e *routing.Explanation) string {

@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
@@ -42,8 +43,55 @@ func (r *Router) status(route *Route, digits string, now time.Time) Status {
 // MaxSkipped is the most routes that an Explanation lists as passed over.
 const MaxSkipped = 50
 
-// Explanation is where a message would go, and why.
+// Outcome is what would become of a message that was sent now.
+type Outcome string
+
+// The outcomes.
+const (
+	Leaves  Outcome = "leaves"
+	Waits   Outcome = "waits"
+	Refused Outcome = "refused"
+)
+
+// The conditions that a channel has only in an Explanation.
+const (
+	// Down has no connection that may carry the message.
+	Down Condition = "down"
+	// Standby is behind a tier that is up.
+	Standby Condition = "standby"
+	// Reserved has no account that is open to the class, tenant and sender.
+	Reserved Condition = "reserved"
+	// Held is kept from this marketing, because another channel's account was banned.
+	Held Condition = "held"
+)
+
+// Refusal is what the sender would be told.
+type Refusal struct {
+	Code   string `json:"code"`
+	Field  string `json:"field,omitempty"`
+	Detail string `json:"detail"`
+}
+
+// Wait is why an accepted message would not leave yet.
+type Wait struct {
+	Cause string    `json:"cause"`
+	Until time.Time `json:"until,omitzero"`
+}
+
+// The causes of a wait that lie in the route. The others are admission's reasons for a hold.
+const (
+	NoConnection  = "no_connection"
+	RouteClosed   = "route_closed"
+	MarketingHeld = "marketing_held"
+)
+
+// Explanation is what would become of a message, and why.
 type Explanation struct {
+	Outcome Outcome  `json:"outcome"`
+	Refusal *Refusal `json:"refusal,omitempty"`
+	Wait    *Wait    `json:"wait,omitempty"`
+
+	// Number is empty when it cannot be read.
 	Number   string        `json:"number"`
 	Country  string        `json:"country,omitempty"`
 	Carrier  phone.Carrier `json:"carrier,omitzero"`
@@ -53,7 +101,7 @@ type Explanation struct {
 	// Skipped are the first routes that did not match; MoreSkipped counts the rest.
 	Skipped     []Skip `json:"skipped,omitempty"`
 	MoreSkipped int    `json:"more_skipped,omitempty"`
-	// Route is nil when none matches.
+	// Route is nil when the message is refused. Its shares are of all such messages, now.
 	Route *Status `json:"route,omitempty"`
 	Zone  string  `json:"zone,omitempty"`
 	// Accounts are those of the route's channels.
@@ -67,7 +115,7 @@ type Skip struct {
 	Condition string `json:"condition"`
 }
 
-// Eligibility says whether an account is open to a message's class and tenant.
+// Eligibility says whether an account is open to a message's class, tenant and sender.
 type Eligibility struct {
 	Channel  string `json:"channel"`
 	Account  string `json:"account"`
@@ -95,6 +143,50 @@ func (r *Router) Explain(q *Query, now time.Time) Explanation {
 	}
 	e.MoreSkipped = len(skipped) - len(e.Skipped)
 	return e
+}
+
+// Refuse makes it the explanation of a refusal.
+func (e *Explanation) Refuse(r Refusal) {
+	e.Outcome, e.Refusal, e.Route, e.Zone, e.Accounts = Refused, &r, nil, "", nil
+}
+
+// Share divides such messages by the weights of the channels that are up. only is
+// the channel that a ban has kept them to, if any.
+func (e *Explanation) Share(weights map[string]int, only string) {
+	total := 0
+	for _, weight := range weights {
+		total += weight
+	}
+	cause := RouteClosed
+	for i := range e.Route.Channels {
+		s := &e.Route.Channels[i]
+		weight, isUp := weights[s.Channel]
+		switch s.Share = float64(weight) / float64(max(total, 1)); {
+		case weight > 0, s.Condition == Paused, s.Condition == Off, isUp && s.Condition == Demoted:
+		case isUp:
+			s.Condition = Standby
+		case !slices.ContainsFunc(e.Accounts, func(a Eligibility) bool { return a.Channel == s.Channel && a.Eligible }):
+			s.Condition = Reserved
+		case only != "" && only != s.Channel:
+			s.Condition = Held
+		default:
+			s.Condition, cause = Down, NoConnection
+		}
+	}
+	if only != "" {
+		cause = MarketingHeld
+	}
+	if e.Outcome = Leaves; total == 0 {
+		e.Delay(Wait{Cause: cause})
+	}
+}
+
+// Delay makes it the explanation of a wait.
+func (e *Explanation) Delay(w Wait) {
+	e.Outcome, e.Wait = Waits, &w
+	for i := range e.Route.Channels {
+		e.Route.Channels[i].Share = 0
+	}
 }
 
 func (r *Route) eligibility(q *Query) (accounts []Eligibility) {

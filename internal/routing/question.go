@@ -3,13 +3,18 @@ package routing
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/phone"
 )
 
-// Question is a Query as an operator types it. Only To is required.
-type Question struct{ To, Tenant, Class, From string }
+// Question is a message as an operator describes it, to have it explained. Only To is required.
+type Question struct{ To, Tenant, Class, From, Text, Campaign string }
+
+// Values returns the question as the admin port's parameters.
+func (q Question) Values() url.Values {
+	return url.Values{"to": {q.To}, "tenant": {q.Tenant}, "class": {q.Class}, "from": {q.From}, "text": {q.Text}, "campaign": {q.Campaign}}
+}
 
 // QuestionError is a fault in one field of a Question, which it names in lower case.
 type QuestionError struct {
@@ -21,10 +26,6 @@ func (e *QuestionError) Error() string { return e.Field + ": " + e.Err.Error() }
 
 // Query reads the question, and gives it the class and sender that the tenant's message would have.
 func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
-	number, err := phone.PlanOf(cfg.Numbers.DefaultCountry).Parse(q.To)
-	if err != nil {
-		return nil, &QuestionError{"to", err}
-	}
 	tenant := &config.Tenant{Class: config.Transactional}
 	if q.Tenant != "" {
 		if tenant = cfg.Tenant(q.Tenant); tenant == nil {
@@ -33,9 +34,14 @@ func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
 	}
 	class := tenant.Class
 	if q.Class != "" {
+		var err error
 		if class, err = config.ParseClass(q.Class); err != nil {
 			return nil, &QuestionError{"class", err}
 		}
+	}
+	number, err := cfg.NumberReader().Read(q.To)
+	if err != nil {
+		return nil, &QuestionError{"to", err}
 	}
 	return &Query{Number: number, Tenant: q.Tenant, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}, nil
 }

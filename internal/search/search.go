@@ -15,8 +15,10 @@ const (
 	// DefaultLimit and MaxLimit are sizes of a page.
 	DefaultLimit = 100
 	MaxLimit     = 1000
-	// maxExamined bounds a page's work when a filter passes little.
+	// When a filter passes little, a page ends after so many messages if it has found
+	// any, and after so long if it has not.
 	maxExamined = 50_000
+	patience    = 3 * time.Second
 )
 
 // Direction is which way the messages sought go.
@@ -37,7 +39,7 @@ type Query struct {
 	CarrierID string
 	Direction Direction
 	Status    *message.Status
-	// Campaign and Reference are compared, not indexed.
+	// Campaign and Reference are trimmed. They are compared, not indexed.
 	Campaign, Reference string
 	// From and To bound the time of acceptance, as [From, To).
 	From, To time.Time
@@ -69,7 +71,7 @@ func Find(ctx context.Context, s store.Reader, loader Loader, q Query) (Page, er
 	if err != nil {
 		return Page{}, err
 	}
-	f := finding{Query: &q, loader: loader}
+	f := finding{Query: &q, loader: loader, giveUp: time.Now().Add(patience)}
 	for oldest, below := q.bounds(); below > oldest; {
 		ids, floor, err := next(below)
 		if err != nil {
@@ -122,6 +124,7 @@ type finding struct {
 	loader   Loader
 	page     Page
 	examined int
+	giveUp   time.Time
 }
 
 // examine loads candidates in order, and sets the page's Next when it must stop.
@@ -134,13 +137,17 @@ func (f *finding) examine(ctx context.Context, candidates []protocol.ID) error {
 		for i, m := range messages {
 			f.examined++
 			match := m != nil && f.matches(m)
-			if match && len(f.page.Messages) == f.Limit || f.examined > maxExamined {
+			if match && len(f.page.Messages) == f.Limit || f.examined > maxExamined && len(f.page.Messages) > 0 {
 				f.page.Next = ids[i] + 1
 				return nil
 			}
 			if match {
 				f.page.Messages = append(f.page.Messages, m)
 			}
+		}
+		if time.Now().After(f.giveUp) {
+			f.page.Next = ids[len(ids)-1]
+			return nil
 		}
 	}
 	return nil
@@ -150,7 +157,7 @@ func (q *Query) matches(m *message.Message) bool {
 	same := func(want, have string) bool { return want == "" || want == have }
 	created := m.Created.Time()
 	return same(q.Tenant, m.Tenant) && same(q.Phone, m.Phone()) &&
-		same(q.Campaign, m.Campaign) && same(q.Reference, m.Reference) &&
+		Admits(q.Campaign, m.Campaign) && Admits(q.Reference, m.Reference) &&
 		(q.Direction == Either || (q.Direction == Inbound) == m.Inbound) &&
 		(q.Status == nil || *q.Status == m.Status) &&
 		!created.Before(q.From) && (q.To.IsZero() || created.Before(q.To)) &&

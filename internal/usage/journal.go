@@ -19,22 +19,29 @@ func (t *Tally) Journal(id protocol.ID) store.EntryWrite {
 }
 
 // Fold moves the journal into the counters.
-func Fold(ctx context.Context, s store.Store) error { return store.Fold(ctx, s, store.Usage, fold) }
+func Fold(ctx context.Context, s store.Store) error {
+	return store.Fold(ctx, s, store.Usage, func(entries []store.Entry, batch *store.Batch) error {
+		var sum Tally
+		starts := campaignStarts{}
+		for _, entry := range entries {
+			w := packed.Reader(entry.Value)
+			for w.More() {
+				var row Row
+				row.walk(&w)
+				sum.At(&row.Key).add(&row.Values)
+				starts.note(&row, entry.Name)
+			}
+			if err := w.Err(); err != nil {
+				return fmt.Errorf("usage journal %s: %w", entry.Name, err)
+			}
+		}
+		sum.addTo(batch)
+		return starts.addTo(ctx, s, batch)
+	})
+}
 
-func fold(entries []store.Entry, batch *store.Batch) error {
-	var sum Tally
-	for _, entry := range entries {
-		w := packed.Reader(entry.Value)
-		for w.More() {
-			var row Row
-			row.walk(&w)
-			sum.At(&row.Key).add(&row.Values)
-		}
-		if err := w.Err(); err != nil {
-			return fmt.Errorf("usage journal %s: %w", entry.Name, err)
-		}
-	}
-	for _, row := range sum.rows {
+func (t *Tally) addTo(batch *store.Batch) {
+	for _, row := range t.rows {
 		prefix := row.counterPrefix()
 		for measure, value := range row.Values {
 			if value != 0 {
@@ -42,5 +49,4 @@ func fold(entries []store.Entry, batch *store.Batch) error {
 			}
 		}
 	}
-	return nil
 }

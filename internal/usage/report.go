@@ -2,7 +2,9 @@ package usage
 
 import (
 	"context"
+	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,22 +24,30 @@ const separator = "\x1f"
 func join(fields ...string) string { return strings.Join(fields, separator) + separator }
 
 func (k *Key) counterPrefix() string {
-	if k.Campaign != "" {
+	switch {
+	case k.Campaign != "":
 		return join("campaign", k.Tenant, k.Campaign)
+	case k.Service != "":
+		return join("service", strconv.Itoa(int(k.Day)), k.Tenant, hex.EncodeToString([]byte(k.Service)))
 	}
 	return join("usage", strconv.Itoa(int(k.Day)), k.Tenant, k.Channel, k.Currency, k.CostCurrency, k.Label)
 }
 
-// scan calls visit for each counter under prefix, with its name less the measure.
-func scan(ctx context.Context, s store.Store, prefix string, visit func(name string, m Measure, value int64)) error {
+// scan calls visit for each counter under prefix, with its name less the last letter.
+func scan(ctx context.Context, s store.Store, prefix string, visit func(name string, letter byte, value int64)) error {
 	counters, err := s.ScanCounters(ctx, prefix, strings.TrimSuffix(prefix, separator)+"\x20")
 	for _, counter := range counters {
 		end := len(counter.Name) - 1
-		if measure := Measure(counter.Name[end] - 'a'); measure < measures {
-			visit(counter.Name[:end-len(separator)], measure, counter.Value)
-		}
+		visit(counter.Name[:end-len(separator)], counter.Name[end], counter.Value)
 	}
 	return err
+}
+
+// set ignores a letter that is no measure's.
+func (v *Values) set(letter byte, value int64) {
+	if measure := Measure(letter - 'a'); measure < measures {
+		v[measure] = value
+	}
 }
 
 // Report returns the rows of the days first to last, in order. An empty tenant
@@ -59,16 +69,33 @@ func Report(ctx context.Context, s store.Store, tenant string, first, last Day) 
 		if tenant != "" {
 			prefix += join(tenant)
 		}
-		err := scan(ctx, s, prefix, func(name string, measure Measure, value int64) {
+		err := scan(ctx, s, prefix, func(name string, letter byte, value int64) {
 			f := strings.SplitN(name, separator, 7)
 			key := Key{Day: day, Tenant: f[2], Channel: f[3], Currency: f[4], CostCurrency: f[5], Label: f[6]}
-			report.At(&key)[measure] = value
+			report.At(&key).set(letter, value)
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return report.rows, nil
+	return report.acceptedByChannel(), nil
+}
+
+// acceptedByChannel returns the rows with each message accepted under the channel
+// that took it or ended it, so that every row adds up. Acceptance itself is stored
+// with no channel, as it comes before one is chosen.
+func (t *Tally) acceptedByChannel() []Row {
+	for i := range t.rows {
+		row := &t.rows[i]
+		before, ok := t.index[Key{Day: row.Day, Tenant: row.Tenant, Label: row.Label, Currency: row.Currency}]
+		if ok && row.Channel != "" {
+			// Finished is the larger for messages that ended before Unsent was counted.
+			reached := max(row.Values[Sent]+row.Values[Unsent], row.Values[Finished])
+			row.Values[Accepted] += reached
+			t.rows[before].Values[Accepted] -= reached
+		}
+	}
+	return slices.DeleteFunc(t.rows, func(r Row) bool { return r.Values == Values{} })
 }
 
 // Total adds rows up. Its money means something only if they share a currency.
@@ -80,13 +107,14 @@ func Total(rows []Row) Values {
 	return total
 }
 
-// OfCampaign returns one campaign's counts of messages.
-func OfCampaign(ctx context.Context, s store.Store, tenant, campaign string) (Values, error) {
+// OfService returns one day's counts of the messages that a tenant sent under a
+// service id of CMPP or SMGP.
+func OfService(ctx context.Context, s store.Store, tenant, service string, day Day) (Values, error) {
 	var values Values
 	if err := Fold(ctx, s); err != nil {
 		return values, err
 	}
-	key := Key{Tenant: tenant, Campaign: campaign}
-	err := scan(ctx, s, key.counterPrefix(), func(_ string, measure Measure, value int64) { values[measure] = value })
+	key := Key{Day: day, Tenant: tenant, Service: service}
+	err := scan(ctx, s, key.counterPrefix(), func(_ string, letter byte, value int64) { values.set(letter, value) })
 	return values, err
 }

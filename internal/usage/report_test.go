@@ -37,7 +37,7 @@ func TestReportSumsTheJournalOnceByTenantDayAndLabel(t *testing.T) {
 	}
 	campaign, err := OfCampaign(t.Context(), s, "shop", "spring")
 	require.NoError(t, err)
-	require.Equal(t, Values{Delivered: 3 * commits}, campaign)
+	require.Equal(t, Values{Delivered: 3 * commits}, campaign.Values)
 	_, err = Report(t.Context(), s, "", 20270102, 20270101)
 	require.ErrorIs(t, err, ErrSpan)
 }

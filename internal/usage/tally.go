@@ -32,6 +32,8 @@ const (
 	// BillableParts and Cost are the supplier's.
 	BillableParts
 	Cost
+	// Unsent counts the finished messages that no carrier took whole.
+	Unsent
 
 	measures
 )
@@ -43,6 +45,21 @@ func (v *Values) add(other *Values) {
 	for i := range v {
 		v[i] += other[i]
 	}
+}
+
+// Count adds one to each of some measures.
+func (v *Values) Count(measures ...Measure) {
+	for _, measure := range measures {
+		v[measure]++
+	}
+}
+
+// Pending counts the messages that have no final status yet.
+func (v *Values) Pending() int64 { return v[Accepted] - v[Finished] }
+
+// Unconfirmed counts the messages that ended as sent, as no receipt was asked for.
+func (v *Values) Unconfirmed() int64 {
+	return v[Finished] - v[Delivered] - v[Failed] - v[Expired] - v[Cancelled] - v[Unknown]
 }
 
 // Day is a date as the number YYYYMMDD.
@@ -64,14 +81,14 @@ func (d Day) next() Day { return DayOf(d.Start(time.UTC).AddDate(0, 0, 1)) }
 func (d Day) String() string { return d.Start(time.UTC).Format(time.DateOnly) }
 
 // Key is what a row of usage is about. A campaign's row has only Tenant and
-// Campaign; other rows have no Campaign. Channel is empty for what happened
-// before any channel was chosen.
+// Campaign, and a service's only Day, Tenant and Service; other rows have neither.
+// Channel is empty for what happened before any channel was chosen.
 type Key struct {
 	Day                    Day
 	Tenant, Label, Channel string
 	// Currency is that of Charge, and CostCurrency that of Cost.
 	Currency, CostCurrency string
-	Campaign               string
+	Campaign, Service      string
 }
 
 // Row is the usage under one key.
@@ -122,5 +139,9 @@ func (r *Row) walk(w *packed.Walker) {
 	packed.Int(w, &count)
 	for i := range min(count, len(r.Values)) {
 		packed.Int(w, &r.Values[i])
+	}
+	// Rows that were written before Unsent was counted have no service.
+	if count > int(Unsent) {
+		w.Strings(&r.Service)
 	}
 }

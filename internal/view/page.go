@@ -1,40 +1,34 @@
 package view
 
 import (
-	"context"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/search"
-	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// OfSearch returns the view of a page of messages.
-func OfSearch(found search.Page) (page catalog.Page[Message]) {
+// Found is a page of a search.
+type Found[T any] struct {
+	catalog.Page[T] `json:",inline"`
+	// SearchedTo is how far back the search has got, while there is a next page.
+	SearchedTo time.Time `json:"searched_to,omitzero"`
+}
+
+// OfFound returns a page of messages, each as show has it.
+func OfFound[T any](found search.Page, show func(*message.Message) T) (page Found[T]) {
 	for _, m := range found.Messages {
-		page.Items = append(page.Items, OfMessage(m))
+		page.Items = append(page.Items, show(m))
 	}
 	if found.Next != 0 {
-		page.Next = found.Next.String()
+		page.Next, page.SearchedTo = found.Next.String(), found.Next.Time().UTC()
 	}
 	return page
 }
 
-// CountCampaigns reads the totals of each campaign of a page.
-func CountCampaigns(ctx context.Context, s store.Store, page catalog.Page[catalog.Campaign]) (catalog.Page[Campaign], error) {
-	counted := catalog.Page[Campaign]{Next: page.Next}
-	for _, campaign := range page.Items {
-		totals, err := usage.OfCampaign(ctx, s, campaign.Tenant, campaign.ID)
-		if err != nil {
-			return counted, err
-		}
-		counted.Items = append(counted.Items, OfCampaign(campaign, totals))
-	}
-	return counted, nil
-}
+// OfSearch returns the view of a page of messages.
+func OfSearch(found search.Page) Found[Message] { return OfFound(found, OfMessage) }
 
 // Reply is a message from a phone that waits to be acknowledged.
 type Reply struct {

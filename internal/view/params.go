@@ -13,6 +13,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/phone"
 	"github.com/shortwire-sms/shortwire/internal/search"
 	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -49,8 +50,11 @@ func (p *Params) Refuse(name, format string, args ...any) {
 	}
 }
 
-// String returns a parameter as it was given.
-func (p *Params) String(name string) string {
+// String returns a parameter without the space that pasting adds around it.
+func (p *Params) String(name string) string { return search.Trim(p.Exact(name)) }
+
+// Exact returns a parameter as it was given.
+func (p *Params) Exact(name string) string {
 	p.known = append(p.known, name)
 	if len(p.values[name]) > 1 {
 		p.Refuse(name, "give it only once")
@@ -105,8 +109,8 @@ func (p *Params) Page() catalog.Query {
 	return catalog.Query{Cursor: p.String("cursor"), Limit: p.Limit()}
 }
 
-// Search reads every field of a search but its tenant. normal is Admission.Number.
-func (p *Params) Search(normal func(string) (string, *message.Refusal)) search.Query {
+// Search reads every field of a search but its tenant.
+func (p *Params) Search(normal NumberReader) search.Query {
 	q := search.Query{
 		CarrierID: p.String("carrier_id"), Campaign: p.String("campaign"), Reference: p.String("reference"),
 		From: p.Time("since"), To: p.Time("until"), Cursor: p.Cursor(), Limit: p.Limit(),
@@ -126,23 +130,43 @@ func (p *Params) Search(normal func(string) (string, *message.Refusal)) search.Q
 	return q
 }
 
-// Phone returns a number in normal form, or "". normal is Admission.Number.
-func (p *Params) Phone(name string, normal func(string) (string, *message.Refusal)) string {
-	typed := p.String(name)
+// NumberReader is Admission.Number, by which a send reads its recipients.
+type NumberReader func(typed string) (string, *message.Refusal)
+
+const ambiguousNumber = "ambiguous_number"
+
+// Phone returns a number in normal form, or "".
+func (p *Params) Phone(name string, normal NumberReader) string {
+	typed := p.Recipient(name, normal)
 	if typed == "" {
 		return ""
 	}
-	number, refusal := normal(RestorePlus(typed))
-	if refusal != nil {
+	number, refusal := normal(typed)
+	switch {
+	case refusal == nil || p.first != nil:
+	case refusal.Code == ambiguousNumber:
+		p.first = NewProblem(http.StatusBadRequest, refusal.Code, name, refusal.Detail)
+	default:
 		p.Refuse(name, "%s", refusal.Detail)
 	}
 	return number
 }
 
-// RestorePlus takes the space before a number in a query for a plus that was not escaped.
-func RestorePlus(typed string) string {
-	if rest, unescaped := strings.CutPrefix(typed, " "); unescaped {
-		return "+" + rest
+// Recipient returns a number as a send would be given it. In a query a pasted space
+// and a plus that was not escaped look the same, so a leading space is taken for a
+// plus only when that makes a likelier number.
+func (p *Params) Recipient(name string, normal NumberReader) string {
+	given := p.Exact(name)
+	typed := search.Trim(given)
+	if !strings.HasPrefix(given, " ") {
+		return typed
+	}
+	number, refusal := normal(typed)
+	if refusal != nil && refusal.Code == ambiguousNumber {
+		return typed
+	}
+	if withPlus, _ := normal("+" + typed); phone.Likelier(withPlus, number) {
+		return withPlus
 	}
 	return typed
 }

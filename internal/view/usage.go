@@ -6,12 +6,11 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/usage"
 )
 
 // Counts are messages by what became of them. Sent counts those that a carrier
-// took, whatever followed.
+// took, whatever followed; the others, with those pending, add up to Accepted.
 type Counts struct {
 	Accepted  int64 `json:"accepted"`
 	Sent      int64 `json:"sent"`
@@ -20,30 +19,21 @@ type Counts struct {
 	Expired   int64 `json:"expired"`
 	Cancelled int64 `json:"cancelled"`
 	Unknown   int64 `json:"unknown"`
+	// Unconfirmed were sent with no receipt asked for.
+	Unconfirmed int64 `json:"unconfirmed"`
 }
 
-func ofCounts(v *usage.Values) Counts {
-	return Counts{
-		v[usage.Accepted], v[usage.Sent], v[usage.Delivered], v[usage.Failed],
-		v[usage.Expired], v[usage.Cancelled], v[usage.Unknown],
-	}
-}
-
-// Campaign is a campaign with its delivery totals.
-type Campaign struct {
-	catalog.Campaign `json:",inline"`
-	Totals           Totals `json:"totals"`
-}
-
-// Totals are a campaign's counts. Pending messages have no final status yet.
+// Totals are Counts with the messages that have no final status yet.
 type Totals struct {
 	Counts  `json:",inline"`
 	Pending int64 `json:"pending"`
 }
 
-// OfCampaign returns a campaign's view, given what usage.OfCampaign returned.
-func OfCampaign(c catalog.Campaign, v usage.Values) Campaign {
-	return Campaign{c, Totals{ofCounts(&v), v[usage.Accepted] - v[usage.Finished]}}
+func ofCounts(v *usage.Values) Counts {
+	return Counts{
+		v[usage.Accepted], v[usage.Sent], v[usage.Delivered], v[usage.Failed],
+		v[usage.Expired], v[usage.Cancelled], v[usage.Unknown], v.Unconfirmed(),
+	}
 }
 
 // Usage is a report.
@@ -60,6 +50,7 @@ type UsageRow struct {
 	Tenant       string `json:"tenant"`
 	Label        string `json:"label"`
 	Counts       `json:",inline"`
+	Pending      int64  `json:"pending"`
 	Replies      int64  `json:"replies"`
 	ChargedParts int64  `json:"charged_parts"`
 	Charge       string `json:"charge"`
@@ -111,7 +102,7 @@ func OfTenantUsage(rows []usage.Row, zone *time.Location) Usage {
 func ofUsageRow(r *usage.Row) UsageRow {
 	return UsageRow{
 		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: r.Tenant, Label: r.Label, Counts: ofCounts(&r.Values),
-		Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
+		Pending: r.Values.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
 		Charge: config.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
 	}
 }
@@ -125,7 +116,7 @@ func (u Usage) WriteCSV(w io.Writer) error {
 	if u.suppliers {
 		header = append(header, "channel", "billable_parts", "cost", "cost_currency")
 	}
-	table := NewCSV(w, header...)
+	table := NewCSV(w, append(header, "unconfirmed", "pending")...)
 	for i := range u.Items {
 		table.Row(u.Items[i].cells()...)
 	}
@@ -141,5 +132,5 @@ func (r *UsageRow) cells() []string {
 	if s := r.Supplier; s != nil {
 		cells = append(cells, s.Channel, strconv.FormatInt(s.BillableParts, 10), s.Cost, s.Currency)
 	}
-	return cells
+	return append(cells, strconv.FormatInt(r.Unconfirmed, 10), strconv.FormatInt(r.Pending, 10))
 }
