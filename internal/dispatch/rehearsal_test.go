@@ -10,6 +10,7 @@ import (
 
 func TestRehearsalOfAnEndlessQueueEndsThoughAChannelIsElsewhere(t *testing.T) {
 	cfg, err := config.Parse([]byte(`
+tenants: [{name: shop, api_key: key}]
 channels:
   - {name: here, protocol: smpp, address: "127.0.0.1:1", accounts: [{name: m, login: a, password: p}]}
   - {name: there, protocol: smpp, address: "127.0.0.1:2", accounts: [{name: m, login: b, password: p}]}

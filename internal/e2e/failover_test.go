@@ -14,13 +14,18 @@ import (
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
-const withBackup = "channels: [{name: a}, {name: b, tier: 2}]"
+// rerouted is a status that withBackup's channels take to mean reroute.
+const rerouted = 0x400
+
+func withBackup(backupAccount string) setup {
+	const results = "results: {0x400: reroute}"
+	return twoChannels("channels: [{name: a}, {name: b, tier: 2}]", channel{keys: results}, channel{results, backupAccount})
+}
 
 var twoPartText = strings.Repeat("two parts ", 20)
 
-// refusingPart answers one part of each long message with a result.
-func (w *world) refusingPart(index uint8, result protocol.Result) func(testkit.Part) testkit.Outcome {
-	status := w.meaning(result)
+// refusingPart answers one part of each long message with a status.
+func refusingPart(index uint8, status uint32) func(testkit.Part) testkit.Outcome {
 	return func(p testkit.Part) (o testkit.Outcome) {
 		if p.Segment.Concat.Index == index {
 			o.Status = status
@@ -37,8 +42,8 @@ func (w *world) troubleText() string {
 }
 
 func TestARefusedMessageWaitsForASlowBackup(t *testing.T) {
-	story(t, twoChannels(withBackup, channel{}, channel{account: "rate: 10"}), func(t *testing.T, w *world) {
-		w.smsc.OnSubmit(always(testkit.Outcome{Status: w.meaning(protocol.Reroute)}))
+	story(t, withBackup("rate: 10"), func(t *testing.T, w *world) {
+		w.smsc.OnSubmit(always(testkit.Outcome{Status: rerouted}))
 		ids := w.sendMany(400, "transactional")
 		testkit.Advance(20 * time.Second)
 		w.Restart()
@@ -48,8 +53,8 @@ func TestARefusedMessageWaitsForASlowBackup(t *testing.T) {
 }
 
 func TestARefusedMessageWaitsForABackupThatIsDownUntilItsValidityEnds(t *testing.T) {
-	story(t, twoChannels(withBackup), func(t *testing.T, w *world) {
-		w.smsc.OnSubmit(always(testkit.Outcome{Status: w.meaning(protocol.Reroute)}))
+	story(t, withBackup(""), func(t *testing.T, w *world) {
+		w.smsc.OnSubmit(always(testkit.Outcome{Status: rerouted}))
 		w.down(1)
 		patient, brief := w.send("patient"), w.sendAs(shop, draft{Text: "brief", ValidFor: 60})[0]
 		testkit.Advance(2 * time.Minute)
@@ -61,29 +66,29 @@ func TestARefusedMessageWaitsForABackupThatIsDownUntilItsValidityEnds(t *testing
 }
 
 func TestAMessageThatEveryChannelRefusedFails(t *testing.T) {
-	story(t, twoChannels(withBackup), func(t *testing.T, w *world) {
+	story(t, withBackup(""), func(t *testing.T, w *world) {
 		for _, carrier := range w.carriers {
-			carrier.OnSubmit(always(testkit.Outcome{Status: w.meaning(protocol.Reroute)}))
+			carrier.OnSubmit(always(testkit.Outcome{Status: rerouted}))
 		}
 		assert.Len(t, w.becomes(w.send("unwanted"), "failed").Attempts, 2)
 	})
 }
 
 func TestAPartThatLeavesAgainAfterARerouteIsMarked(t *testing.T) {
-	story(t, twoChannels(withBackup), func(t *testing.T, w *world) {
-		w.smsc.OnSubmit(w.refusingPart(2, protocol.Reroute))
+	story(t, withBackup(""), func(t *testing.T, w *world) {
+		w.smsc.OnSubmit(refusingPart(2, rerouted))
 		assert.True(t, w.allDelivered(w.send(twoPartText))[0].PossibleDuplicate)
 	})
 }
 
 func TestAClassThatIsNeverResentSendsNoPartTwice(t *testing.T) {
-	s := twoChannels(withBackup)
+	s := withBackup("")
 	s.top += "\nclasses: {transactional: {in_doubt: unknown}}"
 	story(t, s, func(t *testing.T, w *world) {
-		w.smsc.OnSubmit(w.refusingPart(2, protocol.Reroute))
+		w.smsc.OnSubmit(refusingPart(2, rerouted))
 		w.becomes(w.send(twoPartText), "unknown")
 
-		w.smsc.OnSubmit(w.refusingPart(2, protocol.Retry))
+		w.smsc.OnSubmit(refusingPart(2, w.meaning(protocol.Retry)))
 		id := w.send(twoPartText)
 		testkit.Advance(100 * time.Millisecond)
 		w.down(0)
