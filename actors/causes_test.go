@@ -48,3 +48,18 @@ func TestASecondStartOfATraceKeepsItsLines(t *testing.T) {
 		require.NotEmpty(w, lines)
 	})
 }
+
+func TestAnAccountsErrorEndsWhenItsBreakerCloses(t *testing.T) {
+	run(t, setup{}, func(w *world) {
+		const wrongPassword = 0x0E
+		w.refuseFirst(1, testkit.Outcome{Status: wrongPassword})
+		tenant := w.tenant()
+		w.submit(tenant, "hello")
+		require.Equal(w, "breaker_open", w.node("mobile/main").LastCause)
+		for range 40 {
+			w.submit(tenant, "hello")
+			testkit.Advance(time.Second)
+		}
+		require.Empty(w, w.node("mobile/main").LastError)
+	})
+}

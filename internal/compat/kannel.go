@@ -147,7 +147,13 @@ func skippable(refusal *message.Refusal) bool {
 // denied reports whether Kannel too would skip a recipient: one that is on a list,
 // or has a character that Kannel does not allow.
 func denied(to string, refusal *message.Refusal) bool {
-	return skippable(refusal) && (refusal.Why == protocol.Forbidden || strings.Trim(to, "0123456789+-") != "")
+	if !skippable(refusal) {
+		return false
+	}
+	if refusal.Why == protocol.BadRecipient {
+		return strings.Trim(to, "0123456789+-") != ""
+	}
+	return refusal.Code != "no_price"
 }
 
 // allDenied is asked only of a request with another fault, which Kannel finds later.

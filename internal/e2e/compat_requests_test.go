@@ -82,3 +82,11 @@ func TestCompatibleCallbacksNameTheChannelOnlyToATenantThatSeesSuppliers(t *test
 		})
 	}
 }
+
+func TestKannelNamesADestinationThatHasNoPrice(t *testing.T) {
+	story(t, setup{shop: `prices: [{prefix: "86", price: "0.05"}]`}, func(t *testing.T, w *world) {
+		answer := w.API("", http.MethodGet, "/cgi-bin/sendsms?text=hi&to=%2B447700900123&"+compatLogin, "")
+		assert.Equal(t, http.StatusForbidden, answer.Status)
+		assert.Contains(t, string(answer.Body), "no price for +447700900123")
+	})
+}

@@ -103,3 +103,14 @@ func TestAnAccountSendsWhileEveryConnectionWaitsToBeReplaced(t *testing.T) {
 		})
 	}
 }
+
+func TestASecondChangeDoesNotStopAConnectionThatWaitsToBeReplaced(t *testing.T) {
+	rotations(t, 1, func(t *testing.T, r rotation) {
+		r.stall(1)
+		r.changePassword()
+		testkit.Advance(2 * time.Second)
+		r.Reload(strings.ReplaceAll(r.yaml, carrierPassword, "newest"))
+		r.keepsSending(40, 100*time.Millisecond)
+		assert.Len(t, r.smsc.Logins(), 2)
+	})
+}

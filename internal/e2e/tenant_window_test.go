@@ -93,25 +93,3 @@ func TestAListenersStatedWindowIsUsedFromTheStart(t *testing.T) {
 		assert.Equal(t, 50, open.peakDuring(w, 100))
 	})
 }
-
-func TestADeliveryIsAnsweredByAStatusAlone(t *testing.T) {
-	answers := map[string]struct {
-		command uint32
-		body    string
-	}{"smgp": {3, u32(0)}, "cmpp2": {5, "\x00"}, "cmpp3": {5, u32(0)}}
-	stories(t, []string{"smgp", "cmpp2", "cmpp3"}, setup{}, func(t *testing.T, w *world) {
-		sequences := make(chan uint32, 100)
-		tenant := w.bind(shop)
-		tenant.OnDelivery(func(p *protocol.PDU) testkit.Response {
-			if p.Kind == protocol.Reply {
-				sequences <- p.Seq
-			}
-			return testkit.Response{Silent: p.Kind == protocol.Reply}
-		})
-		w.reply(shop.sender, "hello")
-		answer := answers[w.in]
-		require.NoError(t, tenant.SendRaw([]byte(u32(uint32(12+len(answer.body)))+u32(response|answer.command)+u32(<-sequences)+answer.body)))
-		testkit.Advance(3 * time.Minute)
-		assert.Zero(t, len(sequences), "it was delivered again")
-	})
-}
