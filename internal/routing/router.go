@@ -149,7 +149,7 @@ func (r *Router) Observe(channel string, counts Counts, now time.Time) {
 // that has never reported and is not declared to.
 func (c *Channel) measure(now time.Time) measurement {
 	m := c.quality.read(now)
-	if declared := c.Receipts == config.OneForAll; !m.reports && !declared {
+	if declared := c.Receipts == config.EachPart || c.Receipts == config.OneForAll; !m.reports && !declared {
 		return measurement{}
 	}
 	return m
@@ -158,7 +158,7 @@ func (c *Channel) measure(now time.Time) measurement {
 // Silent lists the channels that have let receipts fall overdue and never sent one.
 func (r *Router) Silent(now time.Time) (names []string) {
 	for _, c := range r.table.Load().channels {
-		if c.quality.silent(now) {
+		if c.Receipts != config.NoReceipts && c.quality.silent(now) {
 			names = append(names, c.Name)
 		}
 	}
