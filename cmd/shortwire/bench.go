@@ -80,8 +80,9 @@ func newSuite() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.DurationVar(&options.Duration, "duration", 0, "how long each row sends (default 10s)")
+	flags.Int64Var(&options.Messages, "messages", 0, "messages in late, cold and cluster/late (default 2,000,000, 20,000,000 and 500,000)")
 	flags.StringVar(&options.Dir, "dir", "", "the `folder` for the data, on a real disk (default /var/tmp)")
-	flags.StringVar(&options.Profiles, "profiles", "", "save a CPU profile of each gateway in this `folder`")
-	flags.StringVar(&options.Binary, "binary", "", "the gateway's `program` (default: this one)")
+	flags.StringVar(&options.Profiles, "profiles", "", "save CPU profiles of each gateway in this `folder`")
+	flags.StringVar(&options.Binary, "binary", "", "the gateway's `program`, to compare builds (default: this one)")
 	return command
 }

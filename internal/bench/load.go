@@ -64,6 +64,8 @@ type LoadOptions struct {
 	// request an Idempotency-Key.
 	template string
 	keyed    bool
+	// dlrURL, for Kannel, is to be called with each message's final status.
+	dlrURL string
 	// NoReceipts asks for none on a dialect, and so waits for none.
 	NoReceipts bool
 	// Patience is how long to wait when nothing moves. Default 30s.

@@ -148,6 +148,15 @@ func connect(ctx context.Context, config testkit.TenantConfig, n int) (all tenan
 	return all, nil
 }
 
+func (all tenants) reconnect(ctx context.Context) error {
+	for _, tenant := range all {
+		if err := tenant.Connect(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (all tenants) close() {
 	for _, tenant := range all {
 		tenant.Close()

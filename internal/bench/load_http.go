@@ -53,6 +53,10 @@ func (l *load) newRequest(count int) request {
 		if l.From != "" {
 			query.Set("from", l.From)
 		}
+		if l.dlrURL != "" {
+			query.Set("dlr-mask", "3")
+			query.Set("dlr-url", l.dlrURL)
+		}
 		r.SetRequestURI(path + marker + firstRecipient + "&" + query.Encode())
 	}
 	text := r.String()

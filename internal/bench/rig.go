@@ -39,8 +39,6 @@ type setup struct {
 	Connections, Window int
 	// TenantKeys and AccountKeys are each one more line of YAML.
 	TenantKeys, AccountKeys string
-	receiptDelay            time.Duration
-	randomIDs               bool
 	// ending is YAML for the end of the file, where the list of channels is still open.
 	ending func(*rig) string
 	// otherLogins are the accounts that ending adds, with one connection each.
@@ -114,10 +112,12 @@ func onRig(config setup, measure func(context.Context, *rig) (measurement, error
 			return m, err
 		}
 		var profiling errgroup.Group
+		measuring, measured := context.WithCancel(ctx)
 		if s.Profiles != "" {
-			profiling.Go(r.profile)
+			profiling.Go(func() error { return r.profile(measuring) })
 		}
 		m, err = measure(ctx, r)
+		measured()
 		return m, errors.Join(err, profiling.Wait(), r.Carrier.Err())
 	}
 }
@@ -148,8 +148,7 @@ func (r *rig) startCarrier() (err error) {
 		accounts = append(accounts, testkit.Account{Login: other, Password: password})
 	}
 	r.Carrier, err = testkit.StartCarrier(testkit.CarrierConfig{
-		Dialect: r.Out, Address: address, CountOnly: true, ReceiptDelay: r.receiptDelay, RandomIDs: r.randomIDs,
-		Accounts: accounts,
+		Dialect: r.Out, Address: address, CountOnly: true, Accounts: accounts,
 	})
 	return err
 }
@@ -163,6 +162,23 @@ func (r *rig) configure() error {
 		_, err = file.WriteString(r.ending(r))
 	}
 	return errors.Join(err, file.Close())
+}
+
+// channelNames returns the otherLogins of a rig that has so many channels, its own included.
+func channelNames(channels int) (names []string) {
+	for i := 1; i < channels; i++ {
+		names = append(names, fmt.Sprint("out", i))
+	}
+	return names
+}
+
+// otherChannels is the YAML of a channel for each of otherLogins, with any further keys.
+func (r *rig) otherChannels(keys string) (yaml string) {
+	for _, name := range r.otherLogins {
+		yaml += fmt.Sprintf("  - {name: %s, protocol: %s, address: %q, accounts: [{name: main, login: %[1]s, password: %[4]s, window: %d}], %s}\n",
+			name, r.Out.Name(), r.Carrier.Address(), password, r.Window, keys)
+	}
+	return yaml
 }
 
 func (r *rig) startGateway() error {
@@ -219,9 +235,9 @@ func metered(server meter, work func() (int64, error)) (m measurement, err error
 	if err != nil {
 		return m, err
 	}
-	start := time.Now()
+	start, loadBefore := time.Now(), child.OwnCPU()
 	count, err := work()
-	elapsed := time.Since(start)
+	elapsed, loadCPU := time.Since(start), child.OwnCPU()-loadBefore
 	after, usageErr := server.Usage()
 	if err = errors.Join(err, usageErr); err != nil {
 		return m, err
@@ -229,7 +245,10 @@ func metered(server meter, work func() (int64, error)) (m measurement, err error
 	if count == 0 {
 		return m, errors.New("no message finished")
 	}
-	return measurement{rate: float64(count) / elapsed.Seconds(), cpu: (after.CPU - before.CPU) / time.Duration(count), peak: after.Peak}, nil
+	return measurement{
+		rate: float64(count) / elapsed.Seconds(), peak: after.Peak,
+		cpu: (after.CPU - before.CPU) / time.Duration(count), loadCPU: loadCPU / time.Duration(count),
+	}, nil
 }
 
 // throughput measures a load from its first message to its last one's end.

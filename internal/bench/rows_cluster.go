@@ -16,6 +16,7 @@ const crossingRate = 500
 
 func init() {
 	register(80,
+		row{name: "cluster/late", times: 3, run: onCluster(clusterLate)},
 		row{name: "cluster/relay", times: 2, run: onCluster(clusterRelay)},
 		row{name: "cluster/crossing", run: onCluster(crossing)},
 	)
@@ -41,16 +42,29 @@ func onCluster(measure func(context.Context, *rig, *localservice.Postgres) (meas
 	}
 }
 
-func clusterRelay(ctx context.Context, r *rig, postgres *localservice.Postgres) (m measurement, err error) {
+func clusterLate(ctx context.Context, r *rig, postgres *localservice.Postgres) (measurement, error) {
+	return r.notingCPUOf(postgres, func() (measurement, error) { return r.relayLate(ctx, postgresMessages, nil) })
+}
+
+func clusterRelay(ctx context.Context, r *rig, postgres *localservice.Postgres) (measurement, error) {
+	return r.notingCPUOf(postgres, func() (measurement, error) {
+		return throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported)
+	})
+}
+
+func (r *rig) notingCPUOf(postgres *localservice.Postgres, measure func() (measurement, error)) (m measurement, err error) {
 	before, err := postgres.CPU()
 	if err != nil {
 		return m, err
 	}
-	if m, err = throughput(ctx, r.gateway, r.newLoad(LoadOptions{}), r.reported); err != nil {
+	if m, err = measure(); err != nil {
 		return m, err
 	}
 	after, err := postgres.CPU()
-	m.note = fmt.Sprintf("PostgreSQL's CPU %.1f µs", (after-before).Seconds()*1e6/float64(r.reported()))
+	if m.note != "" {
+		m.note += "; "
+	}
+	m.note += "PostgreSQL's CPU " + micros((after-before)/time.Duration(r.reported()))
 	return m, err
 }
 

@@ -20,7 +20,7 @@ func init() { register(0, row{name: yardstickRow, run: yardstick}) }
 func yardstick(ctx context.Context, s *suite) (measurement, error) {
 	way := func(immediateReply bool) row {
 		return row{name: yardstickRow, run: func(ctx context.Context, s *suite) (measurement, error) {
-			return measureKannel(ctx, s, immediateReply)
+			return measureKannel(ctx, s, immediateReply, "", nil)
 		}}
 	}
 	rivals := slices.DeleteFunc(slices.Clone(s.chosen), func(r row) bool { return !r.rival })
@@ -36,10 +36,15 @@ func yardstick(ctx context.Context, s *suite) (measurement, error) {
 	for i, r := range rivals {
 		s.ahead[r.name] = found[2+i]
 	}
-	return slices.MaxFunc(found[:2], func(a, b measurement) int { return cmp.Compare(a.rate, b.rate) }), nil
+	return fastest(found[:2]), nil
 }
 
-func measureKannel(ctx context.Context, s *suite, immediateReply bool) (m measurement, err error) {
+func fastest(found []measurement) measurement {
+	return slices.MaxFunc(found, func(a, b measurement) int { return cmp.Compare(a.rate, b.rate) })
+}
+
+// measureKannel counts a message at the carrier or, given a dlr-url, with finished.
+func measureKannel(ctx context.Context, s *suite, immediateReply bool, dlrURL string, finished func() int64) (m measurement, err error) {
 	smpp, err := dialectNamed("smpp")
 	if err != nil {
 		return m, err
@@ -61,6 +66,9 @@ func measureKannel(ctx context.Context, s *suite, immediateReply bool) (m measur
 		return m, err
 	}
 	defer k.Stop()
-	l := newLoad(LoadOptions{Protocol: Kannel, Address: k.Address, Login: kannel.Username, Password: kannel.Password, From: sender, Duration: s.Duration})
-	return throughput(ctx, k, l, func() int64 { return carrier.Counts().Accepted })
+	l := newLoad(LoadOptions{Protocol: Kannel, Address: k.Address, Login: kannel.Username, Password: kannel.Password, From: sender, Duration: s.Duration, dlrURL: dlrURL})
+	if dlrURL == "" {
+		finished = func() int64 { return carrier.Counts().Accepted }
+	}
+	return throughput(ctx, k, l, finished)
 }

@@ -28,15 +28,6 @@ func init() {
 		row{name: "reading/pg-small", run: onPostgres(smallHistory)},
 		row{name: "reading/pg-large", run: onPostgres(largeHistory)},
 	)
-	register(91, row{name: "search", slow: true, run: searchWhenAged})
-}
-
-// searchWhenAged reports the searches of the aged row, so that one fill serves both.
-func searchWhenAged(ctx context.Context, s *suite) (measurement, error) {
-	if _, err := s.rate(ctx, agedRow); err != nil {
-		return measurement{}, err
-	}
-	return measurement{goals: []goal{under("p99 of a search by phone", s.agedSearch, 100*time.Millisecond)}}, nil
 }
 
 // reading stores some messages, and times the ways to read them. Its rate is the export's.

@@ -14,7 +14,7 @@ import (
 const relayRow = "relay"
 
 func init() {
-	register(10, row{name: relayRow, times: 10, rival: true, run: loadRow(setup{}, LoadOptions{})})
+	register(10, row{name: relayRow, noSlowerThan: lateRow, rival: true, run: loadRow(setup{}, LoadOptions{})})
 	register(30, dialectRows()...)
 	// These count parts: three to a long message.
 	register(40,
@@ -45,14 +45,14 @@ func dialectRows() []row {
 		if err != nil {
 			return measurement{}, err
 		}
-		slowest, fastest := 0, 0.0
+		slowest := 0
 		for i, m := range found {
 			s.print(ctx, rivals[i], m)
-			if fastest = max(fastest, m.rate); m.rate < found[slowest].rate {
+			if m.rate < found[slowest].rate {
 				slowest = i
 			}
 		}
-		return measurement{goals: []goal{share(rivals[slowest].name, found[slowest].rate, "the fastest", fastest, 70)}}, nil
+		return measurement{goals: []goal{share(rivals[slowest].name, found[slowest].rate, "the fastest", fastest(found).rate, 70)}}, nil
 	}}}
 }
 

@@ -70,16 +70,10 @@ func scaleSetup(spread bool) (config setup) {
 		fmt.Fprintf(&tenants, "\n  - {name: t%d, login: \"8%05[1]d\", password: %s, sender: \"1068%04[1]d\"}", i, password)
 	}
 	config.TenantKeys = tenants.String()
-	for i := 1; i < scaleChannels; i++ {
-		config.otherLogins = append(config.otherLogins, fmt.Sprint("out", i))
-	}
+	config.otherLogins = channelNames(scaleChannels)
 	config.ending = func(r *rig) string {
 		var yaml strings.Builder
-		for _, name := range r.otherLogins {
-			fmt.Fprintf(&yaml, "  - {name: %s, protocol: %s, address: %q, accounts: [{name: main, login: %[1]s, password: %[4]s, window: %d}]}\n",
-				name, r.Out.Name(), r.Carrier.Address(), password, r.Window)
-		}
-		yaml.WriteString("routes:\n")
+		yaml.WriteString(r.otherChannels("") + "routes:\n")
 		for i, name := range append([]string{"out"}, r.otherLogins...) {
 			var prefixes []string
 			for prefix := i; prefix < scalePrefixes; prefix += scaleChannels {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -26,9 +27,11 @@ type SuiteOptions struct {
 	Rows []string
 	// Duration is how long each row sends. Default 10s.
 	Duration time.Duration
+	// Messages, when set, replaces the size of late, cold and cluster/late.
+	Messages int64
 	// Dir holds the data, and must be on a real disk. Default /var/tmp.
 	Dir string
-	// Profiles, when set, is a folder that gets a CPU profile of each gateway.
+	// Profiles, when set, is a folder that gets CPU profiles of each gateway.
 	Profiles string
 	Out      io.Writer
 }
@@ -43,14 +46,17 @@ type row struct {
 	times float64
 	// rival rows are measured in turns with the yardstick.
 	rival bool
-	run   func(context.Context, *suite) (measurement, error)
+	// noSlowerThan names a row whose rate is a goal for this one, when both are chosen.
+	noSlowerThan string
+	run          func(context.Context, *suite) (measurement, error)
 }
 
 // measurement is what a row found. What is zero does not apply.
 type measurement struct {
 	rate float64
-	// cpu is for each message, and peak is resident bytes.
-	cpu   time.Duration
+	// cpu is the server's for each message, and loadCPU that of the tenants and carriers.
+	cpu, loadCPU time.Duration
+	// peak is resident bytes.
 	peak  int64
 	goals []goal
 	// note is a figure that has no target.
@@ -66,6 +72,16 @@ type goal struct {
 func under(what string, got, limit time.Duration) goal {
 	return goal{what + " " + millis(got), "under " + limit.String(), got < limit}
 }
+
+func within(peak, limit int64) goal {
+	return goal{fmt.Sprintf("%d MB", peak/1e6), fmt.Sprintf("at most %d MB", limit/1e6), peak <= limit}
+}
+
+func multiple(ratio float64, of string, least float64) goal {
+	return goal{fmt.Sprintf("%.1f×%s", ratio, of), fmt.Sprintf("at least %g×", least), ratio >= least}
+}
+
+func micros(d time.Duration) string { return fmt.Sprintf("%.1f µs", d.Seconds()*1e6) }
 
 // families holds the rows by their place in the table.
 var families = map[int][]row{}
@@ -114,6 +130,14 @@ func Suite(ctx context.Context, options SuiteOptions) error {
 	if err != nil {
 		return err
 	}
+	if options.Messages < 0 || options.Messages > recipients {
+		return fmt.Errorf("messages must be from 1 to %d, so that each has a phone of its own", recipients)
+	}
+	if options.Profiles != "" {
+		if err := os.MkdirAll(options.Profiles, 0o750); err != nil {
+			return err
+		}
+	}
 	if options.Binary, err = exec.LookPath(options.Binary); err != nil {
 		return err
 	}
@@ -121,7 +145,7 @@ func Suite(ctx context.Context, options SuiteOptions) error {
 		return err
 	}
 	options.Duration, options.Dir = cmp.Or(options.Duration, defaultDuration), cmp.Or(options.Dir, "/var/tmp")
-	s := &suite{SuiteOptions: options, chosen: rows, rates: map[string]float64{}, ahead: map[string]measurement{}}
+	s := &suite{SuiteOptions: options, chosen: rows, results: map[string]measurement{}, ahead: map[string]measurement{}}
 	fmt.Fprintf(s.Out, columns, "row", "messages/s", "× Kannel", "CPU µs", "peak MB", "goal")
 	for _, r := range rows {
 		s.measure(ctx, r)
@@ -134,33 +158,38 @@ type suite struct {
 	chosen []row
 	// ahead has the rows that were measured with the yardstick.
 	ahead map[string]measurement
-	// rates has every row that has run; one that failed has 0.
-	rates    map[string]float64
+	// results has every row that has run; one that failed has a zero measurement.
+	results  map[string]measurement
 	failures []error
-	// agedSearch is timed by the aged row, on the store that it has filled.
-	agedSearch time.Duration
+	// running is the row being measured, which names its profiles.
+	running string
 }
 
-// rate returns another row's rate, measuring it first if need be.
-func (s *suite) rate(ctx context.Context, name string) (float64, error) {
+// result returns another row's measurement, taking it first if need be.
+func (s *suite) result(ctx context.Context, name string) (measurement, error) {
 	for _, r := range allRows() {
 		if r.name == name {
 			s.measure(ctx, r)
 		}
 	}
-	if s.rates[name] == 0 {
-		return 0, fmt.Errorf("there is no rate for %s to compare with", name)
+	if s.results[name].rate == 0 {
+		return measurement{}, fmt.Errorf("there is no rate for %s to compare with", name)
 	}
-	return s.rates[name], nil
+	return s.results[name], nil
+}
+
+func (s *suite) rate(ctx context.Context, name string) (float64, error) {
+	m, err := s.result(ctx, name)
+	return m.rate, err
 }
 
 const columns = "%-18s %10s %9s %7s %8s  %s\n"
 
 func (s *suite) measure(ctx context.Context, r row) {
-	if _, done := s.rates[r.name]; done || ctx.Err() != nil {
+	if _, done := s.results[r.name]; done || ctx.Err() != nil {
 		return
 	}
-	s.rates[r.name] = 0
+	s.results[r.name] = measurement{}
 	m, err := s.run(ctx, r)
 	switch {
 	case errors.Is(err, kannel.ErrNotInstalled):
@@ -171,7 +200,7 @@ func (s *suite) measure(ctx context.Context, r row) {
 		s.failures = append(s.failures, fmt.Errorf("%s: %w", r.name, err))
 		fmt.Fprintf(s.Out, "%-18s FAILED: %v\n", r.name, err)
 	default:
-		s.rates[r.name] = m.rate
+		s.results[r.name] = m
 		s.print(ctx, r, m)
 	}
 }
@@ -183,6 +212,8 @@ func (s *suite) run(ctx context.Context, r row) (measurement, error) {
 	if m, measured := s.ahead[r.name]; measured {
 		return m, nil
 	}
+	defer func(outer string) { s.running = outer }(s.running)
+	s.running = r.name
 	return r.run(ctx, s)
 }
 
@@ -194,7 +225,10 @@ func (s *suite) print(ctx context.Context, r row, m measurement) {
 		}
 	}
 	if r.times > 0 && ratio > 0 {
-		m.goals = append(m.goals, goal{fmt.Sprintf("%.1f×", ratio), fmt.Sprintf("at least %g×", r.times), ratio >= r.times})
+		m.goals = append(m.goals, multiple(ratio, "", r.times))
+	}
+	if other := s.results[r.noSlowerThan]; other.rate > 0 {
+		m.goals = append(m.goals, share(r.name, m.rate, r.noSlowerThan, other.rate, 100))
 	}
 	verdicts := make([]string, len(m.goals))
 	for i, g := range m.goals {

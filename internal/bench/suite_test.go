@@ -21,8 +21,8 @@ func TestChoosingRows(t *testing.T) {
 		return names
 	}
 	require.Equal(t, Rows(), names("all"))
-	require.NotContains(t, names(), "aged")
-	require.Equal(t, []string{"latency/half-peak", "latency/otp", "aged"}, names("aged", "latency"))
+	require.NotContains(t, names(), "cold")
+	require.Equal(t, []string{"latency/half-peak", "latency/otp", "cold"}, names("cold", "latency"))
 	_, err := choose([]string{"lat"})
 	require.ErrorContains(t, err, `"lat" is not a row`)
 }

@@ -16,6 +16,7 @@ func (s *suite) inTurns(ctx context.Context, rows ...row) ([]measurement, error)
 	means := make([]measurement, len(rows))
 	for range turns {
 		for i, r := range rows {
+			brief.running = r.name
 			m, err := r.run(ctx, brief)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", r.name, err)

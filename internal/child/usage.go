@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -36,6 +37,13 @@ func (p *Process) Usage() (Usage, error) {
 	_, residentErr := fmt.Sscan(afterResident, &resident)
 	_, peakErr := fmt.Sscan(afterPeak, &peak)
 	return Usage{time.Duration(user+system) * clockTick, resident << 10, peak << 10}, errors.Join(cpuErr, residentErr, peakErr)
+}
+
+// OwnCPU returns the time used by this process, without its children.
+func OwnCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // statFields returns the fields after the program's name, which may hold spaces.
