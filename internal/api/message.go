@@ -53,11 +53,7 @@ func (s *Server) listMessages(c *call) *problem {
 	}
 	q.Tenant = c.tenant.Name
 	found, err := search.Find(c.reading(), s.store, s.ledger, q)
-	page := view.OfSearch(found)
-	for i, m := range found.Messages {
-		page.Items[i] = c.viewOf(m)
-	}
-	return c.result("message", page, err)
+	return c.result("message", view.OfFound(found, c.viewOf), err)
 }
 
 func (s *Server) listReplies(c *call) *problem {

@@ -34,6 +34,8 @@ type Listed struct {
 	Added  time.Time `json:"added"`
 	// Carrier is a ported number's.
 	Carrier phone.Carrier `json:"carrier,omitzero"`
+	// By is who made an opt-out: phone, tenant or operator.
+	By string `json:"by,omitempty"`
 }
 
 // present is the value of a number in a list that holds nothing more about it.
@@ -101,9 +103,7 @@ func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numb
 		var changing []string
 		err := c.commit(ctx, act, func() (_ []store.EntryWrite, err error) {
 			changing, err = c.differing(ctx, l, step, value)
-			if act.Detail = fmt.Sprint(len(changing), " numbers"); len(changing) == 1 {
-				act.Detail = changing[0]
-			}
+			act.Detail = numbersDetail(changing)
 			writes := make([]store.EntryWrite, len(changing))
 			for i, number := range changing {
 				writes[i] = set(l.kind.name(l.tenant, number), stored)
@@ -118,6 +118,14 @@ func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numb
 	return changed, nil
 }
 
+// numbersDetail is what the audit log says of some numbers.
+func numbersDetail(numbers []string) string {
+	if len(numbers) == 1 {
+		return numbers[0]
+	}
+	return fmt.Sprint(len(numbers), " numbers")
+}
+
 // differing returns the numbers that do not have a value yet. A phone's opt-out is in
 // one node's memory before it is stored, and stored before others have it, so both must agree.
 func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value uint8) (found []string, _ error) {
@@ -125,7 +133,7 @@ func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value
 	var keys []store.Key
 	table := c.table(l)
 	for _, number := range numbers {
-		if table.get(number) != value {
+		if !l.satisfies(table.get(number), value) {
 			found = append(found, number)
 		} else {
 			same, keys = append(same, number), append(keys, key(l.kind.name(l.tenant, number)))
@@ -136,11 +144,16 @@ func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value
 	}
 	entries, err := c.store.Entries(ctx, keys)
 	for i := range entries {
-		if firstByte(entries[i].Value) != value {
+		if !l.satisfies(firstByte(entries[i].Value), value) {
 			found = append(found, same[i])
 		}
 	}
 	return found, err
+}
+
+// satisfies lets a phone's opt-out stand for an operator's, which keeps the record of who asked and when.
+func (l List) satisfies(held, wanted uint8) bool {
+	return held == wanted || l.kind == optOutKind && optOutMaker(held) == byPhone && optOutMaker(wanted) == byOperator
 }
 
 // firstByte is what memory holds of a number's entry; 0 for none.
@@ -157,8 +170,11 @@ func (c *Catalog) Numbers(ctx context.Context, l List, q Query) (Page[Listed], e
 		_, _, number := splitName(entry.Name)
 		added, _ := binary.Varint(entry.Value[1:])
 		listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
-		if l.kind == portedKind {
+		switch l.kind {
+		case portedKind:
 			listed.Carrier = phone.Carrier(entry.Value[0])
+		case optOutKind:
+			listed.By = optOutMaker(entry.Value[0]).String()
 		}
 		return listed, nil
 	})
@@ -203,18 +219,3 @@ func (t *Tenant) Blocks(number string) bool {
 
 // OptedOut reports whether a number wants no marketing from the tenant.
 func (t *Tenant) OptedOut(number string) bool { return t.optOuts.get(number) != 0 }
-
-// OptOut takes effect on this node at once, without I/O. The caller commits the
-// writes, which make it durable and tell the other nodes.
-func (t *Tenant) OptOut(number string, at time.Time) []store.EntryWrite {
-	if phone.Key(number) == 0 {
-		return nil
-	}
-	t.catalog.rememberNumber(optOutKind, t.name, number, []byte{present})
-	name := optOutKind.name(t.name, number)
-	writes := []store.EntryWrite{set(name, numberValue(present, at))}
-	if t.catalog.shared {
-		writes = append(writes, set(noticePrefix+name, []byte{present}))
-	}
-	return writes
-}

@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -71,11 +70,7 @@ func (c *Catalog) RemoveOwnOptOut(ctx context.Context, tenant, number string) er
 }
 
 func ownOptOutAct(tenant, verb string, numbers []string) *Act {
-	act := &Act{Who: tenant, What: listNames[optOutKind] + verb, Subject: tenant, Detail: fmt.Sprint(len(numbers), " numbers")}
-	if len(numbers) == 1 {
-		act.Detail = numbers[0]
-	}
-	return act
+	return &Act{Who: tenant, What: listNames[optOutKind] + verb, Subject: tenant, Detail: numbersDetail(numbers)}
 }
 
 // readOptOuts gives versions, so that a write cannot replace what the ledger stores meanwhile.

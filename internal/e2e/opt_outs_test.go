@@ -92,3 +92,21 @@ func TestATenantUndoesOnlyTheOptOutsThatItMade(t *testing.T) {
 		assert.False(t, w.hasOptedOut(shop, own))
 	})
 }
+
+func TestAnOperatorOverrulesATenantsOptOutAndCanUndoThePhones(t *testing.T) {
+	story(t, setup{}, func(t *testing.T, w *world) {
+		numbers := phones(0, 3)
+		w.phoneSays(numbers[0], "STOP")
+		w.API(shop.key, http.MethodPost, "/v1/opt-outs", `{"numbers": ["`+numbers[1]+`", "`+numbers[2]+`"]}`)
+		operator := func(method, path string) {
+			answer := w.Admin(method, path+"?tenant=shop", "phone\n"+numbers[0]+"\n"+numbers[1], "Content-Type", "text/csv")
+			require.Equal(t, http.StatusOK, answer.Status, "%s", answer.Body)
+		}
+		operator(http.MethodPost, "/admin/lists/opt-outs/add")
+		assert.Regexp(t, `"by":"phone".*"by":"operator".*"by":"tenant"`, string(w.API(shop.key, http.MethodGet, "/v1/opt-outs", "").Body))
+		assert.Equal(t, http.StatusForbidden, w.API(shop.key, http.MethodDelete, "/v1/opt-outs/"+numbers[1], "").Status)
+
+		operator(http.MethodPost, "/admin/lists/opt-outs/remove")
+		assert.False(t, w.hasOptedOut(shop, numbers[0]))
+	})
+}

@@ -122,17 +122,9 @@ func ForTenant(m *message.Message, cfg *config.Config, tenant *config.Tenant) Me
 	return view
 }
 
-// ForOperator returns a message's view. A text that will not be kept is withheld from the start.
+// ForOperator returns a message's view. It shows nothing of what suppliers charge,
+// and a text that will not be kept is withheld from the start.
 func ForOperator(m *message.Message, cfg *config.Config) Message {
-	view := OfMessage(m)
-	if m.TextDropped || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
-		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
-	}
-	return view
-}
-
-// OfMessage returns a message's view. It shows nothing of what suppliers charge.
-func OfMessage(m *message.Message) Message {
 	view := Message{
 		ID: m.ID, Direction: "inbound", Tenant: m.Tenant, Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
 		PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
@@ -142,6 +134,9 @@ func OfMessage(m *message.Message) Message {
 	}
 	if !m.Inbound {
 		view.Direction, view.Class = "outbound", &m.Class
+	}
+	if m.TextDropped || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
+		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
 	}
 	if m.Charged {
 		view.Price, view.Currency = (m.Price * config.Money(m.Parts)).String(), m.Currency

@@ -27,9 +27,6 @@ func OfFound[T any](found search.Page, show func(*message.Message) T) (page Foun
 	return page
 }
 
-// OfSearch returns the view of a page of messages.
-func OfSearch(found search.Page) Found[Message] { return OfFound(found, OfMessage) }
-
 // Reply is a message from a phone that waits to be acknowledged.
 type Reply struct {
 	// ID is what acknowledges it.
