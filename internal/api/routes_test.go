@@ -122,10 +122,10 @@ func TestUsageIsTheTenantsOwnLedger(t *testing.T) {
 		charge := config.Money(100_000).String()
 		require.Equal(t, []view.UsageRow{{
 			Day: "2000-01-01", Tenant: "shop", Label: "=1+1", Counts: view.Counts{Accepted: 2, Sent: 2},
-			ChargedParts: 2, Charge: charge, Currency: "CNY",
+			Pending: 2, ChargedParts: 2, Charge: charge, Currency: "CNY",
 		}}, ok[view.Usage](u.get("/v1/usage")).Items)
-		_, rows, _ := strings.Cut(u.get("/v1/usage?format=csv").body, ",currency\n")
-		require.Equal(t, "2000-01-01,shop,'=1+1,2,2,0,0,0,0,0,0,2,"+charge+",CNY\n", rows)
+		_, rows, _ := strings.Cut(u.get("/v1/usage?format=csv").body, ",pending\n")
+		require.Equal(t, "2000-01-01,shop,'=1+1,2,2,0,0,0,0,0,0,2,"+charge+",CNY,0,2\n", rows)
 	})
 }
 

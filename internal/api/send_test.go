@@ -170,7 +170,16 @@ func TestLimitsOnSize(t *testing.T) {
 		u.send(batchOf(view.MaxBatch+1, "{}")).refused(400, "bad_request", "messages")
 		u.send(batchOf(2, to(view.MaxBatch/2+1))).refused(400, "bad_request", "messages")
 		require.Len(t, u.send(to(view.MaxBatch)).sent().Messages, view.MaxBatch)
-		u.get("/v1/messages?reference="+strings.Repeat("a", maxHead)).refused(431, "head_too_large", "")
+
+		// No more is written than the server reads, or its closing would race with the write.
+		long, err := u.http.Transport.(*http.Transport).DialContext(t.Context(), "tcp", address)
+		require.NoError(t, err)
+		_, err = io.WriteString(long, ("GET /v1/messages?reference=" + strings.Repeat("a", maxHead))[:maxHead])
+		require.NoError(t, err)
+		refusal, err := io.ReadAll(long)
+		require.NoError(t, err)
+		require.Regexp(t, `(?s)^HTTP/1.1 431 .*"head_too_large"`, string(refusal))
+		require.NoError(t, long.Close())
 
 		// The body is never written, so the refusal comes from its length alone.
 		for key, length := range map[string]string{shopKey: "16777217", "stranger": "262145"} {
