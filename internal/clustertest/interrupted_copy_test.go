@@ -40,6 +40,9 @@ func TestACopyThatWasKilledIsRefusedAndCanBeRepeated(t *testing.T) {
 	}
 	n.drain(t)
 
+	useStore(postgres.URL())
+	refusesToStart("would be left behind")
+
 	killCopyPartWay(t, n, postgres.URL(), useStore)
 	useStore(postgres.URL())
 	refusesToStart("store copy")

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -29,7 +31,7 @@ func CopyStore(ctx context.Context, cfg *config.Config) (items int, err error) {
 		return 0, errors.New("store.postgres is not set: give it the database to copy into")
 	}
 	// Opening would make an empty store, and copying that would look like success.
-	if files, _ := os.ReadDir(dir); len(files) == 0 {
+	if !hasStore(dir) {
 		return 0, fmt.Errorf("there is no store in %s: set node.data_dir to the stopped node's folder", dir)
 	}
 	from, err := pebblestore.Open(dir, pebblestore.Options{Log: zerolog.Nop()})
@@ -73,6 +75,12 @@ func copyFolder(ctx context.Context, dir string, from store.Store, to *pgstore.S
 	return nil
 }
 
+// hasStore looks for the file that lists an embedded store's tables.
+func hasStore(dir string) bool {
+	files, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(files, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), "MANIFEST-") })
+}
+
 func markCopied(dir string) error {
 	if err := os.WriteFile(filepath.Join(dir, copiedMark), nil, 0o600); err != nil {
 		return err
@@ -84,19 +92,33 @@ func markCopied(dir string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-func refuseCopiedFolder(dir string) error {
-	mark := filepath.Join(dir, copiedMark)
-	if _, err := os.Stat(mark); err != nil {
-		return nil // Opening the store reports a folder that cannot be read.
-	}
-	return fmt.Errorf("the store in %s has been copied to PostgreSQL by `shortwire store copy`, and using it again would send its queued messages twice: "+
-		"run the node with store.postgres set to that database or, if no node will ever use that database, delete %s", dir, mark)
+func isCopied(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, copiedMark))
+	return err == nil
 }
 
-func refuseUnfinishedCopy(ctx context.Context, s *pgstore.Store) error {
+func refuseCopiedFolder(dir string) error {
+	if !isCopied(dir) {
+		return nil
+	}
+	return fmt.Errorf("the store in %s has been copied to PostgreSQL by `shortwire store copy`, and using it again would send its queued messages twice: "+
+		"run the node with store.postgres set to that database or, if no node will ever use that database, delete %s", dir, filepath.Join(dir, copiedMark))
+}
+
+// refuseIncompleteDatabase refuses one that is half copied, or that is new while the
+// data folder has a store that was never copied.
+func refuseIncompleteDatabase(ctx context.Context, s *pgstore.Store, dir string) error {
 	unfinished, err := s.CopyUnfinished(ctx)
 	if unfinished {
 		return errCopyUnfinished
+	}
+	if err != nil || !hasStore(dir) || isCopied(dir) {
+		return err
+	}
+	unused, err := s.Unused(ctx)
+	if unused {
+		return fmt.Errorf("the database is empty, and the messages and opt-outs in %s would be left behind: "+
+			"run `shortwire store copy` first or, to begin without them, move that folder away", dir)
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func openPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseUnfinishedCopy(ctx, s); err != nil {
+	if err := refuseIncompleteDatabase(ctx, s, cfg.Node.DataDir); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil

@@ -17,12 +17,21 @@ const CopyNode = "store copy"
 const (
 	copyIsUnfinished = `to_regclass('unfinished_copy') IS NOT NULL`
 	isUnused         = `NOT EXISTS (SELECT FROM claimed UNION ALL SELECT FROM waiting UNION ALL SELECT FROM history
-		UNION ALL SELECT FROM entries UNION ALL SELECT FROM counters UNION ALL SELECT FROM leases WHERE node <> $1)`
+		UNION ALL SELECT FROM entries UNION ALL SELECT FROM counters UNION ALL SELECT FROM leases WHERE node NOT IN ($1, '` + CopyNode + `'))`
 )
 
 // CopyUnfinished reports whether a copy has begun and not finished, so that the database lacks some of its data.
 func (s *Store) CopyUnfinished(ctx context.Context) (bool, error) {
-	found, err := query(ctx, s.control, pgx.RowTo[bool], `SELECT `+copyIsUnfinished)
+	return s.holds(ctx, copyIsUnfinished)
+}
+
+// Unused reports whether the database has no data, and no node of another name.
+func (s *Store) Unused(ctx context.Context) (bool, error) {
+	return s.holds(ctx, isUnused, s.options.Node)
+}
+
+func (s *Store) holds(ctx context.Context, condition string, args ...any) (bool, error) {
+	found, err := query(ctx, s.control, pgx.RowTo[bool], `SELECT `+condition, args...)
 	return err == nil && found[0], err
 }
 
@@ -33,7 +42,7 @@ func (s *Store) BeginCopy(ctx context.Context) error {
 	// A node that is starting either has its lease by now, or will find the mark.
 	// PostgreSQL refuses a bare LOCK in a pipeline's implicit transaction.
 	statements.Queue(`DO $$ BEGIN LOCK TABLE leases IN EXCLUSIVE MODE; END $$`)
-	statements.Queue(`SELECT conflict_unless(`+copyIsUnfinished+` OR `+isUnused+`)`, CopyNode)
+	statements.Queue(`SELECT conflict_unless(`+copyIsUnfinished+` OR `+isUnused+`)`, s.options.Node)
 	statements.Queue(`DELETE FROM leases WHERE id <> $1`, s.lease.Load().ID)
 	statements.Queue(`TRUNCATE claimed, waiting, history, queues, entries, counters`)
 	statements.Queue(`CREATE TABLE IF NOT EXISTS unfinished_copy ()`)
