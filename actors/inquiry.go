@@ -162,7 +162,7 @@ func countDay(ctx context.Context, q *inquiry) error {
 	if _, err := time.Parse("20060102", string(asked.Day)); err != nil {
 		return errBadDay
 	}
-	totals, err := q.ledger.Totals(ctx, q.tenant, string(asked.Day))
+	totals, err := q.ledger.Totals(ctx, q.tenant, string(asked.Day), string(asked.Service))
 	totals.Day, totals.Service = asked.Day, asked.Service
 	q.response.Totals = totals
 	return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/actors/trace"
-	"github.com/shortwire-sms/shortwire/internal/catalog"
+	"github.com/shortwire-sms/shortwire/internal/search"
 )
 
 const (
@@ -51,6 +51,7 @@ func (c *call) startTrace() error {
 	if err := c.decode(&request); err != nil {
 		return err
 	}
+	request.Channel, request.Account = search.Trim(request.Channel), search.Trim(request.Account)
 	if request.Seconds < 0 || request.Seconds > maxTraceSeconds {
 		return badField("seconds", "it must be from 1 to %d, or 0 to drop the trace", maxTraceSeconds)
 	}
@@ -76,5 +77,9 @@ func (c *call) traceLines() error {
 			lines[i].Private = nil
 		}
 	}
-	return c.answerUnless(catalog.Page[trace.Line]{Items: lines}, err)
+	return c.answerUnless(struct {
+		Items []trace.Line `json:"items"`
+		// Until is absent when no trace is running.
+		Until time.Time `json:"until,omitzero"`
+	}{lines, c.Gateway.TraceUntil(channel, account)}, err)
 }

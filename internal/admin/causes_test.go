@@ -128,3 +128,44 @@ func TestAChannelThatHasNeverSentAReceiptIsATrouble(t *testing.T) {
 		assert.Equal(t, []string{"channel_silent a"}, w.troubles())
 	})
 }
+
+func TestTroublesAndEventsNameTheirCauses(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		w.b.OnLogin(func(testkit.Login) testkit.Response { return testkit.Response{Status: 0x0e} })
+		w.b.Cut()
+		w.hook.OnCall(func(testkit.Call) testkit.CallOutcome { return testkit.CallOutcome{Delay: time.Minute} })
+		w.send("shop", draft{To: phone, Text: "hello"})
+		testkit.Advance(3 * time.Minute)
+
+		down := get[struct {
+			Troubles []struct{ Code, Cause string }
+		}](w, "/admin/overview").Troubles[0]
+		assert.Equal(t, "account_down bad_login", down.Code+" "+down.Cause)
+		events := items[struct {
+			Cause     string
+			LastError string `json:"last_error"`
+		}](w, "/admin/events?tenant=shop")
+		if assert.Len(t, events, 1) {
+			assert.Equal(t, "timeout", events[0].Cause)
+			assert.NotContains(t, events[0].LastError, "context")
+		}
+	})
+}
+
+func TestATraceSaysUntilWhenItRunsAndOutlastsASecondStart(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		type trace struct {
+			Items []struct{}
+			Until time.Time
+		}
+		read := func() trace { return get[trace](w, "/admin/trace?channel=a&account=main") }
+		assert.Zero(t, read().Until)
+		w.do("POST /admin/trace", `{"channel": "a", "account": "main", "seconds": 10}`)
+		w.send("shop", draft{To: phone, Text: "hello"})
+		w.do("POST /admin/trace", `{"channel": " a", "account": "main ", "seconds": 20}`)
+		assert.NotEmpty(t, read().Items)
+		assert.WithinDuration(t, time.Now().Add(20*time.Second), read().Until, 0)
+		testkit.Advance(21 * time.Second)
+		assert.Zero(t, read().Until)
+	})
+}

@@ -24,8 +24,9 @@ type account struct {
 	State   string         `json:"state"`
 	Breaker string         `json:"breaker"`
 	Classes []config.Class `json:"classes"`
-	// LastError is the latest of the sessions that are not bound.
+	// LastError is the latest failure that it or a session has not got over.
 	LastError string   `json:"last_error,omitzero"`
+	LastCause string   `json:"last_cause,omitzero"`
 	Metrics   families `json:"metrics"`
 }
 
@@ -59,22 +60,20 @@ func (c *call) describeChannel(settings *config.Channel) *channel {
 	for i := range settings.Accounts {
 		a := &settings.Accounts[i]
 		actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name + "/" + a.Name})
+		last := lastFailure(append(actor.Children, actor))
 		described.Accounts = append(described.Accounts,
-			&account{Name: a.Name, State: actor.State, Breaker: actor.Breaker, Classes: a.Classes, LastError: lastError(actor.Children)})
+			&account{Name: a.Name, State: actor.State, Breaker: actor.Breaker, Classes: a.Classes, LastError: last.Error, LastCause: last.Cause})
 	}
 	return described
 }
 
-func lastError(sessions []status.Node) string {
-	var last status.Failure
-	for i := range sessions {
-		for _, failure := range sessions[i].History {
-			if sessions[i].State != "bound" && !failure.At.Before(last.At) {
-				last = failure
-			}
+func lastFailure(actors []status.Node) (last status.Failure) {
+	for i := range actors {
+		if history := actors[i].History; actors[i].LastError != "" && len(history) > 0 && !history[len(history)-1].At.Before(last.At) {
+			last = history[len(history)-1]
 		}
 	}
-	return last.Error
+	return last
 }
 
 func (c *call) checkChannel(name string) error {

@@ -30,7 +30,9 @@ type member struct {
 	// ConfigVersion is that of a published configuration, and empty for a file.
 	ConfigVersion string `json:"config_version"`
 	ConfigError   string `json:"config_error"`
-	Self          bool   `json:"self"`
+	// ConsulError says why it cannot register or see itself in Consul.
+	ConsulError string `json:"consul_error,omitzero"`
+	Self        bool   `json:"self"`
 }
 
 type members struct {
@@ -41,7 +43,7 @@ func (c *call) nodes() error {
 	all, self := c.Node.Members()
 	shown := make([]member, len(all))
 	for i, m := range all {
-		shown[i] = member{m.Name, m.AdminURL, m.Healthy, m.Draining, m.ConfigVersion, m.ConfigError, m.ID == self}
+		shown[i] = member{m.Name, m.AdminURL, m.Healthy, m.Draining, m.ConfigVersion, m.ConfigError, m.ConsulError, m.ID == self}
 		if shown[i].Self {
 			c.describeSelf(&shown[i])
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/usage"
 	"github.com/shortwire-sms/shortwire/internal/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -25,6 +26,8 @@ type statement struct {
 	start, end               time.Time
 	tenant, channel, account string
 	table                    *view.CSV
+	// missing is how many more tries the usage report has for the tenant and channel than have been read.
+	missing int64
 }
 
 func (c *call) statement() error {
@@ -34,12 +37,18 @@ func (c *call) statement() error {
 		start: first.Start(zone), end: last.Start(zone).AddDate(0, 0, 1),
 		tenant: c.params.String("tenant"), channel: c.params.String("channel"), account: c.params.String("account"),
 	}
-	// Records are in the order of acceptance, which may be long before sending.
-	oldest := cmp.Or(c.params.Time("accepted_since"), s.start.Add(-longestWait(c.config)))
+	since := c.params.Time("accepted_since")
 	if err := c.checked(); err != nil {
 		return err
 	}
-	page := store.RecordRange{From: protocol.FirstID(oldest), To: protocol.FirstID(s.end), Limit: statementPage}
+	if since.IsZero() {
+		if err := c.expectUsage(&s, first, last); err != nil {
+			return err
+		}
+	}
+	// Records are in the order of acceptance, which may be long before sending.
+	oldest := protocol.FirstID(cmp.Or(since, s.start.Add(-longestWait(c.config))))
+	page := store.RecordRange{From: oldest, To: protocol.FirstID(s.end), Limit: statementPage}
 	records, err := c.Core.Store.ScanRecords(c.ctx, page)
 	if err != nil {
 		return err
@@ -52,9 +61,46 @@ func (c *call) statement() error {
 			records, err = c.Core.Store.ScanRecords(c.ctx, page)
 		}
 	}
+	if err == nil {
+		err = c.writeMissing(&s, oldest)
+	}
 	if err = cmp.Or(err, s.table.Flush()); err != nil {
 		c.Log.Warn().Err(err).Msg("a statement was cut short")
 		panic(http.ErrAbortHandler) // Only a broken connection tells the caller that the file is not whole.
+	}
+	return nil
+}
+
+// expectUsage sets what the statement must add up to, and refuses one whose messages have been removed.
+func (c *call) expectUsage(s *statement, first, last usage.Day) error {
+	rows, err := usage.Report(c.ctx, c.Core.Store, s.tenant, first, last)
+	kept := time.Now().Add(-c.config.Store.Retention)
+	for i := len(rows) - 1; i >= 0; i-- {
+		row := &rows[i]
+		if excludes(s.channel, row.Channel) || row.Values[usage.BillableParts] == 0 {
+			continue
+		}
+		if row.Day.Start(s.start.Location()).Before(kept) {
+			return problem(http.StatusConflict, "not_kept", "first_day",
+				"the messages of %v are older than store.retention; begin after that day, or give accepted_since to list what is left", row.Day)
+		}
+		s.missing += row.Values[usage.BillableParts]
+	}
+	return err
+}
+
+// writeMissing reads back from an id until the statement adds up. It finds the
+// messages whose own validity was longer than their class's.
+func (c *call) writeMissing(s *statement, below protocol.ID) error {
+	for s.missing > 0 && below > 0 {
+		records, err := c.Core.Store.ScanRecords(c.ctx, store.RecordRange{To: below, Reverse: true, Limit: statementPage})
+		if len(records) == 0 {
+			return err
+		}
+		if err := s.writeRecords(records); err != nil {
+			return err
+		}
+		below = records[len(records)-1].ID
 	}
 	return nil
 }
@@ -84,13 +130,16 @@ func (s *statement) writeRecords(records []store.Record) error {
 }
 
 func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
-	if excludes(s.tenant, m.Tenant) || excludes(s.channel, a.Channel) || excludes(s.account, a.Account) {
+	if excludes(s.tenant, m.Tenant) || excludes(s.channel, a.Channel) {
 		return
 	}
 	for i := range a.Parts {
 		part := &a.Parts[i]
 		at := cmp.Or(part.Answered, a.Started).Time().In(s.start.Location())
-		if part.Billable > 0 && !at.Before(s.start) && at.Before(s.end) {
+		if part.Billable == 0 || at.Before(s.start) || !at.Before(s.end) {
+			continue
+		}
+		if s.missing -= int64(part.Billable); !excludes(s.account, a.Account) {
 			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), a.Channel, a.Account, part.CarrierID,
 				strconv.Itoa(part.Billable), (a.Cost * config.Money(part.Billable)).String(), a.Currency,
 				part.Report.Word, m.ID.String(), strconv.Itoa(i+1), m.Tenant)

@@ -27,6 +27,8 @@ type trouble struct {
 	// Text says it in English, and Detail is the error behind it, if any.
 	Text   string `json:"text"`
 	Detail string `json:"detail,omitzero"`
+	// Cause names an account's error.
+	Cause string `json:"cause,omitzero"`
 }
 
 // wordings has each code's sentence, given the subject and the count.
@@ -39,6 +41,7 @@ var wordings = map[string]struct {
 	"account_down":      {true, "Account %[1]s has no connection"},
 	"breaker_open":      {true, "Account %[1]s is resting, because too many submits failed"},
 	"route_closed":      {true, "Route %[1]s has no way out: its channels are paused or have weight 0"},
+	"consul_unseen":     {true, "Node %[1]s cannot register or see itself in Consul"},
 	"queue_slow":        {true, "Route %[1]s is behind, with %[2]d waiting"},
 	"reload_refused":    {false, "Node %[1]s refused the last configuration, and runs the one before"},
 	"account_degraded":  {false, "Account %[1]s lacks %[2]d of its connections"},
@@ -58,7 +61,15 @@ type findings map[[2]string]trouble
 func (f findings) add(code, subject string, count int64, detail string) {
 	key, wording := [2]string{code, subject}, wordings[code]
 	count += f[key].Count
-	f[key] = trouble{code, wording.critical, subject, count, fmt.Sprintf(wording.format, subject, count), detail}
+	f[key] = trouble{code, wording.critical, subject, count, fmt.Sprintf(wording.format, subject, count), detail, ""}
+}
+
+// addFailure adds a trouble of an account, with its last error.
+func (f findings) addFailure(code, name string, count int64, a *account) {
+	f.add(code, name, count, a.LastError)
+	found := f[[2]string{code, name}]
+	found.Cause = a.LastCause
+	f[[2]string{code, name}] = found
 }
 
 // troubles lists what is wrong, the critical first.
@@ -99,6 +110,12 @@ func (c *call) examineNode(found findings) {
 	if err := c.Node.ReloadError(); err != nil {
 		found.add("reload_refused", c.config.Node.Name, 0, err.Error())
 	}
+	members, self := c.Node.Members()
+	for i := range members {
+		if m := &members[i]; m.ID == self && m.ConsulError != "" {
+			found.add("consul_unseen", m.Name, 0, m.ConsulError)
+		}
+	}
 	if err := c.Node.Ready(); err != nil {
 		found.add("not_ready", c.config.Node.Name, 0, err.Error())
 		return
@@ -134,11 +151,11 @@ func (f findings) examineChannel(c *channel) {
 		name, connection := c.Name+"/"+a.Name, a.Metrics.Connection
 		switch {
 		case a.State == "down":
-			f.add("account_down", name, 0, a.LastError)
+			f.addFailure("account_down", name, 0, a)
 		case a.State == "paused":
-			f.add("breaker_open", name, 0, a.LastError)
+			f.addFailure("breaker_open", name, 0, a)
 		case a.State == "degraded":
-			f.add("account_degraded", name, int64(connection.Configured-connection.Bound), a.LastError)
+			f.addFailure("account_degraded", name, int64(connection.Configured-connection.Bound), a)
 		case a.Metrics.Keepalive.Missing > 0:
 			f.add("keepalive_missing", name, 0, "")
 		}

@@ -107,7 +107,7 @@ func TestTenantOwesAPartOnceAndTheSupplierMayBillEveryTry(t *testing.T) {
 				usage.Accepted: 2, usage.Sent: 2, usage.Delivered: 1, usage.Failed: 1, usage.Finished: 2,
 				usage.ChargedParts: charged, usage.Charge: charged * 50_000, usage.BillableParts: 8, usage.Cost: 160_000,
 			}, w.usage())
-			totals, err := w.Ledger.Totals(t.Context(), "shop", time.Now().UTC().Format("20060102"))
+			totals, err := w.Ledger.Totals(t.Context(), "shop", time.Now().UTC().Format("20060102"), "")
 			require.NoError(t, err)
 			require.Equal(t, protocol.DayTotals{Messages: 2, Recipients: 2, Delivered: 1, Failed: 1}, totals)
 		})

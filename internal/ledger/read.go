@@ -110,13 +110,13 @@ func (l *Ledger) Resolve(ctx context.Context, tenant, alias string) ([]protocol.
 }
 
 // Totals counts a tenant's messages of one day, which is written YYYYMMDD.
-func (l *Ledger) Totals(ctx context.Context, tenant, day string) (protocol.DayTotals, error) {
+// With a service, it counts only those that were sent under it.
+func (l *Ledger) Totals(ctx context.Context, tenant, day, service string) (protocol.DayTotals, error) {
 	date, err := strconv.ParseInt(day, 10, 32)
 	if err != nil || len(day) != len("YYYYMMDD") {
 		return protocol.DayTotals{}, fmt.Errorf("day %q: %w", day, ErrNotFound)
 	}
-	rows, err := usage.Report(ctx, l.store, tenant, usage.Day(date), usage.Day(date))
-	sum := usage.Total(rows)
+	sum, err := usage.OfDay(ctx, l.store, tenant, service, usage.Day(date))
 	failed := sum[usage.Failed] + sum[usage.Expired] + sum[usage.Cancelled] + sum[usage.Unknown]
 	return protocol.DayTotals{
 		Messages: uint32(sum[usage.Accepted]), Recipients: uint32(sum[usage.Accepted]),

@@ -107,9 +107,13 @@ func Total(rows []Row) Values {
 	return total
 }
 
-// OfService returns one day's counts of the messages that a tenant sent under a
-// service id of CMPP or SMGP.
-func OfService(ctx context.Context, s store.Store, tenant, service string, day Day) (Values, error) {
+// OfDay returns a tenant's sums for one day. With a service id of CMPP or SMGP, it
+// returns the counts of the messages that were sent under it.
+func OfDay(ctx context.Context, s store.Store, tenant, service string, day Day) (Values, error) {
+	if service == "" {
+		rows, err := Report(ctx, s, tenant, day, day)
+		return Total(rows), err
+	}
 	var values Values
 	if err := Fold(ctx, s); err != nil {
 		return values, err
