@@ -8,10 +8,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
+// The narrow one separates thousands in French.
+var noBreakSpaces = strings.NewReplacer("\u00a0", " ", "\u202f", " ")
+
 // tidy removes what nobody sees in a cell, but would put its whole message into
 // UCS-2 and so cost more parts: no-break spaces, and accents apart from their letters.
 func tidy(cell string) string {
-	return norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(cell, "\u00a0", " ")))
+	return norm.NFC.String(strings.TrimSpace(noBreakSpaces.Replace(cell)))
 }
 
 // Phone returns a number without the marks by which a spreadsheet is told to keep
@@ -36,3 +39,7 @@ var formulaErrors = strings.Fields("#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NUL
 func Failed(cell string) bool {
 	return strings.HasPrefix(cell, "#") && slices.Contains(formulaErrors, cell)
 }
+
+// Missing reports whether a cell is how a database or a data frame exports no value.
+// Case counts, since Nan and Null are names.
+func Missing(cell string) bool { return cell == "NULL" || cell == "NaN" || cell == `\N` }

@@ -93,10 +93,16 @@ func columnsWhere(cells []string, holds func(string) bool) (columns []int) {
 
 var date = regexp.MustCompile(`^(\d{4}[-.]\d\d?[-.]\d\d?|\d\d?[-.]\d\d?[-.]\d{4})$`)
 
+// asAmount is a number of a phone's length that was formatted as money.
+var asAmount = regexp.MustCompile(`^(\d{10,15}[.,]0+|\d{1,3}(,\d{3}){3,4})$`)
+
+// noNumber are the words that stand where a number is missing, in folded form.
+var noNumber = strings.Fields("na nan null none inf infinity")
+
 // likePhone only finds the column. Each number is judged by the gateway.
 func likePhone(cell string) bool {
 	digits, _, err := phone.Clean(Phone(cell))
-	return err == nil && len(digits) >= 7 && !date.MatchString(cell) || Damaged(cell)
+	return err == nil && len(digits) >= 7 && !date.MatchString(cell) || Damaged(cell) || asAmount.MatchString(cell)
 }
 
 // checkOnePhone finds a recipient who would be dropped: a number in a column that has no name.
@@ -184,7 +190,9 @@ func givenLayout(top []Row, o Options) (Layout, error) {
 // meantAsData moves up over mistyped numbers, so that they are reported and not taken for a title.
 func meantAsData(top []Row, first, column int) int {
 	mistyped := func(r Row) bool {
-		return r.Fault != nil || hasDigit(r.Cell(column)) && len(r.Cells) >= len(top[first].Cells)
+		cell := r.Cell(column)
+		inPlaceOfNumber := hasDigit(cell) || Failed(cell) || Missing(cell) || slices.Contains(noNumber, fold(cell))
+		return r.Fault != nil || inPlaceOfNumber && len(r.Cells) >= len(top[first].Cells)
 	}
 	for first > 0 && mistyped(top[first-1]) {
 		first--
