@@ -41,8 +41,8 @@ func TestACampaignIsSentFollowedAndCancelled(t *testing.T) {
 	testkit.Eventually(t, patience, "the receipts", func() bool {
 		return parse[view.Campaign](t, g.succeeds("campaign", "status", "spring", "--json")).Totals.Pending == 0
 	})
-	require.Regexp(t, `spring +running +\S+ \S+ +2 +0 +1 +1 +0 +0 +0 +list.csv`, g.succeeds("campaign", "list"))
-	for _, step := range [][2]string{{"pause", "paused"}, {"resume", "running"}, {"cancel", "cancelled"}} {
+	require.Regexp(t, `spring +finished +\S+ \S+ +2 +0 +1 +1 +0 +0 +0 +0 +list.csv`, g.succeeds("campaign", "list"))
+	for _, step := range [][2]string{{"pause", "paused"}, {"resume", "finished"}, {"cancel", "cancelled"}} {
 		require.Regexp(t, "spring +"+step[1], g.succeeds("campaign", step[0], "spring"))
 	}
 	g.fails("no such campaign", "campaign", "status", "autumn")

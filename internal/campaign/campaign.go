@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/client"
@@ -36,6 +37,11 @@ type Campaign struct {
 	content  *content
 	oncePer  view.OncePer
 
+	// named is false when the id is derived from the text.
+	named   bool
+	earlier earlierRun
+	state   runState
+
 	// repeated and conflicting are the rows whose phone an earlier row has, with the same
 	// text or another. Requests overtake each other, so the gateway might keep the later.
 	repeated, conflicting lineSet
@@ -51,8 +57,9 @@ func Open(ctx context.Context, api *client.Client, o Options, report func(Skippe
 	if err != nil {
 		return nil, err
 	}
-	o.Draft.Campaign = cmp.Or(o.Draft.Campaign, derivedID(&o.Draft))
-	c := &Campaign{id: o.Draft.Campaign, api: api, file: file, oncePer: view.OncePerPhone, report: report}
+	c := &Campaign{named: o.Draft.Campaign != "", api: api, file: file, oncePer: view.OncePerPhone, report: report}
+	c.id = cmp.Or(o.Draft.Campaign, derivedID(&o.Draft))
+	o.Draft.Campaign = c.id
 	c.name = fmt.Sprintf("%.*s", catalog.MaxName, printout.Plain(filepath.Base(o.Path)))
 	if c.content, err = newContent(ctx, api, &file.Layout, &o); err != nil {
 		file.Close()
@@ -79,13 +86,14 @@ type Result struct {
 // Send submits every row that the campaign has not reached. With an error it returns
 // what is known to have been accepted.
 func (c *Campaign) Send(ctx context.Context, progress func(rows int)) (*Result, error) {
-	started, err := c.api.CreateCampaign(ctx, c.id, c.name)
+	started, err := c.record(ctx)
 	result := &Result{Campaign: c.id, State: started.State}
 	if err != nil {
 		return result, err
 	}
 	send := func(ctx context.Context, request *view.Send) (view.Sent, error) { return c.api.Send(ctx, "", request) }
-	return result, pass(ctx, c, send, func(k *chunk, sent *view.Sent) error {
+	c.state = runState{Phones: c.state.Phones} // Sending finds the bad rows again, and may find more.
+	err = pass(ctx, c, send, func(k *chunk, sent *view.Sent) error {
 		result.Messages += len(sent.Messages)
 		for _, m := range sent.Messages {
 			result.Parts += m.Parts
@@ -93,4 +101,16 @@ func (c *Campaign) Send(ctx context.Context, progress func(rows int)) (*Result, 
 		progress(k.rows())
 		return c.sort(k, sent.Rejected, &result.Tally)
 	})
+	if err != nil {
+		return result, err
+	}
+	result.addHidden(c.file.HiddenRows)
+	c.state.Ended = time.Now().UTC().Truncate(time.Second)
+	_, err = c.record(ctx)
+	return result, err
+}
+
+// record creates the campaign if it is new, and stores the state of this run with it.
+func (c *Campaign) record(ctx context.Context) (view.Campaign, error) {
+	return c.api.RecordCampaign(ctx, view.NewCampaign{ID: c.id, Name: c.name, ResumeState: c.state.encode()})
 }

@@ -59,6 +59,13 @@ func (s site) offer(file string) Options {
 	return Options{Path: path, Draft: view.Draft{Template: "offer"}}
 }
 
+// more adds the rows of a file to the campaign that offer began.
+func (s site) more(file string) Options {
+	o := s.offer(file)
+	o.Draft.Campaign = "offer"
+	return o
+}
+
 func people(count int) string {
 	var file strings.Builder
 	file.WriteString("phone,name\n")
@@ -147,7 +154,7 @@ func TestBadRowsAreNamedByLineAndSentOnceCorrected(t *testing.T) {
 			require.Regexp(t, pattern, lines[i])
 		}
 
-		require.Contains(t, s.send(s.offer("Name;Mobile\nBob;13800138001\nAnn;13800138000\n")), "1 message in 1 part, 1 already sent")
+		require.Contains(t, s.send(s.more("Name;Mobile\nBob;13800138001\nAnn;13800138000\n")), "1 message in 1 part, 1 already sent")
 		require.ElementsMatch(t, []string{"8613800138000 Hi Ann", "8613800138001 Hi Bob"}, s.arrived())
 	})
 }
@@ -226,6 +233,8 @@ func TestARunAfterAnInterruptionAndAPowerCutSendsNobodyTwice(t *testing.T) {
 		c, err := Open(t.Context(), s.api, o, func(skipped Skipped) { t.Error(skipped) })
 		require.NoError(t, err)
 		defer c.Close()
+		_, err = c.Preview(t.Context(), func(int) {})
+		require.NoError(t, err)
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
 		_, err = c.Send(ctx, func(int) { interrupt() })
@@ -275,7 +284,7 @@ func TestAPauseHoldsMessagesAndTotalsFollowTheReceipts(t *testing.T) {
 		s.send(s.offer(people(4)))
 		_, err := s.api.PauseCampaign(t.Context(), "offer")
 		require.NoError(t, err)
-		require.Contains(t, s.send(s.offer(people(5))), "The campaign is paused")
+		require.Contains(t, s.send(s.more(people(5))), "The campaign is paused")
 		require.NoError(t, s.carrier.Up())
 		s.carrier.ExpectConnections(t, 1)
 		require.Empty(t, s.arrived())
@@ -309,7 +318,7 @@ func TestValidityKeepsRunningDuringAPause(t *testing.T) {
 		require.Len(t, s.arrived(), 1)
 		_, err := s.api.PauseCampaign(t.Context(), "offer")
 		require.NoError(t, err)
-		o := s.offer(people(2))
+		o := s.more(people(2))
 		o.Draft.ValidFor = 60
 		s.send(o)
 		testkit.Advance(2 * time.Minute)

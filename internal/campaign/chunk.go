@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/view"
@@ -25,7 +26,20 @@ type chunk struct {
 	lines []int
 	// skipped are the rows that are not in the request.
 	skipped []Skipped
+	// digests has every row, whether it is in the request or not.
+	digests []rowDigest
 	bytes   int
+}
+
+// rowDigest is the phoneDigest of a line.
+type rowDigest struct {
+	line   int
+	digest uint64
+}
+
+func (k *chunk) digestOf(line int) uint64 {
+	i, _ := slices.BinarySearchFunc(k.digests, line, func(row rowDigest, line int) int { return cmp.Compare(row.line, line) })
+	return k.digests[i].digest
 }
 
 func (k *chunk) rows() int { return len(k.lines) + len(k.skipped) }
@@ -36,6 +50,7 @@ func (k *chunk) draft(index int) *view.Draft {
 }
 
 func (c *Campaign) addRow(k *chunk, row *sheet.Row) {
+	k.digests = append(k.digests, rowDigest{row.Line, phoneDigest(row.Cell(c.content.phone))})
 	if r := c.repeatOf(row.Line); r != nil {
 		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(c.content.phone), r.code, r.detail})
 	} else if err := k.addMessage(c.content, row); err != nil {
@@ -70,7 +85,7 @@ func (k *chunk) addMessage(c *content, row *sheet.Row) error {
 func (c *Campaign) chunks() iter.Seq2[*chunk, error] {
 	return func(yield func(*chunk, error) bool) {
 		fresh := func(drafts int) *chunk {
-			return &chunk{request: view.Send{Partial: true, OncePer: c.oncePer, Messages: make([]view.Draft, 0, drafts)}}
+			return &chunk{request: view.Send{Partial: true, CheckLengths: true, OncePer: c.oncePer, Messages: make([]view.Draft, 0, drafts)}}
 		}
 		k := fresh(0)
 		for row, err := range c.file.Rows() {

@@ -185,6 +185,10 @@ func (c *content) value(v *variable, row *sheet.Row) (string, error) {
 	switch value := row.Cell(v.column); {
 	case value == "" && !c.allowEmpty:
 		return "", fmt.Errorf("%s is empty; --allow-empty sends such rows", v.name)
+	case sheet.Missing(value) && c.allowEmpty:
+		return "", nil
+	case sheet.Missing(value):
+		return "", fmt.Errorf("%s is %s, which stands for no value; --allow-empty sends such rows without it", v.name, value)
 	case sheet.Damaged(value):
 		return "", fmt.Errorf("%s is %s: %w", v.name, value, phone.ErrSpreadsheet)
 	case sheet.Failed(value):

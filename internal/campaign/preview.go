@@ -23,17 +23,19 @@ type Preview struct {
 	Tally    `json:",inline"`
 	Price    string `json:"price"`
 	Currency string `json:"currency"`
+	// HiddenSheets have recipients, who are left out.
+	HiddenSheets []string `json:"hidden_sheets,omitzero"`
 
 	total config.Money
 }
 
 // Preview has the gateway judge and price every row, and sends nothing. Call it once, before Send.
 func (c *Campaign) Preview(ctx context.Context, progress func(rows int)) (*Preview, error) {
-	p := &Preview{Campaign: c.id}
 	var err error
-	if p.Earlier, err = c.earlier(ctx); err != nil {
+	if c.earlier, err = c.findEarlier(ctx); err != nil {
 		return nil, err
 	}
+	p := &Preview{Campaign: c.id, Earlier: c.earlier.accepted, HiddenSheets: c.file.HiddenSheets}
 	seen := newRecipients(c.oncePer)
 	dryRun := func(ctx context.Context, request *view.Send) (view.DryRun, error) {
 		return c.api.DryRun(ctx, request, sampleRows)
@@ -41,9 +43,14 @@ func (c *Campaign) Preview(ctx context.Context, progress func(rows int)) (*Previ
 	err = pass(ctx, c, dryRun, func(k *chunk, run *view.DryRun) error {
 		repeats, err := c.price(p, k, run, seen)
 		p.sample(run.Messages, func(index int) bool { return c.repeatOf(k.lines[index]) == nil })
+		for _, row := range k.digests {
+			c.state.Phones += row.digest
+		}
+		c.earlier.compare(k.digests)
 		progress(k.rows())
 		return cmp.Or(err, c.sort(k, append(run.Rejected, repeats...), &p.Tally))
 	})
+	p.addHidden(c.file.HiddenRows)
 	p.Price = p.total.String()
 	return p, err
 }
@@ -89,13 +96,13 @@ func (p *Preview) sample(quotes []view.Quote, wanted func(index int) bool) {
 	}
 }
 
-func (c *Campaign) earlier(ctx context.Context) (int64, error) {
+func (c *Campaign) findEarlier(ctx context.Context) (earlierRun, error) {
 	before, err := c.api.Campaign(ctx, c.id)
 	if problem, ok := errors.AsType[*view.Problem](err); ok && problem.Status == http.StatusNotFound {
-		return 0, nil
+		return earlierRun{}, nil
 	}
 	if before.State == catalog.Cancelled {
-		return 0, fmt.Errorf("the campaign %q was cancelled; name a new one with --campaign", c.id)
+		return earlierRun{}, fmt.Errorf("the campaign %q was cancelled; name a new one with --campaign", c.id)
 	}
-	return before.Totals.Accepted, err
+	return earlierRunOf(&before), err
 }

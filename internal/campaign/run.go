@@ -41,8 +41,14 @@ func (con *Console) Run(ctx context.Context, api *client.Client, o Options) erro
 	if con.clearBar(); err != nil {
 		return fmt.Errorf("nothing was sent: %w", explain(ctx, err))
 	}
-	if preview.Rows == 0 {
+	switch preview.Rows {
+	case 0:
 		return fmt.Errorf("%s has no recipients below its header", o.Path)
+	case preview.Hidden:
+		return fmt.Errorf("nothing was sent: every recipient in %s is hidden or filtered out", o.Path)
+	}
+	if err := c.checkIntent(); err != nil {
+		return err
 	}
 	if err := con.Out.Print(preview, preview.String()); err != nil || con.DryRun || preview.Messages == 0 {
 		return errors.Join(err, preview.verdict())
@@ -50,7 +56,7 @@ func (con *Console) Run(ctx context.Context, api *client.Client, o Options) erro
 	if !con.confirm(ctx, preview) {
 		return errors.New("nothing was sent")
 	}
-	result, err := c.Send(ctx, con.startBar("Sending", preview.Rows))
+	result, err := c.Send(ctx, con.startBar("Sending", preview.Rows-preview.Hidden))
 	if con.clearBar(); err != nil {
 		return fmt.Errorf("stopped after %s were accepted: %w\nRun the same command again to send the rest; nobody gets a message twice",
 			printout.Count(result.Messages, "message"), explain(ctx, err))
@@ -119,6 +125,9 @@ func (p *Preview) String() string {
 		fmt.Fprintf(&text, "  %s\n", printout.Quote(&p.Samples[i], p.Currency))
 	}
 	fmt.Fprintf(&text, "%s. Price: at most %s %s\n", p.Tally, p.Price, p.Currency)
+	for _, name := range p.HiddenSheets {
+		fmt.Fprintf(&text, "The hidden sheet %q is left out.\n", name)
+	}
 	if p.Earlier > 0 {
 		fmt.Fprintf(&text, "The campaign has %s already. Rows that it has sent are counted above, but are not sent or charged again;\n"+
 			"to write to them anew, name a new --campaign.\n", printout.Count(p.Earlier, "message"))

@@ -40,8 +40,12 @@ type Tally struct {
 	AlreadySent int `json:"already_sent"`
 	// Excluded have opted out or are blocked, which is no fault of the file.
 	Excluded int `json:"excluded"`
-	Bad      int `json:"bad"`
+	// Hidden are hidden or filtered out in their workbook.
+	Hidden int `json:"hidden"`
+	Bad    int `json:"bad"`
 }
+
+func (t *Tally) addHidden(rows int) { t.Rows, t.Hidden = t.Rows+rows, rows }
 
 // String leaves out the counts that are zero.
 func (t Tally) String() string {
@@ -49,7 +53,7 @@ func (t Tally) String() string {
 	for _, other := range []struct {
 		count int
 		label string
-	}{{t.Repeated, "repeated"}, {t.AlreadySent, "already sent"}, {t.Excluded, "opted out or blocked"}, {t.Bad, "bad"}} {
+	}{{t.Repeated, "repeated"}, {t.AlreadySent, "already sent"}, {t.Excluded, "opted out or blocked"}, {t.Hidden, "hidden"}, {t.Bad, "bad"}} {
 		if other.count > 0 {
 			text += fmt.Sprintf(", %d %s", other.count, other.label)
 		}
@@ -95,6 +99,7 @@ func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop 
 			tally.Excluded++
 		default:
 			tally.Bad++
+			c.state.addBad(s.Line, k.digestOf(s.Line))
 		}
 		c.reportOnce(s)
 	}

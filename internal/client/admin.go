@@ -38,8 +38,7 @@ func (a Admin) Tree(ctx context.Context, q status.Query, cluster bool) (status.N
 
 // Route explains where a message would go now.
 func (a Admin) Route(ctx context.Context, q routing.Question) (routing.Explanation, error) {
-	query := url.Values{"to": {q.To}, "tenant": {q.Tenant}, "class": {q.Class}, "from": {q.From}}
-	return call[routing.Explanation](ctx, a.port(), http.MethodGet, "/admin/route?"+query.Encode(), "", nil)
+	return call[routing.Explanation](ctx, a.port(), http.MethodGet, "/admin/route?"+q.Values().Encode(), "", nil)
 }
 
 // Backup names a copy of the embedded store.

@@ -44,7 +44,12 @@ func (c *Client) Template(ctx context.Context, name string) (catalog.Template, e
 
 // CreateCampaign starts a campaign, or returns the one that has the id. name may be empty.
 func (c *Client) CreateCampaign(ctx context.Context, id, name string) (view.Campaign, error) {
-	return call[view.Campaign](ctx, c, http.MethodPost, "/v1/campaigns", "", view.NewCampaign{ID: id, Name: name})
+	return c.RecordCampaign(ctx, view.NewCampaign{ID: id, Name: name})
+}
+
+// RecordCampaign is CreateCampaign, and also replaces the campaign's resume state if one is given.
+func (c *Client) RecordCampaign(ctx context.Context, campaign view.NewCampaign) (view.Campaign, error) {
+	return call[view.Campaign](ctx, c, http.MethodPost, "/v1/campaigns", "", campaign)
 }
 
 // Campaign returns a campaign with its totals.
