@@ -34,6 +34,10 @@ func TestMessageSettingsBoundSizeTriesAndTime(t *testing.T) {
 		return submits
 	}, 2)
 
+	givesBetween(t, setup{}, atTop("messages: {orphan_timeout: 20s}"), func(w *world) time.Duration {
+		w.inject(receiptPDU(0x04, "id:unknown stat:DELIVRD", ""))
+		return timeUntil(func() bool { return w.metric("orphan_receipts_total") > 0 })
+	}, 20*time.Second, time.Minute)
 	gives(t, setup{}, atTop("messages: {tenant_wait: 1m}"), func(w *world) int {
 		w.submitText(w.bind(shop, as(protocol.Transmitter)), "hello")
 		testkit.Advance(5 * time.Minute)

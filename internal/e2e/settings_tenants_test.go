@@ -32,6 +32,14 @@ func TestPolicySettingsRefuseOrChangeATenantsMessages(t *testing.T) {
 	}, "【商店】hello")
 	gives(t, setup{}, onShop("class: marketing"), func(w *world) string { return w.record(w.send("hello")).Class }, "marketing")
 
+	gives(t, setup{}, onShop("per_phone: {messages: 1, period: 1m}"), func(w *world) (statuses [3]int) {
+		for i := range statuses {
+			statuses[i] = w.post(shop, draft{Text: "hello"}).Status
+			testkit.Advance(40 * time.Second)
+		}
+		return statuses
+	}, [3]int{http.StatusAccepted, http.StatusTooManyRequests, http.StatusAccepted})
+
 	// Virtual time begins at midnight UTC.
 	const night = "quiet_hours: {from: '23:00', until: '06:00', time_zone: UTC}"
 	sale := submitsAfter(draft{Text: "sale", Class: "marketing"}, time.Minute, testkit.Outcome{})
