@@ -21,8 +21,11 @@ import (
 const (
 	password        = "secret"
 	responseTimeout = 5 * time.Second
-	// receiptTimeout outlasts any chain of faults, so only a lost receipt meets it.
-	receiptTimeout = 45 * time.Second
+	// A receipt takes its own time, and a few in a hundred never come.
+	medianReceiptDelay, maxReceiptDelay = 4 * time.Second, 30 * time.Second
+	unreportedPercent                   = 3
+	// receiptTimeout outlasts the latest receipt and any chain of faults, so only a lost receipt meets it.
+	receiptTimeout = maxReceiptDelay + 45*time.Second
 	// assemblyTimeout outlasts a freeze between two parts, which would make two messages of one.
 	assemblyTimeout = 20 * time.Second
 )

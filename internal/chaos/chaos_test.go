@@ -45,6 +45,7 @@ func planOf(t *testing.T, nodes int, short time.Duration) plan {
 func TestPowerLoss(t *testing.T) {
 	t.Parallel()
 	p := planOf(t, 1, 20*time.Second)
+	p.virtualTime = true
 	nodetest.Bubble(t, func(t *testing.T, network *testkit.Network) {
 		defaults := rig.Parse(t, "{}")
 		at := site{"API": defaults.API.Listen, "ADMIN": defaults.Admin.Listen}

@@ -2,9 +2,11 @@ package chaos
 
 import (
 	"flag"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,44 +21,56 @@ import (
 
 var mutants = flag.Bool("chaos.mutants", false, "build gateways with a safeguard taken out, and expect the checker to notice")
 
-// mutation replaces pieces of one source file, for one build.
+// mutation rewrites, for one build, whatever its patterns match in a folder's source.
 type mutation struct {
-	file  string
-	edits []edit
+	folder      string
+	patterns    []string
+	replacement string
 }
-
-type edit struct{ old, new string }
 
 var (
-	noSync  = mutation{"internal/store/pebblestore/engine.go", []edit{{"pebble.Sync)", "pebble.NoSync)"}}}
-	noFence = mutation{"cluster/fence.go", []edit{
-		{"due := f.lease != 0 && !time.Now().Before(f.until)", "due := false"},
-		{"f.kill.arm(sent.Add(f.times.Kill))", ""},
-	}}
+	noSync = mutation{"internal/store", []string{`\bpebble\.Sync\b`}, "pebble.NoSync"}
+	// noFence puts off the deadlines that cluster.lease.fence and cluster.lease.kill set.
+	noFence = mutation{"cluster", []string{`\.Add\([\w.]+\.Fence\)`, `\.Add\([\w.]+\.Kill\)`}, ".Add(time.Hour)"}
 )
 
-// apply fails unless each piece is there exactly once.
-func (m mutation) apply(t *testing.T) string {
-	source, err := os.ReadFile(filepath.Join(testenv.Root(), m.file))
-	require.NoError(t, err)
-	text := string(source)
-	for _, e := range m.edits {
-		require.Equal(t, 1, strings.Count(text, e.old), "how often %s has %q, which a mutation replaces", m.file, e.old)
-		text = strings.Replace(text, e.old, e.new, 1)
+// apply returns the changed files by path. It fails if a pattern matches nothing.
+func (m mutation) apply(t *testing.T) map[string]string {
+	sources, changed := map[string]string{}, map[string]string{}
+	require.NoError(t, filepath.WalkDir(filepath.Join(testenv.Root(), m.folder), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		sources[path] = string(source)
+		return err
+	}))
+	for _, pattern := range m.patterns {
+		compiled, matched := regexp.MustCompile(pattern), false
+		for path, source := range sources {
+			if compiled.MatchString(source) {
+				sources[path] = compiled.ReplaceAllLiteralString(source, m.replacement)
+				changed[path], matched = sources[path], true
+			}
+		}
+		require.True(t, matched, "nothing in %s matches %s, which a mutation replaces", m.folder, pattern)
 	}
-	return text
+	return changed
 }
 
-// goCommand is a command of the go tool that sees the mutated file.
+// goCommand is a command of the go tool that sees the mutated files.
 func (m mutation) goCommand(t *testing.T, verb string, args ...string) *exec.Cmd {
 	if !*mutants {
 		t.Skip("mutants run only with -chaos.mutants")
 	}
-	dir := t.TempDir()
-	mutated, overlay := filepath.Join(dir, "mutated.go"), filepath.Join(dir, "overlay.json")
-	index, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{m.file: mutated}})
+	replace := map[string]string{}
+	for path, source := range m.apply(t) {
+		replace[path] = filepath.Join(t.TempDir(), filepath.Base(path))
+		require.NoError(t, os.WriteFile(replace[path], []byte(source), 0o600))
+	}
+	overlay := filepath.Join(t.TempDir(), "overlay.json")
+	index, err := json.Marshal(struct{ Replace map[string]string }{replace})
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(mutated, []byte(m.apply(t)), 0o600))
 	require.NoError(t, os.WriteFile(overlay, index, 0o600))
 	command := exec.CommandContext(t.Context(), "go", append([]string{verb, "-buildvcs=false", "-overlay", overlay}, args...)...)
 	command.Dir = testenv.Root()

@@ -20,8 +20,8 @@ func (w *world) judge(h *check.History) {
 	for _, record := range h.Records {
 		ends[record.Status]++
 	}
-	w.t.Logf("%d messages tried, ending %v, %d duplicated; %d parts at carriers; %d replies; faults %v",
-		len(h.Messages), ends, check.Duplicated(h), len(h.Submits), len(h.Replies), w.struck)
+	w.t.Logf("%d messages tried, ending %v, %d duplicated; %d parts at carriers; %d replies; up to %d receipts outstanding; faults %v",
+		len(h.Messages), ends, check.Duplicated(h), len(h.Submits), len(h.Replies), w.mostOwed.Load(), w.struck)
 	cases := map[check.Rule]int{}
 	for _, v := range check.Check(h) {
 		if cases[v.Rule]++; cases[v.Rule] <= casesShown {

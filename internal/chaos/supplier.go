@@ -3,6 +3,7 @@ package chaos
 import (
 	"context"
 	"hash/crc32"
+	"math"
 	"math/rand/v2"
 	"strconv"
 	"sync/atomic"
@@ -53,7 +54,7 @@ func (s *supplier) start(w *world, random *rand.Rand) {
 		// The first node gets every dial-back, whichever holds the connections.
 		accounts = append(accounts, testkit.Account{Login: account.Login, Password: password, DialBack: w.sites[0]["DIAL_BACK"]})
 	}
-	s.carrier = testkit.NewCarrier(w.t, testkit.CarrierConfig{Dialect: s.Dialect, Network: w.network, Accounts: accounts, OnSubmit: s.serve})
+	s.carrier = testkit.NewCarrier(w.t, testkit.CarrierConfig{Dialect: s.Dialect, Network: w.network, Accounts: accounts, RandomIDs: true, OnSubmit: s.serve})
 	s.link = newLink(w.t, w.network, s.carrier.Address())
 	s.Address = s.link.Address()
 }
@@ -75,7 +76,7 @@ func (s *supplier) decide(submit *check.Submit) testkit.Outcome {
 	mood, roll := mood(s.mood.Load()), s.random.IntN(100)
 	// A part meets the same end at every carrier, however often it is sent.
 	luck := crc32.ChecksumIEEE([]byte(submit.Phone+strconv.Itoa(submit.Index))) % 100
-	receipt := testkit.Receipt{Delay: 100 * time.Millisecond}
+	receipt := testkit.Receipt{Delay: s.receiptDelay()}
 	switch submit.Fate = check.Delivered; {
 	case mood == throttling && roll < 50:
 		submit.Fate = check.Throttled
@@ -83,7 +84,7 @@ func (s *supplier) decide(submit *check.Submit) testkit.Outcome {
 	case luck == 0:
 		submit.Fate = check.Refused
 		return testkit.Outcome{Status: s.Dialect.Status(protocol.Submit, protocol.BadRecipient)}
-	case mood == losingReceipts && roll < 20 && s.world.hasTimeFor(receiptTimeout):
+	case (roll >= 100-unreportedPercent || mood == losingReceipts && roll < 20) && s.world.hasTimeFor(receiptTimeout):
 		submit.Fate = check.Unreported
 		return testkit.Outcome{NoReceipt: true}
 	case luck < 4:
@@ -92,6 +93,16 @@ func (s *supplier) decide(submit *check.Submit) testkit.Outcome {
 	outcome := misbehave(mood, roll, receipt)
 	submit.Unanswered = outcome.Silent || outcome.Delay >= responseTimeout
 	return outcome
+}
+
+// receiptDelay is log-normal, so that receipts come in no order and every fault finds
+// many outstanding. Those due after the run's end come just after it instead.
+func (s *supplier) receiptDelay() time.Duration {
+	delay := time.Duration(float64(medianReceiptDelay) * math.Exp(s.random.NormFloat64()))
+	if delay = min(delay, maxReceiptDelay); !s.world.hasTimeFor(delay) {
+		return min(delay, max(s.world.timeLeft(), 0)+delay/10)
+	}
+	return delay
 }
 
 // misbehave says how a part that is taken is answered and reported.
@@ -103,10 +114,11 @@ func misbehave(mood mood, roll int, receipt testkit.Receipt) (outcome testkit.Ou
 		// Some come before the part is sent again, and some after.
 		outcome.Delay = responseTimeout + time.Duration(roll)*time.Second
 	case mood == reportingLate:
-		receipt.Delay, receipt.Elsewhere = time.Duration(roll)*40*time.Millisecond, true
+		receipt.Delay, receipt.Elsewhere = receipt.Delay+time.Duration(roll)*40*time.Millisecond, true
 	case mood == repeatingReceipts:
+		// The two are close together or far apart.
 		again := receipt
-		again.Delay, again.Elsewhere = time.Duration(roll)*5*time.Millisecond, true
+		again.Delay, again.Elsewhere = time.Duration(roll%2)*receipt.Delay+time.Duration(roll)*5*time.Millisecond, true
 		outcome.Receipts = append(outcome.Receipts, again)
 	case mood == reportingEarly:
 		outcome.Delay = time.Duration(1+roll) * time.Millisecond

@@ -26,6 +26,8 @@ type plan struct {
 	rate int
 	// only, unless empty, names the faults to use.
 	only []string
+	// virtualTime makes waiting free.
+	virtualTime bool
 }
 
 // world is everything around the gateways, and what it has seen.
@@ -50,6 +52,8 @@ type world struct {
 	history check.History
 	// struck counts the faults so far, by name.
 	struck map[string]int
+	// mostOwed is the most receipts and replies that the carriers were seen to have outstanding.
+	mostOwed atomic.Int64
 }
 
 // newWorld starts the carriers and tenants. They are silent until run.
@@ -79,11 +83,13 @@ func (w *world) note(add func(*check.History)) {
 	add(&w.history)
 }
 
-// hasTimeFor reports whether a wait that begins now would be over by the run's end.
-func (w *world) hasTimeFor(wait time.Duration) bool {
+// hasTimeFor reports whether a wait that begins now would leave the run no longer in real time.
+func (w *world) hasTimeFor(wait time.Duration) bool { return w.virtualTime || w.timeLeft() > wait }
+
+func (w *world) timeLeft() time.Duration {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return time.Until(w.end) > wait
+	return time.Until(w.end)
 }
 
 // run offers the load while each lane of faults takes its course, and returns the
@@ -139,6 +145,13 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 		}
 	}
 	every(gap*messagesPerReply, func(random *rand.Rand) { pick(random, w.suppliers).sendReply(random) })
+	every(time.Second, func(*rand.Rand) {
+		var owed int64
+		for _, s := range w.suppliers {
+			owed += s.carrier.Counts().Owed
+		}
+		w.mostOwed.Store(max(w.mostOwed.Load(), owed))
+	})
 }
 
 // admin reads a page of a node's admin port.
