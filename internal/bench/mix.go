@@ -94,7 +94,7 @@ func (k textKind) parts() int64 {
 // connections gives a larger tenant more. An HTTP connection carries one message at a time.
 func (t *mixedTenant) connections() int {
 	if t.overHTTP {
-		return 1 + int(t.share*1000)
+		return 1 + int(t.share*2000)
 	}
 	return 1 + int(t.share*20)
 }
