@@ -7,7 +7,6 @@ import (
 )
 
 func TestRouteGivesTheRefusalThatASendWouldMeet(t *testing.T) {
-	t.Parallel()
 	u := newUser(t)
 	u.write("two.yaml", `numbers: {default_country: CN}
 compliance: {forbidden_words: [casino]}

@@ -102,7 +102,7 @@ func OfTenantUsage(rows []usage.Row, zone *time.Location) Usage {
 func ofUsageRow(r *usage.Row) UsageRow {
 	return UsageRow{
 		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: r.Tenant, Label: r.Label, Counts: ofCounts(&r.Values),
-		Pending: r.Values.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
+		Pending: r.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
 		Charge: config.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
 	}
 }
