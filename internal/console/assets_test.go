@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/testenv"
 )
 
 func assets(t *testing.T) map[string]string {
@@ -49,6 +52,27 @@ func TestBothLanguagesHaveEveryString(t *testing.T) {
 	for _, use := range uses {
 		_, known := english[use[1]]
 		assert.True(t, known, use[1])
+	}
+}
+
+// The manual's tables list the codes that the gateway gives.
+func TestEveryDocumentedTroubleAndCauseHasWords(t *testing.T) {
+	english := blanks(t, "en")
+	for _, table := range []struct{ page, heading, prefix string }{
+		{"admin.md", "| Code | Critical |", "trouble."},
+		{"tenants.md", "| Code | Cause |", "cause."},
+		{"sessions.md", "| Reason | Meaning |", "cause."},
+	} {
+		page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", table.page))
+		require.NoError(t, err)
+		_, rows, found := strings.Cut(string(page), table.heading)
+		require.True(t, found, table.heading)
+		rows, _, _ = strings.Cut(rows, "\n\n")
+		firstCells := regexp.MustCompile(`(?m)^\|[^|]+`).FindAllString(rows, -1)
+		for _, code := range regexp.MustCompile(`\w+`).FindAllString(strings.Join(firstCells, ""), -1) {
+			_, known := english[table.prefix+code]
+			assert.True(t, known, table.prefix+code)
+		}
 	}
 }
 

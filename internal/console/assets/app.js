@@ -1,13 +1,16 @@
-// The shell: signing in, the menu, and drawing the page that the URL names.
-// A page exports render(params, memory), and live if it is to be drawn again every second.
+// The shell: signing in, following the gateway's health and the token's role, and opening the page that the URL names.
 
 import { form } from './lib/actions.js';
 import { get, may, session } from './lib/api.js';
 import { h, show } from './lib/dom.js';
-import { card, input, muted, submit } from './lib/parts.js';
-import { href, place, refresh } from './lib/place.js';
-import { allTroubles, pulse, takePulse } from './lib/pulse.js';
-import { language, t, word, zone } from './lib/text.js';
+import { refitOnResize } from './lib/fit.js';
+import { rearrange, screenGestures } from './lib/gestures.js';
+import { brand, drawMenu, menu, preferences, remember } from './lib/menu.js';
+import { card, input, notice, submit } from './lib/parts.js';
+import { place } from './lib/place.js';
+import { pulse, pulseTimeout, takePulse } from './lib/pulse.js';
+import { language, span, t } from './lib/text.js';
+import { begin, content, draw, forget } from './lib/visit.js';
 import * as actors from './pages/actors.js';
 import * as approvals from './pages/approvals.js';
 import * as audit from './pages/audit.js';
@@ -22,137 +25,124 @@ import * as usage from './pages/usage.js';
 
 const pages = new Map(Object.entries({ overview, actors, routes, messages, campaigns, approvals, lists, held, usage, trace, audit }));
 const pulseEvery = 2000;
-const drawEvery = 1000;
+// A check that has taken this long marks the page as out of date.
+const lateAfter = 3000;
 
-const menu = h('nav', {});
-const offline = h('div', { role: 'alert' });
-const content = h('div', { class: 'page' });
+const banner = h('div', { role: 'alert' });
 
-// visit is the page being shown: what it remembers, and how many draws have begun and ended.
-let visit;
+// lostNode was chosen in the menu until it fell silent. checks counts those begun.
+let lostNode;
+let checks = 0;
 
-const allowed = (name) => pages.has(name) && may(pages.get(name).role ?? 'viewer');
+const allowedPages = () => [...pages.keys()].filter((name) => may(pages.get(name).role ?? 'viewer'));
 
-const pause = (milliseconds) => new Promise((resolve) => { setTimeout(resolve, milliseconds); });
+const currentPage = () => allowedPages().find((name) => name === place().page) ?? 'overview';
 
-function remember(storage, name, value) {
-  storage.setItem(name, value);
-  location.reload();
+function drawFrame() {
+  const { silence, latest, takenAt } = pulse;
+  drawMenu(allowedPages(), currentPage(), chooseNode);
+  rearrange(() => show(banner,
+    silence && notice('bad', t('offline', { span: span(Date.now() - takenAt) }), ' ', silence.problem?.detail),
+    lostNode && !silence && notice('warn', t('node.lost', { lost: lostNode, node: latest.node }))));
+  content.classList.toggle('stale', Boolean(silence));
 }
 
-function switchTheme() {
-  const root = document.documentElement;
-  const dark = root.dataset.theme ? root.dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
-  root.dataset.theme = localStorage.theme = dark ? 'light' : 'dark';
+function openPage() {
+  drawFrame();
+  begin(currentPage(), pages.get(currentPage()), place().params);
 }
 
-const brand = () => h('div', { class: 'brand' }, h('img', { src: 'console/icon.svg', alt: '' }), 'Shortwire');
-
-const preferences = () => h('div', { class: 'row' },
-  h('button', { onclick: () => remember(localStorage, 'language', language === 'zh' ? 'en' : 'zh') }, t('other_language')),
-  h('button', { onclick: switchTheme }, t('theme')));
-
-function nodeChoice() {
-  if (session.nodes.length < 2) return muted(t('node.name', { name: pulse.latest?.node }));
-  const onchange = (event) => {
-    session.node = event.target.value;
-    takePulse().finally(open);
-  };
-  return h('select', { onchange, 'aria-label': t('node') }, session.nodes.map(({ name, self }) =>
-    h('option', { value: self ? '' : name, selected: session.node ? name === session.node : self }, t('node.name', { name }))));
+// reopen is for when what is shown belongs to another node or another role.
+function reopen() {
+  forget();
+  openPage();
 }
 
-function drawMenu() {
-  const troubles = allTroubles();
-  const tally = troubles.length > 0 && h('span', { class: `tally ${troubles[0].critical ? 'bad' : 'warn'}` }, troubles.length);
-  document.title = `${tally ? `(${troubles.length}) ` : ''}Shortwire`;
-  show(menu, brand(),
-    [...pages.keys()].filter(allowed).map((name) =>
-      h('a', { href: href(name), 'aria-current': name === visit.name && 'page' }, t(`page.${name}`), name === 'overview' && tally)),
-    h('footer', {}, nodeChoice(), muted(`${session.caller.name} · ${word(session.caller.role)}`), muted(t('zone', { zone })), preferences(),
-      sessionStorage.token && h('button', { onclick: () => remember(sessionStorage, 'token', '') }, t('sign_out'))));
+async function chooseNode(name) {
+  session.node = name;
+  lostNode = null;
+  reopen();
+  await check();
 }
 
-// A visit's first draw puts the URL's values in the forms, whatever was typed before.
-function present(mine, body) {
-  show(mine.body, body);
-  if (!mine.shown) mine.body.querySelectorAll('form').forEach((each) => each.reset());
-  mine.shown = true;
+async function followCaller() {
+  const ofThisNode = (path) => get(path, { node: '' }, AbortSignal.timeout(pulseTimeout));
+  const [caller, { nodes }] = await Promise.all([ofThisNode('admin/whoami'), ofThisNode('admin/nodes')]);
+  const changed = caller.role !== session.caller.role;
+  Object.assign(session, { caller, nodes });
+  if (changed) reopen();
 }
 
-// draw keeps what is shown when a call fails, and drops an answer that a later one has overtaken.
-async function draw() {
-  const mine = visit;
-  const turn = ++mine.begun;
-  let failure;
+// followNode returns to the node that serves the console when the chosen one fails.
+async function followNode() {
+  const chosen = session.node;
   try {
-    const body = await pages.get(mine.name).render(mine.params, mine.memory);
-    if (mine === visit && turn === mine.begun) present(mine, body);
-  } catch (error) {
-    failure = error.message;
-  }
-  if (turn === mine.begun) show(mine.failure, failure && h('p', { class: 'notice bad' }, failure));
-  mine.ended++;
-}
-
-function blankPage(name) {
-  const [failure, body] = [h('div', { role: 'alert' }), h('div', { class: 'page', id: name })];
-  content.replaceChildren(h('h1', {}, t(`page.${name}`)), failure, body);
-  return { body, failure };
-}
-
-// A new query on the same page keeps what is shown, and the focus, until its answer comes.
-function open() {
-  const { page, params } = place();
-  const name = allowed(page) ? page : 'overview';
-  const { body, failure } = visit?.name === name ? visit : blankPage(name);
-  visit = { name, params, body, failure, memory: {}, begun: 0, ended: 0 };
-  if (!document.activeElement.form) scrollTo(0, 0);
-  drawMenu();
-  draw();
-}
-
-async function feelPulse() {
-  try {
-    session.nodes = (await get('admin/nodes', { node: '' })).nodes;
     await takePulse();
-    show(offline);
   } catch (error) {
-    if (error.problem?.status === 401) location.reload();
-    show(offline, h('p', { class: 'notice bad' }, t('offline', { error: error.message })));
+    if (!chosen || chosen !== session.node) throw error;
+    session.node = '';
+    await takePulse();
+    lostNode = chosen;
+    reopen();
   }
-  content.classList.toggle('stale', offline.hasChildNodes());
 }
 
-function askForToken(error) {
-  const refused = error.problem?.status === 401 ? sessionStorage.token && t('token.refused') : error.message;
+// check schedules the next one, unless a later check has overtaken it.
+async function check() {
+  const turn = ++checks;
+  const note = (silence) => {
+    if (turn !== checks) return;
+    const changed = Boolean(silence) !== Boolean(pulse.silence);
+    pulse.silence = silence;
+    drawFrame();
+    if (changed) draw();
+  };
+  const late = setInterval(note, lateAfter, new Error('late'));
+  const failure = await followCaller().then(followNode).catch((error) => error);
+  clearInterval(late);
+  if (failure?.problem?.status === 401) location.reload();
+  note(failure);
+  setTimeout(() => turn === checks && check(), pulseEvery);
+}
+
+function gate(...children) {
+  document.body.replaceChildren(h('div', { class: 'gate' }, card('', brand(), children, preferences())));
+}
+
+function askForToken() {
+  const refused = sessionStorage.token && notice('bad', t('token.refused'));
   sessionStorage.removeItem('token');
-  document.body.append(h('div', { class: 'gate' }, card('', brand(), h('p', {}, t('token.needed')),
-    refused && h('p', { class: 'notice bad' }, refused),
-    form(({ token }) => remember(sessionStorage, 'token', token.trim()),
-      input('token', t('token'), { type: 'password', value: '', required: true, autofocus: true }), submit(t('sign_in'))),
-    preferences())));
+  gate(h('p', {}, t('token.needed')), refused, form(({ token }) => remember(sessionStorage, 'token', token),
+    input('token', t('token'), { type: 'password', value: '', required: true, autofocus: true }), submit(t('sign_in'))));
 }
 
-async function run() {
-  await feelPulse();
-  document.body.append(menu, h('main', {}, offline, content));
-  addEventListener('hashchange', open);
-  addEventListener('refresh', draw);
-  open();
-  setInterval(() => {
-    if (pages.get(visit.name).live && visit.ended === visit.begun && !document.hidden) refresh();
-  }, drawEvery);
-  for (;;) {
-    await pause(pulseEvery);
-    await feelPulse();
-    drawMenu();
+async function start() {
+  try {
+    session.caller = await get('admin/whoami');
+    session.nodes = (await get('admin/nodes')).nodes;
+    await takePulse();
+  } catch (error) {
+    if (error.problem?.status === 401) {
+      askForToken();
+    } else {
+      gate(notice('bad', error.message));
+      setTimeout(start, pulseEvery);
+    }
+    return;
   }
+  document.body.replaceChildren(menu, h('main', {}, banner, content));
+  addEventListener('hashchange', () => {
+    lostNode = null;
+    openPage();
+  });
+  addEventListener('refresh', draw);
+  document.addEventListener('visibilitychange', () => document.hidden || draw());
+  openPage();
+  setTimeout(check, pulseEvery);
 }
 
 document.documentElement.lang = language;
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-get('admin/whoami').then((caller) => {
-  session.caller = caller;
-  return run();
-}, askForToken);
+screenGestures();
+refitOnResize();
+start();

@@ -4,28 +4,11 @@ import { may } from './api.js';
 import { h } from './dom.js';
 import { refresh } from './place.js';
 import { t } from './text.js';
-
-function toast(text, tone) {
-  document.querySelector('.toast')?.remove();
-  const note = h('div', { class: `toast ${tone}`, role: 'status', onclick: () => note.remove() }, text);
-  document.body.append(note);
-  setTimeout(() => note.remove(), tone === 'bad' ? 15_000 : 4000);
-}
-
-// attempt runs a change. If that gives a string, it is shown in place of "Done".
-export async function attempt(change) {
-  try {
-    const result = await change();
-    toast(typeof result === 'string' ? result : t('done'), 'good');
-  } catch (error) {
-    toast(error.message, 'bad');
-  }
-  refresh();
-}
+import { toast } from './toast.js';
 
 function confirmed(question, label) {
   return new Promise((resolve) => {
-    const dialog = h('dialog', {}, h('p', {}, question), h('div', { class: 'row end' },
+    const dialog = h('dialog', {}, h('div', { class: 'question' }, question), h('div', { class: 'row end' },
       h('button', { onclick: () => dialog.close() }, t('back')),
       h('button', { class: 'danger', onclick: () => dialog.close('yes') }, label)));
     dialog.addEventListener('close', () => {
@@ -37,21 +20,64 @@ function confirmed(question, label) {
   });
 }
 
-// action is a button for callers with a role. With a question, it asks first.
-export const action = (role, label, change, question) => may(role) && h('button', {
-  type: 'button',
-  async onclick(event) {
-    const { form } = event.currentTarget;
-    if (!question || await confirmed(question, label)) attempt(() => change(form && valuesOf(form), form));
+// valuesOf trims what was typed or pasted. Text of several lines is left whole, so that its lines keep their numbers.
+const valuesOf = (element) => Object.fromEntries([...new FormData(element)].map(([name, value]) =>
+  [name, typeof value === 'string' && !value.includes('\n') ? value.trim() : value]));
+
+// Until a new query is answered, the page shows that query above the last one's
+// buttons. Only those among the filters read the filters themselves.
+const isOutdated = (button) => button.closest('[aria-busy]') && !button.closest('.filters');
+
+async function perform(button, change, question) {
+  const values = button.form && valuesOf(button.form);
+  const asked = typeof question === 'function' ? question(values) : question;
+  if (asked && !await confirmed(asked, button.textContent)) return;
+  button.toggleAttribute('data-working', true);
+  try {
+    const result = await change(values, button.form);
+    toast(typeof result === 'string' ? result : t('done'), 'good');
+  } catch (error) {
+    toast(error.message, 'bad');
+  }
+  button.toggleAttribute('data-working', false);
+  refresh();
+}
+
+// The key makes a button with another label another element, which inherits neither focus nor a click.
+const buttonOfType = (type) => (role, label, change, question) => may(role) && h('button', {
+  type,
+  'data-key': label,
+  onclick(event) {
+    const button = event.currentTarget;
+    event.preventDefault();
+    if (button.hasAttribute('data-working') || button.form?.reportValidity() === false) return;
+    if (isOutdated(button)) toast(t('loading.refused'), 'warn');
+    else perform(button, change, question);
   },
 }, label);
 
-const valuesOf = (element) => Object.fromEntries(new FormData(element));
+// action is a button for callers with a role. Its change is given its form's values
+// and the form, and may give a string to show in place of "Done". With a question,
+// or a function of the values that gives one, it asks first.
+export const action = buttonOfType('button');
+
+// defaultAction is the action that Enter presses in its form.
+export const defaultAction = buttonOfType('submit');
+
+// control is a button that changes only what the page shows.
+export const control = (label, change) => h('button', {
+  type: 'button',
+  'data-key': label,
+  onclick() {
+    change();
+    refresh();
+  },
+}, label);
 
 export const form = (submit, ...children) => h('form', {
   class: 'row',
   onsubmit(event) {
     event.preventDefault();
-    submit(valuesOf(event.currentTarget), event.currentTarget);
+    submit?.(valuesOf(event.currentTarget));
   },
 }, children);

@@ -1,27 +1,49 @@
 // Calls to the admin API, on the node that is chosen.
 
+import { t } from './text.js';
+
 export const session = { caller: null, nodes: [], node: '' };
 
 const roles = ['viewer', 'support', 'operator'];
+
+// Files may take any time. Other calls are given up after this many milliseconds.
+const patience = 60_000;
+
+let pageReads = new AbortController();
 
 export const may = (role) => roles.indexOf(session.caller.role) >= roles.indexOf(role);
 
 export const queryOf = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
 
-// A failure's error has the problem document in its problem.
-async function request(method, path, query, body) {
-  const headers = sessionStorage.token ? { Authorization: `Bearer ${sessionStorage.token}` } : {};
-  const response = await fetch(`${path}?${queryOf({ node: session.node, ...query })}`, { method, headers, body });
+// A browser refuses most characters in a header, so the token goes as its UTF-8
+// bytes, with no control character, and the gateway is the one to judge it.
+const bearer = (token) => `Bearer ${String.fromCharCode(...new TextEncoder().encode(token.replace(/\p{Cc}/gu, '\uFFFD')))}`;
+
+// A refusal's error has the problem document in its problem.
+async function request(method, path, query, options) {
+  const headers = sessionStorage.token ? { Authorization: bearer(sessionStorage.token) } : {};
+  const response = await fetch(`${path}?${queryOf({ node: session.node, ...query })}`, { method, headers, ...options }).catch((cause) => {
+    throw new Error(t(method === 'GET' ? 'no_answer' : 'no_answer.change'), { cause });
+  });
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({ status: response.status, detail: response.statusText }));
-  throw Object.assign(new Error(problem.detail), { problem });
+  const problem = await response.json().catch(() => ({ status: response.status, detail: `${response.status} ${response.statusText}` }));
+  throw Object.assign(new Error([t(`problem.${problem.code}`), problem.detail].filter(Boolean).join(' ')), { problem });
 }
 
-export const get = async (path, query) => (await request('GET', path, query)).json();
+export const get = async (path, query, signal = AbortSignal.any([pageReads.signal, AbortSignal.timeout(patience)])) =>
+  (await request('GET', path, query, { signal })).json();
 
-export const send = (method, path, body, query) => request(method, path, query, body && JSON.stringify(body));
+// abandonReads ends the reads that have no signal of their own. A browser has six
+// connections to a host, and a silent node would soon hold them all.
+export function abandonReads() {
+  pageReads.abort();
+  pageReads = new AbortController();
+}
 
-export const upload = async (path, query, body) => (await request('POST', path, query, body)).json();
+export const send = (method, path, body, query) =>
+  request(method, path, query, { body: body && JSON.stringify(body), signal: AbortSignal.timeout(patience) });
+
+export const upload = async (path, query, body) => (await request('POST', path, query, { body })).json();
 
 export async function download(path, query) {
   const response = await request('GET', path, query);

@@ -2,6 +2,9 @@
 
 const handlers = ['onclick', 'onsubmit', 'onchange'];
 
+// marks are attributes that tell of an element's own past, so a redraw leaves them.
+const marks = ['data-working', 'data-stacked'];
+
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function fill(element, attributes, children) {
@@ -24,6 +27,8 @@ export function show(parent, ...children) {
   patchChildren(parent, h('div', {}, children));
 }
 
+export const keyed = (key, element) => fill(element, { 'data-key': key }, []);
+
 const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? ''}`;
 
 function patchChildren(parent, wanted) {
@@ -42,7 +47,7 @@ function patch(old, wanted) {
     return old;
   }
   for (const name of old.getAttributeNames()) {
-    if (!wanted.hasAttribute(name)) old.removeAttribute(name);
+    if (!wanted.hasAttribute(name) && !marks.includes(name)) old.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);

@@ -1,13 +1,13 @@
 // The pieces that pages are made of.
 
-import { form } from './actions.js';
+import { control, form } from './actions.js';
 import { h } from './dom.js';
 import { go, href, place } from './place.js';
-import { t, word } from './text.js';
+import { number, t, word } from './text.js';
 
 const tones = Object.entries({
   good: 'up bound listening running active delivered approved received carrier_accepted',
-  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown',
+  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link',
   bad: 'down backoff unreachable open demoted failed expired rejected carrier_refused',
 }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone]));
 
@@ -28,31 +28,60 @@ export const card = (title, ...children) =>
 
 export const empty = (text) => h('p', { class: 'empty' }, text);
 
-export const failure = ({ message }) => h('p', { class: 'notice bad' }, message);
+export const notice = (tone, ...children) => h('p', { class: `notice ${tone}` }, children);
+
+export const failure = ({ message }) => notice('bad', message);
+
+// why puts a cause in words, and then the error or the code as it was recorded.
+export const why = (cause, recorded) => (cause || recorded) &&
+  h('span', {}, cause && [t(`cause.${cause}`) ?? cause, ' '], recorded && muted(code(recorded)));
 
 export const bar = (fraction, label) =>
   h('span', { class: 'bar' }, h('progress', { value: fraction || 0, max: 1 }), label);
 
+// A cell with a word longer than this may break anywhere. Others keep their words whole.
+const longWord = /\S{25}/;
+
+function cellOf(item, [heading, content, style]) {
+  const cell = h('td', { class: style, 'data-label': heading.textContent ?? heading }, content(item));
+  if (style !== 'controls' && longWord.test(cell.textContent)) cell.classList.add('long');
+  return cell;
+}
+
 // table's columns are [heading, cell of an item, class].
 export function table(items, columns, { key, none = t('nothing') } = {}) {
   if (items.length === 0) return empty(none);
-  return h('div', { class: 'scroll' }, h('table', {},
+  return h('div', { class: 'table' }, h('table', {},
     h('thead', {}, h('tr', {}, columns.map(([heading, , style]) => h('th', { class: style }, heading)))),
-    h('tbody', {}, items.map((item) => h('tr', { 'data-key': key?.(item) },
-      columns.map(([, cell, style]) => h('td', { class: style }, cell(item))))))));
+    h('tbody', {}, items.map((item) => h('tr', { 'data-key': key?.(item) }, columns.map((column) => cellOf(item, column)))))));
 }
 
-export const field = (label, control) => h('label', { class: 'field' }, label, control);
+// outcomeColumns are the accepted messages and what became of them, which add up.
+// The rarer outcomes have a column only when some item has one.
+export function outcomeColumns(items, count) {
+  const rarer = ['expired', 'cancelled', 'unknown', 'unconfirmed'].filter((name) => items.some((item) => count(item, name)));
+  return ['accepted', 'pending', 'delivered', 'failed', ...rarer].map((name) => [t(`outcome.${name}`), (item) => number(count(item, name)), 'number']);
+}
+
+// firstOf cuts a long list short, until the button in more is pressed.
+export function firstOf(items, most, memory) {
+  if (memory.whole || items.length <= most) return { shown: items };
+  return { shown: items.slice(0, most), more: control(t('more', { n: number(items.length - most) }), () => { memory.whole = true; }) };
+}
+
+export const field = (label, element) => h('label', { class: 'field', 'data-key': label }, label, element);
 
 export const input = (name, label, attributes = {}) =>
   field(label, h('input', { name, value: place().params[name], autocomplete: 'off', ...attributes }));
 
-// select's options are values, or [value, label].
-export const select = (name, label, options, chosen = place().params[name]) => field(label, h('select', { name },
-  options.map((option) => {
-    const [value, text = value] = [option].flat();
-    return h('option', { value, selected: value === chosen }, text);
-  })));
+// select's options are values, or [value, label]. A choice that is not among them,
+// such as a removed tenant in a link, is added, so that the form shows what is in force.
+export function select(name, label, options, chosen = place().params[name]) {
+  const pairs = options.map((option) => [option].flat());
+  if (chosen && !pairs.some(([value]) => value === chosen)) pairs.push([chosen]);
+  return field(label, h('select', { name },
+    pairs.map(([value, text = value]) => h('option', { value, selected: value === chosen, 'data-key': value }, text))));
+}
 
 export const anyOf = (values, label = (value) => value) => [['', t('any')], ...values.map((value) => [value, label(value)])];
 
@@ -60,8 +89,10 @@ export const submit = (label) => h('button', { class: 'primary' }, label);
 
 // filters is a form whose values become the page's parameters. A choice applies at
 // once, so that no button acts on something other than what is chosen.
-export function filters(label, ...fields) {
-  const element = form(go, fields, submit(label));
+// actions are buttons that read the fields, and adjust may change the values.
+export function filters(label, fields, { actions, adjust = (values) => values } = {}) {
+  const element = form((values) => go(adjust(values)), fields, submit(label), actions);
+  element.classList.add('filters');
   element.onchange = ({ target }) => {
     if (target.matches('select') && target.form.checkValidity()) target.form.requestSubmit();
   };

@@ -11,8 +11,9 @@ export const href = (page, params = {}) => `#${page}?${queryOf(params)}`.replace
 
 export const refresh = () => dispatchEvent(new Event('refresh'));
 
+// go begins a new visit, even to the place that is shown.
 export function go(params) {
   const next = href(place().page, params);
-  if (next === location.hash) refresh();
+  if (next === location.hash) dispatchEvent(new Event('hashchange'));
   else location.hash = next;
 }

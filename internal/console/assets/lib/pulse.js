@@ -4,7 +4,10 @@ import { get, session } from './api.js';
 
 export const chartSpan = 180_000;
 
-export const pulse = { latest: null, readings: [], skew: 0 };
+export const pulseTimeout = 15_000;
+
+// silence is the error, while the node fails to answer. takenAt is by the browser's clock.
+export const pulse = { latest: null, readings: [], skew: 0, takenAt: 0, silence: null };
 
 // now is the node's time, which countdowns and ages are measured by.
 export const now = () => Date.now() + pulse.skew;
@@ -16,11 +19,13 @@ const patience = 5000;
 
 const otherNodes = () => [...new Set(session.nodes.map(({ name }) => name))].filter((name) => name !== pulse.latest?.node);
 
+const overviewOf = (node) => get('admin/overview', { node }, AbortSignal.timeout(pulseTimeout));
+
 async function ask(node) {
   asking.add(node);
   const silent = (detail) => elsewhere.set(node, [{ code: 'unreachable', critical: true, subject: node, detail }]);
   const late = setTimeout(silent, patience);
-  await get('admin/overview', { node }).then(({ troubles }) => elsewhere.set(node, troubles), ({ message }) => silent(message));
+  await overviewOf(node).then(({ troubles }) => elsewhere.set(node, troubles), ({ problem }) => silent(problem?.detail));
   clearTimeout(late);
   asking.delete(node);
 }
@@ -34,10 +39,12 @@ export function allTroubles() {
 }
 
 export async function takePulse() {
-  const latest = await get('admin/overview');
+  const { node } = session;
+  const latest = await overviewOf(node);
+  if (node !== session.node) return;
   const at = Date.parse(latest.at);
   const kept = latest.node === pulse.latest?.node ? pulse.readings.filter((each) => each.at > at - chartSpan) : [];
   const reading = { at, ...latest.totals, tenants: latest.tenants };
-  Object.assign(pulse, { latest, readings: [...kept, reading], skew: at - Date.now() });
-  otherNodes().filter((node) => !asking.has(node)).forEach(ask);
+  Object.assign(pulse, { latest, readings: [...kept, reading], skew: at - Date.now(), takenAt: Date.now() });
+  otherNodes().filter((other) => !asking.has(other)).forEach(ask);
 }

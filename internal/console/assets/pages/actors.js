@@ -1,12 +1,12 @@
 import { action } from '../lib/actions.js';
 import { get, send, session } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, card, code, filters, input, link, muted, row, select, table, toneOf } from '../lib/parts.js';
+import { anyOf, badge, card, filters, input, link, muted, row, select, table, toneOf, why } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
 import { now } from '../lib/pulse.js';
 import { number, span, t, time, word } from '../lib/text.js';
 
-export const live = true;
+export const every = 1000;
 
 const pageSize = 25;
 // In a larger tree, accounts that are well start folded.
@@ -49,7 +49,7 @@ function nameCell({ actor, failure, hidden, depth, node, path, key, open, foldab
 }
 
 function detailCell({ actor, failure, node, path }) {
-  if (failure) return [code(failure.reason), ' ', muted(failure.error)];
+  if (failure) return why(failure.cause ?? failure.reason, failure.error);
   if (!actor) return null;
   const wait = Date.parse(actor.next_retry) - now();
   return row(
@@ -58,7 +58,7 @@ function detailCell({ actor, failure, node, path }) {
     actor.breaker && actor.breaker !== 'closed' && h('b', {}, t('breaker', { state: word(actor.breaker) })),
     actor.state === 'backoff' && actor.next_retry && h('b', { class: 'alarm' }, t('retry_in', { span: span(wait) })),
     now() - Date.parse(actor.busy_since) > 2000 && h('b', {}, t('busy_for', { span: span(now() - Date.parse(actor.busy_since)) })),
-    muted(toneOf(actor.state) === 'good' ? actor.peer : actor.last_error));
+    toneOf(actor.state) === 'good' ? muted(actor.peer) : why(actor.last_cause, actor.last_error));
 }
 
 const restart = ({ actor, node, path }) => actor?.kind === 'session' &&
@@ -69,9 +69,10 @@ const lanes = (box) => box && Object.values(box).some(Boolean) && `${box.control
 // finder narrows the children of the top actor.
 function finder({ path, node, name, state }, top) {
   const states = new Set([...Object.keys(top.child_states ?? {}), state].filter(Boolean));
-  return (name || state || top.child_total > pageSize) && filters(t('search'),
+  return (name || state || top.child_total > pageSize) && filters(t('search'), [
     h('input', { type: 'hidden', name: 'path', value: path }), h('input', { type: 'hidden', name: 'node', value: node }),
-    input('name', t('actor.name')), select('state', t('state'), anyOf([...states].sort(), word)));
+    input('name', t('actor.name')), select('state', t('state'), anyOf([...states].sort(), word)),
+  ]);
 }
 
 function trail(params, top, offset) {
@@ -90,7 +91,7 @@ function trail(params, top, offset) {
 const nodes = () => card(t('nodes'), table(session.nodes, [
   [t('node'), (node) => node.name],
   [t('state'), (node) => badge((node.draining && 'draining') || (node.healthy ? 'up' : 'down'))],
-  [t('address'), (node) => muted(node.admin_url)],
+  [t('address'), (node) => [muted(node.admin_url), ' ', why(null, node.consul_error)]],
   [t('configuration'), (node) => [node.config_version || t('configuration.file'), ' ', muted(node.config_error)]],
   ['', ({ name }) => action('operator', t('drain'), () => send('POST', 'admin/drain', null, { node: name }), t('drain.ask', { name })), 'controls'],
 ], { key: (node) => node.name }));
@@ -104,7 +105,7 @@ export async function render(params, memory) {
   return [
     !path && nodes(),
     card('', trail(params, top, offset), finder(params, top), table(linesOf(top, 0, node, { folds, small: sizeOf(top) <= smallTree }), [
-      [t('actor'), (line) => nameCell(line, folds), 'tight'],
+      [t('actor'), (line) => nameCell(line, folds), 'actor'],
       [t('state'), ({ actor }) => actor && badge(actor.state)],
       ['', detailCell],
       [t('window'), ({ actor }) => actor?.window && `${actor.window.used} / ${actor.window.size}`, 'number'],

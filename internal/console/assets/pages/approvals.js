@@ -1,32 +1,47 @@
 import { action, form } from '../lib/actions.js';
 import { get, may, send, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, card, filters, muted, pager, select, table } from '../lib/parts.js';
+import { anyOf, badge, card, code, filters, muted, pager, select, table } from '../lib/parts.js';
 import { t, time, word } from '../lib/text.js';
 
-function controls(kind, { tenant, name, applied, state }) {
+const keyOf = ({ tenant, name }) => `${tenant} ${name}`;
+
+// again is the question for an application that was replaced while the page was open.
+function controls(kind, { tenant, name, applied, state }, again) {
   const review = (approve) => ({ note }) => send('POST', `admin/${kind}/review`, { tenant, name, applied, approve, note });
-  return may('operator') && form(() => {},
+  return may('operator') && form(null,
     h('input', { name: 'note', placeholder: t('note'), 'aria-label': t('note') }),
-    state !== 'approved' && action('operator', t('approve'), review(true)),
+    state !== 'approved' && action('operator', t('approve'), review(true), again),
     state !== 'rejected' && action('operator', t('reject'), review(false), state === 'approved' && t('withdraw.ask', { name })));
 }
 
-async function applications(kind, title, params, what) {
+async function applications(kind, title, params, memory, what) {
   const page = await get(`admin/${kind}`, { tenant: params.tenant, state: params.state ?? 'pending', cursor: params[kind] });
+  const firstSeen = memory[kind] ??= new Map();
+  for (const a of page.items) firstSeen.set(keyOf(a), firstSeen.get(keyOf(a)) ?? a.applied);
+  const replaced = (a) => firstSeen.get(keyOf(a)) !== a.applied;
   return card(title, table(page.items, [
-    [t('tenant'), (a) => a.tenant, 'tight'],
+    [t('tenant'), (a) => a.tenant],
     [t('application'), what],
     [t('time'), (a) => time(a.applied), 'tight'],
-    [t('state'), (a) => [badge(a.state), muted(a.note)]],
-    ['', (a) => controls(kind, a), 'controls'],
-  ], { key: (a) => `${a.tenant} ${a.name}` }), pager(page.next, kind));
+    [t('state'), (a) => [badge(a.state), replaced(a) && badge('changed'), muted(a.note)]],
+    ['', (a) => controls(kind, a, replaced(a) && [h('p', {}, t('approve.replaced')), what(a)]), 'controls'],
+  ], { key: (a) => `${keyOf(a)} ${a.applied}` }), pager(page.next, kind));
 }
 
-export const render = async (params) => [
-  card('', filters(t('show'),
+// Approving a template is what lets a variable hold a link, so those that may stand out.
+const variable = ([name, type]) => h('li', {}, code(`{${name}}`), ' ', muted(t(`variable.${type}`) ?? type), ' ',
+  ['link', 'any'].includes(type) && badge('may_hold_link'));
+
+const template = ({ name, class: kind, text, types }) => [
+  h('b', {}, name), ' ', muted(word(kind)), h('blockquote', {}, text), h('ul', {}, Object.entries(types ?? {}).sort().map(variable)),
+];
+
+export const render = async (params, memory) => [
+  card('', filters(t('show'), [
     select('state', t('state'), ['pending', 'approved', 'rejected'].map((state) => [state, word(state)])),
-    select('tenant', t('tenant'), anyOf(await tenants())))),
-  await applications('templates', t('templates'), params, (a) => [h('b', {}, a.name), ' ', muted(word(a.class)), h('blockquote', {}, a.text)]),
-  await applications('signatures', t('signatures'), params, (a) => h('b', {}, `【${a.name}】`)),
+    select('tenant', t('tenant'), anyOf(await tenants())),
+  ])),
+  await applications('templates', t('templates'), params, memory, template),
+  await applications('signatures', t('signatures'), params, memory, (a) => h('b', {}, `【${a.name}】`)),
 ];

@@ -12,5 +12,5 @@ export async function render({ cursor }) {
     [t('what'), (act) => code(act.what)],
     [t('subject'), (act) => act.subject],
     [t('detail'), (act) => act.detail],
-  ]), pager(page.next));
+  ], { key: (act) => act.at }), pager(page.next));
 }

@@ -1,36 +1,41 @@
 import { session } from '../lib/api.js';
 import { chart, level, meanMilliseconds, rate } from '../lib/chart.js';
 import { h } from '../lib/dom.js';
-import { badge, card, link, muted, table } from '../lib/parts.js';
+import { badge, card, firstOf, link, muted, table, why } from '../lib/parts.js';
 import { allTroubles, now, pulse } from '../lib/pulse.js';
 import { number, span, t, word } from '../lib/text.js';
 
-export const live = true;
+export const every = 1000;
 
-const mostTroubles = 12;
+const firstTroubles = 12;
+
+// The overview lists no more queues than this.
+const mostQueues = 100;
 
 const troublePages = {
   account_down: 'actors', account_degraded: 'actors', breaker_open: 'actors', keepalive_missing: 'actors',
-  channel_paused: 'routes', channel_demoted: 'routes', queue_slow: 'routes', marketing_held: 'held', events_set_aside: 'held',
+  channel_paused: 'routes', channel_demoted: 'routes', channel_silent: 'routes', route_closed: 'routes', queue_slow: 'routes',
+  marketing_held: 'held', events_set_aside: 'held',
 };
 
-function troubleLine({ code, critical, subject, count = 0, text, detail, node }) {
+function troubleLine({ code, critical, subject, count = 0, text, cause, detail, node }) {
   const page = troublePages[code];
   return h('li', { class: critical ? 'bad' : 'warn', 'data-key': `${code} ${subject}` },
-    h('b', {}, t(`trouble.${code}`, { subject, count: number(count) }) ?? text), muted(detail),
-    page && link(page, page === 'actors' ? { path: subject, node } : {}, t('look')));
+    h('b', {}, t(`trouble.${code}`, { subject: code === 'overloaded' ? word(subject) : subject, count: number(count) }) ?? text), why(cause, detail),
+    page && link(page, { actors: { path: subject, node }, held: { tenant: subject } }[page], t('look')));
 }
 
-function troubles(all) {
+function troubles(all, memory) {
+  const { shown, more } = firstOf(all, firstTroubles, memory);
   return h('ul', { class: 'troubles' },
-    all.length === 0 && h('li', { class: 'good' }, h('b', {}, t('all_well')), muted(t('all_well.detail'))),
-    all.slice(0, mostTroubles).map(troubleLine),
-    all.length > mostTroubles && h('li', { class: 'quiet' }, t('more', { n: all.length - mostTroubles })));
+    all.length === 0 && !pulse.silence && h('li', { class: 'good' }, h('b', {}, t('all_well')), muted(t('all_well.detail'))),
+    shown.map(troubleLine),
+    more && h('li', { class: 'quiet' }, more));
 }
 
 function figures({ queued, tenants }) {
   const perSecond = (read) => number(rate(read)(pulse.readings.at(-1), pulse.readings.at(-6) ?? pulse.readings[0]));
-  const figure = (label, value) => h('div', {}, muted(label), h('strong', {}, value));
+  const figure = (label, value) => h('div', {}, muted(label), h('strong', {}, pulse.silence ? '–' : value));
   return h('section', { class: 'card figures' },
     figure(t('figure.accepted'), perSecond((r) => r.tenants.accepted)),
     figure(t('figure.delivered'), perSecond((r) => r.tenants.delivered)),
@@ -78,12 +83,13 @@ const queues = (list) => card(t('queues'), table(list, [
   [t('waits_for'), (q) => (q.route ? `${q.route} · ${word(q.class)}` : word(q.kind))],
   [t('depth'), (q) => number(q.depth), 'number'],
   [t('oldest'), (q) => span(now() - Date.parse(q.oldest)), 'number'],
-], { none: t('queues.none') }));
+], { none: t('queues.none') }), list.length === mostQueues && muted(t('queues.deepest', { n: mostQueues })));
 
-export function render() {
+export function render(_, memory) {
   const { latest } = pulse;
-  return latest && [
-    troubles(allTroubles()), session.nodes.length > 1 && muted(t('figure.of_node', latest)), figures(latest), families(latest.totals),
+  return [
+    troubles(allTroubles(), memory), session.nodes.length > 1 && muted(t('figure.of_node', latest)), figures(latest),
+    !pulse.silence && families(latest.totals),
     h('div', { class: 'columns' }, accounts(latest.channels), queues(latest.queues)),
   ];
 }

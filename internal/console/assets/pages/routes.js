@@ -1,26 +1,28 @@
-import { action, attempt, form } from '../lib/actions.js';
+import { action, defaultAction, form } from '../lib/actions.js';
 import { get, may, send, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, bar, card, code, failure, filters, input, muted, row, select, table } from '../lib/parts.js';
+import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, row, select, table, why } from '../lib/parts.js';
 import { pulse } from '../lib/pulse.js';
 import { percent, t, time, word } from '../lib/text.js';
 
-export const live = true;
+export const every = 1000;
 
 const weightPath = (route, channel) => `admin/routes/${encodeURIComponent(route)}/weights/${encodeURIComponent(channel)}`;
 const setChannel = (name, verb) => send('POST', `admin/channels/${encodeURIComponent(name)}/${verb}`);
 
+const isLastWayOut = (route, channel) => route.channels.every((c) => c.channel === channel || ['off', 'paused'].includes(c.condition));
+
 function weightControl(route, { channel, override, configured_weight: configured }) {
   if (!may('operator')) return override ?? configured;
-  const path = weightPath(route, channel);
-  const set = ({ weight }, element) => attempt(() => send('PUT', path, { weight: Number(weight) }).then(() => element.reset()));
-  return form(set,
+  const set = ({ weight }, element) => send('PUT', weightPath(route.name, channel), { weight: Number(weight) }).then(() => element.reset());
+  const question = ({ weight }) => Number(weight) === 0 && isLastWayOut(route, channel) && t('weight.last.ask', { channel, route: route.name });
+  return form(null,
     h('input', { name: 'weight', type: 'number', min: 0, required: true, value: override ?? configured, 'aria-label': t('weight') }),
-    h('button', {}, t('set')));
+    defaultAction('operator', t('set'), set, question));
 }
 
 function stateOf({ channel, condition }) {
-  const state = pulse.latest?.channels.find(({ name }) => name === channel)?.state;
+  const state = pulse.latest.channels.find(({ name }) => name === channel)?.state;
   return [state && badge(state), condition !== 'active' && badge(condition)];
 }
 
@@ -33,10 +35,10 @@ const routeCard = (route) => card(t('route.name', { name: route.name, strategy: 
   [t('share.effective'), (c) => shareOf(c.share, c.tier), 'number'],
   [t('share.actual'), (c) => bar(c.actual_share, percent(c.actual_share))],
   [t('delivery_rate'), (c) => percent(c.delivery_rate), 'number'],
-  [t('weight'), (c) => weightControl(route.name, c), 'controls'],
+  [t('weight'), (c) => weightControl(route, c), 'controls'],
 ], { key: (c) => c.channel }));
 
-const channels = () => card(t('channels'), table(pulse.latest?.channels ?? [], [
+const channels = () => card(t('channels'), table(pulse.latest.channels, [
   [t('channel'), (c) => [c.name, ' ', muted(c.protocol)]],
   [t('state'), (c) => [badge(c.state), c.paused && badge('paused')]],
   ['', ({ name, paused }) => (paused ? action('operator', t('resume'), () => setChannel(name, 'resume'))
@@ -46,32 +48,40 @@ const channels = () => card(t('channels'), table(pulse.latest?.channels ?? [], [
 const overrides = ({ items }) => card(t('overrides'), table(items, [
   [t('channel'), (o) => o.channel],
   [t('override'), (o) => (o.paused ? badge('paused') : t('override.weight', o))],
-  [t('who'), (o) => [o.by, ' ', muted(time(o.at))]],
+  [t('who'), (o) => [o.by, h('small', {}, time(o.at))]],
   ['', (o) => action('operator', t('clear'), () => (o.paused ? setChannel(o.channel, 'resume') : send('DELETE', weightPath(o.route, o.channel)))), 'controls'],
 ], { key: (o) => `${o.channel} ${o.route}`, none: t('overrides.none') }));
 
-const explanation = ({ number, country, carrier, ported, province, route, skipped = [], accounts = [] }) => [
-  row(code(number), muted([country, carrier && word(carrier), ported && word('ported'), province].filter(Boolean).join(' · ')),
-    h('b', {}, route ? t('explain.route', route) : t('explain.none'))),
+function verdict({ refusal, wait, route }) {
+  if (refusal) return notice('bad', h('b', {}, t('explain.refused', refusal)), ' ', why(refusal.code, refusal.detail));
+  if (wait) return notice('warn', h('b', {}, t('explain.waits', route)), ' ', why(wait.cause), wait.until && t('explain.until', { time: time(wait.until) }));
+  return notice('good', h('b', {}, t('explain.leaves', route)));
+}
+
+const explanation = ({ number, country, carrier, ported, province, route, refusal, wait, skipped = [], accounts = [] }) => [
+  number && row(code(number), muted([country, carrier && word(carrier), ported && word('ported'), province].filter(Boolean).join(' · '))),
+  verdict({ refusal, wait, route }),
   skipped.map((skip) => h('p', { class: 'muted' }, t('explain.skipped', skip))),
   route && table(route.channels, [
     [t('channel'), (c) => c.channel],
-    [t('share.effective'), (c) => shareOf(c.share, c.tier)],
+    [t('state'), (c) => badge(c.condition)],
+    [t('explain.share'), (c) => shareOf(c.share, c.tier)],
     [t('explain.accounts'), (c) => accounts.filter((a) => a.channel === c.channel && a.eligible).map((a) => a.account).join(', ') || '–'],
   ]),
 ];
 
-export async function render(params, memory) {
-  const [routes, overridden, explained] = await Promise.all([
-    get('admin/routes'), get('admin/overrides', { limit: 1000 }),
+export async function render(params) {
+  const [routes, overridden, names, explained] = await Promise.all([
+    get('admin/routes'), get('admin/overrides', { limit: 1000 }), tenants(),
     params.to && get('admin/route', params).then(explanation, failure),
   ]);
-  memory.tenants ??= await tenants();
   return [
     h('div', { class: 'columns reverse' }, channels(), overrides(overridden)),
-    h('div', { class: 'page shares' }, routes.items.map(routeCard)),
-    card(t('explain'), filters(t('explain.go'),
-      input('to', t('phone'), { required: true }), select('tenant', t('tenant'), anyOf(memory.tenants)),
-      select('class', t('class'), anyOf(['otp', 'transactional', 'marketing'], word)), input('from', t('from'))), explained),
+    routes.items.map(routeCard),
+    card(t('explain'), filters(t('explain.go'), [
+      input('to', t('phone'), { required: true }), select('tenant', t('tenant'), anyOf(names)),
+      select('class', t('class'), anyOf(['otp', 'transactional', 'marketing'], word)), input('from', t('from')),
+      input('campaign', t('campaign')), input('text', t('text')),
+    ]), explained),
   ];
 }

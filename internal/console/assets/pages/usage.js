@@ -1,9 +1,12 @@
 import { action } from '../lib/actions.js';
 import { download, get, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, card, failure, filters, input, muted, row, select, table } from '../lib/parts.js';
+import { anyOf, card, failure, filters, input, muted, outcomeColumns, select, table } from '../lib/parts.js';
+import { go } from '../lib/place.js';
 import { pulse } from '../lib/pulse.js';
 import { millionths, money, number, t } from '../lib/text.js';
+
+export const every = 30_000;
 
 const groupings = { tenant: (r) => r.tenant, label: (r) => r.label, channel: (r) => r.supplier.channel, day: (r) => r.day };
 
@@ -19,7 +22,7 @@ function report(rows, by) {
   const count = (label, read) => [label, ([, group]) => number(sum(group, read)), 'number'];
   return table(groups.length > 1 ? [...groups, [h('b', {}, t('total')), rows]] : groups, [
     [t(by), ([name]) => name || muted(t('none'))],
-    count(t('accepted'), (r) => r.accepted), count(t('delivered'), (r) => r.delivered), count(t('failed'), (r) => r.failed),
+    ...outcomeColumns(groups, ([, group], name) => sum(group, (r) => r[name])),
     count(t('charged_parts'), (r) => r.charged_parts),
     [t('charge'), ([, group]) => amounts(group, (r) => r, 'charge'), 'number'],
     count(t('billable_parts'), (r) => r.supplier.billable_parts),
@@ -29,18 +32,21 @@ function report(rows, by) {
 
 async function usage({ by, ...query }) {
   const { items, time_zone: zone } = await get('admin/usage', query);
-  return card(t('page.usage'),
-    h('div', { class: 'row spread' }, muted(t('usage.about', { zone })), row(
-      action('viewer', t('export.usage'), () => download('admin/usage', { ...query, format: 'csv' })),
-      action('viewer', t('export.statement'), () => download('admin/statement', query)))),
-    report(items, Object.hasOwn(groupings, by) ? by : 'tenant'));
+  return card(t('page.usage'), muted(t('usage.about', { zone })), report(items, Object.hasOwn(groupings, by) ? by : 'tenant'));
 }
 
+// An export is of what the fields say, and brings the table into line with them.
+const exporter = (label, path, format) => action('viewer', label, ({ by, ...query }) => {
+  go({ ...query, by });
+  return download(path, { ...query, format });
+});
+
 export const render = async (params) => [
-  card('', filters(t('show'),
+  card('', filters(t('show'), [
     input('first_day', t('first_day'), { type: 'date' }), input('last_day', t('last_day'), { type: 'date' }),
     select('tenant', t('tenant'), anyOf(await tenants())),
-    select('channel', t('channel'), anyOf(pulse.latest?.channels.map(({ name }) => name) ?? [])),
-    select('by', t('group_by'), Object.keys(groupings).map((name) => [name, t(name)])))),
+    select('channel', t('channel'), anyOf(pulse.latest.channels.map(({ name }) => name))),
+    select('by', t('group_by'), Object.keys(groupings).map((name) => [name, t(name)])),
+  ], { actions: [exporter(t('export.usage'), 'admin/usage', 'csv'), exporter(t('export.statement'), 'admin/statement')] })),
   await usage(params).catch(failure),
 ];

@@ -1,0 +1,19 @@
+// A table that is wider than its card is stacked: each row becomes a block of labelled values.
+
+// A table is never unstacked by a redraw, which would make a live page jump.
+export function stackWideTables() {
+  for (const box of document.querySelectorAll('.table:not([data-stacked])')) {
+    box.toggleAttribute('data-stacked', box.scrollWidth > box.clientWidth);
+  }
+}
+
+export function refitOnResize() {
+  let width = innerWidth;
+  addEventListener('resize', () => {
+    // A phone changes the height alone as its address bar comes and goes.
+    if (innerWidth === width) return;
+    width = innerWidth;
+    for (const box of document.querySelectorAll('[data-stacked]')) box.removeAttribute('data-stacked');
+    stackWideTables();
+  });
+}
