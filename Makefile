@@ -15,9 +15,13 @@ build:
 test:
 	go test $(RACE) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
 
-lint:
+lint: node_modules
 	golangci-lint run ./...
 	go vet ./...
+	npm run lint
+
+node_modules: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 demo: build
 	bin/shortwire demo
@@ -32,7 +36,7 @@ bench: build
 # A profile records its program's path, so that runs from a temporary folder.
 profile: build
 	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && cp bin/shortwire "$$dir" && \
-		"$$dir/shortwire" bench suite --duration 6s --profiles "$$dir" relay http/single http/batch http/kannel http/webhook text replies && \
+		"$$dir/shortwire" bench suite --duration 6s --profiles "$$dir" late mixed http && \
 		go tool pprof -proto -output $(PROFILE) "$$dir"/*.prof
 
 dist:
