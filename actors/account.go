@@ -38,7 +38,7 @@ type account struct {
 	gateway  *Gateway
 	key      accountKey
 	settings atomic.Pointer[settings]
-	meters   *meters
+	meters   atomic.Pointer[meters]
 	// noisy is log with a limit on its rate.
 	log, noisy zerolog.Logger
 	trace      atomic.Pointer[trace.Ring]
@@ -73,16 +73,21 @@ type carrierLimits struct {
 
 func newAccount(c *channel, initial *settings) *account {
 	g := c.gateway
-	a := &account{gateway: g, key: initial.key, meters: c.meters, wards: map[string]*ward{}}
+	a := &account{gateway: g, key: initial.key, wards: map[string]*ward{}}
 	a.logins = rate.NewLimiter(loginLimit(initial.loginRate))
-	a.log = g.env.Log.With().Str("channel", c.key.name).Str("account", a.key.name).Logger()
+	a.log = g.env.Log.Hook(zerolog.HookFunc(func(line *zerolog.Event, _ zerolog.Level, _ string) {
+		labels := a.settings.Load().labels
+		line.Str("channel", labels.channel).Str("account", labels.account)
+	}))
 	a.noisy = a.log.Sample(&zerolog.BurstSampler{Burst: noisyLines, Period: time.Second})
 	a.settings.Store(initial)
 	if a.key.isCarrier() {
 		a.carrier = &carrierLimits{queries: rate.NewLimiter(0, 1)}
-		a.meters = newCarrierMeters(a)
+		a.meters.Store(newCarrierMeters(a, initial.labels, new(levels)))
+	} else {
+		a.meters.Store(c.meters)
 	}
-	a.record = c.group.record.Add(a.key.name, "account", a)
+	a.record = c.group.record.Add(initial.labels.account, "account", a)
 	g.slots.own(a)
 	a.configure(initial)
 	return a
@@ -103,7 +108,11 @@ func (a *account) configure(next *settings) {
 	if a.carrier != nil {
 		a.carrier.queries.SetLimit(rate.Limit(next.carrier.Query.Rate))
 	}
-	a.post(reconfigure{a.settings.Swap(next), next})
+	before := a.settings.Swap(next)
+	if before.labels != next.labels {
+		a.relabel(next.labels)
+	}
+	a.post(reconfigure{before, next})
 	if a.clustered() {
 		a.post(slotsChanged{})
 		return
@@ -112,7 +121,17 @@ func (a *account) configure(next *settings) {
 	for i := range all {
 		all[i] = i
 	}
-	a.gateway.slots.hold(a.key, all)
+	a.gateway.slots.hold(a.key.slots(), all)
+}
+
+// relabel follows a rename. A carrier's counters start again under the new names.
+func (a *account) relabel(next labels) {
+	a.record.Rename(next.account)
+	if a.carrier != nil {
+		old := a.meters.Load()
+		old.scope.Close()
+		a.meters.Store(newCarrierMeters(a, next, old.levels))
+	}
 }
 
 func (a *account) clustered() bool { return a.gateway.env.Clustered && a.key.isCarrier() }
@@ -168,7 +187,7 @@ func (a *account) fillSlots(ctx actor.Context, afterFence bool) {
 		return
 	}
 	current := a.settings.Load()
-	held, opened := a.gateway.slots.claim(a.key, current.connections())
+	held, opened := a.gateway.slots.claim(a.key.slots(), current.connections())
 	a.held.Store(int32(len(held)))
 	a.shareRate(current, held)
 	for _, w := range a.wards {
@@ -240,7 +259,7 @@ func (a *account) stopped() {
 	a.record.Remove()
 	a.gateway.slots.disown(a)
 	if a.carrier != nil {
-		a.meters.scope.Close()
+		a.meters.Load().scope.Close()
 	}
 }
 

@@ -37,7 +37,7 @@ func (g *Gateway) Apply(cfg *config.Config) error {
 }
 
 func (g *Gateway) applyCarrier(carrier *config.Channel) *channel {
-	c := g.channel(channelKey{carrier.Name, protocol.Client}, carrier.Protocol)
+	c := g.channel(channelKey{carrier.ID, protocol.Client}, carrier.Name, carrier.Protocol)
 	wanted := make([]*settings, len(carrier.Accounts))
 	for i := range carrier.Accounts {
 		wanted[i] = carrierSettings(carrier, &carrier.Accounts[i])
@@ -49,11 +49,11 @@ func (g *Gateway) applyCarrier(carrier *config.Channel) *channel {
 // applyListener gives an account to each tenant that we dial or that has one
 // already. The others get theirs when they first log in.
 func (g *Gateway) applyListener(listener *config.Listener) *channel {
-	c := g.channel(channelKey{listener.Name, protocol.Server}, listener.Protocol)
+	c := g.channel(channelKey{listener.Name, protocol.Server}, listener.Name, listener.Protocol)
 	c.listener = listener
 	var wanted []*settings
 	for i := range g.config.Tenants {
-		if tenant := &g.config.Tenants[i]; c.accounts[tenant.Name] != nil || dialsBack(listener, tenant) {
+		if tenant := &g.config.Tenants[i]; c.accounts[tenant.ID] != nil || dialsBack(listener, tenant) {
 			wanted = append(wanted, tenantSettings(listener, tenant))
 		}
 	}
@@ -61,12 +61,13 @@ func (g *Gateway) applyListener(listener *config.Listener) *channel {
 	return c
 }
 
-func (g *Gateway) channel(key channelKey, protocolName string) *channel {
+func (g *Gateway) channel(key channelKey, name, protocolName string) *channel {
 	c := g.channels[key]
 	if c == nil {
 		c = newChannel(g, key)
 		defer g.root.post(adopt{c.group})
 	}
+	c.group.record.Rename(name)
 	c.protocol.Store(&protocolName)
 	return c
 }
@@ -80,8 +81,8 @@ func (g *Gateway) accountFor(key accountKey) *account {
 	if c == nil || g.draining.Load() {
 		return nil
 	}
-	if tenant := g.config.Tenant(key.name); c.accounts[key.name] == nil && c.listener != nil && tenant != nil {
+	if tenant := g.config.Tenant(key.id); c.accounts[key.id] == nil && c.listener != nil && tenant != nil {
 		c.add(tenantSettings(c.listener, tenant))
 	}
-	return c.accounts[key.name]
+	return c.accounts[key.id]
 }

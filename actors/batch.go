@@ -92,8 +92,8 @@ func (s *session) stored(b *batch) {
 			}
 			s.respond(response)
 		}
-		s.account.meters.accepted.Add(accepted)
-		s.account.meters.refused.Add(len(b.answers) - accepted)
+		s.account.meters.Load().accepted.Add(accepted)
+		s.account.meters.Load().refused.Add(len(b.answers) - accepted)
 	}
 	if b.err == nil { // Otherwise the ledger may still hold the outcomes.
 		b.recycle()

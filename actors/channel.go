@@ -19,20 +19,29 @@ const (
 	stateDraining  = "draining"
 )
 
-// channelKey names a carrier, towards which we are the client, or a listener.
+// channelKey identifies a carrier, towards which we are the client, or a listener,
+// whose id is its name.
 type channelKey struct {
-	name string
+	id   string
 	role protocol.Role
 }
 
-// accountKey names a login at a carrier, or a tenant on a listener.
+// accountKey identifies a login at a carrier, or a tenant on a listener.
 type accountKey struct {
 	channel channelKey
-	name    string
+	id      string
 }
 
-func carrierKey(channel, account string) accountKey {
-	return accountKey{channelKey{channel, protocol.Client}, account}
+// carrierSlots is the key of a carrier account's slots. It has no channel, since the
+// limit on connections holds while the account moves to another.
+func carrierSlots(id string) accountKey { return accountKey{channelKey{role: protocol.Client}, id} }
+
+// slots returns the key of the account's slots.
+func (k accountKey) slots() accountKey {
+	if k.isCarrier() {
+		return carrierSlots(k.id)
+	}
+	return k
 }
 
 func (k accountKey) isCarrier() bool { return k.channel.role == protocol.Client }
@@ -55,9 +64,9 @@ func newChannel(g *Gateway, key channelKey) *channel {
 	c := &channel{gateway: g, key: key}
 	c.protocol.Store(new(string))
 	if key.role == protocol.Server {
-		c.meters = newMeters(g.env.Metrics.Scope("listener", key.name), "tenant_")
+		c.meters = newMeters(g.env.Metrics.Scope("listener", key.id), "tenant_", new(levels))
 	}
-	c.group = newGroup(g.root.record, key.name, "channel", g.env.Log, c)
+	c.group = newGroup(g.root.record, key.id, "channel", g.env.Log, c)
 	return c
 }
 
@@ -66,9 +75,9 @@ func (c *channel) apply(wanted []*settings) {
 	before := c.accounts
 	c.accounts = make(map[string]*account, len(wanted))
 	for _, next := range wanted {
-		if a := before[next.key.name]; a != nil {
-			delete(before, next.key.name)
-			c.accounts[next.key.name] = a
+		if a := before[next.key.id]; a != nil {
+			delete(before, next.key.id)
+			c.accounts[next.key.id] = a
 			a.configure(next)
 		} else {
 			c.add(next)
@@ -81,7 +90,7 @@ func (c *channel) apply(wanted []*settings) {
 
 func (c *channel) add(initial *settings) {
 	a := newAccount(c, initial)
-	c.accounts[initial.key.name] = a
+	c.accounts[initial.key.id] = a
 	c.group.post(adopt{a})
 }
 

@@ -115,7 +115,7 @@ func (s *session) loggedIn() {
 	}
 	s.setPhase(bound)
 	s.record.Recovered()
-	s.account.meters.logins.Inc()
+	s.account.meters.Load().logins.Inc()
 	s.account.noisy.Info().Str("session", s.record.Name()).Stringer("peer", c.socket.RemoteAddr()).
 		Stringer("mode", c.mode).Msg("session is bound")
 }

@@ -119,7 +119,7 @@ func (s *session) quiet() {
 	}
 	action := c.keepalive.Check(s.turn.now, &s.turn.settings.session)
 	if action != keepalive.Probe {
-		s.account.meters.probeMisses.Inc()
+		s.account.meters.Load().probeMisses.Inc()
 		s.showMissed(c.keepalive.Misses())
 	}
 	if action == keepalive.Dead {
@@ -131,12 +131,12 @@ func (s *session) quiet() {
 
 func (s *session) probe() {
 	s.conn.probed = s.turn.now
-	s.account.meters.probes.Inc()
+	s.account.meters.Load().probes.Inc()
 	s.sendControl(s.turn.newRequest(protocol.Probe))
 }
 
 func (s *session) probeAnswered(refused bool) {
-	c, m := s.conn, s.account.meters
+	c, m := s.conn, s.account.meters.Load()
 	if c.probed.IsZero() {
 		return
 	}
@@ -151,7 +151,7 @@ func (s *session) probeAnswered(refused bool) {
 
 func (s *session) showMissed(missed int) {
 	if c := s.conn; missed != c.missed {
-		s.account.meters.missing.Add(int64(missed - c.missed))
+		s.account.meters.Load().missing.Add(int64(missed - c.missed))
 		c.missed = missed
 	}
 }

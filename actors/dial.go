@@ -86,7 +86,7 @@ func (s *session) connect(ctx context.Context, with *settings, target transport.
 	if err := s.account.logins.Wait(ctx); err != nil {
 		return nil, err
 	}
-	s.account.meters.attempts.Inc()
+	s.account.meters.Load().attempts.Inc()
 	ctx, cancel := context.WithTimeout(ctx, with.session.LoginTimeout)
 	defer cancel()
 	conn, err := transport.Dial(ctx, s.account.gateway.env.Network, target)
@@ -129,7 +129,7 @@ func (s *session) sendControl(p *protocol.PDU) {
 
 // recovered counts a login that ends an outage, and asks what was missed in it.
 func (s *session) recovered() {
-	d, m := s.dialler, s.account.meters
+	d, m := s.dialler, s.account.meters.Load()
 	if d.failures = 0; d.since.IsZero() {
 		d.since = s.turn.now
 	}
@@ -154,7 +154,7 @@ func (s *session) mayRest() bool {
 
 // rest closes the connection and keeps the lease.
 func (s *session) rest() {
-	s.account.meters.ended(s.describeEnd(idleClose, errByUs))
+	s.account.meters.Load().ended(s.describeEnd(idleClose, errByUs))
 	s.hangUp()
 	s.setPhase(idle)
 }

@@ -140,7 +140,7 @@ func (h *handshake) authenticate() (*account, error) {
 	if found == nil {
 		return nil, errBadCredentials
 	}
-	h.account = found.key.name
+	h.account = found.labels.account
 	if !transport.Allowed(found.entry.allow, h.pass.from) {
 		return nil, errNotAllowed
 	}
@@ -184,7 +184,7 @@ func (h *handshake) report(ctx context.Context, err error) {
 	} else if end.why != protocolError {
 		event = h.port.noisy.Debug // A balancer's health check connects and leaves.
 	}
-	end.log(event()).Str("channel", h.door.channel.name).Str("account", h.account).
+	end.log(event()).Str("channel", h.door.name).Str("account", h.account).
 		Stringer("peer", h.pass.from).Msg("a connection did not log in")
 	h.port.gateway.loginFailed(h.door.channel, end.why)
 }

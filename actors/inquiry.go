@@ -47,7 +47,7 @@ func inquire(serve func(context.Context, *inquiry) error) handler {
 			s.refuse(p.Request(), why)
 			return
 		}
-		q := &inquiry{conn: s.conn, ledger: a.gateway.env.Ledger, tenant: a.key.name}
+		q := &inquiry{conn: s.conn, ledger: a.gateway.env.Ledger, tenant: a.key.id}
 		q.response.Answer(p.Request(), 0)
 		q.response.ID = bytes.Clone(p.ID)
 		q.response.Totals.Day, q.response.Totals.Service = bytes.Clone(p.Totals.Day), bytes.Clone(p.Totals.Service)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/actors/trace"
-	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/config"
 )
 
 // Tree returns a part of the live tree, without waiting for any actor. The
@@ -67,12 +67,11 @@ func (g *Gateway) TraceLines(channel, account string, after uint64) ([]trace.Lin
 }
 
 func (g *Gateway) findAccount(channel, name string) (*account, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for _, role := range []protocol.Role{protocol.Client, protocol.Server} {
-		if c := g.channels[channelKey{channel, role}]; c != nil && c.accounts[name] != nil {
-			return c.accounts[name], nil
+	path := config.AccountPath(channel, name)
+	if record, err := g.root.record.Find(path); err == nil {
+		if a, ok := record.Subject().(*account); ok {
+			return a, nil
 		}
 	}
-	return nil, fmt.Errorf("%w: %q", status.ErrNotFound, channel+"/"+name)
+	return nil, fmt.Errorf("%w: %q", status.ErrNotFound, path)
 }

@@ -86,9 +86,9 @@ func (s *session) openLease() {
 	l.credit = s.wantedCredit()
 	g.unsettled.Add(1)
 	if key := current.key; key.isCarrier() {
-		l.link = g.env.Ledger.OpenCarrier(key.channel.name, key.name, l, l.credit)
+		l.link = g.env.Ledger.OpenCarrier(key.id, l, l.credit)
 	} else {
-		l.link = g.env.Ledger.OpenTenant(key.name, current.wire.dialect.Family(), current.wire.options.Text(), l, l.credit)
+		l.link = g.env.Ledger.OpenTenant(key.id, current.wire.dialect.Family(), current.wire.options.Text(), l, l.credit)
 	}
 }
 

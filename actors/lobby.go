@@ -126,10 +126,10 @@ func (g *Gateway) reserve(tenant *config.Tenant) (release func(), ok bool) {
 	if tenant == nil {
 		return func() {}, true
 	}
-	name := tenant.Name
+	id := tenant.ID
 	if shared := g.env.ReserveConnection; shared != nil {
-		free, ok := shared(name, tenant.MaxConnections)
+		free, ok := shared(id, tenant.MaxConnections)
 		return func() { go free() }, ok
 	}
-	return func() { g.tenantConnections.add(name, -1, 0) }, g.tenantConnections.add(name, 1, tenant.MaxConnections)
+	return func() { g.tenantConnections.add(id, -1, 0) }, g.tenantConnections.add(id, 1, tenant.MaxConnections)
 }

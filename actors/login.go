@@ -68,7 +68,7 @@ func (s *session) loginRefused(code uint32) {
 	switch {
 	case try.firstRefusal == 0 && s.conn.codec.Traits().TwoLoginForms && (blamesCredentials || guessed):
 		if !guessed { // A wrong guess is no fault to alert on.
-			s.account.meters.loginFailed(credentialsRefused)
+			s.account.meters.Load().loginFailed(credentialsRefused)
 		}
 		*try = loginTry{otherForm: !try.otherForm, firstRefusal: code}
 		s.hangUp()

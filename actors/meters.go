@@ -19,14 +19,19 @@ var (
 	lifetimeBounds = []float64{1, 10, 60, 300, 900, 1800, 3600, 4 * 3600, 24 * 3600, 7 * 24 * 3600}
 )
 
+// levels are what the gauges read. They outlast a change of the series' labels.
+type levels struct {
+	phases [phaseCount]atomic.Int64
+	// missing counts the keepalives that sessions have missed in their present runs.
+	missing, pending atomic.Int64
+}
+
 // meters are the series of a carrier's account, or of a listener.
 type meters struct {
 	scope  *telemetry.Scope
 	prefix string
 
-	phases [phaseCount]atomic.Int64
-	// missing counts the keepalives that sessions have missed in their present runs.
-	missing, pending atomic.Int64
+	*levels
 
 	attempts, logins, exhausted        *metrics.Counter
 	firstTry, laterTry                 *metrics.Counter
@@ -40,8 +45,8 @@ type meters struct {
 
 // newMeters makes the series that both directions have. Our requests are submits
 // towards a carrier and deliveries towards a tenant.
-func newMeters(scope *telemetry.Scope, prefix string) *meters {
-	m := &meters{scope: scope, prefix: prefix}
+func newMeters(scope *telemetry.Scope, prefix string, levels *levels) *meters {
+	m := &meters{scope: scope, prefix: prefix, levels: levels}
 	request, received := "submit", "deliveries_total"
 	if prefix != "" {
 		request, received = "delivery", "submits_total"
@@ -78,8 +83,8 @@ func newMeters(scope *telemetry.Scope, prefix string) *meters {
 	return m
 }
 
-func newCarrierMeters(a *account) *meters {
-	m := newMeters(a.gateway.env.Metrics.Scope("channel", a.key.channel.name, "account", a.key.name), "")
+func newCarrierMeters(a *account, names labels, levels *levels) *meters {
+	m := newMeters(a.gateway.env.Metrics.Scope("channel", names.channel, "account", names.account), "", levels)
 	m.breakerOpenings = m.counter("breaker_openings_total")
 	m.scope.Gauge("sessions_bound", func() float64 { return float64(a.up.Load()) })
 	m.scope.Gauge("sessions_configured", func() float64 { return float64(a.held.Load()) })

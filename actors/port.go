@@ -24,11 +24,11 @@ const acceptPause = 100 * time.Millisecond
 // door is the configuration of one port: a listener, or the place where a
 // carrier dials back.
 type door struct {
-	channel      channelKey
-	address      string
-	gate         config.Gate
-	wire         wireFormat
-	loginTimeout time.Duration
+	channel       channelKey
+	name, address string
+	gate          config.Gate
+	wire          wireFormat
+	loginTimeout  time.Duration
 	// find returns the settings of the account that has a login, or nil.
 	find func(login string) *settings
 }
@@ -50,7 +50,7 @@ func doorsOf(cfg *config.Config) map[string]*door {
 		c := &cfg.Channels[i]
 		for j := range c.Accounts {
 			if a := &c.Accounts[j]; a.DialBack != nil {
-				add(dialBackDoor(carrierSettings(c, a)), c.Name+"/"+a.Name)
+				add(dialBackDoor(carrierSettings(c, a)), a.ID)
 			}
 		}
 	}
@@ -59,7 +59,7 @@ func doorsOf(cfg *config.Config) map[string]*door {
 
 func listenerDoor(cfg *config.Config, l *config.Listener) *door {
 	return &door{
-		channel: channelKey{l.Name, protocol.Server}, address: l.Listen, gate: l.Gate,
+		channel: channelKey{l.Name, protocol.Server}, name: l.Name, address: l.Listen, gate: l.Gate,
 		wire: wireFormat{l.Dialect, l.Options}, loginTimeout: l.LoginTimeout,
 		find: func(login string) *settings {
 			if tenant := cfg.TenantByLogin(login); tenant != nil {
@@ -72,7 +72,7 @@ func listenerDoor(cfg *config.Config, l *config.Listener) *door {
 
 func dialBackDoor(s *settings) *door {
 	return &door{
-		channel: s.key.channel, address: s.carrier.DialBack.Listen, gate: s.carrier.DialBack.Gate,
+		channel: s.key.channel, name: s.labels.channel, address: s.carrier.DialBack.Listen, gate: s.carrier.DialBack.Gate,
 		wire: s.wire, loginTimeout: s.session.LoginTimeout,
 		find: func(login string) *settings {
 			if login == s.entry.login {
@@ -135,7 +135,7 @@ func (g *Gateway) openPorts(doors map[string]*door) (opened map[string]*port, fa
 		}
 		listener, err := transport.Listen(g.env.Network, d.address, d.gate)
 		if err != nil {
-			failed = errors.Join(failed, fmt.Errorf("%s cannot listen on %s: %w", d.channel.name, d.address, err))
+			failed = errors.Join(failed, fmt.Errorf("%s cannot listen on %s: %w", d.name, d.address, err))
 			continue
 		}
 		p := &port{gateway: g, listener: listener}

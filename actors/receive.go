@@ -86,7 +86,7 @@ func (s *session) hasRoom(p *protocol.PDU) bool {
 	if s.conn.owed < maxOwedToCarrier {
 		return true
 	}
-	s.account.meters.refused.Inc()
+	s.account.meters.Load().refused.Inc()
 	s.refuse(p.Request(), protocol.QueueFull)
 	return false
 }
@@ -103,9 +103,9 @@ func (s *session) addReceipt(carrierID string, report *protocol.Report, queried 
 	if string(report.Word) != word { // Nearly always it is, which saves a copy.
 		word = string(report.Word)
 	}
-	b, key := s.batch(), s.account.key
+	b := s.batch()
 	b.work.Receipts = append(b.work.Receipts, message.Receipt{
-		Channel: key.channel.name, Account: key.name, CarrierID: carrierID, Queried: queried,
+		Account: s.account.key.id, CarrierID: carrierID, Queried: queried,
 		Report: message.Report{State: report.State, Word: word, Error: string(report.Error), At: message.At(at)},
 	})
 	return b
@@ -125,9 +125,9 @@ func (s *session) takeReply(p *protocol.PDU) {
 	if !s.hasRoom(p) {
 		return
 	}
-	b, key := s.batch(), s.account.key
+	b := s.batch()
 	reply := ledger.Reply{
-		Channel: key.channel.name, Account: key.name, From: string(p.Message.From), Segment: keep(p.Message.Segment),
+		Account: s.account.key.id, From: string(p.Message.From), Segment: keep(p.Message.Segment),
 	}
 	if len(p.Message.To) > 0 {
 		reply.To = string(p.Message.To[0])

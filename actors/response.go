@@ -71,7 +71,7 @@ func (s *session) requestAnswered(p *protocol.PDU, malformed error) {
 }
 
 func (s *session) partAnswered(entry window.Entry[awaited], p *protocol.PDU) {
-	t, m, kind := s.turn, s.account.meters, entry.Request.sentAs
+	t, m, kind := s.turn, s.account.meters.Load(), entry.Request.sentAs
 	outcome := ledger.Outcome{Fate: ledger.Answered, Late: entry.Late, Result: t.settings.classify(kind, p.Status)}
 	if outcome.Result != protocol.Success {
 		outcome.Status, outcome.Code = p.Status, s.conn.dialect.StatusName(kind, p.Status)
@@ -122,7 +122,7 @@ func (s *session) heed(outcome *ledger.Outcome, sent time.Time) {
 
 func (s *session) timedOut(p part) {
 	s.settleWritten(p, ledger.Outcome{Fate: ledger.TimedOut})
-	s.account.meters.timeouts.Inc()
+	s.account.meters.Load().timeouts.Inc()
 	s.widened.Store(0)
 	s.turn.results++
 	s.turn.errors++
@@ -138,7 +138,7 @@ func (s *session) judgeCarrier() {
 
 func (s *session) announcePause(cause string) {
 	a := s.account
-	a.meters.breakerOpenings.Inc()
+	a.meters.Load().breakerOpenings.Inc()
 	a.log.Error().Str("cause", cause).Stringer("pause", s.turn.settings.carrier.Breaker.Pause).Msg("the breaker is open")
 	a.record.Failed(status.Failure{At: s.turn.now, Reason: breakerOpen, Cause: breakerOpen, Error: cause}, time.Time{})
 	a.post(breakerOpened{})

@@ -86,7 +86,7 @@ func (s *session) sendPart(p part) {
 	}
 	request := t.requestFor(p)
 	if err := s.request(request); err != nil {
-		s.account.meters.unsendable.Inc()
+		s.account.meters.Load().unsendable.Inc()
 		s.account.noisy.Warn().Err(err).Stringer("id", p.loan.ID).Msg("a part cannot be encoded")
 		s.settle(p, ledger.Outcome{Fate: ledger.Answered, Result: protocol.Reroute, Code: err.Error()})
 		return

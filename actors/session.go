@@ -209,8 +209,8 @@ func (s *session) phase() phase { return phase(s.shownPhase.Load()) }
 func (s *session) setPhase(next phase) {
 	before := phase(s.shownPhase.Swap(uint32(next)))
 	s.deadline = time.Time{}
-	s.account.meters.phases[before].Add(-1)
-	s.account.meters.phases[next].Add(1)
+	s.account.meters.Load().phases[before].Add(-1)
+	s.account.meters.Load().phases[next].Add(1)
 	if s.dialler == nil {
 		return
 	}

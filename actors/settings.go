@@ -14,6 +14,7 @@ import (
 // shape for carriers and tenants. They are never changed.
 type settings struct {
 	key     accountKey
+	labels  labels
 	wire    wireFormat
 	session config.Session
 	// firstWindow is where an adaptive window begins.
@@ -27,6 +28,9 @@ type settings struct {
 	carrier *config.Account
 	tenant  *config.Tenant
 }
+
+// labels are the present names of an account and of its channel or listener.
+type labels struct{ channel, account string }
 
 // wireFormat is all that a codec is made from.
 type wireFormat struct {
@@ -74,7 +78,8 @@ func (e *entry) admits(p pass) bool {
 
 func carrierSettings(c *config.Channel, a *config.Account) *settings {
 	s := &settings{
-		key: carrierKey(c.Name, a.Name), wire: wireFormat{c.Dialect, a.Options}, carrier: a,
+		key: accountKey{channelKey{c.ID, protocol.Client}, a.ID}, labels: labels{c.Name, a.Name},
+		wire: wireFormat{c.Dialect, a.Options}, carrier: a,
 		session: a.Session, backoff: a.Backoff, loginRate: a.LoginRate,
 		dial: &dialling{login: a.Login, password: a.Password, receivers: a.Receivers, target: transport.Target{
 			Addresses:     append([]string{a.Address}, a.BackupAddresses...),
@@ -100,7 +105,8 @@ func dialsBack(l *config.Listener, t *config.Tenant) bool {
 
 func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
 	s := &settings{
-		key: accountKey{channelKey{l.Name, protocol.Server}, t.Name}, wire: wireFormat{l.Dialect, l.Options}, tenant: t,
+		key: accountKey{channelKey{l.Name, protocol.Server}, t.ID}, labels: labels{l.Name, t.Name},
+		wire: wireFormat{l.Dialect, l.Options}, tenant: t,
 		session: l.Session, firstWindow: l.Dialect.Traits().Window, backoff: tenantBackoff, loginRate: tenantLoginRate,
 		entry: &entry{t.Login, []config.Secret{t.Password}, t.Allow},
 	}

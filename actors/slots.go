@@ -7,27 +7,31 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 )
 
 // Hold gives the slots of a carrier's account, numbered from 0, that this node
 // may open. A session whose slot is taken away drains first. The node's share of
 // the account's rate follows the sending slots that it holds.
+// Here and in Open and Bound, channel and account are the halves of the account's id.
 func (g *Gateway) Hold(channel, account string, slots []int) {
-	g.slots.hold(carrierKey(channel, account), slices.Clone(slots))
+	g.slots.hold(carrierSlots(config.AccountPath(channel, account)), slices.Clone(slots))
 }
 
 // Open returns the slots that are held, and those whose socket may still be open.
 func (g *Gateway) Open(channel, account string) []int {
-	return g.slots.inUse(carrierKey(channel, account))
+	return g.slots.inUse(carrierSlots(config.AccountPath(channel, account)))
 }
 
 // Bound returns how many of an account's slots are logged in, or resting idle.
-func (g *Gateway) Bound(channel, account string) int {
-	if a, err := g.findAccount(channel, account); err == nil {
-		return int(a.up.Load())
-	}
-	return 0
+func (g *Gateway) Bound(channel, account string) (count int) {
+	g.slots.change(carrierSlots(config.AccountPath(channel, account)), func(slots *accountSlots) {
+		if slots.owner != nil {
+			count = int(slots.owner.up.Load())
+		}
+	})
+	return count
 }
 
 // Fence resets the socket and ends the dial of every carrier slot before it
@@ -71,7 +75,7 @@ func (s *slot) revoke() {
 func (s *slot) revoked() bool { return s.ctx.Err() != nil }
 
 // slotTable says which connections may be open and which are. It is kept by
-// name, so an account that replaces one still draining cannot exceed the limit.
+// id, so an account that replaces one still draining cannot exceed the limit.
 type slotTable struct {
 	mu       sync.Mutex
 	accounts map[accountKey]*accountSlots
@@ -116,11 +120,11 @@ func (t *slotTable) hold(key accountKey, numbers []int) {
 }
 
 func (t *slotTable) own(a *account) {
-	t.change(a.key, func(slots *accountSlots) { slots.owner = a })
+	t.change(a.key.slots(), func(slots *accountSlots) { slots.owner = a })
 }
 
 func (t *slotTable) disown(a *account) {
-	t.change(a.key, func(slots *accountSlots) {
+	t.change(a.key.slots(), func(slots *accountSlots) {
 		if slots.owner != a {
 			return
 		}

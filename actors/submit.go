@@ -21,7 +21,7 @@ func (s *session) takeSubmit(p *protocol.PDU) {
 		why = s.admit(p)
 	}
 	if why != 0 {
-		s.account.meters.refused.Inc()
+		s.account.meters.Load().refused.Inc()
 		s.refuse(p.Request(), why)
 	}
 }

@@ -69,7 +69,7 @@ func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Superviso
 	}
 	end := endingOf(cause)
 	w.outdated = false
-	a.meters.ended(end)
+	a.meters.Load().ended(end)
 	if end.why == crashed {
 		end.log(a.log.Error()).Str("session", w.session.record.Name()).Msg("a session panicked")
 	}
@@ -80,7 +80,7 @@ func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Superviso
 		return
 	}
 	if a.carrier != nil && a.banned(end, w.retry) {
-		a.gateway.env.Ledger.Banned(a.key.channel.name, a.key.name)
+		a.gateway.env.Ledger.Banned(a.key.id)
 	}
 	a.scheduleRestart(w, end)
 }
@@ -106,7 +106,7 @@ func (a *account) scheduleRestart(w *ward, end *ending) {
 		r.renewing, r.backoff = false, backoff.Backoff{}
 	} else {
 		delay = r.backoff.Next(policy, end.loss, rand.Float64())
-		a.meters.backoff.Update(delay.Seconds())
+		a.meters.Load().backoff.Update(delay.Seconds())
 	}
 	if a.carrier != nil {
 		_, pausedUntil := a.carrier.breaker.Allow(now, 1)
@@ -119,7 +119,7 @@ func (a *account) scheduleRestart(w *ward, end *ending) {
 	event, failures := a.noisy.Warn(), r.backoff.Failures()
 	switch {
 	case failures == policy.AlertAfter:
-		a.meters.exhausted.Inc()
+		a.meters.Load().exhausted.Inc()
 		event = a.log.Error()
 	case end.why == credentialsRefused:
 		event = a.noisy.Error()
@@ -190,7 +190,7 @@ func (a *account) forget(pid *actor.PID) {
 		w.retry.wake()
 	}
 	if s := w.session.slot; s != nil {
-		a.gateway.slots.release(a.key, s)
+		a.gateway.slots.release(a.key.slots(), s)
 	} else {
 		a.called.Add(-1)
 	}

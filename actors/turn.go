@@ -128,7 +128,7 @@ func (s *session) flush() {
 func (s *session) showUsed(used int) {
 	if before := int(s.used.Load()); used != before {
 		s.used.Store(int32(used))
-		s.account.meters.pending.Add(int64(used - before))
+		s.account.meters.Load().pending.Add(int64(used - before))
 	}
 }
 

@@ -31,8 +31,9 @@ func demandsOf(cfg *config.Config) *demands {
 	d := &demands{moveInterval: cfg.Cluster.MoveInterval}
 	for _, channel := range cfg.Channels {
 		for _, a := range channel.Accounts {
+			firstChannel, firstName := config.SplitAccountPath(a.ID)
 			d.accounts = append(d.accounts, accountDemand{
-				Account: Account{channel.Name, a.Name}, limit: a.Connections, nodes: a.Nodes,
+				Account: Account{firstChannel, firstName}, limit: a.Connections, nodes: a.Nodes,
 				takeoverWait: a.TakeoverWait, bindWait: max(a.LoginTimeout, cfg.Cluster.Lease.Takeover),
 			})
 		}

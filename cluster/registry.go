@@ -42,7 +42,7 @@ type Survey struct {
 	Slots map[Slot]Tenure
 }
 
-// Account names a login at a carrier.
+// Account is the id of a login at a carrier, in its two halves. They are the names that it first had.
 type Account struct{ Channel, Name string }
 
 // Slot is the right to one of an account's connections.

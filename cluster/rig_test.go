@@ -66,7 +66,7 @@ func newRig(t *testing.T, consulSettings ...string) *rig {
 func (r *rig) config(name string) *config.Config {
 	channel := config.Channel{Name: "mobile"}
 	for account, limit := range r.limits {
-		channel.Accounts = append(channel.Accounts, config.Account{Name: account, Connections: limit, Nodes: r.only[account]})
+		channel.Accounts = append(channel.Accounts, config.Account{ID: config.AccountPath(channel.Name, account), Name: account, Connections: limit, Nodes: r.only[account]})
 	}
 	cfg := &config.Config{Node: config.Node{Name: name}, Channels: []config.Channel{channel}, Cluster: r.settings}
 	cfg.Cluster.Advertise = "http://" + name + ".invalid"

@@ -111,7 +111,7 @@ func (h *promptHost) expect(t *testing.T, after time.Duration, fenced bool, slot
 func besideADeadNode(t *testing.T, takeoverWait time.Duration) (*memoryRegistry, *promptHost) {
 	registry := &memoryRegistry{leases: []Lease{{ID: 1}, {ID: 2}}, slots: map[Slot]Tenure{{theAccount, 0}: {Holder: 1}}}
 	host := &promptHost{}
-	account := config.Account{Name: theAccount.Name, Connections: 2, Link: config.Link{TakeoverWait: takeoverWait}}
+	account := config.Account{ID: "mobile/main", Name: theAccount.Name, Connections: 2, Link: config.Link{TakeoverWait: takeoverWait}}
 	c, err := Start(t.Context(), &config.Config{
 		Channels: []config.Channel{{Name: theAccount.Channel, Accounts: []config.Account{account}}},
 		Cluster:  config.Cluster{Lease: config.Lease{Beat: time.Second, Fence: 6 * time.Second, Kill: 7 * time.Second, Takeover: 8 * time.Second}},

@@ -8,6 +8,8 @@ import (
 
 // Channel is one carrier or supplier.
 type Channel struct {
+	// ID is what the store knows it by, whatever its name.
+	ID       string `yaml:"-"`
 	Name     string `yaml:"name"`
 	Protocol string `yaml:"protocol"`
 	// Dialect is the one that Protocol names.
@@ -41,9 +43,13 @@ type Channel struct {
 
 // Account is one login at a carrier.
 type Account struct {
-	Name     string `yaml:"name"`
-	Login    string `yaml:"login"`
-	Password Secret `yaml:"password"`
+	// ID is unique among all channels, and stays when the account moves to another.
+	ID string `yaml:"-"`
+	// ReceiptScope, with Login, is where the carrier's message ids are unique.
+	ReceiptScope string `yaml:"-"`
+	Name         string `yaml:"name"`
+	Login        string `yaml:"login"`
+	Password     Secret `yaml:"password"`
 	// Link starts as the channel's; each key given here replaces that key.
 	Link `yaml:",inline"`
 
@@ -55,8 +61,9 @@ type Account struct {
 	// Rate is parts a second for the whole cluster; 0 is no limit.
 	Rate int `yaml:"rate"`
 	// Classes and Tenants reserve the account. Empty means all.
-	Classes []Class  `yaml:"classes"`
-	Tenants []string `yaml:"tenants"`
+	Classes   []Class  `yaml:"classes"`
+	Tenants   []string `yaml:"tenants"`
+	TenantIDs []string `yaml:"-"`
 	// Nodes are the only nodes that may connect. Empty means all.
 	Nodes []string `yaml:"nodes"`
 	// DialBack is where and how the carrier calls us, in protocols that do so.

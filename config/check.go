@@ -69,7 +69,7 @@ func (l *loader) undefined(p *place, what, name string, defined []string) {
 
 func (l *loader) tenantNames(p *place, names []string, c *Config) {
 	for i, name := range names {
-		if c.Tenant(name) == nil {
+		if c.TenantNamed(name) == nil {
 			l.undefined(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
 		}
 	}

@@ -27,11 +27,11 @@ func (l *loader) listeners(p *place, c *Config) {
 
 func (l *loader) channels(p *place, c *Config) {
 	names := owners{}
-	c.index.channels = make(map[string]*Channel, len(c.Channels))
+	c.index.channelNames = make(map[string]*Channel, len(c.Channels))
 	for i := range c.Channels {
 		channel, at := &c.Channels[i], p.item(i)
 		l.name(names, at, channel.Name)
-		c.index.channels[channel.Name] = channel
+		c.index.channelNames[channel.Name] = channel
 		channel.Dialect = l.dialect(at.key("protocol"), channel.Protocol)
 		l.channelNumbers(at, channel, c.Numbers.DefaultCountry)
 		l.prices(at.key("prices"), channel.Prices)

@@ -18,7 +18,7 @@ func (l *loader) routeOrder(p *place, routes []Route) {
 	var earlier matchIndex
 	for i := range routes {
 		match, at := &routes[i].Match, p.item(i)
-		if match.name() == defaultRoute && i+1 < len(routes) {
+		if match.Digest() == defaultRoute && i+1 < len(routes) {
 			l.fault(at, fmt.Sprintf("this route matches every message, so the routes from line %d on are never used", p.item(i+1).line),
 				"move it to the end, or give it a match")
 			return

@@ -25,7 +25,7 @@ func (l *loader) routes(p *place, c *Config) {
 			l.comparablePrices(at.key("strategy"), route.Channels, c)
 		}
 		if route.Name == "" {
-			route.Name = route.Match.name()
+			route.Name = route.Match.Digest()
 			if first, taken := names[route.Name]; taken {
 				l.fault(at, fmt.Sprintf("the route on line %d has the same match or name", first.line),
 					"merge the two; a backup channel goes in the same route with tier: 2")
@@ -66,7 +66,7 @@ func (l *loader) shares(p *place, shares []Share, c *Config) {
 	names := owners{}
 	for i, share := range shares {
 		at := p.item(i)
-		if l.require(at.key("name"), share.Name != "", "main") && c.Channel(share.Name) == nil {
+		if l.require(at.key("name"), share.Name != "", "main") && c.ChannelNamed(share.Name) == nil {
 			l.undefined(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
 		}
 		l.unique(names, at, at.key("name"), share.Name)
@@ -77,7 +77,7 @@ func (l *loader) shares(p *place, shares []Share, c *Config) {
 func (l *loader) comparablePrices(p *place, shares []Share, c *Config) {
 	firstOfTier := map[int]*Channel{}
 	for _, share := range shares {
-		switch channel, first := c.Channel(share.Name), firstOfTier[share.Tier]; {
+		switch channel, first := c.ChannelNamed(share.Name), firstOfTier[share.Tier]; {
 		case channel == nil || len(channel.Prices) == 0:
 		case first == nil:
 			firstOfTier[share.Tier] = channel
@@ -91,9 +91,9 @@ func (l *loader) comparablePrices(p *place, shares []Share, c *Config) {
 	}
 }
 
-// name is the same for matches that differ only in the order of their values.
-// Stored queues are keyed by it, so the digest must never change.
-func (m *Match) name() string {
+// Digest is the same for matches that differ only in the order of their values.
+// Stored routes are known by it, so it must never change.
+func (m *Match) Digest() string {
 	var conditions []string
 	add := func(key string, values []string) {
 		for _, value := range values {

@@ -14,9 +14,11 @@ const priorityLevels = 4
 
 func (l *loader) tenants(p *place, c *Config) {
 	names, logins, keys, senders, extensions := owners{}, owners{}, owners{}, owners{}, owners{}
+	formerNames := owners{}
 	for i := range c.Tenants {
 		t, at := &c.Tenants[i], p.item(i)
 		l.name(names, at, t.Name)
+		l.unique(formerNames, at, at.key("formerly"), t.Formerly)
 		l.unique(logins, at, at.key("login"), t.Login)
 		l.unique(keys, at, at.key("api_key"), string(t.APIKey))
 		l.unique(keys, at, at.key("previous_api_key"), string(t.PreviousAPIKey))

@@ -31,6 +31,9 @@ type Config struct {
 	Store      Store      `yaml:"store"`
 	Cluster    Cluster    `yaml:"cluster"`
 
+	// Names translates between the ids that are stored and the names that people use.
+	Names Identities `yaml:"-"`
+
 	index index
 }
 

@@ -20,7 +20,7 @@ func Load(path string) (*Config, error) {
 
 // Parse returns the complete configuration that text describes, or Faults.
 // Relative paths in it are relative to dir, or to the working directory when
-// dir is empty.
+// dir is empty. Each id is the name, until WithIdentities.
 func Parse(text []byte, dir string) (*Config, error) {
 	l, c := newLoader(dir), defaultConfig()
 	if root := l.document(text); root != nil {
@@ -52,6 +52,7 @@ func (l *loader) result(c *Config) (*Config, error) {
 		slices.SortStableFunc(l.faults, func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, l.faults
 	}
+	c.setIDs()
 	return c, nil
 }
 

@@ -8,19 +8,36 @@ import (
 )
 
 type index struct {
-	tenants, logins map[string]*Tenant
+	tenants, tenantNames, logins map[string]*Tenant
 	// keys is by digest, so that the time of a lookup says nothing about a key.
-	keys     map[[sha256.Size]byte]*Tenant
-	channels map[string]*Channel
+	keys                   map[[sha256.Size]byte]*Tenant
+	channels, channelNames map[string]*Channel
+	routes, routeNames     map[string]*Route
+}
+
+func (c *Config) reindex() {
+	indexTenants(c)
+	c.index.tenants = indexBy(c.Tenants, func(t *Tenant) string { return t.ID })
+	c.index.channels = indexBy(c.Channels, func(c *Channel) string { return c.ID })
+	c.index.channelNames = indexBy(c.Channels, func(c *Channel) string { return c.Name })
+	c.index.routes = indexBy(c.Routes, func(r *Route) string { return r.ID })
+	c.index.routeNames = indexBy(c.Routes, func(r *Route) string { return r.Name })
+}
+
+func indexBy[T any](items []T, key func(*T) string) map[string]*T {
+	byKey := make(map[string]*T, len(items))
+	for i := range items {
+		byKey[key(&items[i])] = &items[i]
+	}
+	return byKey
 }
 
 func indexTenants(c *Config) {
-	c.index.tenants = make(map[string]*Tenant, len(c.Tenants))
+	c.index.tenantNames = indexBy(c.Tenants, func(t *Tenant) string { return t.Name })
 	c.index.logins = make(map[string]*Tenant, len(c.Tenants))
 	c.index.keys = make(map[[sha256.Size]byte]*Tenant, len(c.Tenants))
 	for i := range c.Tenants {
 		tenant := &c.Tenants[i]
-		c.index.tenants[tenant.Name] = tenant
 		if tenant.Login != "" {
 			c.index.logins[tenant.Login] = tenant
 		}
@@ -32,8 +49,11 @@ func indexTenants(c *Config) {
 	}
 }
 
-// Tenant returns the tenant with a name, or nil.
-func (c *Config) Tenant(name string) *Tenant { return c.index.tenants[name] }
+// Tenant returns the tenant with an id, or nil.
+func (c *Config) Tenant(id string) *Tenant { return c.index.tenants[id] }
+
+// TenantNamed returns the tenant with a name, or nil.
+func (c *Config) TenantNamed(name string) *Tenant { return c.index.tenantNames[name] }
 
 // TenantByLogin returns the tenant with a login, or nil.
 func (c *Config) TenantByLogin(login string) *Tenant { return c.index.logins[login] }
@@ -41,16 +61,17 @@ func (c *Config) TenantByLogin(login string) *Tenant { return c.index.logins[log
 // TenantByKey returns the tenant whose current or previous API key this is, or nil.
 func (c *Config) TenantByKey(key string) *Tenant { return c.index.keys[sha256.Sum256([]byte(key))] }
 
-// Channel returns the channel with a name, or nil.
-func (c *Config) Channel(name string) *Channel { return c.index.channels[name] }
+// Channel returns the channel with an id, or nil.
+func (c *Config) Channel(id string) *Channel { return c.index.channels[id] }
 
-// Route returns the route with a name, or nil.
-func (c *Config) Route(name string) *Route {
-	if i := slices.IndexFunc(c.Routes, func(r Route) bool { return r.Name == name }); i >= 0 {
-		return &c.Routes[i]
-	}
-	return nil
-}
+// ChannelNamed returns the channel with a name, or nil.
+func (c *Config) ChannelNamed(name string) *Channel { return c.index.channelNames[name] }
+
+// Route returns the route with an id, or nil.
+func (c *Config) Route(id string) *Route { return c.index.routes[id] }
+
+// RouteNamed returns the route with a name, or nil.
+func (c *Config) RouteNamed(name string) *Route { return c.index.routeNames[name] }
 
 // DefaultSender is the sender of a message that names none. It may be empty.
 func (t *Tenant) DefaultSender() string {
@@ -80,8 +101,8 @@ func (c *Channel) Text(account *Account) text.Profile {
 	return profile
 }
 
-// Carries reports whether the account may send a tenant's messages of a class.
+// Carries reports whether the account may send messages of a class for the tenant with an id.
 func (a *Account) Carries(class Class, tenant string) bool {
 	return (len(a.Classes) == 0 || slices.Contains(a.Classes, class)) &&
-		(len(a.Tenants) == 0 || slices.Contains(a.Tenants, tenant))
+		(len(a.TenantIDs) == 0 || slices.Contains(a.TenantIDs, tenant))
 }

@@ -6,7 +6,9 @@ import (
 
 // Route sends the messages that it matches to its channels.
 type Route struct {
-	// Name keys the route's queues. Default: "default" for a route that matches
+	// ID is what the store knows it by, whatever its name.
+	ID string `yaml:"-"`
+	// Name defaults to "default" for a route that matches
 	// everything, else a digest of Match, so that it survives reordering.
 	Name     string   `yaml:"name"`
 	Match    Match    `yaml:"match"`
@@ -26,10 +28,14 @@ type Match struct {
 	Class    []Class          `yaml:"class"`
 	// Sender is prefixes of the sender.
 	Sender []string `yaml:"sender"`
+	// TenantIDs are the ids of Tenant.
+	TenantIDs []string `yaml:"-"`
 }
 
 // Share is one channel of a route.
 type Share struct {
+	// ID and Name are the channel's.
+	ID     string `yaml:"-"`
 	Name   string `yaml:"name"`
 	Weight int    `yaml:"weight"` // default 1; 0 sends nothing
 	// Tier 1 (default) is used first; a higher tier only while all below are down.

@@ -8,7 +8,11 @@ import (
 
 // Tenant is one customer. A limit of 0 is no limit.
 type Tenant struct {
+	// ID is what the store knows it by, whatever its name.
+	ID   string `yaml:"-"`
 	Name string `yaml:"name"`
+	// Formerly names the stored tenant that this one is, when its credentials cannot show it.
+	Formerly string `yaml:"formerly"`
 	// The previous key and password also work, so that they can be rotated.
 	APIKey           Secret `yaml:"api_key"`
 	PreviousAPIKey   Secret `yaml:"previous_api_key"`

@@ -31,9 +31,10 @@ type Subject interface {
 
 // Record is one actor's place in the tree. It is safe for concurrent use.
 type Record struct {
-	name, kind string
-	subject    Subject
-	parent     *Record
+	name    atomic.Pointer[string]
+	kind    string
+	subject Subject
+	parent  *Record
 	// serial orders siblings, oldest first.
 	serial uint64
 
@@ -50,7 +51,8 @@ var serials atomic.Uint64
 
 // Add makes a record under r. With a nil r it makes a root.
 func (r *Record) Add(name, kind string, subject Subject) *Record {
-	child := &Record{name: name, kind: kind, subject: subject, parent: r, serial: serials.Add(1)}
+	child := &Record{kind: kind, subject: subject, parent: r, serial: serials.Add(1)}
+	child.Rename(name)
 	if r == nil {
 		return child
 	}
@@ -74,7 +76,10 @@ func (r *Record) Remove() {
 }
 
 // Name returns the record's own name.
-func (r *Record) Name() string { return r.name }
+func (r *Record) Name() string { return *r.name.Load() }
+
+// Rename changes it.
+func (r *Record) Rename(name string) { r.name.Store(&name) }
 
 // Subject returns what the record describes.
 func (r *Record) Subject() Subject { return r.subject }
@@ -84,7 +89,7 @@ func (r *Record) Path() string {
 	if r.parent == nil {
 		return ""
 	}
-	return path.Join(r.parent.Path(), r.name)
+	return path.Join(r.parent.Path(), r.Name())
 }
 
 // Failed notes a failure, and when the actor will be restarted, if it will.
@@ -123,7 +128,7 @@ func (r *Record) Children() []*Record {
 // shares a name with its successor, the name means the successor.
 func (r *Record) Find(at string) (*Record, error) {
 	for name := range strings.FieldsFuncSeq(at, func(c rune) bool { return c == '/' }) {
-		named := slices.DeleteFunc(r.Children(), func(child *Record) bool { return child.name != name })
+		named := slices.DeleteFunc(r.Children(), func(child *Record) bool { return child.Name() != name })
 		if len(named) == 0 {
 			return nil, fmt.Errorf("%w: %q", ErrNotFound, at)
 		}
@@ -177,11 +182,11 @@ func (r *Record) matches(query *Query) bool {
 	if query.State != "" && r.subject.State() != query.State {
 		return false
 	}
-	return strings.Contains(r.name, query.Name) || strings.Contains(r.describe().Peer, query.Name)
+	return strings.Contains(r.Name(), query.Name) || strings.Contains(r.describe().Peer, query.Name)
 }
 
 func (r *Record) describe() Node {
-	node := Node{Name: r.name, Path: r.Path(), Kind: r.kind, State: r.subject.State(), Children: []Node{}}
+	node := Node{Name: r.Name(), Path: r.Path(), Kind: r.kind, State: r.subject.State(), Children: []Node{}}
 	r.mu.Lock()
 	node.Restarts, node.History, node.NextRetry = r.restarts, slices.Clone(r.history), r.nextRetry
 	if r.failing {

@@ -53,6 +53,6 @@ func review[T any](c *call, thing string, decide func(ctx context.Context, who, 
 		return required("approve")
 	}
 	decision := catalog.Review{Approve: *request.Approve, Note: request.Note, Applied: request.Applied}
-	reviewed, err := decide(c.ctx, c.caller.Name, request.Tenant, request.Name, decision)
-	return c.answerUnless(reviewed, missing(err, "the tenant %.100q has no %s %.100q", request.Tenant, thing, request.Name))
+	reviewed, err := decide(c.ctx, c.caller.Name, c.tenantID(request.Tenant), request.Name, decision)
+	return c.answerUnless(catalog.Named(reviewed, &c.config.Names), missing(err, "the tenant %.100q has no %s %.100q", request.Tenant, thing, request.Name))
 }

@@ -105,12 +105,13 @@ func answerPage[T any](c *call, list func(context.Context, catalog.Query) (catal
 	if err := c.checked(); err != nil {
 		return err
 	}
-	return c.answerUnless(list(c.ctx, page))
+	found, err := list(c.ctx, page)
+	return c.answerUnless(catalog.Named(found, &c.config.Names), err)
 }
 
 // ofTenant narrows a listing to the query's tenant, if it names one.
 func ofTenant[T any](c *call, list func(context.Context, string, catalog.Query) (T, error)) func(context.Context, catalog.Query) (T, error) {
-	tenant := c.params.String("tenant")
+	tenant := c.queriedTenant()
 	return func(ctx context.Context, page catalog.Query) (T, error) { return list(ctx, tenant, page) }
 }
 
@@ -118,7 +119,7 @@ func (c *call) checkTenant(name string) error {
 	if name == "" {
 		return required("tenant")
 	}
-	if c.config.Tenant(name) == nil {
+	if c.config.TenantNamed(name) == nil {
 		return notFound("tenant", "there is no tenant %.100q", name)
 	}
 	return nil

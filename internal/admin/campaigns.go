@@ -11,11 +11,12 @@ func (s *Server) allCampaigns() view.Campaigns {
 
 func (c *call) campaigns() error {
 	query := c.params.Campaigns()
-	query.Tenant = c.params.String("tenant")
+	query.Tenant = c.queriedTenant()
 	if err := c.checked(); err != nil {
 		return err
 	}
-	return c.answerUnless(c.allCampaigns().List(c.ctx, query))
+	page, err := c.allCampaigns().List(c.ctx, query)
+	return c.answerUnless(catalog.Named(page, &c.config.Names), err)
 }
 
 func setCampaign(state catalog.CampaignState) func(*call) error {
@@ -27,7 +28,7 @@ func setCampaign(state catalog.CampaignState) func(*call) error {
 		if err := c.decode(&request); err != nil {
 			return err
 		}
-		changed, err := c.allCampaigns().SetState(c.ctx, c.caller.Name, request.Tenant, request.ID, state)
-		return c.answerUnless(changed, missing(err, "the tenant %.100q has no campaign %.100q", request.Tenant, request.ID))
+		changed, err := c.allCampaigns().SetState(c.ctx, c.caller.Name, c.tenantID(request.Tenant), request.ID, state)
+		return c.answerUnless(catalog.Named(changed, &c.config.Names), missing(err, "the tenant %.100q has no campaign %.100q", request.Tenant, request.ID))
 	}
 }

@@ -13,7 +13,7 @@ import (
 // A cause is a stable word for why something happened, which the console puts into its reader's language.
 var causeWord = regexp.MustCompile(`^[a-z]+(_[a-z]+)*$`)
 
-const tenantRemoved = "tenant_removed"
+const tenantRemoved, tenantSuspended = "tenant_removed", "tenant_suspended"
 
 // causeOfReason reads from a message's record what ended it or holds it. It is empty for a success.
 func causeOfReason(m *message.Message) string {

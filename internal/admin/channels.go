@@ -6,7 +6,6 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/catalog"
-	"github.com/shortwire-sms/shortwire/internal/dispatch"
 )
 
 // channel is a carrier as this node sees it.
@@ -37,11 +36,11 @@ func (c *call) channels() error {
 
 func (c *call) describeChannels(samples []sample) []*channel {
 	var channels []*channel
-	sums := map[dispatch.Account][]*families{}
+	sums := map[string][]*families{}
 	for i := range c.config.Channels {
 		described := c.describeChannel(&c.config.Channels[i])
 		for _, a := range described.Accounts {
-			sums[dispatch.Account{Channel: described.Name, Name: a.Name}] = []*families{&described.Metrics, &a.Metrics}
+			sums[config.AccountPath(described.Name, a.Name)] = []*families{&described.Metrics, &a.Metrics}
 		}
 		channels = append(channels, described)
 	}
@@ -56,7 +55,7 @@ func (c *call) describeChannels(samples []sample) []*channel {
 func (c *call) describeChannel(settings *config.Channel) *channel {
 	// An actor that a reload or a drain has just removed is shown without a state.
 	actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name, Depth: 1, Limit: 1})
-	described := &channel{Name: settings.Name, Protocol: settings.Protocol, State: actor.State, Paused: c.Core.Catalog.Paused(settings.Name)}
+	described := &channel{Name: settings.Name, Protocol: settings.Protocol, State: actor.State, Paused: c.Core.Catalog.Paused(settings.ID)}
 	for i := range settings.Accounts {
 		a := &settings.Accounts[i]
 		actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name + "/" + a.Name})
@@ -77,7 +76,7 @@ func lastFailure(actors []status.Node) (last status.Failure) {
 }
 
 func (c *call) checkChannel(name string) error {
-	if c.config.Channel(name) == nil {
+	if c.config.ChannelNamed(name) == nil {
 		return notFound("channel", "there is no channel %.100q", name)
 	}
 	return nil
@@ -88,13 +87,13 @@ func (c *call) pause() error {
 	if err := c.checkChannel(name); err != nil {
 		return err
 	}
-	return c.done(c.Core.Catalog.Pause(c.ctx, c.caller.Name, name))
+	return c.done(c.Core.Catalog.Pause(c.ctx, c.caller.Name, c.channelID(name)))
 }
 
 // resume may be repeated, and clears the pause of a channel that has left the file too.
 func (c *call) resume() error {
 	name := c.r.PathValue("channel")
-	err := c.Core.Catalog.Resume(c.ctx, c.caller.Name, name)
+	err := c.Core.Catalog.Resume(c.ctx, c.caller.Name, c.channelID(name))
 	if errors.Is(err, catalog.ErrNotFound) {
 		err = c.checkChannel(name)
 	}

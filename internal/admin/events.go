@@ -27,12 +27,12 @@ func (c *call) events() error {
 	if err := c.checked(); err != nil {
 		return err
 	}
-	events, err := c.Core.Ledger.SetAside(c.ctx, tenant, after, limit)
+	events, err := c.Core.Ledger.SetAside(c.ctx, c.tenantID(tenant), after, limit)
 	var page catalog.Page[event]
 	for _, e := range events {
 		cause, sentence := splitFailure(e.LastError)
 		c.mask(&sentence)
-		page.Items = append(page.Items, event{e.ID, e.Tenant, view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, cause, sentence})
+		page.Items = append(page.Items, event{e.ID, c.tenantName(e.Tenant), view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, cause, sentence})
 	}
 	if len(events) == limit {
 		page.Next = events[limit-1].ID.String()
@@ -78,7 +78,7 @@ func (c *call) replayAll(tenant string) (replayed int, err error) {
 	}
 	for after := protocol.ID(0); ; {
 		var events []*message.Event
-		if events, err = c.Core.Ledger.SetAside(c.ctx, tenant, after, catalog.MaxPage); len(events) == 0 {
+		if events, err = c.Core.Ledger.SetAside(c.ctx, c.tenantID(tenant), after, catalog.MaxPage); len(events) == 0 {
 			return replayed, err
 		}
 		ids := make([]protocol.ID, len(events))

@@ -8,7 +8,7 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"github.com/shortwire-sms/shortwire/internal/dispatch"
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -77,8 +77,8 @@ func (s sample) label(name string) string {
 	return ""
 }
 
-func (s sample) account() dispatch.Account {
-	return dispatch.Account{Channel: s.label("channel"), Name: s.label("account")}
+func (s sample) account() string {
+	return config.AccountPath(s.label("channel"), s.label("account"))
 }
 
 func (s sample) value() float64 { return s.GetCounter().GetValue() + s.GetGauge().GetValue() }

@@ -3,6 +3,7 @@ package admin
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/catalog"
 	"github.com/shortwire-sms/shortwire/internal/dispatch"
 )
@@ -24,7 +25,8 @@ func (c *call) holds() error {
 	holds, err := c.Core.Ledger.Holds(c.ctx)
 	var page catalog.Page[hold]
 	for _, h := range holds {
-		page.Items = append(page.Items, hold{stream(h.Stream), h.Account.Channel, h.Account.Name, h.Since.Time()})
+		channel, account := config.SplitAccountPath(c.config.Names.Accounts.Name(h.Account))
+		page.Items = append(page.Items, hold{stream{c.routeName(h.Route), c.tenantName(h.Tenant)}, channel, account, h.Since.Time()})
 	}
 	return c.answerUnless(page, err)
 }
@@ -34,7 +36,7 @@ func (c *call) release() error {
 	if err := c.decode(&request); err != nil {
 		return err
 	}
-	if err := c.Core.Ledger.Release(c.unstoppable(), dispatch.Stream(request)); err != nil {
+	if err := c.Core.Ledger.Release(c.unstoppable(), dispatch.Stream{Route: c.routeID(request.Route), Tenant: c.tenantID(request.Tenant)}); err != nil {
 		return missing(err, "no marketing of the tenant %.100q is held on the route %.100q", request.Tenant, request.Route)
 	}
 	c.auditOrLog("hold.release", request.Tenant+"/"+request.Route, "")

@@ -15,9 +15,9 @@ func (c *call) list() (catalog.List, error) {
 	case name == "blocked" && tenant == "":
 		return catalog.BlockList(""), nil
 	case name == "blocked":
-		return catalog.BlockList(tenant), c.checkTenant(tenant)
+		return catalog.BlockList(c.tenantID(tenant)), c.checkTenant(tenant)
 	case name == "opt-outs":
-		return catalog.OptOuts(tenant), c.checkTenant(tenant)
+		return catalog.OptOuts(c.tenantID(tenant)), c.checkTenant(tenant)
 	case name == "ported" && tenant == "":
 		return catalog.Ported(), nil
 	case name == "ported":
@@ -37,7 +37,7 @@ func (c *call) listed() error {
 			return c.Core.Catalog.Numbers(ctx, list, q)
 		})
 	}
-	tenant := c.params.String("tenant")
+	tenant := c.queriedTenant()
 	return c.answerUnless(struct {
 		Number string `json:"number"`
 		Listed bool   `json:"listed"`
@@ -91,7 +91,7 @@ func (c *call) changeList(remove bool) error {
 			return fmt.Errorf("some of the numbers may have been applied, so send them all again: %w", err)
 		}
 		change.Applied, change.Unchanged = change.Applied+changed, change.Unchanged+len(numbers)-changed
-		if tenant := c.params.String("tenant"); remove && list == catalog.BlockList(tenant) {
+		if tenant := c.queriedTenant(); remove && list == catalog.BlockList(tenant) {
 			change.StillBlocked += c.countBlocked(tenant, numbers)
 		}
 	}
@@ -102,8 +102,8 @@ func (c *call) changeList(remove bool) error {
 func (c *call) countBlocked(tenant string, numbers []string) (blocked int) {
 	var lists []*catalog.Tenant
 	for i := range c.config.Tenants {
-		if name := c.config.Tenants[i].Name; !excludes(tenant, name) {
-			lists = append(lists, c.Core.Catalog.Tenant(name))
+		if id := c.config.Tenants[i].ID; !excludes(tenant, id) {
+			lists = append(lists, c.Core.Catalog.Tenant(id))
 		}
 	}
 	for _, number := range numbers {

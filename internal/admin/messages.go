@@ -22,7 +22,7 @@ type shownMessage struct {
 
 // show leaves out the content unless it is revealed, and masks numbers for a viewer.
 func (c *call) show(m *message.Message, revealed bool) shownMessage {
-	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: m.Route, Cause: causeOfReason(m)}
+	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.Route), Cause: causeOfReason(m)}
 	if !revealed {
 		shown.Content = view.Content{}
 	}
@@ -38,7 +38,7 @@ func (c *call) showListed(m *message.Message) shownMessage { return c.show(m, fa
 
 func (c *call) messages() error {
 	query := c.params.Search(c.Core.Admission.Number)
-	query.Tenant = c.params.String("tenant")
+	query.Tenant = c.queriedTenant()
 	if err := c.checked(); err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (c *call) message() error {
 	}
 	revealed, err := c.reveal("message.reveal", m.ID.String())
 	shown := c.show(m, revealed)
-	if shown.Timeline = timelineOf(m, hold); hold != nil {
+	if shown.Timeline = timelineOf(m, hold, &c.config.Names); hold != nil {
 		shown.Cause = causeOfHold(hold)
 	}
 	if m.Done != 0 {
@@ -77,6 +77,8 @@ func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
 		return nil, nil
 	case c.config.Tenant(m.Tenant) == nil:
 		return &message.Setback{Kind: message.Hold, Code: tenantRemoved, At: message.At(time.Now())}, nil
+	case c.config.Tenant(m.Tenant).Suspended:
+		return &message.Setback{Kind: message.Hold, Code: tenantSuspended, At: message.At(time.Now())}, nil
 	case m.Class != config.Marketing:
 		return nil, nil
 	}
@@ -87,7 +89,7 @@ func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
 			if slices.ContainsFunc(m.Setbacks, func(s message.Setback) bool { return s.Code == message.HoldAfterBan && s.At == since }) {
 				break
 			}
-			return &message.Setback{Kind: message.Hold, Code: message.HoldAfterBan, At: since, Channel: h.Account.Channel, Account: h.Account.Name}, nil
+			return &message.Setback{Kind: message.Hold, Code: message.HoldAfterBan, At: since, Account: h.Account}, nil
 		}
 	}
 	return nil, err

@@ -70,17 +70,17 @@ func (c *call) overview() error {
 		o.Tenants.add(s)
 	}
 	queues := c.Core.Ledger.Queues()
-	o.Queues, o.Queued = describeQueues(queues)
+	o.Queues, o.Queued = c.describeQueues(queues)
 	o.Troubles = c.troubles(o.Channels, queues, samples)
 	return c.answer(o)
 }
 
-func describeQueues(states []ledger.QueueState) (deepest []queue, queued int64) {
+func (c *call) describeQueues(states []ledger.QueueState) (deepest []queue, queued int64) {
 	for i := range states {
 		state := &states[i]
-		q := queue{Kind: state.KindName(), Tenant: state.Tenant, Depth: state.Depth, Oldest: state.Oldest}
+		q := queue{Kind: state.KindName(), Tenant: c.tenantName(state.Tenant), Depth: state.Depth, Oldest: state.Oldest}
 		if state.Kind == dispatch.Send {
-			q.Route, q.Class = state.Route, state.Class.String()
+			q.Route, q.Class = c.routeName(state.Route), state.Class.String()
 			queued += state.Depth
 		}
 		deepest = append(deepest, q)

@@ -32,16 +32,16 @@ func (c *call) routeShares() error {
 		ActualSince time.Time     `json:"actual_since"`
 	}{ActualSince: since}
 	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
-		answer.Items = append(answer.Items, routeShares{route.Name, route.Strategy, sharesOf(route, lent)})
+		answer.Items = append(answer.Items, routeShares{route.Name, route.Strategy, c.sharesOf(route, lent)})
 	}
 	return c.answer(answer)
 }
 
-func sharesOf(route routing.Status, lent map[ledger.Flow]uint64) []share {
+func (c *call) sharesOf(route routing.Status, lent map[ledger.Flow]uint64) []share {
 	shares := make([]share, len(route.Channels))
 	var total uint64
 	for i, standing := range route.Channels {
-		shares[i] = share{Standing: standing, ActualMessages: lent[ledger.Flow{Route: route.Name, Channel: standing.Channel}]}
+		shares[i] = share{Standing: standing, ActualMessages: lent[ledger.Flow{Route: c.routeID(route.Name), Channel: c.channelID(standing.Channel)}]}
 		total += shares[i].ActualMessages
 	}
 	for i := range shares {
@@ -53,11 +53,11 @@ func sharesOf(route routing.Status, lent map[ledger.Flow]uint64) []share {
 }
 
 func (c *call) checkMember(route, channel string) error {
-	i := slices.IndexFunc(c.config.Routes, func(r config.Route) bool { return r.Name == route })
-	if i < 0 {
+	found := c.config.RouteNamed(route)
+	if found == nil {
 		return notFound("route", "there is no route %.100q", route)
 	}
-	if !slices.ContainsFunc(c.config.Routes[i].Channels, func(s config.Share) bool { return s.Name == channel }) {
+	if !slices.ContainsFunc(found.Channels, func(s config.Share) bool { return s.Name == channel }) {
 		return notFound("channel", "the route %q has no channel %.100q", route, channel)
 	}
 	return nil
@@ -77,13 +77,13 @@ func (c *call) setWeight() error {
 	if request.Weight == nil {
 		return required("weight")
 	}
-	return c.done(c.Core.Catalog.SetWeight(c.ctx, c.caller.Name, route, channel, *request.Weight))
+	return c.done(c.Core.Catalog.SetWeight(c.ctx, c.caller.Name, c.routeID(route), c.channelID(channel), *request.Weight))
 }
 
 // clearWeight may be repeated, and clears the weight in a route that has left the file too.
 func (c *call) clearWeight() error {
 	route, channel := c.r.PathValue("route"), c.r.PathValue("channel")
-	err := c.Core.Catalog.ClearWeight(c.ctx, c.caller.Name, route, channel)
+	err := c.Core.Catalog.ClearWeight(c.ctx, c.caller.Name, c.routeID(route), c.channelID(channel))
 	if errors.Is(err, catalog.ErrNotFound) {
 		err = c.checkMember(route, channel)
 	}

@@ -23,8 +23,10 @@ var statementHeader = []string{
 
 // statement writes the parts that suppliers may bill for the time [start, end).
 type statement struct {
-	start, end               time.Time
+	start, end time.Time
+	// tenant and channel are ids, and account is a name.
 	tenant, channel, account string
+	names                    *config.Identities
 	table                    *view.CSV
 	// missing is how many more tries the usage report has for the tenant and channel than have been read.
 	missing int64
@@ -35,7 +37,8 @@ func (c *call) statement() error {
 	first, last := c.params.Days(time.Now().In(zone))
 	s := statement{
 		start: first.Start(zone), end: last.Start(zone).AddDate(0, 0, 1),
-		tenant: c.params.String("tenant"), channel: c.params.String("channel"), account: c.params.String("account"),
+		names:  &c.config.Names,
+		tenant: c.queriedTenant(), channel: c.channelID(c.params.String("channel")), account: c.params.String("account"),
 	}
 	since := c.params.Time("accepted_since")
 	if err := c.checked(); err != nil {
@@ -133,16 +136,17 @@ func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
 	if excludes(s.tenant, m.Tenant) || excludes(s.channel, a.Channel) {
 		return
 	}
+	account := s.names.AccountName(a.Account)
 	for i := range a.Parts {
 		part := &a.Parts[i]
 		at := cmp.Or(part.Answered, a.Started).Time().In(s.start.Location())
 		if part.Billable == 0 || at.Before(s.start) || !at.Before(s.end) {
 			continue
 		}
-		if s.missing -= int64(part.Billable); !excludes(s.account, a.Account) {
-			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), a.Channel, a.Account, part.CarrierID,
+		if s.missing -= int64(part.Billable); !excludes(s.account, account) {
+			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), s.names.Channels.Name(a.Channel), account, part.CarrierID,
 				strconv.Itoa(part.Billable), (a.Cost * config.Money(part.Billable)).String(), a.Currency,
-				part.Report.Word, m.ID.String(), strconv.Itoa(i+1), m.Tenant)
+				part.Report.Word, m.ID.String(), strconv.Itoa(i+1), s.names.Tenants.Name(m.Tenant))
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/message"
 )
 
@@ -29,7 +30,7 @@ type step struct {
 }
 
 // timelineOf takes the hold that a message is in now, if its record cannot show that.
-func timelineOf(m *message.Message, now *message.Setback) []step {
+func timelineOf(m *message.Message, now *message.Setback, names *config.Identities) []step {
 	var steps []step
 	if m.SendAt > m.Created {
 		steps = append(steps, step{At: m.SendAt.Time(), What: "scheduled"})
@@ -47,7 +48,14 @@ func timelineOf(m *message.Message, now *message.Setback) []step {
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Or(cmp.Compare(a.clock, b.clock), cmp.Compare(a.attempt, b.attempt)) })
-	steps = slices.Insert(steps, 0, step{At: m.Created.Time(), What: "accepted", Detail: m.Origin.Via})
+	for i := range steps {
+		steps[i].Account = names.Accounts.Name(steps[i].Account)
+	}
+	via := m.Origin.Via
+	if m.Inbound {
+		via = names.Channels.Name(via)
+	}
+	steps = slices.Insert(steps, 0, step{At: m.Created.Time(), What: "accepted", Detail: via})
 	if m.Done != 0 {
 		steps = append(steps, step{At: m.Done.Time(), What: m.Status.String(), Cause: causeOfReason(m), Detail: m.Reason})
 	}
@@ -57,7 +65,7 @@ func timelineOf(m *message.Message, now *message.Setback) []step {
 // attemptOf returns the index of the attempt that met a setback, or else the count of attempts.
 func attemptOf(m *message.Message, s *message.Setback) int {
 	for i := len(m.Attempts) - 1; i >= 0 && s.Kind != message.Hold; i-- {
-		if a := &m.Attempts[i]; a.Channel == s.Channel && a.Account == s.Account && a.Started <= s.At {
+		if a := &m.Attempts[i]; a.Account == s.Account && a.Started <= s.At {
 			return i
 		}
 	}
@@ -67,7 +75,7 @@ func attemptOf(m *message.Message, s *message.Setback) int {
 // stepsOfAttempt gives its start, its setbacks, the answers, and then the receipts.
 func stepsOfAttempt(m *message.Message, index int) []step {
 	a := &m.Attempts[index]
-	account, latest := a.Channel+"/"+a.Account, a.Started
+	account, latest := a.Account, a.Started
 	steps := []step{{At: a.Started.Time(), What: "attempt", Account: account, clock: a.Started, attempt: index}}
 	for i := range m.Setbacks {
 		if s := &m.Setbacks[i]; attemptOf(m, s) == index {
@@ -101,10 +109,7 @@ func stepsOfAttempt(m *message.Message, index int) []step {
 }
 
 func stepOfSetback(s *message.Setback, attempt int) step {
-	shown := step{At: s.At.Time(), clock: s.At, attempt: attempt}
-	if s.Channel != "" {
-		shown.Account = s.Channel + "/" + s.Account
-	}
+	shown := step{At: s.At.Time(), Account: s.Account, clock: s.At, attempt: attempt}
 	if s.Count > 1 {
 		shown.Count = s.Count
 	}

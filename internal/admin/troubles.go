@@ -51,6 +51,7 @@ var wordings = map[string]struct {
 	"channel_silent":    {false, "Channel %[1]s has accepted messages and never sent a receipt; check the account, or set receipts: none"},
 	"marketing_held":    {false, "Marketing is held after a ban; holds to release: %[2]d"},
 	tenantRemoved:       {false, "Messages and events are held for the removed tenant %[1]s, and go on if it returns: %[2]d"},
+	tenantSuspended:     {false, "Messages are held for the suspended tenant %[1]s: %[2]d"},
 	"tenant_slow":       {false, "Tenant %[1]s is not taking its receipts and replies, with %[2]d waiting"},
 	"events_set_aside":  {false, "Tenant %[1]s has events set aside: %[2]d"},
 }
@@ -81,11 +82,7 @@ func (c *call) troubles(channels []*channel, queues []ledger.QueueState, samples
 		found.examineChannel(each)
 	}
 	for i := range queues {
-		if q := &queues[i]; q.Tenant != "" && c.config.Tenant(q.Tenant) == nil {
-			found.add(tenantRemoved, q.Tenant, q.Depth, "")
-		} else {
-			found.examineQueue(q)
-		}
+		c.examineQueue(found, &queues[i])
 	}
 	for _, s := range samples {
 		if s.name == "marketing_holds" && s.value() > 0 {
@@ -162,13 +159,18 @@ func (f findings) examineChannel(c *channel) {
 	}
 }
 
-func (f findings) examineQueue(q *ledger.QueueState) {
+func (c *call) examineQueue(found findings, q *ledger.QueueState) {
+	tenant, name := c.config.Tenant(q.Tenant), c.tenantName(q.Tenant)
 	switch waited := time.Since(q.Oldest); {
+	case q.Tenant != "" && tenant == nil:
+		found.add(tenantRemoved, name, q.Depth, "")
+	case q.Kind == dispatch.Send && tenant != nil && tenant.Suspended:
+		found.add(tenantSuspended, name, q.Depth, "")
 	case q.Kind == dispatch.Send && waited > slowSending:
-		f.add("queue_slow", q.Route, q.Depth, "")
+		found.add("queue_slow", c.routeName(q.Route), q.Depth, "")
 	case q.Kind == dispatch.Outbox && waited > slowTenant:
-		f.add("tenant_slow", q.Tenant, q.Depth, "")
+		found.add("tenant_slow", name, q.Depth, "")
 	case q.Kind == dispatch.Dead:
-		f.add("events_set_aside", q.Tenant, q.Depth, "")
+		found.add("events_set_aside", name, q.Depth, "")
 	}
 }

@@ -13,7 +13,7 @@ import (
 func (c *call) usage() error {
 	zone := c.config.Billing.TimeZone.Location
 	first, last := c.params.Days(time.Now().In(zone))
-	tenant, label, channel, wantsCSV := c.params.String("tenant"), c.params.String("label"), c.params.String("channel"), c.params.WantsCSV()
+	tenant, label, channel, wantsCSV := c.queriedTenant(), c.params.String("label"), c.channelID(c.params.String("channel")), c.params.WantsCSV()
 	if err := c.checked(); err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (c *call) usage() error {
 		return err
 	}
 	rows = slices.DeleteFunc(rows, func(r usage.Row) bool { return !search.Admits(label, r.Label) || excludes(channel, r.Channel) })
-	report := view.OfOperatorUsage(rows, zone)
+	report := view.OfOperatorUsage(rows, c.config)
 	if !wantsCSV {
 		return c.answer(report)
 	}

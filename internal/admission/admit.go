@@ -20,7 +20,7 @@ const minSharedBody = 32
 // req's strings but not req or its slices. Refusals may be shared: do not change them.
 func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
 	first := len(dst)
-	dst, t := a.check(dst, tenant.Name, req, now)
+	dst, t := a.check(dst, tenant.ID, req, now)
 	a.charge(t, dst[first:], req.FirstID, now)
 	return dst
 }
@@ -28,14 +28,14 @@ func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, n
 // Check is the first half of Admit, for a batch of requests that stand or fall
 // together. It charges nothing, and its messages have no ids until Charge.
 func (a *Admission) Check(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
-	dst, _ = a.check(dst, tenant.Name, req, now)
+	dst, _ = a.check(dst, tenant.ID, req, now)
 	return dst
 }
 
 // Charge is the second half of Admit. Either every message gets its id, or each is
 // replaced by a refusal, and wait says how long the rate will go on refusing them.
 func (a *Admission) Charge(tenant *config.Tenant, decisions []Decision, now time.Time) (wait time.Duration) {
-	return a.charge(a.policy.Load().tenants[tenant.Name], decisions, 0, now)
+	return a.charge(a.policy.Load().tenants[tenant.ID], decisions, 0, now)
 }
 
 func (a *Admission) check(dst []Decision, name string, req *Request, now time.Time) ([]Decision, *tenant) {
@@ -120,7 +120,7 @@ type Preview struct {
 // Preview is Admit with no effect. It ignores the rate and overload, which pass.
 func (a *Admission) Preview(tenant *config.Tenant, req *Request, now time.Time) []Preview {
 	var d draft
-	refusal := a.prepare(&d, tenant.Name, req, now)
+	refusal := a.prepare(&d, tenant.ID, req, now)
 	previews := make([]Preview, len(req.To))
 	for i, typed := range req.To {
 		p := &previews[i]
@@ -203,7 +203,7 @@ func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*
 			continue
 		}
 		if open = true; p.owners.carries(channel.Channel, t, m.From) {
-			m.Route, m.Zone = route.Name, route.Zone(m.To)
+			m.Route, m.Zone = route.ID, route.Zone(m.To)
 			return route, nil
 		}
 	}

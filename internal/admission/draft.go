@@ -60,7 +60,7 @@ func (a *Admission) prepare(d *draft, tenant string, req *Request, now time.Time
 	}
 	t := d.tenant
 	d.listed = req.Listed
-	d.Tenant, d.Class, d.Currency, d.Created = t.Name, t.classOf(req), t.Currency, message.At(now)
+	d.Tenant, d.Class, d.Currency, d.Created = t.ID, t.classOf(req), t.Currency, message.At(now)
 	d.FromNumbering, d.Priority, d.Service, d.Origin = req.FromNumbering, req.Priority, req.Service, req.Origin
 	if refusal = d.setSender(req.From); refusal != nil {
 		return refusal

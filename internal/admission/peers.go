@@ -87,7 +87,7 @@ func (p *peers) renew(ctx context.Context, current *policy) error {
 		if l, ok := t.limiter.(*lease); ok {
 			if n := l.need(); n != (need{}) {
 				renewals = append(renewals, renewal{lease: l, need: n})
-				keys = append(keys, store.Key{Space: store.Cluster, Name: ratePrefix + t.Name})
+				keys = append(keys, store.Key{Space: store.Cluster, Name: ratePrefix + t.ID})
 			}
 		}
 	}

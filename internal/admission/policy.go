@@ -45,8 +45,8 @@ func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *poli
 	}
 	p.owners.addChannels(cfg)
 	for i := range cfg.Tenants {
-		t := a.newTenant(&cfg.Tenants[i], before[cfg.Tenants[i].Name])
-		p.tenants[t.Name] = t
+		t := a.newTenant(&cfg.Tenants[i], before[cfg.Tenants[i].ID])
+		p.tenants[t.ID] = t
 		p.owners.add(t)
 	}
 	return p
@@ -54,7 +54,7 @@ func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *poli
 
 func (a *Admission) newTenant(cfg *config.Tenant, before *tenant) *tenant {
 	t := &tenant{
-		Tenant: cfg, catalog: a.catalog.Tenant(cfg.Name), prices: routing.NewPrices(cfg.Prices),
+		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
 		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.Senders,
 		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %d parts a second", cfg.Rate),
 	}
@@ -80,12 +80,12 @@ func (a *Admission) newTenant(cfg *config.Tenant, before *tenant) *tenant {
 	return t
 }
 
-func (p *policy) tenant(name string) (*tenant, *message.Refusal) {
-	switch t := p.tenants[name]; {
+func (p *policy) tenant(id string) (*tenant, *message.Refusal) {
+	switch t := p.tenants[id]; {
 	case t == nil:
-		return nil, message.Refuse(protocol.Forbidden, "unknown_tenant", "", "tenant %q no longer exists", name)
+		return nil, message.Refuse(protocol.Forbidden, "unknown_tenant", "", "tenant %q no longer exists", p.Names.Tenants.Name(id))
 	case t.Suspended:
-		return nil, message.Refuse(protocol.Forbidden, "suspended", "", "tenant %q is suspended", name)
+		return nil, message.Refuse(protocol.Forbidden, "suspended", "", "tenant %q is suspended", t.Name)
 	default:
 		return t, nil
 	}

@@ -97,7 +97,7 @@ func (r rules) Unfit(m *message.Message) (channels []string) {
 	p := r.policy.Load()
 	for _, channel := range p.owners.based {
 		if !p.owners.carries(channel, p.tenants[m.Tenant], m.From) {
-			channels = append(channels, channel.Name)
+			channels = append(channels, channel.ID)
 		}
 	}
 	return channels
@@ -107,7 +107,7 @@ func (r rules) Cost(m *message.Message, channel *config.Channel, now message.Tim
 	if len(channel.Prices) == 0 {
 		return 0
 	}
-	return r.router.Cost(channel.Name, m.To, now.Time())
+	return r.router.Cost(channel.ID, m.To, now.Time())
 }
 
 // Phone leaves alone what is not a number, such as a name.
@@ -120,7 +120,7 @@ func (r rules) Phone(channel *config.Channel, number string) string {
 
 func (r rules) Owner(channel *config.Channel, number string) (tenant, known string) {
 	if t, known := r.policy.Load().owners.owner(channel, number); t != nil {
-		return t.Name, known
+		return t.ID, known
 	}
 	return "", ""
 }

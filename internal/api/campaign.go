@@ -18,15 +18,15 @@ func (s *Server) startCampaign(c *call) *problem {
 		return badField("resume_state", "it must be at most %d bytes", catalog.MaxResumeState)
 	}
 	ctx := c.reading()
-	started, err := s.catalog.StartCampaign(ctx, c.tenant.Name, body.ID, body.Name)
+	started, err := s.catalog.StartCampaign(ctx, c.tenant.ID, body.ID, body.Name)
 	if err == nil && body.ResumeState != nil && *body.ResumeState != started.ResumeState {
-		_, err = s.catalog.SetResumeState(ctx, c.tenant.Name, body.ID, *body.ResumeState)
+		_, err = s.catalog.SetResumeState(ctx, c.tenant.ID, body.ID, *body.ResumeState)
 	}
 	if err != nil {
 		return failed(err, "campaign")
 	}
-	campaign, err := s.campaigns().Get(ctx, c.tenant.Name, body.ID)
-	return c.result("campaign", campaign, err)
+	campaign, err := s.campaigns().Get(ctx, c.tenant.ID, body.ID)
+	return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
 }
 
 func (s *Server) listCampaigns(c *call) *problem {
@@ -34,19 +34,19 @@ func (s *Server) listCampaigns(c *call) *problem {
 	if p := c.query(func(params *view.Params) { q = params.Campaigns() }); p != nil {
 		return p
 	}
-	q.Tenant = c.tenant.Name
+	q.Tenant = c.tenant.ID
 	page, err := s.campaigns().List(c.reading(), q)
-	return c.result("page", page, err)
+	return c.result("page", catalog.Named(page, &c.config.Names), err)
 }
 
 func (s *Server) getCampaign(c *call) *problem {
-	campaign, err := s.campaigns().Get(c.reading(), c.tenant.Name, c.variable)
-	return c.result("campaign", campaign, err)
+	campaign, err := s.campaigns().Get(c.reading(), c.tenant.ID, c.variable)
+	return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
 }
 
 func setCampaign(state catalog.CampaignState) func(*Server, *call) *problem {
 	return func(s *Server, c *call) *problem {
-		campaign, err := s.campaigns().SetState(c.reading(), c.tenant.Name, c.tenant.Name, c.variable, state)
-		return c.result("campaign", campaign, err)
+		campaign, err := s.campaigns().SetState(c.reading(), c.tenant.Name, c.tenant.ID, c.variable, state)
+		return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
 	}
 }

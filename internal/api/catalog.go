@@ -16,11 +16,11 @@ func answerPage[T any](c *call, list func(ctx context.Context, tenant string, q 
 	if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
 		return p
 	}
-	page, err := list(c.reading(), c.tenant.Name, q)
+	page, err := list(c.reading(), c.tenant.ID, q)
 	if errors.Is(err, catalog.ErrInvalid) {
 		return badField("cursor", "it must be the next of the page before")
 	}
-	return c.result("page", page, err)
+	return c.result("page", catalog.Named(page, &c.config.Names), err)
 }
 
 func (s *Server) listTemplates(c *call) *problem { return answerPage(c, s.catalog.Templates) }
@@ -39,17 +39,17 @@ func (s *Server) applyForTemplate(c *call) *problem {
 		body.Class = &c.tenant.Class
 	}
 	template, err := s.catalog.ApplyForTemplate(c.reading(),
-		catalog.Template{Tenant: c.tenant.Name, Name: body.Name, Text: body.Text, Class: *body.Class, Types: body.Types})
-	return c.result("template", template, err)
+		catalog.Template{Tenant: c.tenant.ID, Name: body.Name, Text: body.Text, Class: *body.Class, Types: body.Types})
+	return c.result("template", catalog.Named(template, &c.config.Names), err)
 }
 
 func (s *Server) getTemplate(c *call) *problem {
-	template, err := s.catalog.Template(c.reading(), c.tenant.Name, c.variable)
-	return c.result("template", template, err)
+	template, err := s.catalog.Template(c.reading(), c.tenant.ID, c.variable)
+	return c.result("template", catalog.Named(template, &c.config.Names), err)
 }
 
 func (s *Server) deleteTemplate(c *call) *problem {
-	return c.done("template", s.catalog.DeleteTemplate(c.reading(), c.tenant.Name, c.tenant.Name, c.variable))
+	return c.done("template", s.catalog.DeleteTemplate(c.reading(), c.tenant.Name, c.tenant.ID, c.variable))
 }
 
 func (s *Server) listSignatures(c *call) *problem { return answerPage(c, s.catalog.Signatures) }
@@ -61,17 +61,17 @@ func (s *Server) applyForSignature(c *call) *problem {
 	if p := c.decode(&body); p != nil {
 		return p
 	}
-	signature, err := s.catalog.ApplyForSignature(c.reading(), c.tenant.Name, body.Name)
-	return c.result("signature", signature, err)
+	signature, err := s.catalog.ApplyForSignature(c.reading(), c.tenant.ID, body.Name)
+	return c.result("signature", catalog.Named(signature, &c.config.Names), err)
 }
 
 func (s *Server) getSignature(c *call) *problem {
-	signature, err := s.catalog.Signature(c.reading(), c.tenant.Name, c.variable)
-	return c.result("signature", signature, err)
+	signature, err := s.catalog.Signature(c.reading(), c.tenant.ID, c.variable)
+	return c.result("signature", catalog.Named(signature, &c.config.Names), err)
 }
 
 func (s *Server) deleteSignature(c *call) *problem {
-	return c.done("signature", s.catalog.DeleteSignature(c.reading(), c.tenant.Name, c.tenant.Name, c.variable))
+	return c.done("signature", s.catalog.DeleteSignature(c.reading(), c.tenant.Name, c.tenant.ID, c.variable))
 }
 
 func (s *Server) listOptOuts(c *call) *problem {
@@ -97,7 +97,7 @@ func (s *Server) addOptOuts(c *call) *problem {
 		}
 		body.Numbers[i] = number
 	}
-	return c.done("number", s.catalog.AddOwnOptOuts(c.reading(), c.tenant.Name, body.Numbers))
+	return c.done("number", s.catalog.AddOwnOptOuts(c.reading(), c.tenant.ID, body.Numbers))
 }
 
 func (s *Server) removeOptOut(c *call) *problem {
@@ -105,5 +105,5 @@ func (s *Server) removeOptOut(c *call) *problem {
 	if refusal != nil {
 		return refused(refusal, "number")
 	}
-	return c.done("number", s.catalog.RemoveOwnOptOut(c.reading(), c.tenant.Name, number))
+	return c.done("number", s.catalog.RemoveOwnOptOut(c.reading(), c.tenant.ID, number))
 }

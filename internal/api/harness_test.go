@@ -128,7 +128,7 @@ func (c carrier) Lend(loans []*ledger.Loan) {
 // carry connects a carrier for a while, and returns the parts that it took.
 func (u user) carry() (parts []text.Segment) {
 	loans := make(carrier, 100)
-	link := u.Ledger.OpenCarrier("mobile", "main", loans, cap(loans))
+	link := u.Ledger.OpenCarrier("mobile/main", loans, cap(loans))
 	defer link.Close(nil)
 	for testkit.Advance(5 * time.Second); len(loans) > 0; {
 		loan := <-loans

@@ -23,7 +23,7 @@ func (s *Server) getMessage(c *call) *problem {
 
 func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *problem {
 	m, err := s.ledger.Message(ctx, id)
-	if err == nil && m.Tenant != c.tenant.Name {
+	if err == nil && m.Tenant != c.tenant.ID {
 		err = ledger.ErrNotFound
 	}
 	if err != nil {
@@ -40,7 +40,7 @@ func (s *Server) cancelMessage(c *call) *problem {
 		return failed(ledger.ErrNotFound, "message")
 	}
 	ctx := c.reading()
-	if err := s.ledger.Cancel(ctx, c.tenant.Name, id); err != nil {
+	if err := s.ledger.Cancel(ctx, c.tenant.ID, id); err != nil {
 		return failed(err, "message")
 	}
 	return s.showMessage(ctx, c, id)
@@ -51,7 +51,7 @@ func (s *Server) listMessages(c *call) *problem {
 	if p := c.query(func(params *view.Params) { q = params.Search(s.admission.Number) }); p != nil {
 		return p
 	}
-	q.Tenant = c.tenant.Name
+	q.Tenant = c.tenant.ID
 	found, err := search.Find(c.reading(), s.store, s.ledger, q)
 	return c.result("message", view.OfFound(found, c.viewOf), err)
 }
@@ -62,7 +62,7 @@ func (s *Server) listReplies(c *call) *problem {
 	if p := c.query(func(params *view.Params) { after, limit = params.Cursor(), params.Limit() }); p != nil {
 		return p
 	}
-	events, err := s.ledger.Replies(c.reading(), c.tenant.Name, after, limit)
+	events, err := s.ledger.Replies(c.reading(), c.tenant.ID, after, limit)
 	if err != nil {
 		return failed(err, "reply")
 	}
@@ -87,7 +87,7 @@ func (s *Server) acknowledge(c *call) *problem {
 		return badField("ids", "list the ids of the replies")
 	}
 	slices.Sort(body.IDs)
-	count, err := s.ledger.Acknowledge(c.reading(), c.tenant.Name, slices.Compact(body.IDs))
+	count, err := s.ledger.Acknowledge(c.reading(), c.tenant.ID, slices.Compact(body.IDs))
 	return c.result("reply", struct {
 		Count int `json:"acknowledged"`
 	}{count}, err)

@@ -99,7 +99,7 @@ func TestAnOptOutStopsOneTenantsMarketing(t *testing.T) {
 func TestRepliesWaitUntilTheirTenantAcknowledgesThem(t *testing.T) {
 	serve(t, "", func(t *testing.T, u user) {
 		require.NoError(t, u.Ledger.Do(&ledger.Work{Replies: []ledger.Reply{{
-			Channel: "mobile", Account: "main", From: phone, To: "10690001",
+			Account: "mobile/main", From: phone, To: "10690001",
 			Segment: text.Segment{Coding: text.UCS2, Body: []byte{4, 0x34, 4, 0x30}},
 		}}}))
 		page := ok[catalog.Page[view.Reply]](u.get("/v1/replies?limit=1"))

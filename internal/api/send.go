@@ -77,7 +77,7 @@ func (sub *submission) remember(c *call) *problem {
 		return badField("Idempotency-Key", "it has %d bytes, and the limit is %d", len(key), maxIdempotencyKey)
 	}
 	digest := sha256.Sum256(c.PostBody())
-	sub.work.Idempotency = &ledger.Idempotency{Tenant: c.tenant.Name, Key: string(key), Answer: func() []byte {
+	sub.work.Idempotency = &ledger.Idempotency{Tenant: c.tenant.ID, Key: string(key), Answer: func() []byte {
 		sub.settle()
 		return sub.appendAnswer(digest[:])
 	}}

@@ -17,8 +17,8 @@ func (s *Server) getUsage(c *call) *problem {
 	}); p != nil {
 		return p
 	}
-	rows, err := usage.Report(c.reading(), s.store, c.tenant.Name, first, last)
-	report := view.OfTenantUsage(rows, zone)
+	rows, err := usage.Report(c.reading(), s.store, c.tenant.ID, first, last)
+	report := view.OfTenantUsage(rows, c.config)
 	if err != nil || !csv {
 		return c.result("report", report, err)
 	}

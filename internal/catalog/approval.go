@@ -43,8 +43,8 @@ func (r Review) state() ApprovalState {
 	return Rejected
 }
 
-func (r Review) act(who, what, tenant, name string) Act {
-	return Act{Who: who, What: what + ".review", Subject: tenant + "/" + name, Detail: string(r.state())}
+func (r Review) act(who, what, subject string) Act {
+	return Act{Who: who, What: what + ".review", Subject: subject, Detail: string(r.state())}
 }
 
 func (a *Approval) decide(r Review) error {

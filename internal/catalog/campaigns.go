@@ -40,7 +40,7 @@ func (c *Catalog) StartCampaign(ctx context.Context, tenant, id, name string) (C
 	if err := checkName("a campaign's name", name); err != nil && name != "" {
 		return Campaign{}, err
 	}
-	act := Act{Who: tenant, What: "campaign.start", Subject: tenant + "/" + id}
+	act := Act{Who: c.tenantName(tenant), What: "campaign.start", Subject: c.subject(tenant, id)}
 	return edit(ctx, c, act, campaignKind.name(tenant, id), func(old *Campaign) (*Campaign, error) {
 		if old != nil {
 			return old, nil
@@ -51,7 +51,7 @@ func (c *Catalog) StartCampaign(ctx context.Context, tenant, id, name string) (C
 
 // SetResumeState replaces a campaign's ResumeState.
 func (c *Catalog) SetResumeState(ctx context.Context, tenant, id, state string) (Campaign, error) {
-	act := Act{Who: tenant, What: "campaign.resume_state", Subject: tenant + "/" + id}
+	act := Act{Who: c.tenantName(tenant), What: "campaign.resume_state", Subject: c.subject(tenant, id)}
 	return amend(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) error {
 		campaign.ResumeState = state
 		return nil
@@ -63,7 +63,7 @@ func (c *Catalog) SetCampaignState(ctx context.Context, who, tenant, id string, 
 	if state != Running && state != Paused && state != Cancelled {
 		return Campaign{}, fmt.Errorf("%w: a campaign is running, paused or cancelled", ErrInvalid)
 	}
-	act := Act{Who: who, What: "campaign.state", Subject: tenant + "/" + id, Detail: string(state)}
+	act := Act{Who: who, What: "campaign.state", Subject: c.subject(tenant, id), Detail: string(state)}
 	return edit(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) (*Campaign, error) {
 		if campaign == nil {
 			campaign = &Campaign{Tenant: tenant, ID: id}

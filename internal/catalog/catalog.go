@@ -13,6 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -26,6 +27,8 @@ var (
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
+	names atomic.Pointer[config.Identities]
+
 	store  store.Store
 	shared bool
 	log    zerolog.Logger

@@ -99,7 +99,7 @@ func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numb
 	}
 	// A batch may name an entry only once, and stores take sorted keys fastest.
 	for step := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(numbers))), chunk) {
-		act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: l.tenant}
+		act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: c.tenantName(l.tenant)}
 		var changing []string
 		err := c.commit(ctx, act, func() (_ []store.EntryWrite, err error) {
 			changing, err = c.differing(ctx, l, step, value)

@@ -32,7 +32,7 @@ var ErrNotTenants = errors.New("the tenant did not make this opt-out")
 func (c *Catalog) AddOwnOptOuts(ctx context.Context, tenant string, numbers []string) error {
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
 	value := numberValue(uint8(byTenant), now())
-	return c.commit(ctx, ownOptOutAct(tenant, ".add", numbers), func() (writes []store.EntryWrite, _ error) {
+	return c.commit(ctx, ownOptOutAct(c.tenantName(tenant), ".add", numbers), func() (writes []store.EntryWrite, _ error) {
 		entries, err := c.readOptOuts(ctx, tenant, numbers)
 		for _, entry := range entries {
 			if len(entry.Value) == 0 {
@@ -55,7 +55,7 @@ func (c *Catalog) RemoveOwnOptOut(ctx context.Context, tenant, number string) er
 			c.rememberNumber(optOutKind, tenant, number, []byte{uint8(byPhone)})
 		}
 	}()
-	return c.commit(ctx, ownOptOutAct(tenant, ".remove", numbers), func() ([]store.EntryWrite, error) {
+	return c.commit(ctx, ownOptOutAct(c.tenantName(tenant), ".remove", numbers), func() ([]store.EntryWrite, error) {
 		entries, err := c.readOptOuts(ctx, tenant, numbers)
 		if err != nil || len(entries[0].Value) == 0 {
 			return nil, err

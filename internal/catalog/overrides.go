@@ -24,12 +24,12 @@ type overrideKey struct{ channel, route string }
 
 // Pause takes a channel out of every route until Resume.
 func (c *Catalog) Pause(ctx context.Context, who, channel string) error {
-	return c.override(ctx, Act{Who: who, What: "channel.pause", Subject: channel}, Override{Channel: channel, Paused: true})
+	return c.override(ctx, Act{Who: who, What: "channel.pause", Subject: c.channelName(channel)}, Override{Channel: channel, Paused: true})
 }
 
 // Resume clears a pause. It is ErrNotFound when there is none.
 func (c *Catalog) Resume(ctx context.Context, who, channel string) error {
-	return c.remove(ctx, Act{Who: who, What: "channel.resume", Subject: channel}, overrideKind.name(channel, ""))
+	return c.remove(ctx, Act{Who: who, What: "channel.resume", Subject: c.channelName(channel)}, overrideKind.name(channel, ""))
 }
 
 // SetWeight replaces a channel's weight in a route until ClearWeight.
@@ -37,7 +37,7 @@ func (c *Catalog) SetWeight(ctx context.Context, who, route, channel string, wei
 	if route == "" || weight < 0 || weight > MaxWeight {
 		return fmt.Errorf("%w: a weight belongs to a route, and is 0 to %d", ErrInvalid, MaxWeight)
 	}
-	act := Act{Who: who, What: "weight.set", Subject: route + "/" + channel, Detail: fmt.Sprint(weight)}
+	act := Act{Who: who, What: "weight.set", Subject: c.weightSubject(route, channel), Detail: fmt.Sprint(weight)}
 	return c.override(ctx, act, Override{Channel: channel, Route: route, Weight: weight})
 }
 
@@ -46,7 +46,7 @@ func (c *Catalog) ClearWeight(ctx context.Context, who, route, channel string) e
 	if route == "" {
 		return fmt.Errorf("%w: a weight belongs to a route", ErrInvalid)
 	}
-	return c.remove(ctx, Act{Who: who, What: "weight.clear", Subject: route + "/" + channel}, overrideKind.name(channel, route))
+	return c.remove(ctx, Act{Who: who, What: "weight.clear", Subject: c.weightSubject(route, channel)}, overrideKind.name(channel, route))
 }
 
 func (c *Catalog) override(ctx context.Context, act Act, o Override) error {

@@ -24,7 +24,7 @@ func (c *Catalog) ApplyForSignature(ctx context.Context, tenant, name string) (S
 	if strings.ContainsAny(name, "【】") {
 		return Signature{}, fmt.Errorf("%w: a signature has no 【】 inside it", ErrInvalid)
 	}
-	act := Act{Who: tenant, What: "signature.apply", Subject: tenant + "/" + name}
+	act := Act{Who: c.tenantName(tenant), What: "signature.apply", Subject: c.subject(tenant, name)}
 	return edit(ctx, c, act, signatureKind.name(tenant, name), func(old *Signature) (*Signature, error) {
 		if old != nil && old.State != Rejected {
 			return old, nil
@@ -35,13 +35,13 @@ func (c *Catalog) ApplyForSignature(ctx context.Context, tenant, name string) (S
 
 // ReviewSignature approves or rejects a signature.
 func (c *Catalog) ReviewSignature(ctx context.Context, who, tenant, name string, r Review) (Signature, error) {
-	return amend(ctx, c, r.act(who, "signature", tenant, name), signatureKind.name(tenant, name),
+	return amend(ctx, c, r.act(who, "signature", c.subject(tenant, name)), signatureKind.name(tenant, name),
 		func(s *Signature) error { return s.decide(r) })
 }
 
 // DeleteSignature removes a signature.
 func (c *Catalog) DeleteSignature(ctx context.Context, who, tenant, name string) error {
-	return c.remove(ctx, Act{Who: who, What: "signature.delete", Subject: tenant + "/" + name}, signatureKind.name(tenant, name))
+	return c.remove(ctx, Act{Who: who, What: "signature.delete", Subject: c.subject(tenant, name)}, signatureKind.name(tenant, name))
 }
 
 // Signature returns one signature, in any state.

@@ -52,7 +52,7 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 	if err := t.setTypes(); err != nil {
 		return Template{}, err
 	}
-	act := Act{Who: t.Tenant, What: "template.apply", Subject: t.Tenant + "/" + t.Name}
+	act := Act{Who: c.tenantName(t.Tenant), What: "template.apply", Subject: c.subject(t.Tenant, t.Name)}
 	return edit(ctx, c, act, templateKind.name(t.Tenant, t.Name), func(old *Template) (*Template, error) {
 		switch {
 		case old == nil || old.State == Rejected:
@@ -67,13 +67,13 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 
 // ReviewTemplate approves or rejects a template.
 func (c *Catalog) ReviewTemplate(ctx context.Context, who, tenant, name string, r Review) (Template, error) {
-	return amend(ctx, c, r.act(who, "template", tenant, name), templateKind.name(tenant, name),
+	return amend(ctx, c, r.act(who, "template", c.subject(tenant, name)), templateKind.name(tenant, name),
 		func(t *Template) error { return t.decide(r) })
 }
 
 // DeleteTemplate removes a template. Messages already accepted are unaffected.
 func (c *Catalog) DeleteTemplate(ctx context.Context, who, tenant, name string) error {
-	return c.remove(ctx, Act{Who: who, What: "template.delete", Subject: tenant + "/" + name}, templateKind.name(tenant, name))
+	return c.remove(ctx, Act{Who: who, What: "template.delete", Subject: c.subject(tenant, name)}, templateKind.name(tenant, name))
 }
 
 // Template returns one template, in any state.

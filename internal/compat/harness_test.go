@@ -57,7 +57,7 @@ func run(t *testing.T, tenant string, test func(*testing.T, *world)) {
 		w := &world{Rig: rig.New(t, configWith(tenant)), t: t, hook: testkit.NewWebhook(t, network, "127.0.0.1:9000")}
 		sender := webhook.Start(w.Ledger, network, w.Metrics, w.Config)
 		defer sender.Stop(t.Context())
-		w.link = w.Ledger.OpenCarrier("a", "main", w, 100)
+		w.link = w.Ledger.OpenCarrier("a/main", w, 100)
 		defer w.link.Close(nil)
 		test(t, w)
 	})
@@ -99,7 +99,7 @@ func (w *world) play(refuse bool, states ...protocol.State) {
 	}
 	w.do(&ledger.Work{Link: w.link, Outcomes: []ledger.Outcome{outcome}})
 	for _, state := range states {
-		w.do(&ledger.Work{Receipts: []message.Receipt{{Channel: "a", Account: "main", CarrierID: "00ab", Report: message.Report{State: state}}}})
+		w.do(&ledger.Work{Receipts: []message.Receipt{{Account: "a/main", CarrierID: "00ab", Report: message.Report{State: state}}}})
 	}
 }
 

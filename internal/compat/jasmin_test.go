@@ -146,7 +146,7 @@ func TestAJasminCallbackIsRepeatedUntilAcknowledged(t *testing.T) {
 func TestRepliesTakeTheTenantsFormat(t *testing.T) {
 	reply := func(w *world) {
 		w.hook.OnCall(acknowledge)
-		w.do(&ledger.Work{Replies: []ledger.Reply{{Channel: "a", Account: "main", From: "+8613800138000", To: "10690001",
+		w.do(&ledger.Work{Replies: []ledger.Reply{{Account: "a/main", From: "+8613800138000", To: "10690001",
 			Segment: text.Segment{Coding: text.UCS2, Body: []byte("\x4f\x60")}}}})
 	}
 	run(t, `webhook: {format: jasmin, url: "`+hookURL+`"}`, func(t *testing.T, w *world) {

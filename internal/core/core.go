@@ -33,6 +33,7 @@ func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.
 	if c.Catalog, err = catalog.Open(ctx, s, log); err != nil {
 		return nil, err
 	}
+	c.Catalog.SetNames(&cfg.Names)
 	c.Admission = admission.New(admission.Options{Config: cfg, Catalog: c.Catalog, IDs: c.IDs, Store: s, Metrics: m, Log: log})
 	c.Ledger, err = ledger.Start(ledger.Options{Store: s, IDs: c.IDs, Config: cfg, Rules: c.Admission.Rules(), Metrics: m, Log: log})
 	if err != nil {
@@ -46,6 +47,7 @@ func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.
 
 // Apply changes the configuration.
 func (c *Core) Apply(cfg *config.Config) {
+	c.Catalog.SetNames(&cfg.Names)
 	c.Admission.Apply(cfg)
 	c.Ledger.Apply(cfg)
 }

@@ -32,7 +32,7 @@ func (c *Core) Explain(ctx context.Context, cfg *config.Config, q routing.Questi
 	case fault.Field != "to":
 		return e, fault
 	}
-	m, refusal := c.preview(cfg.Tenant(q.Tenant), req, now)
+	m, refusal := c.preview(cfg.TenantNamed(q.Tenant), req, now)
 	if refusal != nil {
 		return refused(e, refusal), nil
 	}
@@ -47,7 +47,7 @@ func (c *Core) Explain(ctx context.Context, cfg *config.Config, q routing.Questi
 	}
 	for i := range e.Accounts {
 		a := &e.Accounts[i]
-		a.Eligible = a.Eligible && !slices.Contains(forecast.Unfit, a.Channel)
+		a.Eligible = a.Eligible && !slices.Contains(forecast.Unfit, cfg.Names.Channels.ID(a.Channel))
 	}
 	e.Share(forecast.Weights, forecast.OnlyChannel)
 	if verdict := forecast.Verdict; verdict.Reason != "" {
@@ -99,7 +99,7 @@ func ExplainOffline(ctx context.Context, cfg *config.Config, q routing.Question)
 	for i := range cfg.Channels {
 		for j := range cfg.Channels[i].Accounts {
 			// The store is empty, so the link needs no borrower.
-			c.Ledger.OpenCarrier(cfg.Channels[i].Name, cfg.Channels[i].Accounts[j].Name, nil, 1)
+			c.Ledger.OpenCarrier(cfg.Channels[i].Accounts[j].ID, nil, 1)
 		}
 	}
 	return c.Explain(ctx, cfg, q)

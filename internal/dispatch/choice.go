@@ -41,9 +41,10 @@ func (d *Dispatcher[W, L]) choicesFor(q *Queue[W, L]) []choice[L] {
 	switch q.Kind {
 	case Send:
 		tiers, ok := d.tiers(q.Route, q.Zone)
-		q.routeGone = !ok
-		// A removed tenant's messages wait for its return.
-		if d.config.Tenant(q.Tenant) != nil {
+		// A removed or suspended tenant's messages wait for its return, and for its route's.
+		t := d.config.Tenant(q.Tenant)
+		served := t != nil && !t.Suspended
+		if q.routeGone = served && !ok; served {
 			q.choices = d.bestTier(q.choices, tiers, &q.Key)
 		}
 		// A node that can send none of it leaves it for the nodes that can.
@@ -78,15 +79,14 @@ func anyHealthy[L any](choices []choice[L]) bool {
 
 func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *Key) []choice[L] {
 	for _, share := range tier {
-		channel := d.config.Channel(share.Name)
-		if channel == nil || share.Weight <= 0 || key.Channel != "" && key.Channel != share.Name || key.Except.Has(share.Name) {
+		channel := d.config.Channel(share.ID)
+		if channel == nil || share.Weight <= 0 || key.Channel != "" && key.Channel != share.ID || key.Except.Has(share.ID) {
 			continue
 		}
-		c, elsewhere := choice[L]{channel: share.Name, weight: share.Weight, demoted: share.Demoted}, false
+		c, elsewhere := choice[L]{channel: share.ID, weight: share.Weight, demoted: share.Demoted}, false
 		for i := range channel.Accounts {
 			account := &channel.Accounts[i]
-			name := Account{channel.Name, account.Name}
-			if p := d.accounts[name]; p != nil && account.Carries(key.Class, key.Tenant) && d.allowed(key, name) {
+			if p := d.accounts[account.ID]; p != nil && account.Carries(key.Class, key.Tenant) && d.allowed(key, account.ID) {
 				if p.up() {
 					c.pools = append(c.pools, p)
 				}
@@ -94,15 +94,15 @@ func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *K
 			}
 		}
 		if len(c.pools) > 0 || elsewhere {
-			c.turn = d.turnOf(turnKey{key.Route, key.Zone, share.Name, key.Class, key.Except})
+			c.turn = d.turnOf(turnKey{key.Route, key.Zone, share.ID, key.Class, key.Except})
 			choices = append(choices, c)
 		}
 	}
 	return choices
 }
 
-func (d *Dispatcher[W, L]) allowed(key *Key, account Account) bool {
-	if key.Account != "" && key.Account != account.Name {
+func (d *Dispatcher[W, L]) allowed(key *Key, account string) bool {
+	if key.Account != "" && key.Account != account {
 		return false
 	}
 	only, confined := d.confined[Stream{key.Route, key.Tenant}]
@@ -146,8 +146,8 @@ func (d *Dispatcher[W, L]) HasChannel(key *Key) bool {
 	// An operator may have given weight to a channel that has none in the file.
 	tiers, _ := d.tiers(key.Route, key.Zone)
 	return slices.ContainsFunc(slices.Concat(append(tiers, route.Channels)...), func(share config.Share) bool {
-		channel := d.config.Channel(share.Name)
-		return channel != nil && share.Weight > 0 && !key.Except.Has(share.Name) &&
+		channel := d.config.Channel(share.ID)
+		return channel != nil && share.Weight > 0 && !key.Except.Has(share.ID) &&
 			slices.ContainsFunc(channel.Accounts, func(a config.Account) bool { return a.Carries(key.Class, key.Tenant) })
 	})
 }

@@ -31,11 +31,11 @@ type Dispatcher[W, L any] struct {
 	active    [config.ClassCount][]*Queue[W, L]
 	inTurn    []*Queue[W, L]
 
-	accounts map[Account]*pool[L]
+	accounts map[string]*pool[L]
 	ways     map[tenantWay]*pool[L]
 	bound    map[string][]*pool[L]
 	turns    map[turnKey]*turn
-	confined map[Stream]Account
+	confined map[Stream]string
 
 	// generation changes whenever a queue's choices may have.
 	generation uint64
@@ -49,7 +49,7 @@ func New[W, L any](cfg *config.Config, tiers Tiers) *Dispatcher[W, L] {
 	return &Dispatcher[W, L]{
 		config: cfg, tiers: tiers, generation: 1,
 		byKey: map[Key]*Queue[W, L]{}, byName: map[string]*Queue[W, L]{},
-		accounts: map[Account]*pool[L]{}, ways: map[tenantWay]*pool[L]{},
+		accounts: map[string]*pool[L]{}, ways: map[tenantWay]*pool[L]{},
 		bound: map[string][]*pool[L]{}, turns: map[turnKey]*turn{},
 	}
 }
@@ -61,7 +61,7 @@ func (d *Dispatcher[W, L]) Configure(cfg *config.Config) {
 }
 
 // SetElsewhere says which accounts have a connection on another node.
-func (d *Dispatcher[W, L]) SetElsewhere(accounts []Account) {
+func (d *Dispatcher[W, L]) SetElsewhere(accounts []string) {
 	for _, p := range d.accounts {
 		p.elsewhere = false
 	}
@@ -72,7 +72,7 @@ func (d *Dispatcher[W, L]) SetElsewhere(accounts []Account) {
 }
 
 // Confine keeps each stream of marketing to one account, in place of any before.
-func (d *Dispatcher[W, L]) Confine(streams map[Stream]Account) {
+func (d *Dispatcher[W, L]) Confine(streams map[Stream]string) {
 	d.confined = maps.Clone(streams)
 	d.generation++
 }

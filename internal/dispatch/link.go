@@ -15,9 +15,6 @@ const stallAfter = 2 * time.Second
 // maxStreak bounds the loans that one link takes in a row.
 const maxStreak = 32
 
-// Account names one login at one carrier.
-type Account struct{ Channel, Name string }
-
 type tenantWay struct{ tenant, way string }
 
 // pool is the links of one account, or of one way to one tenant.
@@ -51,7 +48,7 @@ type load struct {
 }
 
 // OpenCarrier adds a link to an account, with no credit yet.
-func (d *Dispatcher[W, L]) OpenCarrier(account Account, owner L) *Link[L] {
+func (d *Dispatcher[W, L]) OpenCarrier(account string, owner L) *Link[L] {
 	return d.accountPool(account).open(owner)
 }
 
@@ -68,7 +65,7 @@ func (d *Dispatcher[W, L]) OpenTenant(tenant, way string, owner L) *Link[L] {
 	return p.open(owner)
 }
 
-func (d *Dispatcher[W, L]) accountPool(account Account) *pool[L] {
+func (d *Dispatcher[W, L]) accountPool(account string) *pool[L] {
 	p := d.accounts[account]
 	if p == nil {
 		p = &pool[L]{carrier: true}

@@ -35,7 +35,7 @@ const (
 	AnyWay = "any"
 )
 
-// Key identifies a queue.
+// Key identifies a queue. Its tenant, route, channels and account are ids.
 type Key struct {
 	Kind                Kind
 	Class               config.Class
@@ -50,7 +50,7 @@ type Key struct {
 // ChannelSet is a sorted list of channels that can be compared and stored.
 type ChannelSet string
 
-// No channel's name has this character.
+// No channel's id has this character.
 const setSeparator = "!"
 
 // With returns the set and one more channel.
@@ -70,8 +70,9 @@ func (s ChannelSet) Len() int { return strings.Count(string(s), setSeparator) }
 
 // String returns the queue's name in the store.
 func (k Key) String() string {
+	account := strings.TrimPrefix(k.Account, config.AccountPath(k.Channel, ""))
 	return strings.Join([]string{
-		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel + string(k.Except), k.Account, k.Zone, k.Route,
+		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel + string(k.Except), account, k.Zone, k.Route,
 	}, "|")
 }
 
@@ -86,7 +87,7 @@ func ParseKey(name string) (Key, bool) {
 		return Key{}, false
 	}
 	channel, _, _ := strings.Cut(f[3], setSeparator)
-	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], channel, f[4], ChannelSet(f[3][len(channel):])}, true
+	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], channel, config.StoredAccountID(channel, f[4]), ChannelSet(f[3][len(channel):])}, true
 }
 
 // Queue is what the dispatcher knows of one queue. W is the caller's own state

@@ -21,8 +21,8 @@ routes: [{channels: [here, there]}]
 		return [][]config.Share{cfg.Routes[0].Channels}, true
 	})
 	const credit = 8
-	d.SetCredit(d.OpenCarrier(Account{"here", "m"}, struct{}{}), credit, 0)
-	d.SetElsewhere([]Account{{"there", "m"}})
+	d.SetCredit(d.OpenCarrier("here/m", struct{}{}), credit, 0)
+	d.SetElsewhere([]string{"there/m"})
 	d.Activate(d.Queue(&Key{Kind: Send, Class: config.OTP, Tenant: "shop", Route: "default"}))
 
 	taken := 0

@@ -74,3 +74,18 @@ func TestAChannelCanBeSetToSendNoValidity(t *testing.T) {
 		assert.Zero(t, w.smsc.ExpectSubmits(t, 1)[0].ValidUntil)
 	})
 }
+
+func TestAReceiptIsAwaitedForAsLongAsTheValidityThatWasAskedFor(t *testing.T) {
+	story(t, setup{top: "messages: {receipt_timeout: 10m}"}, func(t *testing.T, w *world) {
+		w.script(reports(testkit.Receipt{Delay: 65 * time.Minute}), noReceipt, noReceipt)
+		late, never := w.sendAs(shop, draft{Text: "late", ValidFor: 3600})[0], w.sendAs(shop, draft{Text: "never", ValidFor: 3600})[0]
+		unasked := w.send("no validity")
+		testkit.Advance(11 * time.Minute)
+		assert.Equal(t, "unknown", w.record(unasked).Status)
+		testkit.Advance(58 * time.Minute)
+		assert.Equal(t, "delivered", w.record(late).Status)
+		assert.Equal(t, "sent", w.record(never).Status)
+		testkit.Advance(2 * time.Minute)
+		assert.Equal(t, "unknown", w.record(never).Status)
+	})
+}

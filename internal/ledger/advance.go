@@ -99,7 +99,7 @@ func wordOf(report *message.Report) string {
 }
 
 func (r *round) oneReceiptForAll(attempt *message.Attempt) bool {
-	a := r.account(attempt.Channel, attempt.Account)
+	a := r.account(attempt.Account)
 	return a != nil && a.channel.Receipts == config.OneForAll
 }
 
@@ -178,7 +178,7 @@ func (r *round) tryAgain(it *item, p progress, woken bool) {
 	case p.taken > 0 && (!woken || it.was.Queue == "" || !r.mayStartAgain(m)):
 		// The phone can join the parts only if the rest go the same way.
 		key := r.sendKey(m)
-		key.Channel, key.Account = attempt.Channel, attempt.Account
+		key.Channel, key.Account = r.channelOf(attempt.Account), attempt.Account
 		r.queueForSending(it, &key)
 	default:
 		r.queueForSending(it, nil)
@@ -319,7 +319,7 @@ func (r *round) lastReceiptDue(m *message.Message) (due message.Time) {
 		for j := range attempt.Parts {
 			part := &attempt.Parts[j]
 			if part.CarrierID != "" && part.State != message.Reported && (progressOf(attempt).reported == 0 || !r.oneReceiptForAll(attempt)) {
-				due = max(due, part.Answered.Add(r.config.Messages.ReceiptTimeout))
+				due = max(due, r.receiptDue(m, part.Answered))
 			}
 		}
 	}

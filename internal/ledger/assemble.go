@@ -23,7 +23,7 @@ func assemblyKey(part *message.Message) store.Key {
 	concat := part.Fragments[0].Concat
 	source := part.Tenant
 	if part.Inbound {
-		source = "\x01" + part.Service
+		source = "\x01" + strings.TrimPrefix(part.Service, part.Origin.Via+"/")
 	}
 	return entryKey(store.Assemblies, source, part.Origin.Via, part.From, part.To,
 		string([]byte{byte(concat.Ref >> 8), byte(concat.Ref), concat.Total}))

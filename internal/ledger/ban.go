@@ -24,21 +24,23 @@ const (
 // when that account's carrier accepts it again.
 type Hold struct {
 	dispatch.Stream
-	Account dispatch.Account
+	Account string
 	Since   message.Time
 }
 
 func holdKey(s dispatch.Stream) store.Key { return entryKey(store.Holds, s.Tenant, s.Route) }
 
 func (h *Hold) walk(w *packed.Walker) {
-	w.Strings(&h.Account.Channel, &h.Account.Name)
+	channel, account := config.SplitAccountPath(h.Account)
+	w.Strings(&channel, &account)
+	h.Account = config.AccountPath(channel, account)
 	packed.Int(w, &h.Since)
 }
 
 // Banned tells the ledger that a carrier has refused an account's login for good.
-func (l *Ledger) Banned(channel, account string) {
+func (l *Ledger) Banned(account string) {
 	l.post(job{step: func(r *round) {
-		if a := r.account(channel, account); a != nil {
+		if a := r.account(account); a != nil {
 			r.ban(a)
 		}
 	}})
@@ -55,10 +57,11 @@ func (r *round) ban(a *account) {
 		}
 		hold, held := r.holds[stream]
 		if !held {
-			hold, changed = Hold{stream, a.Account, r.now}, true
+			hold, changed = Hold{stream, a.id, r.now}, true
 			r.holds[stream] = hold
-			r.log.Warn().Str("channel", a.Channel).Str("account", a.Name).Str("tenant", stream.Tenant).
-				Str("route", stream.Route).Msg("marketing is held, because the account that carried it is banned")
+			names := &r.config.Names
+			r.log.Warn().Str("channel", a.channel.Name).Str("account", names.AccountName(a.id)).Str("tenant", names.Tenants.Name(stream.Tenant)).
+				Str("route", names.Routes.Name(stream.Route)).Msg("marketing is held, because the account that carried it is banned")
 		}
 		w := packed.Writer(nil)
 		hold.walk(&w)
@@ -75,7 +78,7 @@ func (r *round) liftHold(m *message.Message, loan *Loan) {
 		return
 	}
 	stream := dispatch.Stream{Route: m.Route, Tenant: m.Tenant}
-	if hold, held := r.holds[stream]; held && hold.Account == loan.link.account.Account && loan.lent > hold.Since {
+	if hold, held := r.holds[stream]; held && hold.Account == loan.link.account.id && loan.lent > hold.Since {
 		r.release(stream)
 	}
 }
@@ -119,7 +122,7 @@ func (r *round) noteBanHold(m *message.Message) {
 	if since < last.until && !noted {
 		m.Setbacks = append(m.Setbacks, message.Setback{
 			Kind: message.Hold, Code: message.HoldAfterBan, At: since, Last: last.until, Count: 1,
-			Channel: last.Account.Channel, Account: last.Account.Name,
+			Channel: r.channelOf(last.Account), Account: last.Account,
 		})
 	}
 }
@@ -181,7 +184,7 @@ func (l *Ledger) loadHolds() error {
 }
 
 func (l *Ledger) confine() {
-	only := make(map[dispatch.Stream]dispatch.Account, len(l.holds))
+	only := make(map[dispatch.Stream]string, len(l.holds))
 	for stream, hold := range l.holds {
 		only[stream] = hold.Account
 	}

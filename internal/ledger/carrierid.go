@@ -79,7 +79,7 @@ func (r *round) unindex(m *message.Message, attempt *message.Attempt, part *mess
 	if part.CarrierID == "" || part.State == message.Reported || m.Origin.Receipt == protocol.NoReceipt {
 		return
 	}
-	if a := r.account(attempt.Channel, attempt.Account); a != nil {
+	if a := r.account(attempt.Account); a != nil {
 		r.unwanted = append(r.unwanted, unwantedID{a.responseKey(part.CarrierID), m.ID})
 	}
 }

@@ -84,7 +84,7 @@ func (r *round) messageLoan(it *item, link *Link) *Loan {
 
 // continues reports whether an account can send the missing parts of an attempt, which may be nil.
 func continues(attempt *message.Attempt, a *account, from string, parts int) bool {
-	return attempt != nil && attempt.Channel == a.Channel && attempt.Account == a.Name && attempt.From == from && len(attempt.Parts) == parts
+	return attempt != nil && attempt.Account == a.id && attempt.From == from && len(attempt.Parts) == parts
 }
 
 // attemptWith returns the attempt under way if it is this account's. Otherwise it
@@ -104,7 +104,7 @@ func (r *round) attemptWith(m *message.Message, a *account, from string, parts i
 	}
 	m.MaybeDuplicate = m.MaybeDuplicate || mayHaveLeft(m)
 	attempt := addAttempt(m, parts)
-	attempt.Channel, attempt.Account, attempt.Started, attempt.From = a.Channel, a.Name, r.now, from
+	attempt.Channel, attempt.Account, attempt.Started, attempt.From = a.channel.ID, a.id, r.now, from
 	attempt.Cost, attempt.Currency = r.rules.Cost(m, a.channel, r.now), a.channel.Currency
 	if parts > 1 {
 		attempt.Ref = r.refs.next(m.To)

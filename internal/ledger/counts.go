@@ -64,12 +64,12 @@ func (l *Ledger) publish(c *roundCounts, now message.Time) {
 			m.finished[status].Add(n)
 		}
 	}
-	m.flows.add(c.lent, m.metrics)
+	m.flows.add(c.lent, m.metrics, &l.config.Names)
 	m.setAside.Add(c.setAside)
 	m.unclaimed.Add(c.unclaimed)
 	for _, each := range c.accounts {
 		each.account.orphans.Add(each.orphans)
-		l.rules.Observe(each.account.Channel, each.accepted, each.delivered, each.undelivered, now)
+		l.rules.Observe(each.account.channel.ID, each.accepted, each.delivered, each.undelivered, now)
 	}
 	for _, latency := range c.latencies {
 		latency.account.receiptSeconds.Update(latency.seconds)

@@ -115,7 +115,7 @@ func churn(w *world, seed uint64) {
 				case 1:
 					o = ledger.Outcome{Loan: loan, Part: o.Part, Fate: ledger.TimedOut}
 				default:
-					receipt := message.Receipt{Channel: "a", Account: "main", CarrierID: o.CarrierID, Report: message.Report{State: protocol.Delivered}}
+					receipt := message.Receipt{Account: "a/main", CarrierID: o.CarrierID, Report: message.Report{State: protocol.Delivered}}
 					owed = append(owed, receipt)
 				}
 				work.Outcomes = append(work.Outcomes, o)

@@ -32,7 +32,7 @@ func (l *Ledger) Forecast(ctx context.Context, m *message.Message) (Forecast, er
 		key := r.sendKey(m)
 		f = Forecast{Refusal: refusal, Verdict: r.rules.Release(m, r.now), Weights: r.dispatcher.Outlook(&key), Unfit: r.rules.Unfit(m)}
 		if m.Class == config.Marketing {
-			f.OnlyChannel = r.holds[dispatch.Stream{Route: m.Route, Tenant: m.Tenant}].Account.Channel
+			f.OnlyChannel = r.channelOf(r.holds[dispatch.Stream{Route: m.Route, Tenant: m.Tenant}].Account)
 		}
 	}})
 	if err != nil {

@@ -128,14 +128,14 @@ func (w *world) expectStatus(id protocol.ID, want message.Status) {
 func (w *world) receipt(channel, id string, state protocol.State) {
 	w.t.Helper()
 	w.do(&ledger.Work{Receipts: []message.Receipt{{
-		Channel: channel, Account: "main", CarrierID: id, Report: message.Report{State: state, Word: state.String()},
+		Account: channel + "/main", CarrierID: id, Report: message.Report{State: state, Word: state.String()},
 	}}})
 }
 
 func (w *world) reply(from, to, body string, concat text.Concat) {
 	w.t.Helper()
 	w.do(&ledger.Work{Replies: []ledger.Reply{{
-		Channel: "a", Account: "main", From: from, To: to,
+		Account: "a/main", From: from, To: to,
 		Segment: text.Segment{Coding: text.ASCII, Concat: concat, Body: []byte(body)},
 	}}})
 }
@@ -174,7 +174,7 @@ func (w *world) carrier(channel string, credit int) *borrower {
 
 func (w *world) account(channel, account string, credit int) *borrower {
 	b := &borrower{world: w}
-	b.Link = w.Ledger.OpenCarrier(channel, account, b, credit)
+	b.Link = w.Ledger.OpenCarrier(channel+"/"+account, b, credit)
 	return b
 }
 

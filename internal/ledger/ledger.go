@@ -69,7 +69,7 @@ type Ledger struct {
 	// The rest belongs to the ledger's goroutine.
 	config     *config.Config
 	dispatcher *dispatcher
-	accounts   map[dispatch.Account]*account
+	accounts   map[string]*account
 	cache      cache
 	holds      map[dispatch.Stream]Hold
 	endedHolds map[dispatch.Stream]endedHold
@@ -106,7 +106,7 @@ func Start(o Options) (*Ledger, error) {
 		inbox: inbox{posted: make(chan struct{}, 1)}, stopped: make(chan struct{}), launched: make(chan *commit, 1),
 		journals:   journals{written: make(chan struct{}, 1), full: make(chan struct{}, 1)},
 		dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers),
-		accounts:   map[dispatch.Account]*account{},
+		accounts:   map[string]*account{},
 		endedHolds: map[dispatch.Stream]endedHold{},
 		shared:     o.Store.Shared(),
 	}
@@ -158,7 +158,7 @@ func (l *Ledger) Apply(cfg *config.Config) {
 }
 
 // SetElsewhere says which accounts have a connection on another node.
-func (l *Ledger) SetElsewhere(accounts []dispatch.Account) {
+func (l *Ledger) SetElsewhere(accounts []string) {
 	l.post(job{first: func(message.Time) { l.dispatcher.SetElsewhere(accounts) }})
 }
 

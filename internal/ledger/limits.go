@@ -75,8 +75,8 @@ func quotaNameOn(tenant string, day usage.Day) string {
 
 // Drawn returns how much a tenant has used of one day's quota, and of its credit limit.
 func (l *Ledger) Drawn(ctx context.Context, t *config.Tenant, day usage.Day) (parts int64, credit config.Money, err error) {
-	account := &message.Message{Tenant: t.Name, Currency: t.Currency}
-	values, err := l.store.Counters(ctx, []string{quotaNameOn(t.Name, day), creditName(account)})
+	account := &message.Message{Tenant: t.ID, Currency: t.Currency}
+	values, err := l.store.Counters(ctx, []string{quotaNameOn(t.ID, day), creditName(account)})
 	if err != nil {
 		return 0, 0, err
 	}

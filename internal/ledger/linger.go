@@ -32,13 +32,23 @@ func (l *Ledger) lingerTime() time.Duration {
 	return localLinger
 }
 
+// receiptDue is when to stop waiting for a receipt. A carrier that was given a
+// validity may try until it ends, and reports only then.
+func (r *round) receiptDue(m *message.Message, answered message.Time) message.Time {
+	timeout := r.config.Messages.ReceiptTimeout
+	if !m.ValidityAsked {
+		return answered.Add(timeout)
+	}
+	return max(answered.Add(timeout), m.ValidUntil.Add(min(timeout, time.Hour)))
+}
+
 // awaitReceipts keeps a message that the carrier has taken until its receipts come.
 func (r *round) awaitReceipts(it *item, attempt *message.Attempt, woken bool) {
 	answered := attempt.Started
 	for i := range attempt.Parts {
 		answered = max(answered, attempt.Parts[i].Answered)
 	}
-	switch deadline := answered.Add(r.config.Messages.ReceiptTimeout); {
+	switch deadline := r.receiptDue(it.Message, answered); {
 	case r.now >= deadline:
 		r.finish(it, message.Unknown, "no receipt came in time")
 	case !woken && it.lingers:
@@ -75,7 +85,7 @@ func (r *round) reindex(m *message.Message) {
 	if attempt == nil || m.Origin.Receipt == protocol.NoReceipt {
 		return
 	}
-	a := r.account(attempt.Channel, attempt.Account)
+	a := r.account(attempt.Account)
 	for i := range attempt.Parts {
 		part := &attempt.Parts[i]
 		if a == nil || part.CarrierID == "" || part.State == message.Reported {

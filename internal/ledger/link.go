@@ -58,12 +58,11 @@ type partState struct {
 
 // OpenCarrier starts lending an account's messages to a borrower. credit is the
 // most parts that it holds whose outcomes are not yet stored.
-func (l *Ledger) OpenCarrier(channel, account string, b Borrower, credit int) *Link {
+func (l *Ledger) OpenCarrier(account string, b Borrower, credit int) *Link {
 	k := &Link{ledger: l, borrower: b}
 	l.post(job{first: func(now message.Time) {
-		name := dispatch.Account{Channel: channel, Name: account}
-		k.account, k.accepted.limit = l.named(name), askedPerLink
-		k.credit = l.dispatcher.OpenCarrier(name, k)
+		k.account, k.accepted.limit = l.accountWithID(account), askedPerLink
+		k.credit = l.dispatcher.OpenCarrier(account, k)
 		l.dispatcher.SetCredit(k.credit, credit, now)
 	}})
 	return k

@@ -48,7 +48,7 @@ var commitBounds = []float64{.0005, .001, .0025, .005, .01, .025, .1, .5, 2.5}
 
 func (m *monitor) start(all *telemetry.Metrics) {
 	m.metrics, m.gauges = all, map[gaugeKey]*queueGauge{}
-	m.flows.counters = map[Flow]*metrics.Counter{}
+	m.flows.counters = map[Flow]*flowCounter{}
 	scope := all.Scope()
 	for class := range m.accepted {
 		m.accepted[class] = scope.Counter("messages_accepted_total", "class", config.Class(class).String())
@@ -77,14 +77,14 @@ var kindLabels = map[dispatch.Kind]string{
 	dispatch.Dead: "set_aside", dispatch.Unclaimed: "unclaimed",
 }
 
-func gaugeKeyOf(key *dispatch.Key) gaugeKey {
+func gaugeKeyOf(key *dispatch.Key, routes *config.Names) gaugeKey {
 	if key.Kind == dispatch.Send {
-		return gaugeKey{kindLabels[key.Kind], key.Route, key.Class.String()}
+		return gaugeKey{kindLabels[key.Kind], routes.Name(key.Route), key.Class.String()}
 	}
 	return gaugeKey{kind: kindLabels[key.Kind]}
 }
 
-func (m *monitor) surveyed(queues []QueueState, free uint64, freeKnown bool) {
+func (m *monitor) surveyed(queues []QueueState, free uint64, freeKnown bool, routes *config.Names) {
 	if !freeKnown {
 		free = math.MaxUint64
 	}
@@ -103,7 +103,7 @@ func (m *monitor) surveyed(queues []QueueState, free uint64, freeKnown bool) {
 		if q.Kind == dispatch.Send {
 			queued += q.Depth
 		}
-		key := gaugeKeyOf(&q.Key)
+		key := gaugeKeyOf(&q.Key, routes)
 		s := sums[key]
 		if s.depth += q.Depth; s.oldest == 0 || q.Oldest.Unix() < s.oldest {
 			s.oldest = q.Oldest.Unix()

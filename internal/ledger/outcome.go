@@ -90,7 +90,7 @@ func (o *Outcome) part(m *message.Message) *message.Part {
 		return nil
 	}
 	attempt, index := m.Current(), int(o.Loan.Parts[o.Part].index)
-	if index >= len(attempt.Parts) || attempt.Channel != o.Loan.link.account.Channel {
+	if index >= len(attempt.Parts) || attempt.Account != o.Loan.link.account.id {
 		return nil
 	}
 	return &attempt.Parts[index]
@@ -138,7 +138,7 @@ func (r *round) answer(it *item, part *message.Part, o *Outcome) {
 	part.State, part.CarrierID = message.Pending, ""
 	part.Code, part.Status, part.Result = o.Code, o.Status, o.Result
 	m.AddSetback(message.Setback{
-		Kind: message.CarrierRefusal, At: r.now, Channel: link.account.Channel, Account: link.account.Name,
+		Kind: message.CarrierRefusal, At: r.now, Channel: m.Current().Channel, Account: link.account.id,
 		Code: o.Code, Status: o.Status, Result: o.Result,
 	})
 	switch o.Result {

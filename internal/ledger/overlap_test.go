@@ -28,7 +28,7 @@ func TestARoundReadsWhatTheOneBeingWrittenHasChanged(t *testing.T) {
 			answers.Outcomes = append(answers.Outcomes, w.acceptances(loan, ids...)...)
 			for part, id := range ids {
 				receipts[part].Receipts = append(receipts[part].Receipts,
-					message.Receipt{Channel: "a", Account: "main", CarrierID: id, Report: message.Report{State: protocol.Delivered}})
+					message.Receipt{Account: "a/main", CarrierID: id, Report: message.Report{State: protocol.Delivered}})
 			}
 		}
 		w.Faults.OnCommit(func(*store.Batch) (bool, error) {

@@ -81,7 +81,7 @@ func (l *Ledger) findQuestions(a *account, limit int) []Question {
 
 func appendQuestions(questions []Question, m *message.Message, a *account) []Question {
 	attempt := m.Current()
-	if attempt.Channel != a.Channel || attempt.Account != a.Name {
+	if attempt.Account != a.id {
 		return questions
 	}
 	for i := range attempt.Parts {

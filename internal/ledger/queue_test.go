@@ -142,7 +142,7 @@ func TestQueueOfARemovedRouteIsRoutedAgain(t *testing.T) {
 
 func TestShareOfAChannelOnAnotherNodeIsLeftForIt(t *testing.T) {
 	run(t, seventyThirty, func(t *testing.T, w *world) {
-		w.Ledger.SetElsewhere([]dispatch.Account{{Channel: "a", Name: "main"}})
+		w.Ledger.SetElsewhere([]string{"a/main"})
 		b := w.carrier("b", 16)
 		w.send("hello", to(phones(100)...))
 		require.Len(t, b.drain(), 30)

@@ -43,8 +43,8 @@ func (r *round) matchArrivals() {
 	var account *account
 	for i := range r.arrivals {
 		a := &r.arrivals[i]
-		if account == nil || account.Channel != a.Channel || account.Name != a.Account {
-			account = r.account(a.Channel, a.Account)
+		if account == nil || account.id != a.Account {
+			account = r.account(a.Account)
 		}
 		if a.account = account; account != nil {
 			r.keys = append(r.keys, account.receiptKey(a.Receipt))

@@ -269,7 +269,7 @@ func TestOnlyPartsWithoutAReceiptAreAskedAboutAfterALostLink(t *testing.T) {
 		questions := <-answers
 		require.Len(t, questions, 2)
 		w.do(&ledger.Work{Receipts: []message.Receipt{{
-			Channel: "a", Account: "main", CarrierID: questions[0].CarrierID, Queried: true,
+			Account: "a/main", CarrierID: questions[0].CarrierID, Queried: true,
 			Report: message.Report{State: protocol.Delivered},
 		}}})
 		w.expectStatus(ids["11"], message.Delivered)

@@ -29,9 +29,9 @@ func (r *round) noteConversation(m *message.Message, sentAs string) {
 func (r *round) inbound(reply *Reply) *message.Message {
 	m := &message.Message{
 		Inbound: true, From: reply.From, To: reply.To, Service: reply.Account, Created: r.now,
-		Origin: message.Origin{Via: reply.Channel}, Fragments: []text.Segment{reply.Segment},
+		Origin: message.Origin{Via: r.channelOf(reply.Account)}, Fragments: []text.Segment{reply.Segment},
 	}
-	if a := r.account(reply.Channel, reply.Account); a != nil {
+	if a := r.account(reply.Account); a != nil {
 		m.From = r.rules.Phone(a.channel, reply.From)
 	}
 	return m
@@ -49,7 +49,7 @@ func (r *round) keysOfReply(reply *Reply, keys []store.Key) []store.Key {
 }
 
 func (r *round) owner(reply *message.Message) (tenant, known string) {
-	if a := r.account(reply.Origin.Via, reply.Service); a != nil {
+	if a := r.account(reply.Service); a != nil {
 		return r.rules.Owner(a.channel, reply.To)
 	}
 	return "", ""

@@ -44,7 +44,7 @@ func (l *Ledger) survey(now message.Time, starting bool) error {
 		}
 	}
 	free, known := l.store.Free()
-	l.monitor.surveyed(queues, free, known)
+	l.monitor.surveyed(queues, free, known, &l.config.Names.Routes)
 	l.clock.survey = never
 	if l.shared || l.monitor.shortOfDisk(l.config) {
 		l.clock.survey = now.Add(l.surveyEvery())

@@ -55,8 +55,7 @@ type Idempotency struct {
 
 // Reply is a message from a phone, or one part of it, as the carrier sent it.
 type Reply struct {
-	Channel, Account string
-	From, To         string
+	Account, From, To string
 	// Segment owns its bytes.
 	Segment Segment
 }

@@ -62,7 +62,8 @@ type Event struct {
 
 // Receipt is a carrier's report, as it arrives and as it waits for its message.
 type Receipt struct {
-	Channel, Account string
+	// Account is the id of the account that it came by.
+	Account string
 	// CarrierID is as the carrier wrote it.
 	CarrierID string
 	// Queried marks the answer to a query, whose id is written as in a response.

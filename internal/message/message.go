@@ -91,10 +91,11 @@ type Message struct {
 	Price    config.Money
 	Currency string
 
-	// Route names the route that matched. Zone tells apart the destinations for
+	// Route is the id of the route that matched. Zone tells apart the destinations for
 	// which that route orders its channels differently.
 	Route, Zone string
-	// Priority and Service pass from the tenant to the carrier.
+	// Priority and Service pass from the tenant to the carrier. A reply's Service is
+	// the id of the account that it came by.
 	Priority uint8
 	Service  string
 
@@ -201,7 +202,7 @@ const (
 
 // Origin is how a message came in, and so how its sender hears of it.
 type Origin struct {
-	// Via is the way in; for a reply, the channel's name.
+	// Via is the way in; for a reply, the channel's id.
 	Via string
 	// Receipt says whether a receipt is asked of the carrier, and which final
 	// results the tenant hears.
@@ -225,6 +226,7 @@ func (o *Origin) Bound() bool { return len(o.IDs) > 0 }
 
 // Attempt is a message's stay with one account. All its parts leave by that account.
 type Attempt struct {
+	// Channel and Account are ids.
 	Channel, Account string
 	Started          Time
 	// From is the sender as it went to the carrier.

@@ -3,6 +3,7 @@ package message
 import (
 	"fmt"
 
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/packed"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -116,6 +117,9 @@ func (m *Message) walk(w *packed.Walker) {
 	packed.Offset(w, &m.ValidUntil, m.Created)
 	packed.Offset(w, &m.Done, m.Created)
 	m.Origin.walk(w)
+	if m.Inbound {
+		completeAccount(m.Origin.Via, &m.Service)
+	}
 	for i := range packed.Len(w, &m.Attempts) {
 		m.Attempts[i].walk(w, m.Created)
 	}
@@ -130,8 +134,16 @@ func (m *Message) walk(w *packed.Walker) {
 	}
 }
 
+// completeAccount makes an id of the bare account name that older records have.
+func completeAccount(channel string, account *string) {
+	if id := config.StoredAccountID(channel, *account); channel != "" && id != *account {
+		*account = id
+	}
+}
+
 func (s *Setback) walk(w *packed.Walker, base Time) {
 	w.Strings(&s.Channel, &s.Account, &s.Code)
+	completeAccount(s.Channel, &s.Account)
 	packed.Int(w, &s.Kind)
 	packed.Offset(w, &s.At, base)
 	packed.Offset(w, &s.Last, base)
@@ -153,6 +165,7 @@ func (o *Origin) walk(w *packed.Walker) {
 func (a *Attempt) walk(w *packed.Walker, base Time) {
 	w.Flags(&a.GivenUp)
 	w.Strings(&a.Channel, &a.Account, &a.From, &a.Currency)
+	completeAccount(a.Channel, &a.Account)
 	packed.Offset(w, &a.Started, base)
 	packed.Int(w, &a.Ref)
 	packed.Int(w, &a.Cost)
@@ -202,7 +215,9 @@ func (e *Event) walk(w *packed.Walker) {
 
 func (r *Receipt) walk(w *packed.Walker) {
 	w.Flags(&r.Queried)
-	w.Strings(&r.Channel, &r.Account, &r.CarrierID)
+	var channel string
+	w.Strings(&channel, &r.Account, &r.CarrierID)
+	completeAccount(channel, &r.Account)
 	packed.Int(w, &r.Arrived)
 	r.Report.walk(w, r.Arrived)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/identity"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
 
@@ -43,6 +44,10 @@ func Push(ctx context.Context, path string) (version string, err error) {
 		return "", err
 	}
 	err = underLease(ctx, s, cfg, func() (err error) {
+		// It is recorded here, since nodes may never see a version that the next soon replaces.
+		if _, err := identity.NewAssigner(s).Assign(ctx, cfg); err != nil {
+			return fmt.Errorf("nothing was pushed: %w", err)
+		}
 		version, err = cluster.Push(ctx, s, cfg.Cluster, text)
 		return err
 	})

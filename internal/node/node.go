@@ -9,6 +9,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/api"
 	"github.com/shortwire-sms/shortwire/internal/compat"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/identity"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -56,8 +58,9 @@ type Node struct {
 	// changing is held while a configuration is applied, and guards what follows.
 	changing sync.Mutex
 	// local is the node's own file, and shared the pushed text that is laid over it, if any.
-	local  *config.Config
-	shared []byte
+	local      *config.Config
+	shared     []byte
+	identities *identity.Assigner
 	// stops undo the steps of starting, last first.
 	stops    []func(context.Context) error
 	draining context.Context
@@ -89,6 +92,11 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	if cfg, err = n.meetPeers(ctx, s); err != nil {
 		return err
 	}
+	n.identities = identity.NewAssigner(s)
+	if cfg, err = n.identities.Assign(ctx, cfg); err != nil {
+		return err
+	}
+	n.config.Store(cfg)
 	// The ports are taken before any carrier is dialled, so that a mistake costs no login.
 	apiPort, err := n.listen("api.listen", cfg.API.Listen, config.Gate{TLS: cfg.API.TLS, TrustedProxies: cfg.API.TrustedProxies})
 	if err != nil {
@@ -177,8 +185,16 @@ func (n *Node) apply(local *config.Config, shared []byte) error {
 	if err := n.Config().CheckLiveChange(next); err != nil {
 		return err
 	}
-	// Only this step can fail, when a new port is taken, so it goes first.
+	if next, err = n.identify(next); err != nil {
+		return err
+	}
+	// Only this step can still fail, when a new port is taken, so it goes first.
 	if err := n.Gateway.Apply(next); err != nil {
+		// A pushed configuration stays on record, since the other nodes run it.
+		if shared == nil {
+			_, undone := n.identify(n.Config())
+			err = errors.Join(err, undone)
+		}
 		return err
 	}
 	n.Core.Apply(next)
@@ -190,4 +206,13 @@ func (n *Node) apply(local *config.Config, shared []byte) error {
 	n.config.Store(next)
 	n.local, n.shared = local, shared
 	return nil
+}
+
+// identifyTimeout bounds how long a failing store can hold up a reload.
+const identifyTimeout = 10 * time.Second
+
+func (n *Node) identify(cfg *config.Config) (*config.Config, error) {
+	ctx, cancel := context.WithTimeout(n.draining, identifyTimeout)
+	defer cancel()
+	return n.identities.Assign(ctx, cfg)
 }

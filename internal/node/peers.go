@@ -7,7 +7,6 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
@@ -73,9 +72,9 @@ func (n *Node) joinPeers(ctx context.Context, ownsProcess bool) (err error) {
 }
 
 func (n *Node) noteElsewhere(bound map[cluster.Account]int) {
-	accounts := make([]dispatch.Account, 0, len(bound))
+	accounts := make([]string, 0, len(bound))
 	for account := range bound {
-		accounts = append(accounts, dispatch.Account{Channel: account.Channel, Name: account.Name})
+		accounts = append(accounts, config.AccountPath(account.Channel, account.Name))
 	}
 	n.Ledger.SetElsewhere(accounts)
 }

@@ -86,6 +86,13 @@ func (n *Node) Restart() {
 	n.start(node.Options{Config: n.Config()})
 }
 
+// RestartWith is Restart with another configuration.
+func (n *Node) RestartWith(yaml string) {
+	n.t.Helper()
+	n.stop()
+	n.start(node.Options{Config: rig.Parse(n.t, yaml)})
+}
+
 // CutPower starts the node again on what had been synced at this moment.
 func (n *Node) CutPower() {
 	n.t.Helper()

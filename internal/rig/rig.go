@@ -12,6 +12,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/identity"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
@@ -24,8 +25,9 @@ type Rig struct {
 	// Faults makes the store's commits fail.
 	Faults *FaultyStore
 
-	t    testing.TB
-	disk vfs.FS
+	t          testing.TB
+	disk       vfs.FS
+	identities *identity.Assigner
 }
 
 // New starts a core with a configuration.
@@ -49,7 +51,15 @@ func (r *Rig) start() {
 	s, err := pebblestore.Open("data", pebblestore.Options{FS: r.disk})
 	require.NoError(r.t, err)
 	r.Faults, r.Metrics = &FaultyStore{Store: s}, telemetry.NewMetrics()
+	r.identities = identity.NewAssigner(r.Faults)
+	r.assign(r.Config)
 	r.Core, err = core.Start(context.Background(), r.Faults, r.Config, r.Metrics, zerolog.Nop())
+	require.NoError(r.t, err)
+}
+
+func (r *Rig) assign(cfg *config.Config) {
+	var err error
+	r.Config, err = r.identities.Assign(context.Background(), cfg)
 	require.NoError(r.t, err)
 }
 
@@ -61,7 +71,7 @@ func (r *Rig) stop() {
 // Reload applies another configuration, and returns it.
 func (r *Rig) Reload(yaml string) *config.Config {
 	r.t.Helper()
-	r.Config = Parse(r.t, yaml)
+	r.assign(Parse(r.t, yaml))
 	r.Apply(r.Config)
 	return r.Config
 }

@@ -28,11 +28,11 @@ func (r *Router) Closed(now time.Time) (names []string) {
 
 // dependsOn reports whether a channel carries some of the route's messages that none of others does.
 func (r *Route) dependsOn(channel *Channel, others []*Channel) bool {
-	tenants := r.Match.Tenant
+	tenants := r.Match.TenantIDs
 	if len(tenants) == 0 {
 		tenants = []string{""} // It stands for those that have no account reserved.
 		for i := range channel.Accounts {
-			tenants = append(tenants, channel.Accounts[i].Tenants...)
+			tenants = append(tenants, channel.Accounts[i].TenantIDs...)
 		}
 	}
 	for class := range config.Class(config.ClassCount) {

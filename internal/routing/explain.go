@@ -150,8 +150,8 @@ func (e *Explanation) Refuse(r Refusal) {
 	e.Outcome, e.Refusal, e.Route, e.Zone, e.Accounts = Refused, &r, nil, "", nil
 }
 
-// Share divides such messages by the weights of the channels that are up. only is
-// the channel that a ban has kept them to, if any.
+// Share divides such messages by the weights of the channels that are up, by id.
+// only is the channel that a ban has kept them to, if any.
 func (e *Explanation) Share(weights map[string]int, only string) {
 	total := 0
 	for _, weight := range weights {
@@ -160,14 +160,14 @@ func (e *Explanation) Share(weights map[string]int, only string) {
 	cause := RouteClosed
 	for i := range e.Route.Channels {
 		s := &e.Route.Channels[i]
-		weight, isUp := weights[s.Channel]
+		weight, isUp := weights[s.channelID]
 		switch s.Share = float64(weight) / float64(max(total, 1)); {
 		case weight > 0, s.Condition == Paused, s.Condition == Off, isUp && s.Condition == Demoted:
 		case isUp:
 			s.Condition = Standby
 		case !slices.ContainsFunc(e.Accounts, func(a Eligibility) bool { return a.Channel == s.Channel && a.Eligible }):
 			s.Condition = Reserved
-		case only != "" && only != s.Channel:
+		case only != "" && only != s.channelID:
 			s.Condition = Held
 		default:
 			s.Condition, cause = Down, NoConnection

@@ -17,10 +17,10 @@ type matcher struct {
 
 func newMatcher(match *config.Match) matcher {
 	m := matcher{Match: match}
-	if len(match.Tenant) > 0 {
-		m.tenants = make(map[string]bool, len(match.Tenant))
+	if len(match.TenantIDs) > 0 {
+		m.tenants = make(map[string]bool, len(match.TenantIDs))
 	}
-	for _, tenant := range match.Tenant {
+	for _, tenant := range match.TenantIDs {
 		m.tenants[tenant] = true
 	}
 	// The tables take a moment to load, which the first message should not wait for.
@@ -84,7 +84,7 @@ type moreCandidates struct {
 const maxTenantEntries = 4096
 
 func (x *index) add(route *Route) {
-	prefixes, tenants := indexedPrefixes(&route.Match), route.Match.Tenant
+	prefixes, tenants := indexedPrefixes(&route.Match), route.Match.TenantIDs
 	if len(tenants)*len(prefixes) > maxTenantEntries {
 		tenants = nil
 	}

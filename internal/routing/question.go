@@ -28,7 +28,7 @@ func (e *QuestionError) Error() string { return e.Field + ": " + e.Err.Error() }
 func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
 	tenant := &config.Tenant{Class: config.Transactional}
 	if q.Tenant != "" {
-		if tenant = cfg.Tenant(q.Tenant); tenant == nil {
+		if tenant = cfg.TenantNamed(q.Tenant); tenant == nil {
 			return nil, &QuestionError{"tenant", fmt.Errorf("there is no tenant %.100q", q.Tenant)}
 		}
 	}
@@ -43,5 +43,5 @@ func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
 	if err != nil {
 		return nil, &QuestionError{"to", err}
 	}
-	return &Query{Number: number, Tenant: q.Tenant, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}, nil
+	return &Query{Number: number, Tenant: tenant.ID, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}, nil
 }

@@ -22,7 +22,7 @@ type Router struct {
 // table is one configuration, compiled. It is never changed.
 type table struct {
 	routes   []*Route
-	byName   map[string]*Route
+	byID     map[string]*Route
 	channels map[string]*Channel
 	index    index
 }
@@ -59,23 +59,23 @@ func New(cfg *config.Config, c *catalog.Catalog) *Router {
 // Apply replaces the configuration. Channels that remain keep their measurements.
 func (r *Router) Apply(cfg *config.Config) {
 	old := r.table.Load()
-	t := &table{byName: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
+	t := &table{byID: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
 	for i := range cfg.Channels {
 		channel := newChannel(&cfg.Channels[i])
-		if was := old.channels[channel.Name]; was != nil {
+		if was := old.channels[channel.ID]; was != nil {
 			channel.quality = was.quality
 		}
-		t.channels[channel.Name] = channel
+		t.channels[channel.ID] = channel
 	}
 	for i := range cfg.Routes {
 		route := &Route{Route: &cfg.Routes[i], position: i, matcher: newMatcher(&cfg.Routes[i].Match)}
 		for _, share := range route.Channels {
-			route.Members = append(route.Members, t.channels[share.Name])
+			route.Members = append(route.Members, t.channels[share.ID])
 		}
 		first := route.Members[0]
 		route.Profile = first.Text(&first.Accounts[0])
 		t.routes = append(t.routes, route)
-		t.byName[route.Name] = route
+		t.byID[route.ID] = route
 		t.index.add(route)
 	}
 	phone.ShareValues(&t.index.byPrefix)
@@ -85,7 +85,7 @@ func (r *Router) Apply(cfg *config.Config) {
 func newChannel(cfg *config.Channel) *Channel {
 	c := &Channel{Channel: cfg, prices: NewPrices(cfg.Prices), quality: new(meter)}
 	for class := range c.open {
-		c.open[class] = c.Carries(config.Class(class), "") // No account is reserved for a tenant with no name.
+		c.open[class] = c.Carries(config.Class(class), "") // No account is reserved for a tenant with no id.
 	}
 	return c
 }
@@ -93,7 +93,8 @@ func newChannel(cfg *config.Channel) *Channel {
 // Query is what routes match on.
 type Query struct {
 	// Number is in phone's normal form.
-	Number         string
+	Number string
+	// Tenant is an id.
 	Tenant, Sender string
 	Class          config.Class
 }

@@ -55,7 +55,8 @@ type Standing struct {
 	Cost     *config.Money `json:"cost,omitempty"`
 	Currency string        `json:"currency,omitempty"`
 
-	weight int
+	channelID string
+	weight    int
 	// rank orders the channels of one configured tier.
 	rank     config.Money
 	measured measurement
@@ -64,14 +65,14 @@ type Standing struct {
 // Tiers returns a route's channels, best tier first, less those that are paused
 // or off. ok is false when there is no such route.
 func (r *Router) Tiers(route, zone string, now time.Time) (tiers [][]config.Share, ok bool) {
-	found := r.table.Load().byName[route]
+	found := r.table.Load().byID[route]
 	if found == nil {
 		return nil, false
 	}
 	for _, tier := range arrange(found.Strategy, r.standings(found, zone, now)) {
 		shares := make([]config.Share, len(tier))
 		for i, s := range tier {
-			shares[i] = config.Share{Name: s.Channel, Weight: s.weight, Tier: s.Tier, Demoted: s.Condition == Demoted}
+			shares[i] = config.Share{ID: s.channelID, Name: s.Channel, Weight: s.weight, Tier: s.Tier, Demoted: s.Condition == Demoted}
 		}
 		tiers = append(tiers, shares)
 	}
@@ -86,9 +87,9 @@ func (r *Router) standings(route *Route, digits string, now time.Time) []Standin
 		s, channel := &all[i], route.Members[i]
 		*s = Standing{
 			Channel: share.Name, Condition: Active, ConfiguredTier: share.Tier, ConfiguredWeight: share.Weight,
-			weight: share.Weight, measured: channel.measure(now),
+			channelID: share.ID, weight: share.Weight, measured: channel.measure(now),
 		}
-		if weight, ok := r.catalog.Weight(route.Name, share.Name); ok {
+		if weight, ok := r.catalog.Weight(route.ID, share.ID); ok {
 			s.Override, s.weight = &weight, weight
 		}
 		if s.measured.known {
@@ -102,7 +103,7 @@ func (r *Router) standings(route *Route, digits string, now time.Time) []Standin
 			s.rank = rank
 		}
 		switch {
-		case r.catalog.Paused(share.Name):
+		case r.catalog.Paused(share.ID):
 			s.Condition = Paused
 		case s.weight == 0:
 			s.Condition = Off

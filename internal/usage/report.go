@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,4 +122,15 @@ func OfDay(ctx context.Context, s store.Store, tenant, service string, day Day) 
 	key := Key{Day: day, Tenant: tenant, Service: service}
 	err := scan(ctx, s, key.counterPrefix(), func(_ string, letter byte, value int64) { values.set(letter, value) })
 	return values, err
+}
+
+// Tenants returns the ids of the tenants that have any usage, in order.
+func Tenants(ctx context.Context, s store.Store) ([]string, error) {
+	if err := Fold(ctx, s); err != nil {
+		return nil, err
+	}
+	found := map[string]bool{}
+	err := scan(ctx, s, join("usage"), func(name string, _ byte, _ int64) { found[strings.SplitN(name, separator, 4)[2]] = true })
+	delete(found, "")
+	return slices.Sorted(maps.Keys(found)), err
 }

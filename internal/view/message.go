@@ -126,13 +126,15 @@ func ForTenant(m *message.Message, cfg *config.Config, tenant *config.Tenant) Me
 // and a text that will not be kept is withheld from the start.
 func ForOperator(m *message.Message, cfg *config.Config) Message {
 	view := Message{
-		ID: m.ID, Direction: "inbound", Tenant: m.Tenant, Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
+		ID: m.ID, Direction: "inbound", Tenant: cfg.Names.Tenants.Name(m.Tenant), Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
 		PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
 		Content: ofContent(&m.Content), Parts: m.Parts, Via: m.Origin.Via,
 		Reference: m.Reference, Label: m.Label, Campaign: m.Campaign, Template: m.Template,
 		CreatedAt: m.Created.Time(), SendAt: m.SendAt.Time(), ValidUntil: m.ValidUntil.Time(), DoneAt: m.Done.Time(),
 	}
-	if !m.Inbound {
+	if m.Inbound {
+		view.Via = cfg.Names.Channels.Name(m.Origin.Via)
+	} else {
 		view.Direction, view.Class = "outbound", &m.Class
 	}
 	if m.TextDropped || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
@@ -142,13 +144,13 @@ func ForOperator(m *message.Message, cfg *config.Config) Message {
 		view.Price, view.Currency = (m.Price * config.Money(m.Parts)).String(), m.Currency
 	}
 	for i := range m.Attempts {
-		view.Attempts = append(view.Attempts, ofAttempt(&m.Attempts[i]))
+		view.Attempts = append(view.Attempts, ofAttempt(&m.Attempts[i], &cfg.Names))
 	}
 	return view
 }
 
-func ofAttempt(a *message.Attempt) Attempt {
-	view := Attempt{Channel: a.Channel, Account: a.Account, From: a.From, StartedAt: a.Started.Time()}
+func ofAttempt(a *message.Attempt, names *config.Identities) Attempt {
+	view := Attempt{Channel: names.Channels.Name(a.Channel), Account: names.AccountName(a.Account), From: a.From, StartedAt: a.Started.Time()}
 	for i := range a.Parts {
 		p := &a.Parts[i]
 		part := Part{

@@ -68,19 +68,19 @@ type Supplier struct {
 }
 
 // OfOperatorUsage returns both ledgers, with a row for each channel.
-func OfOperatorUsage(rows []usage.Row, zone *time.Location) Usage {
-	report := Usage{TimeZone: zone.String(), suppliers: true}
+func OfOperatorUsage(rows []usage.Row, cfg *config.Config) Usage {
+	report := Usage{TimeZone: cfg.Billing.TimeZone.String(), suppliers: true}
 	for i := range rows {
 		r := &rows[i]
-		row := ofUsageRow(r)
-		row.Supplier = &Supplier{r.Channel, r.Values[usage.BillableParts], config.Money(r.Values[usage.Cost]).String(), r.CostCurrency}
+		row := ofUsageRow(r, cfg)
+		row.Supplier = &Supplier{cfg.Names.Channels.Name(r.Channel), r.Values[usage.BillableParts], config.Money(r.Values[usage.Cost]).String(), r.CostCurrency}
 		report.Items = append(report.Items, row)
 	}
 	return report
 }
 
 // OfTenantUsage returns the tenants' own ledger, with the channels added together.
-func OfTenantUsage(rows []usage.Row, zone *time.Location) Usage {
+func OfTenantUsage(rows []usage.Row, cfg *config.Config) Usage {
 	var merged usage.Tally
 	for _, r := range rows {
 		r.Values[usage.BillableParts], r.Values[usage.Cost] = 0, 0
@@ -92,16 +92,16 @@ func OfTenantUsage(rows []usage.Row, zone *time.Location) Usage {
 			sums[measure] += value
 		}
 	}
-	report := Usage{TimeZone: zone.String()}
+	report := Usage{TimeZone: cfg.Billing.TimeZone.String()}
 	for _, r := range merged.Rows() {
-		report.Items = append(report.Items, ofUsageRow(&r))
+		report.Items = append(report.Items, ofUsageRow(&r, cfg))
 	}
 	return report
 }
 
-func ofUsageRow(r *usage.Row) UsageRow {
+func ofUsageRow(r *usage.Row, cfg *config.Config) UsageRow {
 	return UsageRow{
-		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: r.Tenant, Label: r.Label, Counts: ofCounts(&r.Values),
+		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: cfg.Names.Tenants.Name(r.Tenant), Label: r.Label, Counts: ofCounts(&r.Values),
 		Pending: r.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
 		Charge: config.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
 	}

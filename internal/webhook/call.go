@@ -75,7 +75,7 @@ func neverTaken(event *message.Event, receipts bool) bool {
 	return event.Kind == message.Final && (event.Refused || event.CarrierID == "" || !receipts)
 }
 
-// deliver makes one call, and says how it went.
+// deliver makes one call, and says how it went. It changes the event.
 func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
 	cfg := s.config.Load()
 	tenant := cfg.Tenant(event.Tenant)
@@ -88,6 +88,7 @@ func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
 	}
 	ctx, cancel := context.WithTimeout(s.ctx, cfg.Webhooks.Timeout)
 	defer cancel()
+	event.Channel = cfg.Names.Channels.Name(event.Channel)
 	style := formatOf(event, tenant)
 	request, err := style.request(ctx, target, event, tenant)
 	if err != nil {

@@ -60,19 +60,19 @@ func (s *Sender) Apply(cfg *config.Config) {
 	s.guarded.CloseIdleConnections()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for name, t := range s.tenants {
-		if cfg.Tenant(name) == nil {
+	for id, t := range s.tenants {
+		if cfg.Tenant(id) == nil {
 			t.link.Close(nil)
-			delete(s.tenants, name)
+			delete(s.tenants, id)
 		} else {
 			t.link.SetCredit(cfg.Webhooks.Concurrency)
 		}
 	}
 	for i := range cfg.Tenants {
-		if name := cfg.Tenants[i].Name; s.tenants[name] == nil {
+		if id := cfg.Tenants[i].ID; s.tenants[id] == nil {
 			t := &tenantLink{sender: s}
-			t.link = s.ledger.OpenTenant(name, ledger.ViaWebhook, text.Profile{}, t, cfg.Webhooks.Concurrency)
-			s.tenants[name] = t
+			t.link = s.ledger.OpenTenant(id, ledger.ViaWebhook, text.Profile{}, t, cfg.Webhooks.Concurrency)
+			s.tenants[id] = t
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (e endpoints) replyTo(number string, n int) {
 	var work ledger.Work
 	for range n {
 		work.Replies = append(work.Replies, ledger.Reply{
-			Channel: "mobile", Account: "main", From: "+8613800138000", To: number,
+			Account: "mobile/main", From: "+8613800138000", To: number,
 			Segment: text.Segment{Coding: text.UCS2, Body: []byte{4, 0x34, 4, 0x30}},
 		})
 	}

@@ -1,0 +1,47 @@
+package catalog
+
+import "github.com/shortwire-sms/shortwire/config"
+
+// SetNames gives the names that the audit log records from now on. Everything else
+// in the catalog goes by ids.
+func (c *Catalog) SetNames(names *config.Identities) { c.names.Store(names) }
+
+func (c *Catalog) identities() *config.Identities {
+	if names := c.names.Load(); names != nil {
+		return names
+	}
+	return new(config.Identities)
+}
+
+func (c *Catalog) tenantName(id string) string { return c.identities().Tenants.Name(id) }
+
+func (c *Catalog) channelName(id string) string { return c.identities().Channels.Name(id) }
+
+// subject names a tenant's thing in the audit log.
+func (c *Catalog) subject(tenant, thing string) string { return c.tenantName(tenant) + "/" + thing }
+
+func (c *Catalog) weightSubject(route, channel string) string {
+	return c.identities().Routes.Name(route) + "/" + c.channelName(channel)
+}
+
+// Named returns a document, or a page of them, with names in place of its ids, to be shown.
+func Named[T any](shown T, names *config.Identities) T {
+	if document, ok := any(&shown).(interface{ useNames(*config.Identities) }); ok {
+		document.useNames(names)
+	}
+	return shown
+}
+
+func (p *Page[T]) useNames(names *config.Identities) {
+	for i := range p.Items {
+		p.Items[i] = Named(p.Items[i], names)
+	}
+}
+
+func (t *Template) useNames(names *config.Identities)  { t.Tenant = names.Tenants.Name(t.Tenant) }
+func (s *Signature) useNames(names *config.Identities) { s.Tenant = names.Tenants.Name(s.Tenant) }
+func (c *Campaign) useNames(names *config.Identities)  { c.Tenant = names.Tenants.Name(c.Tenant) }
+
+func (o *Override) useNames(names *config.Identities) {
+	o.Channel, o.Route = names.Channels.Name(o.Channel), names.Routes.Name(o.Route)
+}
