@@ -41,10 +41,11 @@ func TestNewCredentialsRebindAtOnce(t *testing.T) {
 func TestWhatIsRemovedIsLoggedOutAndForgotten(t *testing.T) {
 	run(t, setup{}, func(w *world) {
 		tenant := w.tenant()
-		w.reload(setup{account: "name: second", tenant: "name: other, login: '900002'"})
+		w.reload(setup{account: "name: second, login: other", tenant: "name: other, login: '900002'"})
 		require.False(w, tenant.Connected())
 		require.Zero(w, w.node("in").ChildTotal)
-		require.Equal(w, "bound", w.node("mobile/second/1").State)
+		require.Equal(w, 1, w.node("mobile").ChildTotal)
+		require.Equal(w, 1, w.node("mobile/second").ChildTotal)
 		require.NotContains(w, w.metrics(), `sessions_bound{channel="mobile",account="main"}`)
 		require.Empty(w, w.Open("mobile", "main"))
 	})

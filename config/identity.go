@@ -41,8 +41,10 @@ func (n *Names) ID(name string) string {
 type Identities struct {
 	// An account's name here is its AccountPath.
 	Tenants, Channels, Accounts, Routes Names
-	// ReceiptScopes has the accounts, by id, whose carrier ids are those of another account.
+	// ReceiptScopes has each account's ReceiptScope, by id.
 	ReceiptScopes map[string]string
+	// RemovedTenants have only their ID, Senders and Extension.
+	RemovedTenants []Tenant
 }
 
 // AccountPath joins a channel's name and an account's. An account's id is its first path.

@@ -35,7 +35,7 @@ func faultsOf(t *testing.T, text string) Faults {
 
 func TestStarterLoadsWithDefaults(t *testing.T) {
 	c := mustParse(t, Starter)
-	assert.Equal(t, []Route{{Name: "default", Channels: []Share{{Name: "carrier", Weight: 1, Tier: 1}}}}, c.Routes)
+	assert.Equal(t, []Route{{ID: "default", Name: "default", Channels: []Share{{ID: "carrier", Name: "carrier", Weight: 1, Tier: 1}}}}, c.Routes)
 	assert.Equal(t, 256, c.Listeners[0].Window)
 	assert.Equal(t, time.Minute, c.Channel("carrier").Account("main").ResponseTimeout)
 	assert.Equal(t, "http://127.0.0.1:9090", c.Cluster.Advertise)

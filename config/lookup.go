@@ -81,6 +81,14 @@ func (t *Tenant) DefaultSender() string {
 	return t.Sender
 }
 
+// AllSenders returns Sender, if it is set, and Senders.
+func (t *Tenant) AllSenders() []string {
+	if t.Sender == "" {
+		return t.Senders
+	}
+	return append([]string{t.Sender}, t.Senders...)
+}
+
 // Capped lowers a class to the tenant's MaxClass. A more urgent class has a lower value.
 func (t *Tenant) Capped(class Class) Class { return max(class, t.MaxClass) }
 

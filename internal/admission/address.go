@@ -55,23 +55,34 @@ func (c claim) sole() *tenant {
 
 // owner finds whom a phone wrote to, and the number as that tenant knows it.
 func (o *owners) owner(channel *config.Channel, number string) (t *tenant, known string) {
+	c, known := o.claimOfReply(channel, number)
+	if c.holders == nil && o.removed != nil {
+		if c, known = o.removed.claimOfReply(channel, number); c.holders != nil && o.assumable {
+			return nil, "" // Only who last wrote from it can tell.
+		}
+	}
+	if len(o.all) == 1 && c.holders == nil {
+		return o.all[0], number
+	}
+	return c.sole(), known
+}
+
+// claimOfReply finds whose number a phone wrote to and, if that is one tenant, how it knows the number.
+func (o *owners) claimOfReply(channel *config.Channel, number string) (c claim, known string) {
 	for form := range formCount {
 		digits := writtenAs(form, channel, number)
-		c := o.claimOn(channel, digits)
+		c = o.claimOn(channel, digits)
 		if t := c.sole(); t != nil {
-			return t, t.knows(channel, digits[:c.length]) + digits[c.length:]
+			return c, t.knows(channel, digits[:c.length]) + digits[c.length:]
 		}
 		if c.holders != nil || digits == bare(channel.BaseNumber) {
 			break
 		}
 	}
-	if len(o.all) == 1 {
-		return o.all[0], number
-	}
 	if !phone.IsDigits(bare(number)) {
-		return claim{holders: o.names[keyword(number)]}.sole(), number
+		return claim{holders: o.names[keyword(number)]}, number
 	}
-	return nil, ""
+	return c, ""
 }
 
 // A carrier may write one of our numbers with or without its country's code.

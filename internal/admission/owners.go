@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,6 +29,10 @@ type owners struct {
 	based []*config.Channel
 	// borrowers counts, for each base number, the tenants that may be sent as it alone.
 	borrowers map[string]int
+	// assumable is set when some tenant may send as any number that is not another's.
+	assumable bool
+	// removed has the numbers of the tenants that have been removed, if there are any.
+	removed *owners
 }
 
 func bare(number string) string { return strings.TrimPrefix(number, "+") }
@@ -48,13 +53,15 @@ func (o *owners) addChannels(cfg *config.Config) {
 }
 
 func (o *owners) add(t *tenant) {
-	o.all = append(o.all, t)
+	o.all, o.assumable = append(o.all, t), o.assumable || len(t.senders) == 0
 	for _, sender := range t.senders {
 		if digits := bare(sender); phone.IsDigits(digits) {
 			*o.senders.Slot(digits) = []*tenant{t}
 		} else {
 			name := keyword(sender)
-			o.names[name] = append(o.names[name], t)
+			if !slices.Contains(o.names[name], t) {
+				o.names[name] = append(o.names[name], t)
+			}
 		}
 	}
 	if t.Extension != "" {
@@ -64,6 +71,20 @@ func (o *owners) add(t *tenant) {
 		if t.borrows(base) {
 			o.borrowers[base]++
 		}
+	}
+}
+
+// addRemoved comes after every add.
+func (o *owners) addRemoved(cfg *config.Config) {
+	if len(cfg.Names.RemovedTenants) == 0 {
+		return
+	}
+	o.removed = new(owners)
+	o.removed.addChannels(cfg)
+	maps.Copy(o.removed.borrowers, o.borrowers)
+	for i := range cfg.Names.RemovedTenants {
+		t := &cfg.Names.RemovedTenants[i]
+		o.removed.add(&tenant{Tenant: t, senders: t.Senders})
 	}
 }
 

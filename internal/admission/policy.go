@@ -49,17 +49,15 @@ func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *poli
 		p.tenants[t.ID] = t
 		p.owners.add(t)
 	}
+	p.owners.addRemoved(cfg)
 	return p
 }
 
 func (a *Admission) newTenant(cfg *config.Tenant, before *tenant) *tenant {
 	t := &tenant{
 		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
-		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.Senders,
+		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(),
 		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %d parts a second", cfg.Rate),
-	}
-	if cfg.Sender != "" {
-		t.senders = append([]string{cfg.Sender}, cfg.Senders...)
 	}
 	for _, destination := range cfg.Destinations {
 		if digits := bare(destination); phone.IsDigits(digits) {

@@ -85,7 +85,7 @@ func (r rules) Address(m *message.Message, channel *config.Channel) (from, to st
 	p := r.policy.Load()
 	t := p.tenants[m.Tenant]
 	from, _ = p.owners.sender(channel, t, m.From)
-	if t == nil || len(p.tenants) > 1 {
+	if t == nil || len(p.tenants) > 1 || p.owners.removed != nil {
 		owner, _ := p.owners.owner(channel, from)
 		shared = t == nil || owner != t
 	}

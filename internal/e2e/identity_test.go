@@ -241,7 +241,7 @@ func TestCallbacksAndRepliesWaitForATenantThatReturnsUnderAnotherName(t *testing
 	atReloadAndStart(t, s, func(t *testing.T, w *world, apply func(string)) {
 		query := compatLogin + "&to=8613800138000&dlr-url=" + url.QueryEscape("http://"+hookAddress)
 		w.API("", http.MethodGet, "/cgi-bin/sendsms?text=hi&dlr-mask=1&"+query+url.QueryEscape("/kannel?connector=%i"), "")
-		w.API("", http.MethodGet, "/send?content=hi&dlr=yes&dlr-level=2&"+query+"/jasmin", "")
+		w.API("", http.MethodGet, "/send?content=hi&dlr=yes&dlr-level=2&dlr-method=GET&"+query+"/jasmin", "")
 		w.smsc.ExpectSubmits(t, 2)
 		testkit.Advance(time.Second)
 		apply(without(w.yaml(), "shop"))
@@ -268,7 +268,7 @@ func TestWhatATenantOwnsFollowsItsRenameAndNotItsName(t *testing.T) {
 		}
 		first := send(shop.key, "one")
 		require.Equal(t, http.StatusAccepted, first.Status)
-		w.getsApproved("template", "code", `, "text": "Your code is {code}"`)
+		w.getsApproved("templates", "code", `, "text": "Your code is {code}"`)
 		newcomer := "tenants:\n- {name: shop, api_key: " + newKey + ", sender: 10690003, daily_quota: 1}\n"
 		apply(w.edited("{name: shop,", "{name: store,", "tenants:\n", newcomer))
 

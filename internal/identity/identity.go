@@ -108,6 +108,11 @@ func update(stored []byte, cfg *config.Config, keepScopes bool) (ids config.Iden
 		return ids, nil, err
 	}
 	ids.Tenants, ids.Channels, ids.Accounts = namesOf(r.Tenants), namesOf(r.Channels), namesOf(r.Accounts)
+	for _, t := range r.Tenants {
+		if t.Removed {
+			ids.RemovedTenants = append(ids.RemovedTenants, config.Tenant{ID: t.ID, Senders: t.Senders, Extension: t.Extension})
+		}
+	}
 	r.updateRoutes(cfg, &ids.Tenants)
 	ids.Routes, ids.ReceiptScopes = namesOf(r.Routes), map[string]string{}
 	for _, a := range r.Accounts {

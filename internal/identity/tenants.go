@@ -21,6 +21,9 @@ type tenant struct {
 	// Keys and Passwords are digests.
 	Keys      []string `json:"keys,omitempty"`
 	Passwords []string `json:"passwords,omitempty"`
+	// Senders and Extension tell which replies are its own once it has been removed.
+	Senders   []string `json:"senders,omitempty"`
+	Extension string   `json:"extension,omitempty"`
 }
 
 func (r *registry) digests(size int, secrets ...config.Secret) (list []string) {
@@ -82,6 +85,7 @@ func (r *registry) updateTenants(cfg *config.Config) error {
 		configured[i] = &tenant{
 			record: record{Name: t.Name}, Formerly: t.Formerly, Login: t.Login,
 			Keys: r.digests(keyDigest, t.APIKey, t.PreviousAPIKey), Passwords: r.digests(passwordDigest, t.Password, t.PreviousPassword),
+			Senders: t.AllSenders(), Extension: t.Extension,
 		}
 	}
 	p := newPairing(r.Tenants, configured)
