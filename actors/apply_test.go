@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/rig"
+	"github.com/shortwire-sms/shortwire/testkit"
 )
 
 func TestAReloadOfLimitsRebindsNothing(t *testing.T) {
@@ -39,13 +40,12 @@ func TestNewCredentialsRebindAtOnce(t *testing.T) {
 }
 
 func TestWhatIsRemovedIsLoggedOutAndForgotten(t *testing.T) {
-	run(t, setup{}, func(w *world) {
+	run(t, setup{otherLogins: []testkit.Account{{Login: "other", Password: "secret"}}}, func(w *world) {
 		tenant := w.tenant()
 		w.reload(setup{account: "name: second, login: other", tenant: "name: other, login: '900002'"})
 		require.False(w, tenant.Connected())
 		require.Zero(w, w.node("in").ChildTotal)
-		require.Equal(w, 1, w.node("mobile").ChildTotal)
-		require.Equal(w, 1, w.node("mobile/second").ChildTotal)
+		require.Equal(w, "bound", w.node("mobile/second/1").State)
 		require.NotContains(w, w.metrics(), `sessions_bound{channel="mobile",account="main"}`)
 		require.Empty(w, w.Open("mobile", "main"))
 	})

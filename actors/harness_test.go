@@ -35,6 +35,8 @@ const (
 
 // setup describes a gateway with one listener, one tenant and one carrier account.
 type setup struct {
+	// otherLogins are known to the carrier too.
+	otherLogins []testkit.Account
 	// in and out are protocols. Default smpp.
 	in, out string
 	// These are further keys, in YAML's flow style.
@@ -101,7 +103,7 @@ func run(t *testing.T, s setup, test func(*world)) {
 		w := &world{T: t, setup: s, rig: rig.New(t, s.yaml()), network: testkit.NewNetwork()}
 		w.carrier = testkit.NewCarrier(t, testkit.CarrierConfig{
 			Dialect: dialectNamed(t, s.out), Network: w.network, Address: carrierAddress, Patience: 5 * time.Minute,
-			Accounts: []testkit.Account{{Login: "800001", Password: "secret", DialBack: carrierBack}},
+			Accounts: append(s.otherLogins, testkit.Account{Login: "800001", Password: "secret", DialBack: carrierBack}),
 		})
 		env := Env{
 			Ledger: w.rig.Ledger, Admission: w.rig.Admission, IDs: w.rig.IDs, Network: w.network,

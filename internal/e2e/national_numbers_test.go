@@ -80,7 +80,7 @@ func TestBareMobileNumbersAreChineseWhenEveryChannelIs(t *testing.T) {
 		assert.Equal(t, []struct{ To string }{{phone}, {phone}, {phone}}, found.Items)
 
 		for typed, want := range map[string]string{
-			"13800138000": phone, " 138 0013 8000 ": phone, "8613800138000": phone, "19412345678": "+8619412345678",
+			"13800138000": phone, " 138 0013 8000 ": phone, "8613800138000": phone, "19412345678": "+8619412345678", //nolint:gocritic // The spaces are as pasted.
 			"12025550143": "+12025550143", "447700900123": "+447700900123", "+13800138000": "+13800138000",
 		} {
 			assert.Equal(t, want, w.readsAs(typed), typed)

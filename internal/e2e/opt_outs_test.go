@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -33,7 +34,7 @@ func TestAPhoneOptsOutInTheWordsThatPeopleUse(t *testing.T) {
 		"End of the month is fine", "Cancel my order", "I quit smoking", "do not stop", "Stopwatch", "nonstop", "T shirt", "N/A", "不退订", "👍",
 	}
 	story(t, setup{}, func(t *testing.T, w *world) {
-		replies := append(stopping, ordinary...)
+		replies := slices.Concat(stopping, ordinary)
 		for i, number := range phones(0, len(replies)) {
 			w.phoneSays(number, replies[i])
 			assert.Equal(t, i < len(stopping), w.hasOptedOut(shop, number), replies[i])
