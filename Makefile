@@ -44,7 +44,7 @@ dist:
 
 # See docs/chaos.md. A seed that is left out comes from the clock.
 SEED := $(or $(SEED),$(shell date +%s))
-CHAOS = go test ./internal/chaos -v -count=1 -timeout 0 -parallel 3 -chaos.seed=$(SEED)
+CHAOS = go test ./internal/lab/chaos -v -count=1 -timeout 0 -parallel 3 -chaos.seed=$(SEED)
 
 chaos: DURATION ?= 2m
 chaos:

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/internal/rig"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 	"github.com/shortwire-sms/shortwire/testkit"

@@ -12,7 +12,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/rig"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 

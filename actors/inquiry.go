@@ -7,8 +7,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/ledger"
-	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/pacer"
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 

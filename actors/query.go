@@ -3,7 +3,7 @@ package actors
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 

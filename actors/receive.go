@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/ledger"
-	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )

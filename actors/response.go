@@ -6,7 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/actors/window"
-	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 

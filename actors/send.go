@@ -3,8 +3,8 @@ package actors
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/ledger"
-	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 

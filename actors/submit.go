@@ -3,9 +3,9 @@ package actors
 import (
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/internal/admission"
-	"github.com/shortwire-sms/shortwire/internal/ledger"
-	"github.com/shortwire-sms/shortwire/internal/message"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/actors/trace"
-	"github.com/shortwire-sms/shortwire/internal/admission"
-	"github.com/shortwire-sms/shortwire/internal/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/localservice"
+	"github.com/shortwire-sms/shortwire/internal/lab/localservice"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
-	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 const patience, poll = 40 * time.Second, 20 * time.Millisecond

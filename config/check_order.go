@@ -10,7 +10,7 @@ import (
 
 	"github.com/nyaruka/phonenumbers"
 
-	"github.com/shortwire-sms/shortwire/internal/phone"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
 // routeOrder reports the routes that no message can reach. Their matches are valid.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/internal/phone"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
 const defaultRoute = "default"

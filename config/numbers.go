@@ -1,6 +1,6 @@
 package config
 
-import "github.com/shortwire-sms/shortwire/internal/phone"
+import "github.com/shortwire-sms/shortwire/internal/model/phone"
 
 // NumberReader returns how typed numbers are read under this configuration.
 func (c *Config) NumberReader() *phone.Reader {

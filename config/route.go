@@ -1,7 +1,7 @@
 package config
 
 import (
-	"github.com/shortwire-sms/shortwire/internal/phone"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
 // Route sends the messages that it matches to its channels.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/internal/bench"
+	"github.com/shortwire-sms/shortwire/internal/lab/bench"
 )
 
 func newBench() *cobra.Command {

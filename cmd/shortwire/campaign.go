@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/internal/client"
-	"github.com/shortwire-sms/shortwire/internal/printout"
-	"github.com/shortwire-sms/shortwire/internal/view"
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
 func newCampaign() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 )
 
 type checked struct {

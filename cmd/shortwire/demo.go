@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/internal/demo"
+	"github.com/shortwire-sms/shortwire/internal/lab/demo"
 )
 
 func newDemo() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/internal/client"
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
 )
 
 const defaultConfig = "shortwire.yaml"

@@ -15,10 +15,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/child"
-	"github.com/shortwire-sms/shortwire/internal/client"
-	"github.com/shortwire-sms/shortwire/internal/localcluster"
-	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/lab/child"
+	"github.com/shortwire-sms/shortwire/internal/lab/localcluster"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 const (

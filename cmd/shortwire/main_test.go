@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 func TestVersionAndCompletion(t *testing.T) {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 )
 
 const jsonFlag = "json"

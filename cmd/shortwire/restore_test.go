@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/message"
-	"github.com/shortwire-sms/shortwire/internal/view"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
 func TestWhatWaitedInABackupIsInDoubtAfterARestore(t *testing.T) {

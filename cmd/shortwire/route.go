@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/core"
-	"github.com/shortwire-sms/shortwire/internal/printout"
-	"github.com/shortwire-sms/shortwire/internal/routing"
-	"github.com/shortwire-sms/shortwire/internal/search"
+	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
 func newRoute() *cobra.Command {

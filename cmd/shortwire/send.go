@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/client"
-	"github.com/shortwire-sms/shortwire/internal/message"
-	"github.com/shortwire-sms/shortwire/internal/printout"
-	"github.com/shortwire-sms/shortwire/internal/view"
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
 // sending holds the flags that one message and a file have in common.

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/shortwire-sms/shortwire/internal/campaign"
-	"github.com/shortwire-sms/shortwire/internal/client"
-	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/cli/campaign"
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 )
 
 // mailing holds the flags for a file of recipients.

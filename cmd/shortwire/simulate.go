@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/internal/simulator"
+	"github.com/shortwire-sms/shortwire/internal/lab/simulator"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 )
 

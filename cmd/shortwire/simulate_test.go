@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/bench"
-	"github.com/shortwire-sms/shortwire/internal/child"
-	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/internal/lab/bench"
+	"github.com/shortwire-sms/shortwire/internal/lab/child"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 )
 

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/node"
-	"github.com/shortwire-sms/shortwire/internal/printout"
 )
 
 func newStore() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/internal/printout"
+	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 )
 
 func newTree() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/identity"
+	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
 

@@ -15,15 +15,15 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/admin"
-	"github.com/shortwire-sms/shortwire/internal/api"
-	"github.com/shortwire-sms/shortwire/internal/compat"
 	"github.com/shortwire-sms/shortwire/internal/core"
-	"github.com/shortwire-sms/shortwire/internal/identity"
+	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
-	"github.com/shortwire-sms/shortwire/internal/webhook"
+	"github.com/shortwire-sms/shortwire/internal/web/admin"
+	"github.com/shortwire-sms/shortwire/internal/web/api"
+	"github.com/shortwire-sms/shortwire/internal/web/compat"
+	"github.com/shortwire-sms/shortwire/internal/web/webhook"
 )
 
 // Options are what a node starts with. Only Config is required.

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 func writeCertificate(t *testing.T, dir string) *config.ServerTLS {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/testenv"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 const capturePort = 2775

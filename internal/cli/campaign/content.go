@@ -1,0 +1,199 @@
+package campaign
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+var textHeaders = strings.Fields("text message content body sms 内容 短信内容 短信 內容 簡訊內容")
+
+// content makes a row into a message.
+type content struct {
+	// common is what all the messages share.
+	common view.Draft
+	phone  int
+	// literals surround the variables of a text that is filled in here. A template has none.
+	literals   []string
+	variables  []variable
+	allowEmpty bool
+	// ownTexts is true when each row has its whole text.
+	ownTexts bool
+}
+
+// variable is filled from a column or, when that is negative, with a value for all rows.
+type variable struct {
+	name   string
+	column int
+	value  string
+}
+
+func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o *Options) (*content, error) {
+	c := &content{common: o.Draft, phone: layout.Phone, allowEmpty: o.AllowEmpty}
+	c.common.Text, c.common.Variables = "", nil
+	if c.common.Class == nil && c.common.Template == "" {
+		c.common.Class = new(config.Marketing)
+	}
+	var names []string
+	switch {
+	case o.Draft.Template != "":
+		template, err := api.Template(ctx, o.Draft.Template)
+		if err != nil {
+			return nil, fmt.Errorf("template %q: %w", o.Draft.Template, err)
+		}
+		names = template.Variables
+	case o.Draft.Text != "":
+		if err := checkBraces(o.Draft.Text, layout); err != nil {
+			return nil, err
+		}
+		c.literals, names = catalog.SplitVariables(o.Draft.Text)
+	default:
+		column, err := layout.Column(textHeaders...)
+		if err != nil {
+			return nil, fmt.Errorf("give --template or --text, or each row's own text: %w", err)
+		}
+		c.literals, c.variables, c.ownTexts = []string{"", ""}, []variable{{name: "text", column: column}}, true
+	}
+	return c, c.bind(names, layout, o.Draft.Variables)
+}
+
+// bind gives each variable its value for all rows, or else its column.
+func (c *content) bind(names []string, layout *sheet.Layout, values map[string]string) error {
+	for name := range values {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("--var %s: the text has no variable {%[1]s}", name)
+		}
+	}
+	for _, name := range names {
+		v := variable{name: name, column: -1}
+		var given bool
+		var err error
+		if v.value, given = values[name]; !given {
+			if v.column, err = layout.Column(name); err != nil {
+				return fmt.Errorf("the variable {%s} needs a column or a --var: %w", name, err)
+			}
+		}
+		c.variables = append(c.variables, v)
+	}
+	return nil
+}
+
+var braced = regexp.MustCompile(`[{｛]+([^{}｛｝]+)[}｝]+`)
+
+// checkBraces refuses a column's name in a form that is no variable, such as {First Name}
+// or {{name}}. Everybody would get the braces.
+func checkBraces(text string, layout *sheet.Layout) error {
+	for _, match := range braced.FindAllStringSubmatch(text, -1) {
+		words := strings.FieldsFunc(match[1], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
+		meant := "{" + strings.Join(words, "_") + "}"
+		if _, err := layout.Column(match[1]); err == nil && words != nil && match[0] != meant {
+			return fmt.Errorf("%s in the text is not a variable; write %s", match[0], meant)
+		}
+	}
+	return nil
+}
+
+// derivedID depends on nothing of the file, which may be renamed, corrected or saved
+// in another format between two runs.
+func derivedID(d *view.Draft) string {
+	switch {
+	case d.Template != "":
+		return d.Template
+	case d.Text != "":
+		digest := sha256.Sum256([]byte(d.Text))
+		return fmt.Sprintf("text-%x", digest[:6])
+	}
+	return "texts"
+}
+
+// number returns a row's recipient as it is written. The gateway judges the rest of its form.
+func (c *content) number(row *sheet.Row) (string, error) {
+	if row.Fault != nil {
+		return "", row.Fault
+	}
+	number := sheet.Phone(row.Cell(c.phone))
+	if number == "" {
+		return "", errors.New("the phone number is empty")
+	}
+	return number, nil
+}
+
+// uniform reports whether every row gets the same message.
+func (c *content) uniform() bool {
+	for _, v := range c.variables {
+		if v.column >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// draft returns a row's message, without its recipient.
+func (c *content) draft(row *sheet.Row) (view.Draft, error) {
+	d := c.common
+	if c.literals == nil && len(c.variables) > 0 {
+		d.Variables = make(map[string]string, len(c.variables))
+	}
+	var text strings.Builder
+	for i := range c.variables {
+		value, err := c.value(&c.variables[i], row)
+		if err != nil {
+			return d, err
+		}
+		if c.literals == nil {
+			d.Variables[c.variables[i].name] = value
+		} else {
+			text.WriteString(c.literals[i])
+			text.WriteString(value)
+		}
+	}
+	if c.literals != nil {
+		text.WriteString(c.literals[len(c.variables)])
+		d.Text = text.String()
+	}
+	return d, nil
+}
+
+// digest is the same for drafts that make the same text.
+func (c *content) digest(d *view.Draft) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(d.Text))
+	for i := range c.variables {
+		hash.Write([]byte(d.Variables[c.variables[i].name]))
+		hash.Write([]byte{0})
+	}
+	return hash.Sum64()
+}
+
+func (c *content) value(v *variable, row *sheet.Row) (string, error) {
+	if v.column < 0 {
+		return v.value, nil
+	}
+	switch value := row.Cell(v.column); {
+	case value == "" && !c.allowEmpty:
+		return "", fmt.Errorf("%s is empty; --allow-empty sends such rows", v.name)
+	case sheet.Missing(value) && c.allowEmpty:
+		return "", nil
+	case sheet.Missing(value):
+		return "", fmt.Errorf("%s is %s, which stands for no value; --allow-empty sends such rows without it", v.name, value)
+	case sheet.Damaged(value):
+		return "", fmt.Errorf("%s is %s: %w", v.name, value, phone.ErrSpreadsheet)
+	case sheet.Failed(value):
+		return "", fmt.Errorf("%s is %s, the error of a formula", v.name, value)
+	default:
+		return value, nil
+	}
+}

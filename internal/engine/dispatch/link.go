@@ -1,0 +1,183 @@
+package dispatch
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/priority"
+)
+
+// A pool that has been full this long with no outcome no longer holds up the
+// other channels of its routes.
+const stallAfter = 2 * time.Second
+
+// maxStreak bounds the loans that one link takes in a row.
+const maxStreak = 32
+
+type tenantWay struct{ tenant, way string }
+
+// pool is the links of one account, or of one way to one tenant.
+type pool[L any] struct {
+	// links holds those that have any credit.
+	links []*Link[L]
+	// elsewhere is set when another node has a connection of this account.
+	elsewhere bool
+	carrier   bool
+	moved     message.Time
+	next      rehearsed[int]
+	// streak counts the loans in a row to the link at next, during the run streakIn.
+	streak   int
+	streakIn uint64
+}
+
+// Link is one connection's credit.
+type Link[L any] struct {
+	Owner L
+
+	pool *pool[L]
+	// slot is its index in pool.links, while it has credit.
+	slot, credit int
+	load         rehearsed[load]
+}
+
+type load struct {
+	used, usedByOTP int
+	// owed is each class's claim on its guaranteed share, in parts times Patience.
+	owed [config.ClassCount]int
+}
+
+// OpenCarrier adds a link to an account, with no credit yet.
+func (d *Dispatcher[W, L]) OpenCarrier(account string, owner L) *Link[L] {
+	return d.accountPool(account).open(owner)
+}
+
+// OpenTenant adds a link to a tenant, with no credit yet.
+func (d *Dispatcher[W, L]) OpenTenant(tenant, way string, owner L) *Link[L] {
+	p := d.ways[tenantWay{tenant, way}]
+	if p == nil {
+		p = new(pool[L])
+		d.ways[tenantWay{tenant, way}] = p
+		if way != Webhook {
+			d.bound[tenant] = append(d.bound[tenant], p)
+		}
+	}
+	return p.open(owner)
+}
+
+func (d *Dispatcher[W, L]) accountPool(account string) *pool[L] {
+	p := d.accounts[account]
+	if p == nil {
+		p = &pool[L]{carrier: true}
+		d.accounts[account] = p
+	}
+	return p
+}
+
+func (p *pool[L]) up() bool { return len(p.links) > 0 }
+
+func (p *pool[L]) open(owner L) *Link[L] { return &Link[L]{Owner: owner, pool: p} }
+
+// SetCredit sets the most parts that a link may hold. With none it is down,
+// and the dispatcher keeps no reference to it.
+func (d *Dispatcher[W, L]) SetCredit(l *Link[L], credit int, now message.Time) {
+	p, wasUp := l.pool, l.pool.up()
+	switch {
+	case credit > 0 && l.credit <= 0:
+		l.slot, p.links = len(p.links), append(p.links, l)
+		p.moved = now
+	case credit <= 0 && l.credit > 0:
+		last := len(p.links) - 1
+		p.links[last].slot = l.slot
+		p.links[l.slot], p.links[last] = p.links[last], nil
+		p.links = p.links[:last]
+	}
+	l.credit = credit
+	if wasUp != p.up() {
+		d.generation++
+	}
+}
+
+// Credit returns the most parts that the link may hold.
+func (l *Link[L]) Credit() int { return l.credit }
+
+// Repay returns parts to a link's credit.
+func (l *Link[L]) Repay(class config.Class, parts int, now message.Time) {
+	l.load.real.used -= parts
+	if class == config.OTP {
+		l.load.real.usedByOTP -= parts
+	}
+	l.pool.moved = now
+}
+
+// room reports whether the link takes another loan of a class. A long message
+// may overdraw it, so the top class has its small reserve whatever is in use.
+func (l *Link[L]) room(class config.Class, p pass) bool {
+	now := l.load.in(p.rehearsal)
+	if p.owedOnly && now.owed[class] < priority.Patience {
+		return false
+	}
+	reserve := 0
+	if l.pool.carrier && l.credit > 1 {
+		reserve = max(1, l.credit/16)
+	}
+	if class == config.OTP {
+		return now.used < l.credit || now.usedByOTP < reserve
+	}
+	return now.used < l.credit-reserve
+}
+
+func (l *Link[L]) lend(class config.Class, parts int, p pass) {
+	now := l.load.in(p.rehearsal)
+	if now.used == 0 && p.rehearsal == 0 {
+		l.pool.moved = p.now
+	}
+	now.used += parts
+	if class == config.OTP {
+		now.usedByOTP += parts
+	}
+	now.owed[class] = max(0, now.owed[class]-parts*priority.Patience)
+	// The cap stops a class that was absent from taking over when it returns.
+	for lower := class + 1; lower < config.ClassCount; lower++ {
+		now.owed[lower] = min(now.owed[lower]+parts, l.credit+priority.Patience)
+	}
+}
+
+// free returns the pool's next link with room, in turn. A link that is nearly idle
+// keeps its turn for a few loans of one run, since they then share a write.
+func (p *pool[L]) free(class config.Class, in pass) *Link[L] {
+	next := p.next.in(in.rehearsal)
+	if p.streakIn == in.run && p.streak < maxStreak && *next < len(p.links) {
+		if l := p.links[*next]; l.load.in(in.rehearsal).used < l.credit/8 && l.room(class, in) {
+			p.streak++
+			return l
+		}
+	}
+	p.streak, p.streakIn = 1, in.run
+	for range p.links {
+		if *next++; *next >= len(p.links) {
+			*next = 0
+		}
+		if l := p.links[*next]; l.room(class, in) {
+			return l
+		}
+	}
+	return nil
+}
+
+// rehearsed is state with a scratch copy, so that a rehearsal can run the real
+// scheduler and leave no trace. Rehearsal 0 is the real thing.
+type rehearsed[T any] struct {
+	real, scratch T
+	rehearsal     uint64
+}
+
+func (r *rehearsed[T]) in(rehearsal uint64) *T {
+	if rehearsal == 0 {
+		return &r.real
+	}
+	if r.rehearsal != rehearsal {
+		r.scratch, r.rehearsal = r.real, rehearsal
+	}
+	return &r.scratch
+}

@@ -1,0 +1,107 @@
+package chaos
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/lab/chaos/check"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+const (
+	// settleTimeout is how long tenants go on waiting after the last thing that they heard.
+	settleTimeout = receiptTimeout + 15*time.Second
+	readers       = 4
+)
+
+// settle waits until nothing is outstanding, or nothing more happens.
+func (w *world) settle(revive func()) *check.History {
+	heard, deadline, limit := 0, time.Now().Add(settleTimeout), time.Now().Add(5*settleTimeout)
+	for ; ; time.Sleep(time.Second) {
+		revive()
+		h, err := w.snapshot()
+		if len(h.Finals) > heard && time.Now().Before(limit) {
+			heard, deadline = len(h.Finals), time.Now().Add(settleTimeout)
+		}
+		if err == nil && check.Settled(h) || time.Now().After(deadline) {
+			require.NoError(w.t, err)
+			w.readRecords(h)
+			return h
+		}
+	}
+}
+
+// snapshot returns all that has been seen, but for the records.
+func (w *world) snapshot() (*check.History, error) {
+	var h check.History
+	w.note(func(live *check.History) { h = *live })
+	// The report is read afterwards, so it must know of all that the tenants have heard.
+	var usage view.Usage
+	firstDay := w.end.Add(-w.duration - time.Hour).UTC().Format(time.DateOnly)
+	report, err := w.admin(w.sites[0], "/admin/usage?first_day="+firstDay)
+	if err == nil {
+		err = json.Unmarshal(report, &usage)
+	}
+	h.Usage, h.Unbroken, h.RepliesHeard = usage.Items, map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
+	for _, s := range w.suppliers {
+		s.testify(&h)
+	}
+	for _, c := range w.customers {
+		c.testify(&h)
+	}
+	return &h, err
+}
+
+// readRecords has each tenant look up every message that it heard the end of.
+func (w *world) readRecords(h *check.History) {
+	h.Records = map[string]check.Record{}
+	finals := make(chan check.Final)
+	var group sync.WaitGroup
+	var recording sync.Mutex
+	for node := range readers {
+		group.Go(func() {
+			for final := range finals {
+				if m, ok := w.lookUp(node, final); ok {
+					recording.Lock()
+					h.Records[final.Phone] = recordOf(&m)
+					recording.Unlock()
+				}
+			}
+		})
+	}
+	asked := map[string]bool{}
+	for _, final := range h.Finals {
+		if !asked[final.Phone] && !w.t.Failed() {
+			asked[final.Phone] = true
+			finals <- final
+		}
+	}
+	close(finals)
+	group.Wait()
+}
+
+func (w *world) lookUp(node int, final check.Final) (view.Message, bool) {
+	c := w.customers[slices.IndexFunc(w.customers, func(c *customer) bool { return c.Name == final.Tenant })]
+	m, err := c.lookUp(w.t.Context(), node, final.ID)
+	if problem, ok := errors.AsType[*view.Problem](err); ok && problem.Status == http.StatusNotFound {
+		return m, false
+	}
+	return m, assert.NoError(w.t, err)
+}
+
+func recordOf(m *view.Message) check.Record {
+	record := check.Record{Status: m.Status, Parts: m.Parts, Marked: m.PossibleDuplicate, Charged: m.Price != ""}
+	for _, attempt := range m.Attempts {
+		for _, part := range attempt.Parts {
+			record.InDoubt = append(record.InDoubt, slices.Repeat([]string{attempt.Channel}, part.Unanswered)...)
+		}
+	}
+	return record
+}

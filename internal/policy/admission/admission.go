@@ -1,0 +1,106 @@
+// Package admission decides, without I/O, whether a message is accepted and
+// what it is: its class, sender, parts, price and route. It also answers the
+// ledger's questions about messages that are on their way.
+package admission
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/VictoriaMetrics/metrics"
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Options are all required.
+type Options struct {
+	Config  *config.Config
+	Catalog *catalog.Catalog
+	IDs     *protocol.IDSource
+	// Store, if it is shared, makes tenants' rates and channels' measured
+	// delivery hold for the whole cluster.
+	Store   store.Store
+	Metrics *telemetry.Metrics
+	Log     zerolog.Logger
+}
+
+// Admission is safe for concurrent use, except that calls of Apply must not overlap.
+type Admission struct {
+	catalog  *catalog.Catalog
+	ids      *protocol.IDSource
+	router   *routing.Router
+	policy   atomic.Pointer[policy]
+	overload atomic.Pointer[func(config.Class) *message.Refusal]
+
+	metrics *telemetry.Scope
+	refused sync.Map // of a refusal's code to *metrics.Counter
+
+	// peers is nil on a single node.
+	peers   *peers
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// New returns an Admission that must be closed.
+func New(o Options) *Admission {
+	a := &Admission{catalog: o.Catalog, ids: o.IDs, router: routing.New(o.Config, o.Catalog), metrics: o.Metrics.Scope()}
+	if o.Store.Shared() {
+		a.peers = newPeers(o.Store, a.router, o.Log)
+	}
+	a.policy.Store(a.compile(o.Config, nil))
+	ctx, stop := context.WithCancel(context.Background())
+	a.stop = stop
+	if a.peers != nil {
+		a.running.Go(func() { a.peers.leaseRates(ctx, &a.policy) })
+		a.running.Go(func() { a.peers.shareCounts(ctx) })
+	}
+	return a
+}
+
+// Apply replaces the configuration. A rate that is unchanged keeps its balance.
+func (a *Admission) Apply(cfg *config.Config) {
+	next := a.compile(cfg, a.policy.Load().tenants)
+	a.router.Apply(cfg)
+	a.policy.Store(next)
+}
+
+// SetOverload sets a check that is made once for each request.
+func (a *Admission) SetOverload(check func(config.Class) *message.Refusal) { a.overload.Store(&check) }
+
+// Router explains and lists the routes.
+func (a *Admission) Router() *routing.Router { return a.router }
+
+// Number returns the normal form of a number as a tenant or an operator typed it.
+func (a *Admission) Number(typed string) (string, *message.Refusal) {
+	return a.policy.Load().number(typed, false)
+}
+
+// ListedNumber is Number for a row of a file or a list, which must also have a
+// length that its country has.
+func (a *Admission) ListedNumber(typed string) (string, *message.Refusal) {
+	return a.policy.Load().number(typed, true)
+}
+
+// Close ends the background work and removes the metrics.
+func (a *Admission) Close() {
+	a.stop()
+	a.running.Wait()
+	a.metrics.Close()
+}
+
+func (a *Admission) count(refusal *message.Refusal) {
+	counter, ok := a.refused.Load(refusal.Code)
+	if !ok {
+		counter = a.metrics.Counter("admission_refused_total", "code", refusal.Code)
+		a.refused.Store(refusal.Code, counter)
+	}
+	counter.(*metrics.Counter).Inc()
+}

@@ -1,0 +1,216 @@
+package admission
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// A shorter body costs less to repeat than to look up.
+const minSharedBody = 32
+
+// Admit appends one Decision for each of req.To. The tenant's rate is charged
+// for all the recipients that pass the other checks, or for none. It keeps
+// req's strings but not req or its slices. Refusals may be shared: do not change them.
+func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
+	first := len(dst)
+	dst, t := a.check(dst, tenant.ID, req, now)
+	a.charge(t, dst[first:], req.FirstID, now)
+	return dst
+}
+
+// Check is the first half of Admit, for a batch of requests that stand or fall
+// together. It charges nothing, and its messages have no ids until Charge.
+func (a *Admission) Check(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
+	dst, _ = a.check(dst, tenant.ID, req, now)
+	return dst
+}
+
+// Charge is the second half of Admit. Either every message gets its id, or each is
+// replaced by a refusal, and wait says how long the rate will go on refusing them.
+func (a *Admission) Charge(tenant *config.Tenant, decisions []Decision, now time.Time) (wait time.Duration) {
+	return a.charge(a.policy.Load().tenants[tenant.ID], decisions, 0, now)
+}
+
+func (a *Admission) check(dst []Decision, name string, req *Request, now time.Time) ([]Decision, *tenant) {
+	var d draft
+	refusal := a.prepare(&d, name, req, now)
+	if check := a.overload.Load(); refusal == nil && check != nil {
+		refusal = (*check)(d.Class)
+	}
+	dst = slices.Grow(dst, len(req.To))
+	for _, typed := range req.To {
+		decision := Decision{Refusal: refusal}
+		if refusal == nil {
+			decision.Message, decision.Refusal = d.address(a.router, typed, now)
+		}
+		if decision.Refusal != nil {
+			a.count(decision.Refusal)
+		}
+		dst = append(dst, decision)
+	}
+	return dst, d.tenant
+}
+
+// charge takes a nil tenant for one that a reload has just removed.
+func (a *Admission) charge(t *tenant, decisions []Decision, firstID protocol.ID, now time.Time) (wait time.Duration) {
+	accepted, parts := 0, 0
+	for i := range decisions {
+		if m := decisions[i].Message; m != nil {
+			accepted, parts = accepted+1, parts+m.Parts
+		}
+	}
+	if accepted == 0 {
+		return 0
+	}
+	if t == nil || t.limiter == nil || t.limiter.take(parts, now) {
+		a.number(decisions, firstID, now)
+		return 0
+	}
+	for i := range decisions {
+		if decisions[i].Message != nil {
+			decisions[i] = Decision{Refusal: t.tooFast}
+			a.count(t.tooFast)
+		}
+	}
+	return t.limiter.wait(parts, now)
+}
+
+// number gives the messages their ids. A refused recipient uses one up too,
+// because a peer that is told the first id counts the others from it.
+func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Time) {
+	var previous *message.Message
+	for i, id := 0, given; i < len(decisions); i, id = i+1, id+1 {
+		if given == 0 && i%protocol.MaxRun == 0 {
+			id = a.ids.Next(now, min(protocol.MaxRun, len(decisions)-i))
+		}
+		m := decisions[i].Message
+		if m == nil {
+			continue
+		}
+		if m.ID = id; previous != nil && a.mayShareBody(previous, m) {
+			previous.SharedBody = cmp.Or(previous.SharedBody, previous.ID)
+			m.SharedBody = previous.SharedBody
+		}
+		previous = m
+	}
+}
+
+// mayShareBody compares validity too, as that decides how long the body is kept.
+// A text that is not kept is never shared, so that it can go when its message ends.
+func (a *Admission) mayShareBody(m, next *message.Message) bool {
+	classes := &a.policy.Load().Classes
+	return len(m.Content.Body) >= minSharedBody && m.ValidUntil == next.ValidUntil && m.Content.Body == next.Content.Body &&
+		classes.Of(m.Class).KeepText && classes.Of(next.Class).KeepText
+}
+
+// Preview is what Admit would make of one recipient.
+type Preview struct {
+	// Decision's Message has no ID.
+	Decision
+	Coding text.Coding
+}
+
+// Preview is Admit with no effect. It ignores the rate and overload, which pass.
+func (a *Admission) Preview(tenant *config.Tenant, req *Request, now time.Time) []Preview {
+	var d draft
+	refusal := a.prepare(&d, tenant.ID, req, now)
+	previews := make([]Preview, len(req.To))
+	for i, typed := range req.To {
+		p := &previews[i]
+		if p.Refusal = refusal; refusal == nil {
+			p.Message, p.Refusal = d.address(a.router, typed, now)
+			p.Coding = d.counted.coding
+		}
+	}
+	return previews
+}
+
+// address makes the draft into one recipient's message.
+func (d *draft) address(router *routing.Router, typed string, now time.Time) (*message.Message, *message.Refusal) {
+	number, refusal := d.policy.number(typed, d.listed)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if !d.tenant.mayReach(number) {
+		return nil, message.Refuse(protocol.Forbidden, "destination_not_allowed", "to", "the tenant may not send to %s", number)
+	}
+	// A part's class is not settled until it is joined.
+	if d.fragment == nil {
+		d.Screened = d.tenant.catalog.ListsVersion()
+	}
+	if refusal := barred(d.tenant.catalog, number, d.Class); refusal != nil {
+		return nil, refusal
+	}
+	d.To = number
+	if refusal := d.place(router); refusal != nil {
+		return nil, refusal
+	}
+	price, priced := d.tenant.prices.At(number[1:], now)
+	if !priced && len(d.tenant.Prices) > 0 {
+		return nil, message.Refuse(protocol.Forbidden, "no_price", "to", "the tenant has no price for %s", number)
+	}
+	m := new(d.Message)
+	m.Price = price
+	m.Origin.IDs = slices.Clone(m.Origin.IDs)
+	if typed != number && m.Origin.Via != message.ViaAPI {
+		m.Origin.To = typed
+	}
+	if d.fragment != nil {
+		m.Fragments = []text.Segment{*d.fragment}
+	}
+	return m, nil
+}
+
+// place sets the draft's route and its count of parts there.
+func (d *draft) place(router *routing.Router) *message.Refusal {
+	route, refusal := d.policy.route(router, d.tenant, &d.Message)
+	if refusal != nil {
+		return refusal
+	}
+	if d.fragment != nil {
+		d.Parts = 1
+		return d.tenant.checkParts(int(d.fragment.Concat.Total))
+	}
+	d.counted = d.count(route.Profile)
+	d.Parts = d.counted.parts
+	return d.tenant.checkParts(d.Parts)
+}
+
+func (t *tenant) checkParts(parts int) *message.Refusal {
+	if limit := min(t.MaxParts, text.MaxParts); parts > limit {
+		return message.Refuse(protocol.TooLong, "too_many_parts", "text", "it needs %d parts and the limit is %d", parts, limit)
+	}
+	return nil
+}
+
+// route sets a message's Route and Zone. t is nil for a tenant that was removed.
+// Its refusals do not name the route, which is often named for a supplier.
+func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*routing.Route, *message.Refusal) {
+	route := router.Find(&routing.Query{Number: m.To, Tenant: m.Tenant, Sender: m.From, Class: m.Class})
+	if route == nil {
+		return nil, message.Refuse(protocol.NoRoute, "no_route", "to", "no route matches this %v message to %s", m.Class, m.To)
+	}
+	open := false
+	for _, channel := range route.Members {
+		if !channel.Carries(m.Class, m.Tenant) {
+			continue
+		}
+		if open = true; p.owners.carries(channel.Channel, t, m.From) {
+			m.Route, m.Zone = route.ID, route.Zone(m.To)
+			return route, nil
+		}
+	}
+	if !open {
+		return nil, message.Refuse(protocol.NoRoute, "no_account", "class",
+			"no account of the route carries %v messages for this tenant", m.Class)
+	}
+	return nil, message.Refuse(protocol.BadSender, "sender_not_carried", "from",
+		"no channel of the route can send as %q: the added digits are too many, or make another number", m.From)
+}

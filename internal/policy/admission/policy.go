@@ -1,0 +1,132 @@
+package admission
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// policy is one configuration, compiled. It is never changed.
+type policy struct {
+	*config.Config
+	numbers   *phone.Reader
+	tenants   map[string]*tenant
+	owners    owners
+	forbidden *words
+	consent   consentWords
+}
+
+// tenant is a configured tenant, compiled.
+type tenant struct {
+	*config.Tenant
+	catalog *catalog.Tenant
+	// limiter is nil when there is no rate.
+	limiter   limiter
+	tooFast   *message.Refusal
+	prices    *routing.Prices
+	forbidden *words
+	// senders are Sender and Senders.
+	senders []string
+	// prefixes and countries are the Destinations.
+	prefixes  phone.Prefixes[struct{}]
+	countries []string
+}
+
+func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *policy {
+	p := &policy{
+		Config: cfg, numbers: cfg.NumberReader(), tenants: make(map[string]*tenant, len(cfg.Tenants)),
+		forbidden: newWords(cfg.Compliance.ForbiddenWords), consent: newConsentWords(&cfg.Compliance),
+	}
+	p.owners.addChannels(cfg)
+	for i := range cfg.Tenants {
+		t := a.newTenant(&cfg.Tenants[i], before[cfg.Tenants[i].ID])
+		p.tenants[t.ID] = t
+		p.owners.add(t)
+	}
+	p.owners.addRemoved(cfg)
+	return p
+}
+
+func (a *Admission) newTenant(cfg *config.Tenant, before *tenant) *tenant {
+	t := &tenant{
+		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
+		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(),
+		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %d parts a second", cfg.Rate),
+	}
+	for _, destination := range cfg.Destinations {
+		if digits := bare(destination); phone.IsDigits(digits) {
+			t.prefixes.Slot(digits)
+		} else {
+			t.countries = append(t.countries, destination)
+		}
+	}
+	switch {
+	case cfg.Rate == 0:
+	case before != nil && before.Rate == cfg.Rate:
+		t.limiter = before.limiter
+	case a.peers != nil:
+		t.limiter = newLease(cfg.Rate, a.peers.wake)
+	default:
+		t.limiter = newBucket(cfg.Rate)
+	}
+	return t
+}
+
+func (p *policy) tenant(id string) (*tenant, *message.Refusal) {
+	switch t := p.tenants[id]; {
+	case t == nil:
+		return nil, message.Refuse(protocol.Forbidden, "unknown_tenant", "", "tenant %q no longer exists", p.Names.Tenants.Name(id))
+	case t.Suspended:
+		return nil, message.Refuse(protocol.Forbidden, "suspended", "", "tenant %q is suspended", t.Name)
+	default:
+		return t, nil
+	}
+}
+
+func (p *policy) number(typed string, listed bool) (string, *message.Refusal) {
+	read := p.numbers.Read
+	if listed {
+		read = p.numbers.ReadListed
+	}
+	number, err := read(typed)
+	if err == nil {
+		return number, nil
+	}
+	code := "bad_number"
+	if errors.Is(err, phone.ErrSpreadsheet) {
+		code = "damaged_number"
+	} else if errors.Is(err, phone.ErrAmbiguous) {
+		code = "ambiguous_number"
+	}
+	return "", message.Refuse(protocol.BadRecipient, code, "to", "%.40q is not usable: %v", typed, err)
+}
+
+func (t *tenant) mayReach(number string) bool {
+	if len(t.Destinations) == 0 {
+		return true
+	}
+	_, allowed := t.prefixes.Longest(number[1:])
+	return allowed != nil || len(t.countries) > 0 && slices.Contains(t.countries, phone.Country(number))
+}
+
+// barred says why a phone must not be written to, or is nil.
+func barred(lists *catalog.Tenant, number string, class config.Class) *message.Refusal {
+	switch {
+	case lists.Blocks(number):
+		return blocked
+	case class == config.Marketing && lists.OptedOut(number):
+		return optedOut
+	}
+	return nil
+}
+
+var (
+	blocked  = message.Refuse(protocol.Forbidden, "blocked", "to", "the number is on a block list")
+	optedOut = message.Refuse(protocol.Forbidden, "opted_out", "to", "the number has opted out of marketing")
+)

@@ -1,0 +1,148 @@
+package admission
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// Rules returns the decisions that the ledger needs. They follow Apply.
+func (a *Admission) Rules() ledger.Rules { return rules{a} }
+
+// rules has the methods of ledger.Rules, which are documented there.
+type rules struct{ *Admission }
+
+func (r rules) Tiers(route, zone string) ([][]config.Share, bool) {
+	return r.router.Tiers(route, zone, time.Now())
+}
+
+func (r rules) Route(m *message.Message) *message.Refusal {
+	p := r.policy.Load()
+	_, refusal := p.route(r.router, p.tenants[m.Tenant], m)
+	return refusal
+}
+
+func (r rules) Complete(m *message.Message) *message.Refusal {
+	d := draft{Message: *m, policy: r.policy.Load()}
+	refusal := d.complete(r.router)
+	if refusal != nil {
+		r.count(refusal)
+		return refusal
+	}
+	// A template may have changed the class, and so a validity that was the class's.
+	if !m.ValidityAsked {
+		d.ValidUntil = max(m.Created, m.SendAt).Add(d.policy.Classes.Of(d.Class).Validity)
+	}
+	*m = d.Message
+	return nil
+}
+
+func (d *draft) complete(router *routing.Router) (refusal *message.Refusal) {
+	if d.tenant, refusal = d.policy.tenant(d.Tenant); refusal != nil {
+		return refusal
+	}
+	if refusal = d.checkContent(); refusal != nil {
+		return refusal
+	}
+	return d.place(router)
+}
+
+func (r rules) Release(m *message.Message, now message.Time) ledger.Verdict {
+	p := r.policy.Load()
+	var lists *catalog.Tenant
+	quiet := p.Compliance.QuietHours
+	if t := p.tenants[m.Tenant]; t != nil {
+		lists, quiet = t.catalog, t.QuietHours
+	} else {
+		lists = r.catalog.Tenant(m.Tenant)
+	}
+	if m.Screened != lists.ListsVersion() {
+		if refusal := barred(lists, m.To, m.Class); refusal != nil {
+			return ledger.Verdict{End: message.Failed, Reason: refusal.Code}
+		}
+	}
+	switch lists.CampaignState(m.Campaign) {
+	case catalog.Cancelled:
+		return ledger.Verdict{End: message.Cancelled, Reason: "campaign_cancelled"}
+	case catalog.Paused:
+		return ledger.Verdict{Hold: "campaign:" + m.Campaign, Reason: "campaign_paused"}
+	}
+	if m.Class == config.Marketing {
+		if end, ok := quiet.End(now.Time()); ok {
+			return ledger.Verdict{Until: message.At(end), Reason: "quiet_hours"}
+		}
+	}
+	return ledger.Verdict{}
+}
+
+func (r rules) Address(m *message.Message, channel *config.Channel) (from, to string, shared bool) {
+	p := r.policy.Load()
+	t := p.tenants[m.Tenant]
+	from, _ = p.owners.sender(channel, t, m.From)
+	if t == nil || len(p.tenants) > 1 || p.owners.removed != nil {
+		owner, _ := p.owners.owner(channel, from)
+		shared = t == nil || owner != t
+	}
+	return from, recipient(channel, m.To), shared
+}
+
+// Unfit names the channels that cannot carry the digits that a tenant added to its sender.
+func (r rules) Unfit(m *message.Message) (channels []string) {
+	p := r.policy.Load()
+	for _, channel := range p.owners.based {
+		if !p.owners.carries(channel, p.tenants[m.Tenant], m.From) {
+			channels = append(channels, channel.ID)
+		}
+	}
+	return channels
+}
+
+func (r rules) Cost(m *message.Message, channel *config.Channel, now message.Time) config.Money {
+	if len(channel.Prices) == 0 {
+		return 0
+	}
+	return r.router.Cost(channel.ID, m.To, now.Time())
+}
+
+// Phone leaves alone what is not a number, such as a name.
+func (r rules) Phone(channel *config.Channel, number string) string {
+	if normal, err := phone.PlanOf(channel.Country).Received(number); err == nil {
+		return normal
+	}
+	return number
+}
+
+func (r rules) Owner(channel *config.Channel, number string) (tenant, known string) {
+	if t, known := r.policy.Load().owners.owner(channel, number); t != nil {
+		return t.ID, known
+	}
+	return "", ""
+}
+
+func (r rules) Replied(reply *message.Message) []store.EntryWrite {
+	if reply.Tenant == "" || reply.Content.Binary {
+		return nil
+	}
+	switch p, said := r.policy.Load(), phrase(reply.Content.Body); {
+	case p.consent.optsOut(said):
+		return r.catalog.Tenant(reply.Tenant).PhoneOptsOut(reply.From, reply.Created.Time())
+	case p.consent.optsIn(said, p.tenants[reply.Tenant]):
+		return r.catalog.Tenant(reply.Tenant).PhoneOptsIn(reply.From)
+	}
+	return nil
+}
+
+func (r rules) Observe(channel string, accepted, delivered, undelivered int, now message.Time) {
+	counts := routing.Counts{Accepted: accepted, Delivered: delivered, Undelivered: undelivered}
+	if r.peers != nil {
+		r.peers.observe(channel, counts)
+		return
+	}
+	r.router.Observe(channel, counts, now.Time())
+}

@@ -1,0 +1,221 @@
+package catalog
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// List names a set of phone numbers. They are always in phone's normal form.
+type List struct {
+	kind   kind
+	tenant string
+}
+
+// BlockList is the numbers that a tenant may not write to; for "", that nobody may.
+func BlockList(tenant string) List { return List{blockKind, tenant} }
+
+// OptOuts is the numbers that want no marketing from a tenant.
+func OptOuts(tenant string) List { return List{optOutKind, tenant} }
+
+// Ported is the numbers that have changed carrier. Each is added with its Carrier.
+func Ported() List { return List{kind: portedKind} }
+
+var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs", portedKind: "ported"}
+
+// Listed is one number of a List.
+type Listed struct {
+	Number string    `json:"number"`
+	Added  time.Time `json:"added"`
+	// Carrier is a ported number's.
+	Carrier phone.Carrier `json:"carrier,omitzero"`
+	// By is who made an opt-out: phone, tenant or operator.
+	By string `json:"by,omitempty"`
+}
+
+// present is the value of a number in a list that holds nothing more about it.
+const present = 1
+
+// ListEdit puts numbers on a list, or takes them off.
+type ListEdit struct {
+	List    List
+	Numbers []string
+	Remove  bool
+	// Carrier is where numbers that are added to Ported now belong.
+	Carrier phone.Carrier
+}
+
+// Edit applies an edit, and counts the numbers that it changed. It checks them all first.
+// A long slice is stored in steps, so after an error of the store, repeat the call.
+func (c *Catalog) Edit(ctx context.Context, who string, e ListEdit) (changed int, _ error) {
+	switch {
+	case e.Remove:
+		return c.setNumbers(ctx, who, ".remove", e.List, e.Numbers, 0)
+	case e.List.kind != portedKind:
+		return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, present)
+	case e.Carrier == phone.NoCarrier:
+		return 0, fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
+	}
+	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, uint8(e.Carrier))
+}
+
+// Add is an Edit that puts numbers on a block list or among opt-outs.
+func (c *Catalog) Add(ctx context.Context, who string, to List, numbers []string) error {
+	_, err := c.Edit(ctx, who, ListEdit{List: to, Numbers: numbers})
+	return err
+}
+
+// Port is an Edit that records that numbers now belong to a carrier.
+func (c *Catalog) Port(ctx context.Context, who string, to phone.Carrier, numbers []string) error {
+	_, err := c.Edit(ctx, who, ListEdit{List: Ported(), Numbers: numbers, Carrier: to})
+	return err
+}
+
+// Remove is an Edit that takes numbers off a list, if they are on it.
+func (c *Catalog) Remove(ctx context.Context, who string, from List, numbers []string) error {
+	_, err := c.Edit(ctx, who, ListEdit{List: from, Numbers: numbers, Remove: true})
+	return err
+}
+
+func numberValue(value uint8, added time.Time) []byte {
+	return binary.AppendVarint([]byte{value}, added.Unix())
+}
+
+// setNumbers takes 0 for a removal. Each step that changes anything is audited with its count.
+func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, value uint8) (changed int, _ error) {
+	for _, number := range numbers {
+		if phone.Key(number) == 0 {
+			return 0, fmt.Errorf("%w: %.30q is not a plus and 3 to 15 digits", ErrInvalid, number)
+		}
+	}
+	var stored []byte
+	if value != 0 {
+		stored = numberValue(value, now())
+	}
+	// A batch may name an entry only once, and stores take sorted keys fastest.
+	for step := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(numbers))), chunk) {
+		act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: c.tenantName(l.tenant)}
+		var changing []string
+		err := c.commit(ctx, act, func() (_ []store.EntryWrite, err error) {
+			changing, err = c.differing(ctx, l, step, value)
+			act.Detail = numbersDetail(changing)
+			writes := make([]store.EntryWrite, len(changing))
+			for i, number := range changing {
+				writes[i] = set(l.kind.name(l.tenant, number), stored)
+			}
+			return writes, err
+		})
+		if err != nil {
+			return changed, err
+		}
+		changed += len(changing)
+	}
+	return changed, nil
+}
+
+// numbersDetail is what the audit log says of some numbers.
+func numbersDetail(numbers []string) string {
+	if len(numbers) == 1 {
+		return numbers[0]
+	}
+	return fmt.Sprint(len(numbers), " numbers")
+}
+
+// differing returns the numbers that do not have a value yet. A phone's opt-out is in
+// one node's memory before it is stored, and stored before others have it, so both must agree.
+func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value uint8) (found []string, _ error) {
+	var same []string
+	var keys []store.Key
+	table := c.table(l)
+	for _, number := range numbers {
+		if !l.satisfies(table.get(number), value) {
+			found = append(found, number)
+		} else {
+			same, keys = append(same, number), append(keys, key(l.kind.name(l.tenant, number)))
+		}
+	}
+	if len(keys) == 0 {
+		return found, nil
+	}
+	entries, err := c.store.Entries(ctx, keys)
+	for i := range entries {
+		if !l.satisfies(firstByte(entries[i].Value), value) {
+			found = append(found, same[i])
+		}
+	}
+	return found, err
+}
+
+// satisfies lets a phone's opt-out stand for an operator's, which keeps the record of who asked and when.
+func (l List) satisfies(held, wanted uint8) bool {
+	return held == wanted || l.kind == optOutKind && optOutMaker(held) == byPhone && optOutMaker(wanted) == byOperator
+}
+
+// firstByte is what memory holds of a number's entry; 0 for none.
+func firstByte(value []byte) uint8 {
+	if len(value) == 0 {
+		return 0
+	}
+	return value[0]
+}
+
+// Numbers pages through a list, in the order of the digits.
+func (c *Catalog) Numbers(ctx context.Context, l List, q Query) (Page[Listed], error) {
+	return list(ctx, c, under(l.kind.name(l.tenant, "")), q, func(entry store.Entry) (Listed, error) {
+		_, _, number := splitName(entry.Name)
+		added, _ := binary.Varint(entry.Value[1:])
+		listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
+		switch l.kind {
+		case portedKind:
+			listed.Carrier = phone.Carrier(entry.Value[0])
+		case optOutKind:
+			listed.By = optOutMaker(entry.Value[0]).String()
+		}
+		return listed, nil
+	})
+}
+
+// Has reports whether a number is on a list.
+func (c *Catalog) Has(l List, number string) bool { return c.table(l).get(number) != 0 }
+
+func (c *Catalog) table(l List) *numberTable {
+	switch {
+	case l.kind == portedKind:
+		return &c.ported
+	case l.kind == optOutKind:
+		return &c.Tenant(l.tenant).optOuts
+	case l.tenant == "":
+		return &c.blocked
+	}
+	return &c.Tenant(l.tenant).blocked
+}
+
+func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
+	c.table(List{k, tenant}).put(number, firstByte(value))
+	c.listChanges.Add(1)
+}
+
+// Carrier returns the carrier that a number was ported to, or else its range's.
+func (c *Catalog) Carrier(number string) phone.Carrier {
+	if ported := c.ported.get(number); ported != 0 {
+		return phone.Carrier(ported)
+	}
+	return phone.CarrierOf(number)
+}
+
+// ListsVersion is never 0, and changes once any list has. Read it before a look-up:
+// for as long as it stays the same, so does the answer.
+func (t *Tenant) ListsVersion() uint64 { return t.catalog.listChanges.Load() + 1 }
+
+// Blocks reports whether a number is on the tenant's block list or the global one.
+func (t *Tenant) Blocks(number string) bool {
+	return t.catalog.blocked.get(number) != 0 || t.blocked.get(number) != 0
+}
+
+// OptedOut reports whether a number wants no marketing from the tenant.
+func (t *Tenant) OptedOut(number string) bool { return t.optOuts.get(number) != 0 }

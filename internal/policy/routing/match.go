@@ -1,0 +1,145 @@
+package routing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+)
+
+// matcher holds a route's conditions other than its prefixes, which are in the index.
+type matcher struct {
+	*config.Match
+	tenants map[string]bool
+}
+
+func newMatcher(match *config.Match) matcher {
+	m := matcher{Match: match}
+	if len(match.TenantIDs) > 0 {
+		m.tenants = make(map[string]bool, len(match.TenantIDs))
+	}
+	for _, tenant := range match.TenantIDs {
+		m.tenants[tenant] = true
+	}
+	// The tables take a moment to load, which the first message should not wait for.
+	const anyMobile = "+8613800138000"
+	if len(m.Carrier) > 0 {
+		phone.CarrierOf(anyMobile)
+	}
+	if len(m.Province) > 0 {
+		phone.ProvinceOf(anyMobile)
+	}
+	return m
+}
+
+// mismatch names the first condition that fails, or is empty. The conditions
+// that look a number up come last.
+func (m *matcher) mismatch(q *Query, c *catalog.Catalog) string {
+	switch {
+	case len(m.Class) > 0 && !slices.Contains(m.Class, q.Class):
+		return "class"
+	case m.tenants != nil && !m.tenants[q.Tenant]:
+		return "tenant"
+	case len(m.Sender) > 0 && !hasAnyPrefix(q.Sender, m.Sender):
+		return "sender"
+	case len(m.Country) > 0 && !slices.Contains(m.Country, phone.Country(q.Number)):
+		return "country"
+	case len(m.Carrier) > 0 && !slices.Contains(m.Carrier, c.Carrier(q.Number)):
+		return "carrier"
+	case len(m.Province) > 0 && !slices.Contains(m.Province, phone.ProvinceOf(q.Number)):
+		return "province"
+	}
+	return ""
+}
+
+// hasAnyPrefix ignores a leading plus on either side.
+func hasAnyPrefix(s string, prefixes []string) bool {
+	s = strings.TrimPrefix(s, "+")
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return strings.HasPrefix(s, strings.TrimPrefix(prefix, "+"))
+	})
+}
+
+// index finds the few routes that can match a number and a tenant, so that a
+// look-up does not grow with the count of routes.
+type index struct {
+	byPrefix phone.Prefixes[candidates]
+}
+
+// candidates are in the order of the configuration. Most prefixes have one route,
+// which is kept apart so that reaching it costs no further cache miss.
+type candidates struct {
+	first *Route
+	more  *moreCandidates
+}
+
+type moreCandidates struct {
+	routes   []*Route
+	byTenant map[string][]*Route
+}
+
+// A route that would take more entries than this is not indexed by tenant.
+const maxTenantEntries = 4096
+
+func (x *index) add(route *Route) {
+	prefixes, tenants := indexedPrefixes(&route.Match), route.Match.TenantIDs
+	if len(tenants)*len(prefixes) > maxTenantEntries {
+		tenants = nil
+	}
+	for _, prefix := range prefixes {
+		x.byPrefix.Slot(prefix).add(route, tenants)
+	}
+}
+
+func (c *candidates) add(route *Route, tenants []string) {
+	if c.first == nil {
+		c.first = route
+		return
+	}
+	if c.more == nil {
+		c.more = &moreCandidates{byTenant: map[string][]*Route{}}
+	}
+	if len(tenants) == 0 {
+		c.more.routes = append(c.more.routes, route)
+	}
+	for _, tenant := range tenants {
+		c.more.byTenant[tenant] = append(c.more.byTenant[tenant], route)
+	}
+}
+
+func indexedPrefixes(match *config.Match) (prefixes []string) {
+	if len(match.Prefix) > 0 {
+		return match.Prefix
+	}
+	if len(match.Country) == 0 {
+		return []string{""}
+	}
+	for _, country := range match.Country {
+		prefixes = append(prefixes, phone.PlanOf(country).Code())
+	}
+	return prefixes
+}
+
+func (x *index) first(q *Query, c *catalog.Catalog) (best *Route) {
+	for _, found := range x.byPrefix.Along(q.Number[1:]) {
+		best = earliest(best, []*Route{found.first}, q, c)
+		if more := found.more; more != nil {
+			best = earliest(earliest(best, more.routes, q, c), more.byTenant[q.Tenant], q, c)
+		}
+	}
+	return best
+}
+
+func earliest(best *Route, routes []*Route, q *Query, c *catalog.Catalog) *Route {
+	for _, route := range routes {
+		if best != nil && route.position >= best.position {
+			break
+		}
+		if route.matcher.mismatch(q, c) == "" {
+			return route
+		}
+	}
+	return best
+}

@@ -1,0 +1,168 @@
+// Package routing finds a message's route, and orders each route's channels by
+// its strategy, the operators' overrides and the channels' measured delivery.
+package routing
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// Router is safe for concurrent use, and does no I/O.
+type Router struct {
+	catalog *catalog.Catalog
+	table   atomic.Pointer[table]
+}
+
+// table is one configuration, compiled. It is never changed.
+type table struct {
+	routes   []*Route
+	byID     map[string]*Route
+	channels map[string]*Channel
+	index    index
+}
+
+// Route is a configured route, compiled.
+type Route struct {
+	*config.Route
+	// Members are the channels, in the order of Route.Channels.
+	Members []*Channel
+	// Profile is that of the first channel. It decides a message's count of parts.
+	Profile text.Profile
+
+	position int
+	matcher  matcher
+}
+
+// Channel is a configured channel, compiled.
+type Channel struct {
+	*config.Channel
+	prices  *Prices
+	quality *meter
+	// open marks the classes that some account carries for every tenant.
+	open [config.ClassCount]bool
+}
+
+// New returns a router for a configuration.
+func New(cfg *config.Config, c *catalog.Catalog) *Router {
+	r := &Router{catalog: c}
+	r.table.Store(new(table))
+	r.Apply(cfg)
+	return r
+}
+
+// Apply replaces the configuration. Channels that remain keep their measurements.
+func (r *Router) Apply(cfg *config.Config) {
+	old := r.table.Load()
+	t := &table{byID: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
+	for i := range cfg.Channels {
+		channel := newChannel(&cfg.Channels[i])
+		if was := old.channels[channel.ID]; was != nil {
+			channel.quality = was.quality
+		}
+		t.channels[channel.ID] = channel
+	}
+	for i := range cfg.Routes {
+		route := &Route{Route: &cfg.Routes[i], position: i, matcher: newMatcher(&cfg.Routes[i].Match)}
+		for _, share := range route.Channels {
+			route.Members = append(route.Members, t.channels[share.ID])
+		}
+		first := route.Members[0]
+		route.Profile = first.Text(&first.Accounts[0])
+		t.routes = append(t.routes, route)
+		t.byID[route.ID] = route
+		t.index.add(route)
+	}
+	phone.ShareValues(&t.index.byPrefix)
+	r.table.Store(t)
+}
+
+func newChannel(cfg *config.Channel) *Channel {
+	c := &Channel{Channel: cfg, prices: NewPrices(cfg.Prices), quality: new(meter)}
+	for class := range c.open {
+		c.open[class] = c.Carries(config.Class(class), "") // No account is reserved for a tenant with no id.
+	}
+	return c
+}
+
+// Query is what routes match on.
+type Query struct {
+	// Number is in phone's normal form.
+	Number string
+	// Tenant is an id.
+	Tenant, Sender string
+	Class          config.Class
+}
+
+// Find returns the first route that matches, or nil.
+func (r *Router) Find(q *Query) *Route { return r.table.Load().index.first(q, r.catalog) }
+
+// Zone is the part of a number that decides the order of the route's channels:
+// under the cheapest strategy, the longest prefix that any of them has a price for.
+func (r *Route) Zone(number string) string {
+	if r.Strategy != config.Cheapest {
+		return ""
+	}
+	digits, longest := number[1:], 0
+	for _, channel := range r.Members {
+		length, _ := channel.prices.byPrefix.Longest(digits)
+		longest = max(longest, length)
+	}
+	return digits[:longest]
+}
+
+// Carries reports whether any of the channel's accounts is open to a class and tenant.
+func (c *Channel) Carries(class config.Class, tenant string) bool {
+	if c.open[class] {
+		return true
+	}
+	for i := range c.Accounts {
+		if c.Accounts[i].Carries(class, tenant) {
+			return true
+		}
+	}
+	return false
+}
+
+// Cost is what a channel charges for one part to a normal number; 0 if it has no price.
+func (r *Router) Cost(channel, number string, at time.Time) config.Money {
+	c := r.table.Load().channels[channel]
+	if c == nil {
+		return 0
+	}
+	cost, _ := c.prices.At(number[1:], at)
+	return cost
+}
+
+// Observe adds to a channel's measured delivery.
+func (r *Router) Observe(channel string, counts Counts, now time.Time) {
+	if c := r.table.Load().channels[channel]; c != nil {
+		c.quality.observe(counts, now)
+	}
+}
+
+// measure reads the channel's meter. Silence says nothing of delivery on a channel
+// that has never reported and is not declared to.
+func (c *Channel) measure(now time.Time) measurement {
+	m := c.quality.read(now)
+	if declared := c.Receipts == config.EachPart || c.Receipts == config.OneForAll; !m.reports && !declared {
+		return measurement{}
+	}
+	return m
+}
+
+// Silent lists the channels that have let receipts fall overdue and never sent one.
+func (r *Router) Silent(now time.Time) (names []string) {
+	for _, c := range r.table.Load().channels {
+		if c.Receipts != config.NoReceipts && c.quality.silent(now) {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,34 @@
+package admin
+
+import (
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+func (s *Server) allCampaigns() view.Campaigns {
+	return view.Campaigns{Catalog: s.Core.Catalog, Store: s.Core.Store}
+}
+
+func (c *call) campaigns() error {
+	query := c.params.Campaigns()
+	query.Tenant = c.queriedTenant()
+	if err := c.checked(); err != nil {
+		return err
+	}
+	page, err := c.allCampaigns().List(c.ctx, query)
+	return c.answerUnless(catalog.Named(page, &c.config.Names), err)
+}
+
+func setCampaign(state catalog.CampaignState) func(*call) error {
+	return func(c *call) error {
+		var request struct {
+			Tenant string `json:"tenant"`
+			ID     string `json:"id"`
+		}
+		if err := c.decode(&request); err != nil {
+			return err
+		}
+		changed, err := c.allCampaigns().SetState(c.ctx, c.caller.Name, c.tenantID(request.Tenant), request.ID, state)
+		return c.answerUnless(catalog.Named(changed, &c.config.Names), missing(err, "the tenant %.100q has no campaign %.100q", request.Tenant, request.ID))
+	}
+}

@@ -1,0 +1,93 @@
+package admin
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// event is a receipt or a reply that its tenant never took.
+type event struct {
+	ID        protocol.ID `json:"id"`
+	Tenant    string      `json:"tenant"`
+	Type      string      `json:"type"`
+	Message   protocol.ID `json:"message"`
+	CreatedAt time.Time   `json:"created_at"`
+	Failures  int         `json:"failures"`
+	Cause     string      `json:"cause,omitzero"`
+	LastError string      `json:"last_error"`
+}
+
+func (c *call) events() error {
+	tenant, after, limit := c.needed("tenant"), c.params.Cursor(), c.params.Limit()
+	if err := c.checked(); err != nil {
+		return err
+	}
+	events, err := c.Core.Ledger.SetAside(c.ctx, c.tenantID(tenant), after, limit)
+	var page catalog.Page[event]
+	for _, e := range events {
+		cause, sentence := splitFailure(e.LastError)
+		c.mask(&sentence)
+		page.Items = append(page.Items, event{e.ID, c.tenantName(e.Tenant), view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, cause, sentence})
+	}
+	if len(events) == limit {
+		page.Next = events[limit-1].ID.String()
+	}
+	return c.answerUnless(page, err)
+}
+
+func (c *call) replay() error {
+	var request struct {
+		Tenant string        `json:"tenant"`
+		IDs    []protocol.ID `json:"ids"`
+	}
+	if err := c.decode(&request); err != nil {
+		return err
+	}
+	var replayed int
+	var err error
+	switch {
+	case (request.Tenant == "") == (len(request.IDs) == 0):
+		return badField("", "give either ids, or a tenant to replay all of its events")
+	case len(request.IDs) > catalog.MaxPage:
+		return badField("ids", "there may be at most %d", catalog.MaxPage)
+	case request.Tenant != "":
+		replayed, err = c.replayAll(request.Tenant)
+	default:
+		replayed, err = c.Core.Ledger.Replay(c.unstoppable(), request.IDs)
+	}
+	if replayed > 0 {
+		c.auditOrLog("events.replay", request.Tenant, fmt.Sprint(replayed, " events"))
+	}
+	if err != nil {
+		return fmt.Errorf("after %d events: %w", replayed, err)
+	}
+	return c.answer(struct {
+		Replayed int `json:"replayed"`
+	}{replayed})
+}
+
+// replayAll passes over the events once, so it ends though they fail again.
+func (c *call) replayAll(tenant string) (replayed int, err error) {
+	if err := c.checkTenant(tenant); err != nil {
+		return 0, err
+	}
+	for after := protocol.ID(0); ; {
+		var events []*message.Event
+		if events, err = c.Core.Ledger.SetAside(c.ctx, c.tenantID(tenant), after, catalog.MaxPage); len(events) == 0 {
+			return replayed, err
+		}
+		ids := make([]protocol.ID, len(events))
+		for i, e := range events {
+			ids[i], after = e.ID, e.ID
+		}
+		n, err := c.Core.Ledger.Replay(c.unstoppable(), ids)
+		if replayed += n; err != nil {
+			return replayed, err
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+)
+
+// list returns the list that the path and the query's tenant name.
+func (c *call) list() (catalog.List, error) {
+	switch name, tenant := c.r.PathValue("list"), c.params.String("tenant"); {
+	case name == "blocked" && tenant == "":
+		return catalog.BlockList(""), nil
+	case name == "blocked":
+		return catalog.BlockList(c.tenantID(tenant)), c.checkTenant(tenant)
+	case name == "opt-outs":
+		return catalog.OptOuts(c.tenantID(tenant)), c.checkTenant(tenant)
+	case name == "ported" && tenant == "":
+		return catalog.Ported(), nil
+	case name == "ported":
+		return catalog.List{}, badField("tenant", "ported numbers are the same for every tenant")
+	}
+	return catalog.List{}, notFound("", "the lists are blocked, opt-outs and ported")
+}
+
+func (c *call) listed() error {
+	list, err := c.list()
+	if err != nil {
+		return err
+	}
+	number := c.params.Phone("number", c.Core.Admission.Number)
+	if number == "" {
+		return answerPage(c, func(ctx context.Context, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+			return c.Core.Catalog.Numbers(ctx, list, q)
+		})
+	}
+	tenant := c.queriedTenant()
+	return c.answerUnless(struct {
+		Number string `json:"number"`
+		Listed bool   `json:"listed"`
+		// Everywhere is set when a tenant's block list is asked, and every tenant's has the number.
+		Everywhere bool `json:"everywhere,omitzero"`
+	}{
+		number, c.Core.Catalog.Has(list, number),
+		tenant != "" && list == catalog.BlockList(tenant) && c.Core.Catalog.Has(catalog.BlockList(""), number),
+	}, c.checked())
+}
+
+// listChange accounts for every line of a body of numbers.
+type listChange struct {
+	// Applied counts the numbers that changed, and Unchanged those that were so already.
+	Applied   int `json:"applied"`
+	Unchanged int `json:"unchanged"`
+	// StillBlocked counts the numbers of a removal that another block list has.
+	StillBlocked int `json:"still_blocked"`
+	leftOut
+}
+
+func (c *call) addNumbers() error { return c.changeList(false) }
+
+func (c *call) removeNumbers() error { return c.changeList(true) }
+
+// changeList reads the whole body before it changes anything.
+func (c *call) changeList(remove bool) error {
+	list, err := c.list()
+	if err != nil {
+		return err
+	}
+	skipBad, form := c.flag("skip_bad"), c.sheetOptions()
+	if err := c.checked(); err != nil {
+		return err
+	}
+	file := &numberFile{read: c.Core.Admission.ListedNumber, withCarrier: !remove && list == catalog.Ported()}
+	if remove {
+		file.read = c.Core.Admission.Number // A number of a wrong length may be on the list already.
+	}
+	if err := c.readNumbers(file, form); err != nil {
+		return err
+	}
+	if file.BadCount > 0 && !skipBad {
+		return refuseLines(file.badLines)
+	}
+	change := listChange{leftOut: file.leftOut}
+	for carrier, numbers := range file.byCarrier() {
+		edit := catalog.ListEdit{List: list, Numbers: numbers, Remove: remove, Carrier: carrier}
+		changed, err := c.Core.Catalog.Edit(c.unstoppable(), c.caller.Name, edit)
+		if err != nil {
+			return fmt.Errorf("some of the numbers may have been applied, so send them all again: %w", err)
+		}
+		change.Applied, change.Unchanged = change.Applied+changed, change.Unchanged+len(numbers)-changed
+		if tenant := c.queriedTenant(); remove && list == catalog.BlockList(tenant) {
+			change.StillBlocked += c.countBlocked(tenant, numbers)
+		}
+	}
+	return c.answer(change)
+}
+
+// countBlocked counts the numbers that a tenant may not write to; for "", that some tenant may not.
+func (c *call) countBlocked(tenant string, numbers []string) (blocked int) {
+	var lists []*catalog.Tenant
+	for i := range c.config.Tenants {
+		if id := c.config.Tenants[i].ID; !excludes(tenant, id) {
+			lists = append(lists, c.Core.Catalog.Tenant(id))
+		}
+	}
+	for _, number := range numbers {
+		if slices.ContainsFunc(lists, func(t *catalog.Tenant) bool { return t.Blocks(number) }) {
+			blocked++
+		}
+	}
+	return blocked
+}
+
+func refuseLines(bad badLines) error {
+	first := bad.Bad[0]
+	p := problem(http.StatusUnprocessableEntity, "bad_lines", "", "nothing was applied; bad lines: %d, of which the first is line %d: %s",
+		bad.BadCount, first.Line, first.Error)
+	return &detailedProblem{Problem: *p, BadCount: bad.BadCount, Bad: bad.Bad}
+}

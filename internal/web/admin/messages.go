@@ -1,0 +1,109 @@
+package admin
+
+import (
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// shownMessage is a message as operators see it.
+type shownMessage struct {
+	view.Message
+	Route string `json:"route,omitzero"`
+	// Cause is why it ended badly, or is held.
+	Cause    string `json:"cause,omitzero"`
+	Timeline []step `json:"timeline,omitzero"`
+}
+
+// show leaves out the content unless it is revealed, and masks numbers for a viewer.
+func (c *call) show(m *message.Message, revealed bool) shownMessage {
+	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.Route), Cause: causeOfReason(m)}
+	if !revealed {
+		shown.Content = view.Content{}
+	}
+	phone := &shown.To
+	if m.Inbound {
+		phone = &shown.From
+	}
+	c.mask(phone, &shown.Reason, &shown.Reference)
+	return shown
+}
+
+func (c *call) showListed(m *message.Message) shownMessage { return c.show(m, false) }
+
+func (c *call) messages() error {
+	query := c.params.Search(c.Core.Admission.Number)
+	query.Tenant = c.queriedTenant()
+	if err := c.checked(); err != nil {
+		return err
+	}
+	found, err := search.Find(c.ctx, c.Core.Store, c.Core.Ledger, query)
+	return c.answerUnless(view.OfFound(found, c.showListed), err)
+}
+
+func (c *call) message() error {
+	id, err := protocol.ParseID(search.Trim(c.r.PathValue("id")))
+	if err != nil {
+		return notFound("id", "%v", err)
+	}
+	m, err := c.Core.Ledger.Message(c.ctx, id)
+	if err != nil {
+		return missing(err, "there is no message %s", id)
+	}
+	hold, err := c.presentHold(m)
+	if err != nil {
+		return err
+	}
+	revealed, err := c.reveal("message.reveal", m.ID.String())
+	shown := c.show(m, revealed)
+	if shown.Timeline = timelineOf(m, hold, &c.config.Names); hold != nil {
+		shown.Cause = causeOfHold(hold)
+	}
+	if m.Done != 0 {
+		c.mask(&shown.Timeline[len(shown.Timeline)-1].Detail)
+	}
+	return c.answerUnless(shown, err)
+}
+
+// presentHold finds a hold that stops a message's whole queue, and so has left no mark on the message yet.
+func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
+	switch {
+	case m.Status != message.Queued:
+		return nil, nil
+	case c.config.Tenant(m.Tenant) == nil:
+		return &message.Setback{Kind: message.Hold, Code: tenantRemoved, At: message.At(time.Now())}, nil
+	case c.config.Tenant(m.Tenant).Suspended:
+		return &message.Setback{Kind: message.Hold, Code: tenantSuspended, At: message.At(time.Now())}, nil
+	case m.Class != config.Marketing:
+		return nil, nil
+	}
+	holds, err := c.Core.Ledger.Holds(c.ctx)
+	for _, h := range holds {
+		if h.Tenant == m.Tenant && h.Route == m.Route {
+			since := max(h.Since, m.Created, m.SendAt)
+			if slices.ContainsFunc(m.Setbacks, func(s message.Setback) bool { return s.Code == message.HoldAfterBan && s.At == since }) {
+				break
+			}
+			return &message.Setback{Kind: message.Hold, Code: message.HoldAfterBan, At: since, Account: h.Account}, nil
+		}
+	}
+	return nil, err
+}
+
+func (c *call) unclaimed() error {
+	after, limit := c.params.Cursor(), c.params.Limit()
+	if err := c.checked(); err != nil {
+		return err
+	}
+	replies, err := c.Core.Ledger.Unclaimed(c.ctx, after, limit)
+	var next protocol.ID
+	if len(replies) == limit {
+		next = replies[limit-1].ID
+	}
+	return c.answerUnless(view.OfFound(search.Page{Messages: replies, Next: next}, c.showListed).Page, err)
+}

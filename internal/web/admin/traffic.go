@@ -1,0 +1,53 @@
+package admin
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+)
+
+// Actual shares are those of the last 20 to 30 seconds.
+const (
+	readingEvery = 10 * time.Second
+	readingsKept = 3
+)
+
+// traffic remembers earlier readings of the ledger's counts by route and channel.
+type traffic struct {
+	mu       sync.Mutex
+	readings []reading
+}
+
+type reading struct {
+	at   time.Time
+	lent map[ledger.Flow]uint64
+}
+
+func (t *traffic) follow(ctx context.Context, from *ledger.Ledger) {
+	for ticks := time.Tick(readingEvery); ; {
+		t.mu.Lock()
+		t.readings = append(t.readings[max(0, len(t.readings)-readingsKept+1):], reading{time.Now(), from.Lent()})
+		t.mu.Unlock()
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// recent returns the messages lent since the oldest reading.
+func (t *traffic) recent(from *ledger.Ledger) (lent map[ledger.Flow]uint64, since time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lent = from.Lent()
+	if len(t.readings) == 0 {
+		return lent, since
+	}
+	for flow, before := range t.readings[0].lent {
+		lent[flow] -= before
+	}
+	return lent, t.readings[0].at
+}

@@ -1,0 +1,40 @@
+package admin
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+func (c *call) usage() error {
+	zone := c.config.Billing.TimeZone.Location
+	first, last := c.params.Days(time.Now().In(zone))
+	tenant, label, channel, wantsCSV := c.queriedTenant(), c.params.String("label"), c.channelID(c.params.String("channel")), c.params.WantsCSV()
+	if err := c.checked(); err != nil {
+		return err
+	}
+	rows, err := usage.Report(c.ctx, c.Core.Store, tenant, first, last)
+	if err != nil {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(r usage.Row) bool { return !search.Admits(label, r.Label) || excludes(channel, r.Channel) })
+	report := view.OfOperatorUsage(rows, c.config)
+	if !wantsCSV {
+		return c.answer(report)
+	}
+	c.attachCSV("usage", first, last)
+	_ = report.WriteCSV(c.w) // A caller that has gone needs no answer.
+	return nil
+}
+
+// excludes reports whether a filter is set to another value.
+func excludes(filter, value string) bool { return filter != "" && filter != value }
+
+func (c *call) attachCSV(name string, first, last usage.Day) {
+	c.w.Header().Set("Content-Type", view.CSVType)
+	c.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%d-%d.csv"`, name, first, last))
+}

@@ -1,0 +1,172 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding"
+	"errors"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/valyala/fasthttp"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+// call is one request.
+type call struct {
+	*fasthttp.RequestCtx
+	config *config.Config
+	tenant *config.Tenant
+	// variable is the value of the path's variable.
+	variable string
+	// cancel ends the context that reading made, if any.
+	cancel context.CancelFunc
+}
+
+func tenantOf(cfg *config.Config, header *fasthttp.RequestHeader) *config.Tenant {
+	scheme, key, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
+	if key = bytes.TrimSpace(key); len(key) == 0 || !bytes.EqualFold(scheme, []byte("Bearer")) {
+		return nil
+	}
+	return cfg.TenantByKey(string(key))
+}
+
+func (c *call) authenticate() *problem {
+	if c.tenant = tenantOf(c.config, &c.Request.Header); c.tenant == nil {
+		c.Response.Header.Set("WWW-Authenticate", "Bearer")
+		return newProblem(http.StatusUnauthorized, "bad_credentials", "", "send a valid API key as Authorization: Bearer KEY")
+	}
+	if !c.mayConnect(c.tenant) {
+		return newProblem(http.StatusForbidden, "address_not_allowed", "", "this key may not be used from your address")
+	}
+	return nil
+}
+
+func (c *call) mayConnect(tenant *config.Tenant) bool {
+	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
+}
+
+// reading returns the context for a handler's calls to the store, and is called
+// once. The request's own would end as soon as a drain begins.
+func (c *call) reading() (ctx context.Context) {
+	ctx, c.cancel = context.WithTimeout(context.Background(), readTimeout)
+	return ctx
+}
+
+// query has read ask for the route's parameters, and refuses any other.
+func (c *call) query(read func(*view.Params)) *problem {
+	values, err := url.ParseQuery(string(c.URI().QueryString()))
+	if err != nil {
+		return badField("", "the query cannot be read: %v", err)
+	}
+	params := view.NewParams(values)
+	read(params)
+	return (*problem)(params.Problem())
+}
+
+var (
+	strictly      = json.RejectUnknownMembers(true)
+	byteOrderMark = []byte("\uFEFF")
+)
+
+// decode reads the body, whatever its stated type, into a struct.
+func (c *call) decode(into any) *problem {
+	err := json.Unmarshal(bytes.TrimPrefix(c.PostBody(), byteOrderMark), into, strictly)
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return badField(fieldAt(syntax.JSONPointer), "the body is not JSON in UTF-8: %v, at byte %d", syntax.Err, syntax.ByteOffset)
+	}
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return badField("", "the body cannot be read: %v", err)
+	case errors.Is(err, json.ErrUnknownName):
+		return badField(fieldAt(wrong.JSONPointer), "there is no such field")
+	case wrong.Err != nil && wrong.GoType != reflect.TypeFor[time.Time]() && !errors.Is(err, strconv.ErrSyntax) && !errors.Is(err, strconv.ErrRange):
+		return badField(fieldAt(wrong.JSONPointer), "%v", wrong.Err)
+	}
+	return badField(fieldAt(wrong.JSONPointer), "it must be %s", kindOf(wrong.GoType))
+}
+
+// fieldAt writes a JSON pointer the way a programmer would: messages[2].to.
+func fieldAt(pointer jsontext.Pointer) string {
+	var field strings.Builder
+	for token := range pointer.Tokens() {
+		switch {
+		case token != "" && strings.Trim(token, "0123456789") == "":
+			field.WriteString("[" + token + "]")
+		case field.Len() > 0:
+			field.WriteString("." + token)
+		default:
+			field.WriteString(token)
+		}
+	}
+	return field.String()
+}
+
+func kindOf(t reflect.Type) string {
+	if t == reflect.TypeFor[time.Time]() {
+		return "a time with its offset, such as 2027-03-01T09:00:00+08:00"
+	}
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
+		return "a string"
+	}
+	switch t.Kind() {
+	case reflect.Struct, reflect.Map:
+		return "an object"
+	case reflect.Slice:
+		return "a list"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Uint8:
+		return "a whole number from 0 to 255"
+	case reflect.Int:
+		return "a whole number"
+	default:
+		return "a string"
+	}
+}
+
+// answer writes a JSON response.
+func (c *call) answer(status int, body any) *problem {
+	encoded, err := view.JSON(body)
+	if err != nil {
+		return newProblem(http.StatusInternalServerError, "internal", "", "the answer cannot be encoded: %v", err)
+	}
+	return c.answerEncoded(status, encoded)
+}
+
+// result answers with a thing, or with the error that came instead of it.
+func (c *call) result(thing string, body any, err error) *problem {
+	if err != nil {
+		return failed(err, thing)
+	}
+	return c.answer(http.StatusOK, body)
+}
+
+// done answers a change that has nothing to show.
+func (c *call) done(thing string, err error) *problem {
+	if err != nil {
+		return failed(err, thing)
+	}
+	c.SetStatusCode(http.StatusNoContent)
+	return nil
+}
+
+func (c *call) answerEncoded(status int, body []byte) *problem {
+	c.SetStatusCode(status)
+	c.SetContentType("application/json")
+	c.Response.SetBodyRaw(body)
+	return nil
+}

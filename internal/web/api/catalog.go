@@ -1,0 +1,109 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+// answerPage answers with the page that the query asks of one of the tenant's listings.
+func answerPage[T any](c *call, list func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[T], error)) *problem {
+	var q catalog.Query
+	if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
+		return p
+	}
+	page, err := list(c.reading(), c.tenant.ID, q)
+	if errors.Is(err, catalog.ErrInvalid) {
+		return badField("cursor", "it must be the next of the page before")
+	}
+	return c.result("page", catalog.Named(page, &c.config.Names), err)
+}
+
+func (s *Server) listTemplates(c *call) *problem { return answerPage(c, s.catalog.Templates) }
+
+func (s *Server) applyForTemplate(c *call) *problem {
+	var body struct {
+		Name  string                          `json:"name"`
+		Text  string                          `json:"text"`
+		Class *config.Class                   `json:"class"`
+		Types map[string]catalog.VariableType `json:"types"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	if body.Class == nil {
+		body.Class = &c.tenant.Class
+	}
+	template, err := s.catalog.ApplyForTemplate(c.reading(),
+		catalog.Template{Tenant: c.tenant.ID, Name: body.Name, Text: body.Text, Class: *body.Class, Types: body.Types})
+	return c.result("template", catalog.Named(template, &c.config.Names), err)
+}
+
+func (s *Server) getTemplate(c *call) *problem {
+	template, err := s.catalog.Template(c.reading(), c.tenant.ID, c.variable)
+	return c.result("template", catalog.Named(template, &c.config.Names), err)
+}
+
+func (s *Server) deleteTemplate(c *call) *problem {
+	return c.done("template", s.catalog.DeleteTemplate(c.reading(), c.tenant.Name, c.tenant.ID, c.variable))
+}
+
+func (s *Server) listSignatures(c *call) *problem { return answerPage(c, s.catalog.Signatures) }
+
+func (s *Server) applyForSignature(c *call) *problem {
+	var body struct {
+		Name string `json:"name"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	signature, err := s.catalog.ApplyForSignature(c.reading(), c.tenant.ID, body.Name)
+	return c.result("signature", catalog.Named(signature, &c.config.Names), err)
+}
+
+func (s *Server) getSignature(c *call) *problem {
+	signature, err := s.catalog.Signature(c.reading(), c.tenant.ID, c.variable)
+	return c.result("signature", catalog.Named(signature, &c.config.Names), err)
+}
+
+func (s *Server) deleteSignature(c *call) *problem {
+	return c.done("signature", s.catalog.DeleteSignature(c.reading(), c.tenant.Name, c.tenant.ID, c.variable))
+}
+
+func (s *Server) listOptOuts(c *call) *problem {
+	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+		return s.catalog.Numbers(ctx, catalog.OptOuts(tenant), q)
+	})
+}
+
+func (s *Server) addOptOuts(c *call) *problem {
+	var body struct {
+		Numbers view.Recipients `json:"numbers"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	if len(body.Numbers) == 0 {
+		return badField("numbers", "name at least one number")
+	}
+	for i, typed := range body.Numbers {
+		number, refusal := s.admission.ListedNumber(typed)
+		if refusal != nil {
+			return refused(refusal, "numbers["+strconv.Itoa(i)+"]")
+		}
+		body.Numbers[i] = number
+	}
+	return c.done("number", s.catalog.AddOwnOptOuts(c.reading(), c.tenant.ID, body.Numbers))
+}
+
+func (s *Server) removeOptOut(c *call) *problem {
+	number, refusal := s.admission.Number(c.variable)
+	if refusal != nil {
+		return refused(refusal, "number")
+	}
+	return c.done("number", s.catalog.RemoveOwnOptOut(c.reading(), c.tenant.ID, number))
+}

@@ -1,0 +1,75 @@
+package api
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+func (s *Server) dryRun(c *call) *problem {
+	quoted, limited := view.MaxBatch, false
+	limit := func(params *view.Params) {
+		if params.String("limit") != "" {
+			quoted, limited = params.Limit(), true
+		}
+	}
+	if p := c.query(limit); p != nil {
+		return p
+	}
+	sub, p := c.submission()
+	if p != nil {
+		return p
+	}
+	answer, now := view.DryRun{Currency: c.tenant.Currency}, time.Now()
+	var total config.Money
+	var grouped breakdown
+	for i := range sub.drafts {
+		req, refusal := sub.request(i, c.config, now)
+		if refusal != nil {
+			sub.refuse(&sub.drafts[i], refusal)
+			continue
+		}
+		first := len(answer.Messages)
+		for _, preview := range s.admission.Preview(c.tenant, &req, now) {
+			index, m := len(sub.decisions), preview.Message
+			sub.decisions = append(sub.decisions, preview.Decision)
+			if m == nil {
+				continue
+			}
+			price := m.Price * config.Money(m.Parts)
+			answer.Parts, total = answer.Parts+m.Parts, total+price
+			if limited {
+				grouped.add(m.To, m.Parts, price)
+			}
+			if len(answer.Messages) >= quoted {
+				continue
+			}
+			quote := view.Quote{
+				Index: index, To: m.To, From: m.From, Class: m.Class,
+				Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+			}
+			if len(answer.Messages) == first && !m.Content.Binary {
+				quote.Text = m.Content.Body
+			}
+			answer.Messages = append(answer.Messages, quote)
+		}
+	}
+	answer.Rejected, answer.Price, answer.Breakdown = sub.rejected(), total.String(), grouped.groups
+	return c.answer(http.StatusOK, &answer)
+}
+
+// breakdown prices every recipient in a fraction of the bytes that quotes take.
+type breakdown struct {
+	groups    []view.PriceGroup
+	lastPrice config.Money
+}
+
+func (b *breakdown) add(to string, parts int, price config.Money) {
+	if n := len(b.groups); n == 0 || b.groups[n-1].Parts != parts || b.lastPrice != price {
+		b.groups, b.lastPrice = append(b.groups, view.PriceGroup{Parts: parts, Price: price.String()}), price
+	}
+	last := &b.groups[len(b.groups)-1]
+	last.To = append(last.To, to)
+}

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+func (s *Server) getMessage(c *call) *problem {
+	id, err := protocol.ParseID(c.variable)
+	if err != nil {
+		return failed(ledger.ErrNotFound, "message")
+	}
+	return s.showMessage(c.reading(), c, id)
+}
+
+func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *problem {
+	m, err := s.ledger.Message(ctx, id)
+	if err == nil && m.Tenant != c.tenant.ID {
+		err = ledger.ErrNotFound
+	}
+	if err != nil {
+		return failed(err, "message")
+	}
+	return c.answer(http.StatusOK, c.viewOf(m))
+}
+
+func (c *call) viewOf(m *message.Message) view.Message { return view.ForTenant(m, c.config, c.tenant) }
+
+func (s *Server) cancelMessage(c *call) *problem {
+	id, err := protocol.ParseID(c.variable)
+	if err != nil {
+		return failed(ledger.ErrNotFound, "message")
+	}
+	ctx := c.reading()
+	if err := s.ledger.Cancel(ctx, c.tenant.ID, id); err != nil {
+		return failed(err, "message")
+	}
+	return s.showMessage(ctx, c, id)
+}
+
+func (s *Server) listMessages(c *call) *problem {
+	var q search.Query
+	if p := c.query(func(params *view.Params) { q = params.Search(s.admission.Number) }); p != nil {
+		return p
+	}
+	q.Tenant = c.tenant.ID
+	found, err := search.Find(c.reading(), s.store, s.ledger, q)
+	return c.result("message", view.OfFound(found, c.viewOf), err)
+}
+
+func (s *Server) listReplies(c *call) *problem {
+	var after protocol.ID
+	var limit int
+	if p := c.query(func(params *view.Params) { after, limit = params.Cursor(), params.Limit() }); p != nil {
+		return p
+	}
+	events, err := s.ledger.Replies(c.reading(), c.tenant.ID, after, limit)
+	if err != nil {
+		return failed(err, "reply")
+	}
+	var page catalog.Page[view.Reply]
+	for _, event := range events {
+		page.Items = append(page.Items, view.OfReply(event))
+	}
+	if len(events) == limit {
+		page.Next = events[limit-1].ID.String()
+	}
+	return c.answer(http.StatusOK, page)
+}
+
+func (s *Server) acknowledge(c *call) *problem {
+	var body struct {
+		IDs view.List[protocol.ID] `json:"ids"`
+	}
+	if p := c.decode(&body); p != nil {
+		return p
+	}
+	if body.IDs == nil {
+		return badField("ids", "list the ids of the replies")
+	}
+	slices.Sort(body.IDs)
+	count, err := s.ledger.Acknowledge(c.reading(), c.tenant.ID, slices.Compact(body.IDs))
+	return c.result("reply", struct {
+		Count int `json:"acknowledged"`
+	}{count}, err)
+}

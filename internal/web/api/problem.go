@@ -1,0 +1,73 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+type problem view.Problem
+
+func newProblem(status int, code, field, format string, args ...any) *problem {
+	return (*problem)(view.NewProblem(status, code, field, fmt.Sprintf(format, args...)))
+}
+
+func badField(field, format string, args ...any) *problem {
+	return newProblem(http.StatusBadRequest, "bad_request", field, format, args...)
+}
+
+func (p *problem) write(ctx *fasthttp.RequestCtx) {
+	body, _ := view.JSON(p) // Strings and a number always encode.
+	ctx.SetStatusCode(p.Status)
+	ctx.SetContentType(view.ProblemType)
+	if p.Status == http.StatusServiceUnavailable {
+		ctx.Response.Header.Set("Retry-After", "1")
+	}
+	ctx.SetBody(body)
+}
+
+// refused is the problem for a refusal. field is its place in the request.
+func refused(refusal *message.Refusal, field string) *problem {
+	return newProblem(statusOf(refusal.Why), refusal.Code, field, "%s", refusal.Detail)
+}
+
+func statusOf(why protocol.Refusal) int {
+	switch why {
+	case protocol.RateExceeded, protocol.QuotaExceeded:
+		return http.StatusTooManyRequests
+	case protocol.QueueFull, protocol.Unavailable:
+		return http.StatusServiceUnavailable
+	case protocol.Forbidden:
+		return http.StatusForbidden
+	case protocol.NoRoute:
+		return http.StatusUnprocessableEntity
+	default:
+		return http.StatusBadRequest
+	}
+}
+
+// failed is the problem for an error from the ledger or the catalog. The store's
+// own errors are for the operator, and say nothing useful to a tenant.
+func failed(err error, thing string) *problem {
+	switch {
+	case errors.Is(err, ledger.ErrNotFound), errors.Is(err, catalog.ErrNotFound):
+		return newProblem(http.StatusNotFound, "not_found", "", "there is no such %s", thing)
+	case errors.Is(err, ledger.ErrTooLate):
+		return newProblem(http.StatusConflict, "too_late", "", "%v", err)
+	case errors.Is(err, catalog.ErrNotTenants):
+		return newProblem(http.StatusForbidden, "opt_out_not_yours", "", "%v; the phone undoes it by replying START, or an operator can", err)
+	case errors.Is(err, catalog.ErrConflict):
+		return newProblem(http.StatusConflict, "conflict", "", "%v", err)
+	case errors.Is(err, catalog.ErrInvalid):
+		return badField("", "%v", err)
+	}
+	return newProblem(http.StatusServiceUnavailable, "store_unavailable", "", "the gateway cannot use its store just now; try again")
+}

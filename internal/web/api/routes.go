@@ -1,0 +1,111 @@
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+// route is one method and path. A path may have one variable, written in braces.
+type route struct {
+	method, path string
+	handle       func(*Server, *call) *problem
+	// open routes need no API key.
+	open bool
+	// query routes read parameters. The others refuse any.
+	query bool
+}
+
+// The busiest comes first.
+var routes = []route{
+	{method: "POST", path: "/v1/messages", handle: (*Server).send},
+	{method: "GET", path: "/v1/messages/{id}", handle: (*Server).getMessage},
+	{method: "GET", path: "/v1/messages", handle: (*Server).listMessages, query: true},
+	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun, query: true},
+	{method: "POST", path: "/v1/messages/{id}/cancel", handle: (*Server).cancelMessage},
+	{method: "GET", path: "/v1/replies", handle: (*Server).listReplies, query: true},
+	{method: "POST", path: "/v1/replies/ack", handle: (*Server).acknowledge},
+	{method: "POST", path: "/v1/templates", handle: (*Server).applyForTemplate},
+	{method: "GET", path: "/v1/templates", handle: (*Server).listTemplates, query: true},
+	{method: "GET", path: "/v1/templates/{name}", handle: (*Server).getTemplate},
+	{method: "DELETE", path: "/v1/templates/{name}", handle: (*Server).deleteTemplate},
+	{method: "POST", path: "/v1/signatures", handle: (*Server).applyForSignature},
+	{method: "GET", path: "/v1/signatures", handle: (*Server).listSignatures, query: true},
+	{method: "GET", path: "/v1/signatures/{name}", handle: (*Server).getSignature},
+	{method: "DELETE", path: "/v1/signatures/{name}", handle: (*Server).deleteSignature},
+	{method: "POST", path: "/v1/opt-outs", handle: (*Server).addOptOuts},
+	{method: "GET", path: "/v1/opt-outs", handle: (*Server).listOptOuts, query: true},
+	{method: "DELETE", path: "/v1/opt-outs/{number}", handle: (*Server).removeOptOut},
+	{method: "POST", path: "/v1/campaigns", handle: (*Server).startCampaign},
+	{method: "GET", path: "/v1/campaigns", handle: (*Server).listCampaigns, query: true},
+	{method: "GET", path: "/v1/campaigns/{id}", handle: (*Server).getCampaign},
+	{method: "POST", path: "/v1/campaigns/{id}/pause", handle: setCampaign(catalog.Paused)},
+	{method: "POST", path: "/v1/campaigns/{id}/resume", handle: setCampaign(catalog.Running)},
+	{method: "POST", path: "/v1/campaigns/{id}/cancel", handle: setCampaign(catalog.Cancelled)},
+	{method: "GET", path: "/v1/usage", handle: (*Server).getUsage, query: true},
+	{method: "GET", path: "/v1/openapi.yaml", handle: (*Server).getOpenAPI, open: true},
+}
+
+// match returns the value of the path's variable.
+func (r *route) match(path string) (variable string, ok bool) {
+	before, rest, hasVariable := strings.Cut(r.path, "{")
+	if !hasVariable {
+		return "", path == r.path
+	}
+	_, after, _ := strings.Cut(rest, "}")
+	if variable, ok = strings.CutPrefix(path, before); ok {
+		variable, ok = strings.CutSuffix(variable, after)
+	}
+	if !ok || variable == "" || strings.Contains(variable, "/") {
+		return "", false
+	}
+	variable, err := url.PathUnescape(variable)
+	return variable, err == nil
+}
+
+func (s *Server) dispatch(c *call) *problem {
+	path := string(c.URI().PathOriginal())
+	var allowed []string
+	for i := range routes {
+		r := &routes[i]
+		variable, ok := r.match(path)
+		if !ok {
+			continue
+		}
+		if string(c.Method()) != r.method {
+			allowed = append(allowed, r.method)
+			continue
+		}
+		c.variable = variable
+		return s.serve(r, c)
+	}
+	if len(allowed) == 0 {
+		if s.others != nil && s.others(c.RequestCtx, c.config) {
+			return nil
+		}
+		return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
+	}
+	c.Response.Header.Set("Allow", strings.Join(allowed, ", "))
+	return newProblem(http.StatusMethodNotAllowed, "wrong_method", "", "this route takes %s", strings.Join(allowed, " or "))
+}
+
+func (s *Server) serve(r *route, c *call) *problem {
+	if !r.open {
+		if p := c.authenticate(); p != nil {
+			return p
+		}
+	}
+	if !r.query && len(c.URI().QueryString()) > 0 {
+		if p := c.query(func(*view.Params) {}); p != nil {
+			return p
+		}
+	}
+	p := r.handle(s, c)
+	if c.cancel != nil {
+		c.cancel()
+	}
+	return p
+}

@@ -1,0 +1,96 @@
+package api
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"math"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+)
+
+const maxIdempotencyKey = 255
+
+func (s *Server) send(c *call) *problem {
+	sub, p := c.submission()
+	if p != nil {
+		return p
+	}
+	if p := sub.remember(c); p != nil {
+		return p
+	}
+	wait, p := s.admit(c, sub)
+	// A repeat of a request that succeeded gets its answer, whatever has changed since.
+	if once := sub.work.Idempotency; p == nil || once != nil {
+		if err := s.ledger.Do(&sub.work); err != nil {
+			return failed(err, "")
+		}
+		if once != nil && once.Earlier != nil {
+			return c.replay(once.Earlier)
+		}
+	}
+	if p != nil {
+		if p.Status == http.StatusTooManyRequests {
+			c.Response.Header.Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(wait.Seconds())))))
+		}
+		return p
+	}
+	if sub.settle() == 0 && !sub.body.Partial {
+		return sub.firstRefusal(anyRefusal)
+	}
+	return c.answerEncoded(http.StatusAccepted, sub.appendAnswer(sub.room.answer[:0]))
+}
+
+// admit finds the request's mistakes and only then charges the rate, once. Unless
+// it refuses the request, it fills in the ledger's work.
+func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem) {
+	now := time.Now()
+	for i := range sub.drafts {
+		req, refusal := sub.request(i, c.config, now)
+		if refusal == nil {
+			sub.decisions = s.admission.Check(sub.decisions, c.tenant, &req, now)
+		} else {
+			sub.refuse(&sub.drafts[i], refusal)
+		}
+	}
+	if p := sub.verdict(); p != nil {
+		return 0, p
+	}
+	wait = s.admission.Charge(c.tenant, sub.decisions, now)
+	if p := sub.firstRefusal(retryable); p != nil {
+		return wait, p
+	}
+	sub.submit()
+	return 0, nil
+}
+
+// remember has the answer stored under the request's Idempotency-Key, if it has
+// one, after a digest of the request.
+func (sub *submission) remember(c *call) *problem {
+	key := c.Request.Header.Peek("Idempotency-Key")
+	if len(key) == 0 {
+		return nil
+	}
+	if len(key) > maxIdempotencyKey {
+		return badField("Idempotency-Key", "it has %d bytes, and the limit is %d", len(key), maxIdempotencyKey)
+	}
+	digest := sha256.Sum256(c.PostBody())
+	sub.work.Idempotency = &ledger.Idempotency{Tenant: c.tenant.ID, Key: string(key), Answer: func() []byte {
+		sub.settle()
+		return sub.appendAnswer(digest[:])
+	}}
+	return nil
+}
+
+func (c *call) replay(earlier []byte) *problem {
+	digest := sha256.Sum256(c.PostBody())
+	answer, same := bytes.CutPrefix(earlier, digest[:])
+	if !same {
+		return newProblem(http.StatusUnprocessableEntity, "idempotency_key_reused", "Idempotency-Key",
+			"this key was used for a request with another body")
+	}
+	c.Response.Header.Set("Idempotent-Replayed", "true")
+	return c.answerEncoded(http.StatusAccepted, answer)
+}

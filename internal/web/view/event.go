@@ -1,0 +1,45 @@
+package view
+
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Event is a webhook's body, in the shape that Standard Webhooks recommends.
+type Event struct {
+	// Type is "message." and the status.
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      EventData `json:"data"`
+}
+
+// EventData is what happened to which message.
+type EventData struct {
+	ID                protocol.ID    `json:"id"`
+	Status            message.Status `json:"status"`
+	From              string         `json:"from"`
+	To                string         `json:"to"`
+	Parts             int            `json:"parts"`
+	Reference         string         `json:"reference,omitzero"`
+	Reason            string         `json:"reason,omitzero"`
+	CarrierStatus     string         `json:"carrier_status,omitzero"`
+	CarrierError      string         `json:"carrier_error,omitzero"`
+	PossibleDuplicate bool           `json:"possible_duplicate,omitzero"`
+	Incomplete        bool           `json:"incomplete,omitzero"`
+	Content           `json:",inline"`
+}
+
+// OfEvent returns an event's view.
+func OfEvent(e *message.Event) Event {
+	data := EventData{
+		ID: e.Message, Status: e.Status, From: e.From, To: e.To, Parts: e.Parts, Reference: e.Reference,
+		Reason: e.Reason, CarrierStatus: e.Report.Word, CarrierError: e.Report.Error,
+		PossibleDuplicate: e.MaybeDuplicate, Incomplete: e.Incomplete,
+	}
+	if e.Kind == message.Reply {
+		data.Content = ofContent(&e.Content)
+	}
+	return Event{Type: "message." + e.Status.String(), Timestamp: e.Created.Time(), Data: data}
+}

@@ -1,0 +1,166 @@
+// Package view is what the HTTP ports, their client and webhooks read and write:
+// JSON bodies, query parameters and CSV.
+package view
+
+import (
+	"encoding/hex"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/text"
+)
+
+// JSON encodes a view. A carrier's id or status word may be any bytes, which must
+// not stop the rest from being shown.
+func JSON(v any) ([]byte, error) { return json.Marshal(v, jsontext.AllowInvalidUTF8(true)) }
+
+// Content is what a message says: Text, or Data for bytes that are not text.
+type Content struct {
+	Text  *string `json:"text,omitzero"`
+	Data  string  `json:"data,omitzero"`
+	UDH   string  `json:"udh,omitzero"`
+	Flash bool    `json:"flash,omitzero"`
+}
+
+func ofContent(c *text.Content) Content {
+	view := Content{Flash: c.Marks.Class == text.Flash}
+	if c.Binary {
+		view.Data = hex.EncodeToString([]byte(c.Body))
+	} else {
+		view.Text = &c.Body
+	}
+	if c.Header != "" {
+		view.UDH = hex.EncodeToString(append([]byte{byte(len(c.Header))}, c.Header...))
+	}
+	return view
+}
+
+// Message is a message with its whole history.
+type Message struct {
+	ID protocol.ID `json:"id"`
+	// Direction is "outbound", or "inbound" for a reply.
+	Direction string         `json:"direction"`
+	Tenant    string         `json:"tenant"`
+	Status    message.Status `json:"status"`
+	// Final is true once the status will not change.
+	Final             bool   `json:"final"`
+	Reason            string `json:"reason,omitzero"`
+	PossibleDuplicate bool   `json:"possible_duplicate"`
+	Incomplete        bool   `json:"incomplete,omitzero"`
+	From              string `json:"from"`
+	To                string `json:"to"`
+	Content           `json:",inline"`
+	// TextNotKept stands in place of the content of a class that does not keep it.
+	TextNotKept bool          `json:"text_not_kept,omitzero"`
+	Class       *config.Class `json:"class,omitzero"`
+	Parts       int           `json:"parts"`
+	// Price is for all the parts, and is present once it is owed.
+	Price      string    `json:"price,omitzero"`
+	Currency   string    `json:"currency,omitzero"`
+	Via        string    `json:"via,omitzero"`
+	Reference  string    `json:"reference,omitzero"`
+	Label      string    `json:"label,omitzero"`
+	Campaign   string    `json:"campaign,omitzero"`
+	Template   string    `json:"template,omitzero"`
+	CreatedAt  time.Time `json:"created_at"`
+	SendAt     time.Time `json:"send_at,omitzero"`
+	ValidUntil time.Time `json:"valid_until,omitzero"`
+	DoneAt     time.Time `json:"done_at,omitzero"`
+	Attempts   []Attempt `json:"attempts"`
+}
+
+// Attempt is a message's stay with one carrier account.
+type Attempt struct {
+	Channel   string    `json:"channel,omitzero"`
+	Account   string    `json:"account,omitzero"`
+	From      string    `json:"from"`
+	StartedAt time.Time `json:"started_at"`
+	Parts     []Part    `json:"parts"`
+}
+
+// Part is one PDU of an attempt.
+type Part struct {
+	Number     int       `json:"number"`
+	State      string    `json:"state"`
+	CarrierID  string    `json:"carrier_id,omitzero"`
+	AnsweredAt time.Time `json:"answered_at,omitzero"`
+	// Code and CodeNumber are the carrier's last refusal.
+	Code       string   `json:"code,omitzero"`
+	CodeNumber uint32   `json:"code_number,omitzero"`
+	Retries    int      `json:"retries,omitzero"`
+	Throttles  int      `json:"throttles,omitzero"`
+	Unanswered int      `json:"unanswered,omitzero"`
+	Receipt    *Receipt `json:"receipt,omitzero"`
+}
+
+// Receipt is a carrier's report on a part, in its own words and in ours.
+type Receipt struct {
+	ID            string    `json:"id"`
+	State         string    `json:"state"`
+	CarrierStatus string    `json:"carrier_status,omitzero"`
+	CarrierError  string    `json:"carrier_error,omitzero"`
+	At            time.Time `json:"at"`
+}
+
+// ForTenant is ForOperator without the names of channels and accounts, unless the tenant may see them.
+func ForTenant(m *message.Message, cfg *config.Config, tenant *config.Tenant) Message {
+	view := ForOperator(m, cfg)
+	if tenant.SeesSuppliers {
+		return view
+	}
+	if m.Inbound {
+		view.Via = ""
+	}
+	for i := range view.Attempts {
+		view.Attempts[i].Channel, view.Attempts[i].Account = "", ""
+	}
+	return view
+}
+
+// ForOperator returns a message's view. It shows nothing of what suppliers charge,
+// and a text that will not be kept is withheld from the start.
+func ForOperator(m *message.Message, cfg *config.Config) Message {
+	view := Message{
+		ID: m.ID, Direction: "inbound", Tenant: cfg.Names.Tenants.Name(m.Tenant), Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
+		PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
+		Content: ofContent(&m.Content), Parts: m.Parts, Via: m.Origin.Via,
+		Reference: m.Reference, Label: m.Label, Campaign: m.Campaign, Template: m.Template,
+		CreatedAt: m.Created.Time(), SendAt: m.SendAt.Time(), ValidUntil: m.ValidUntil.Time(), DoneAt: m.Done.Time(),
+	}
+	if m.Inbound {
+		view.Via = cfg.Names.Channels.Name(m.Origin.Via)
+	} else {
+		view.Direction, view.Class = "outbound", &m.Class
+	}
+	if m.TextDropped || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
+		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
+	}
+	if m.Charged {
+		view.Price, view.Currency = (m.Price * config.Money(m.Parts)).String(), m.Currency
+	}
+	for i := range m.Attempts {
+		view.Attempts = append(view.Attempts, ofAttempt(&m.Attempts[i], &cfg.Names))
+	}
+	return view
+}
+
+func ofAttempt(a *message.Attempt, names *config.Identities) Attempt {
+	view := Attempt{Channel: names.Channels.Name(a.Channel), Account: names.AccountName(a.Account), From: a.From, StartedAt: a.Started.Time()}
+	for i := range a.Parts {
+		p := &a.Parts[i]
+		part := Part{
+			Number: i + 1, State: p.State.String(), CarrierID: p.CarrierID, AnsweredAt: p.Answered.Time(),
+			Code: p.Code, CodeNumber: p.Status, Retries: p.Retries, Throttles: p.Throttles, Unanswered: p.Doubts,
+		}
+		if r := &p.Report; r.At != 0 {
+			part.Receipt = &Receipt{p.ReceiptID, r.State.String(), r.Word, r.Error, r.At.Time()}
+		}
+		view.Parts = append(view.Parts, part)
+	}
+	return view
+}
