@@ -27,7 +27,7 @@ const (
 type (
 	slotsChanged struct{ fenced bool }
 	reconfigure  struct{ before, after *settings }
-	// breakerOpened has every session hand back its loans.
+	// breakerOpened has every session hand back its deliveries.
 	breakerOpened struct{}
 )
 

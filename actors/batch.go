@@ -3,13 +3,13 @@ package actors
 import (
 	"sync"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// batch is one ledger.Work, with the answers that wait for its commit.
+// batch is one committer.Work, with the answers that wait for its commit.
 type batch struct {
-	work    ledger.Work
+	work    committer.Work
 	answers []answer
 	session *session
 	conn    *connection
@@ -71,7 +71,7 @@ func (s *session) postBatch() {
 	t := s.turn
 	for _, b := range [...]*batch{t.batch, t.submits} {
 		if b != nil {
-			s.account.gateway.env.Ledger.Post(&b.work)
+			s.account.gateway.env.Committer.Post(&b.work)
 		}
 	}
 	t.batch, t.submits = nil, nil
@@ -95,7 +95,7 @@ func (s *session) stored(b *batch) {
 		s.account.meters.Load().accepted.Add(accepted)
 		s.account.meters.Load().refused.Add(len(b.answers) - accepted)
 	}
-	if b.err == nil { // Otherwise the ledger may still hold the outcomes.
+	if b.err == nil { // Otherwise the committer may still hold the outcomes.
 		b.recycle()
 	}
 }
@@ -113,7 +113,7 @@ func (s *session) responseTo(a *answer, b *batch) *protocol.PDU {
 
 func (b *batch) recycle() {
 	w := &b.work
-	*b = batch{answers: emptied(b.answers), work: ledger.Work{
+	*b = batch{answers: emptied(b.answers), work: committer.Work{
 		Submits: emptied(w.Submits), Outcomes: emptied(w.Outcomes), Receipts: emptied(w.Receipts),
 		Replies: emptied(w.Replies), Done: w.Done,
 	}}

@@ -17,7 +17,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -26,7 +26,7 @@ import (
 
 // Env is what the actors need from the rest of the program.
 type Env struct {
-	Ledger    *ledger.Ledger
+	Committer *committer.Committer
 	Admission *admission.Admission
 	IDs       *protocol.IDSource
 	Network   transport.Network
@@ -42,7 +42,7 @@ type Env struct {
 // ErrDraining means that the gateway is shutting down.
 var ErrDraining = errors.New("the gateway is draining")
 
-// abortGrace is how long sessions get to let go of their loans when a drain runs out of time.
+// abortGrace is how long sessions get to let go of their deliveries when a drain runs out of time.
 const abortGrace = time.Second
 
 // Gateway is the root of the tree. It is safe for concurrent use.
@@ -56,7 +56,7 @@ type Gateway struct {
 	tenantConnections connectionCounts
 	// inquiries has a place for each read of the store that a tenant has asked for.
 	inquiries chan struct{}
-	// unsettled counts the ledger links whose last outcomes are not yet stored.
+	// unsettled counts the committer links whose last outcomes are not yet stored.
 	unsettled sync.WaitGroup
 	draining  atomic.Bool
 
@@ -92,7 +92,7 @@ func (g *Gateway) Ready() bool {
 
 // Drain stops accepting, answers what is in flight, waits for the windows to
 // empty and logs every session out. When ctx ends first, it cuts the connections
-// that remain and returns ctx's error. Close the ledger afterwards.
+// that remain and returns ctx's error. Close the committer afterwards.
 func (g *Gateway) Drain(ctx context.Context) error {
 	g.retire()
 	settled := make(chan struct{})

@@ -106,7 +106,7 @@ func run(t *testing.T, s setup, test func(*world)) {
 			Accounts: append(s.otherLogins, testkit.Account{Login: "800001", Password: "secret", DialBack: carrierBack}),
 		})
 		env := Env{
-			Ledger: w.rig.Ledger, Admission: w.rig.Admission, IDs: w.rig.IDs, Network: w.network,
+			Committer: w.rig.Committer, Admission: w.rig.Admission, IDs: w.rig.IDs, Network: w.network,
 			Metrics: w.rig.Metrics, Log: zerolog.New(&w.logged),
 		}
 		if s.prepare != nil {

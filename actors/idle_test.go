@@ -92,7 +92,7 @@ func BenchmarkCrowd(b *testing.B) {
 	r := rig.New(b, "listeners: [{name: in, protocol: smpp, listen: '"+listenerAddress+"', keepalive: {interval: 1h}}]\n"+
 		"tenants: [{name: shop, login: shop, password: secret12}]")
 	c := &crowd{B: b, network: testkit.NewNetwork()}
-	g, err := Start(Env{Ledger: r.Ledger, Admission: r.Admission, IDs: r.IDs, Network: c.network, Metrics: r.Metrics, Log: zerolog.Nop()}, r.Config)
+	g, err := Start(Env{Committer: r.Committer, Admission: r.Admission, IDs: r.IDs, Network: c.network, Metrics: r.Metrics, Log: zerolog.Nop()}, r.Config)
 	require.NoError(b, err)
 
 	empty := memoryInUse()

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/history"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -25,9 +27,9 @@ var errBadDay = errors.New("the day is not YYYYMMDD")
 // inquiry is a tenant's request that needs the store, and so is served outside
 // the actor. It comes back as a message.
 type inquiry struct {
-	conn   *connection
-	ledger *ledger.Ledger
-	tenant string
+	conn      *connection
+	committer *committer.Committer
+	tenant    string
 	// recipient narrows the request to one phone, unless it is empty.
 	recipient string
 	response  protocol.PDU
@@ -47,7 +49,7 @@ func inquire(serve func(context.Context, *inquiry) error) handler {
 			s.refuse(p.Request(), why)
 			return
 		}
-		q := &inquiry{conn: s.conn, ledger: a.gateway.env.Ledger, tenant: a.key.id}
+		q := &inquiry{conn: s.conn, committer: a.gateway.env.Committer, tenant: a.key.id}
 		q.response.Answer(p.Request(), 0)
 		q.response.ID = bytes.Clone(p.ID)
 		q.response.Totals.Day, q.response.Totals.Service = bytes.Clone(p.Totals.Day), bytes.Clone(p.Totals.Service)
@@ -86,9 +88,9 @@ func (s *session) inquired(q *inquiry) {
 	switch request := q.response.Request(); {
 	case q.err == nil:
 		s.respond(&q.response)
-	case errors.Is(q.err, ledger.ErrNotFound):
+	case errors.Is(q.err, history.ErrNotFound):
 		s.refuse(request, protocol.NoSuchMessage)
-	case errors.Is(q.err, ledger.ErrTooLate):
+	case errors.Is(q.err, lifecycle.ErrTooLate):
 		s.refuse(request, protocol.TooLate)
 	case errors.Is(q.err, errBadDay):
 		s.refuse(request, protocol.Malformed)
@@ -101,7 +103,7 @@ func (s *session) inquired(q *inquiry) {
 // find returns the tenant's messages that the request names: all the recipients of
 // a submit that share the id, or the one of them that it names too.
 func (q *inquiry) find(ctx context.Context) (found []*message.Message, _ error) {
-	ids, err := q.ledger.Resolve(ctx, q.tenant, string(q.response.ID))
+	ids, err := q.committer.Resolve(ctx, q.tenant, string(q.response.ID))
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +111,8 @@ func (q *inquiry) find(ctx context.Context) (found []*message.Message, _ error) 
 		ids = append(ids, id)
 	}
 	for _, id := range ids {
-		m, err := q.ledger.Message(ctx, id)
-		if err != nil && !errors.Is(err, ledger.ErrNotFound) {
+		m, err := q.committer.Message(ctx, id)
+		if err != nil && !errors.Is(err, history.ErrNotFound) {
 			return nil, err
 		}
 		if err == nil && m.Tenant == q.tenant && !m.Inbound && (q.recipient == "" || q.recipient == m.To || q.recipient == m.Origin.To) {
@@ -118,7 +120,7 @@ func (q *inquiry) find(ctx context.Context) (found []*message.Message, _ error) 
 		}
 	}
 	if len(found) == 0 {
-		return nil, ledger.ErrNotFound
+		return nil, history.ErrNotFound
 	}
 	return found, nil
 }
@@ -154,7 +156,7 @@ func cancelMessage(ctx context.Context, q *inquiry) error {
 	for i, m := range messages {
 		ids[i] = m.ID
 	}
-	return q.ledger.Cancel(ctx, q.tenant, ids...)
+	return q.committer.Cancel(ctx, q.tenant, ids...)
 }
 
 func countDay(ctx context.Context, q *inquiry) error {
@@ -162,7 +164,7 @@ func countDay(ctx context.Context, q *inquiry) error {
 	if _, err := time.Parse("20060102", string(asked.Day)); err != nil {
 		return errBadDay
 	}
-	totals, err := q.ledger.Totals(ctx, q.tenant, string(asked.Day), string(asked.Service))
+	totals, err := q.committer.Totals(ctx, q.tenant, string(asked.Day), string(asked.Service))
 	totals.Day, totals.Service = asked.Day, asked.Service
 	q.response.Totals = totals
 	return err

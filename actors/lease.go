@@ -6,7 +6,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/pacer"
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -19,17 +19,17 @@ const (
 	recheckEvery = time.Second
 )
 
-// part is one request of a loan.
+// part is one request of a delivery.
 type part struct {
-	loan  *ledger.Loan
-	index int
+	delivery *committer.Delivery
+	index    int
 }
 
-func (p part) lent() *ledger.LoanPart { return &p.loan.Parts[p.index] }
+func (p part) lent() *committer.Part { return &p.delivery.Parts[p.index] }
 
-// lease is a session's link to the ledger. It outlasts a connection that rests.
+// lease is a session's link to the committer. It outlasts a connection that rests.
 type lease struct {
-	link   *ledger.Link
+	link   *committer.Link
 	lanes  *mailbox.Lanes[part]
 	credit int
 	// unstored counts the parts written whose outcomes are not yet stored.
@@ -45,12 +45,12 @@ type lease struct {
 	paused bool
 }
 
-// Lend implements ledger.Borrower.
-func (l *lease) Lend(loans []*ledger.Loan) {
+// Send implements committer.Sender.
+func (l *lease) Send(deliveries []*committer.Delivery) {
 	l.lanes.Post(func(yield func(config.Class, part) bool) {
-		for _, loan := range loans {
-			for i := range loan.Parts {
-				if !yield(loan.Class, part{loan, i}) {
+		for _, delivery := range deliveries {
+			for i := range delivery.Parts {
+				if !yield(delivery.Class, part{delivery, i}) {
 					return
 				}
 			}
@@ -86,13 +86,13 @@ func (s *session) openLease() {
 	l.credit = s.wantedCredit()
 	g.unsettled.Add(1)
 	if key := current.key; key.isCarrier() {
-		l.link = g.env.Ledger.OpenCarrier(key.id, l, l.credit)
+		l.link = g.env.Committer.OpenCarrier(key.id, l, l.credit)
 	} else {
-		l.link = g.env.Ledger.OpenTenant(key.id, current.wire.dialect.Family(), current.wire.options.Text(), l, l.credit)
+		l.link = g.env.Committer.OpenTenant(key.id, current.wire.dialect.Family(), current.wire.options.Text(), l, l.credit)
 	}
 }
 
-// closeLease leaves every part that has no outcome for the ledger to settle.
+// closeLease leaves every part that has no outcome for the committer to settle.
 func (s *session) closeLease() {
 	l := s.lease
 	if l == nil {
@@ -152,14 +152,14 @@ func (s *session) adjustCredit() {
 }
 
 // settle reports the one outcome of a part.
-func (s *session) settle(p part, outcome ledger.Outcome) {
+func (s *session) settle(p part, outcome committer.Outcome) {
 	b := s.batch()
-	outcome.Loan, outcome.Part = p.loan, p.index
-	b.work.Link, b.work.Outcomes = s.lease.link, append(b.work.Outcomes, outcome)
+	outcome.Delivery, outcome.Part = p.delivery, p.index
+	b.work.Outcomes = append(b.work.Outcomes, outcome)
 }
 
 // settleWritten is settle for a part that reached the socket.
-func (s *session) settleWritten(p part, outcome ledger.Outcome) {
+func (s *session) settleWritten(p part, outcome committer.Outcome) {
 	if s.conn.traits.SenderIDs && p.kind() == protocol.Submit {
 		outcome.CarrierID = p.lent().SentID
 	}

@@ -3,11 +3,11 @@ package actors
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// questionsAtOnce is how many questions a session takes from the ledger at a time.
+// questionsAtOnce is how many questions a session takes from the committer at a time.
 const questionsAtOnce = 16
 
 // queryRun asks a carrier about the parts whose receipts may have been lost with a link.
@@ -15,15 +15,15 @@ type queryRun struct {
 	// linkProved is set once the new link has answered a probe.
 	linkProved bool
 	fetching   bool
-	unasked    []ledger.Question
+	unasked    []committer.Question
 	// resumeAt is when the account's rate allows the next one.
 	resumeAt time.Time
 }
 
-// questions is the ledger's answer.
+// questions is the committer's answer.
 type questions struct {
 	run  *queryRun
-	list []ledger.Question
+	list []committer.Question
 }
 
 func (s *session) mayQuery() bool {
@@ -63,7 +63,7 @@ func (s *session) sendQueries() {
 	}
 	if len(run.unasked) == 0 && run.linkProved && !run.fetching {
 		run.fetching = true
-		s.lease.link.Questions(questionsAtOnce, func(list []ledger.Question) { s.post(questions{run, list}) })
+		s.lease.link.Questions(questionsAtOnce, func(list []committer.Question) { s.post(questions{run, list}) })
 	}
 }
 
@@ -89,7 +89,7 @@ func (s *session) askNext(run *queryRun) {
 	}
 }
 
-func (s *session) queryAnswered(question *ledger.Question, p *protocol.PDU) {
+func (s *session) queryAnswered(question *committer.Question, p *protocol.PDU) {
 	switch s.turn.settings.classify(protocol.Query, p.Status) {
 	case protocol.Success:
 		if state := p.Report.State; state.Final() && state != protocol.Unknown {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -126,7 +126,7 @@ func (s *session) takeReply(p *protocol.PDU) {
 		return
 	}
 	b := s.batch()
-	reply := ledger.Reply{
+	reply := committer.Reply{
 		Account: s.account.key.id, From: string(p.Message.From), Segment: keep(p.Message.Segment),
 	}
 	if len(p.Message.To) > 0 {

@@ -6,7 +6,8 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/actors/window"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -72,7 +73,7 @@ func (s *session) requestAnswered(p *protocol.PDU, malformed error) {
 
 func (s *session) partAnswered(entry window.Entry[awaited], p *protocol.PDU) {
 	t, m, kind := s.turn, s.account.meters.Load(), entry.Request.sentAs
-	outcome := ledger.Outcome{Fate: ledger.Answered, Late: entry.Late, Result: t.settings.classify(kind, p.Status)}
+	outcome := committer.Outcome{Late: entry.Late, Answer: lifecycle.Answer{Result: t.settings.classify(kind, p.Status)}}
 	if outcome.Result != protocol.Success {
 		outcome.Status, outcome.Code = p.Status, s.conn.dialect.StatusName(kind, p.Status)
 		if kind != protocol.Submit {
@@ -96,8 +97,8 @@ func (s *session) partAnswered(entry window.Entry[awaited], p *protocol.PDU) {
 }
 
 // heed does what a carrier's result asks of the link. What it asks of the
-// message is for the ledger.
-func (s *session) heed(outcome *ledger.Outcome, sent time.Time) {
+// message is for the committer.
+func (s *session) heed(outcome *committer.Outcome, sent time.Time) {
 	t, limits := s.turn, s.account.carrier
 	t.results++
 	switch outcome.Result {
@@ -121,7 +122,7 @@ func (s *session) heed(outcome *ledger.Outcome, sent time.Time) {
 }
 
 func (s *session) timedOut(p part) {
-	s.settleWritten(p, ledger.Outcome{Fate: ledger.TimedOut})
+	s.settleWritten(p, committer.Outcome{Answer: lifecycle.Answer{Fate: lifecycle.TimedOut}})
 	s.account.meters.Load().timeouts.Inc()
 	s.widened.Store(0)
 	s.turn.results++

@@ -124,7 +124,7 @@ func TestSystemErrorsOpenTheBreakerAndTrafficReturnsInSteps(t *testing.T) {
 		w.carrier.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{Status: 0x08} })
 		w.stream(tenant, 500)
 		require.Equal(w, statePaused, w.node("mobile/main").State)
-		require.Zero(w, w.node(firstSession).Mailbox.Transactional, "loans are handed back")
+		require.Zero(w, w.node(firstSession).Mailbox.Transactional, "deliveries are handed back")
 
 		before := w.carrier.Counts()
 		w.carrier.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{Delay: 100 * time.Millisecond} })

@@ -3,7 +3,8 @@ package actors
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -14,14 +15,14 @@ const longestValidity = 63 * 7 * 24 * time.Hour
 // awaited is a request in the window: a part, or else a question.
 type awaited struct {
 	part
-	// sentAs spares an answer the fetching of its loan, which has left the cache.
+	// sentAs spares an answer the fetching of its delivery, which has left the cache.
 	sentAs   protocol.Kind
-	question *ledger.Question
+	question *committer.Question
 }
 
-// spendLoans sends what the window and the rate allow, and sets the mailbox's
-// gate so that more loans wake the session only if it could act on them.
-func (s *session) spendLoans() {
+// sendDeliveries sends what the window and the rate allow, and sets the mailbox's
+// gate so that more deliveries wake the session only if it could act on them.
+func (s *session) sendDeliveries() {
 	l := s.lease
 	if l == nil {
 		return
@@ -66,29 +67,26 @@ func (s *session) takeParts(count int, use func(part)) {
 	t := s.turn
 	t.parts = s.lease.lanes.Take(t.parts[:0], count)
 	for _, p := range t.parts {
-		t.loans = append(t.loans, p.loan)
-	}
-	ledger.Warm(t.loans)
-	t.loans = emptied(t.loans)
-	for _, p := range t.parts {
 		use(p)
 	}
 	clear(t.parts)
 }
 
-func (s *session) handBack(p part) { s.settle(p, ledger.Outcome{Fate: ledger.Unsent}) }
+func (s *session) handBack(p part) {
+	s.settle(p, committer.Outcome{Answer: lifecycle.Answer{Fate: lifecycle.Unsent}})
+}
 
 func (s *session) sendPart(p part) {
 	t, lent := s.turn, p.lent()
-	if until := p.loan.ValidUntil; until != 0 && message.At(t.now) >= until {
+	if until := p.delivery.ValidUntil; until != 0 && message.At(t.now) >= until {
 		s.handBack(p)
 		return
 	}
 	request := t.requestFor(p)
 	if err := s.request(request); err != nil {
 		s.account.meters.Load().unsendable.Inc()
-		s.account.noisy.Warn().Err(err).Stringer("id", p.loan.ID).Msg("a part cannot be encoded")
-		s.settle(p, ledger.Outcome{Fate: ledger.Answered, Result: protocol.Reroute, Code: err.Error()})
+		s.account.noisy.Warn().Err(err).Stringer("id", p.delivery.ID).Msg("a part cannot be encoded")
+		s.settle(p, committer.Outcome{Answer: lifecycle.Answer{Fate: lifecycle.Answered, Result: protocol.Reroute, Code: err.Error()}})
 		return
 	}
 	if lent.Written = true; s.conn.traits.SenderIDs && request.Kind == protocol.Submit {
@@ -99,7 +97,7 @@ func (s *session) sendPart(p part) {
 }
 
 func (p part) kind() protocol.Kind {
-	switch event := p.loan.Event; {
+	switch event := p.delivery.Event; {
 	case event == nil:
 		return protocol.Submit
 	case event.Kind == message.Reply:
@@ -110,21 +108,21 @@ func (p part) kind() protocol.Kind {
 }
 
 func (t *turn) requestFor(p part) *protocol.PDU {
-	request, loan := t.newRequest(p.kind()), p.loan
-	m, from, to := &request.Message, loan.From, loan.To
+	request, delivery := t.newRequest(p.kind()), p.delivery
+	m, from, to := &request.Message, delivery.From, delivery.To
 	m.Segment = p.lent().Segment
-	if event := loan.Event; event != nil {
+	if event := delivery.Event; event != nil {
 		from, to = event.From, event.To
 	} else {
-		m.FromNumbering, m.Receipt, m.Priority = loan.FromNumbering, loan.Receipt, loan.Priority
-		m.Service = t.bytes(loan.Service)
-		if loan.TellValidity {
-			m.ValidUntil = sooner(loan.ValidUntil.Time(), t.now.Add(longestValidity))
+		m.FromNumbering, m.Receipt, m.Priority = delivery.FromNumbering, delivery.Receipt, delivery.Priority
+		m.Service = t.bytes(delivery.Service)
+		if delivery.TellValidity {
+			m.ValidUntil = sooner(delivery.ValidUntil.Time(), t.now.Add(longestValidity))
 		}
 	}
 	m.From, m.To = t.bytes(from), append(m.To, t.bytes(to))
 	if request.Kind == protocol.Receipt {
-		request.ID, request.Report = t.bytes(loan.Event.TenantID), t.reportOf(loan.Event)
+		request.ID, request.Report = t.bytes(delivery.Event.TenantID), t.reportOf(delivery.Event)
 	}
 	return request
 }

@@ -129,7 +129,7 @@ func (s *session) Receive(ctx actor.Context) {
 func (s *session) proceed() {
 	s.judgeCarrier()
 	s.replaceIfClear()
-	s.spendLoans()
+	s.sendDeliveries()
 	s.sendQueries()
 	s.depart()
 	s.flush()

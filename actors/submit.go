@@ -3,7 +3,7 @@ package actors
 import (
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -96,7 +96,7 @@ func (s *session) tenantID(p *protocol.PDU, id protocol.ID) (string, error) {
 	case traits.SenderIDs:
 		return string(p.ID), nil
 	case traits.ShortIDs:
-		short, err := s.account.gateway.env.Ledger.ShortID()
+		short, err := s.account.gateway.env.Committer.ShortID()
 		return protocol.ID(short).String()[8:], err
 	default:
 		return s.formatID(id), nil
@@ -137,12 +137,12 @@ func (s *session) queueSubmit(a answer) {
 		if several && traits.PartialSubmit {
 			a.to = append(a.to, to)
 		}
-		b.work.Submits = append(b.work.Submits, ledger.Submit{Message: m, Alias: alias})
+		b.work.Submits = append(b.work.Submits, committer.Submit{Message: m, Alias: alias})
 	}
 	a.count = len(b.work.Submits) - a.first
 	if b.owe(a); b.work.Whole {
 		s.postBatch() // What came before it is stored before it.
-		s.account.gateway.env.Ledger.Post(&b.work)
+		s.account.gateway.env.Committer.Post(&b.work)
 	}
 }
 
@@ -150,8 +150,8 @@ func (s *session) refusedRecipient(to string, refusal *message.Refusal) protocol
 	return protocol.RefusedRecipient{To: []byte(to), Status: s.conn.dialect.Status(protocol.Submit, refusal.Why)}
 }
 
-// submitResponse answers a submit that the ledger has stored, or refused by a limit of its own.
-func (s *session) submitResponse(a *answer, submits []ledger.Submit) *protocol.PDU {
+// submitResponse answers a submit that the committer has stored, or refused by a limit of its own.
+func (s *session) submitResponse(a *answer, submits []committer.Submit) *protocol.PDU {
 	stored := len(submits)
 	for i := range submits {
 		refusal := submits[i].Refusal

@@ -80,7 +80,7 @@ func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Superviso
 		return
 	}
 	if a.carrier != nil && a.banned(end, w.retry) {
-		a.gateway.env.Ledger.Banned(a.key.id)
+		a.gateway.env.Committer.Banned(a.key.id)
 	}
 	a.scheduleRestart(w, end)
 }

@@ -108,7 +108,7 @@ func TestAThousandSessionsCutTogetherComeBackSpreadOut(t *testing.T) {
 func TestThirtyDaysOfLinkFaultsLeaveTheAccountBound(t *testing.T) {
 	const month = 30 * 24 * time.Hour
 	run(t, setup{account: "connections: 2"}, func(w *world) {
-		// No messages flow, and the ledger's timers would make a month slow.
+		// No messages flow, and the committer's timers would make a month slow.
 		w.rig.Stop(w.Context())
 		random := rand.New(rand.NewPCG(30, 1))
 		var unreachableFor, unbound time.Duration

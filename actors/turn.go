@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/actors/trace"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -17,7 +17,7 @@ type turn struct {
 	settings *settings
 	// ending is set when the connection has ended in this turn.
 	ending *ending
-	// batch and submits are for the ledger, and output for the socket.
+	// batch and submits are for the committer, and output for the socket.
 	batch, submits *batch
 	output         []byte
 	// results counts the submits that ended, and errors the system errors among them.
@@ -25,11 +25,11 @@ type turn struct {
 
 	in, out protocol.PDU
 	// arena holds the bytes that out refers to.
-	arena     []byte
-	parts     []part
-	loans     []*ledger.Loan
-	request   admission.Request
-	decisions []admission.Decision
+	arena      []byte
+	parts      []part
+	deliveries []*committer.Delivery
+	request    admission.Request
+	decisions  []admission.Decision
 }
 
 var turns = sync.Pool{New: func() any { return new(turn) }}
@@ -106,7 +106,7 @@ func (s *session) refusal(request protocol.Request, why protocol.Refusal) *proto
 // maxUnflushed bounds the turns for which output waits.
 const maxUnflushed = 2
 
-// flush hands what the turn has gathered to the ledger and the socket.
+// flush hands what the turn has gathered to the committer and the socket.
 func (s *session) flush() {
 	s.postBatch()
 	c, t := s.conn, s.turn

@@ -56,15 +56,6 @@ func SplitAccountPath(path string) (channel, account string) {
 	return channel, account
 }
 
-// StoredAccountID reads an account that was stored beside its channel: as its id,
-// or as the part of its id that follows the channel.
-func StoredAccountID(channel, account string) string {
-	if account == "" || strings.Contains(account, "/") {
-		return account
-	}
-	return AccountPath(channel, account)
-}
-
 // AccountName returns the present name of an account within its channel.
 func (i *Identities) AccountName(id string) string {
 	path := i.Accounts.Name(id)

@@ -9,7 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -23,7 +23,7 @@ type Core struct {
 	IDs       *protocol.IDSource
 	Catalog   *catalog.Catalog
 	Admission *admission.Admission
-	Ledger    *ledger.Ledger
+	Committer *committer.Committer
 }
 
 // Start loads what the store holds and begins committing.
@@ -35,13 +35,13 @@ func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.
 	}
 	c.Catalog.SetNames(&cfg.Names)
 	c.Admission = admission.New(admission.Options{Config: cfg, Catalog: c.Catalog, IDs: c.IDs, Store: s, Metrics: m, Log: log})
-	c.Ledger, err = ledger.Start(ledger.Options{Store: s, IDs: c.IDs, Config: cfg, Rules: c.Admission.Rules(), Metrics: m, Log: log})
+	c.Committer, err = committer.Start(committer.Options{Store: s, IDs: c.IDs, Config: cfg, Rules: c.Admission.Rules(), Metrics: m, Log: log})
 	if err != nil {
 		c.Admission.Close()
 		c.Catalog.Close()
 		return nil, fmt.Errorf("reading the queues: %w", err)
 	}
-	c.Admission.SetOverload(c.Ledger.Overloaded)
+	c.Admission.SetOverload(c.Committer.Overloaded)
 	return c, nil
 }
 
@@ -49,12 +49,12 @@ func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.
 func (c *Core) Apply(cfg *config.Config) {
 	c.Catalog.SetNames(&cfg.Names)
 	c.Admission.Apply(cfg)
-	c.Ledger.Apply(cfg)
+	c.Committer.Apply(cfg)
 }
 
 // Stop commits what has been posted. It leaves the store open.
 func (c *Core) Stop(ctx context.Context) {
-	c.Ledger.Stop(ctx)
+	c.Committer.Stop(ctx)
 	c.Admission.Close()
 	c.Catalog.Close()
 }

@@ -41,8 +41,8 @@ func (c *Core) Explain(ctx context.Context, cfg *config.Config, q routing.Questi
 	if e.Route == nil { // A reload has come between.
 		return c.Explain(ctx, cfg, q)
 	}
-	forecast, err := c.Ledger.Forecast(ctx, m)
-	if refusal = cmp.Or(c.Ledger.Overloaded(m.Class), forecast.Refusal); refusal != nil {
+	forecast, err := c.Committer.Forecast(ctx, m)
+	if refusal = cmp.Or(c.Committer.Overloaded(m.Class), forecast.Refusal); refusal != nil {
 		return refused(e, refusal), nil
 	}
 	for i := range e.Accounts {
@@ -98,8 +98,8 @@ func ExplainOffline(ctx context.Context, cfg *config.Config, q routing.Question)
 	defer c.Stop(ctx)
 	for i := range cfg.Channels {
 		for j := range cfg.Channels[i].Accounts {
-			// The store is empty, so the link needs no borrower.
-			c.Ledger.OpenCarrier(cfg.Channels[i].Accounts[j].ID, nil, 1)
+			// The store is empty, so the link needs no sender.
+			c.Committer.OpenCarrier(cfg.Channels[i].Accounts[j].ID, nil, 1)
 		}
 	}
 	return c.Explain(ctx, cfg, q)

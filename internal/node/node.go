@@ -110,10 +110,10 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	n.onStop(n.stopCore)
-	n.webhooks = webhook.Start(n.Ledger, n.network, n.Metrics, cfg)
+	n.webhooks = webhook.Start(n.Committer, n.network, n.Metrics, cfg)
 	n.onStop(func(ctx context.Context) error { n.webhooks.Stop(ctx); return nil })
 	n.Gateway, err = actors.Start(actors.Env{
-		Ledger: n.Ledger, Admission: n.Admission, IDs: n.IDs, Network: n.network, Metrics: n.Metrics, Log: n.log,
+		Committer: n.Committer, Admission: n.Admission, IDs: n.IDs, Network: n.network, Metrics: n.Metrics, Log: n.log,
 		Clustered: n.peers != nil, ReserveConnection: n.peers.connectionCounter(),
 	}, cfg)
 	if err != nil {
@@ -122,8 +122,8 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	if err := n.joinPeers(ctx, o.OwnsProcess); err != nil {
 		return errors.Join(err, n.Gateway.Drain(ctx))
 	}
-	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Ledger: n.Ledger, Catalog: n.Catalog, Store: s, Log: n.log,
-		Others: compat.New(n.Admission, n.Ledger).Serve})
+	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Committer: n.Committer, Catalog: n.Catalog, Store: s, Log: n.log,
+		Others: compat.New(n.Admission, n.Committer).Serve})
 	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log})
 	// The admin port outlasts the others, so that an operator can watch the drain.
 	n.serve("admin", n.admin, adminPort)

@@ -76,7 +76,7 @@ func (n *Node) noteElsewhere(bound map[cluster.Account]int) {
 	for account := range bound {
 		accounts = append(accounts, config.AccountPath(account.Channel, account.Name))
 	}
-	n.Ledger.SetElsewhere(accounts)
+	n.Committer.SetElsewhere(accounts)
 }
 
 // followPeers is the last step of starting, so handing over is the first of a

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// lastCommit is how long the ledger may take to store what the drain has settled,
+// lastCommit is how long the committer may take to store what the drain has settled,
 // even when the drain has used up its time.
 const lastCommit = 5 * time.Second
 
@@ -22,7 +22,7 @@ func (n *Node) Ready() error {
 	case !n.Gateway.Ready():
 		return errors.New("a listener is not open")
 	}
-	return n.Ledger.Health()
+	return n.Committer.Health()
 }
 
 // RequestDrain asks whoever runs the node to stop it.

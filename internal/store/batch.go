@@ -4,18 +4,11 @@ import "context"
 
 // Batch is one atomic write. It names each record, entry and counter at most once.
 type Batch struct {
-	Records  []RecordWrite
+	Changes []*Change
+	// Cleared removes whole ranges of entries, before Entries are written. Their Limit is not read.
+	Cleared  []EntryRange
 	Entries  []EntryWrite
 	Counters []Addition
-}
-
-// RecordWrite creates, changes or deletes a record.
-type RecordWrite struct {
-	// Record is the new state, with the Version that was read: 0 to create it.
-	// If another process has written the record since, the batch conflicts.
-	Record
-	// Was is the place that was read, which spares the store a look-up.
-	Was Place
 }
 
 // EntryWrite sets or deletes an entry.
@@ -36,13 +29,15 @@ type Addition struct {
 }
 
 // Empty reports whether there is nothing to write.
-func (b *Batch) Empty() bool { return len(b.Records)+len(b.Entries)+len(b.Counters) == 0 }
+func (b *Batch) Empty() bool {
+	return len(b.Changes)+len(b.Cleared)+len(b.Entries)+len(b.Counters) == 0
+}
 
 // Reset empties the batch and keeps its buffers.
 func (b *Batch) Reset() {
-	clear(b.Records)
+	clear(b.Changes)
 	clear(b.Entries)
-	*b = Batch{b.Records[:0], b.Entries[:0], b.Counters[:0]}
+	*b = Batch{b.Changes[:0], nil, b.Entries[:0], b.Counters[:0]}
 }
 
 // Write commits a batch that needs to take nothing first.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -32,7 +33,7 @@ func Copy(ctx context.Context, from, to Store, progress func(n int)) error {
 			return fmt.Errorf("write to the destination store: %w", err)
 		}
 		if progress != nil {
-			progress(len(batch.Records) + len(batch.Entries) + len(batch.Counters))
+			progress(len(batch.Changes) + len(batch.Entries) + len(batch.Counters))
 		}
 		return nil
 	})
@@ -52,21 +53,34 @@ func export(ctx context.Context, r Reader, yield func(*Batch) error) error {
 }
 
 func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) error {
-	for page := (RecordRange{To: protocol.ID(math.MaxUint64), Limit: copyBatch}); ; {
-		records, err := r.ScanRecords(ctx, page)
-		if err != nil || len(records) == 0 {
-			return err
-		}
-		var batch Batch
-		for _, record := range records {
-			record.Version = 0
-			batch.Records = append(batch.Records, RecordWrite{Record: record})
-			page.From = record.ID + 1
-		}
-		if err := yield(&batch); err != nil {
-			return err
+	messages := func(ctx context.Context, after protocol.ID, limit int) ([]protocol.ID, error) {
+		return r.MessageIDs(ctx, IDRange{From: after + 1, To: math.MaxUint64, Limit: limit})
+	}
+	for _, list := range [...]func(context.Context, protocol.ID, int) ([]protocol.ID, error){messages, r.OtherIDs} {
+		for ids, err := list(ctx, 0, copyBatch); len(ids) > 0 || err != nil; ids, err = list(ctx, ids[len(ids)-1], copyBatch) {
+			if err == nil {
+				err = exportPage(ctx, r, ids, yield)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
+	return nil
+}
+
+func exportPage(ctx context.Context, r Reader, ids []protocol.ID, yield func(*Batch) error) error {
+	records, err := r.Records(ctx, ids)
+	var batch Batch
+	for _, record := range records {
+		if record.Version = 0; record.Stage != message.Absent {
+			batch.Changes = append(batch.Changes, &Change{Record: record})
+		}
+	}
+	if err != nil || batch.Empty() {
+		return err
+	}
+	return yield(&batch)
 }
 
 func exportEntries(ctx context.Context, r Reader, space Space, yield func(*Batch) error) error {

@@ -3,41 +3,31 @@ package store
 // Space keeps one user's entries apart from the others'. The values are stored.
 type Space uint8
 
-// Each space has one owning package.
+// The spaces that are not exported hold facts, and are reached through those.
 const (
-	// CarrierIDs maps a carrier's id to the part that awaits its receipt.
-	CarrierIDs Space = iota + 1
-	// Assemblies finds the long messages whose parts are still arriving.
-	Assemblies
-	Idempotency
-	// Aliases maps an id that a tenant holds to the message, where it cannot be computed.
-	Aliases
-	// Contents holds a text that many messages share.
-	Contents
-	// Conversations remembers which tenant last wrote to a phone from a shared number.
-	Conversations
-	// Frequency remembers a tenant's recent messages to one phone.
-	Frequency
+	assemblies Space = iota + 2
+	answers
+	aliases
+	_
+	conversations
+	recentSendings
 	// Catalog holds what is changed at run time and read by every node.
 	Catalog
 	// Audit holds what operators did.
 	Audit
-	// Search holds the indexes over history.
+	// Search holds the index over history.
 	Search
-	// Holds confines the marketing that a banned account was carrying.
-	Holds
+	holds
 	// Usage holds each commit's usage until it is folded into counters.
 	Usage
 	// Postings holds each commit's additions to Search until they are folded in.
 	Postings
 	// Cluster holds what nodes tell each other.
 	Cluster
-	// Reached remembers the phones that a campaign has written to.
-	Reached
+	campaignTexts
 	// Folds has an entry for each journal, which keeps two folds from overlapping.
 	Folds
-	// Spaces is above them all.
-	Spaces
+	joinedParts
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

@@ -1,48 +1,65 @@
 package store
 
-import "github.com/shortwire-sms/shortwire/protocol"
-
-// Stage says who may act on a record.
-type Stage uint8
-
-const (
-	// Absent is a record that does not exist. Writing it deletes the record.
-	Absent Stage = iota
-	// Waiting is live and unclaimed: in a queue, on a timer, or both.
-	Waiting
-	// Claimed is live and held by the process that wrote it, in no queue and on
-	// no timer.
-	Claimed
-	// History is final. It is never written again, and leaves only by age.
-	History
+import (
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // Place is where a record stands.
 type Place struct {
-	Stage Stage
+	Stage message.Stage
+	// Claim tells one stay in flight from another. Only for InFlight.
+	Claim uint32
 	// Queue is UTF-8 without a zero byte; empty is none. Only for Waiting.
 	Queue string
-	// Wake is when Due returns the record, in Unix milliseconds; 0 is never.
-	// Only for Waiting.
-	Wake int64
+	// Wake is when Due returns the record. Every Waiting record has one, and no other.
+	Wake message.Time
 }
 
-// Record is one message, event or other piece of work.
+// Record is a message, an event or a receipt, and its place. Only a message is ever Archived.
 type Record struct {
 	ID protocol.ID
-	// Version starts at 1 and rises by one with each write.
+	// Version is 0 before the first write, and rises by one with each. A store that
+	// is not shared leaves it alone.
 	Version uint32
+	// Brief marks a message that NeverLeavesAgain, read without the fields that only
+	// sending and searching need. Its body must not be written.
+	Brief bool
 	Place
-	Body []byte
+
+	Message *message.Message
+	Event   *message.Event
+	// Receipt has not found its message yet.
+	Receipt *message.Receipt
 }
 
-// RecordRange selects records with ids in [From, To), live and historical alike.
-type RecordRange struct {
-	From, To protocol.ID
-	// Reverse starts from the highest id.
-	Reverse bool
-	Limit   int
+// Change creates, moves or removes a record. If another process has written the record
+// since Version was read, the batch conflicts.
+type Change struct {
+	// Record is the new state. Its Stage is Absent to remove a record that is not archived.
+	Record
+	// Was and WasAwaiting are the place and the receipt keys that were read, which
+	// spares the store a look-up.
+	Was         Place
+	WasAwaiting []message.ReceiptKey
+	// BodyChanged has a stored message's body written again. Otherwise only its progress is.
+	BodyChanged bool
 }
 
-// Has reports whether an id is within the range's bounds.
-func (r RecordRange) Has(id protocol.ID) bool { return r.From <= id && id < r.To }
+// Edit begins a change of a record as it is stored. keys is room for WasAwaiting.
+func Edit(r Record, keys []message.ReceiptKey) Change {
+	return Change{Record: r, Was: r.Place, WasAwaiting: r.AppendAwaited(keys)}
+}
+
+// AppendAwaited appends the keys under which Tx.Awaiting finds the record.
+func (r *Record) AppendAwaited(keys []message.ReceiptKey) []message.ReceiptKey {
+	if r.Message == nil || r.Stage == message.Archived {
+		return keys
+	}
+	return r.Message.AppendAwaited(keys)
+}
+
+// WritesBody reports whether the change is of a message whose body is to be written.
+func (c *Change) WritesBody() bool {
+	return c.Message != nil && (c.BodyChanged || c.Was.Stage == message.Absent)
+}

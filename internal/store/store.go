@@ -1,6 +1,6 @@
-// Package store is the gateway's one durable interface. It keeps three things
-// and knows no rule about any of them: records, which wait in queues and on
-// timers; entries, which are found by key; and counters.
+// Package store is the gateway's one durable interface. It keeps records (messages,
+// events for tenants, and receipts that wait for their message), facts that are found
+// by key, and counters.
 package store
 
 import (
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -38,59 +39,62 @@ type Store interface {
 	// Wakeups yields the names of queues that another process has added to. It
 	// may drop or repeat names. It is nil when the store is not shared.
 	Wakeups() <-chan string
-
 	// RestoredFrom tells apart the backups that the data may have come from. It is
 	// empty for data that has never been restored.
 	RestoredFrom(ctx context.Context) (backup string, err error)
 
-	// Free returns the bytes left for the store to grow into; ok is false when
-	// it cannot tell.
+	// Free returns the bytes left on the store's disk; ok is false when it cannot tell.
 	Free() (bytes uint64, ok bool)
-	// Sweep removes entries that expired before now, and history older than keep.
+	// Sweep removes the entries that expired before now and the archived messages whose
+	// ids are older than keep, and gives their space back. It is called every minute.
 	Sweep(ctx context.Context, now, keep time.Time) error
 	Close() error
 }
 
 // Reader reads what has been committed. Results belong to the caller.
 type Reader interface {
-	// Records returns a record for each id, live or in history. One that does
-	// not exist has Version 0.
+	// Records returns a whole record for each id. One that does not exist is Absent.
 	Records(ctx context.Context, ids []protocol.ID) ([]Record, error)
+	// MessageIDs lists the messages of a range, at every stage. It may also list one that has been removed.
+	MessageIDs(ctx context.Context, r IDRange) ([]protocol.ID, error)
+	// OtherIDs lists up to limit events and receipts with ids above after, in order.
+	OtherIDs(ctx context.Context, after protocol.ID, limit int) ([]protocol.ID, error)
+	// Queued returns up to limit records of a queue with ids above after, in order.
+	Queued(ctx context.Context, queue string, after protocol.ID, limit int) ([]Record, error)
+	// Queues describes each queue that is not empty. Its cost does not grow with their depth.
+	Queues(ctx context.Context) ([]QueueStat, error)
+
 	// Entries returns an entry for each key. One that does not exist has Version 0.
 	Entries(ctx context.Context, keys []Key) ([]Entry, error)
-	// Counters returns a value for each name; 0 for one never added to.
-	Counters(ctx context.Context, names []string) ([]int64, error)
-
-	// ScanRecords returns records of a range in id order.
-	ScanRecords(ctx context.Context, r RecordRange) ([]Record, error)
-	// ScanQueue returns up to limit records waiting in a queue, with ids above after.
-	ScanQueue(ctx context.Context, queue string, after protocol.ID, limit int) ([]Record, error)
 	// ScanEntries returns entries of a range in the byte order of their names.
 	ScanEntries(ctx context.Context, r EntryRange) ([]Entry, error)
+	// Counters returns a value for each name; 0 for one never added to.
+	Counters(ctx context.Context, names []string) ([]int64, error)
 	// ScanCounters returns the counters whose names are in [from, to), in byte order.
 	ScanCounters(ctx context.Context, from, to string) ([]Counter, error)
-
-	// Queues describes each queue in which a record waits. Its cost does not
-	// grow with their depth.
-	Queues(ctx context.Context) ([]QueueStat, error)
 }
 
-// Tx takes records and then commits once. What it has taken is hidden from
-// other processes' Take, Due and Abandoned until it ends; taking changes nothing
-// by itself, so a record that the batch leaves alone stays where it was.
+// Tx reads records and then commits once. What Take, Due and Abandoned return is
+// hidden from those calls of other processes until it ends. Reading changes nothing.
 type Tx interface {
-	// Take returns, for each want, the waiting records with the lowest ids.
+	// Take returns, for each want, the records of its queue with the lowest ids.
 	Take(wants []Want) ([][]Record, error)
-	// Due returns up to limit unclaimed records whose Wake is not after now,
-	// earliest first.
-	Due(now time.Time, limit int) ([]Record, error)
-	// Abandoned returns up to limit records claimed by processes that have ended.
+	// Due returns about limit waiting records whose Wake is not after now, and when to
+	// ask again at the latest unless this process sets an earlier timer. The batch must
+	// change each of them, and must be committed even if it is empty.
+	Due(now message.Time, limit int) (due []Record, next message.Time, _ error)
+	// Awaiting returns, for each key, the last message that came to await it, unless that
+	// has stopped awaiting it or is archived; otherwise an Absent record. It may be Brief.
+	Awaiting(keys []message.ReceiptKey) ([]Record, error)
+	// Abandoned returns up to limit records that ended processes have in flight.
 	Abandoned(limit int) ([]Record, error)
+	// InFlight lists the records that this process has in flight.
+	InFlight() ([]protocol.ID, error)
 
-	// Commit applies the whole batch or none of it, and returns once it would
-	// survive a power cut. After an error other than this package's own, the
-	// batch may or may not have been applied. It keeps no reference to the batch.
-	// With an empty batch, it returns once all that has been read would survive too.
+	// Commit applies the whole batch or none of it, and returns once it would survive a
+	// power cut. After an error other than this package's own, the batch may or may not
+	// have been applied. It keeps no reference to the batch. With an empty batch, it
+	// returns once all that has been read would survive too.
 	Commit(batch *Batch) error
 	// Abort ends the transaction. After Commit it does nothing.
 	Abort()
@@ -107,4 +111,17 @@ type QueueStat struct {
 	Queue  string
 	Depth  int64
 	Oldest protocol.ID
+}
+
+// IDRange selects up to Limit ids in [From, To), in order.
+type IDRange struct {
+	From, To protocol.ID
+	// Reverse starts from the highest id.
+	Reverse bool
+	Limit   int
+}
+
+// Unwritten reports whether a commit that failed is known to have changed nothing.
+func Unwritten(err error) bool {
+	return errors.Is(err, ErrConflict) || errors.Is(err, ErrFull) || errors.Is(err, ErrFenced)
 }

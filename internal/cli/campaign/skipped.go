@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -76,14 +76,14 @@ func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop 
 	tally.Rows += k.rows()
 	for i := range rejected {
 		switch r := &rejected[i]; {
-		case r.Code == ledger.AlreadySent:
+		case r.Code == committer.AlreadySent:
 			tally.AlreadySent++
 		case concernsAll(r):
 			tally.Rows--
 			if stop == nil {
 				stop = errors.New(printout.Plain(r.Detail))
 			}
-		case r.Code == ledger.OtherTextSent:
+		case r.Code == committer.OtherTextSent:
 			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail + "; --repeat-phones or a new --campaign sends this one too"})
 		default:
 			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail})

@@ -13,17 +13,17 @@ type choice[L any] struct {
 	demoted bool
 	// pools are its accounts that are up on this node and may carry the queue.
 	// With none, only another node can.
-	pools []*pool[L]
-	turn  *turn
+	pools    []*pool[L]
+	rotation *rotation
 }
 
-// turn is a channel's place in its route's smooth weighted round robin, shared
+// rotation is a channel's place in its route's smooth weighted round robin, shared
 // by all the tenants' queues so that the shares hold overall.
-type turn struct {
-	current, nextPool rehearsed[int]
+type rotation struct {
+	current, nextPool dryRunnable[int]
 }
 
-type turnKey struct {
+type rotationKey struct {
 	route, zone, channel string
 	class                config.Class
 	except               ChannelSet
@@ -53,7 +53,7 @@ func (d *Dispatcher[W, L]) choicesFor(q *Queue[W, L]) []choice[L] {
 		}
 	case Outbox:
 		if pools := d.waysTo(q.Tenant, q.Route); len(pools) > 0 {
-			q.choices = append(q.choices, choice[L]{weight: 1, pools: pools, turn: new(turn)})
+			q.choices = append(q.choices, choice[L]{weight: 1, pools: pools, rotation: new(rotation)})
 		}
 	}
 	return q.choices
@@ -94,7 +94,7 @@ func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *K
 			}
 		}
 		if len(c.pools) > 0 || elsewhere {
-			c.turn = d.turnOf(turnKey{key.Route, key.Zone, share.ID, key.Class, key.Except})
+			c.rotation = d.rotationOf(rotationKey{key.Route, key.Zone, share.ID, key.Class, key.Except})
 			choices = append(choices, c)
 		}
 	}
@@ -109,11 +109,11 @@ func (d *Dispatcher[W, L]) allowed(key *Key, account string) bool {
 	return key.Class != config.Marketing || !confined || only == account
 }
 
-func (d *Dispatcher[W, L]) turnOf(key turnKey) *turn {
-	t := d.turns[key]
+func (d *Dispatcher[W, L]) rotationOf(key rotationKey) *rotation {
+	t := d.rotations[key]
 	if t == nil {
-		t = new(turn)
-		d.turns[key] = t
+		t = new(rotation)
+		d.rotations[key] = t
 	}
 	return t
 }
@@ -160,7 +160,7 @@ func (d *Dispatcher[W, L]) RouteGone(q *Queue[W, L]) bool {
 
 // free returns a link of the channel that has room, taking its accounts in turn.
 func (c *choice[L]) free(class config.Class, p pass) *Link[L] {
-	next := c.turn.nextPool.in(p.rehearsal)
+	next := c.rotation.nextPool.in(p.dryRun)
 	for range c.pools {
 		if *next++; *next >= len(c.pools) {
 			*next = 0

@@ -29,13 +29,13 @@ type Dispatcher[W, L any] struct {
 	byName    map[string]*Queue[W, L]
 	lastQueue *Queue[W, L]
 	active    [config.ClassCount][]*Queue[W, L]
-	inTurn    []*Queue[W, L]
+	unserved  []*Queue[W, L]
 
-	accounts map[string]*pool[L]
-	ways     map[tenantWay]*pool[L]
-	bound    map[string][]*pool[L]
-	turns    map[turnKey]*turn
-	confined map[Stream]string
+	accounts  map[string]*pool[L]
+	ways      map[tenantWay]*pool[L]
+	bound     map[string][]*pool[L]
+	rotations map[rotationKey]*rotation
+	confined  map[Stream]string
 
 	// generation changes whenever a queue's choices may have.
 	generation uint64
@@ -50,7 +50,7 @@ func New[W, L any](cfg *config.Config, tiers Tiers) *Dispatcher[W, L] {
 		config: cfg, tiers: tiers, generation: 1,
 		byKey: map[Key]*Queue[W, L]{}, byName: map[string]*Queue[W, L]{},
 		accounts: map[string]*pool[L]{}, ways: map[tenantWay]*pool[L]{},
-		bound: map[string][]*pool[L]{}, turns: map[turnKey]*turn{},
+		bound: map[string][]*pool[L]{}, rotations: map[rotationKey]*rotation{},
 	}
 }
 
@@ -81,9 +81,9 @@ func (d *Dispatcher[W, L]) Confine(streams map[Stream]string) {
 type Server[W, L any] interface {
 	// Ready reports whether the queue has a record to give.
 	Ready(q *Queue[W, L]) bool
-	// Lend gives that record to a link, and returns its size in parts; 0 when it
-	// could not be lent after all.
-	Lend(q *Queue[W, L], to *Link[L]) (parts int)
+	// Claim gives that record to a link, and returns its size in parts; 0 when it
+	// could not be claimed after all.
+	Claim(q *Queue[W, L], to *Link[L]) (parts int)
 	// HandOver moves that record to a queue that only another node can serve.
 	HandOver(q, to *Queue[W, L])
 }
@@ -91,8 +91,8 @@ type Server[W, L any] interface {
 // pass is one sweep over the queues of a class.
 type pass struct {
 	now message.Time
-	// run counts runs and rehearsals alike. rehearsal is the same number, or 0 in a real run.
-	run, rehearsal uint64
+	// run counts runs and dry runs alike. dry run is the same number, or 0 in a real run.
+	run, dryRun uint64
 	// owedOnly limits it to the share that links guarantee to the lower classes.
 	owedOnly bool
 }
@@ -103,23 +103,23 @@ func (d *Dispatcher[W, L]) Run(now message.Time, server Server[W, L]) {
 	d.run(pass{now: now, run: d.runs}, server)
 }
 
-// Rehearse finds how many records Run would take from each queue, so that they
+// DryRun finds how many records Run would take from each queue, so that they
 // can be read in one batch first. take is called for each record, for as long
 // as ready says that the queue has another.
-func (d *Dispatcher[W, L]) Rehearse(now message.Time, ready func(*Queue[W, L]) bool, take func(*Queue[W, L])) {
+func (d *Dispatcher[W, L]) DryRun(now message.Time, ready func(*Queue[W, L]) bool, take func(*Queue[W, L])) {
 	d.runs++
-	d.run(pass{now: now, run: d.runs, rehearsal: d.runs}, understudy[W, L]{ready, take})
+	d.run(pass{now: now, run: d.runs, dryRun: d.runs}, dryServer[W, L]{ready, take})
 }
 
-type understudy[W, L any] struct {
+type dryServer[W, L any] struct {
 	ready func(*Queue[W, L]) bool
 	take  func(*Queue[W, L])
 }
 
-func (u understudy[W, L]) Ready(q *Queue[W, L]) bool  { return u.ready(q) }
-func (u understudy[W, L]) HandOver(q, _ *Queue[W, L]) { u.take(q) }
+func (u dryServer[W, L]) Ready(q *Queue[W, L]) bool  { return u.ready(q) }
+func (u dryServer[W, L]) HandOver(q, _ *Queue[W, L]) { u.take(q) }
 
-func (u understudy[W, L]) Lend(q *Queue[W, L], _ *Link[L]) int {
+func (u dryServer[W, L]) Claim(q *Queue[W, L], _ *Link[L]) int {
 	u.take(q)
 	return q.parts
 }
@@ -133,7 +133,7 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 	for class, queues := range d.active {
 		slices.SortFunc(queues, func(a, b *Queue[W, L]) int { return cmp.Compare(a.served, b.served) })
 		if above {
-			d.sweep(config.Class(class), pass{p.now, p.run, p.rehearsal, true}, server)
+			d.sweep(config.Class(class), pass{p.now, p.run, p.dryRun, true}, server)
 		}
 		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send })
 	}
@@ -144,8 +144,8 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 
 // sweep serves a class's queues one record at a time, longest unserved first.
 func (d *Dispatcher[W, L]) sweep(class config.Class, p pass, server Server[W, L]) {
-	d.inTurn = append(d.inTurn[:0], d.active[class]...)
-	for queues := d.inTurn; len(queues) > 0; {
+	d.unserved = append(d.unserved[:0], d.active[class]...)
+	for queues := d.unserved; len(queues) > 0; {
 		kept := queues[:0]
 		for _, q := range queues {
 			if d.serve(q, p, server) {
@@ -168,7 +168,7 @@ func (d *Dispatcher[W, L]) serve(q *Queue[W, L], p pass, server Server[W, L]) bo
 		c := &choices[i]
 		if d.offer(q, c, p, server) {
 			advance(choices, i, p)
-			if p.rehearsal == 0 {
+			if p.dryRun == 0 {
 				d.served++
 				q.served = d.served
 			}
@@ -192,11 +192,11 @@ func (d *Dispatcher[W, L]) offer(q *Queue[W, L], c *choice[L], p pass, server Se
 		key := q.Key
 		key.Channel = c.channel
 		to := d.Queue(&key)
-		arriving := to.arriving.in(p.rehearsal)
+		arriving := to.arriving.in(p.dryRun)
 		if p.owedOnly || to.Stored+*arriving >= maxHandedOver {
 			return false
 		}
-		if p.rehearsal != 0 {
+		if p.dryRun != 0 {
 			*arriving++
 		}
 		server.HandOver(q, to)
@@ -206,8 +206,8 @@ func (d *Dispatcher[W, L]) offer(q *Queue[W, L], c *choice[L], p pass, server Se
 	if link == nil {
 		return false
 	}
-	if parts := server.Lend(q, link); parts > 0 {
-		link.lend(q.Class, parts, p)
+	if parts := server.Claim(q, link); parts > 0 {
+		link.claim(q.Class, parts, p)
 		q.parts = parts
 	}
 	return true
@@ -217,7 +217,7 @@ func (d *Dispatcher[W, L]) offer(q *Queue[W, L], c *choice[L], p pass, server Se
 func due[L any](choices []choice[L], p pass) int {
 	best, bestScore := 0, 0
 	for i := range choices {
-		if score := *choices[i].turn.current.in(p.rehearsal) + choices[i].weight; i == 0 || score > bestScore {
+		if score := *choices[i].rotation.current.in(p.dryRun) + choices[i].weight; i == 0 || score > bestScore {
 			best, bestScore = i, score
 		}
 	}
@@ -232,10 +232,10 @@ func advance[L any](choices []choice[L], chosen int, p pass) {
 	for i := range choices {
 		total += choices[i].weight
 	}
-	*choices[chosen].turn.current.in(p.rehearsal) -= total
+	*choices[chosen].rotation.current.in(p.dryRun) -= total
 	for i := range choices {
 		// The bounds forget what was owed under earlier, larger weights.
-		current := choices[i].turn.current.in(p.rehearsal)
+		current := choices[i].rotation.current.in(p.dryRun)
 		*current = min(max(*current+choices[i].weight, -2*total), 2*total)
 	}
 }

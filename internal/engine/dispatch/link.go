@@ -12,7 +12,7 @@ import (
 // other channels of its routes.
 const stallAfter = 2 * time.Second
 
-// maxStreak bounds the loans that one link takes in a row.
+// maxStreak bounds the deliveries that one link takes in a row.
 const maxStreak = 32
 
 type tenantWay struct{ tenant, way string }
@@ -25,8 +25,8 @@ type pool[L any] struct {
 	elsewhere bool
 	carrier   bool
 	moved     message.Time
-	next      rehearsed[int]
-	// streak counts the loans in a row to the link at next, during the run streakIn.
+	next      dryRunnable[int]
+	// streak counts the deliveries in a row to the link at next, during the run streakIn.
 	streak   int
 	streakIn uint64
 }
@@ -38,7 +38,7 @@ type Link[L any] struct {
 	pool *pool[L]
 	// slot is its index in pool.links, while it has credit.
 	slot, credit int
-	load         rehearsed[load]
+	load         dryRunnable[load]
 }
 
 type load struct {
@@ -110,10 +110,10 @@ func (l *Link[L]) Repay(class config.Class, parts int, now message.Time) {
 	l.pool.moved = now
 }
 
-// room reports whether the link takes another loan of a class. A long message
+// room reports whether the link takes another delivery of a class. A long message
 // may overdraw it, so the top class has its small reserve whatever is in use.
 func (l *Link[L]) room(class config.Class, p pass) bool {
-	now := l.load.in(p.rehearsal)
+	now := l.load.in(p.dryRun)
 	if p.owedOnly && now.owed[class] < priority.Patience {
 		return false
 	}
@@ -127,9 +127,9 @@ func (l *Link[L]) room(class config.Class, p pass) bool {
 	return now.used < l.credit-reserve
 }
 
-func (l *Link[L]) lend(class config.Class, parts int, p pass) {
-	now := l.load.in(p.rehearsal)
-	if now.used == 0 && p.rehearsal == 0 {
+func (l *Link[L]) claim(class config.Class, parts int, p pass) {
+	now := l.load.in(p.dryRun)
+	if now.used == 0 && p.dryRun == 0 {
 		l.pool.moved = p.now
 	}
 	now.used += parts
@@ -144,11 +144,11 @@ func (l *Link[L]) lend(class config.Class, parts int, p pass) {
 }
 
 // free returns the pool's next link with room, in turn. A link that is nearly idle
-// keeps its turn for a few loans of one run, since they then share a write.
+// keeps its turn for a few deliveries of one run, since they then share a write.
 func (p *pool[L]) free(class config.Class, in pass) *Link[L] {
-	next := p.next.in(in.rehearsal)
+	next := p.next.in(in.dryRun)
 	if p.streakIn == in.run && p.streak < maxStreak && *next < len(p.links) {
-		if l := p.links[*next]; l.load.in(in.rehearsal).used < l.credit/8 && l.room(class, in) {
+		if l := p.links[*next]; l.load.in(in.dryRun).used < l.credit/8 && l.room(class, in) {
 			p.streak++
 			return l
 		}
@@ -165,19 +165,19 @@ func (p *pool[L]) free(class config.Class, in pass) *Link[L] {
 	return nil
 }
 
-// rehearsed is state with a scratch copy, so that a rehearsal can run the real
-// scheduler and leave no trace. Rehearsal 0 is the real thing.
-type rehearsed[T any] struct {
+// dryRunnable is state with a scratch copy, so that a dry run can run the real
+// scheduler and leave no trace. Dry run 0 is the real thing.
+type dryRunnable[T any] struct {
 	real, scratch T
-	rehearsal     uint64
+	dryRun        uint64
 }
 
-func (r *rehearsed[T]) in(rehearsal uint64) *T {
-	if rehearsal == 0 {
+func (r *dryRunnable[T]) in(dryRun uint64) *T {
+	if dryRun == 0 {
 		return &r.real
 	}
-	if r.rehearsal != rehearsal {
-		r.scratch, r.rehearsal = r.real, rehearsal
+	if r.dryRun != dryRun {
+		r.scratch, r.dryRun = r.real, dryRun
 	}
 	return &r.scratch
 }

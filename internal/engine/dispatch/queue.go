@@ -22,8 +22,8 @@ const (
 	Outbox Kind = 'o'
 	// Held holds messages that a rule keeps back. Route names the hold.
 	Held Kind = 'h'
-	// Dead holds events that a tenant never took.
-	Dead Kind = 'd'
+	// SetAside holds events that a tenant never took.
+	SetAside Kind = 'd'
 	// Unclaimed holds replies that matched no tenant.
 	Unclaimed Kind = 'u'
 )
@@ -68,11 +68,18 @@ func (s ChannelSet) Has(channel string) bool {
 // Len counts the channels, each of which has a separator before it.
 func (s ChannelSet) Len() int { return strings.Count(string(s), setSeparator) }
 
+// OutboxKey names the queue of a tenant's events that go one way.
+func OutboxKey(tenant, way string) Key {
+	return Key{Kind: Outbox, Class: config.Transactional, Tenant: tenant, Route: way}
+}
+
+// SetAsideKey names the queue of the events that a tenant never took.
+func SetAsideKey(tenant string) Key { return Key{Kind: SetAside, Tenant: tenant} }
+
 // String returns the queue's name in the store.
 func (k Key) String() string {
-	account := strings.TrimPrefix(k.Account, config.AccountPath(k.Channel, ""))
 	return strings.Join([]string{
-		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel + string(k.Except), account, k.Zone, k.Route,
+		string(k.Kind), strconv.Itoa(int(k.Class)), k.Tenant, k.Channel + string(k.Except), k.Account, k.Zone, k.Route,
 	}, "|")
 }
 
@@ -87,7 +94,7 @@ func ParseKey(name string) (Key, bool) {
 		return Key{}, false
 	}
 	channel, _, _ := strings.Cut(f[3], setSeparator)
-	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], channel, config.StoredAccountID(channel, f[4]), ChannelSet(f[3][len(channel):])}, true
+	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], channel, f[4], ChannelSet(f[3][len(channel):])}, true
 }
 
 // Queue is what the dispatcher knows of one queue. W is the caller's own state
@@ -102,11 +109,11 @@ type Queue[W, L any] struct {
 	active bool
 	// served orders the queues of a class, so that tenants take turns.
 	served uint64
-	// parts is the size of the last loan, the best guess for the next.
+	// parts is the size of the last delivery, the best guess for the next.
 	parts int
-	// arriving counts what a rehearsal has handed over to it. Nothing else ends the
-	// rehearsal of a queue whose depth is unknown. A real run ends with its records.
-	arriving rehearsed[int64]
+	// arriving counts what a dry run has handed over to it. Nothing else ends the
+	// dry run of a queue whose depth is unknown. A real run ends with its records.
+	arriving dryRunnable[int64]
 
 	choices  []choice[L]
 	resolved uint64

@@ -95,10 +95,7 @@ func readList(ctx context.Context, s store.Reader, name listName, below protocol
 // timeSource reads the records themselves, which are in order of time.
 func timeSource(ctx context.Context, s store.Reader, want int) source {
 	return func(below protocol.ID) (ids []protocol.ID, floor protocol.ID, _ error) {
-		records, err := s.ScanRecords(ctx, store.RecordRange{To: below, Reverse: true, Limit: want})
-		for i := range records {
-			ids = append(ids, records[i].ID)
-		}
+		ids, err := s.MessageIDs(ctx, store.IDRange{To: below, Reverse: true, Limit: want})
 		if len(ids) == want {
 			floor = ids[want-1]
 		}

@@ -1,8 +1,9 @@
-// Package message is the model of what the gateway stores, and its stored form.
+// Package message is the model of what the gateway stores.
 package message
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 
 // Time is Unix milliseconds; 0 is unset.
 type Time int64
+
+// Never is later than any time, yet far from overflowing a time.Duration.
+const Never = Time(math.MaxInt64 / int64(2*time.Millisecond))
 
 // At converts a time. The zero time becomes 0.
 func At(t time.Time) Time {
@@ -82,9 +86,6 @@ type Message struct {
 	From, To      string
 	FromNumbering protocol.Numbering
 	Content       text.Content
-	// SharedBody, when not 0, names the entry that holds Content.Body for all the
-	// recipients of one request.
-	SharedBody protocol.ID
 	// Parts is the count that the tenant is told and charged for.
 	Parts int
 	// Price is what the tenant pays for each part, in Currency.
@@ -119,11 +120,18 @@ type Message struct {
 	Incomplete bool
 	// ValidityAsked is set when the sender chose ValidUntil.
 	ValidityAsked bool
+	// Ephemeral marks a text that is dropped when the message ends.
+	Ephemeral bool
 	// TextDropped is set once the text has been removed, as its class keeps none.
 	TextDropped bool
 
 	// Screened is the version of the block lists that let it pass, or 0. It is not stored.
 	Screened uint64
+
+	// Steps is empty for a message that has only one way to go. Step indexes it.
+	Steps       []Step
+	Step        int
+	StepStarted Time
 
 	Attempts []Attempt
 	// Setbacks are the refusals and holds that it has met, oldest first.
@@ -237,6 +245,8 @@ type Attempt struct {
 	Cost     config.Money
 	Currency string
 	Parts    []Part
+	// Step indexes the message's Steps.
+	Step int
 	// GivenUp is set when the channel refused and another is to be tried.
 	GivenUp bool
 }
@@ -248,8 +258,8 @@ type PartState uint8
 const (
 	// Pending has yet to be sent, or sent again.
 	Pending PartState = iota
-	// Lent is with a session, which may have written it.
-	Lent
+	// Sending is with a session, which may have written it.
+	Sending
 	// InDoubt was written and never answered.
 	InDoubt
 	Refused
@@ -276,8 +286,10 @@ type Part struct {
 	Result protocol.Result
 	// CarrierID and ReceiptID are as the response and the receipt wrote them.
 	CarrierID, ReceiptID string
-	Answered             Time
-	Report               Report
+	// Key is that of CarrierID, if a receipt was asked for.
+	Key      ReceiptKey
+	Answered Time
+	Report   Report
 }
 
 // Undelivered reports whether the part's final receipt was not a success.

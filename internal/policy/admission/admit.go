@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -11,9 +10,6 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
-
-// A shorter body costs less to repeat than to look up.
-const minSharedBody = 32
 
 // Admit appends one Decision for each of req.To. The tenant's rate is charged
 // for all the recipients that pass the other checks, or for none. It keeps
@@ -85,29 +81,14 @@ func (a *Admission) charge(t *tenant, decisions []Decision, firstID protocol.ID,
 // number gives the messages their ids. A refused recipient uses one up too,
 // because a peer that is told the first id counts the others from it.
 func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Time) {
-	var previous *message.Message
 	for i, id := 0, given; i < len(decisions); i, id = i+1, id+1 {
 		if given == 0 && i%protocol.MaxRun == 0 {
 			id = a.ids.Next(now, min(protocol.MaxRun, len(decisions)-i))
 		}
-		m := decisions[i].Message
-		if m == nil {
-			continue
+		if m := decisions[i].Message; m != nil {
+			m.ID = id
 		}
-		if m.ID = id; previous != nil && a.mayShareBody(previous, m) {
-			previous.SharedBody = cmp.Or(previous.SharedBody, previous.ID)
-			m.SharedBody = previous.SharedBody
-		}
-		previous = m
 	}
-}
-
-// mayShareBody compares validity too, as that decides how long the body is kept.
-// A text that is not kept is never shared, so that it can go when its message ends.
-func (a *Admission) mayShareBody(m, next *message.Message) bool {
-	classes := &a.policy.Load().Classes
-	return len(m.Content.Body) >= minSharedBody && m.ValidUntil == next.ValidUntil && m.Content.Body == next.Content.Body &&
-		classes.Of(m.Class).KeepText && classes.Of(next.Class).KeepText
 }
 
 // Preview is what Admit would make of one recipient.

@@ -33,17 +33,15 @@ tenants: [{name: shop, sender: "10690001", prices: [{price: 0.5}, {prefix: "86",
 	}, m)
 }
 
-func TestOneTextToManyIsStoredOnceAndABadNumberSpoilsNoOther(t *testing.T) {
+func TestIDsRiseAndABadNumberSpoilsNoOther(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop}]")
 	to := append([]string{"1.38E+10"}, slices.Repeat([]string{mobile}, 600)...)
 	decisions := f.admit("shop", Request{To: to, Content: body(strings.Repeat("x", 32))})
 	assert.Equal(t, "damaged_number", decisions[0].Refusal.Code)
 	for i, d := range decisions[2:] {
 		require.Greater(t, d.Message.ID, decisions[i+1].Message.ID)
-		require.Equal(t, decisions[1].Message.ID, d.Message.SharedBody)
 	}
 	assert.Greater(t, f.accepted("shop", Request{}).ID, decisions[600].Message.ID)
-	assert.Zero(t, f.accepted("shop", Request{To: to[1:], Content: body("short")}).SharedBody)
 	assert.EqualValues(t, 101, f.admit("shop", Request{To: to[:2], FirstID: 100})[1].Message.ID)
 
 	var page strings.Builder

@@ -4,7 +4,8 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -12,10 +13,10 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-// Rules returns the decisions that the ledger needs. They follow Apply.
-func (a *Admission) Rules() ledger.Rules { return rules{a} }
+// Rules returns the decisions that the committer needs. They follow Apply.
+func (a *Admission) Rules() committer.Rules { return rules{a} }
 
-// rules has the methods of ledger.Rules, which are documented there.
+// rules has the methods of committer.Rules, which are documented there.
 type rules struct{ *Admission }
 
 func (r rules) Tiers(route, zone string) ([][]config.Share, bool) {
@@ -53,7 +54,7 @@ func (d *draft) complete(router *routing.Router) (refusal *message.Refusal) {
 	return d.place(router)
 }
 
-func (r rules) Release(m *message.Message, now message.Time) ledger.Verdict {
+func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	p := r.policy.Load()
 	var lists *catalog.Tenant
 	quiet := p.Compliance.QuietHours
@@ -64,21 +65,21 @@ func (r rules) Release(m *message.Message, now message.Time) ledger.Verdict {
 	}
 	if m.Screened != lists.ListsVersion() {
 		if refusal := barred(lists, m.To, m.Class); refusal != nil {
-			return ledger.Verdict{End: message.Failed, Reason: refusal.Code}
+			return lifecycle.Verdict{End: message.Failed, Reason: refusal.Code}
 		}
 	}
 	switch lists.CampaignState(m.Campaign) {
 	case catalog.Cancelled:
-		return ledger.Verdict{End: message.Cancelled, Reason: "campaign_cancelled"}
+		return lifecycle.Verdict{End: message.Cancelled, Reason: "campaign_cancelled"}
 	case catalog.Paused:
-		return ledger.Verdict{Hold: "campaign:" + m.Campaign, Reason: "campaign_paused"}
+		return lifecycle.Verdict{Hold: "campaign:" + m.Campaign, Reason: "campaign_paused"}
 	}
 	if m.Class == config.Marketing {
 		if end, ok := quiet.End(now.Time()); ok {
-			return ledger.Verdict{Until: message.At(end), Reason: "quiet_hours"}
+			return lifecycle.Verdict{Until: message.At(end), Reason: "quiet_hours"}
 		}
 	}
-	return ledger.Verdict{}
+	return lifecycle.Verdict{}
 }
 
 func (r rules) Address(m *message.Message, channel *config.Channel) (from, to string, shared bool) {

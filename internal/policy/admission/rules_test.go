@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
@@ -29,7 +29,7 @@ func TestAnOptOutStopsOnlyThatTenantsMarketingEvenIfQueued(t *testing.T) {
 	assert.Equal(t, "opted_out", f.code("shop", marketing))
 	assert.Equal(t, "ok", f.code("shop", Request{}))
 	assert.Equal(t, "ok", f.code("bank", marketing))
-	assert.Equal(t, ledger.Verdict{End: message.Failed, Reason: "opted_out"}, f.Rules().Release(queued, queued.Created))
+	assert.Equal(t, lifecycle.Verdict{End: message.Failed, Reason: "opted_out"}, f.Rules().Release(queued, queued.Created))
 }
 
 func TestOnlyMarketingWaitsOutQuietHours(t *testing.T) {
@@ -47,7 +47,7 @@ func TestACampaignIsHeldWhilePausedAndEndsWhenCancelled(t *testing.T) {
 	_, err := f.catalog.StartCampaign(t.Context(), "shop", "sale", "")
 	require.NoError(t, err)
 	m := f.accepted("shop", Request{Campaign: "sale"})
-	verdict := func(state catalog.CampaignState) ledger.Verdict {
+	verdict := func(state catalog.CampaignState) lifecycle.Verdict {
 		_, err := f.catalog.SetCampaignState(t.Context(), "ann", "shop", "sale", state)
 		require.NoError(t, err)
 		return f.Rules().Release(m, m.Created)

@@ -13,7 +13,7 @@ import (
 
 // In a shared store each change takes the next number from the head entry, and
 // logs under it the names that it wrote. Followers read those names afresh.
-// The ledger cannot wait for a number, so it leaves a notice with an opt-out,
+// The committer cannot wait for a number, so it leaves a notice with an opt-out,
 // and whichever node sees the notice moves it to the log.
 const (
 	headName     = "H"

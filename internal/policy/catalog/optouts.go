@@ -73,7 +73,7 @@ func ownOptOutAct(tenant, verb string, numbers []string) *Act {
 	return &Act{Who: tenant, What: listNames[optOutKind] + verb, Subject: tenant, Detail: numbersDetail(numbers)}
 }
 
-// readOptOuts gives versions, so that a write cannot replace what the ledger stores meanwhile.
+// readOptOuts gives versions, so that a write cannot replace what the committer stores meanwhile.
 func (c *Catalog) readOptOuts(ctx context.Context, tenant string, numbers []string) ([]store.Entry, error) {
 	keys := make([]store.Key, len(numbers))
 	for i, number := range numbers {

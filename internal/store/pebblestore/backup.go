@@ -19,6 +19,8 @@ const backupFile = "BACKUP"
 // exist yet. Open can use the copy as it is.
 func (s *Store) Backup(dir string) error {
 	dir = filepath.Clean(dir)
+	s.disk.backingUp.RLock()
+	defer s.disk.backingUp.RUnlock()
 	err := s.use(func(e *engine) error {
 		if err := e.db.Checkpoint(dir); err != nil {
 			return err

@@ -10,11 +10,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// The benchmarks play the ledger's part. An op is one message, and cpu-ns/op is
+// The benchmarks play the committer's part. An op is one message, and cpu-ns/op is
 // the process's CPU time, flushes and compactions included.
 
 const perCommit = 250

@@ -40,40 +40,31 @@ func (s *Store) ScanCounters(ctx context.Context, from, to string) ([]store.Coun
 	})
 }
 
-// addToCounters must be a commit's last check, because it changes the cache.
-// If the commit then fails, the cache goes with its engine.
-func (e *engine) addToCounters(additions []store.Addition) error {
+// checkCeilings reads the counters that a commit adds to, unless they are cached.
+func (e *engine) checkCeilings(v *view, additions []store.Addition) (err error) {
 	if len(e.counters) > mostCachedCounters {
 		clear(e.counters)
 	}
 	for _, a := range additions {
-		sum, err := e.counter(a.Name)
-		if err != nil {
-			return err
+		sum, cached := e.counters[a.Name]
+		if !cached {
+			if sum, err = v.counter(a.Name); err != nil {
+				return err
+			}
+			e.counters[a.Name] = sum
 		}
 		if a.Ceiling > 0 && sum+a.Delta > a.Ceiling {
 			return store.ErrConflict
 		}
 	}
+	return nil
+}
+
+func (e *engine) addToCounters(additions []store.Addition) {
 	d := &e.draft
 	for _, a := range additions {
 		e.counters[a.Name] += a.Delta
 		d.key = nameKey(d.key[:0], counterTable, a.Name)
 		d.setNumber(d.key, uint64(e.counters[a.Name]))
 	}
-	return nil
-}
-
-func (e *engine) counter(name string) (int64, error) {
-	if sum, cached := e.counters[name]; cached {
-		return sum, nil
-	}
-	err := e.view(func(v *view) error {
-		sum, err := v.counter(name)
-		if err == nil {
-			e.counters[name] = sum
-		}
-		return err
-	})
-	return e.counters[name], err
 }

@@ -3,6 +3,7 @@ package pebblestore
 import (
 	"errors"
 	"fmt"
+	"sync"
 	"syscall"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -25,6 +26,8 @@ type disk struct {
 	dir string
 	// memTable also sets the size of logs and tables, so a small disk gets a small one.
 	memTable uint64
+	// backingUp is held for reading by each backup.
+	backingUp sync.RWMutex
 }
 
 func newDisk(fs vfs.FS, dir string) *disk {
@@ -38,9 +41,9 @@ func newDisk(fs vfs.FS, dir string) *disk {
 // reserve is the free space below which only work already accepted goes on.
 func (d *disk) reserve() uint64 { return 8 * d.memTable }
 
-// floor is the free space below which nothing is written: room for a new log
+// minimum is the free space below which nothing is written: room for a new log
 // and for flushing the memtables.
-func (d *disk) floor() uint64 { return 3 * d.memTable }
+func (d *disk) minimum() uint64 { return 3 * d.memTable }
 
 func (d *disk) available() (bytes uint64, ok bool) {
 	usage, err := d.fs.GetDiskUsage(d.dir)
@@ -62,7 +65,7 @@ func (d *disk) require(bytes uint64) error {
 
 // probe tells whether the disk takes writes, far more cheaply than opening Pebble.
 func (d *disk) probe() error {
-	if err := d.require(d.floor()); err != nil {
+	if err := d.require(d.minimum()); err != nil {
 		return err
 	}
 	name := d.fs.PathJoin(d.dir, "PROBE")
@@ -82,8 +85,5 @@ func unwritten(err error) error {
 	return err
 }
 
-// Free implements store.Store. It leaves out the reserve for finishing work.
-func (s *Store) Free() (bytes uint64, ok bool) {
-	available, ok := s.disk.available()
-	return available - min(available, s.disk.reserve()), ok
-}
+// Free implements store.Store.
+func (s *Store) Free() (bytes uint64, ok bool) { return s.disk.available() }

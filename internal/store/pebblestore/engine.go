@@ -1,6 +1,7 @@
 package pebblestore
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
@@ -8,7 +9,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
-	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
 // engine is one opening of Pebble, with all that is remembered about its data.
@@ -21,69 +22,60 @@ type engine struct {
 	unwatch func() bool
 	rotated atomic.Bool
 
-	// These belong to whoever has the turn to write.
-	commits  uint64
-	counters map[string]int64
-	draft    draft
-
-	// settled guards what readers see. While a commit is being written, that is
-	// beforeCommit, and memory has yet to follow.
-	settled      sync.RWMutex
-	beforeCommit *pebble.Iterator
-	// visible is the number of the last commit that they see.
-	visible uint64
-	claims  claims
-	rosters rosterCache
-	ids     idLog
-
-	// heads guards the lower bounds. A reader holds it from before it opens its
-	// iterator until it has raised a bound, and a commit lowers bounds after it is
-	// applied, so no bound is left above a key.
-	heads      sync.Mutex
-	queues     map[string]*queue
-	firstTimer timer
+	// mu guards the rest. A commit holds it until it is synced, so that no read sees what is not.
+	mu                sync.RWMutex
+	commits           uint64
+	draft             draft
+	counters          map[string]int64
+	queues            map[string]*queue
+	timers            timers
+	inFlight, tickets recentTable
+	// garbage has the spans that were deleted whole, and whose space has yet to be given back.
+	garbage []span
 }
 
 func (s *Store) openEngine(readOnly bool) (*engine, error) {
-	e := &engine{fuse: newFuse(s.disk), readOnly: readOnly, counters: map[string]int64{}}
-	e.rosters.latest = map[protocol.ID]cachedRoster{}
-	compactions := newScheduler()
-	db, err := pebble.Open(s.disk.dir, e.options(s.lock, compactions, s.log))
+	e := &engine{
+		fuse: newFuse(s.disk), readOnly: readOnly, counters: map[string]int64{},
+		inFlight: recentTable{log: inFlightLog, old: oldInFlight, budget: inFlightBudget},
+		tickets:  recentTable{log: ticketLog, old: oldTickets, budget: cmp.Or(s.ticketBudget, ticketBudget)},
+	}
+	db, err := pebble.Open(s.disk.dir, e.options(s.lock, s.log))
 	if err != nil {
 		return nil, errors.Join(e.fuse.failure(), err)
 	}
-	e.db = db
-	compactions.opened()
-	e.draft.batch = db.NewBatch(pebble.WithMaxRetainedSizeBytes(4 << 20))
-	if err := errors.Join(e.load(), e.fuse.failure()); err != nil {
-		return nil, errors.Join(err, db.Close())
+	e.db, e.draft = db, draft{batch: db.NewBatch(pebble.WithMaxRetainedSizeBytes(4 << 20)), queues: map[string]*queue{}}
+	if err := errors.Join(e.view(e.load), e.fuse.failure()); err != nil {
+		return nil, errors.Join(err, e.close())
 	}
 	return e, nil
 }
 
-func (e *engine) load() error {
-	return e.view(func(v *view) (err error) {
-		if err = checkFormat(v); err != nil {
-			return err
-		}
-		if e.commits, err = v.number(commitsKey); err != nil {
-			return err
-		}
-		if err = errors.Join(e.claims.load(v), e.ids.load(v)); err != nil {
-			return err
-		}
-		e.queues, err = loadQueues(v)
+func (e *engine) load(v *view) (err error) {
+	if err = checkFormat(v); err != nil {
 		return err
-	})
+	}
+	if e.commits, err = v.number(commitsKey); err != nil {
+		return err
+	}
+	// The last process may have dropped texts and not erased them.
+	e.draft.droppedText = e.commits > 0
+	now := message.At(time.Now())
+	e.queues, err = loadQueues(v)
+	return errors.Join(err, e.inFlight.load(v, now), e.tickets.load(v, now))
 }
 
 func (e *engine) close() error {
-	e.unwatch()
+	if e.unwatch != nil {
+		e.unwatch()
+	}
+	e.inFlight.arena.close()
+	e.tickets.arena.close()
 	return e.db.Close()
 }
 
-// pace lets compactions catch up, for a bounded time, after each memtable.
-func (e *engine) pace() {
+// awaitCompactions lets them catch up, for a bounded time, after each memtable.
+func (e *engine) awaitCompactions() {
 	const mostSublevels, step, steps = 24, 10 * time.Millisecond, 100
 	for range steps {
 		if m := e.db.Metrics(); m.Levels[0].Sublevels <= mostSublevels || m.Compact.NumInProgress == 0 {
@@ -93,38 +85,33 @@ func (e *engine) pace() {
 	}
 }
 
-// apply writes the draft under the next commit number, and syncs it.
-func (e *engine) apply() error {
-	if e.rotated.Swap(false) {
-		e.draft.markTops()
-		e.pace()
+// commit writes what compose drafts under the next commit number, and syncs it.
+func (e *engine) commit(compose func(*engine, *view) error) error {
+	rotated := e.rotated.Swap(false)
+	if rotated {
+		e.awaitCompactions()
 	}
-	e.commits++
-	e.draft.setNumber(commitsKey, e.commits)
-	if err := e.applyUnseen(); err != nil {
-		e.fuse.blow(err)
-	}
-	return e.fuse.failure()
+	d := &e.draft
+	err := e.locked(func(v *view) error {
+		d.batch.Reset()
+		d.commit = e.commits + 1
+		if err := compose(e, v); err != nil || d.batch.Empty() {
+			return err
+		}
+		if rotated {
+			d.markTops()
+		}
+		e.commits++
+		d.setNumber(commitsKey, e.commits)
+		if err := e.db.Apply(d.batch, pebble.Sync); err != nil {
+			e.fuse.blow(err)
+		}
+		return nil
+	})
+	return cmp.Or(e.fuse.failure(), err)
 }
 
-func (e *engine) applyUnseen() error {
-	e.settled.Lock()
-	before, err := e.newIter()
-	e.beforeCommit = before
-	e.settled.Unlock()
-	if err != nil {
-		return err
-	}
-
-	err = e.db.Apply(e.draft.batch, pebble.Sync)
-
-	e.settled.Lock()
-	defer e.settled.Unlock()
-	if e.beforeCommit = nil; err == nil {
-		err = e.claims.follow(e.commits, &e.draft.claims)
-		e.ids.follow(&e.draft.ids)
-		e.rosters.follow(e.commits, e.draft.rosters)
-		e.visible = e.commits
-	}
-	return errors.Join(err, before.Close())
+func (e *engine) finishRecent() error {
+	now := message.At(time.Now())
+	return cmp.Or(e.inFlight.finish(&e.draft, now), e.tickets.finish(&e.draft, now))
 }

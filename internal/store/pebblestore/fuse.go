@@ -2,9 +2,11 @@ package pebblestore
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -24,6 +26,8 @@ type fuse struct {
 	blow  context.CancelCauseFunc
 
 	writingLog sync.Mutex
+	// freshLogs is set while no log may be made from an old one.
+	freshLogs atomic.Bool
 }
 
 func newFuse(d *disk) *fuse {
@@ -86,7 +90,7 @@ const compactionFiles vfs.DiskWriteCategory = "pebble-compaction"
 func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	// A compaction must not take the space that commits and a reopening need.
 	// Pebble removes its output and tries again at once, hence the pause.
-	if category == compactionFiles && !f.disk.has(f.disk.floor()) {
+	if category == compactionFiles && !f.disk.has(f.disk.minimum()) {
 		f.pause(retryInterval)
 		return nil, errCompactionPutOff
 	}
@@ -94,7 +98,15 @@ func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 }
 
 func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return f.open(name, category, func() (vfs.File, error) { return f.FS.ReuseForWrite(old, name, category) })
+	return f.open(name, category, func() (vfs.File, error) {
+		if !f.freshLogs.Load() {
+			// replaceLogs may have removed it.
+			if file, err := f.FS.ReuseForWrite(old, name, category); !errors.Is(err, fs.ErrNotExist) {
+				return file, err
+			}
+		}
+		return f.FS.Create(name, category)
+	})
 }
 
 func (f *fuse) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {

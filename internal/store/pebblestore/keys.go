@@ -5,26 +5,29 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// The first byte of a key names its table. Numbers are big-endian, so that keys
-// sort by them.
+// The first byte of a key names its table. Numbers are big-endian, so that keys sort by them.
 const (
-	claimsTable  = 'c' // commit number: changes to the claimed records
-	depthTable   = 'd' // queue: depth, lower bound of its ids
-	entryTable   = 'e' // space, name: version, expiry, value
-	idsTable     = 'i' // row number: recent carrier ids
-	liveTable    = 'l' // row number: those of them that are left, once any has gone
-	metaTable    = 'm' // name: number
-	counterTable = 'n' // name: sum
-	parkedTable  = 'p' // group, commit number: page of records that wait in no queue
-	queueTable   = 'q' // queue, zero byte, id: version, wake, body
-	timerTable   = 't' // wake, group: nothing
-	rosterTable  = 'w' // group: roster
-	expiryTable  = 'x' // expiry, commit number: keys of entryTable
-	historyTable = 'z' // group, the ids in it that the page has: page
+	bodyTable     = 'B' // page: bodies
+	inFlightLog   = 'C' // commit number: changes to what is in flight
+	oldInFlight   = 'D' // id: process code, state
+	depthTable    = 'H' // queue: depth, lower bound of its ids
+	ticketLog     = 'K' // commit number: changes to the tickets
+	oldTickets    = 'L' // receipt key: ticket
+	progressTable = 'P' // page: states of messages that are not in flight
+	queueTable    = 'Q' // queue, zero byte, id: nothing
+	textTable     = 'S' // id: a text that is kept apart from its body
+	timerTable    = 'T' // wake, group: nothing
+	waitingTable  = 'W' // id: state of an event or a receipt
+	entryTable    = 'e' // space, name: version, expiry, value
+	metaTable     = 'm' // name: number
+	counterTable  = 'n' // name: sum
+	expiryTable   = 'x' // expiry, commit number: keys of entryTable
 )
 
 var (
@@ -39,29 +42,25 @@ var (
 
 func nameKey(dst []byte, table byte, name string) []byte { return append(append(dst, table), name...) }
 
-func serialKey(dst []byte, table byte, serial uint64) []byte {
-	return be.AppendUint64(append(dst, table), serial)
+func numberKey[N ~uint64](dst []byte, table byte, n N) []byte {
+	return be.AppendUint64(append(dst, table), uint64(n))
 }
 
-func idKey(dst []byte, table byte, id protocol.ID) []byte { return serialKey(dst, table, uint64(id)) }
-
 func queueKey(dst []byte, queue string, id protocol.ID) []byte {
-	return idKey(nameKey(dst, queueTable, queue), 0, id)
+	return numberKey(nameKey(dst, queueTable, queue), 0, id)
 }
 
 // timeKey is a key of timerTable or expiryTable.
 func timeKey(dst []byte, table byte, when int64, serial uint64) []byte {
-	return be.AppendUint64(be.AppendUint64(append(dst, table), uint64(max(when, 0))), serial)
+	return appendPair(append(dst, table), uint64(max(when, 0)), serial)
 }
 
 func entryKey(dst []byte, key store.Key) []byte {
 	return append(append(dst, entryTable, byte(key.Space)), key.Name...)
 }
 
-// serialOf returns the number that ends a key.
-func serialOf(key []byte) uint64 { return be.Uint64(key[len(key)-8:]) }
-
-func idOf(key []byte) protocol.ID { return protocol.ID(serialOf(key)) }
+// lastNumber returns the number that ends a key.
+func lastNumber(key []byte) uint64 { return be.Uint64(key[len(key)-8:]) }
 
 // appendField writes bytes with their length before them.
 func appendField[T string | []byte](dst []byte, field T) []byte {
@@ -69,11 +68,11 @@ func appendField[T string | []byte](dst []byte, field T) []byte {
 }
 
 func cutField(data []byte) (field, rest []byte, err error) {
-	size, n := binary.Uvarint(data)
-	if n <= 0 || size > uint64(len(data)-n) {
+	field, n := protowire.ConsumeBytes(data)
+	if n < 0 {
 		return nil, nil, errDamaged
 	}
-	return data[n : n+int(size)], data[n+int(size):], nil
+	return field, data[n:], nil
 }
 
 func appendPair(dst []byte, a, b uint64) []byte { return be.AppendUint64(be.AppendUint64(dst, a), b) }

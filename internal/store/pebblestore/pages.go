@@ -1,7 +1,6 @@
 package pebblestore
 
 import (
-	"encoding/binary"
 	"iter"
 	"math/bits"
 
@@ -10,84 +9,72 @@ import (
 )
 
 // Pebble's cost goes by the key, and messages that came together mostly move on
-// together. So ids are grouped, and the bodies that one commit stores for one group
-// share a key: a page. It is a series of: id less the group's first, version, body.
-const groupSize = 256
+// together. So ids are grouped, and what one commit stores for one group shares a key:
+// a page. The key has the group, the commit (newest first) and the set of ids. The
+// value has a field for each of those ids, in order. Pages are never changed: an id's
+// value is the one in the newest page that has it.
+const groupSize = 64
 
 func groupOf(id protocol.ID) protocol.ID { return id &^ (groupSize - 1) }
 
-// slots is a set of the numbers below 64.
-type slots uint64
-
-func (s slots) all(yield func(int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
-	}
-}
-
 // idSet is a set of one group's ids.
-type idSet [groupSize / 64]slots
+type idSet uint64
 
-func (s *idSet) add(id protocol.ID) { s[id%groupSize/64] |= 1 << (id % 64) }
+func bitOf(id protocol.ID) idSet { return 1 << (id % groupSize) }
 
-func (s *idSet) has(id protocol.ID) bool { return s[id%groupSize/64]&(1<<(id%64)) != 0 }
-
-func (s idSet) without(other idSet) idSet {
-	for i := range s {
-		s[i] &^= other[i]
-	}
-	return s
-}
-
-func (s idSet) meets(other idSet) bool { return s.without(other) != s }
+const wholeGroup = ^idSet(0)
 
 func (s idSet) in(group protocol.ID) iter.Seq[protocol.ID] {
 	return func(yield func(protocol.ID) bool) {
-		for i, word := range s {
-			for slot := range word.all {
-				if !yield(group + protocol.ID(64*i+slot)) {
-					return
-				}
-			}
+		for ; s != 0 && yield(group+protocol.ID(bits.TrailingZeros64(uint64(s)))); s &= s - 1 {
 		}
 	}
 }
 
-// byGroup cuts a list that is in id order into the groups that it has.
-func byGroup[G comparable, T any](list []T, groupOf func(T) G) iter.Seq2[G, []T] {
-	return func(yield func(G, []T) bool) {
-		for len(list) > 0 {
-			group, n := groupOf(list[0]), 1
-			for n < len(list) && groupOf(list[n]) == group {
-				n++
-			}
-			if !yield(group, list[:n]) {
-				return
-			}
-			list = list[n:]
+func pageKey(key []byte) (group protocol.ID, ids idSet) {
+	return protocol.ID(be.Uint64(key[1:])), idSet(lastNumber(key))
+}
+
+// groupSpan has the pages of the groups in [from, to).
+func groupSpan(table byte, from, to protocol.ID) span {
+	return span{from: numberKey(nil, table, from), to: numberKey(nil, table, to)}
+}
+
+// writePages stores what encode makes of each record. They are in id order.
+func (d *draft) writePages(table byte, records []*store.Record, encode func([]byte, *store.Record) []byte) {
+	for len(records) > 0 {
+		group, ids := groupOf(records[0].ID), idSet(0)
+		for d.page = d.page[:0]; len(records) > 0 && groupOf(records[0].ID) == group; records = records[1:] {
+			d.value = encode(d.value[:0], records[0])
+			d.page, ids = appendField(d.page, d.value), ids|bitOf(records[0].ID)
 		}
+		d.key = appendPair(numberKey(d.key[:0], table, group), ^d.commit, uint64(ids))
+		d.set(d.key, d.page)
 	}
 }
 
-// groupAt returns the group of a page's key, or of a roster's.
-func groupAt(key []byte) protocol.ID { return protocol.ID(be.Uint64(key[1:])) }
-
-func appendToPage(page []byte, group protocol.ID, w *store.RecordWrite) []byte {
-	return appendField(binary.AppendUvarint(be.AppendUint16(page, uint16(w.ID-group)), uint64(w.Version+1)), w.Body)
+// readGroup visits the value of each wanted id that a table has. A value lasts until the next read.
+func (v *view) readGroup(table byte, group protocol.ID, wanted idSet, visit func(protocol.ID, []byte) error) error {
+	v.key = numberKey(numberKey(v.key[:0], table, group), table, group+1)
+	return v.eachKey(span{from: v.key[:9], to: v.key[9:]}, func() (more bool, err error) {
+		if _, ids := pageKey(v.iter.Key()); ids&wanted != 0 {
+			err = v.readPage(group, ids, wanted, visit)
+			wanted &^= ids
+		}
+		return wanted != 0, err
+	})
 }
 
-// readPage gives each record of a page, with no place. Its body is part of the page.
-func readPage(group protocol.ID, page []byte, visit func(store.Record)) error {
-	for len(page) > 0 {
-		version, n := binary.Uvarint(page[min(2, len(page)):])
-		if n <= 0 {
-			return errDamaged
+func (v *view) readPage(group protocol.ID, ids, wanted idSet, visit func(protocol.ID, []byte) error) error {
+	page, err := v.iter.ValueAndErr()
+	for id := range ids.in(group) {
+		var value []byte
+		if err == nil {
+			value, page, err = cutField(page)
 		}
-		body, rest, err := cutField(page[2+n:])
-		if err != nil {
-			return err
+		if err == nil && wanted&bitOf(id) != 0 {
+			err = visit(id, value)
 		}
-		visit(store.Record{ID: group + protocol.ID(be.Uint16(page)), Version: uint32(version), Body: body})
-		page = rest
 	}
-	return nil
+	return err
 }

@@ -31,7 +31,7 @@ func (s *Store) repair() {
 		return
 	}
 	// Waiting for room is not an attempt, so writes resume as soon as there is some.
-	if now := time.Now(); !now.Before(s.nextRetry) && s.disk.has(s.disk.floor()) {
+	if now := time.Now(); !now.Before(s.nextRetry) && s.disk.has(s.disk.minimum()) {
 		s.nextRetry = now.Add(retryInterval)
 		if s.trouble = s.resumeWriting(); s.trouble == nil {
 			s.log.Info().Msg("the store takes writes again")

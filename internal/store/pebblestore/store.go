@@ -2,7 +2,7 @@
 package pebblestore
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -19,7 +19,7 @@ import (
 )
 
 // format is the version of the layout in keys.go.
-const format = 3
+const format = 4
 
 var errClosed = errors.New("the store is closed")
 
@@ -28,6 +28,8 @@ type Options struct {
 	// FS is the real file system when nil.
 	FS  vfs.FS
 	Log zerolog.Logger
+	// TicketBudget, if not 0, is the bytes of memory for the messages that await receipts.
+	TicketBudget int
 }
 
 // Store implements store.Store.
@@ -37,13 +39,9 @@ type Store struct {
 	lock *pebble.Lock
 	code uint16
 
-	// turn is held through a whole write. Being a channel, it can be given up on.
-	turn chan struct{}
-	// doubts holds the records of commits whose outcome the caller was not told.
-	// It belongs to whoever has the turn.
-	doubts map[protocol.ID]struct{}
-
-	orphans orphans
+	// writer is held through a whole write. Being a channel, it can be given up on.
+	writer       chan struct{}
+	ticketBudget int
 
 	// life is held for reading while the engine is in use, and guards what follows.
 	life sync.RWMutex
@@ -59,7 +57,7 @@ var _ store.Store = (*Store)(nil)
 
 // Open opens the store in dir, creating it if need be.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{log: options.Log, turn: make(chan struct{}, 1), doubts: map[protocol.ID]struct{}{}}
+	s := &Store{log: options.Log, writer: make(chan struct{}, 1), ticketBudget: options.TicketBudget}
 	if err := s.occupy(options.FS, filepath.Clean(dir)); err != nil {
 		return nil, err
 	}
@@ -126,8 +124,8 @@ func (s *Store) start() error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(s.orphans.load(e), s.countStart(e)); err != nil {
-		return errors.Join(err, e.db.Close())
+	if err := e.commit(s.countStart); err != nil {
+		return errors.Join(err, e.close())
 	}
 	s.life.Lock()
 	defer s.life.Unlock()
@@ -135,18 +133,12 @@ func (s *Store) start() error {
 	return nil
 }
 
-func (s *Store) countStart(e *engine) error {
-	return e.view(func(v *view) error {
-		starts, err := v.number(startsKey)
-		if err != nil {
-			return err
-		}
-		s.code = uint16((starts + 1) % protocol.Codes)
-		e.newDraft()
-		e.draft.setNumber(startsKey, starts+1)
-		e.draft.setNumber(formatKey, format)
-		return e.apply()
-	})
+func (s *Store) countStart(e *engine, v *view) error {
+	starts, err := v.number(startsKey)
+	s.code = uint16((starts + 1) % protocol.Codes)
+	e.draft.setNumber(startsKey, starts+1)
+	e.draft.setNumber(formatKey, format)
+	return err
 }
 
 func checkFormat(v *view) error {
@@ -175,6 +167,9 @@ func (s *Store) Close() error {
 	}
 	var err error
 	if s.engine != nil {
+		if failure := s.engine.eraseTexts(context.Background()); failure != nil {
+			s.log.Warn().Err(failure).Msg("dropped texts stay in the store's files until it runs again")
+		}
 		err = s.engine.close()
 	}
 	s.closed, s.engine, s.trouble = true, nil, errClosed

@@ -2,68 +2,128 @@ package pebblestore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/encoding"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// sweepStep is about how many entries Sweep looks at before others may commit.
-const sweepStep = 1000
+// A step of Sweep looks at about so many entries, or groups of messages, before others may commit.
+const sweptEntries, sweptGroups = 1000, 128
 
-// Sweep implements store.Store. A record's age is that of its id.
-func (s *Store) Sweep(ctx context.Context, now, keep time.Time) error {
-	err := s.step(ctx, func(e *engine, v *view) error { return e.draft.dropHistory(v, protocol.FirstID(keep)) })
-	for from := []byte{expiryTable}; err == nil && from != nil; {
-		err = s.step(ctx, func(e *engine, v *view) (err error) {
-			from, err = e.draft.dropExpired(v, from, now.Unix())
+// Sweep implements store.Store. Its commits may draw on the reserve.
+func (s *Store) Sweep(ctx context.Context, now, keep time.Time) (err error) {
+	for from, end := protocol.ID(0), protocol.FirstID(keep); err == nil && from < end; {
+		err = s.write(ctx, s.disk.minimum(), func(e *engine, v *view) (err error) {
+			from, err = e.dropArchived(v, from, end)
 			return err
 		})
 	}
-	return err
-}
-
-func (d *draft) dropHistory(v *view, before protocol.ID) error {
-	old := span{from: []byte{historyTable}, to: idKey(nil, historyTable, before)}
-	found, err := scan(v, nil, old, 1, func(key, _ []byte) ([]byte, error) { return bytes.Clone(key), nil })
-	if len(found) == 0 {
+	for from := []byte{expiryTable}; err == nil && from != nil; {
+		err = s.write(ctx, s.disk.minimum(), func(e *engine, v *view) (err error) {
+			if from, err = e.draft.dropExpired(v, from, now.Unix()); err == nil && from == nil {
+				err = e.finishRecent()
+			}
+			return err
+		})
+	}
+	if err != nil {
 		return err
 	}
-	return d.batch.DeleteRange(found[0], old.to, nil)
+	return s.use(func(e *engine) error { return cmp.Or(e.eraseTexts(ctx), e.compactGarbage(ctx)) })
+}
+
+// dropArchived deletes some groups from one on, and writes their live messages again.
+// It returns the group to go on from.
+func (e *engine) dropArchived(v *view, from, end protocol.ID) (next protocol.ID, _ error) {
+	var groups []protocol.ID
+	next = end
+	err := v.eachKey(groupSpan(progressTable, from, end), func() (bool, error) {
+		switch group, _ := pageKey(v.iter.Key()); {
+		case len(groups) > 0 && group == groups[len(groups)-1]:
+		case len(groups) == sweptGroups:
+			next = group
+		default:
+			groups = append(groups, group)
+		}
+		return next == end, nil
+	})
+	if err != nil || len(groups) == 0 {
+		return next, err
+	}
+	live, anyEnded, err := v.sortOut(groups)
+	if err != nil || !anyEnded {
+		return next, err
+	}
+	inFlight, err := e.inFlightIDs(v, func(_ uint16, kind encoding.Kind) bool { return kind == encoding.MessageKind })
+	if err != nil {
+		return next, err
+	}
+	live = append(live, slices.DeleteFunc(inFlight, func(id protocol.ID) bool { return id < groups[0] || id >= next })...)
+	slices.Sort(live)
+	records, err := e.records(v, slices.Compact(live))
+	if err == nil {
+		e.replaceGroups(groups[0], next, records)
+	}
+	return next, err
+}
+
+// sortOut lists the messages of some groups that were waiting when they were last in a page.
+func (v *view) sortOut(groups []protocol.ID) (waiting []protocol.ID, anyEnded bool, err error) {
+	for i := 0; i < len(groups) && err == nil; i++ {
+		err = v.readGroup(progressTable, groups[i], wholeGroup, func(id protocol.ID, state []byte) error {
+			place, err := placeOf(state)
+			if place.Stage == message.Waiting {
+				waiting = append(waiting, id)
+			} else {
+				anyEnded = true
+			}
+			return err
+		})
+	}
+	return waiting, anyEnded, err
+}
+
+func (e *engine) replaceGroups(from, to protocol.ID, kept []store.Record) {
+	e.deleteSpan(groupSpan(bodyTable, from, to))
+	e.deleteSpan(groupSpan(progressTable, from, to))
+	d := &e.draft
+	d.bodies, d.moved = d.bodies[:0], d.moved[:0]
+	for i := range kept {
+		if d.bodies = append(d.bodies, &kept[i]); kept[i].Stage == message.Waiting {
+			d.moved = append(d.moved, &kept[i])
+		}
+	}
+	d.writeMessages()
 }
 
 // dropExpired works through expiryTable from a key on, and returns the key to go
 // on from, or nil. The table only says where to look: an entry may have been
 // deleted or given another expiry since.
-func (d *draft) dropExpired(v *view, from []byte, now int64) ([]byte, error) {
-	entries, next, err := d.takeExpiryRows(v, span{from: from, to: timeKey(nil, expiryTable, now, 0)})
-	if err != nil {
-		return nil, err
-	}
-	err = v.fillFromTable(entries)
-	for _, entry := range entries {
+func (d *draft) dropExpired(v *view, from []byte, now int64) (next []byte, err error) {
+	var listed []store.Entry
+	err = v.each(span{from: from, to: timeKey(nil, expiryTable, now, 0)}, func(row, list []byte) (more bool, err error) {
+		if len(listed) >= sweptEntries {
+			next = bytes.Clone(row)
+			return false, nil
+		}
+		d.deleteOnce(row)
+		listed, err = appendListedKeys(listed, list)
+		return true, err
+	})
+	err = cmp.Or(err, v.fillEntries(listed))
+	for _, entry := range listed {
 		if entry.Expires != 0 && entry.Expires < now {
 			d.key = entryKey(d.key[:0], entry.Key)
 			d.delete(d.key)
 		}
 	}
 	return next, err
-}
-
-func (d *draft) takeExpiryRows(v *view, rows span) (listed []store.Entry, next []byte, err error) {
-	for len(listed) < sweepStep {
-		after, err := scan(v, nil, rows, 1, func(row, list []byte) (_ []byte, err error) {
-			d.cancel(row)
-			listed, err = appendListedKeys(listed, list)
-			return append(bytes.Clone(row), 0), err
-		})
-		if len(after) == 0 {
-			return listed, nil, err
-		}
-		rows.from = after[0]
-	}
-	return listed, rows.from, nil
 }
 
 func appendListedKeys(listed []store.Entry, list []byte) ([]store.Entry, error) {

@@ -1,114 +1,122 @@
 package pebblestore
 
 import (
-	"cmp"
-	"math"
 	"slices"
-	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// lookAhead is how far past now, in milliseconds, Due seeks the next timer. To
-// seek without limit would cross every timer that was stopped early.
-const lookAhead = 1000
-
-// timer is a position in timerTable: a roster's earliest wake.
+// A timer says that some record of a group may be due. It is not deleted when they move on:
+// when it runs out the group is read, and the timer is set again for the next one that waits.
+// So a whole group's receipt timeouts cost one key.
 type timer struct {
-	wake  int64
+	wake  message.Time
 	group protocol.ID
 }
 
-var noTimer = timer{wake: math.MaxInt64}
-
-func (t timer) key(dst []byte) []byte { return timeKey(dst, timerTable, t.wake, uint64(t.group)) }
-
-func (t timer) orEarlier(other timer) timer {
-	if other.wake < t.wake || other.wake == t.wake && other.group < t.group {
-		return other
-	}
-	return t
+func (t timer) key(dst []byte) []byte {
+	return timeKey(dst, timerTable, int64(t.wake), uint64(t.group))
 }
 
-func decodeTimer(key, _ []byte) (timer, error) {
-	return timer{int64(be.Uint64(key[1:])), idOf(key)}, nil
+// mostArmed bounds what is remembered of the timers that have been set.
+const mostArmed = 1 << 14
+
+type timers struct {
+	// No timer is before first, which keeps reads away from tombstones.
+	first message.Time
+	armed map[protocol.ID]message.Time
 }
 
-func (d *draft) moveTimer(from, to timer) {
-	if from != to && from != noTimer {
-		d.key = from.key(d.key[:0])
-		d.cancel(d.key)
+// arm makes sure that a group has a timer that runs out by wake.
+func (t *timers) arm(d *draft, group protocol.ID, wake message.Time) {
+	if set, known := t.armed[group]; known && set <= wake {
+		return
 	}
-	if from != to && to != noTimer {
-		d.key = to.key(d.key[:0])
-		d.set(d.key, nil, nil)
-		d.firstTimer = d.firstTimer.orEarlier(to)
+	if t.armed == nil || len(t.armed) >= mostArmed {
+		t.armed = map[protocol.ID]message.Time{}
+	}
+	t.armed[group], t.first, d.key = wake, min(t.first, wake), timer{wake, group}.key(d.key[:0])
+	d.set(d.key, nil)
+}
+
+// renew replaces the timers that have run out.
+func (t *timers) renew(d *draft, fired, next []timer) {
+	for _, each := range fired {
+		delete(t.armed, each.group)
+		d.key = each.key(d.key[:0])
+		d.delete(d.key)
+	}
+	for _, each := range next {
+		t.arm(d, each.group, each.wake)
 	}
 }
 
-func (t tx) Due(now time.Time, limit int) (due []store.Record, err error) {
-	err = t.store.atHeads(t.ctx, func(e *engine) error {
-		due = nil
-		if limit <= 0 || now.UnixMilli() < e.firstTimer.wake {
-			return nil
+// earliest returns up to limit timers that have run out, and the wake of the one after them.
+func (t *timers) earliest(v *view, now message.Time, limit int) (fired []timer, next message.Time, _ error) {
+	next = message.Never
+	err := v.eachKey(span{from: timer{wake: t.first}.key(nil), to: wholeTable(timerTable).to}, func() (bool, error) {
+		wake, group, _, err := cutPair(v.iter.Key()[1:])
+		if message.Time(wake) > now || len(fired) == limit {
+			next = message.Time(wake)
+			return false, err
 		}
-		return e.view(func(v *view) error {
-			timers, err := e.dueTimers(v, now.UnixMilli(), limit)
-			if err == nil {
-				due, err = v.earliest(timers, now.UnixMilli(), limit)
-			}
-			return cmp.Or(err, v.fillFromRosters(due))
-		})
+		fired = append(fired, timer{message.Time(wake), protocol.ID(group)})
+		return true, err
 	})
-	return due, err
+	if err == nil {
+		t.first = append(fired, timer{wake: next})[0].wake
+	}
+	return fired, next, err
 }
 
-// dueTimers also raises firstTimer, and so needs heads locked.
-func (e *engine) dueTimers(v *view, now int64, limit int) ([]timer, error) {
-	future, horizon := timer{wake: now + 1}, timer{wake: now + lookAhead}
-	due, err := scan(v, nil, span{from: e.firstTimer.key(nil), to: future.key(nil)}, limit, decodeTimer)
-	next := due
-	if err == nil && len(due) == 0 {
-		next, err = scan(v, nil, span{from: future.key(nil), to: horizon.key(nil)}, 1, decodeTimer)
-	}
-	if err != nil {
-		return nil, err
-	}
-	e.firstTimer = horizon
-	if len(next) > 0 {
-		e.firstTimer = next[0]
-	}
-	return due, nil
+// Due implements store.Tx.
+func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.Time, err error) {
+	err = t.locked(func(e *engine, v *view) (err error) {
+		t.rearmed = nil
+		if t.fired, next, err = e.timers.earliest(v, now, max(limit/groupSize, 1)); err != nil {
+			return err
+		}
+		var ids []protocol.ID
+		for _, fired := range t.fired {
+			later := message.Never
+			err := v.eachWaiting(fired.group, func(id protocol.ID, wake message.Time) {
+				if wake <= now {
+					ids = append(ids, id)
+				} else {
+					later = min(later, wake)
+				}
+			})
+			if err != nil {
+				return err
+			}
+			if next = min(next, later); later != message.Never {
+				t.rearmed = append(t.rearmed, timer{later, fired.group})
+			}
+		}
+		slices.Sort(ids)
+		due, err = e.records(v, slices.Compact(ids))
+		// The last page of a message that is in flight still says that it waits.
+		due = slices.DeleteFunc(due, func(r store.Record) bool { return r.Stage != message.Waiting })
+		return err
+	})
+	return due, next, err
 }
 
-// earliest returns blanks for the first records to wake, among those of some timers' rosters.
-func (v *view) earliest(timers []timer, until int64, limit int) (due []store.Record, _ error) {
-	trim := func() {
-		slices.SortFunc(due, func(a, b store.Record) int { return cmp.Compare(a.Wake, b.Wake) })
-		due = due[:min(len(due), limit)]
+// eachWaiting visits the records of a group that wait, or did until they were claimed.
+func (v *view) eachWaiting(group protocol.ID, visit func(protocol.ID, message.Time)) error {
+	read := func(id protocol.ID, state []byte) error {
+		place, err := placeOf(state)
+		if place.Stage == message.Waiting {
+			visit(id, place.Wake)
+		}
+		return err
 	}
-	for _, t := range timers {
-		if t.wake > until {
-			break
-		}
-		all, err := v.roster(t.group)
-		if err != nil {
-			return nil, err
-		}
-		for _, c := range all {
-			if c.wake == 0 || c.wake > until {
-				continue
-			}
-			for id := range c.ids.in(t.group) {
-				due = append(due, store.Record{ID: id, Place: store.Place{Wake: c.wake}})
-			}
-		}
-		if len(due) >= 2*limit {
-			trim()
-			until = due[limit-1].Wake - 1
-		}
+	if err := v.readGroup(progressTable, group, wholeGroup, read); err != nil {
+		return err
 	}
-	trim()
-	return due, nil
+	return v.each(groupSpan(waitingTable, group, group+groupSize), func(key, state []byte) (bool, error) {
+		return true, read(protocol.ID(lastNumber(key)), state)
+	})
 }

@@ -18,7 +18,7 @@ import (
 // cacheSize bounds the block cache and the memtables together.
 const cacheSize = 72 << 20
 
-func (e *engine) options(lock *pebble.Lock, compactions *scheduler, log zerolog.Logger) *pebble.Options {
+func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options {
 	memTable := e.fuse.disk.memTable
 	o := &pebble.Options{
 		FS:                 e.fuse,
@@ -33,7 +33,7 @@ func (e *engine) options(lock *pebble.Lock, compactions *scheduler, log zerolog.
 		MemTableStopWritesThreshold: 3,
 		L0CompactionThreshold:       16,
 		L0CompactionFileThreshold:   200,
-		// Pebble would wait for ever on compactions that fail; see engine.pace.
+		// Pebble would wait for ever on compactions that fail; see engine.awaitCompactions.
 		L0StopWritesThreshold: math.MaxInt32,
 		LBaseMaxBytes:         int64(4 * memTable),
 		FlushSplitBytes:       int64(memTable),
@@ -60,7 +60,6 @@ func (e *engine) options(lock *pebble.Lock, compactions *scheduler, log zerolog.
 	o.Experimental.TombstoneDenseCompactionThreshold = -1
 	// Reads here follow the writes closely, so compacting for their sake is waste.
 	o.Experimental.ReadSamplingMultiplier = -1
-	o.Experimental.CompactionScheduler = compactions
 	return o
 }
 
@@ -70,7 +69,7 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 	if len(start) > 1 && start[0] == entryTable {
 		return policy, be.AppendUint16(nil, be.Uint16(start)+1), nil
 	}
-	for _, boundary := range [...]byte{entryTable, idsTable, liveTable, parkedTable, queueTable, timerTable, rosterTable, expiryTable, historyTable} {
+	for _, boundary := range [...]byte{inFlightLog, ticketLog, oldTickets, progressTable, queueTable, textTable, timerTable, waitingTable, entryTable, expiryTable} {
 		if len(start) == 0 || start[0] < boundary {
 			return policy, []byte{boundary}, nil
 		}
@@ -83,7 +82,7 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 // deep enough to be compacted, yet each in a new sublevel, which every read pays for.
 func (d *draft) markTops() {
 	for _, prefix := range [][]byte{
-		{claimsTable}, {idsTable}, {liveTable}, {parkedTable}, {timerTable}, {rosterTable}, {expiryTable}, {historyTable},
+		{bodyTable}, {inFlightLog}, {ticketLog}, {progressTable}, {timerTable}, {waitingTable}, {expiryTable},
 		{entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
 	} {
 		// A mark alone would cost each flush a file.

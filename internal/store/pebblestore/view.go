@@ -2,7 +2,6 @@ package pebblestore
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 
@@ -10,39 +9,52 @@ import (
 )
 
 // view reads the data as it was at one moment, through one iterator. It never sees
-// a commit that has yet to be synced, and never waits for one.
+// a commit that has yet to be synced.
 type view struct {
-	iter    *pebble.Iterator
-	bounded bool
-	// commit is the last that it sees, or 0 if this engine has made none.
-	commit  uint64
-	rosters *rosterCache
-	// key and decoded are scratch space.
-	key     []byte
-	decoded roster
+	iter           *pebble.Iterator
+	bounded        bool
+	hasOldInFlight bool
+	// key is scratch space.
+	key []byte
+}
+
+// newView needs the engine locked.
+func (e *engine) newView() (*view, error) {
+	iter, err := e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	return &view{iter: iter, hasOldInFlight: e.inFlight.hasOld}, err
 }
 
 func (e *engine) view(read func(*view) error) error { return e.viewWith(func() {}, read) }
 
 // viewWith first lets look see what the engine has in memory, as it is at the view's moment.
 func (e *engine) viewWith(look func(), read func(*view) error) error {
-	e.settled.RLock()
+	e.mu.RLock()
 	look()
-	iter, err := e.newIter()
-	v := &view{iter: iter, commit: e.visible, rosters: &e.rosters}
-	e.settled.RUnlock()
+	v, err := e.newView()
+	e.mu.RUnlock()
 	if err != nil {
 		return err
 	}
-	return errors.Join(read(v), iter.Close())
+	return errors.Join(read(v), v.iter.Close())
 }
 
-// newIter needs settled locked.
-func (e *engine) newIter() (*pebble.Iterator, error) {
-	if e.beforeCommit != nil {
-		return e.beforeCommit.Clone(pebble.CloneOptions{})
+// locked lets use have a view and the engine's memory to itself.
+func (e *engine) locked(use func(*view) error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	v, err := e.newView()
+	if err != nil {
+		return err
 	}
-	return e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	return errors.Join(use(v), v.iter.Close())
+}
+
+// locked is engine.locked, on a sound engine.
+func (s *Store) locked(ctx context.Context, read func(*engine, *view) error) error {
+	_, err := ask(ctx, s, func(e *engine) (struct{}, error) {
+		return struct{}{}, e.locked(func(v *view) error { return read(e, v) })
+	})
+	return err
 }
 
 // ask returns what read finds in a sound engine.
@@ -84,13 +96,11 @@ func (v *view) get(key []byte) (value []byte, found bool, err error) {
 	return value, err == nil, err
 }
 
-// require is get, for a key that another refers to.
-func (v *view) require(key []byte) ([]byte, error) {
-	value, found, err := v.get(key)
-	if !found {
-		return nil, cmp.Or(err, errDamaged)
-	}
-	return value, nil
+// getNumbered returns the value of a table's key that is a number, or nil.
+func (v *view) getNumbered(table byte, n uint64) ([]byte, error) {
+	v.key = numberKey(v.key[:0], table, n)
+	value, _, err := v.get(v.key)
+	return value, err
 }
 
 // number returns a key's number, or 0.

@@ -146,10 +146,10 @@ func TestTheMarketingOfABannedAccountIsHeldUntilReleased(t *testing.T) {
 		assert.Len(t, w.carriers[1].Submits(), 5)
 		assert.Equal(t, 1.0, w.metric("marketing_holds"))
 
-		holds, err := w.Ledger.Holds(t.Context())
+		holds, err := w.Committer.Holds(t.Context())
 		require.NoError(t, err)
 		w.down(0)
-		require.NoError(t, w.Ledger.Release(t.Context(), holds[0].Stream))
+		require.NoError(t, w.Committer.Release(t.Context(), holds[0].Stream))
 		w.allDelivered(append(codes, offers...)...)
 	})
 }

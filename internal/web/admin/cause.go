@@ -47,7 +47,7 @@ func allTaken(a *message.Attempt) bool {
 
 func taken(p *message.Part) bool { return p.State == message.Accepted || p.State == message.Reported }
 
-// ledgerFailures are the causes of the failures of an event that the ledger words itself.
+// ledgerFailures are the causes of the failures of an event that the committer words itself.
 var ledgerFailures = map[string]string{"no answer in time": "timeout", "the tenant did not connect": "tenant_not_connected"}
 
 // splitFailure parts an event's last error, which is written "cause: sentence".

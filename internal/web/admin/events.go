@@ -27,7 +27,7 @@ func (c *call) events() error {
 	if err := c.checked(); err != nil {
 		return err
 	}
-	events, err := c.Core.Ledger.SetAside(c.ctx, c.tenantID(tenant), after, limit)
+	events, err := c.Core.Committer.SetAside(c.ctx, c.tenantID(tenant), after, limit)
 	var page catalog.Page[event]
 	for _, e := range events {
 		cause, sentence := splitFailure(e.LastError)
@@ -58,7 +58,7 @@ func (c *call) replay() error {
 	case request.Tenant != "":
 		replayed, err = c.replayAll(request.Tenant)
 	default:
-		replayed, err = c.Core.Ledger.Replay(c.unstoppable(), request.IDs)
+		replayed, err = c.Core.Committer.Replay(c.unstoppable(), request.IDs)
 	}
 	if replayed > 0 {
 		c.auditOrLog("events.replay", request.Tenant, fmt.Sprint(replayed, " events"))
@@ -78,14 +78,14 @@ func (c *call) replayAll(tenant string) (replayed int, err error) {
 	}
 	for after := protocol.ID(0); ; {
 		var events []*message.Event
-		if events, err = c.Core.Ledger.SetAside(c.ctx, c.tenantID(tenant), after, catalog.MaxPage); len(events) == 0 {
+		if events, err = c.Core.Committer.SetAside(c.ctx, c.tenantID(tenant), after, catalog.MaxPage); len(events) == 0 {
 			return replayed, err
 		}
 		ids := make([]protocol.ID, len(events))
 		for i, e := range events {
 			ids[i], after = e.ID, e.ID
 		}
-		n, err := c.Core.Ledger.Replay(c.unstoppable(), ids)
+		n, err := c.Core.Committer.Replay(c.unstoppable(), ids)
 		if replayed += n; err != nil {
 			return replayed, err
 		}

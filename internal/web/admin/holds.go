@@ -22,7 +22,7 @@ type hold struct {
 }
 
 func (c *call) holds() error {
-	holds, err := c.Core.Ledger.Holds(c.ctx)
+	holds, err := c.Core.Committer.Holds(c.ctx)
 	var page catalog.Page[hold]
 	for _, h := range holds {
 		channel, account := config.SplitAccountPath(c.config.Names.Accounts.Name(h.Account))
@@ -36,7 +36,7 @@ func (c *call) release() error {
 	if err := c.decode(&request); err != nil {
 		return err
 	}
-	if err := c.Core.Ledger.Release(c.unstoppable(), dispatch.Stream{Route: c.routeID(request.Route), Tenant: c.tenantID(request.Tenant)}); err != nil {
+	if err := c.Core.Committer.Release(c.unstoppable(), dispatch.Stream{Route: c.routeID(request.Route), Tenant: c.tenantID(request.Tenant)}); err != nil {
 		return missing(err, "no marketing of the tenant %.100q is held on the route %.100q", request.Tenant, request.Route)
 	}
 	c.auditOrLog("hold.release", request.Tenant+"/"+request.Route, "")

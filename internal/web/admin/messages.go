@@ -42,7 +42,7 @@ func (c *call) messages() error {
 	if err := c.checked(); err != nil {
 		return err
 	}
-	found, err := search.Find(c.ctx, c.Core.Store, c.Core.Ledger, query)
+	found, err := search.Find(c.ctx, c.Core.Store, c.Core.Committer, query)
 	return c.answerUnless(view.OfFound(found, c.showListed), err)
 }
 
@@ -51,7 +51,7 @@ func (c *call) message() error {
 	if err != nil {
 		return notFound("id", "%v", err)
 	}
-	m, err := c.Core.Ledger.Message(c.ctx, id)
+	m, err := c.Core.Committer.Message(c.ctx, id)
 	if err != nil {
 		return missing(err, "there is no message %s", id)
 	}
@@ -82,7 +82,7 @@ func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
 	case m.Class != config.Marketing:
 		return nil, nil
 	}
-	holds, err := c.Core.Ledger.Holds(c.ctx)
+	holds, err := c.Core.Committer.Holds(c.ctx)
 	for _, h := range holds {
 		if h.Tenant == m.Tenant && h.Route == m.Route {
 			since := max(h.Since, m.Created, m.SendAt)
@@ -100,7 +100,7 @@ func (c *call) unclaimed() error {
 	if err := c.checked(); err != nil {
 		return err
 	}
-	replies, err := c.Core.Ledger.Unclaimed(c.ctx, after, limit)
+	replies, err := c.Core.Committer.Unclaimed(c.ctx, after, limit)
 	var next protocol.ID
 	if len(replies) == limit {
 		next = replies[limit-1].ID

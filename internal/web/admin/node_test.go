@@ -68,7 +68,7 @@ func TestANodeWithAFailingStoreSaysSoAndCanBeDrained(t *testing.T) {
 func TestTenantsProfilesAndBackups(t *testing.T) {
 	story(t, func(t *testing.T, w *world) {
 		assert.Equal(t, []string{"shop", "bank"}, items[string](w, "/admin/tenants"))
-		assert.Contains(t, string(w.do("GET /debug/pprof/goroutine?debug=1", "").Body), "internal/engine/ledger")
+		assert.Contains(t, string(w.do("GET /debug/pprof/goroutine?debug=1", "").Body), "internal/engine/committer")
 		assert.Contains(t, refused(t, w.as("operator", "POST /admin/backup", `{"dir": "copy"}`), http.StatusBadRequest, "bad_request"), "absolute")
 	})
 }

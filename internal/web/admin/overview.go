@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
 )
 
 const maxQueues = 100
@@ -69,13 +69,13 @@ func (c *call) overview() error {
 		o.Totals.add(s)
 		o.Tenants.add(s)
 	}
-	queues := c.Core.Ledger.Queues()
+	queues := c.Core.Committer.Queues()
 	o.Queues, o.Queued = c.describeQueues(queues)
 	o.Troubles = c.troubles(o.Channels, queues, samples)
 	return c.answer(o)
 }
 
-func (c *call) describeQueues(states []ledger.QueueState) (deepest []queue, queued int64) {
+func (c *call) describeQueues(states []committer.QueueState) (deepest []queue, queued int64) {
 	for i := range states {
 		state := &states[i]
 		q := queue{Kind: state.KindName(), Tenant: c.tenantName(state.Tenant), Depth: state.Depth, Oldest: state.Oldest}

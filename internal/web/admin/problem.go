@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -50,7 +50,7 @@ func missing(err error, format string, args ...any) error {
 }
 
 func isNotFound(err error) bool {
-	return errors.Is(err, ledger.ErrNotFound) || errors.Is(err, catalog.ErrNotFound) || errors.Is(err, status.ErrNotFound)
+	return errors.Is(err, history.ErrNotFound) || errors.Is(err, catalog.ErrNotFound) || errors.Is(err, status.ErrNotFound)
 }
 
 func problemOf(err error) *view.Problem {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
@@ -26,7 +26,7 @@ type share struct {
 }
 
 func (c *call) routeShares() error {
-	lent, since := c.traffic.recent(c.Core.Ledger)
+	lent, since := c.traffic.recent(c.Core.Committer)
 	answer := struct {
 		Items       []routeShares `json:"items"`
 		ActualSince time.Time     `json:"actual_since"`
@@ -37,11 +37,11 @@ func (c *call) routeShares() error {
 	return c.answer(answer)
 }
 
-func (c *call) sharesOf(route routing.Status, lent map[ledger.Flow]uint64) []share {
+func (c *call) sharesOf(route routing.Status, lent map[committer.Flow]uint64) []share {
 	shares := make([]share, len(route.Channels))
 	var total uint64
 	for i, standing := range route.Channels {
-		shares[i] = share{Standing: standing, ActualMessages: lent[ledger.Flow{Route: c.routeID(route.Name), Channel: c.channelID(standing.Channel)}]}
+		shares[i] = share{Standing: standing, ActualMessages: lent[committer.Flow{Route: c.routeID(route.Name), Channel: c.channelID(standing.Channel)}]}
 		total += shares[i].ActualMessages
 	}
 	for i := range shares {

@@ -70,7 +70,7 @@ func New(o Options) *Server {
 func (s *Server) Serve(listener net.Listener) error {
 	serving, stop := context.WithCancel(context.Background())
 	defer stop()
-	go s.traffic.follow(serving, s.Core.Ledger)
+	go s.traffic.follow(serving, s.Core.Committer)
 	return s.http.Serve(listener)
 }
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 )
 
 // Actual shares are those of the last 20 to 30 seconds.
@@ -14,7 +14,7 @@ const (
 	readingsKept = 3
 )
 
-// traffic remembers earlier readings of the ledger's counts by route and channel.
+// traffic remembers earlier readings of the committer's counts by route and channel.
 type traffic struct {
 	mu       sync.Mutex
 	readings []reading
@@ -22,10 +22,10 @@ type traffic struct {
 
 type reading struct {
 	at   time.Time
-	lent map[ledger.Flow]uint64
+	lent map[committer.Flow]uint64
 }
 
-func (t *traffic) follow(ctx context.Context, from *ledger.Ledger) {
+func (t *traffic) follow(ctx context.Context, from *committer.Committer) {
 	for ticks := time.Tick(readingEvery); ; {
 		t.mu.Lock()
 		t.readings = append(t.readings[max(0, len(t.readings)-readingsKept+1):], reading{time.Now(), from.Lent()})
@@ -39,7 +39,7 @@ func (t *traffic) follow(ctx context.Context, from *ledger.Ledger) {
 }
 
 // recent returns the messages lent since the oldest reading.
-func (t *traffic) recent(from *ledger.Ledger) (lent map[ledger.Flow]uint64, since time.Time) {
+func (t *traffic) recent(from *committer.Committer) (lent map[committer.Flow]uint64, since time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	lent = from.Lent()

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
@@ -74,7 +74,7 @@ func (f findings) addFailure(code, name string, count int64, a *account) {
 }
 
 // troubles lists what is wrong, the critical first.
-func (c *call) troubles(channels []*channel, queues []ledger.QueueState, samples []sample) []trouble {
+func (c *call) troubles(channels []*channel, queues []committer.QueueState, samples []sample) []trouble {
 	found := findings{}
 	c.examineNode(found)
 	c.examineRoutes(found)
@@ -118,7 +118,7 @@ func (c *call) examineNode(found findings) {
 		return
 	}
 	for class := range config.Class(config.ClassCount) {
-		if refusal := c.Core.Ledger.Overloaded(class); refusal != nil {
+		if refusal := c.Core.Committer.Overloaded(class); refusal != nil {
 			found.add("overloaded", class.String(), 0, refusal.Detail)
 		}
 	}
@@ -159,7 +159,7 @@ func (f findings) examineChannel(c *channel) {
 	}
 }
 
-func (c *call) examineQueue(found findings, q *ledger.QueueState) {
+func (c *call) examineQueue(found findings, q *committer.QueueState) {
 	tenant, name := c.config.Tenant(q.Tenant), c.tenantName(q.Tenant)
 	switch waited := time.Since(q.Oldest); {
 	case q.Tenant != "" && tenant == nil:
@@ -170,7 +170,7 @@ func (c *call) examineQueue(found findings, q *ledger.QueueState) {
 		found.add("queue_slow", c.routeName(q.Route), q.Depth, "")
 	case q.Kind == dispatch.Outbox && waited > slowTenant:
 		found.add("tenant_slow", name, q.Depth, "")
-	case q.Kind == dispatch.Dead:
+	case q.Kind == dispatch.SetAside:
 		found.add("events_set_aside", name, q.Depth, "")
 	}
 }

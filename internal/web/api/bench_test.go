@@ -9,10 +9,10 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 )
 
-// BenchmarkSend is many callers of the handler, with the ledger and a store in memory.
+// BenchmarkSend is many callers of the handler, with the committer and a store in memory.
 func BenchmarkSend(b *testing.B) {
 	r := rig.New(b, configWith(""))
-	s := New(Options{Config: r.Config, Admission: r.Admission, Ledger: r.Ledger})
+	s := New(Options{Config: r.Config, Admission: r.Admission, Committer: r.Committer})
 	b.ReportAllocs()
 	b.SetParallelism(32)
 	b.ResetTimer()

@@ -13,7 +13,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -51,7 +52,7 @@ type user struct {
 func serve(t *testing.T, shop string, test func(t *testing.T, u user)) {
 	synctest.Test(t, func(t *testing.T) {
 		r, network := rig.New(t, configWith(shop)), testkit.NewNetwork()
-		s := New(Options{Config: r.Config, Admission: r.Admission, Ledger: r.Ledger, Catalog: r.Catalog, Store: r.Store, Log: zerolog.Nop()})
+		s := New(Options{Config: r.Config, Admission: r.Admission, Committer: r.Committer, Catalog: r.Catalog, Store: r.Store, Log: zerolog.Nop()})
 		listener, err := network.Listen("tcp", address)
 		require.NoError(t, err)
 		go func() { _ = s.Serve(listener) }()
@@ -117,29 +118,29 @@ func (r reply) refused(status int, code, field string) reply {
 }
 
 // carrier accepts whatever it is lent.
-type carrier chan *ledger.Loan
+type carrier chan *committer.Delivery
 
-func (c carrier) Lend(loans []*ledger.Loan) {
-	for _, loan := range loans {
-		c <- loan
+func (c carrier) Send(deliveries []*committer.Delivery) {
+	for _, delivery := range deliveries {
+		c <- delivery
 	}
 }
 
 // carry connects a carrier for a while, and returns the parts that it took.
 func (u user) carry() (parts []text.Segment) {
-	loans := make(carrier, 100)
-	link := u.Ledger.OpenCarrier("mobile/main", loans, cap(loans))
+	deliveries := make(carrier, 100)
+	link := u.Committer.OpenCarrier("mobile/main", deliveries, cap(deliveries))
 	defer link.Close(nil)
-	for testkit.Advance(5 * time.Second); len(loans) > 0; {
-		loan := <-loans
-		work := ledger.Work{Link: link}
-		for i := range loan.Parts {
-			segment := loan.Parts[i].Segment
+	for testkit.Advance(5 * time.Second); len(deliveries) > 0; {
+		delivery := <-deliveries
+		work := committer.Work{}
+		for i := range delivery.Parts {
+			segment := delivery.Parts[i].Segment
 			segment.Body = append([]byte(nil), segment.Body...)
 			parts = append(parts, segment)
-			work.Outcomes = append(work.Outcomes, ledger.Outcome{Loan: loan, Part: i, CarrierID: "c" + loan.ID.String()})
+			work.Outcomes = append(work.Outcomes, committer.Outcome{Delivery: delivery, Part: i, Answer: lifecycle.Answer{CarrierID: "c" + delivery.ID.String()}})
 		}
-		require.NoError(u.t, u.Ledger.Do(&work))
+		require.NoError(u.t, u.Committer.Do(&work))
 	}
 	return parts
 }

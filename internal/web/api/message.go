@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -16,15 +16,15 @@ import (
 func (s *Server) getMessage(c *call) *problem {
 	id, err := protocol.ParseID(c.variable)
 	if err != nil {
-		return failed(ledger.ErrNotFound, "message")
+		return failed(history.ErrNotFound, "message")
 	}
 	return s.showMessage(c.reading(), c, id)
 }
 
 func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *problem {
-	m, err := s.ledger.Message(ctx, id)
+	m, err := s.committer.Message(ctx, id)
 	if err == nil && m.Tenant != c.tenant.ID {
-		err = ledger.ErrNotFound
+		err = history.ErrNotFound
 	}
 	if err != nil {
 		return failed(err, "message")
@@ -37,10 +37,10 @@ func (c *call) viewOf(m *message.Message) view.Message { return view.ForTenant(m
 func (s *Server) cancelMessage(c *call) *problem {
 	id, err := protocol.ParseID(c.variable)
 	if err != nil {
-		return failed(ledger.ErrNotFound, "message")
+		return failed(history.ErrNotFound, "message")
 	}
 	ctx := c.reading()
-	if err := s.ledger.Cancel(ctx, c.tenant.ID, id); err != nil {
+	if err := s.committer.Cancel(ctx, c.tenant.ID, id); err != nil {
 		return failed(err, "message")
 	}
 	return s.showMessage(ctx, c, id)
@@ -52,7 +52,7 @@ func (s *Server) listMessages(c *call) *problem {
 		return p
 	}
 	q.Tenant = c.tenant.ID
-	found, err := search.Find(c.reading(), s.store, s.ledger, q)
+	found, err := search.Find(c.reading(), s.store, s.committer, q)
 	return c.result("message", view.OfFound(found, c.viewOf), err)
 }
 
@@ -62,7 +62,7 @@ func (s *Server) listReplies(c *call) *problem {
 	if p := c.query(func(params *view.Params) { after, limit = params.Cursor(), params.Limit() }); p != nil {
 		return p
 	}
-	events, err := s.ledger.Replies(c.reading(), c.tenant.ID, after, limit)
+	events, err := s.committer.Replies(c.reading(), c.tenant.ID, after, limit)
 	if err != nil {
 		return failed(err, "reply")
 	}
@@ -87,7 +87,7 @@ func (s *Server) acknowledge(c *call) *problem {
 		return badField("ids", "list the ids of the replies")
 	}
 	slices.Sort(body.IDs)
-	count, err := s.ledger.Acknowledge(c.reading(), c.tenant.ID, slices.Compact(body.IDs))
+	count, err := s.committer.Acknowledge(c.reading(), c.tenant.ID, slices.Compact(body.IDs))
 	return c.result("reply", struct {
 		Count int `json:"acknowledged"`
 	}{count}, err)

@@ -7,7 +7,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/history"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -54,13 +55,13 @@ func statusOf(why protocol.Refusal) int {
 	}
 }
 
-// failed is the problem for an error from the ledger or the catalog. The store's
+// failed is the problem for an error from the committer or the catalog. The store's
 // own errors are for the operator, and say nothing useful to a tenant.
 func failed(err error, thing string) *problem {
 	switch {
-	case errors.Is(err, ledger.ErrNotFound), errors.Is(err, catalog.ErrNotFound):
+	case errors.Is(err, history.ErrNotFound), errors.Is(err, catalog.ErrNotFound):
 		return newProblem(http.StatusNotFound, "not_found", "", "there is no such %s", thing)
-	case errors.Is(err, ledger.ErrTooLate):
+	case errors.Is(err, lifecycle.ErrTooLate):
 		return newProblem(http.StatusConflict, "too_late", "", "%v", err)
 	case errors.Is(err, catalog.ErrNotTenants):
 		return newProblem(http.StatusForbidden, "opt_out_not_yours", "", "%v; the phone undoes it by replying START, or an operator can", err)

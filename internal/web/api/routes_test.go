@@ -9,7 +9,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -98,7 +98,7 @@ func TestAnOptOutStopsOneTenantsMarketing(t *testing.T) {
 
 func TestRepliesWaitUntilTheirTenantAcknowledgesThem(t *testing.T) {
 	serve(t, "", func(t *testing.T, u user) {
-		require.NoError(t, u.Ledger.Do(&ledger.Work{Replies: []ledger.Reply{{
+		require.NoError(t, u.Committer.Do(&committer.Work{Replies: []committer.Reply{{
 			Account: "mobile/main", From: phone, To: "10690001",
 			Segment: text.Segment{Coding: text.UCS2, Body: []byte{4, 0x34, 4, 0x30}},
 		}}}))

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 )
 
 const maxIdempotencyKey = 255
@@ -24,7 +24,7 @@ func (s *Server) send(c *call) *problem {
 	wait, p := s.admit(c, sub)
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	if once := sub.work.Idempotency; p == nil || once != nil {
-		if err := s.ledger.Do(&sub.work); err != nil {
+		if err := s.committer.Do(&sub.work); err != nil {
 			return failed(err, "")
 		}
 		if once != nil && once.Earlier != nil {
@@ -44,7 +44,7 @@ func (s *Server) send(c *call) *problem {
 }
 
 // admit finds the request's mistakes and only then charges the rate, once. Unless
-// it refuses the request, it fills in the ledger's work.
+// it refuses the request, it fills in the committer's work.
 func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem) {
 	now := time.Now()
 	for i := range sub.drafts {
@@ -77,7 +77,7 @@ func (sub *submission) remember(c *call) *problem {
 		return badField("Idempotency-Key", "it has %d bytes, and the limit is %d", len(key), maxIdempotencyKey)
 	}
 	digest := sha256.Sum256(c.PostBody())
-	sub.work.Idempotency = &ledger.Idempotency{Tenant: c.tenant.ID, Key: string(key), Answer: func() []byte {
+	sub.work.Idempotency = &committer.Idempotency{Tenant: c.tenant.ID, Key: string(key), Answer: func() []byte {
 		sub.settle()
 		return sub.appendAnswer(digest[:])
 	}}

@@ -25,7 +25,7 @@ func (u user) stored() []view.Message {
 }
 
 func (u user) message(id protocol.ID) *message.Message {
-	m, err := u.Ledger.Message(u.t.Context(), id)
+	m, err := u.Committer.Message(u.t.Context(), id)
 	require.NoError(u.t, err)
 	return m
 }
@@ -109,18 +109,6 @@ func TestPartialKeepsTheRestAndTheLedgersRefusalsKeepTheirField(t *testing.T) {
 		}
 		require.Equal(t, []any{0, "bad_request", "messages[0].to", 2, "bad_number", "messages[1].to[1]", 3, "per_phone_limit", "messages[1].to[2]"}, got)
 		require.Empty(t, u.send(hello).refused(429, "per_phone_limit", "to").header.Get("Retry-After"))
-	})
-}
-
-func TestEqualTextsInABatchAreStoredOnce(t *testing.T) {
-	serve(t, "", func(t *testing.T, u user) {
-		long := strings.Repeat("a", 40)
-		draft := `{"to":"+8613800138000","text":"` + long + `"`
-		sent := u.send(`{"messages":[` + draft + `},` + draft + `},` + draft + `,"valid_for":900000}]}`).sent().Messages
-		for i, shared := range []protocol.ID{sent[0].ID, sent[0].ID, 0} {
-			m := u.message(sent[i].ID)
-			require.Equal(t, []any{shared, long}, []any{m.SharedBody, m.Content.Body})
-		}
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -36,7 +36,7 @@ const (
 type Options struct {
 	Config    *config.Config
 	Admission *admission.Admission
-	Ledger    *ledger.Ledger
+	Committer *committer.Committer
 	Catalog   *catalog.Catalog
 	Store     store.Store
 	Log       zerolog.Logger
@@ -47,7 +47,7 @@ type Options struct {
 // Server serves the tenants' routes.
 type Server struct {
 	admission *admission.Admission
-	ledger    *ledger.Ledger
+	committer *committer.Committer
 	catalog   *catalog.Catalog
 	store     store.Store
 	log       zerolog.Logger
@@ -59,7 +59,7 @@ type Server struct {
 
 // New returns a server that has yet to Serve.
 func New(o Options) *Server {
-	s := &Server{admission: o.Admission, ledger: o.Ledger, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others}
+	s := &Server{admission: o.Admission, committer: o.Committer, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others}
 	s.config.Store(o.Config)
 	s.http = fasthttp.Server{
 		Handler: s.handle, ErrorHandler: s.unreadable, HeaderReceived: s.limitBody, Logger: quiet{},

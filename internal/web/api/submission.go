@@ -8,28 +8,28 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
-// submission is one request on its way to the ledger.
+// submission is one request on its way to the committer.
 type submission struct {
 	body   view.Send
 	drafts []view.Draft
-	// decisions has one for each recipient. Once the ledger has answered, one with
+	// decisions has one for each recipient. Once the committer has answered, one with
 	// a Message may have a Refusal too.
 	decisions []admission.Decision
-	work      ledger.Work
-	// accepted copies what the answer needs of each submit, whose message the ledger owns.
+	work      committer.Work
+	// accepted copies what the answer needs of each submit, whose message the committer owns.
 	accepted []view.Accepted
 
 	// room saves a request for one message from allocating each slice.
 	room struct {
 		draft    [1]view.Draft
 		decision [1]admission.Decision
-		submit   [1]ledger.Submit
+		submit   [1]committer.Submit
 		accepted [1]view.Accepted
 		answer   [96]byte
 	}
@@ -55,9 +55,9 @@ func (sub *submission) readOnce() *problem {
 	case "":
 		return nil
 	case view.OncePerPhone:
-		sub.work.Once = ledger.OncePerPhone
+		sub.work.Once = committer.OncePerPhone
 	case view.OncePerText:
-		sub.work.Once = ledger.OncePerText
+		sub.work.Once = committer.OncePerText
 	default:
 		return badField("once_per", "it must be phone or text")
 	}
@@ -148,13 +148,13 @@ func (sub *submission) submit() {
 	sub.accepted = slices.Grow(sub.room.accepted[:0], len(sub.decisions))
 	for _, decision := range sub.decisions {
 		if m := decision.Message; m != nil {
-			sub.work.Submits = append(sub.work.Submits, ledger.Submit{Message: m})
+			sub.work.Submits = append(sub.work.Submits, committer.Submit{Message: m})
 			sub.accepted = append(sub.accepted, view.Accepted{ID: m.ID, To: m.To, Parts: m.Parts})
 		}
 	}
 }
 
-// settle takes over the ledger's refusals, and counts the messages that it stored.
+// settle takes over the committer's refusals, and counts the messages that it stored.
 func (sub *submission) settle() (stored int) {
 	submits := sub.work.Submits
 	for i := range sub.decisions {

@@ -11,7 +11,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -22,11 +22,11 @@ import (
 // Endpoints is safe for concurrent use.
 type Endpoints struct {
 	admission *admission.Admission
-	ledger    *ledger.Ledger
+	committer *committer.Committer
 }
 
 // New returns the endpoints of both gateways.
-func New(a *admission.Admission, l *ledger.Ledger) *Endpoints { return &Endpoints{a, l} }
+func New(a *admission.Admission, l *committer.Committer) *Endpoints { return &Endpoints{a, l} }
 
 // call is one request.
 type call struct {
@@ -92,9 +92,9 @@ func (c *call) authenticate(login, password []byte) bool {
 var storeFailed = &message.Refusal{Why: protocol.Unavailable}
 
 // store returns once all the messages are synced, or says why none is.
-func (c *call) store(submits []ledger.Submit) *message.Refusal {
-	work := ledger.Work{Submits: submits, Whole: true}
-	if err := c.ledger.Do(&work); err != nil {
+func (c *call) store(submits []committer.Submit) *message.Refusal {
+	work := committer.Work{Submits: submits, Whole: true}
+	if err := c.committer.Do(&work); err != nil {
 		return storeFailed
 	}
 	return work.Submits[0].Refusal

@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 	"github.com/shortwire-sms/shortwire/internal/web/compat"
@@ -43,10 +44,10 @@ type world struct {
 	*rig.Rig
 	t    *testing.T
 	hook *testkit.Webhook
-	link *ledger.Link
+	link *committer.Link
 
-	mu    sync.Mutex
-	loans []*ledger.Loan
+	mu         sync.Mutex
+	deliveries []*committer.Delivery
 }
 
 // run gives the tenant some more keys.
@@ -55,51 +56,51 @@ func run(t *testing.T, tenant string, test func(*testing.T, *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		network := testkit.NewNetwork()
 		w := &world{Rig: rig.New(t, configWith(tenant)), t: t, hook: testkit.NewWebhook(t, network, "127.0.0.1:9000")}
-		sender := webhook.Start(w.Ledger, network, w.Metrics, w.Config)
+		sender := webhook.Start(w.Committer, network, w.Metrics, w.Config)
 		defer sender.Stop(t.Context())
-		w.link = w.Ledger.OpenCarrier("a/main", w, 100)
+		w.link = w.Committer.OpenCarrier("a/main", w, 100)
 		defer w.link.Close(nil)
 		test(t, w)
 	})
 }
 
-func (w *world) Lend(loans []*ledger.Loan) {
+func (w *world) Send(deliveries []*committer.Delivery) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.loans = append(w.loans, loans...)
+	w.deliveries = append(w.deliveries, deliveries...)
 }
 
 // sent returns what has reached the carrier since the last call.
-func (w *world) sent() (loans []*ledger.Loan) {
+func (w *world) sent() (deliveries []*committer.Delivery) {
 	synctest.Wait()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	loans, w.loans = w.loans, nil
-	return loans
+	deliveries, w.deliveries = w.deliveries, nil
+	return deliveries
 }
 
-func (w *world) only() *ledger.Loan {
+func (w *world) only() *committer.Delivery {
 	w.t.Helper()
-	loans := w.sent()
-	require.Len(w.t, loans, 1)
-	return loans[0]
+	deliveries := w.sent()
+	require.Len(w.t, deliveries, 1)
+	return deliveries[0]
 }
 
-func (w *world) do(work *ledger.Work) {
-	require.NoError(w.t, w.Ledger.Do(work))
+func (w *world) do(work *committer.Work) {
+	require.NoError(w.t, w.Committer.Do(work))
 	synctest.Wait()
 }
 
 // play answers the one submit: with a refusal, or with success and receipts.
 func (w *world) play(refuse bool, states ...protocol.State) {
 	w.t.Helper()
-	outcome := ledger.Outcome{Loan: w.only(), CarrierID: "00ab"}
+	outcome := committer.Outcome{Delivery: w.only(), Answer: lifecycle.Answer{CarrierID: "00ab"}}
 	if refuse {
 		outcome.Result, outcome.Status, outcome.Code = protocol.Permanent, 0x0b, "ESME_RINVDSTADR"
 	}
-	w.do(&ledger.Work{Link: w.link, Outcomes: []ledger.Outcome{outcome}})
+	w.do(&committer.Work{Outcomes: []committer.Outcome{outcome}})
 	for _, state := range states {
-		w.do(&ledger.Work{Receipts: []message.Receipt{{Account: "a/main", CarrierID: "00ab", Report: message.Report{State: state}}}})
+		w.do(&committer.Work{Receipts: []message.Receipt{{Account: "a/main", CarrierID: "00ab", Report: message.Report{State: state}}}})
 	}
 }
 
@@ -141,7 +142,7 @@ func (w *world) request(method, target, body string, headers ...string) string {
 	for i := 0; i < len(headers); i += 2 {
 		ctx.Request.Header.Set(headers[i], headers[i+1])
 	}
-	if !compat.New(w.Admission, w.Ledger).Serve(&ctx, w.Config) {
+	if !compat.New(w.Admission, w.Committer).Serve(&ctx, w.Config) {
 		return "not served"
 	}
 	return fmt.Sprintf("%d %s", ctx.Response.StatusCode(), ctx.Response.Body())

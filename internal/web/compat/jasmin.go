@@ -7,7 +7,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/web/webhook"
@@ -44,7 +44,7 @@ func (c *call) send() *reply {
 		return c.jasminRefusal(decision.Refusal)
 	}
 	id := decision.Message.ID
-	if refusal := c.store([]ledger.Submit{{Message: decision.Message}}); refusal != nil {
+	if refusal := c.store([]committer.Submit{{Message: decision.Message}}); refusal != nil {
 		return c.jasminRefusal(refusal)
 	}
 	return &reply{fasthttp.StatusOK, webhook.UUID(id)}

@@ -38,7 +38,7 @@ func (c *call) balance() *reply {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	parts, credit, err := c.ledger.Drawn(ctx, c.tenant, usage.DayOf(c.now.In(c.config.Billing.TimeZone.Location)))
+	parts, credit, err := c.committer.Drawn(ctx, c.tenant, usage.DayOf(c.now.In(c.config.Billing.TimeZone.Location)))
 	if err != nil {
 		return &reply{fasthttp.StatusInternalServerError, "Unknown error: the gateway cannot use its store just now"}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -67,9 +67,9 @@ func TestJasminContent(t *testing.T) {
 			"&coding=4&hex-content=00ff80": "\x00\xff\x80",
 		} {
 			uuid(t, w.get("/send?"+valid+query))
-			loan := w.only()
-			assert.Equal(t, want, string(loan.Parts[0].Segment.Body), query)
-			assert.Equal(t, protocol.NoReceipt, loan.Receipt)
+			delivery := w.only()
+			assert.Equal(t, want, string(delivery.Parts[0].Segment.Body), query)
+			assert.Equal(t, protocol.NoReceipt, delivery.Receipt)
 		}
 	})
 }
@@ -77,17 +77,17 @@ func TestJasminContent(t *testing.T) {
 func TestJasminPostsAndIDs(t *testing.T) {
 	run(t, "", func(t *testing.T, w *world) {
 		id := uuid(t, w.post("/send", "application/x-www-form-urlencoded", hi+"&dlr=yes"))
-		loan := w.only()
-		assert.Equal(t, loan.ID.String(), id[:8]+id[28:])
-		assert.Equal(t, protocol.Always, loan.Receipt)
+		delivery := w.only()
+		assert.Equal(t, delivery.ID.String(), id[:8]+id[28:])
+		assert.Equal(t, protocol.Always, delivery.Receipt)
 
 		uuid(t, w.post("/send", "application/json",
 			`{"username": "shop", "password": "secret", "to": 8613800138000, "content": "\u0041", "priority": 2, "sdt": "000000000100000R"}`))
 		assert.Empty(t, w.sent())
 		time.Sleep(2 * time.Minute)
-		loan = w.only()
-		assert.Equal(t, "A", string(loan.Parts[0].Segment.Body))
-		assert.EqualValues(t, 2, loan.Priority)
+		delivery = w.only()
+		assert.Equal(t, "A", string(delivery.Parts[0].Segment.Body))
+		assert.EqualValues(t, 2, delivery.Priority)
 	})
 }
 
@@ -146,7 +146,7 @@ func TestAJasminCallbackIsRepeatedUntilAcknowledged(t *testing.T) {
 func TestRepliesTakeTheTenantsFormat(t *testing.T) {
 	reply := func(w *world) {
 		w.hook.OnCall(acknowledge)
-		w.do(&ledger.Work{Replies: []ledger.Reply{{Account: "a/main", From: "+8613800138000", To: "10690001",
+		w.do(&committer.Work{Replies: []committer.Reply{{Account: "a/main", From: "+8613800138000", To: "10690001",
 			Segment: text.Segment{Coding: text.UCS2, Body: []byte("\x4f\x60")}}}})
 	}
 	run(t, `webhook: {format: jasmin, url: "`+hookURL+`"}`, func(t *testing.T, w *world) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -169,13 +169,13 @@ func (c *call) allDenied(to []string) bool {
 // submitAll skips recipients that are denied or malformed. One reply must do for the others, so
 // all of them are accepted or none.
 func (c *call) submitAll(req *admission.Request) *reply {
-	submits := make([]ledger.Submit, 0, len(req.To))
+	submits := make([]committer.Submit, 0, len(req.To))
 	var skipped []string
 	noneLeft := allDenied
 	for i, decision := range c.admission.Admit(nil, c.tenant, req, c.now) {
 		switch refusal := decision.Refusal; {
 		case refusal == nil:
-			submits = append(submits, ledger.Submit{Message: decision.Message})
+			submits = append(submits, committer.Submit{Message: decision.Message})
 		case !skippable(refusal):
 			return kannelRefusal(refusal)
 		default:

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -51,9 +51,9 @@ func TestKannelRefusals(t *testing.T) {
 func TestKannelSkipsDeniedAndRepeatedRecipients(t *testing.T) {
 	run(t, `destinations: ["86138"]`, func(t *testing.T, w *world) {
 		require.Equal(t, accepted, w.get(sendsms+valid+"+8613900139000+a,b+8613800138000"))
-		loan := w.only()
-		assert.Equal(t, "+8613800138000", loan.To)
-		assert.Equal(t, protocol.NoReceipt, loan.Receipt)
+		delivery := w.only()
+		assert.Equal(t, "+8613800138000", delivery.To)
+		assert.Equal(t, protocol.NoReceipt, delivery.Receipt)
 	})
 }
 
@@ -88,9 +88,9 @@ func TestACallersOwnPartsAreJoined(t *testing.T) {
 		require.Equal(t, accepted, w.get(sendsms+valid+"&coding=0&udh=%05%00%03%07%02%02&text=world"))
 		assert.Empty(t, w.sent())
 		require.Equal(t, accepted, w.get(sendsms+valid+"&coding=0&udh=%05%00%03%07%02%01&text=hello+"+dlr(9, "d=%d")))
-		loan := w.only()
-		assert.Equal(t, "hello world", string(loan.Parts[0].Segment.Body))
-		w.Lend([]*ledger.Loan{loan})
+		delivery := w.only()
+		assert.Equal(t, "hello world", string(delivery.Parts[0].Segment.Body))
+		w.Send([]*committer.Delivery{delivery})
 		w.play(false, protocol.Delivered)
 		assert.Equal(t, "8 1", w.told("d"))
 	})

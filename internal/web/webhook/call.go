@@ -56,7 +56,7 @@ func formatOf(event *message.Event, tenant *config.Tenant) format {
 }
 
 // wanted reports whether the sender asked for an event. A mask or a level can be
-// narrower than what the ledger was asked for.
+// narrower than what the committer was asked for.
 func wanted(event *message.Event) bool {
 	switch {
 	case event.Kind == message.Reply:

@@ -11,7 +11,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -20,8 +20,8 @@ import (
 
 // Sender has one link for each tenant, so that a failing endpoint delays nobody else.
 type Sender struct {
-	ledger *ledger.Ledger
-	config atomic.Pointer[config.Config]
+	committer *committer.Committer
+	config    atomic.Pointer[config.Config]
 	// trusted calls the URLs in the configuration, and guarded those from tenants.
 	trusted, guarded  *http.Client
 	succeeded, failed *metrics.Counter
@@ -39,12 +39,12 @@ type Sender struct {
 type tenantLink struct {
 	sender *Sender
 	// link is read only with the sender's lock held.
-	link *ledger.Link
+	link *committer.Link
 }
 
 // Start begins delivering.
-func Start(l *ledger.Ledger, network transport.Network, m *telemetry.Metrics, cfg *config.Config) *Sender {
-	s := &Sender{ledger: l, tenants: map[string]*tenantLink{}}
+func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *config.Config) *Sender {
+	s := &Sender{committer: l, tenants: map[string]*tenantLink{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.trusted, s.guarded = newClient(network.DialContext), newClient(s.guard(network.DialContext))
 	s.succeeded = m.Scope().Counter("webhook_calls_total", "result", "success")
@@ -71,7 +71,7 @@ func (s *Sender) Apply(cfg *config.Config) {
 	for i := range cfg.Tenants {
 		if id := cfg.Tenants[i].ID; s.tenants[id] == nil {
 			t := &tenantLink{sender: s}
-			t.link = s.ledger.OpenTenant(id, ledger.ViaWebhook, text.Profile{}, t, cfg.Webhooks.Concurrency)
+			t.link = s.committer.OpenTenant(id, committer.ViaWebhook, text.Profile{}, t, cfg.Webhooks.Concurrency)
 			s.tenants[id] = t
 		}
 	}
@@ -95,20 +95,19 @@ func (s *Sender) Stop(ctx context.Context) {
 	s.guarded.CloseIdleConnections()
 }
 
-// Lend implements ledger.Borrower.
-func (t *tenantLink) Lend(loans []*ledger.Loan) {
+// Send implements committer.Sender.
+func (t *tenantLink) Send(deliveries []*committer.Delivery) {
 	s := t.sender
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.stopping {
 		return
 	}
-	link := t.link
-	for _, loan := range loans {
+	for _, delivery := range deliveries {
 		// The link may be closed during the call, which gives the event back.
-		event := *loan.Event
+		event := *delivery.Event
 		s.calls.Go(func() {
-			outcome := ledger.Outcome{Loan: loan}
+			outcome := committer.Outcome{Delivery: delivery}
 			if wanted(&event) {
 				outcome.Result, outcome.Code = s.deliver(&event)
 				if outcome.Result == protocol.Success {
@@ -117,7 +116,7 @@ func (t *tenantLink) Lend(loans []*ledger.Loan) {
 					s.failed.Inc()
 				}
 			}
-			s.ledger.Post(&ledger.Work{Link: link, Outcomes: []ledger.Outcome{outcome}})
+			s.committer.Post(&committer.Work{Outcomes: []committer.Outcome{outcome}})
 		})
 	}
 }

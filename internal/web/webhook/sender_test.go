@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
-	"github.com/shortwire-sms/shortwire/internal/engine/ledger"
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
@@ -45,7 +45,7 @@ func withEndpoints(t *testing.T, test func(t *testing.T, e endpoints)) {
 	synctest.Test(t, func(t *testing.T) {
 		r, network := rig.New(t, twoHooks), testkit.NewNetwork()
 		e := endpoints{Rig: r, t: t, shop: testkit.NewWebhook(t, network, "127.0.0.1:9001"), other: testkit.NewWebhook(t, network, "127.0.0.1:9002")}
-		e.sender = Start(r.Ledger, network, r.Metrics, r.Config)
+		e.sender = Start(r.Committer, network, r.Metrics, r.Config)
 		t.Cleanup(func() { e.sender.Stop(context.Background()) })
 		test(t, e)
 	})
@@ -53,14 +53,14 @@ func withEndpoints(t *testing.T, test func(t *testing.T, e endpoints)) {
 
 // replyTo has a phone write "да" to a number n times.
 func (e endpoints) replyTo(number string, n int) {
-	var work ledger.Work
+	var work committer.Work
 	for range n {
-		work.Replies = append(work.Replies, ledger.Reply{
+		work.Replies = append(work.Replies, committer.Reply{
 			Account: "mobile/main", From: "+8613800138000", To: number,
 			Segment: text.Segment{Coding: text.UCS2, Body: []byte{4, 0x34, 4, 0x30}},
 		})
 	}
-	require.NoError(e.t, e.Ledger.Do(&work))
+	require.NoError(e.t, e.Committer.Do(&work))
 }
 
 // finish ends a message of the shop's that has a callback URL.
@@ -70,13 +70,13 @@ func (e endpoints) finish(callback string) {
 		Origin: message.Origin{Via: message.ViaAPI, Receipt: protocol.Always, Callback: callback},
 	}, time.Now())[0].Message
 	id := m.ID
-	require.NoError(e.t, e.Ledger.Do(&ledger.Work{Submits: []ledger.Submit{{Message: m}}}))
-	require.NoError(e.t, e.Ledger.Cancel(e.t.Context(), "shop", id))
+	require.NoError(e.t, e.Committer.Do(&committer.Work{Submits: []committer.Submit{{Message: m}}}))
+	require.NoError(e.t, e.Committer.Cancel(e.t.Context(), "shop", id))
 	testkit.Advance(time.Minute)
 }
 
 func (e endpoints) setAside() []*message.Event {
-	events, err := e.Ledger.SetAside(e.t.Context(), "shop", 0, 10)
+	events, err := e.Committer.SetAside(e.t.Context(), "shop", 0, 10)
 	require.NoError(e.t, err)
 	return events
 }

@@ -1,4 +1,4 @@
-// Package rig wires a store in memory, admission and the ledger, for the tests of
+// Package rig wires a store in memory, admission and the committer, for the tests of
 // the packages around them. It works inside a testing/synctest bubble.
 package rig
 

@@ -1,0 +1,132 @@
+package billing
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
+)
+
+// Limits draws on tenants' daily quotas, credit and limits for one recipient, in a draft.
+type Limits struct {
+	Draft  *store.Draft
+	Config *config.Config
+	Now    message.Time
+	days   calendar
+}
+
+func quotaName(tenant string, day usage.Day) string {
+	return "quota\x1f" + tenant + "\x1f" + strconv.Itoa(int(day))
+}
+
+func creditName(tenant, currency string) string { return "credit\x1f" + tenant + "\x1f" + currency }
+
+// Drawn returns how much a tenant has used of one day's quota, and of its credit limit.
+func Drawn(ctx context.Context, from store.Reader, t *config.Tenant, day usage.Day) (parts int64, credit config.Money, err error) {
+	values, err := from.Counters(ctx, []string{quotaName(t.ID, day), creditName(t.ID, t.Currency)})
+	if err != nil {
+		return 0, 0, err
+	}
+	return values[0], config.Money(values[1]), nil
+}
+
+func (l *Limits) quotaOf(m *message.Message) string {
+	return quotaName(m.Tenant, l.days.of(m.Created, l.Config.Billing.TimeZone.Location))
+}
+
+// limited returns the message's tenant if it has any of these limits.
+func (l *Limits) limited(m *message.Message) *config.Tenant {
+	if t := l.Config.Tenant(m.Tenant); t != nil && (t.DailyQuota > 0 || t.CreditLimit > 0 || t.PerPhone.Messages > 0) {
+		return t
+	}
+	return nil
+}
+
+// Want has all that Draw will need read in one batch.
+func (l *Limits) Want(m *message.Message) {
+	t := l.limited(m)
+	if t == nil {
+		return
+	}
+	if t.PerPhone.Messages > 0 {
+		l.Draft.Want(store.RecentSendings(m.Tenant, m.To).Key)
+	}
+	if t.DailyQuota > 0 {
+		l.Draft.WantSum(l.quotaOf(m))
+	}
+	if t.CreditLimit > 0 {
+		l.Draft.WantSum(creditName(m.Tenant, m.Currency))
+	}
+}
+
+// Draw counts a message against all its tenant's limits, or against none. The
+// function that it returns, if any, undoes that.
+func (l *Limits) Draw(m *message.Message) (giveBack func(), _ *message.Refusal) {
+	m.Reserved = false
+	t := l.limited(m)
+	if t == nil {
+		return nil, nil
+	}
+	quota, credit := new(store.Sum), new(store.Sum)
+	parts, price := int64(max(m.Parts, 1)), priceOf(m)
+	var ok bool
+	if t.DailyQuota > 0 {
+		if quota, ok = l.Draft.Room(l.quotaOf(m), parts, t.DailyQuota); !ok {
+			return nil, message.Refuse(protocol.QuotaExceeded, "daily_quota", "",
+				"the daily quota of %d parts does not cover this message", t.DailyQuota)
+		}
+	}
+	if t.CreditLimit > 0 && price > 0 {
+		if credit, ok = l.Draft.Room(creditName(m.Tenant, m.Currency), price, int64(t.CreditLimit)); !ok {
+			return nil, message.Refuse(protocol.QuotaExceeded, "credit_limit", "",
+				"the credit limit of %s %s does not cover this message", t.CreditLimit, m.Currency)
+		}
+	}
+	forget, refusal := l.countSending(m, t.PerPhone)
+	if refusal != nil {
+		return nil, refusal
+	}
+	quota.Add(parts)
+	credit.Add(price)
+	m.Reserved = t.CreditLimit > 0
+	return func() {
+		forget()
+		quota.Add(-parts)
+		credit.Add(-price)
+		m.Reserved = false
+	}, nil
+}
+
+// countSending counts only a message's own class and those above it, so that lower
+// classes cannot use up its allowance.
+func (l *Limits) countSending(m *message.Message, limit config.Frequency) (forget func(), _ *message.Refusal) {
+	if limit.Messages == 0 {
+		return func() {}, nil
+	}
+	fact, count := store.RecentSendings(m.Tenant, m.To), 0
+	recent, _ := fact.Get(l.Draft)
+	recent = slices.DeleteFunc(recent, func(s store.Sending) bool { return s.At <= l.Now.Add(-limit.Period) })
+	for _, sending := range recent {
+		if sending.Class <= m.Class {
+			count++
+		}
+	}
+	if count >= limit.Messages {
+		return nil, message.Refuse(protocol.QuotaExceeded, "per_phone_limit", "to",
+			"this phone has had %d messages in %s already", limit.Messages, limit.Period)
+	}
+	expires := l.Now.Add(limit.Period + time.Second)
+	fact.Set(l.Draft, append(recent, store.Sending{Class: m.Class, At: l.Now}), expires)
+	return func() { fact.Set(l.Draft, recent, expires) }, nil
+}
+
+// Release frees the price of a message that was reserved and will never be charged.
+func (l *Limits) Release(m *message.Message) {
+	l.Draft.Sum(creditName(m.Tenant, m.Currency)).Add(-priceOf(m))
+}

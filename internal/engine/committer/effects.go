@@ -1,0 +1,96 @@
+package committer
+
+import (
+	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
+)
+
+// apply carries out what the lifecycle has just decided for a record.
+func (r *round) apply(rec *record, next lifecycle.Next) {
+	rec.changed = true
+	switch next.Move {
+	case lifecycle.Stay:
+	case lifecycle.Wait:
+		rec.Place = store.Place{Stage: message.Waiting, Wake: next.Wake}
+	case lifecycle.Archive:
+		rec.Place = store.Place{Stage: message.Archived}
+	case lifecycle.Remove:
+		rec.Place = store.Place{}
+	default:
+		key := r.queueFor(rec, &next)
+		r.queues.add(rec, &key, next.Wake)
+	}
+	if rec.Message != nil {
+		r.takeEffects(rec)
+	}
+}
+
+// advance moves on a message that has had news, unless a sender still has it.
+func (r *round) advance(rec *record) {
+	var next lifecycle.Next
+	if rec.Stage == message.Waiting {
+		next = r.life.Settled(rec.Message)
+	}
+	r.apply(rec, next)
+}
+
+func (r *round) takeEffects(rec *record) {
+	m, effects := rec.Message, &r.life.Effects
+	rec.BodyChanged = rec.BodyChanged || effects.BodyChanged
+	r.books.Enter(m, effects, r.config, r.now)
+	r.counts.add(m, effects, &r.accounts)
+	if effects.Released {
+		r.limits.Release(m)
+	}
+	if effects.Accepted {
+		r.postings.AddMessage(m)
+	}
+	for _, id := range effects.CarrierIDs {
+		r.postings.AddCarrierID(id, m.ID)
+	}
+	for _, event := range effects.Events {
+		event.ID = r.newID()
+		r.apply(r.records.create(store.Record{ID: event.ID, Event: event}), r.life.Offer(event))
+	}
+	effects.Reset()
+}
+
+func (r *round) queueFor(rec *record, next *lifecycle.Next) dispatch.Key {
+	switch m, event := rec.Message, rec.Event; {
+	case event != nil && next.Move == lifecycle.SetAside:
+		r.counts.setAside++
+		return dispatch.SetAsideKey(event.Tenant)
+	case event != nil && event.Kind == message.Reply:
+		return dispatch.OutboxKey(event.Tenant, dispatch.AnyWay)
+	case event != nil && event.TenantID != "":
+		return dispatch.OutboxKey(event.Tenant, event.Via)
+	case event != nil:
+		return dispatch.OutboxKey(event.Tenant, dispatch.Webhook)
+	case next.Move == lifecycle.SetAside:
+		return dispatch.Key{Kind: dispatch.Unclaimed}
+	case next.Move == lifecycle.Hold:
+		return dispatch.Key{Kind: dispatch.Held, Tenant: m.Tenant, Route: next.HoldName}
+	default:
+		key := r.sendKey(m)
+		if next.SameAccount {
+			key.Account = m.Current().Account
+		}
+		return key
+	}
+}
+
+// sendKey names a message's queue, which leaves out the channels that have refused it or cannot carry it.
+func (r *round) sendKey(m *message.Message) dispatch.Key {
+	key := dispatch.Key{Kind: dispatch.Send, Class: m.Class, Tenant: m.Tenant, Route: m.CurrentStep().Route, Zone: m.Zone}
+	for i := range m.Attempts {
+		if attempt := &m.Attempts[i]; attempt.GivenUp {
+			key.Except = key.Except.With(attempt.Channel)
+		}
+	}
+	for _, channel := range r.rules.Unfit(m) {
+		key.Except = key.Except.With(channel)
+	}
+	return key
+}

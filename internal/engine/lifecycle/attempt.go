@@ -1,0 +1,102 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+)
+
+// partCounts sums up the parts of an attempt.
+type partCounts struct {
+	unsent, inDoubt, taken, reported int
+	refused, undelivered             *message.Part
+}
+
+func countParts(attempt *message.Attempt) (c partCounts) {
+	for i := range attempt.Parts {
+		switch part := &attempt.Parts[i]; part.State {
+		case message.Pending, message.Sending:
+			c.unsent++
+		case message.InDoubt:
+			c.inDoubt++
+		case message.Refused:
+			c.refused = part
+		case message.Reported:
+			c.reported++
+			if part.Undelivered() {
+				c.undelivered = part
+			}
+			fallthrough
+		case message.Accepted:
+			c.taken++
+		}
+	}
+	return c
+}
+
+// mayHaveSent reports whether a carrier has, or may have, any part of an attempt.
+func mayHaveSent(attempt message.Attempt) bool {
+	return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Billable > 0 })
+}
+
+func wasRefused(attempt *message.Attempt) bool {
+	return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Code != "" })
+}
+
+// attemptsThatMayHaveSent counts within the current step, as a later step is no duplicate.
+func attemptsThatMayHaveSent(m *message.Message) (n int) {
+	for i := range m.Attempts {
+		if m.Attempts[i].Step == m.Step && mayHaveSent(m.Attempts[i]) {
+			n++
+		}
+	}
+	return n
+}
+
+// channelsGivenUp counts within the current step.
+func channelsGivenUp(m *message.Message) (n int) {
+	for i := range m.Attempts {
+		if m.Attempts[i].Step == m.Step && m.Attempts[i].GivenUp {
+			n++
+		}
+	}
+	return n
+}
+
+// tries says how often the unluckiest part of each attempt ended each way, since a channel was last given up.
+type tries struct{ retries, throttles, doubts int }
+
+func triesOf(m *message.Message) (sum tries) {
+	for i := range m.Attempts {
+		attempt := &m.Attempts[i]
+		if attempt.GivenUp {
+			sum.retries, sum.throttles = 0, 0
+			continue
+		}
+		var worst tries
+		for j := range attempt.Parts {
+			part := &attempt.Parts[j]
+			worst = tries{max(worst.retries, part.Retries), max(worst.throttles, part.Throttles), max(worst.doubts, part.Doubts)}
+		}
+		sum = tries{sum.retries + worst.retries, sum.throttles + worst.throttles, sum.doubts + worst.doubts}
+	}
+	return sum
+}
+
+// mayStartAgain says whether the class's policy lets all the parts leave by another account.
+func (lc *Machine) mayStartAgain(m *message.Message) bool {
+	left, policy := attemptsThatMayHaveSent(m), lc.class(m)
+	return left == 0 || policy.InDoubt == config.Resend && left <= policy.MaxResends
+}
+
+// restoredInDoubt reports whether a message may have left between a backup and its restore.
+func (lc *Machine) restoredInDoubt(m *message.Message) bool {
+	return max(m.Created, m.SendAt) < lc.RestoredAt
+}
+
+func (lc *Machine) noteEnd(attempt *message.Attempt, status message.Status) {
+	if mayHaveSent(*attempt) || wasRefused(attempt) {
+		lc.Effects.Facts = append(lc.Effects.Facts, Fact{Kind: AttemptEnded, Account: attempt.Account, Status: status})
+	}
+}

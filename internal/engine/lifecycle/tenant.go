@@ -1,0 +1,83 @@
+package lifecycle
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+)
+
+// ErrTooLate refuses to cancel a message that has left, or may have.
+var ErrTooLate = errors.New("the message has already left or ended")
+
+// Accepted begins a message's life, afresh if an earlier beginning was not stored.
+func (lc *Machine) Accepted(m *message.Message) Next {
+	lc.begin(m)
+	return lc.enqueue(m, false)
+}
+
+// Rejected ends a long message that turned out, once its parts were joined, not to be acceptable.
+func (lc *Machine) Rejected(m *message.Message, reason string) Next {
+	lc.begin(m)
+	return lc.end(m, message.Failed, reason)
+}
+
+func (lc *Machine) begin(m *message.Message) {
+	m.Status, m.Reason, m.Done, m.Attempts, m.Setbacks = message.Queued, "", 0, nil, nil
+	m.MaybeDuplicate, m.Charged, m.TextDropped, m.Step, m.StepStarted = false, false, false, 0, 0
+	m.Ephemeral = !lc.class(m).KeepText
+	lc.Effects.Accepted, lc.Effects.BodyChanged = true, true
+}
+
+// Cancelled ends a message that is waiting, unless any of it may have left.
+func (lc *Machine) Cancelled(m *message.Message) (Next, error) {
+	if m.Done != 0 || slices.ContainsFunc(m.Attempts, mayHaveSent) {
+		return Next{}, ErrTooLate
+	}
+	if len(m.Fragments) > 0 {
+		m.Fragments = nil
+		lc.begin(m)
+	}
+	return lc.end(m, message.Cancelled, "the tenant cancelled it"), nil
+}
+
+// Verdict is what the rules say of a message at the head of its queue. The zero value lets it go.
+type Verdict struct {
+	// Until makes it wait for a time.
+	Until message.Time
+	// Hold makes it wait, under this name, for as long as the rules give the same one.
+	Hold string
+	// End, when not Queued, is its final status.
+	End    message.Status
+	Reason string
+}
+
+// Screened applies a verdict. It returns Stay for a message that may be claimed now.
+func (lc *Machine) Screened(m *message.Message, v Verdict) Next {
+	switch {
+	case lc.Now >= m.ValidUntil:
+		return lc.expire(m)
+	case v.End != message.Queued:
+		return lc.end(m, v.End, v.Reason)
+	case v.Hold == "" && v.Until <= lc.Now:
+		m.Reason = ""
+		return Next{}
+	}
+	m.Reason = v.Reason
+	m.AddSetback(message.Setback{Kind: message.Hold, At: lc.Now, Code: v.Reason})
+	if v.Hold != "" {
+		return Next{Move: Hold, Wake: m.ValidUntil, HoldName: v.Hold}
+	}
+	return waitUntil(min(v.Until, m.ValidUntil))
+}
+
+// Requeued returns a message to its route's queue, when a hold has ended or it has a new route.
+func (lc *Machine) Requeued(m *message.Message) Next {
+	m.Reason = ""
+	return lc.enqueue(m, false)
+}
+
+// Unsendable fails a step for which there is no route, or whose content its channel cannot carry.
+func (lc *Machine) Unsendable(m *message.Message, reason string) Next {
+	return lc.failStep(m, message.Failed, reason)
+}

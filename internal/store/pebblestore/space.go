@@ -1,0 +1,72 @@
+package pebblestore
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+)
+
+// compactGarbage gives back the space of what was deleted whole. Pebble would wait for new writes.
+func (e *engine) compactGarbage(ctx context.Context) error {
+	e.mu.Lock()
+	garbage := e.garbage
+	e.garbage = nil
+	e.mu.Unlock()
+	slices.SortFunc(garbage, func(a, b span) int { return bytes.Compare(a.from, b.from) })
+	for len(garbage) > 0 && !e.readOnly {
+		run := garbage[0]
+		// The steps of one sweep are one span.
+		for garbage = garbage[1:]; len(garbage) > 0 && run.to[0] != entryTable && garbage[0].from[0] == run.to[0]; garbage = garbage[1:] {
+			run.to = garbage[0].to
+		}
+		if err := e.db.Compact(ctx, run.from, run.to, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eraseTexts clears the files of the texts that have been dropped: the tables by
+// compacting theirs, and the logs, which Pebble would keep for reuse, by removing them.
+func (e *engine) eraseTexts(ctx context.Context) error {
+	e.mu.Lock()
+	dropped := e.draft.droppedText && !e.readOnly
+	e.draft.droppedText = false
+	e.mu.Unlock()
+	if !dropped {
+		return nil
+	}
+	// A backup that is under way needs the logs that it has listed.
+	e.fuse.disk.backingUp.Lock()
+	err := e.fuse.replaceLogs(e.db.Flush)
+	e.fuse.disk.backingUp.Unlock()
+	texts := wholeTable(textTable)
+	if err = cmp.Or(err, e.db.Compact(ctx, texts.from, texts.to, false)); err != nil {
+		e.mu.Lock()
+		e.draft.droppedText = true
+		e.mu.Unlock()
+	}
+	return err
+}
+
+// replaceLogs runs a flush that begins a new log, and removes all the logs from before it.
+func (f *fuse) replaceLogs(flush func() error) error {
+	f.freshLogs.Store(true)
+	defer f.freshLogs.Store(false)
+	names, err := f.List(f.disk.dir)
+	if err = cmp.Or(err, flush()); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if strings.HasSuffix(name, ".log") {
+			if err := f.Remove(f.PathJoin(f.disk.dir, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return nil
+}
