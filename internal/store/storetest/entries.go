@@ -63,6 +63,27 @@ func checkedEntriesConflict(s *subject) {
 	require.Equal(s, "4", string(s.entry("k").Value))
 }
 
+func rangesAreCleared(s *subject) {
+	for _, name := range []string{"", "a", "b", "b\x00", "c", "d", "\xff\xff"} {
+		next := value(name, "x")
+		next.Space++
+		s.set(value(name, "x"), next)
+	}
+	require.NoError(s, s.commit(store.Batch{
+		Cleared: []store.EntryRange{{Space: store.Catalog, From: "a", To: "c", Limit: 1}, {Space: store.Catalog, From: "d"}},
+		Entries: []store.EntryWrite{value("b", "again")},
+	}))
+	for range 2 {
+		require.Equal(s, []string{"", "b", "c"}, s.names(store.EntryRange{Space: store.Catalog, Limit: 99}))
+		require.Equal(s, "again", string(s.entry("b").Value))
+		require.Zero(s, s.entry("a").Version)
+		s.restart()
+	}
+	require.NoError(s, s.commit(store.Batch{Cleared: []store.EntryRange{{Space: store.Catalog}}}))
+	require.Empty(s, s.names(store.EntryRange{Space: store.Catalog, Limit: 99}))
+	require.Len(s, s.names(store.EntryRange{Space: store.Catalog + 1, Limit: 99}), 7)
+}
+
 func countersAddUp(s *subject) {
 	add := func(additions ...store.Addition) error { return s.commit(store.Batch{Counters: additions}) }
 	require.ErrorIs(s, add(store.Addition{Name: "a", Delta: 6, Ceiling: 5}), store.ErrConflict)
@@ -77,21 +98,23 @@ func countersAddUp(s *subject) {
 }
 
 func conflictWritesNothing(s *subject) {
-	r := s.create(s.id(1), waiting("a", 0))
+	r := s.create(s.id(1), Queued("a"))
+	s.set(value("stays", "x"))
 	for _, cause := range []store.Batch{
 		{Entries: []store.EntryWrite{checked(value("absent", "x"), 9)}},
 		{Counters: []store.Addition{{Name: "quota", Delta: 2, Ceiling: 1}}},
 	} {
 		require.ErrorIs(s, s.commit(store.Batch{
-			Records:  []store.RecordWrite{moveTo(r, claimed), moveTo(store.Record{ID: s.id(2)}, waiting("b", 1))},
+			Changes:  []*store.Change{Move(r, InFlight), Move(NewMessage(s.id(2)), Queued("b"))},
+			Cleared:  []store.EntryRange{{Space: store.Catalog, From: "s"}},
 			Entries:  append([]store.EntryWrite{value("k", "x")}, cause.Entries...),
 			Counters: append([]store.Addition{{Name: "n", Delta: 5}}, cause.Counters...),
 		}), store.ErrConflict)
 	}
 	require.NoError(s, s.commit(store.Batch{Counters: []store.Addition{{Name: "n", Delta: 1}}}))
 	require.Equal(s, []int64{1, 0}, s.counters("n", "quota"))
-	require.Equal(s, []store.Record{r}, s.allRecords())
-	require.Zero(s, s.entry("k").Version)
+	s.same([]store.Record{r}, s.allRecords())
+	require.Equal(s, []string{"stays"}, s.names(store.EntryRange{Space: store.Catalog, Limit: 99}))
 	queues, err := s.store.Queues(s.Context())
 	require.NoError(s, err)
 	require.Equal(s, []store.QueueStat{{Queue: "a", Depth: 1, Oldest: r.ID}}, queues)

@@ -2,15 +2,21 @@
 package storetest
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
+
+// everything is a limit that no test reaches.
+const everything = 100_000
 
 // Opener makes new, empty data, and returns a function that opens it as a new
 // process would. The suite closes each store, and does so before it opens the
@@ -23,14 +29,17 @@ func Run(t *testing.T, open Opener) {
 		name string
 		test func(*subject)
 	}{
-		{"RecordsKeepTheirPlaceBodyAndVersion", recordsKeepTheirState},
+		{"RecordsBelongToTheCaller", recordsBelongToTheCaller},
+		{"AnyBytesComeBack", anyBytesComeBack},
 		{"TakingChangesNothing", takingChangesNothing},
-		{"DueIsExactAndEarliestFirst", dueIsExact},
+		{"AKeyBelongsToTheLastThatCameToAwaitIt", keysBelongToTheLast},
 		{"OnlyAnEndedProcessAbandons", onlyAnEndedProcessAbandons},
-		{"DenseRecordsFollowTheModel", denseRecordsFollowTheModel},
-		{"SparseRecordsFollowTheModel", sparseRecordsFollowTheModel},
+		{"DenseRecordsFollowTheModel", func(s *subject) { followTheModel(s, 1, 1) }},
+		{"SparseRecordsFollowTheModel", func(s *subject) { followTheModel(s, 2, 23) }},
+		{"RecordsOfManyDaysFollowTheModel", func(s *subject) { followTheModel(s, 3, 3600<<32) }},
 		{"EntriesScanInByteOrder", entriesScanInByteOrder},
 		{"CheckedEntriesConflict", checkedEntriesConflict},
+		{"RangesAreClearedBeforeEntriesAreWritten", rangesAreCleared},
 		{"CountersAddUp", countersAddUp},
 		{"AConflictWritesNothing", conflictWritesNothing},
 		{"RacingWritersLoseNoUpdate", racingWritersLoseNoUpdate},
@@ -68,46 +77,75 @@ func (s *subject) id(n int) protocol.ID { return protocol.FirstID(s.now) + proto
 
 func (s *subject) commit(batch store.Batch) error { return store.Write(s.Context(), s.store, &batch) }
 
-// put moves a record, or creates one of version 0, and returns it as it now is.
+// write commits changes, and returns their records as they now are.
+func (s *subject) write(changes ...*store.Change) []store.Record {
+	s.Helper()
+	require.NoError(s, s.commit(store.Batch{Changes: changes}))
+	return recordsAfter(changes)
+}
+
+func recordsAfter(changes []*store.Change) (written []store.Record) {
+	for _, c := range changes {
+		r := clone(c.Record)
+		if r.Version++; r.Stage == message.Absent {
+			r = store.Record{ID: r.ID}
+		}
+		written = append(written, r)
+	}
+	return written
+}
+
+// put moves a record, or creates one that is Absent.
 func (s *subject) put(r store.Record, to store.Place) store.Record {
 	s.Helper()
-	w := moveTo(r, to)
-	require.NoError(s, s.commit(store.Batch{Records: []store.RecordWrite{w}}))
-	return written(w)
+	return s.write(Move(r, to))[0]
 }
 
 func (s *subject) create(id protocol.ID, at store.Place) store.Record {
 	s.Helper()
-	return s.put(store.Record{ID: id, Body: id.Append([]byte{0, 0xff})}, at)
+	return s.put(NewMessage(id), at)
 }
 
-func moveTo(r store.Record, to store.Place) store.RecordWrite {
-	w := store.RecordWrite{Record: r, Was: r.Place}
-	w.Place = to
-	return w
-}
-
-// written returns what a read gives after w.
-func written(w store.RecordWrite) store.Record {
-	if w.Stage == store.Absent {
-		return store.Record{ID: w.ID}
-	}
-	w.Version++
-	return w.Record
-}
-
-func (s *subject) record(id protocol.ID) store.Record {
+func (s *subject) records(ids ...protocol.ID) []store.Record {
 	s.Helper()
-	records, err := s.store.Records(s.Context(), []protocol.ID{id})
+	records, err := s.store.Records(s.Context(), ids)
 	require.NoError(s, err)
-	require.Len(s, records, 1)
-	return records[0]
+	require.Len(s, records, len(ids))
+	return records
 }
 
+// allRecords returns the messages and then the others.
 func (s *subject) allRecords() []store.Record {
 	s.Helper()
-	records, err := s.store.ScanRecords(s.Context(), store.RecordRange{To: math.MaxUint64, Limit: 10_000})
+	messages, err := s.store.MessageIDs(s.Context(), store.IDRange{To: math.MaxUint64, Limit: everything})
 	require.NoError(s, err)
+	others, err := s.store.OtherIDs(s.Context(), 0, everything)
+	require.NoError(s, err)
+	return s.records(append(messages, others...)...)
+}
+
+// same compares records. Only a shared store keeps versions.
+func (s *subject) same(want, got []store.Record) {
+	s.Helper()
+	require.Equal(s, idsOf(want), idsOf(got))
+	for i := range want {
+		a, b := clone(want[i]), clone(got[i])
+		if !s.store.Shared() {
+			a.Version, b.Version = 0, 0
+		}
+		require.Equal(s, a, b)
+	}
+}
+
+func idsOf(records []store.Record) (ids []protocol.ID) {
+	for i := range records {
+		ids = append(ids, records[i].ID)
+	}
+	return ids
+}
+
+func byID(records []store.Record) []store.Record {
+	slices.SortFunc(records, func(a, b store.Record) int { return cmp.Compare(a.ID, b.ID) })
 	return records
 }
 
@@ -128,14 +166,16 @@ func (s *subject) take(wants ...store.Want) [][]store.Record {
 	return taken
 }
 
-func (s *subject) due(now time.Time, limit int) []store.Record {
+func (s *subject) awaiting(keys ...message.ReceiptKey) []store.Record {
 	s.Helper()
-	return peek(s, func(tx store.Tx) ([]store.Record, error) { return tx.Due(now, limit) })
+	found := peek(s, func(tx store.Tx) ([]store.Record, error) { return tx.Awaiting(keys) })
+	require.Len(s, found, len(keys))
+	return found
 }
 
 func (s *subject) abandoned(limit int) []store.Record {
 	s.Helper()
-	return peek(s, func(tx store.Tx) ([]store.Record, error) { return tx.Abandoned(limit) })
+	return byID(peek(s, func(tx store.Tx) ([]store.Record, error) { return tx.Abandoned(limit) }))
 }
 
 func (s *subject) set(writes ...store.EntryWrite) {
@@ -166,23 +206,6 @@ func (s *subject) counters(names ...string) []int64 {
 	sums, err := s.store.Counters(s.Context(), names)
 	require.NoError(s, err)
 	return sums
-}
-
-// same compares lists, an empty one being as good as nil.
-func same[T any](s *subject, want, got []T) {
-	s.Helper()
-	if len(want)+len(got) > 0 {
-		require.Equal(s, want, got)
-	}
-}
-
-var (
-	claimed = store.Place{Stage: store.Claimed}
-	history = store.Place{Stage: store.History}
-)
-
-func waiting(queue string, wake int64) store.Place {
-	return store.Place{Stage: store.Waiting, Queue: queue, Wake: wake}
 }
 
 func key(name string) store.Key { return store.Key{Space: store.Catalog, Name: name} }
