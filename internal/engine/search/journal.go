@@ -1,134 +1,128 @@
-// Package search finds messages by phone, carrier id, tenant and time.
+// Package search finds messages by phone, carrier id, reference, campaign, tenant and time.
 //
-// A key for each message would be a random write on the message's path. Instead
-// each commit stores its postings as one journal entry, and the journal is folded
-// later, in sorted batches, into two indexes:
-//
-//   - Terms (phones and carrier ids) are hashed into buckets. A bucket has one
-//     entry for each day and fold, so a look-up reads a thousandth of one day.
-//   - Lists (a tenant's messages) have one entry for each second and fold.
+// A key for each message would be a random write on the message's path. Instead each
+// commit stores its postings as one journal entry. A fold sorts the journal into a run,
+// in which a look-up reads one block. Runs merge as they gather and leave as they age,
+// so there are a few dozen however old the store is. One entry, the manifest, lists them.
 //
 // A search reads the journal too, so it finds whatever has been committed.
 package search
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
-	"github.com/shortwire-sms/shortwire/internal/packed"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// A posting is a term's hash and a message's id.
+// field keeps apart terms that have the same text. The values are part of the stored hashes.
+type field uint32
+
 const (
-	idSize      = 8
-	postingSize = 4 + idSize
+	phoneField field = iota
+	carrierIDField
+	referenceField
+	campaignField
+	outboundTenantField
+	inboundTenantField
 )
 
-// Postings gathers one commit's additions to the indexes. The zero value is ready.
-type Postings struct {
-	terms []byte
-	lists []list
-	index map[listName]int
-	last  int
-}
-
-type listName struct {
-	tenant  string
-	inbound bool
-}
-
-type list struct {
-	listName
-	ids []byte
-}
-
-func hashOf(term string) uint32 { return uint32(xxhash.Sum64String(term)) }
+func (f field) hash(term string) uint32 { return uint32(xxhash.Sum64String(term)) + uint32(f) }
 
 // carrierTerm lets an id be found whatever its case and padding.
 func carrierTerm(id string) string { return strings.TrimLeft(strings.ToLower(id), "0") }
 
-func (p *Postings) addTerm(term string, id protocol.ID) {
-	p.terms = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(p.terms, hashOf(term)), uint64(id))
+// carrierHash is the hash of an id's carrierTerm. It allocates nothing for a usual id.
+func carrierHash(id string) uint32 {
+	term := append(make([]byte, 0, 64), strings.TrimLeft(id, "0")...)
+	for i, c := range term {
+		if c >= utf8.RuneSelf {
+			return carrierIDField.hash(carrierTerm(id))
+		}
+		var shift byte
+		if c-'A' <= 'Z'-'A' {
+			shift = 'a' - 'A'
+		}
+		term[i] = c + shift
+	}
+	return uint32(xxhash.Sum64(term)) + uint32(carrierIDField)
 }
 
-// AddMessage makes a message findable by its phone and its tenant.
+// Postings gathers one commit's additions to the index. The zero value is ready.
+type Postings struct{ data []byte }
+
+func (p *Postings) add(hash uint32, id protocol.ID) { p.data = posting{hash, id}.append(p.data) }
+
+// AddMessage makes a message findable by its phone, tenant, reference and campaign.
 func (p *Postings) AddMessage(m *message.Message) {
-	p.addTerm(m.Phone(), m.ID)
-	if name := (listName{m.Tenant, m.Inbound}); p.last >= len(p.lists) || p.lists[p.last].listName != name {
-		var known bool
-		if p.last, known = p.index[name]; !known {
-			if p.index == nil {
-				p.index = map[listName]int{}
-			}
-			p.last, p.index[name] = len(p.lists), len(p.lists)
-			p.lists = append(p.lists, list{listName: name})
-		}
+	p.add(phoneField.hash(m.Phone()), m.ID)
+	if m.Inbound {
+		p.add(inboundTenantField.hash(m.Tenant), m.ID)
+	} else {
+		p.add(outboundTenantField.hash(m.Tenant), m.ID)
 	}
-	p.lists[p.last].ids = binary.BigEndian.AppendUint64(p.lists[p.last].ids, uint64(m.ID))
+	if m.Reference != "" {
+		p.add(referenceField.hash(Trim(m.Reference)), m.ID)
+	}
+	if m.Campaign != "" {
+		p.add(campaignField.hash(Trim(m.Campaign)), m.ID)
+	}
 }
 
 // AddCarrierID makes a message findable by an id that a carrier has for it.
 func (p *Postings) AddCarrierID(carrierID string, id protocol.ID) {
 	if carrierID != "" {
-		p.addTerm(carrierTerm(carrierID), id)
+		p.add(carrierHash(carrierID), id)
 	}
 }
 
-// Len is the number of postings under terms; 0 when there is nothing to store.
-func (p *Postings) Len() int { return len(p.terms) / postingSize }
+// Len is the number of postings; 0 when there is nothing to store.
+func (p *Postings) Len() int { return len(p.data) / postingSize }
 
 // Reset empties the postings.
-func (p *Postings) Reset() {
-	clear(p.index)
-	p.terms, p.lists = p.terms[:0], p.lists[:0]
-}
+func (p *Postings) Reset() { p.data = p.data[:0] }
 
 // Journal returns the entry that stores the postings, under a fresh id.
 func (p *Postings) Journal(id protocol.ID) store.EntryWrite {
-	w := packed.Writer(make([]byte, 0, 2*len(p.terms)+64))
-	p.walk(&w)
-	return store.EntryWrite{Entry: store.Entry{Key: store.Key{Space: store.Postings, Name: id.String()}, Value: w.Bytes()}}
+	return store.EntryWrite{Entry: store.Entry{Key: store.Key{Space: store.Postings, Name: id.String()}, Value: slices.Clone(p.data)}}
 }
 
-func (p *Postings) walk(w *packed.Walker) {
-	w.Blob(&p.terms)
-	for i := range packed.Len(w, &p.lists) {
-		w.Strings(&p.lists[i].tenant)
-		w.Flags(&p.lists[i].inbound)
-		w.Blob(&p.lists[i].ids)
-	}
+func postingAt(b []byte) posting {
+	return posting{binary.BigEndian.Uint32(b), protocol.ID(binary.BigEndian.Uint64(b[4:]))}
 }
 
-func readJournal(entry *store.Entry) (*Postings, error) {
-	p, w := new(Postings), packed.Reader(entry.Value)
-	p.walk(&w)
-	if err := w.Err(); err != nil {
-		return nil, fmt.Errorf("search journal %s: %w", entry.Name, err)
-	}
-	return p, nil
-}
-
-func idAt(b []byte) protocol.ID { return protocol.ID(binary.BigEndian.Uint64(b)) }
-
-// appendMatches adds the ids of those postings that have a hash.
-func appendMatches(ids []protocol.ID, postings []byte, hash uint32) []protocol.ID {
-	for ; len(postings) >= postingSize; postings = postings[postingSize:] {
-		if binary.BigEndian.Uint32(postings) == hash {
-			ids = append(ids, idAt(postings[4:]))
+// journal yields the journal's entries. They differ widely in size, so each page
+// is sized by the one before it to hold about a megabyte.
+func journal(ctx context.Context, s store.Reader) iter.Seq2[store.Entry, error] {
+	return func(yield func(store.Entry, error) bool) {
+		for r := (store.EntryRange{Space: store.Postings, Limit: 4}); ; {
+			page, err := s.ScanEntries(ctx, r)
+			if err != nil {
+				yield(store.Entry{}, err)
+				return
+			}
+			size := 1
+			for _, entry := range page {
+				if size += len(entry.Value); len(entry.Value)%postingSize != 0 {
+					err = fmt.Errorf("journal entry %s: %w", entry.Name, errDamaged)
+				}
+				if !yield(entry, err) || err != nil {
+					return
+				}
+			}
+			if len(page) < r.Limit {
+				return
+			}
+			r.From, r.Limit = page[len(page)-1].Name+"\x00", min(1+r.Limit<<20/size, 16*r.Limit, store.JournalPage)
 		}
 	}
-	return ids
-}
-
-func appendIDs(ids []protocol.ID, list []byte) []protocol.ID {
-	for ; len(list) >= idSize; list = list[idSize:] {
-		ids = append(ids, idAt(list))
-	}
-	return ids
 }

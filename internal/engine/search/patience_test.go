@@ -32,13 +32,13 @@ func TestASlowSearchAnswersInTimeAndGoesOnFromThere(t *testing.T) {
 		for range 1000 {
 			m := &message.Message{ID: ids.Next(start, 1), Created: message.At(start), Tenant: "shop", To: "+8613800138000"}
 			if all[m.ID] = m; len(all) == 1 {
-				m.Reference = "oldest"
+				m.Status = message.Received
 			}
 			postings.AddMessage(m)
 		}
 		require.NoError(t, store.Write(t.Context(), s, &store.Batch{Entries: []store.EntryWrite{postings.Journal(ids.Next(start, 1))}}))
 
-		q, pages := Query{Tenant: "shop", Reference: "oldest"}, 0
+		q, pages := Query{Tenant: "shop", Status: new(message.Received)}, 0
 		var found []*message.Message
 		for more := true; more; pages++ {
 			began := time.Now()

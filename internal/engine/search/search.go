@@ -39,7 +39,7 @@ type Query struct {
 	CarrierID string
 	Direction Direction
 	Status    *message.Status
-	// Campaign and Reference are trimmed. They are compared, not indexed.
+	// Campaign and Reference are trimmed.
 	Campaign, Reference string
 	// From and To bound the time of acceptance, as [From, To).
 	From, To time.Time
@@ -67,41 +67,43 @@ func Find(ctx context.Context, s store.Reader, loader Loader, q Query) (Page, er
 		q.Limit = DefaultLimit
 	}
 	q.Limit = min(q.Limit, MaxLimit)
-	next, recent, err := q.source(ctx, s)
+	oldest, below := q.bounds()
+	next, err := q.source(ctx, s, oldest)
 	if err != nil {
 		return Page{}, err
 	}
-	f := finding{Query: &q, loader: loader, giveUp: time.Now().Add(patience)}
-	for oldest, below := q.bounds(); below > oldest; {
-		ids, floor, err := next(below)
-		if err != nil {
+	f, giveUp := finding{Query: &q, loader: loader}, time.Now().Add(patience)
+	for below > oldest && f.page.Next == 0 {
+		var ids []protocol.ID
+		if ids, below, err = next(below, max(q.Limit+1, DefaultLimit)); err != nil {
 			return Page{}, err
 		}
-		floor = max(floor, oldest)
-		ids = slices.DeleteFunc(append(ids, recent...), func(id protocol.ID) bool { return id < floor || id >= below })
-		slices.Sort(ids)
-		slices.Reverse(ids)
-		if err := f.examine(ctx, slices.Compact(ids)); err != nil || f.page.Next != 0 {
-			return f.page, err
+		if err := f.examine(ctx, ids); err != nil {
+			return Page{}, err
 		}
-		below = floor
+		if f.page.Next == 0 && below > oldest && time.Now().After(giveUp) {
+			f.page.Next = below
+		}
 	}
 	return f.page, nil
 }
 
-func (q *Query) source(ctx context.Context, s store.Reader) (source, []protocol.ID, error) {
-	switch {
-	case q.CarrierID != "":
-		return termSource(ctx, s, carrierTerm(q.CarrierID))
-	case q.Phone != "":
-		return termSource(ctx, s, q.Phone)
-	case q.Tenant == "":
-		return timeSource(ctx, s, 2*q.Limit), nil, nil
-	case q.Direction == Either:
-		return listSource(ctx, s, []listName{{q.Tenant, false}, {q.Tenant, true}}, q.Limit)
-	default:
-		return listSource(ctx, s, []listName{{q.Tenant, q.Direction == Inbound}}, q.Limit)
+// terms returns the hashes of each indexed filter. A match has one hash of each.
+func (q *Query) terms() (terms [][]uint32) {
+	if q.CarrierID != "" {
+		terms = append(terms, []uint32{carrierHash(q.CarrierID)})
 	}
+	for f, text := range [...]string{phoneField: q.Phone, referenceField: q.Reference, campaignField: q.Campaign} {
+		if text != "" {
+			terms = append(terms, []uint32{field(f).hash(text)})
+		}
+	}
+	// Tenants seldom share a phone or a carrier id, so there the tenant's postings would save nothing.
+	if q.Tenant != "" && q.Phone == "" && q.CarrierID == "" {
+		out, in := outboundTenantField.hash(q.Tenant), inboundTenantField.hash(q.Tenant)
+		terms = append(terms, [...][]uint32{Either: {out, in}, Outbound: {out}, Inbound: {in}}[q.Direction])
+	}
+	return terms
 }
 
 // bounds are a little wide, as an id's second may be ahead of the clock's.
@@ -124,30 +126,26 @@ type finding struct {
 	loader   Loader
 	page     Page
 	examined int
-	giveUp   time.Time
 }
 
 // examine loads candidates in order, and sets the page's Next when it must stop.
-func (f *finding) examine(ctx context.Context, candidates []protocol.ID) error {
-	for ids := range slices.Chunk(candidates, max(f.Limit+1, DefaultLimit)) {
-		messages, err := f.loader.Messages(ctx, ids)
-		if err != nil {
-			return err
+func (f *finding) examine(ctx context.Context, ids []protocol.ID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	messages, err := f.loader.Messages(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for i, m := range messages {
+		f.examined++
+		match := m != nil && f.matches(m)
+		if match && len(f.page.Messages) == f.Limit || f.examined > maxExamined && len(f.page.Messages) > 0 {
+			f.page.Next = ids[i] + 1
+			break
 		}
-		for i, m := range messages {
-			f.examined++
-			match := m != nil && f.matches(m)
-			if match && len(f.page.Messages) == f.Limit || f.examined > maxExamined && len(f.page.Messages) > 0 {
-				f.page.Next = ids[i] + 1
-				return nil
-			}
-			if match {
-				f.page.Messages = append(f.page.Messages, m)
-			}
-		}
-		if time.Now().After(f.giveUp) {
-			f.page.Next = ids[len(ids)-1]
-			return nil
+		if match {
+			f.page.Messages = append(f.page.Messages, m)
 		}
 	}
 	return nil
