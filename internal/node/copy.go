@@ -13,7 +13,6 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
 
@@ -25,7 +24,8 @@ var errCopyUnfinished = errors.New("`shortwire store copy` into this database ha
 
 // CopyStore copies the embedded store in cfg's data folder, whose node must have
 // stopped, into cfg's PostgreSQL database. It returns the number of items copied.
-func CopyStore(ctx context.Context, cfg *config.Config) (items int, err error) {
+// A folder that an earlier version wrote is migrated first, with its progress in log.
+func CopyStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (items int, err error) {
 	dir := cfg.Node.DataDir
 	if cfg.Store.Postgres == "" {
 		return 0, errors.New("store.postgres is not set: give it the database to copy into")
@@ -34,16 +34,17 @@ func CopyStore(ctx context.Context, cfg *config.Config) (items int, err error) {
 	if !hasStore(dir) {
 		return 0, fmt.Errorf("there is no store in %s: set node.data_dir to the stopped node's folder", dir)
 	}
-	from, err := pebblestore.Open(dir, pebblestore.Options{Log: zerolog.Nop()})
-	if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, from.Close()) }()
 	to, err := pgstore.Open(ctx, string(cfg.Store.Postgres), pgstore.Options{Node: pgstore.CopyNode, Lease: cfg.Cluster.Lease, Log: zerolog.Nop()})
 	if err != nil {
 		return 0, err
 	}
-	err = underLease(ctx, to, cfg, func() error { return copyFolder(ctx, dir, from, to, func(n int) { items += n }) })
+	err = underLease(ctx, to, cfg, func() error {
+		from, err := openFolder(ctx, cfg, log)
+		if err != nil {
+			return err
+		}
+		return errors.Join(copyFolder(ctx, dir, from, to, func(n int) { items += n }), from.Close())
+	})
 	return items, err
 }
 

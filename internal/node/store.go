@@ -10,7 +10,6 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
 
@@ -20,17 +19,18 @@ const (
 	storeReminder = 20
 )
 
-// OpenStore opens the store that a configuration names.
+// OpenStore opens the store that a configuration names, and migrates one that an earlier version wrote.
 func OpenStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (store.Store, error) {
 	if cfg.Store.Postgres != "" {
-		return openPostgres(ctx, cfg, log)
+		return openDatabase(ctx, cfg, log)
 	}
 	if err := refuseCopiedFolder(cfg.Node.DataDir); err != nil {
 		return nil, err
 	}
-	return pebblestore.Open(cfg.Node.DataDir, pebblestore.Options{Log: log})
+	return openFolder(ctx, cfg, log)
 }
 
+// openPostgres migrates no records, so that a configuration can be pushed before that is done.
 func openPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
 	s, err := pgstore.Open(ctx, string(cfg.Store.Postgres), pgstore.Options{Node: cfg.Node.Name, Lease: cfg.Cluster.Lease, Log: log})
 	if err != nil {

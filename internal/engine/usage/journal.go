@@ -4,18 +4,37 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/shortwire-sms/shortwire/internal/packed"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/tagged"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // Journal returns the entry that stores the tally, under a fresh id.
 func (t *Tally) Journal(id protocol.ID) store.EntryWrite {
-	w := packed.Writer(make([]byte, 0, 64*len(t.rows)))
-	for i := range t.rows {
-		t.rows[i].walk(&w)
-	}
+	w := tagged.Writer(make([]byte, 0, 64*len(t.rows)))
+	walkRows(&w, &t.rows)
 	return store.EntryWrite{Entry: store.Entry{Key: store.Key{Space: store.Usage, Name: id.String()}, Value: w.Bytes()}}
+}
+
+// firstMeasureField leaves room for more fields of a Key.
+const firstMeasureField = 16
+
+func walkRows(w *tagged.Walker, rows *[]Row) {
+	for i := 0; tagged.Item(w, 1, rows, i); i++ {
+		r := &(*rows)[i]
+		tagged.Int(w, 1, &r.Day)
+		w.String(2, &r.Tenant)
+		w.String(3, &r.Label)
+		w.String(4, &r.Channel)
+		w.String(5, &r.Currency)
+		w.String(6, &r.CostCurrency)
+		w.String(7, &r.Campaign)
+		w.String(8, &r.Service)
+		for measure := range r.Values {
+			tagged.Int(w, tagged.Field(firstMeasureField+measure), &r.Values[measure])
+		}
+		w.End()
+	}
 }
 
 // Fold moves the journal into the counters.
@@ -24,15 +43,14 @@ func Fold(ctx context.Context, s store.Store) error {
 		var sum Tally
 		starts := campaignStarts{}
 		for _, entry := range entries {
-			w := packed.Reader(entry.Value)
-			for w.More() {
-				var row Row
-				row.walk(&w)
-				sum.At(&row.Key).add(&row.Values)
-				starts.note(&row, entry.Name)
+			var rows []Row
+			w := tagged.Reader(entry.Value)
+			if walkRows(&w, &rows); w.Err() != nil {
+				return fmt.Errorf("usage journal %s: %w", entry.Name, w.Err())
 			}
-			if err := w.Err(); err != nil {
-				return fmt.Errorf("usage journal %s: %w", entry.Name, err)
+			for i := range rows {
+				sum.At(&rows[i].Key).add(&rows[i].Values)
+				starts.note(&rows[i], entry.Name)
 			}
 		}
 		sum.addTo(batch)

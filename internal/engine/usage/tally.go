@@ -4,11 +4,7 @@
 // The journal is folded into counters later, and before every report.
 package usage
 
-import (
-	"time"
-
-	"github.com/shortwire-sms/shortwire/internal/packed"
-)
+import "time"
 
 // Measure is one thing that is counted.
 type Measure uint8
@@ -129,19 +125,4 @@ func (t *Tally) Rows() []Row { return t.rows }
 func (t *Tally) Reset() {
 	clear(t.index)
 	t.rows = t.rows[:0]
-}
-
-func (r *Row) walk(w *packed.Walker) {
-	packed.Int(w, &r.Day)
-	w.Strings(&r.Tenant, &r.Label, &r.Channel, &r.Currency, &r.CostCurrency, &r.Campaign)
-	// The count is stored so that a later measure can be added.
-	count := len(r.Values)
-	packed.Int(w, &count)
-	for i := range min(count, len(r.Values)) {
-		packed.Int(w, &r.Values[i])
-	}
-	// Rows that were written before Unsent was counted have no service.
-	if count > int(Unsent) {
-		w.Strings(&r.Service)
-	}
 }

@@ -138,12 +138,15 @@ func (s *Store) countStart(e *engine, v *view) error {
 	s.code = uint16((starts + 1) % protocol.Codes)
 	e.draft.setNumber(startsKey, starts+1)
 	e.draft.setNumber(formatKey, format)
-	return err
+	if err != nil {
+		return err
+	}
+	return s.beginMigration(e, v)
 }
 
 func checkFormat(v *view) error {
 	found, err := v.number(formatKey)
-	if found != 0 && found != format {
+	if found != 0 && found != releasedFormat && found != format {
 		return fmt.Errorf("its data has format %d, and this program reads format %d: run the Shortwire that wrote it", found, format)
 	}
 	return err

@@ -1,0 +1,67 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/cluster"
+	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/migration"
+	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
+	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
+)
+
+// Both kinds of store are opened again after a migration, which makes what was in flight abandoned.
+
+func openFolder(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pebblestore.Store, error) {
+	open := func() (*pebblestore.Store, error) {
+		return pebblestore.Open(cfg.Node.DataDir, pebblestore.Options{Log: log})
+	}
+	s, err := open()
+	if err != nil {
+		return nil, err
+	}
+	migrated, err := migration.Folder(ctx, s, cfg, log)
+	if err == nil && !migrated {
+		return s, nil
+	}
+	if err = errors.Join(err, s.Close()); err != nil {
+		return nil, err
+	}
+	return open()
+}
+
+func openDatabase(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
+	s, err := openPostgres(ctx, cfg, log)
+	if err != nil {
+		return nil, err
+	}
+	stopKeeping := keepLease(ctx, s, cfg.Cluster.Lease)
+	migrated, err := migration.Database(ctx, s, func() (*config.Config, error) { return runningConfig(ctx, s, cfg) }, log)
+	if stopKeeping(); err == nil && !migrated {
+		return s, nil
+	}
+	if err = errors.Join(err, s.Close()); err != nil {
+		return nil, err
+	}
+	return openPostgres(ctx, cfg, log)
+}
+
+// runningConfig lays the configuration that was pushed, if any, over a node's own.
+func runningConfig(ctx context.Context, s *pgstore.Store, local *config.Config) (*config.Config, error) {
+	if local.Cluster.Consul == "" {
+		return local, nil
+	}
+	text, version, err := cluster.Shared(ctx, s)
+	if err != nil {
+		return nil, fmt.Errorf("reading the shared configuration: %w", err)
+	}
+	cfg, err := overlay(local, text)
+	if err != nil {
+		return nil, fmt.Errorf("the migration needs the shared configuration, and cannot read version %s: correct it and push it again:\n%w", version, err)
+	}
+	return cfg, nil
+}
