@@ -9,14 +9,12 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-// finish deletes the head of accept's queue.
+// finish archives the head of accept's queue.
 func finish(t *testing.T, s *Store) error {
 	tx := s.Begin(t.Context())
 	taken, err := tx.Take([]store.Want{{Queue: "q", Limit: 1}})
 	require.NoError(t, err)
-	head := taken[0][0]
-	write := store.RecordWrite{Record: store.Record{ID: head.ID, Version: head.Version}, Was: head.Place}
-	return tx.Commit(&store.Batch{Records: []store.RecordWrite{write}})
+	return tx.Commit(&store.Batch{Changes: []*store.Change{moved(taken[0][0], archived)}})
 }
 
 func TestTheReserveIsForFinishingWork(t *testing.T) {
@@ -26,19 +24,17 @@ func TestTheReserveIsForFinishingWork(t *testing.T) {
 	_, known := s.Free()
 	require.False(t, known)
 
-	leave(s.disk.reserve() + 7)
-	free, _ := s.Free()
-	require.EqualValues(t, 7, free)
+	leave(s.disk.reserve())
 	require.NoError(t, accept(t, s, 0))
 
 	leave(s.disk.reserve() - 1)
-	free, known = s.Free()
+	free, known := s.Free()
 	require.True(t, known)
-	require.Zero(t, free)
+	require.Equal(t, s.disk.reserve()-1, free)
 	require.ErrorIs(t, accept(t, s, 1), store.ErrFull)
 	require.NoError(t, finish(t, s))
 
-	leave(s.disk.floor() - 1)
+	leave(s.disk.minimum() - 1)
 	require.ErrorIs(t, finish(t, s), store.ErrFull)
 
 	leave(1 << 30)

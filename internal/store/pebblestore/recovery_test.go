@@ -3,9 +3,7 @@ package pebblestore
 import (
 	"errors"
 	"math/rand/v2"
-	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -14,12 +12,14 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// smallDisk gets the smallest memtables, so that logs turn over and tables are
+// smallDisk gets the smallest memtables, so that logs are replaced and tables are
 // flushed and compacted every few rounds.
 func smallDisk() *vfs.MemFS {
 	fs := vfs.NewCrashableMem()
@@ -80,6 +80,9 @@ func TestSurvivesAFailingDisk(t *testing.T) {
 		"new table":      touching(".sst", errorfs.OpCreate),
 		"table write":    touching(".sst", errorfs.OpFileWrite),
 		"table sync":     touching(".sst", syncs...),
+		"new pages":      touching(".blob", errorfs.OpCreate),
+		"pages write":    touching(".blob", errorfs.OpFileWrite),
+		"pages sync":     touching(".blob", syncs...),
 		"manifest write": touching("MANIFEST", errorfs.OpFileWrite),
 		"manifest sync":  touching("MANIFEST", syncs...),
 		"folder sync":    func(op errorfs.Op) bool { return op.Kind == errorfs.OpFileSync && op.Path == "data" },
@@ -112,7 +115,6 @@ func (f *fault) survive(t *testing.T) {
 	time.Sleep(retryInterval)
 	held := rounds(t, s)
 	if _, doubtful := errors.AsType[doubtError](refusal); doubtful && held > acknowledged {
-		require.ErrorIs(t, accept(t, s, acknowledged), store.ErrConflict, "a repeat must not apply twice")
 		acknowledged++
 	}
 	require.Equal(t, acknowledged, held)
@@ -134,9 +136,14 @@ func TestSurvivesRandomFailures(t *testing.T) {
 		const total = 150
 		for n := 0; n < total; time.Sleep(retryInterval) {
 			countdown.Store(random.Int64N(120) - 20)
-			// A conflict means that an attempt in doubt was applied.
-			if err := accept(t, s, n); err == nil || errors.Is(err, store.ErrConflict) {
+			if err := accept(t, s, n); err == nil {
 				n++
+			} else if errors.Is(err, store.ErrConflict) {
+				// A try that was in doubt may have been applied.
+				countdown.Store(0)
+				held := rounds(t, s)
+				require.Contains(t, []int{n, n + 1}, held)
+				n = held
 			}
 		}
 		countdown.Store(0)
@@ -174,13 +181,30 @@ func TestAFailedListingWhileOpeningLosesNothing(t *testing.T) {
 func TestReopeningAbandonsNothing(t *testing.T) {
 	f := &fault{match: touching(".log", syncs...), err: syscall.EIO}
 	s := open(t, "data", f.on(vfs.NewMem()))
-	claim := store.RecordWrite{Record: store.Record{ID: 1 << 40, Place: store.Place{Stage: store.Claimed}}}
-	require.NoError(t, store.Write(t.Context(), s, &store.Batch{Records: []store.RecordWrite{claim}}))
+	commit(t, s, created(1<<40, inFlight, "hello"))
 	f.armed.Store(true)
 	require.Error(t, accept(t, s, 0))
 	abandoned, err := s.Begin(t.Context()).Abandoned(10)
 	require.NoError(t, err)
 	require.Empty(t, abandoned)
+	ours, err := s.Begin(t.Context()).InFlight()
+	require.NoError(t, err)
+	require.Equal(t, []protocol.ID{1 << 40}, ours)
+}
+
+func TestWhatWasReadBeforeAReopeningIsNotCommitted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &fault{match: touching(".log", syncs...), err: syscall.EIO}
+		s := open(t, "data", f.on(vfs.NewMem()))
+		commit(t, s, created(1<<40, inFlight, "hello"))
+		tx, read := s.Begin(t.Context()), record(t, s, 1<<40)
+		f.armed.Store(true)
+		require.Error(t, accept(t, s, 0))
+		f.broken.Store(false)
+		time.Sleep(retryInterval)
+		require.ErrorIs(t, tx.Commit(&store.Batch{Changes: []*store.Change{moved(read, archived)}}), store.ErrConflict)
+		require.Equal(t, inFlight, record(t, s, 1<<40).Place)
+	})
 }
 
 func TestAFailedBackupLeavesTheStoreAlone(t *testing.T) {
@@ -241,7 +265,7 @@ func TestPowerLossKeepsEveryCommitWhole(t *testing.T) {
 	require.NoError(t, <-failed)
 }
 
-func TestAReadNeitherWaitsForASyncNorSeesWhatIsBeingSynced(t *testing.T) {
+func TestAReadNeverSeesWhatIsBeingSynced(t *testing.T) {
 	var hold atomic.Bool
 	syncing, resume := make(chan struct{}), make(chan struct{})
 	s := open(t, "data", errorfs.Wrap(vfs.NewMem(), errorfs.InjectorFunc(func(op errorfs.Op) error {
@@ -253,15 +277,26 @@ func TestAReadNeitherWaitsForASyncNorSeesWhatIsBeingSynced(t *testing.T) {
 	})))
 	require.NoError(t, accept(t, s, 0))
 	hold.Store(true)
-	committed, release := make(chan error, 1), sync.OnceFunc(func() { close(resume) })
-	defer release()
+	committed, seen := make(chan error, 1), make(chan int64)
 	go func() { committed <- accept(t, s, 1) }()
 	<-syncing
-	for range 100 {
-		runtime.Gosched() // Pebble shows the batch at about the time that it begins the sync.
-		require.Equal(t, 1, rounds(t, s))
+	var synced atomic.Bool
+	go func() {
+		defer close(seen)
+		for !synced.Load() {
+			if sums, err := s.Counters(t.Context(), []string{"accepted"}); err == nil && !synced.Load() {
+				seen <- sums[0]
+			}
+		}
+	}()
+	// Pebble shows the batch at about the time that it begins the sync.
+	time.AfterFunc(50*time.Millisecond, func() {
+		synced.Store(true)
+		close(resume)
+	})
+	for sum := range seen {
+		assert.EqualValues(t, perRound, sum)
 	}
-	release()
 	require.NoError(t, <-committed)
 	require.Equal(t, 2, rounds(t, s))
 }

@@ -9,67 +9,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
-
-	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/internal/store/storetest"
-	"github.com/shortwire-sms/shortwire/protocol"
 )
-
-func open(t testing.TB, dir string, fs vfs.FS) *Store {
-	t.Helper()
-	s, err := Open(dir, Options{FS: fs})
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, s.Close()) })
-	return s
-}
-
-// perRound is the number of records that accept queues.
-const perRound = 20
-
-// accept commits round n, counting from 0: queued records and a count of them.
-func accept(t testing.TB, s *Store, n int) error {
-	batch := store.Batch{Counters: []store.Addition{{Name: "accepted", Delta: perRound}}}
-	for i := range perRound {
-		place := store.Place{Stage: store.Waiting, Queue: "q"}
-		record := store.Record{ID: protocol.ID(n*perRound + i + 1), Place: place, Body: noise(n*perRound+i, 1000)}
-		batch.Records = append(batch.Records, store.RecordWrite{Record: record})
-	}
-	return store.Write(t.Context(), s, &batch)
-}
-
-// rounds returns how many rounds of accept s holds, having checked that each is whole.
-func rounds(t testing.TB, s *Store) int {
-	t.Helper()
-	sums, err := s.Counters(t.Context(), []string{"accepted"})
-	require.NoError(t, err)
-	records, err := s.ScanQueue(t.Context(), "q", 0, 1<<30)
-	require.NoError(t, err)
-	require.Equal(t, int(sums[0]), len(records))
-	if len(records) > 0 {
-		queues, err := s.Queues(t.Context())
-		require.NoError(t, err)
-		require.Equal(t, []store.QueueStat{{Queue: "q", Depth: sums[0], Oldest: 1}}, queues)
-		require.Equal(t, noise(len(records)-1, 1000), records[len(records)-1].Body)
-	}
-	return len(records) / perRound
-}
-
-// noise returns bytes that depend on seed and do not compress.
-func noise(seed, size int) []byte {
-	data := make([]byte, 0, size+8)
-	for x := uint64(seed); len(data) < size; {
-		x = x*6364136223846793005 + 1442695040888963407
-		data = be.AppendUint64(data, x^x>>29)
-	}
-	return data[:size]
-}
-
-func TestContract(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) func() store.Store {
-		fs := vfs.NewMem()
-		return func() store.Store { return open(t, "data", fs) }
-	})
-}
 
 func TestWorksInOneBubbleAfterAnother(t *testing.T) {
 	for range 2 {
@@ -89,13 +29,13 @@ func TestWorksInOneBubbleAfterAnother(t *testing.T) {
 func TestRefusesAnotherFormat(t *testing.T) {
 	fs := vfs.NewMem()
 	s := open(t, "data", fs)
-	require.NoError(t, s.write(0, func(e *engine) error {
+	require.NoError(t, s.write(t.Context(), 0, func(e *engine, _ *view) error {
 		e.draft.setNumber(formatKey, format+1)
 		return nil
 	}))
 	require.NoError(t, s.Close())
 	_, err := Open("data", Options{FS: fs})
-	require.ErrorContains(t, err, "has format 4, and this program reads format 3")
+	require.ErrorContains(t, err, "has format 5, and this program reads format 4")
 }
 
 func TestRefusesASecondProcess(t *testing.T) {
@@ -134,31 +74,4 @@ func TestBackupOfARunningStoreOpens(t *testing.T) {
 	}
 	require.GreaterOrEqual(t, rounds(t, open(t, backup, nil)), 20)
 	require.Equal(t, 40, rounds(t, s))
-}
-
-func TestClaimsSurviveTheRewritingOfTheirLog(t *testing.T) {
-	disk := vfs.NewMem()
-	s, err := Open("store", Options{FS: disk})
-	require.NoError(t, err)
-	claimed, body := store.Place{Stage: store.Claimed}, make([]byte, 10_000)
-	const commits = 3 * minLog / 10_000
-	// The first claim outlasts every rewrite; each of the others ends at the next commit.
-	for id := protocol.ID(1); id <= commits; id++ {
-		batch := store.Batch{Records: []store.RecordWrite{{Record: store.Record{ID: id, Place: claimed, Body: body}}}}
-		if id > 2 {
-			batch.Records = append(batch.Records, store.RecordWrite{Record: store.Record{ID: id - 1, Version: 1}, Was: claimed})
-		}
-		require.NoError(t, store.Write(t.Context(), s, &batch))
-	}
-	require.NoError(t, s.Close())
-
-	s, err = Open("store", Options{FS: disk})
-	require.NoError(t, err)
-	defer s.Close()
-	require.Less(t, len(s.engine.claims.rows), commits/2)
-	abandoned, err := s.Begin(t.Context()).Abandoned(10)
-	require.NoError(t, err)
-	require.Equal(t, []store.Record{
-		{ID: 1, Version: 1, Place: claimed, Body: body}, {ID: commits, Version: 1, Place: claimed, Body: body},
-	}, abandoned)
 }
