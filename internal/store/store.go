@@ -84,7 +84,8 @@ type Tx interface {
 	// change each of them, and must be committed even if it is empty.
 	Due(now message.Time, limit int) (due []Record, next message.Time, _ error)
 	// Awaiting returns, for each key, the last message that came to await it, unless that
-	// has stopped awaiting it or is archived; otherwise an Absent record. It may be Brief.
+	// has stopped awaiting it or is archived; otherwise an Absent record, or an earlier
+	// message that still awaits it. It may be Brief.
 	Awaiting(keys []message.ReceiptKey) ([]Record, error)
 	// Abandoned returns up to limit records that ended processes have in flight.
 	Abandoned(limit int) ([]Record, error)

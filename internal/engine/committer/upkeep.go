@@ -30,10 +30,7 @@ type upkeep struct {
 }
 
 func newUpkeep(o Options) *upkeep {
-	u := &upkeep{store: o.Store, log: o.Log, written: make(chan struct{}, 1), full: make(chan struct{}, 1)}
-	// The last process may have left a journal.
-	signal(u.written)
-	return u
+	return &upkeep{store: o.Store, log: o.Log, written: make(chan struct{}, 1), full: make(chan struct{}, 1)}
 }
 
 func (u *upkeep) noteJournals(usageRows, postings int) {
@@ -64,7 +61,9 @@ func (u *upkeep) run(ctx context.Context, m *Monitor) {
 				err = u.fold(ctx, m.config.Load())
 			}
 		case now := <-sweep.C:
-			err = u.store.Sweep(ctx, now, now.Add(-m.config.Load().Store.Retention))
+			// The fold drops what has aged out of the search index, so that the sweep gives its space back too.
+			cfg := m.config.Load()
+			err = errors.Join(u.fold(ctx, cfg), u.store.Sweep(ctx, now, now.Add(-cfg.Store.Retention)))
 			m.showFreeSpace(u.store.Free())
 		}
 		if err != nil && ctx.Err() == nil {

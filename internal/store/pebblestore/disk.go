@@ -41,9 +41,12 @@ func newDisk(fs vfs.FS, dir string) *disk {
 // reserve is the free space below which only work already accepted goes on.
 func (d *disk) reserve() uint64 { return 8 * d.memTable }
 
-// minimum is the free space below which nothing is written: room for a new log
+// minimum is the free space below which only Sweep writes: room for a new log
 // and for flushing the memtables.
 func (d *disk) minimum() uint64 { return 3 * d.memTable }
+
+// sweepRoom is the free space that Sweep needs in order to make more.
+func (d *disk) sweepRoom() uint64 { return d.memTable }
 
 func (d *disk) available() (bytes uint64, ok bool) {
 	usage, err := d.fs.GetDiskUsage(d.dir)

@@ -1,6 +1,8 @@
 package pebblestore
 
 import (
+	"bytes"
+
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -42,6 +44,8 @@ func (d *draft) deleteOnce(key []byte) { _ = d.batch.SingleDelete(key, nil) }
 
 // deleteSpan leaves it to Sweep to give the space back.
 func (e *engine) deleteSpan(s span) {
-	_ = e.draft.batch.DeleteRange(s.from, s.to, nil)
-	e.garbage = append(e.garbage, s)
+	if bytes.Compare(s.from, s.to) < 0 {
+		_ = e.draft.batch.DeleteRange(s.from, s.to, nil)
+		e.garbage = append(e.garbage, s)
+	}
 }

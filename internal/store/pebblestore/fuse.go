@@ -28,6 +28,8 @@ type fuse struct {
 	writingLog sync.Mutex
 	// freshLogs is set while no log may be made from an old one.
 	freshLogs atomic.Bool
+	// freeing is set while compactions give back the space of what was deleted.
+	freeing atomic.Bool
 }
 
 func newFuse(d *disk) *fuse {
@@ -90,7 +92,11 @@ const compactionFiles vfs.DiskWriteCategory = "pebble-compaction"
 func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	// A compaction must not take the space that commits and a reopening need.
 	// Pebble removes its output and tries again at once, hence the pause.
-	if category == compactionFiles && !f.disk.has(f.disk.minimum()) {
+	room := f.disk.minimum()
+	if f.freeing.Load() {
+		room = f.disk.sweepRoom()
+	}
+	if category == compactionFiles && !f.disk.has(room) {
 		f.pause(retryInterval)
 		return nil, errCompactionPutOff
 	}

@@ -16,14 +16,19 @@ func (e *engine) compactGarbage(ctx context.Context) error {
 	garbage := e.garbage
 	e.garbage = nil
 	e.mu.Unlock()
+	e.fuse.freeing.Store(len(garbage) > 0)
+	defer e.fuse.freeing.Store(false)
 	slices.SortFunc(garbage, func(a, b span) int { return bytes.Compare(a.from, b.from) })
 	for len(garbage) > 0 && !e.readOnly {
 		run := garbage[0]
 		// The steps of one sweep are one span.
 		for garbage = garbage[1:]; len(garbage) > 0 && run.to[0] != entryTable && garbage[0].from[0] == run.to[0]; garbage = garbage[1:] {
-			run.to = garbage[0].to
+			run.to = slices.MaxFunc([][]byte{run.to, garbage[0].to}, bytes.Compare)
 		}
 		if err := e.db.Compact(ctx, run.from, run.to, false); err != nil {
+			e.mu.Lock()
+			e.garbage = append(append(e.garbage, run), garbage...)
+			e.mu.Unlock()
 			return err
 		}
 	}

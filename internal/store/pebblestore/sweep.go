@@ -16,26 +16,29 @@ import (
 // A step of Sweep looks at about so many entries, or groups of messages, before others may commit.
 const sweptEntries, sweptGroups = 1000, 128
 
-// Sweep implements store.Store. Its commits may draw on the reserve.
+// Sweep implements store.Store. It works on a disk that is too full for any other commit.
 func (s *Store) Sweep(ctx context.Context, now, keep time.Time) (err error) {
 	for from, end := protocol.ID(0), protocol.FirstID(keep); err == nil && from < end; {
-		err = s.write(ctx, s.disk.minimum(), func(e *engine, v *view) (err error) {
+		err = s.write(ctx, s.disk.sweepRoom(), func(e *engine, v *view) (err error) {
 			from, err = e.dropArchived(v, from, end)
 			return err
 		})
 	}
 	for from := []byte{expiryTable}; err == nil && from != nil; {
-		err = s.write(ctx, s.disk.minimum(), func(e *engine, v *view) (err error) {
-			if from, err = e.draft.dropExpired(v, from, now.Unix()); err == nil && from == nil {
-				err = e.finishRecent()
-			}
+		err = s.write(ctx, s.disk.sweepRoom(), func(e *engine, v *view) (err error) {
+			from, err = e.draft.dropExpired(v, from, now.Unix())
 			return err
 		})
 	}
-	if err != nil {
-		return err
+	for aged := true; err == nil && aged && s.disk.has(s.disk.minimum()); {
+		err = s.write(ctx, s.disk.sweepRoom(), func(e *engine, _ *view) error {
+			err := e.finishRecent()
+			aged = !e.draft.batch.Empty()
+			return err
+		})
 	}
-	return s.use(func(e *engine) error { return cmp.Or(e.eraseTexts(ctx), e.compactGarbage(ctx)) })
+	// What was deleted before a step was refused makes room for the next Sweep.
+	return cmp.Or(err, s.use(func(e *engine) error { return cmp.Or(e.compactGarbage(ctx), e.eraseTexts(ctx)) }))
 }
 
 // dropArchived deletes some groups from one on, and writes their live messages again.

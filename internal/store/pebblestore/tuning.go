@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -60,6 +61,10 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	o.Experimental.TombstoneDenseCompactionThreshold = -1
 	// Reads here follow the writes closely, so compacting for their sake is waste.
 	o.Experimental.ReadSamplingMultiplier = -1
+	// The default scheduler looks for work ten times a second, which makes days of virtual time slow.
+	if _, inMemory := e.fuse.disk.fs.(*vfs.MemFS); inMemory {
+		o.Experimental.CompactionScheduler = pebble.NewConcurrencyLimitSchedulerWithNoPeriodicGrantingForTest()
+	}
 	return o
 }
 
@@ -68,6 +73,10 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error) {
 	if len(start) > 1 && start[0] == entryTable {
 		return policy, be.AppendUint16(nil, be.Uint16(start)+1), nil
+	}
+	// A file of values is not rewritten when one of them is deleted, so it must hold no text that may be dropped.
+	if len(start) > 0 && start[0] == textTable {
+		policy.ValueStoragePolicy = pebble.ValueStorageLowReadLatency
 	}
 	for _, boundary := range [...]byte{inFlightLog, ticketLog, oldTickets, progressTable, queueTable, textTable, timerTable, waitingTable, entryTable, expiryTable} {
 		if len(start) == 0 || start[0] < boundary {

@@ -51,17 +51,17 @@ func (c *call) statement() error {
 	}
 	// Records are in the order of acceptance, which may be long before sending.
 	oldest := protocol.FirstID(cmp.Or(since, s.start.Add(-longestWait(c.config))))
-	page := store.RecordRange{From: oldest, To: protocol.FirstID(s.end), Limit: statementPage}
-	records, err := c.Core.Store.ScanRecords(c.ctx, page)
+	page := store.IDRange{From: oldest, To: protocol.FirstID(s.end), Limit: statementPage}
+	ids, err := c.Core.Store.MessageIDs(c.ctx, page)
 	if err != nil {
 		return err
 	}
 	c.attachCSV("statement", first, last)
 	s.table = view.NewCSV(c.w, statementHeader...)
-	for err == nil && len(records) > 0 {
-		if err = s.writeRecords(records); err == nil {
-			page.From = records[len(records)-1].ID + 1
-			records, err = c.Core.Store.ScanRecords(c.ctx, page)
+	for err == nil && len(ids) > 0 {
+		if err = c.writeMessages(&s, ids); err == nil {
+			page.From = ids[len(ids)-1] + 1
+			ids, err = c.Core.Store.MessageIDs(c.ctx, page)
 		}
 	}
 	if err == nil {
@@ -96,14 +96,14 @@ func (c *call) expectUsage(s *statement, first, last usage.Day) error {
 // messages whose own validity was longer than their class's.
 func (c *call) writeMissing(s *statement, below protocol.ID) error {
 	for s.missing > 0 && below > 0 {
-		records, err := c.Core.Store.ScanRecords(c.ctx, store.RecordRange{To: below, Reverse: true, Limit: statementPage})
-		if len(records) == 0 {
+		ids, err := c.Core.Store.MessageIDs(c.ctx, store.IDRange{To: below, Reverse: true, Limit: statementPage})
+		if len(ids) == 0 {
 			return err
 		}
-		if err := s.writeRecords(records); err != nil {
+		if err := c.writeMessages(s, ids); err != nil {
 			return err
 		}
-		below = records[len(records)-1].ID
+		below = ids[len(ids)-1]
 	}
 	return nil
 }
@@ -117,19 +117,14 @@ func longestWait(cfg *config.Config) time.Duration {
 	return cfg.Messages.MaxSchedule + validity
 }
 
-func (s *statement) writeRecords(records []store.Record) error {
-	for i := range records {
-		stored, err := message.Decode(records[i].ID, records[i].Body)
-		if err != nil {
-			return err
-		}
-		if m := stored.Message; m != nil {
-			for j := range m.Attempts {
-				s.writeAttempt(m, &m.Attempts[j])
-			}
+func (c *call) writeMessages(s *statement, ids []protocol.ID) error {
+	messages, err := c.Core.Committer.Messages(c.ctx, ids)
+	for _, m := range messages {
+		for i := 0; m != nil && i < len(m.Attempts); i++ {
+			s.writeAttempt(m, &m.Attempts[i])
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {

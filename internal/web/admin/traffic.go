@@ -28,7 +28,7 @@ type reading struct {
 func (t *traffic) follow(ctx context.Context, from *committer.Committer) {
 	for ticks := time.Tick(readingEvery); ; {
 		t.mu.Lock()
-		t.readings = append(t.readings[max(0, len(t.readings)-readingsKept+1):], reading{time.Now(), from.Lent()})
+		t.readings = append(t.readings[max(0, len(t.readings)-readingsKept+1):], reading{time.Now(), from.Flows()})
 		t.mu.Unlock()
 		select {
 		case <-ticks:
@@ -42,7 +42,7 @@ func (t *traffic) follow(ctx context.Context, from *committer.Committer) {
 func (t *traffic) recent(from *committer.Committer) (lent map[committer.Flow]uint64, since time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lent = from.Lent()
+	lent = from.Flows()
 	if len(t.readings) == 0 {
 		return lent, since
 	}
