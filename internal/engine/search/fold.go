@@ -1,11 +1,12 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -22,7 +23,8 @@ const (
 	mergeTime = time.Second
 )
 
-var sorters = sync.Pool{New: func() any { return new(sorter) }}
+// idleSorter keeps a sorter's buffers for the next Fold. A sync.Pool would lose them to the collector.
+var idleSorter atomic.Pointer[sorter]
 
 // Fold drops what is older than retention, moves the journal into the index, and goes on
 // with any merges that are due. If it meets another node's Fold, it leaves the work to that.
@@ -32,10 +34,10 @@ func Fold(ctx context.Context, s store.Store, retention time.Duration) error {
 		return err
 	}
 	f := folder{
-		manifest: m, sorter: sorters.Get().(*sorter), store: s,
+		manifest: m, sorter: cmp.Or(idleSorter.Swap(nil), new(sorter)), store: s,
 		keep: protocol.FirstID(time.Now().Add(-retention)), period: protocol.ID(max(retention/periods/time.Second, 1)) << 32,
 	}
-	defer sorters.Put(f.sorter)
+	defer idleSorter.Store(f.sorter)
 	// Dropping comes first, as it is what a full disk still allows.
 	if f.drop(func(r run) bool { return r.newest < f.keep }); !f.batch.Empty() {
 		err = f.commit(ctx)
@@ -120,14 +122,15 @@ func (f *folder) extend(ctx context.Context, r *run, postings []posting) error {
 				return err
 			}
 		}
-		first, start, n := postings[0], len(f.blocks), 0
+		first := postings[0]
 		if r.size == 0 {
 			first = posting{}
 		}
-		f.blocks, n = r.appendBlock(f.blocks, postings)
+		blocks, n := r.appendBlock(f.blocks, postings)
 		f.batch.Entries = append(f.batch.Entries, store.EntryWrite{Entry: store.Entry{
-			Key: store.Key{Space: store.Search, Name: blockName(r.number, first)}, Value: f.blocks[start:],
+			Key: store.Key{Space: store.Search, Name: blockName(r.number, first)}, Value: blocks[len(f.blocks):],
 		}})
+		f.blocks = blocks
 		r.size, r.next, postings = r.size+n, posting{postings[n-1].hash, postings[n-1].id + 1}, postings[n:]
 	}
 	return nil
@@ -137,11 +140,11 @@ func (f *folder) extend(ctx context.Context, r *run, postings []posting) error {
 func (f *folder) drop(unwanted func(run) bool) {
 	byNumber := slices.SortedFunc(slices.Values(f.runs), func(a, b run) int { return int(a.number - b.number) })
 	for i, r := range byNumber {
-		if blocks := blocksOf(r.number, r.number+1); !unwanted(r) {
-			continue
-		} else if i > 0 && unwanted(byNumber[i-1]) {
+		switch blocks := blocksOf(r.number, r.number+1); {
+		case !unwanted(r):
+		case i > 0 && unwanted(byNumber[i-1]):
 			f.batch.Cleared[len(f.batch.Cleared)-1].To = blocks.To
-		} else {
+		default:
 			f.batch.Cleared = append(f.batch.Cleared, blocks)
 		}
 	}

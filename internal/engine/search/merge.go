@@ -17,7 +17,7 @@ const (
 	// them, so a posting is rewritten only a few times. None counts as less than smallRun.
 	fanIn, smallRun = 16, 4096
 	// blocksAtOnce is how many blocks of all its inputs a merge reads for one step.
-	blocksAtOnce = 96
+	blocksAtOnce = 32
 )
 
 // nextMerge begins the merges that are due, and returns the output of the one to work on.
@@ -67,8 +67,11 @@ type input struct {
 
 // fill reads on until the input has a page of postings that are not before from, or has no more.
 func (in *input) fill(ctx context.Context, s store.Reader, from posting) error {
-	in.postings = slices.Delete(in.postings, 0, countBefore(in.postings, from))
-	for in.unread.Limit > 0 && len(in.postings) < in.unread.Limit*blockBytes/postingSize {
+	for {
+		in.postings = in.postings[:copy(in.postings, in.postings[countBefore(in.postings, from):])]
+		if len(in.postings) >= in.unread.Limit*blockBytes/postingSize {
+			return nil
+		}
 		blocks, err := s.ScanEntries(ctx, in.unread)
 		for i := 0; i < len(blocks) && err == nil; i++ {
 			in.postings, err = in.appendPostings(in.postings, blocks[i].Value)
@@ -80,9 +83,7 @@ func (in *input) fill(ctx context.Context, s store.Reader, from posting) error {
 		if len(blocks) < in.unread.Limit {
 			in.unread.Limit = 0
 		}
-		in.postings = slices.Delete(in.postings, 0, countBefore(in.postings, from))
 	}
-	return nil
 }
 
 // merge extends a run from its inputs until they are used up or it is time to stop.

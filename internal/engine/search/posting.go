@@ -109,7 +109,7 @@ func mergeSort(postings, spare []posting) {
 	for at > 0 && postings[middle].before(postings[at-1]) {
 		at--
 	}
-	for left, right := append(spare[:0], postings[at:middle]...), postings[middle:]; len(left) > 0; at++ {
+	for left, right := spare[:copy(spare, postings[at:middle])], postings[middle:]; len(left) > 0; at++ {
 		if len(right) > 0 && right[0].before(left[0]) {
 			postings[at], right = right[0], right[1:]
 		} else {

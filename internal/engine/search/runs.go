@@ -11,7 +11,7 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-const blockBytes = 4000
+const blockBytes = 8000
 
 var (
 	errDamaged  = errors.New("the search index is damaged")
