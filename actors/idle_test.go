@@ -26,7 +26,7 @@ type crowd struct {
 }
 
 // logIn sends every login before it reads an answer. Like a real peer, one that is
-// turned away tries again.
+// refused tries again.
 func (c *crowd) logIn() {
 	login := rawSMPP(0x09, 0, 1, "shop\x00secret12\x00\x00\x34\x00\x00\x00")
 	clear(c.conns[:])

@@ -40,7 +40,7 @@ type lease struct {
 
 	// resumeAt is when the pacer or the breaker lets sending go on.
 	resumeAt time.Time
-	place    pacer.Turn
+	place    pacer.Waiter
 	// paused is set while the session will send nothing.
 	paused bool
 }

@@ -123,7 +123,7 @@ func TestT2OnlyTheThrottledPartIsSentAgain(t *testing.T) {
 	})
 }
 
-func TestALongLoanStopsAtTwoWindowsWhileOutcomesCannotBeStored(t *testing.T) {
+func TestALongDeliveryStopsAtTwoWindowsWhileOutcomesCannotBeStored(t *testing.T) {
 	run(t, setup{account: "window: 2"}, func(w *world) {
 		tenant := w.tenant()
 		w.carrier.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{Delay: time.Second} })

@@ -167,7 +167,7 @@ func (n *Network) BlackHole(address string) {
 	n.change(address, func(s *site) { s.faults.blackHole = true })
 }
 
-// Refuse turns new connections away until Heal, and leaves the open ones.
+// Refuse rejects new connections until Heal, and leaves the open ones.
 func (n *Network) Refuse(address string) { n.change(address, func(s *site) { s.faults.refuse = true }) }
 
 // Stall holds all data until Heal, so that writers block once buffers are full.

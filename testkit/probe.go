@@ -31,8 +31,8 @@ type ChildFailed struct {
 	Reason any
 }
 
-// onTurn is work for the probe's own turn.
-type onTurn func(actor.Context)
+// inActor is work that the probe does inside its own Receive.
+type inActor func(actor.Context)
 
 type probeActor struct{ *Probe }
 
@@ -47,7 +47,7 @@ func NewProbe(t testing.TB, system *actor.ActorSystem) *Probe {
 func (p probeActor) Receive(ctx actor.Context) {
 	switch message := ctx.Message().(type) {
 	case *actor.Started, *actor.Stopping, *actor.Stopped:
-	case onTurn:
+	case inActor:
 		message(ctx)
 	case *actor.Terminated:
 		p.note(func() { p.stopped[message.Who.Id] = true })
@@ -80,7 +80,7 @@ func (p *Probe) await(timeout time.Duration, done func() bool) bool {
 // actor tells its parent.
 func (p *Probe) Spawn(props *actor.Props) *actor.PID {
 	spawned := make(chan *actor.PID, 1)
-	p.system.Root.Send(p.PID, onTurn(func(ctx actor.Context) { spawned <- ctx.Spawn(props) }))
+	p.system.Root.Send(p.PID, inActor(func(ctx actor.Context) { spawned <- ctx.Spawn(props) }))
 	return <-spawned
 }
 
@@ -124,7 +124,7 @@ func (p *Probe) ExpectNothing(d time.Duration) {
 // ExpectTerminated fails the test unless an actor has stopped or soon does.
 func (p *Probe) ExpectTerminated(pid *actor.PID) {
 	p.t.Helper()
-	p.system.Root.Send(p.PID, onTurn(func(ctx actor.Context) { ctx.Watch(pid) }))
+	p.system.Root.Send(p.PID, inActor(func(ctx actor.Context) { ctx.Watch(pid) }))
 	if !p.await(p.Patience, func() bool { return p.stopped[pid.Id] }) {
 		p.t.Fatalf("%s is still alive after %v", pid.Id, p.Patience)
 	}

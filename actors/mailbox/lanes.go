@@ -113,7 +113,7 @@ type Load struct {
 func (m *Mailbox[T]) Load() Load {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	load := Load{Control: m.control.len(), BusySince: m.turnBegan}
+	load := Load{Control: m.control.len(), BusySince: m.takenAt}
 	if m.lanes != nil {
 		for class := range m.lanes.classes {
 			load.Classes[class] = m.lanes.classes[class].len()

@@ -37,8 +37,8 @@ type Mailbox[T any] struct {
 	system  queue[any]
 	control queue[any]
 	lanes   *Lanes[T]
-	// turnBegan is when the message in hand was taken.
-	turnBegan time.Time
+	// takenAt is when the message in hand was taken.
+	takenAt time.Time
 
 	started, running, suspended, stopped bool
 }
@@ -80,7 +80,7 @@ func (m *Mailbox[T]) PostLast(message any) {
 	if !m.stopped {
 		m.control.push(message)
 	}
-	woken := m.claim()
+	woken := m.markRunning()
 	m.mu.Unlock()
 	if woken {
 		m.run()
@@ -126,9 +126,9 @@ func (m *Mailbox[T]) UserMessageCount() int {
 	return count
 }
 
-// Now returns when the present turn began, which saves the actor a reading of
+// Now returns when the message in hand was taken, which saves the actor a reading of
 // the clock. Only the actor may call it.
-func (m *Mailbox[T]) Now() time.Time { return m.turnBegan }
+func (m *Mailbox[T]) Now() time.Time { return m.takenAt }
 
 // HasMore reports whether another message will follow the one in hand at once.
 func (m *Mailbox[T]) HasMore() bool {
@@ -138,13 +138,13 @@ func (m *Mailbox[T]) HasMore() bool {
 }
 
 func (m *Mailbox[T]) wake() {
-	if m.claim() {
+	if m.markRunning() {
 		go m.run()
 	}
 }
 
-// claim reports whether the caller is to run the actor.
-func (m *Mailbox[T]) claim() bool {
+// markRunning reports whether the actor was at rest, so that the caller is to run it.
+func (m *Mailbox[T]) markRunning() bool {
 	atRest := m.started && !m.running
 	m.running = m.running || atRest
 	return atRest
@@ -182,10 +182,10 @@ func (m *Mailbox[T]) next() (message any, system bool) {
 	case !m.suspended && m.lanes.announce():
 		message = Ready{}
 	default:
-		m.running, m.turnBegan = false, time.Time{}
+		m.running, m.takenAt = false, time.Time{}
 		return nil, false
 	}
-	m.turnBegan = time.Now()
+	m.takenAt = time.Now()
 	return message, system
 }
 

@@ -13,7 +13,7 @@ const (
 	// span stands for a second. It is a little longer, so that a carrier that sees
 	// one part late and another on time still counts no more than the rate.
 	span = 1013 * time.Millisecond
-	// catchUp is how late a sender may be without losing its turns.
+	// catchUp is how late a sender may be and still send all that fell due.
 	catchUp = 10 * time.Millisecond
 	// grain is the shortest wait, and the resolution of the log.
 	grain = time.Millisecond
@@ -22,9 +22,9 @@ const (
 // Unlimited is the rate of an account that has none.
 var Unlimited = math.Inf(1)
 
-// Turn is one sender's place in the line, which keeps a busy sender from
+// Waiter is one sender's place in the line, which keeps a busy sender from
 // starving the others. The zero value is not in line.
-type Turn struct{ waiting bool }
+type Waiter struct{ waiting bool }
 
 // Pacer spaces parts evenly, and keeps a log of the last second so that no
 // catching up can exceed the rate. It is safe for concurrent use. The zero
@@ -40,7 +40,7 @@ type Pacer struct {
 	// due is when the next part may leave.
 	due  time.Time
 	log  log
-	line []*Turn
+	line []*Waiter
 }
 
 // SetRate sets the parts a second. A fall applies at once, and a rise after delay.
@@ -69,13 +69,13 @@ func (p *Pacer) current(now time.Time) float64 {
 
 // Take returns how many of want parts may leave now. When that is fewer, the
 // sender is in line, and must Take again at retry or else Leave.
-func (p *Pacer) Take(now time.Time, want int, turn *Turn) (granted int, retry time.Time) {
+func (p *Pacer) Take(now time.Time, want int, waiter *Waiter) (granted int, retry time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	rate := p.current(now)
 	p.log.forget(now.Add(-span))
 	if rate == Unlimited {
-		p.leave(turn)
+		p.leave(waiter)
 		p.log.add(now, want)
 		return want, time.Time{}
 	}
@@ -88,48 +88,48 @@ func (p *Pacer) Take(now time.Time, want int, turn *Turn) (granted int, retry ti
 	p.due = later(p.due, now.Add(-catchUp))
 	if !now.Before(p.due) {
 		available := min(int(now.Sub(p.due)/interval)+1, room)
-		granted = max(min(want, available-p.place(turn)), 0)
+		granted = max(min(want, available-p.place(waiter)), 0)
 	}
 	if granted > 0 {
-		p.leave(turn)
+		p.leave(waiter)
 		p.log.add(now, granted)
 		p.due = p.due.Add(time.Duration(granted) * interval)
 	}
 	if granted == want {
 		return granted, time.Time{}
 	}
-	if !turn.waiting {
-		turn.waiting, p.line = true, append(p.line, turn)
+	if !waiter.waiting {
+		waiter.waiting, p.line = true, append(p.line, waiter)
 	}
 	retry = p.due
 	if room <= granted {
 		retry = later(retry, p.log.oldest().Add(span))
 	}
-	return granted, later(retry.Add(time.Duration(p.place(turn))*interval), now.Add(grain))
+	return granted, later(retry.Add(time.Duration(p.place(waiter))*interval), now.Add(grain))
 }
 
-// Leave gives up a place in the line. Only the turn's owner may call it.
-func (p *Pacer) Leave(turn *Turn) {
-	if turn.waiting {
+// Leave gives up a place in the line. Only the waiter's owner may call it.
+func (p *Pacer) Leave(waiter *Waiter) {
+	if waiter.waiting {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.leave(turn)
+		p.leave(waiter)
 	}
 }
 
-func (p *Pacer) leave(turn *Turn) {
-	if turn.waiting {
-		place := p.place(turn)
-		turn.waiting, p.line = false, slices.Delete(p.line, place, place+1)
+func (p *Pacer) leave(waiter *Waiter) {
+	if waiter.waiting {
+		place := p.place(waiter)
+		waiter.waiting, p.line = false, slices.Delete(p.line, place, place+1)
 	}
 }
 
-// place returns the number of senders ahead of turn.
-func (p *Pacer) place(turn *Turn) int {
-	if !turn.waiting {
+// place returns the number of senders ahead of waiter.
+func (p *Pacer) place(waiter *Waiter) int {
+	if !waiter.waiting {
 		return len(p.line)
 	}
-	return slices.Index(p.line, turn)
+	return slices.Index(p.line, waiter)
 }
 
 func later(a, b time.Time) time.Time {

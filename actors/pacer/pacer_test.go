@@ -18,13 +18,13 @@ func TestLateSendersShareTheRateAndNeverExceedIt(t *testing.T) {
 		var p Pacer
 		p.SetRate(start, float64(limit), 0)
 		random := rand.New(rand.NewPCG(uint64(limit), 0))
-		var turns [4]Turn
+		var waiters [4]Waiter
 		var shares [4]int
 		var times []time.Time
-		wakes := slices.Repeat([]time.Time{start}, len(turns))
+		wakes := slices.Repeat([]time.Time{start}, len(waiters))
 		for now := start; now.Sub(start) < seconds*time.Second; now = slices.MinFunc(wakes, time.Time.Compare) {
 			i := slices.Index(wakes, now)
-			granted, retry := p.Take(now, 1000, &turns[i])
+			granted, retry := p.Take(now, 1000, &waiters[i])
 			times, shares[i] = append(times, slices.Repeat([]time.Time{now}, granted)...), shares[i]+granted
 			lateness := time.Duration(random.Int64N(int64(3 * time.Millisecond)))
 			if limit > 100 && random.IntN(500) == 0 {
@@ -44,7 +44,7 @@ func TestLateSendersShareTheRateAndNeverExceedIt(t *testing.T) {
 
 func TestASenderThatLeavesFreesItsPlace(t *testing.T) {
 	var p Pacer
-	var first, second Turn
+	var first, second Waiter
 	p.SetRate(start, 1, 0)
 	_, retry := p.Take(start, 2, &first)
 	granted, _ := p.Take(retry, 1, &second)
@@ -56,13 +56,13 @@ func TestASenderThatLeavesFreesItsPlace(t *testing.T) {
 
 func TestAThrottlePausesCutsOnceAndWearsOff(t *testing.T) {
 	var p Pacer
-	var turn Turn
+	var waiter Waiter
 	p.SetRate(start, Unlimited, 0)
-	p.Take(start, 500, &turn)
+	p.Take(start, 500, &waiter)
 	now := start.Add(time.Millisecond)
 	p.Throttled(now, start)
 	require.EqualValues(t, 400, p.Rate(now))
-	granted, retry := p.Take(now, 1, &turn)
+	granted, retry := p.Take(now, 1, &waiter)
 	require.Zero(t, granted)
 	require.Equal(t, now.Add(Pause), retry)
 

@@ -10,11 +10,11 @@ const (
 	Pause = 100 * time.Millisecond
 
 	// A throttle answer cuts the rate to cut of what was being sent, at most once
-	// in cutEvery. It never goes below floor, or half of a lower configured rate:
+	// in cutEvery. It never goes below minRate, or half of a lower configured rate:
 	// one message that is always throttled must not stall the rest.
 	cut      = 0.8
 	cutEvery = 500 * time.Millisecond
-	floor    = 10
+	minRate  = 10
 
 	// The rate then doubles every doubling, and is free again after recovery.
 	doubling = 3 * time.Second
@@ -49,6 +49,6 @@ func (p *Pacer) Throttled(now, sent time.Time) {
 	if s.rate == 0 || now.Sub(s.cutAt) >= cutEvery {
 		p.log.forget(now.Add(-span))
 		sending := min(p.current(now), float64(p.log.total))
-		s.rate, s.cutAt = max(cut*sending, min(floor, p.rate/2)), now
+		s.rate, s.cutAt = max(cut*sending, min(minRate, p.rate/2)), now
 	}
 }

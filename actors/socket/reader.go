@@ -15,8 +15,8 @@ const (
 	// smallBuffer fits a login, a probe or a few responses.
 	smallBuffer = 160
 	largeBuffer = 64 << 10
-	// borrowFor is how long a large buffer is kept before the need is tested again.
-	borrowFor = time.Second
+	// keepLargeFor is how long a large buffer is kept before the need is tested again.
+	keepLargeFor = time.Second
 )
 
 var largeBuffers = sync.Pool{New: func() any { return new([largeBuffer]byte) }}
@@ -113,7 +113,7 @@ func (r *Reader) fill() {
 	case err == nil:
 		if !r.flowing && len(r.buf) >= smallBuffer {
 			r.flowing = true
-			_ = r.conn.SetReadDeadline(time.Now().Add(borrowFor))
+			_ = r.conn.SetReadDeadline(time.Now().Add(keepLargeFor))
 		}
 	case r.flowing && errors.Is(err, os.ErrDeadlineExceeded):
 		r.flowing = false

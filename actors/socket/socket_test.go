@@ -67,7 +67,7 @@ func TestAQuietReaderGivesBackItsLargeBuffer(t *testing.T) {
 		frames, _ := r.Peek()
 		r.Discard(len(frames))
 		require.NotNil(t, r.large)
-		time.AfterFunc(2*borrowFor, func() { theirs.Close() })
+		time.AfterFunc(2*keepLargeFor, func() { theirs.Close() })
 		_, err := r.Peek()
 		require.ErrorIs(t, err, io.EOF)
 		require.Nil(t, r.large)
