@@ -5,7 +5,6 @@ package mailbox
 
 import (
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -150,16 +149,7 @@ func (m *Mailbox[T]) markRunning() bool {
 	return atRest
 }
 
-// growStack gives a new goroutine the stack that a turn needs, while there are no frames to copy.
-//
-//go:noinline
-func growStack() {
-	var frame [6 << 10]byte
-	runtime.KeepAlive(&frame)
-}
-
 func (m *Mailbox[T]) run() {
-	growStack()
 	for {
 		message, system := m.next()
 		if message == nil {
