@@ -34,7 +34,7 @@ func (t *Tenant) StreamTagged(ctx context.Context, next func() (*protocol.Messag
 		if !t.connected() {
 			failure = ErrNotConnected
 		}
-		for pdu := &t.scratch; failure == nil && t.link.calls.Len() < t.config.Window; {
+		for pdu := &t.scratch; failure == nil && len(t.link.calls) < t.config.Window; {
 			message, tag := next()
 			if message == nil {
 				return true

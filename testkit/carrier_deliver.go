@@ -143,10 +143,9 @@ func (c *Carrier) lost(p *peer) {
 		c.counts.Connections--
 	}
 	a.receivers = slices.DeleteFunc(a.receivers, func(other *peer) bool { return other == p })
-	calls := maps.Collect(p.calls.All)
-	for _, seq := range slices.Sorted(maps.Keys(calls)) {
-		if calls[seq].done == nil {
-			a.first = append(a.first, calls[seq].delivery)
+	for _, seq := range slices.Sorted(maps.Keys(p.calls)) {
+		if p.calls[seq].done == nil {
+			a.first = append(a.first, p.calls[seq].delivery)
 		}
 	}
 	for p.bind.ready.length > 0 {
@@ -208,7 +207,7 @@ func (c *Carrier) batchDone(p *peer) {
 // deliver fills the windows of an account's connections.
 func (c *Carrier) deliver(a *account) {
 	for _, p := range a.receivers {
-		for p.calls.Len() < c.config.Window {
+		for len(p.calls) < c.config.Window {
 			d, ok := p.bind.next()
 			if !ok {
 				break

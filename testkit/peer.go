@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/ringmap"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -23,7 +22,7 @@ type peer struct {
 	conn   net.Conn
 	codec  protocol.Codec
 	// calls are our requests that await a response.
-	calls ringmap.Map[uint32, call]
+	calls map[uint32]call
 
 	out, spare              []byte
 	loggedIn                bool
@@ -109,10 +108,11 @@ func (p *peer) handle(frame []byte, pdu *protocol.PDU) {
 }
 
 func (p *peer) settle(response *protocol.PDU) {
-	c, ok := p.calls.Take(response.Seq)
+	c, ok := p.calls[response.Seq]
 	if !ok {
 		return
 	}
+	delete(p.calls, response.Seq)
 	if c.done != nil {
 		c.done(response)
 	} else {
@@ -151,7 +151,10 @@ func (p *peer) request(request *protocol.PDU, c call) error {
 		return err
 	}
 	c.kind, c.sent = request.Kind, p.now
-	p.calls.Set(request.Seq, c)
+	if p.calls == nil {
+		p.calls = map[uint32]call{}
+	}
+	p.calls[request.Seq] = c
 	return nil
 }
 
@@ -246,7 +249,7 @@ func (p *peer) end() {
 	if !p.ended {
 		p.ended = true
 		p.side.lost(p)
-		p.calls = ringmap.Map[uint32, call]{}
+		p.calls = nil
 	}
 }
 

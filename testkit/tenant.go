@@ -189,7 +189,7 @@ func (t *Tenant) record(p *peer, request *protocol.PDU, r Response) {
 func (t *Tenant) batchDone(*peer) {}
 
 func (t *Tenant) lost(p *peer) {
-	for _, c := range p.calls.All {
+	for _, c := range p.calls {
 		if c.done == nil {
 			t.counts.Lost++
 		}

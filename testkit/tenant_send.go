@@ -104,7 +104,7 @@ func (t *Tenant) fill(next func() *protocol.Message) (finished bool, err error) 
 	if !t.connected() {
 		return true, ErrNotConnected
 	}
-	for pdu := &t.scratch; t.link.calls.Len() < t.config.Window; t.counts.Submits++ {
+	for pdu := &t.scratch; len(t.link.calls) < t.config.Window; t.counts.Submits++ {
 		message := next()
 		if message == nil {
 			return true, nil
@@ -116,9 +116,9 @@ func (t *Tenant) fill(next func() *protocol.Message) (finished bool, err error) 
 			return true, err
 		}
 		if !t.config.CountOnly {
-			c, _ := t.link.calls.Get(pdu.Seq)
+			c := t.link.calls[pdu.Seq]
 			c.id = slices.Clone(pdu.ID)
-			t.link.calls.Set(pdu.Seq, c)
+			t.link.calls[pdu.Seq] = c
 		}
 	}
 	return false, nil

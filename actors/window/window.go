@@ -4,8 +4,6 @@ package window
 import (
 	"slices"
 	"time"
-
-	"github.com/shortwire-sms/shortwire/internal/ringmap"
 )
 
 // Remembered is how many requests that timed out can still be answered late.
@@ -21,7 +19,7 @@ type Entry[T any] struct {
 
 // Window holds requests by sequence number. The zero value is empty and owns no memory.
 type Window[T any] struct {
-	entries ringmap.Map[uint32, Entry[T]]
+	entries map[uint32]Entry[T]
 	open    int
 	// oldest is no later than the sending of any open request.
 	oldest time.Time
@@ -34,7 +32,7 @@ func (w *Window[T]) Len() int { return w.open }
 
 // Holds reports whether a sequence number is still in use.
 func (w *Window[T]) Holds(seq uint32) bool {
-	_, held := w.entries.Get(seq)
+	_, held := w.entries[seq]
 	return held
 }
 
@@ -43,15 +41,19 @@ func (w *Window[T]) Add(seq uint32, request T, now time.Time) {
 	if w.open++; w.open == 1 {
 		w.oldest = now
 	}
-	w.entries.Set(seq, Entry[T]{Request: request, Sent: now})
+	if w.entries == nil {
+		w.entries = map[uint32]Entry[T]{}
+	}
+	w.entries[seq] = Entry[T]{Request: request, Sent: now}
 }
 
 // Answer removes and returns the request that a response names.
 func (w *Window[T]) Answer(seq uint32) (Entry[T], bool) {
-	entry, held := w.entries.Take(seq)
+	entry, held := w.entries[seq]
 	if !held {
 		return entry, false
 	}
+	delete(w.entries, seq)
 	if entry.Late {
 		w.late = slices.DeleteFunc(w.late, func(late uint32) bool { return late == seq })
 	} else {
@@ -70,7 +72,7 @@ func (w *Window[T]) Deadline(timeout time.Duration) time.Time {
 
 // Oldest returns when the longest open request was sent, or zero. It looks at every entry.
 func (w *Window[T]) Oldest() (sent time.Time) {
-	for _, entry := range w.entries.All {
+	for _, entry := range w.entries {
 		if !entry.Late && (sent.IsZero() || entry.Sent.Before(sent)) {
 			sent = entry.Sent
 		}
@@ -84,30 +86,27 @@ func (w *Window[T]) Expire(now time.Time, timeout time.Duration) (expired []T) {
 		return nil
 	}
 	w.oldest = now
-	for seq, entry := range w.entries.All {
+	for seq, entry := range w.entries {
 		switch {
 		case entry.Late:
 		case now.Sub(entry.Sent) >= timeout:
+			entry.Late = true
+			w.entries[seq] = entry
 			w.late, expired = append(w.late, seq), append(expired, entry.Request)
 		case entry.Sent.Before(w.oldest):
 			w.oldest = entry.Sent
 		}
 	}
-	for _, seq := range w.late[len(w.late)-len(expired):] {
-		entry, _ := w.entries.Get(seq)
-		entry.Late = true
-		w.entries.Set(seq, entry)
-	}
 	w.open -= len(expired)
 	for ; len(w.late) > Remembered; w.late = w.late[1:] {
-		w.entries.Take(w.late[0])
+		delete(w.entries, w.late[0])
 	}
 	return expired
 }
 
 // Shrink frees the memory of a window that is empty.
 func (w *Window[T]) Shrink() {
-	if w.entries.Len() == 0 {
+	if len(w.entries) == 0 {
 		*w = Window[T]{}
 	}
 }
