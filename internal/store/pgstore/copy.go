@@ -16,7 +16,7 @@ const CopyNode = "store copy"
 // The table unfinished_copy exists from the first step of a copy to its last, and has no rows.
 const (
 	copyIsUnfinished = `to_regclass('unfinished_copy') IS NOT NULL`
-	isUnused         = `NOT EXISTS (SELECT FROM claimed UNION ALL SELECT FROM waiting UNION ALL SELECT FROM history
+	isUnused         = `to_regclass('released_waiting') IS NULL AND NOT EXISTS (SELECT FROM bodies UNION ALL SELECT FROM waiting UNION ALL SELECT FROM in_flight
 		UNION ALL SELECT FROM entries UNION ALL SELECT FROM counters UNION ALL SELECT FROM leases WHERE node NOT IN ($1, '` + CopyNode + `'))`
 )
 
@@ -44,7 +44,7 @@ func (s *Store) BeginCopy(ctx context.Context) error {
 	statements.Queue(`DO $$ BEGIN LOCK TABLE leases IN EXCLUSIVE MODE; END $$`)
 	statements.Queue(`SELECT conflict_unless(`+copyIsUnfinished+` OR `+isUnused+`)`, s.options.Node)
 	statements.Queue(`DELETE FROM leases WHERE id <> $1`, s.lease.Load().ID)
-	statements.Queue(`TRUNCATE claimed, waiting, history, queues, entries, counters`)
+	statements.Queue(`TRUNCATE bodies, outcomes, texts, waiting, in_flight, receipt_keys, queues, entries, counters`)
 	statements.Queue(`CREATE TABLE IF NOT EXISTS unfinished_copy ()`)
 	err := s.data.send(ctx, &statements)
 	if errors.Is(err, store.ErrConflict) {

@@ -1,6 +1,7 @@
 package pgstore
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -13,9 +14,9 @@ import (
 var _ cluster.Registry = (*Store)(nil)
 
 type lease struct {
-	ID   cluster.LeaseID
-	Code uint16
-	Seat int16
+	ID    int64
+	Code  uint16
+	Shard int16
 }
 
 // guard starts a transaction that fails unless the lease is live.
@@ -28,9 +29,21 @@ func (l *lease) guard() *pgx.Batch {
 // Code belongs to the lease, and changes with Renew.
 func (s *Store) Code() uint16 { return s.lease.Load().Code }
 
+// RecordFormat is the newest format of records that this program reads. Raise it with any
+// change that an older program would misread, and write that only once CommonFormat has risen too.
+const RecordFormat = 1
+
+// CommonFormat returns the newest format of records that every process with a lease reads.
+func (s *Store) CommonFormat(ctx context.Context) (format int, _ error) {
+	statements := s.lease.Load().guard()
+	statements.Queue(`SELECT min(format) FROM leases`).QueryRow(func(row pgx.Row) error { return row.Scan(&format) })
+	err := s.control.send(ctx, statements)
+	return format, err
+}
+
 func (s *Store) takeLease(ctx context.Context) error {
 	taken, err := query(ctx, s.control, pgx.RowToAddrOfStructByPos[lease],
-		"SELECT id, code, seat FROM take_lease($1, $2, $3)", s.options.Node, s.process, protocol.Codes)
+		"SELECT id, code, shard FROM take_lease($1, $2, $3, $4)", s.options.Node, s.process, protocol.Codes, cmp.Or(s.options.format, RecordFormat))
 	if err == nil {
 		s.lease.Store(taken[0])
 	}
@@ -75,7 +88,7 @@ func (s *Store) Publish(ctx context.Context, report []byte) error {
 
 // Survey implements cluster.Registry.
 func (s *Store) Survey(ctx context.Context) (cluster.Survey, error) {
-	survey := cluster.Survey{Self: s.lease.Load().ID, Slots: map[cluster.Slot]cluster.Tenure{}}
+	survey := cluster.Survey{Self: cluster.LeaseID(s.lease.Load().ID), Slots: map[cluster.Slot]cluster.Tenure{}}
 	var statements pgx.Batch
 	// Slots are read first, so a holder that is missing from the leases has ended.
 	statements.Queue("SELECT channel, account, number, holder, phase FROM slots").Query(func(rows pgx.Rows) error {

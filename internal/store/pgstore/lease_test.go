@@ -24,7 +24,6 @@ func TestCloseAbandonsClaimsAtOnce(t *testing.T) {
 	require.Empty(t, abandoned(t, b))
 
 	require.NoError(t, a.Close())
-	require.NoError(t, b.tidyClaims(t.Context()))
 	records := abandoned(t, b)
 	require.Equal(t, []int{0, 1}, offsets(records))
 	write(t, b, moved(records, claimed))

@@ -4,9 +4,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/storetest"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -38,17 +40,16 @@ func pair(t *testing.T) (a, b *Store) {
 }
 
 var (
-	claimed = store.Place{Stage: store.Claimed}
-	history = store.Place{Stage: store.History}
+	claimed = storetest.InFlight
+	history = storetest.Archived
+	queued  = storetest.Queued
 )
 
-func queued(queue string) store.Place { return store.Place{Stage: store.Waiting, Queue: queue} }
-
-// created is a batch of n new records, with ids from first on.
+// created is a batch of n new messages, with ids from first on.
 func created(first protocol.ID, n int, place store.Place) *store.Batch {
 	batch := &store.Batch{}
 	for i := range protocol.ID(n) {
-		batch.Records = append(batch.Records, store.RecordWrite{Record: store.Record{ID: first + i, Place: place, Body: []byte("body")}})
+		batch.Changes = append(batch.Changes, storetest.Move(storetest.NewMessage(first+i), place))
 	}
 	return batch
 }
@@ -56,11 +57,18 @@ func created(first protocol.ID, n int, place store.Place) *store.Batch {
 func moved(records []store.Record, to store.Place) *store.Batch {
 	batch := &store.Batch{}
 	for _, record := range records {
-		was := record.Place
-		record.Place = to
-		batch.Records = append(batch.Records, store.RecordWrite{Record: record, Was: was})
+		batch.Changes = append(batch.Changes, storetest.Move(record, to))
 	}
 	return batch
+}
+
+// value runs a query that yields one value.
+func value[T any](t testing.TB, s *Store, sql string, args ...any) T {
+	t.Helper()
+	found, err := query(t.Context(), s.data, pgx.RowTo[T], sql, args...)
+	require.NoError(t, err)
+	require.Len(t, found, 1)
+	return found[0]
 }
 
 func write(t testing.TB, s *Store, batch *store.Batch) {

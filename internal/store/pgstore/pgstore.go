@@ -20,6 +20,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/config"
@@ -33,6 +34,8 @@ type Options struct {
 	// Lease bounds how long a stalled transaction may hide records from others.
 	Lease config.Lease
 	Log   zerolog.Logger
+	// format stands in for RecordFormat in tests.
+	format int
 }
 
 // Store is one process's access to the database.
@@ -47,8 +50,10 @@ type Store struct {
 	tenants       *tenantConnections
 	// serverStart tells the server that was last connected to from the one before it.
 	serverStart atomic.Int64
-	// deadClaims counts the claims ended since the table was last vacuumed.
-	deadClaims atomic.Int64
+	// unicode is whether the database's text is UTF-8.
+	unicode atomic.Bool
+	// unvacuumed counts the changes since in_flight was last vacuumed.
+	unvacuumed atomic.Int64
 
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -84,7 +89,7 @@ func (s *Store) connect(ctx context.Context, url string) error {
 	if err := requireOwnSession(ctx, settings.ConnConfig); err != nil {
 		return err
 	}
-	if err := migrate(ctx, settings.ConnConfig); err != nil {
+	if err := migrate(ctx, settings.ConnConfig, s.options.Lease.Takeover); err != nil {
 		return err
 	}
 	settings.AfterConnect = s.prepareSession
@@ -95,6 +100,31 @@ func (s *Store) connect(ctx context.Context, url string) error {
 		return err
 	}
 	return s.takeLease(ctx)
+}
+
+// Connect opens a connection of the caller's own to the server that takes writes, for long
+// work such as converting an earlier release's tables. Its statements have no time limit.
+func (s *Store) Connect(ctx context.Context) (*pgx.Conn, error) {
+	return s.connectAlone(ctx, `SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;
+		RESET enable_seqscan; RESET enable_bitmapscan; RESET plan_cache_mode`)
+}
+
+// connectAlone opens a connection outside the pools, and runs sql on it.
+func (s *Store) connectAlone(ctx context.Context, sql string) (*pgx.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	conn, err := pgx.ConnectConfig(ctx, s.data.conns.Config().ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	if err = s.prepareSession(ctx, conn); err == nil {
+		_, err = conn.Exec(ctx, sql)
+	}
+	if err != nil {
+		conn.Close(ctx)
+		return nil, err
+	}
+	return conn, nil
 }
 
 func (s *Store) disconnect() {

@@ -1,13 +1,18 @@
 package pgstore
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
+	"fmt"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/encoding"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -21,31 +26,74 @@ func column(id protocol.ID) int64 { return int64(id ^ signBit) }
 
 func idOf(column int64) protocol.ID { return protocol.ID(column) ^ signBit }
 
-// span numbers the partition of history that holds id.
-func span(id protocol.ID) int64 { return int64(id >> 49) }
+// span numbers the partitions that hold id.
+func span(id protocol.ID) int64 { return int64(id >> 50) }
+
+// number reads a bigint in binary form.
+func number(value []byte) int64 { return int64(binary.BigEndian.Uint64(value)) }
+
+func scanID(row pgx.CollectableRow) (protocol.ID, error) {
+	return idOf(number(row.RawValues()[0])), nil
+}
+
+// bodyTexts are the columns of bodies that textFields go in.
+const bodyTexts = `tenant, sender, recipient, reference, campaign, text`
+
+func textFields(m *message.Message) [6]*string {
+	return [...]*string{&m.Tenant, &m.From, &m.To, &m.Reference, &m.Campaign, &m.Content.Body}
+}
+
+// asText returns s if a text column can hold it, and otherwise nothing.
+func asText(s string, unicode bool) string {
+	if strings.IndexByte(s, 0) >= 0 || !utf8.ValidString(s) || !unicode && utf8.RuneCountInString(s) != len(s) {
+		return ""
+	}
+	return s
+}
+
+func appendState(dst []byte, r *store.Record) []byte {
+	return encoding.AppendState(append(dst, byte(encoding.KindOf(r))), r)
+}
+
+// scanState reads the columns id, stage, version, wake or claim, queue and state. A message must have its body already.
+func scanState(r *store.Record, values [][]byte) error {
+	r.Stage, r.Version, r.Queue = message.Stage(number(values[1])), uint32(number(values[2])), string(values[4])
+	if r.Stage == message.InFlight {
+		r.Claim = uint32(number(values[3]))
+	} else {
+		r.Wake = message.Time(number(values[3]))
+	}
+	state := values[5]
+	if len(state) == 0 {
+		return fmt.Errorf("record %s is damaged: it has no state", r.ID)
+	}
+	return encoding.DecodeState(r, encoding.Kind(state[0]), state[1:])
+}
+
+// scanRecord reads the columns of scanState, then rest, a text that is kept apart, and bodyTexts.
+func scanRecord(row pgx.CollectableRow) (r store.Record, err error) {
+	values := row.RawValues()
+	r.ID = idOf(number(values[0]))
+	if rest, apart, texts := values[6], values[7], values[8:]; rest != nil {
+		if r.Message, _, err = encoding.DecodeBody(r.ID, rest); err == nil && apart != nil {
+			err = encoding.DecodeText(r.Message, apart)
+		}
+		for i, field := range textFields(r.Message) {
+			*field = cmp.Or(*field, string(texts[i]))
+		}
+	}
+	return r, cmp.Or(err, scanState(&r, values))
+}
 
 func keyColumn(key store.Key) []byte {
 	return append(append(make([]byte, 0, 1+len(key.Name)), byte(key.Space)), key.Name...)
 }
 
-// The columns that scanRecord reads, from each table. The second is the stage.
-const (
-	waitingColumns = `id, 1::bigint, version, wake, queue, body`
-	claimedColumns = `id, 2::bigint, version, 0::bigint, '', body`
-	historyColumns = `id, 3::bigint, version, 0::bigint, '', body`
-)
+// afterAllNames sorts after every name of an entry or a counter.
+var afterAllNames = strings.Repeat("\xff", 1025)
 
-// scanRecord reads the binary columns directly, since every queued message
-// passes through it.
-func scanRecord(row pgx.CollectableRow) (store.Record, error) {
-	values := row.RawValues()
-	number := func(i int) int64 { return int64(binary.BigEndian.Uint64(values[i])) }
-	return store.Record{
-		ID:      idOf(number(0)),
-		Version: uint32(number(2)),
-		Place:   store.Place{Stage: store.Stage(number(1)), Wake: number(3), Queue: string(values[4])},
-		Body:    bytes.Clone(values[5]),
-	}, nil
+func keyBounds(r store.EntryRange) (from, to []byte) {
+	return keyColumn(store.Key{Space: r.Space, Name: r.From}), keyColumn(store.Key{Space: r.Space, Name: cmp.Or(r.To, afterAllNames)})
 }
 
 const entryColumns = `key, version, value, expires`

@@ -17,6 +17,7 @@ func (s *Store) sessionSettings() map[string]string {
 		"statement_timeout":                   milliseconds(statementTimeout),
 		"idle_in_transaction_session_timeout": milliseconds(max(s.options.Lease.Takeover, statementTimeout)),
 		"default_transaction_isolation":       "read committed",
+		"standard_conforming_strings":         "on",
 		// noteCancelledWait needs the server's warnings.
 		"client_min_messages": "warning",
 		// A connection lost in the middle of a pipeline must not keep its locks.
@@ -37,6 +38,8 @@ func (s *Store) sessionSettings() map[string]string {
 func (s *Store) prepareSession(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
+	registerIDSets(conn.TypeMap())
+	s.unicode.Store(conn.PgConn().ParameterStatus("server_encoding") == "UTF8" && conn.PgConn().ParameterStatus("client_encoding") == "UTF8")
 	var statements pgx.Batch
 	statements.Queue(`SELECT set_config(key, value, false) FROM json_each_text($1)`, s.sessionSettings())
 	statements.Queue(`SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`)
@@ -58,16 +61,18 @@ var errSharedSession = errors.New("store.postgres leads to a pooler that shares 
 func requireOwnSession(ctx context.Context, settings *pgx.ConnConfig) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	var processes [2]int
+	var processes [2]string
 	for i := range processes {
 		conn, err := pgx.ConnectConfig(ctx, settings)
 		if err != nil {
 			return err
 		}
 		defer conn.Close(ctx)
-		if err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&processes[i]); err != nil {
+		results, err := conn.PgConn().Exec(ctx, "SELECT pg_backend_pid()").ReadAll()
+		if err != nil {
 			return err
 		}
+		processes[i] = string(results[0].Rows[0][0])
 	}
 	if processes[0] == processes[1] {
 		return errSharedSession

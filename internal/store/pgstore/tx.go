@@ -8,7 +8,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 var errEnded = errors.New("the transaction has ended")
@@ -32,17 +34,20 @@ func (s *Store) Begin(ctx context.Context) store.Tx {
 
 const lockRows = ` FOR UPDATE SKIP LOCKED`
 
-var (
-	takeHeads = `SELECT head.* FROM unnest($1::text[], $2::bigint[]) want (name, most),
-		LATERAL (SELECT ` + waitingColumns + headOf(`name`, floorOf(`name`)) + `LIMIT most` + lockRows + `) head`
-	takeDue = `SELECT ` + waitingColumns + ` FROM waiting
-		WHERE wake <> 0 AND wake BETWEEN ` + floorOf(`''`) + ` AND $1 ORDER BY wake, id LIMIT $2` + lockRows
-)
+// timerPoll is the longest that Due asks to be left, since other nodes set timers too.
+const timerPoll = 500 * time.Millisecond
 
-// The claims are read only while an ended lease may still have some.
-const takeAbandoned = `SELECT ` + claimedColumns + ` FROM claimed
-	WHERE EXISTS (SELECT FROM ended_leases) AND lease = ANY (ARRAY(SELECT id FROM ended_leases))
-	ORDER BY id LIMIT $1` + lockRows
+var takeHeads = `SELECT head.id FROM unnest($1::text[], $2::bigint[]) want (name, most),
+	LATERAL (SELECT id` + inQueue(`name`, headOf(`name`)) + `LIMIT most` + lockRows + `) head`
+
+const (
+	takeDue  = `SELECT id FROM waiting WHERE wake <= $1 ORDER BY wake LIMIT $2` + lockRows
+	nextWake = `SELECT coalesce(min(wake), $2) FROM waiting WHERE wake > $1 AND wake < $2`
+
+	idsRemaining  = `SELECT generate_series(lower(run), upper(run) - 1) FROM (SELECT unnest(remaining) AS run FROM (SELECT remaining FROM in_flight `
+	takeAbandoned = idsRemaining + `WHERE lease <> ALL (ARRAY(SELECT id FROM leases))` + lockRows + `) rows) runs LIMIT $1`
+	listInFlight  = idsRemaining + `WHERE lease = $1) rows) runs`
+)
 
 func (t *tx) Take(wants []store.Want) ([][]store.Record, error) {
 	if len(wants) == 0 {
@@ -52,7 +57,7 @@ func (t *tx) Take(wants []store.Want) ([][]store.Record, error) {
 	for i, want := range wants {
 		queues[i], limits[i] = want.Queue, int64(max(want.Limit, 0))
 	}
-	records, err := t.take(takeHeads, queues, limits)
+	records, err := t.take(t.statements(), takeHeads, queues, limits)
 	if err != nil {
 		return nil, err
 	}
@@ -68,25 +73,47 @@ func (t *tx) Take(wants []store.Want) ([][]store.Record, error) {
 	return heads, nil
 }
 
-func (t *tx) Due(now time.Time, limit int) ([]store.Record, error) {
-	return t.take(takeDue, now.UnixMilli(), max(limit, 0))
+func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.Time, err error) {
+	statements := t.statements()
+	statements.Queue(nextWake, int64(now), int64(now.Add(timerPoll))).QueryRow(func(row pgx.Row) error { return row.Scan((*int64)(&next)) })
+	if due, err = t.take(statements, takeDue, int64(now), max(limit, 0)); len(due) >= limit {
+		next = now
+	}
+	return due, next, err
 }
 
 func (t *tx) Abandoned(limit int) ([]store.Record, error) {
-	return t.take(takeAbandoned, max(limit, 0))
+	return t.take(t.statements(), takeAbandoned, max(limit, 0))
 }
 
-func (t *tx) take(sql string, args ...any) (records []store.Record, err error) {
+// InFlight first waits for any commit of this lease that the server is still working on.
+func (t *tx) InFlight() (ids []protocol.ID, _ error) {
 	var statements pgx.Batch
+	statements.Queue(`SELECT pg_advisory_xact_lock(2, $1)`, t.lease.Code)
+	statements.Queue(listInFlight, t.lease.ID).Query(collect(&ids, scanID))
+	err := t.store.data.send(t.ctx, &statements)
+	return ids, err
+}
+
+// statements opens the transaction on the server, unless it is open.
+func (t *tx) statements() *pgx.Batch {
+	statements := new(pgx.Batch)
 	if t.conn == nil {
 		statements.Queue("BEGIN")
 	}
-	statements.Queue(sql, args...).Query(collect(&records, scanRecord))
-	if err := t.send(&statements); err != nil {
+	return statements
+}
+
+// take locks the records whose ids a query gives, and reads them. The reading is outside the
+// transaction, which would otherwise keep a sweep from the partitions until it ends.
+func (t *tx) take(statements *pgx.Batch, sql string, args ...any) ([]store.Record, error) {
+	var ids []protocol.ID
+	statements.Queue(sql, args...).Query(collect(&ids, scanID))
+	if err := t.send(statements); err != nil {
 		t.Abort()
 		return nil, err
 	}
-	return records, nil
+	return t.store.Records(t.ctx, ids)
 }
 
 func (t *tx) send(statements *pgx.Batch) error {
@@ -114,22 +141,22 @@ func (t *tx) send(statements *pgx.Batch) error {
 // cannot confirm this one without that.
 func (t *tx) Commit(batch *store.Batch) error {
 	defer t.Abort()
-	records, err := sortRecords(batch.Records)
+	records, err := newRecordWrites(batch.Changes, t.store.unicode.Load())
 	if err != nil {
 		return err
 	}
 	statements := t.lease.guard()
 	records.queue(statements, t.lease)
-	queueEntries(statements, batch.Entries)
-	queueCounters(statements, batch.Counters, t.lease.Seat)
-	records.queues.queue(statements, t.lease.Seat)
+	queueEntries(statements, batch.Cleared, batch.Entries)
+	queueCounters(statements, batch.Counters, t.lease.Shard)
+	records.queues.queue(statements, t.lease.Shard)
 	if t.conn != nil {
 		statements.Queue("COMMIT")
 	}
 	if err := t.send(statements); err != nil {
 		return err
 	}
-	t.store.deadClaims.Add(int64(len(records.claimed.removed.ids)))
+	t.store.unvacuumed.Add(int64(len(batch.Changes)))
 	t.store.wakeups.announce(records.queues)
 	return nil
 }

@@ -9,16 +9,18 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/storetest"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 func TestTakenRecordsAreHiddenFromOthers(t *testing.T) {
 	a, b := pair(t)
-	write(t, a, created(base, 5, store.Place{Stage: store.Waiting, Queue: "q", Wake: 10}))
+	write(t, a, created(base, 5, store.Place{Stage: message.Waiting, Queue: "q", Wake: 10}))
 	first, second := begin(t, a), begin(t, b)
 	require.Equal(t, []int{0, 1}, offsets(take(t, first, "q", 2)))
-	due, err := second.Due(time.UnixMilli(10), 2)
+	due, _, err := second.Due(10, 2)
 	require.NoError(t, err)
 	require.Equal(t, []int{2, 3}, offsets(due))
 	require.Equal(t, []int{0, 1, 4}, offsets(take(t, first, "q", 5)))
@@ -33,7 +35,7 @@ func TestTheSecondWriterConflictsAndWritesNothing(t *testing.T) {
 	write(t, a, moved(stale, queued("other")))
 
 	batch := moved(stale, claimed)
-	batch.Records = append(batch.Records, created(base+1, 1, claimed).Records...)
+	batch.Changes = append(batch.Changes, created(base+1, 1, claimed).Changes...)
 	require.ErrorIs(t, store.Write(t.Context(), b, batch), store.ErrConflict)
 	records := read(t, b, base, base+1)
 	require.Equal(t, queued("other"), records[0].Place)
@@ -65,10 +67,10 @@ func TestRacingProcessesClaimEachRecordOnce(t *testing.T) {
 					return err
 				}
 				batch := moved(heads[0], claimed)
-				if round < rounds { // Falling ids land below the floors.
-					batch.Records = append(batch.Records, created(base-protocol.ID((2*round+i)*each), each, queued("q")).Records...)
+				if round < rounds { // Falling ids land below the heads.
+					batch.Changes = append(batch.Changes, created(base-protocol.ID((2*round+i)*each), each, queued("q")).Changes...)
 				}
-				if err := errors.Join(tx.Commit(batch), s.raiseFloors(t.Context())); err != nil {
+				if err := errors.Join(tx.Commit(batch), s.advanceHeads(t.Context())); err != nil {
 					claims.Store(2 * rounds * each)
 					return err
 				}
@@ -116,4 +118,86 @@ func TestAddingToAQueueWakesOtherProcesses(t *testing.T) {
 	expect(b, "from:a")
 	write(t, b, created(base+1, 1, queued("from b")))
 	expect(a, "from b")
+}
+
+func TestAnOutdatedChangeOfARecordInFlightConflicts(t *testing.T) {
+	a, b := pair(t)
+	write(t, a, created(base, 3, claimed))
+	stale := read(t, a, base, base+1, base+2)
+	write(t, a, moved(stale[:1], claimed))
+	require.NoError(t, a.Renew(t.Context()))
+	write(t, b, moved(stale[1:2], queued("q")))
+	for _, outdated := range [][]store.Record{stale[:1], stale[1:2], stale[1:], stale} {
+		require.ErrorIs(t, store.Write(t.Context(), a, moved(outdated, history)), store.ErrConflict)
+	}
+	write(t, a, moved(stale[2:], history))
+	require.Equal(t, []int{0}, offsets(abandoned(t, b)))
+}
+
+func TestAbandonedRecordsGoToOneProcess(t *testing.T) {
+	a, b := pair(t)
+	write(t, a, created(base, 3, claimed))
+	require.NoError(t, a.Renew(t.Context()))
+	first := begin(t, a)
+	records, err := first.Abandoned(2)
+	require.NoError(t, err)
+	require.Empty(t, abandoned(t, b))
+	require.NoError(t, first.Commit(moved(records, queued("q"))))
+	require.Equal(t, []int{2}, offsets(abandoned(t, b)))
+}
+
+func TestInFlightWaitsForACommitWhoseAnswerWasLost(t *testing.T) {
+	t.Parallel()
+	s := open(t, postgres.Database(t))
+	slow, err := s.Connect(t.Context())
+	require.NoError(t, err)
+	defer slow.Close(t.Context())
+	writes, err := newRecordWrites(created(base, 1, claimed).Changes, true)
+	require.NoError(t, err)
+	statements := s.lease.Load().guard()
+	writes.queue(statements, s.lease.Load())
+	unfinished, err := slow.Begin(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, unfinished.SendBatch(t.Context(), statements).Close())
+
+	var ids []protocol.ID
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		ids, err = s.Begin(t.Context()).InFlight()
+		return err
+	})
+	require.Eventually(t, func() bool {
+		return value[bool](t, s, `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = $1 AND wait_event = 'advisory')`, s.process)
+	}, statementTimeout/2, poll)
+	require.NoError(t, errors.Join(unfinished.Commit(t.Context()), group.Wait()))
+	require.Equal(t, []protocol.ID{base}, ids)
+}
+
+func TestEitherProcessMayEndAMessageButOnlyOne(t *testing.T) {
+	a, b := pair(t)
+	batch := created(base, 1, storetest.Timed(5))
+	storetest.Accept(batch.Changes[0].Message, 9)
+	write(t, a, batch)
+	var found [2][]store.Record
+	for i, s := range []*Store{a, b} {
+		var err error
+		found[i], err = begin(t, s).Awaiting([]message.ReceiptKey{9})
+		require.NoError(t, err)
+		require.True(t, found[i][0].Brief)
+	}
+	write(t, b, moved(found[1], history))
+	require.ErrorIs(t, store.Write(t.Context(), a, moved(found[0], history)), store.ErrConflict)
+}
+
+func TestDueAsksAgainSoonForOtherProcessesTimers(t *testing.T) {
+	a, b := pair(t)
+	next := func() message.Time {
+		_, next, err := begin(t, a).Due(1000, 10)
+		require.NoError(t, err)
+		return next
+	}
+	write(t, b, created(base, 1, storetest.Timed(9000)))
+	require.EqualValues(t, 1500, next())
+	write(t, b, created(base+1, 1, storetest.Timed(1020)))
+	require.EqualValues(t, 1020, next())
 }

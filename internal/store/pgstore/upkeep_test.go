@@ -1,13 +1,18 @@
 package pgstore
 
 import (
+	"errors"
 	"math"
+	"math/rand/v2"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -36,7 +41,7 @@ func TestSweepForgetsEmptyQueuesOnly(t *testing.T) {
 	write(t, a, created(base+2, 2, queued("kept")))
 	write(t, b, moved(read(t, b, base, base+1, base+2), claimed))
 	require.NoError(t, a.Close())
-	require.NoError(t, b.raiseFloors(t.Context()))
+	require.NoError(t, b.advanceHeads(t.Context()))
 	require.Eventually(t, func() bool {
 		require.NoError(t, b.Sweep(t.Context(), time.Time{}, time.Time{}))
 		names, err := query(t.Context(), b.data, pgx.RowTo[string], "SELECT DISTINCT queue FROM queues")
@@ -62,25 +67,87 @@ func TestReadingAHeadTouchesFewPages(t *testing.T) {
 	// Plans and statistics date from when the table was empty.
 	require.NoError(t, s.data.exec(t.Context(), "ALTER TABLE waiting SET (autovacuum_enabled = false)"))
 	require.NoError(t, s.data.exec(t.Context(), "ANALYZE waiting"))
-	write(t, s, created(base-others, others, store.Place{Stage: store.Waiting, Queue: "r", Wake: 99}))
-	write(t, s, created(base, dead, store.Place{Stage: store.Waiting, Queue: "q", Wake: 1}))
-	write(t, s, created(base+dead, 2, store.Place{Stage: store.Waiting, Queue: "q", Wake: 2}))
+	write(t, s, created(base-others, others, store.Place{Stage: message.Waiting, Queue: "r", Wake: 99}))
+	write(t, s, created(base, dead, store.Place{Stage: message.Waiting, Queue: "q", Wake: 1}))
+	write(t, s, created(base+dead, 2, store.Place{Stage: message.Waiting, Queue: "q", Wake: 2}))
 	tx := begin(t, s)
 	require.NoError(t, tx.Commit(moved(take(t, tx, "q", dead), store.Place{})))
-	require.NoError(t, s.raiseFloors(t.Context()))
+	require.NoError(t, s.advanceHeads(t.Context()))
 
 	tx = begin(t, s)
 	readHeads := func() int {
 		require.Equal(t, []int{dead, dead + 1}, offsets(take(t, tx, "q", 10)))
 		require.Len(t, take(t, tx, "r", 2), 2)
 		require.Empty(t, take(t, tx, "a", 2))
-		due, err := tx.Due(time.UnixMilli(100), 2)
-		require.NoError(t, err)
-		require.Equal(t, []int{dead, dead + 1}, offsets(due))
 		return pagesRead(t, tx)
 	}
 	before := readHeads()
 	pages := readHeads() - before
 	require.Positive(t, pages)
 	require.Less(t, pages, 40)
+}
+
+func TestAShorterRetentionGivesSpaceBack(t *testing.T) {
+	for name, later := range map[string]time.Duration{"of the partition in use": time.Minute, "of an old partition": 240 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			a, b := pair(t)
+			const count = 20_000
+			keep, batch := base.Time().Add(later), created(base, count, history)
+			for i := 0; i < count; i += 100 {
+				batch.Changes[i].Place = []store.Place{claimed, queued("q")}[i/100%2]
+			}
+			write(t, a, batch)
+			write(t, a, created(protocol.FirstID(keep), 10, history))
+			size := func() int {
+				return value[int](t, a, `SELECT coalesce(sum(pg_total_relation_size(inhrelid)), 0)::bigint FROM pg_inherits`)
+			}
+			tables := func() string {
+				return value[string](t, a, `SELECT array_agg(inhrelid ORDER BY inhrelid)::text FROM pg_inherits`)
+			}
+			full := size()
+			require.NoError(t, b.Sweep(t.Context(), keep, keep))
+			require.Less(t, size(), full/10)
+			require.Equal(t, count/100+10, value[int](t, a, `SELECT count(*) FROM messages`))
+			require.Equal(t, batch.Changes[100].Message.Content, read(t, a, base+100)[0].Message.Content)
+
+			before := tables()
+			require.NoError(t, b.Sweep(t.Context(), keep, keep))
+			require.Equal(t, before, tables(), "a sweep with nothing to do made the partitions again")
+		})
+	}
+}
+
+func TestSweepsLoseNothingThatIsWrittenMeanwhile(t *testing.T) {
+	a, b := pair(t)
+	const rounds, each = 30, 20
+	keep := base.Time().AddDate(0, 0, 10)
+	// One body makes the partition large enough to be made again for its live messages.
+	large := func(id protocol.ID) *store.Change {
+		c := created(id, 1, history).Changes[0]
+		noise := make([]byte, 3<<20)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		c.Message.Content.Body = string(noise)
+		return c
+	}
+	var done atomic.Bool
+	var group errgroup.Group
+	defer done.Store(true)
+	group.Go(func() (err error) {
+		for err == nil && !done.Load() {
+			err = b.Sweep(t.Context(), keep, keep)
+		}
+		return err
+	})
+	for round := range protocol.ID(rounds) {
+		first := base + round*100
+		batch := created(first, each, claimed)
+		batch.Changes = append(batch.Changes, large(first+each))
+		write(t, a, batch)
+		write(t, a, moved(read(t, a, first, first+1), queued("q")))
+		write(t, a, moved(read(t, a, first+2), history))
+	}
+	done.Store(true)
+	require.NoError(t, errors.Join(group.Wait(), a.Sweep(t.Context(), keep, keep)))
+	require.Equal(t, rounds*(each-1), value[int](t, a, `SELECT count(*) FROM bodies`))
+	require.Zero(t, value[int](t, a, `SELECT count(*) FROM outcomes`))
 }

@@ -42,7 +42,7 @@ func (w *wakeups) announce(changes queueChanges) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for queue, change := range changes {
-		if queue != timers && change.floor.Valid {
+		if change.head.Valid {
 			w.outgoing[queue] = struct{}{}
 			offer(w.pending, struct{}{})
 		}
@@ -80,20 +80,7 @@ func (s *Store) notify(ctx context.Context) {
 }
 
 func (s *Store) subscribe(ctx context.Context) (*pgx.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	conn, err := pgx.ConnectConfig(ctx, s.data.conns.Config().ConnConfig)
-	if err != nil {
-		return nil, err
-	}
-	if err = s.prepareSession(ctx, conn); err == nil {
-		_, err = conn.Exec(ctx, "LISTEN shortwire")
-	}
-	if err != nil {
-		conn.Close(ctx)
-		return nil, err
-	}
-	return conn, nil
+	return s.connectAlone(ctx, "LISTEN shortwire")
 }
 
 // listen passes on other processes' notifications, and reconnects when it must.

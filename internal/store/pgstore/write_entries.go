@@ -2,6 +2,7 @@ package pgstore
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -36,7 +37,7 @@ func (r *entryRows) queue(statements *pgx.Batch, sql string) {
 	}
 }
 
-func queueEntries(statements *pgx.Batch, writes []store.EntryWrite) {
+func queueEntries(statements *pgx.Batch, cleared []store.EntryRange, writes []store.EntryWrite) {
 	var inserted, upserted entryRows
 	var checked, deleted byteArrays
 	existing, versions := byteArrays{}, []int64{}
@@ -61,6 +62,10 @@ func queueEntries(statements *pgx.Batch, writes []store.EntryWrite) {
 	if len(checked) > 0 {
 		statements.Queue(checkEntries, checked, existing, versions)
 	}
+	for _, r := range cleared {
+		from, to := keyBounds(r)
+		statements.Queue(`DELETE FROM entries WHERE key >= $1 AND key < $2`, from, to)
+	}
 	if len(deleted) > 0 {
 		statements.Queue(deleteEntries, deleted)
 	}
@@ -68,34 +73,44 @@ func queueEntries(statements *pgx.Batch, writes []store.EntryWrite) {
 	upserted.queue(statements, upsertEntries)
 }
 
+// sortedBy orders a batch's writes without moving them.
+func sortedBy[T any](writes []T, compare func(a, b *T) int) []*T {
+	sorted := make([]*T, len(writes))
+	for i := range writes {
+		sorted[i] = &writes[i]
+	}
+	slices.SortFunc(sorted, compare)
+	return sorted
+}
+
 func compareEntries(a, b *store.EntryWrite) int {
 	return cmp.Or(cmp.Compare(a.Space, b.Space), strings.Compare(a.Name, b.Name))
 }
 
 const (
-	// sharedSeat's row lock makes additions with a ceiling take turns.
-	sharedSeat = -1
+	// The row lock of commonShard makes additions with a ceiling wait for each other.
+	commonShard = -1
 
-	addToCounters = `INSERT INTO counters (name, seat, value)
+	addToCounters = `INSERT INTO counters (name, shard, value)
 		SELECT unnest($1::bytea[]), unnest($2::smallint[]), unnest($3::bigint[])
-		ON CONFLICT (name, seat) DO UPDATE SET value = counters.value + excluded.value`
+		ON CONFLICT (name, shard) DO UPDATE SET value = counters.value + excluded.value`
 	checkCeilings = `SELECT conflict_unless(bool_and((SELECT sum(value) FROM counters WHERE name = capped.name) <= ceiling))
 		FROM unnest($1::bytea[], $2::bigint[]) capped (name, ceiling)`
 )
 
-func queueCounters(statements *pgx.Batch, additions []store.Addition, ownSeat int16) {
+func queueCounters(statements *pgx.Batch, additions []store.Addition, ownShard int16) {
 	var names, capped byteArrays
-	var seats []int16
+	var shards []int16
 	var deltas, ceilings []int64
 	for _, addition := range sortedBy(additions, func(a, b *store.Addition) int { return strings.Compare(a.Name, b.Name) }) {
-		name, seat := []byte(addition.Name), ownSeat
+		name, shard := []byte(addition.Name), ownShard
 		if addition.Ceiling > 0 {
-			seat, capped, ceilings = sharedSeat, append(capped, name), append(ceilings, addition.Ceiling)
+			shard, capped, ceilings = commonShard, append(capped, name), append(ceilings, addition.Ceiling)
 		}
-		names, seats, deltas = append(names, name), append(seats, seat), append(deltas, addition.Delta)
+		names, shards, deltas = append(names, name), append(shards, shard), append(deltas, addition.Delta)
 	}
 	if len(names) > 0 {
-		statements.Queue(addToCounters, names, seats, deltas)
+		statements.Queue(addToCounters, names, shards, deltas)
 	}
 	if len(capped) > 0 {
 		statements.Queue(checkCeilings, capped, ceilings)

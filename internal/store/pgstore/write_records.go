@@ -6,147 +6,139 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/encoding"
 )
 
-// recordWrites is a batch's records, by table. A change is a removal from the
-// table that the record was in, and an addition to the one that it goes to.
+// recordWrites is a batch's changes, as columns. A move is a removal from the table
+// that the record was in, and an insertion into the one that it goes to.
 type recordWrites struct {
-	waiting, claimed, history tableWrites
-	// queueNames and wakes go with waiting.added, and spans with history.added.
-	queueNames   []string
-	wakes, spans []int64
-	queues       queueChanges
+	// unicode is whether text columns take more than ASCII.
+	unicode bool
+	// buffer has the bytes of every bytea.
+	buffer []byte
+
+	bodies   bodyWrites
+	left     struct{ ids, versions []int64 }
+	waiting  waitingRows
+	outcomes stateRows
+	inFlight inFlightWrites
+	keys     keyWrites
+	queues   queueChanges
 }
 
-type tableWrites struct {
-	removed, added versions
-	bodies         byteArrays
-	// absent are new records that go elsewhere, and must not be here either.
-	absent runs
-}
-
-// runs are ranges of consecutive ids. New ids mostly come so, and looking for a
-// whole run costs no more than looking for one id.
-type runs struct{ firsts, lasts []int64 }
-
-func (r *runs) add(id int64) {
-	if n := len(r.lasts); n > 0 && r.lasts[n-1] == id-1 {
-		r.lasts[n-1] = id
-		return
-	}
-	r.firsts, r.lasts = append(r.firsts, id), append(r.lasts, id)
-}
-
-type versions struct{ ids, versions []int64 }
-
-func (v *versions) add(id int64, version uint32) {
-	v.ids, v.versions = append(v.ids, id), append(v.versions, int64(version))
-}
-
-func sortRecords(writes []store.RecordWrite) (*recordWrites, error) {
-	sorted := sortedBy(writes, func(a, b *store.RecordWrite) int { return cmp.Compare(a.ID, b.ID) })
-	w := &recordWrites{queues: queueChanges{}}
-	tables := map[store.Stage]*tableWrites{store.Waiting: &w.waiting, store.Claimed: &w.claimed, store.History: &w.history}
-	for _, write := range sorted {
-		id, to := column(write.ID), tables[write.Stage]
-		switch {
-		case write.Version == 0:
-			w.create(id, to)
-		case write.Was.Stage == store.Waiting:
-			w.waiting.removed.add(id, write.Version)
-			w.queues.remove(write.Was)
-		case write.Was.Stage == store.Claimed:
-			w.claimed.removed.add(id, write.Version)
-		default:
+func newRecordWrites(changes []*store.Change, unicode bool) (*recordWrites, error) {
+	w := &recordWrites{unicode: unicode, buffer: make([]byte, 0, 160*len(changes)), queues: queueChanges{}}
+	w.keys.assign(changes)
+	sorted := slices.Clone(changes)
+	slices.SortFunc(sorted, func(a, b *store.Change) int { return cmp.Compare(a.ID, b.ID) })
+	for _, c := range sorted {
+		switch c.Was.Stage {
+		case message.Waiting:
+			w.left.ids, w.left.versions = append(w.left.ids, column(c.ID)), append(w.left.versions, int64(c.Version))
+			w.queues.remove(c.Was.Queue)
+		case message.InFlight:
+			w.inFlight.remove(c)
+		case message.Archived:
 			return nil, store.ErrConflict
 		}
-		if to != nil {
-			w.add(to, &write.Record)
+		if c.Message != nil {
+			w.writeBody(c)
 		}
+		w.add(c)
 	}
 	return w, nil
 }
 
-// sortedBy orders a batch's writes without moving them.
-func sortedBy[T any](writes []T, compare func(a, b *T) int) []*T {
-	sorted := make([]*T, len(writes))
-	for i := range writes {
-		sorted[i] = &writes[i]
-	}
-	slices.SortFunc(sorted, compare)
-	return sorted
+// keep takes the buffer after an append, and returns what was appended.
+func (w *recordWrites) keep(grown []byte) []byte {
+	added := grown[len(w.buffer):]
+	w.buffer = grown
+	return added
 }
 
-func (w *recordWrites) create(id int64, to *tableWrites) {
-	for _, table := range [...]*tableWrites{&w.waiting, &w.claimed, &w.history} {
-		if table != to {
-			table.absent.add(id)
+func (w *recordWrites) add(c *store.Change) {
+	ownKey := w.keys.add(c)
+	switch c.Stage {
+	case message.InFlight:
+		w.inFlight.add(c, w.keep(appendState(w.buffer, &c.Record)))
+	case message.Archived:
+		w.addState(&w.outcomes, c)
+	case message.Waiting:
+		var ticket []byte
+		if ownKey != 0 {
+			ticket = w.keep(encoding.AppendTicket(w.buffer, c.Message))
 		}
+		rows := &w.waiting
+		w.addState(&rows.stateRows, c)
+		rows.wakes, rows.queues = append(rows.wakes, int64(c.Wake)), append(rows.queues, c.Queue)
+		rows.keys, rows.tickets = append(rows.keys, int64(ownKey)), append(rows.tickets, ticket)
+		w.queues.add(c.Queue, c.ID)
 	}
 }
 
-func (w *recordWrites) add(to *tableWrites, record *store.Record) {
-	to.added.add(column(record.ID), record.Version+1)
-	to.bodies = append(to.bodies, record.Body)
-	switch record.Stage {
-	case store.Waiting:
-		w.queueNames, w.wakes = append(w.queueNames, record.Queue), append(w.wakes, record.Wake)
-		w.queues.add(record)
-	case store.History:
-		if n := len(w.spans); n == 0 || w.spans[n-1] != span(record.ID) {
-			w.spans = append(w.spans, span(record.ID))
-		}
+// stateRows are the columns that waiting and outcomes share.
+type stateRows struct {
+	ids, versions, done           []int64
+	statuses                      []int16
+	reasons, channels, carrierIDs []string
+	states                        byteArrays
+}
+
+type waitingRows struct {
+	stateRows
+	wakes, keys []int64
+	queues      []string
+	tickets     byteArrays
+}
+
+var noMessage message.Message
+
+func (w *recordWrites) addState(rows *stateRows, c *store.Change) {
+	m := cmp.Or(c.Message, &noMessage)
+	var channel, carrierID string
+	if attempt := m.Current(); attempt != nil && len(attempt.Parts) > 0 {
+		channel, carrierID = attempt.Channel, m.Decisive().CarrierID
+	}
+	rows.ids, rows.versions = append(rows.ids, column(c.ID)), append(rows.versions, int64(c.Version)+1)
+	rows.done, rows.statuses = append(rows.done, int64(m.Done)), append(rows.statuses, int16(m.Status))
+	rows.reasons, rows.channels = append(rows.reasons, asText(m.Reason, w.unicode)), append(rows.channels, asText(channel, w.unicode))
+	rows.carrierIDs = append(rows.carrierIDs, asText(carrierID, w.unicode))
+	rows.states = append(rows.states, w.keep(appendState(w.buffer, &c.Record)))
+}
+
+func (r *stateRows) queue(statements *pgx.Batch, sql string, more ...any) {
+	queueIfAny(statements, r.ids, sql, append([]any{r.versions, r.done, r.statuses, r.reasons, r.channels, r.carrierIDs, r.states}, more...)...)
+}
+
+// queueIfAny leaves out a statement whose first argument is an empty list.
+func queueIfAny[T any](statements *pgx.Batch, list []T, sql string, more ...any) {
+	if len(list) > 0 {
+		statements.Queue(sql, append([]any{list}, more...)...)
 	}
 }
 
-// tableSQL holds the statements for one table.
-type tableSQL struct{ requireAbsent, remove, add string }
+// No statement leaves the planner a join to choose, which it could get wrong when it takes a table for empty.
+const (
+	// The ids $1 are sorted. Those of $3 go on awaiting the key that is in their row.
+	removeWaiting = `WITH removed AS (DELETE FROM waiting WHERE id = ANY ($1) RETURNING id, version, key),
+		kept AS (INSERT INTO receipt_keys SELECT key, id FROM removed WHERE id = ANY ($3) AND key IS NOT NULL ON CONFLICT DO NOTHING)
+		SELECT conflict_unless(array_agg(version ORDER BY id) = $2) FROM removed`
 
-// sqlFor leaves the planner no join to choose, which it could turn inside out
-// when it takes the table for empty. The ids to remove are sorted.
-func sqlFor(table, moreColumns, moreValues string) tableSQL {
-	return tableSQL{
-		requireAbsent: `SELECT conflict_unless(count(*) = 0) FROM unnest($1::bigint[], $2::bigint[]) run (low, high),
-			LATERAL (SELECT FROM ` + table + ` WHERE id BETWEEN low AND high LIMIT 1) found`,
-		remove: `WITH removed AS (DELETE FROM ` + table + ` WHERE id = ANY ($1) RETURNING id, version)
-			SELECT conflict_unless(array_agg(version ORDER BY id) = $2) FROM removed`,
-		add: `INSERT INTO ` + table + ` (id, version, body` + moreColumns + `)
-			SELECT unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bytea[])` + moreValues,
-	}
-}
-
-var (
-	waitingSQL = sqlFor("waiting", ", queue, wake", ", unnest($4::text[]), unnest($5::bigint[])")
-	claimedSQL = sqlFor("claimed", ", lease", ", $4")
-	historySQL = sqlFor("history", "", "")
+	stateColumns = `id, version, done, status, reason, channel, carrier_id, state`
+	stateValues  = `unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::smallint[]),
+		unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::bytea[])`
+	insertOutcomes = `INSERT INTO outcomes (` + stateColumns + `) SELECT ` + stateValues
+	insertWaiting  = `INSERT INTO waiting (` + stateColumns + `, wake, queue, key, ticket) SELECT ` + stateValues +
+		`, unnest($9::bigint[]), unnest($10::text[]), nullif(unnest($11::bigint[]), 0), unnest($12::bytea[])`
 )
 
 func (w *recordWrites) queue(statements *pgx.Batch, lease *lease) {
-	if len(w.spans) > 0 {
-		statements.Queue(`SELECT require_partitions($1)`, w.spans)
-	}
-	w.waiting.queue(statements, waitingSQL, w.queueNames, w.wakes)
-	w.claimed.queue(statements, claimedSQL, lease.ID)
-	w.history.queue(statements, historySQL)
-	// These come last: once a new id is in its own table, a record of the same id
-	// that another process is moving cannot slip in there between the looks.
-	w.waiting.absent.queue(statements, waitingSQL)
-	w.claimed.absent.queue(statements, claimedSQL)
-	w.history.absent.queue(statements, historySQL)
-}
-
-func (r *runs) queue(statements *pgx.Batch, sql tableSQL) {
-	if len(r.firsts) > 0 {
-		statements.Queue(sql.requireAbsent, r.firsts, r.lasts)
-	}
-}
-
-func (t *tableWrites) queue(statements *pgx.Batch, sql tableSQL, moreValues ...any) {
-	if len(t.removed.ids) > 0 {
-		statements.Queue(sql.remove, t.removed.ids, t.removed.versions)
-	}
-	if len(t.added.ids) > 0 {
-		statements.Queue(sql.add, append([]any{t.added.ids, t.added.versions, t.bodies}, moreValues...)...)
-	}
+	w.bodies.queue(statements)
+	queueIfAny(statements, w.left.ids, removeWaiting, w.left.versions, w.keys.stillAwaiting)
+	w.inFlight.queue(statements, lease.ID)
+	w.keys.queue(statements)
+	w.waiting.queue(statements, insertWaiting, w.waiting.wakes, w.waiting.queues, w.waiting.keys, w.waiting.tickets)
+	w.outcomes.queue(statements, insertOutcomes)
 }
