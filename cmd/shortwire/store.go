@@ -9,6 +9,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/node"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 func newStore() *cobra.Command {
@@ -48,7 +49,7 @@ func newStoreCopy() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items, err := node.CopyStore(command.Context(), cfg)
+			items, err := node.CopyStore(command.Context(), cfg, telemetry.NewLogger(command.ErrOrStderr(), cfg.Log))
 			if err != nil {
 				return err
 			}
