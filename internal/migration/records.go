@@ -66,7 +66,7 @@ func (m *migration) convertRecord(p *page, r *released.Record) {
 		m.convertMessage(r.Message)
 		r.Queue = convertQueue(r.Queue, r.Message)
 	case r.Receipt != nil:
-		r.Receipt.Account = config.AccountPath(r.Receipt.Channel, r.Receipt.Account)
+		r.Receipt.Account = config.AccountPath(r.ReceiptChannel, r.Receipt.Account)
 	case r.Event == nil:
 		expires := message.At(r.ID.Time().Add(m.config.Store.Retention))
 		p.Entries = append(p.Entries, store.JoinedInto(r.ID).Write([]protocol.ID{r.PartOf}, expires))
@@ -89,6 +89,10 @@ func (m *migration) convertMessage(msg *message.Message) {
 	}
 	class := m.config.Classes.Of(msg.Class)
 	msg.ValidityAsked = msg.ValidUntil != max(msg.Created, msg.SendAt).Add(class.Validity)
+	if msg.Done != 0 {
+		// A long message that was cancelled kept the parts that had come.
+		msg.Fragments = nil
+	}
 	if msg.Ephemeral = !class.KeepText; msg.Ephemeral && msg.Done != 0 {
 		msg.Content.Body, msg.TextDropped = "", true
 	}

@@ -31,7 +31,7 @@ func appendRecord(records []Record, id protocol.ID, place store.Place, body stri
 		r.event(record.Event)
 	case receiptLayout:
 		record.Receipt = new(message.Receipt)
-		r.receipt(record.Receipt)
+		r.receipt(record.Receipt, &record.ReceiptChannel)
 	case partOfLayout:
 		readInt(r, &record.PartOf)
 	default:
@@ -111,9 +111,9 @@ func (r *reader) event(e *message.Event) {
 	}
 }
 
-func (r *reader) receipt(receipt *message.Receipt) {
+func (r *reader) receipt(receipt *message.Receipt, channel *string) {
 	r.flags(&receipt.Queried)
-	r.strings(&receipt.Channel, &receipt.Account, &receipt.CarrierID)
+	r.strings(channel, &receipt.Account, &receipt.CarrierID)
 	readInt(r, &receipt.Arrived)
 	r.report(&receipt.Report, receipt.Arrived)
 }

@@ -53,6 +53,8 @@ type Record struct {
 	store.Record
 	// SharedBody, unless 0, gives the BodyKey of the entry that has the message's text.
 	SharedBody protocol.ID
+	// ReceiptChannel is the channel of a receipt's account.
+	ReceiptChannel string
 	// PartOf is set, in place of a message, for a part that was joined to one.
 	PartOf protocol.ID
 }
