@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -149,7 +150,7 @@ func TestTheMarketingOfABannedAccountIsHeldUntilReleased(t *testing.T) {
 		holds, err := w.Committer.Holds(t.Context())
 		require.NoError(t, err)
 		w.down(0)
-		require.NoError(t, w.Committer.Release(t.Context(), holds[0].Stream))
+		require.NoError(t, w.Committer.Release(t.Context(), dispatch.Stream{Tenant: holds[0].Tenant, Route: holds[0].Route}))
 		w.allDelivered(append(codes, offers...)...)
 	})
 }

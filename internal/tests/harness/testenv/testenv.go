@@ -40,7 +40,7 @@ func Program(t testing.TB, name string, folders ...string) string {
 // Root returns the repository's top folder.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
 }
 
 // Vectors returns the lines of a file of test vectors, such as "smpp.jsonl".
