@@ -181,13 +181,13 @@ func (c *Coordinator) Close() error {
 	if err := c.registry.Publish(ctx, nil); err != nil {
 		return err
 	}
-	survey, err := c.registry.Survey(ctx)
+	snapshot, err := c.registry.Read(ctx)
 	if err != nil {
 		return err
 	}
 	var changes []Change
-	for _, slot := range survey.own() {
-		changes = append(changes, Change{Slot: slot, From: survey.Slots[slot]})
+	for _, slot := range snapshot.own() {
+		changes = append(changes, Change{Slot: slot, From: snapshot.Slots[slot]})
 	}
 	if len(changes) == 0 {
 		return nil

@@ -45,17 +45,17 @@ type observer struct {
 }
 
 // observe returns the nodes among the leases, and the leases that are due to be
-// ended. now is a time after the survey was read.
-func (o *observer) observe(survey Survey, now time.Time) (peers []peer, silent []Lease) {
+// ended. now is a time after the snapshot was read.
+func (o *observer) observe(snapshot Snapshot, now time.Time) (peers []peer, silent []Lease) {
 	// After an outage nobody has beaten, and everybody deserves a full wait.
 	if now.Sub(o.silence.now) > o.times.Fence {
 		o.silence = stopwatch[beatCount]{}
 	}
 	o.silence.round(now)
 	var failing []string
-	for _, lease := range survey.Leases {
+	for _, lease := range snapshot.Leases {
 		silence := o.silence.age(beatCount{lease.ID, lease.Beats})
-		if silence >= o.times.Takeover && lease.ID != survey.Self {
+		if silence >= o.times.Takeover && lease.ID != snapshot.Self {
 			silent = append(silent, lease)
 		}
 		p := peer{lease: lease.ID, quiet: silence > checkBeats*o.times.Beat}

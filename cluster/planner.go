@@ -9,7 +9,7 @@ import (
 
 // planner decides this node's next step for each slot. It does no I/O, and all
 // that it remembers is how long it has waited: so a change whose outcome was
-// never learnt is simply seen, or not, in the next survey.
+// never learnt is simply seen, or not, in the next snapshot.
 type planner struct {
 	host Host
 	// patience is how long a free slot is left to the node that should take it.
@@ -39,7 +39,7 @@ const (
 
 // situation is what one round knows.
 type situation struct {
-	Survey
+	Snapshot
 	demands   *demands
 	peers     []peer
 	elsewhere map[Account]int
@@ -83,11 +83,11 @@ func (p *planner) plan(s *situation, now time.Time) []Change {
 	held := s.holdings()
 	for i := range s.demands.accounts {
 		account := &s.demands.accounts[i]
-		turn := turn{
+		account := accountPlan{
 			planner: p, situation: s, account: account, self: s.position(s.Self),
 			eligible: p.placed[i].Eligible, held: len(held[account.Account]), overLimit: overLimit[account.Account],
 		}
-		changes = append(changes, turn.plan(p.targets[i])...)
+		changes = append(changes, account.changes(p.targets[i])...)
 	}
 	// One order on all nodes keeps their swaps from deadlock.
 	slices.SortFunc(changes, func(a, b Change) int { return a.compare(b.Slot) })

@@ -18,7 +18,7 @@ type scene struct {
 func newScene(limit int, tenures ...Tenure) *scene {
 	s := &scene{now: time.Unix(0, 0)}
 	s.planner = planner{host: &s.host, patience: 2 * time.Second}
-	s.Survey = Survey{Self: 1, Leases: []Lease{{ID: 1}, {ID: 2}}, Slots: map[Slot]Tenure{}}
+	s.Snapshot = Snapshot{Self: 1, Leases: []Lease{{ID: 1}, {ID: 2}}, Slots: map[Slot]Tenure{}}
 	s.peers = []peer{{lease: 1}, {lease: 2}}
 	s.demands = &demands{
 		accounts:     []accountDemand{{Account: theAccount, limit: limit, bindWait: 10 * time.Second}},

@@ -3,7 +3,7 @@ package cluster
 import "context"
 
 // Registry holds the lease and slot rows that all nodes share. It belongs to one
-// process, which has one lease at a time. The PostgreSQL store is one.
+// process, which has one lease at a time. NewRegistry makes the one in PostgreSQL.
 type Registry interface {
 	// Beat raises the count of this process's lease and returns its id. The error
 	// is store.ErrFenced when the lease has ended.
@@ -14,8 +14,8 @@ type Registry interface {
 	Expire(ctx context.Context, lease Lease) error
 	// Publish sets the report of this process's lease.
 	Publish(ctx context.Context, report []byte) error
-	// Survey reads all leases and slots.
-	Survey(ctx context.Context) (Survey, error)
+	// Read returns all leases and slots.
+	Read(ctx context.Context) (Snapshot, error)
 	// Swap makes those changes whose slot still stands as it was read, and none
 	// that would give an account two moving slots. It needs a live lease.
 	Swap(ctx context.Context, changes []Change) error
@@ -24,7 +24,7 @@ type Registry interface {
 // LeaseID names a lease, and is never used again. 0 is none.
 type LeaseID int64
 
-// Lease is one process's right to hold slots and claims.
+// Lease is one process's right to hold slots, and to have records in flight.
 type Lease struct {
 	ID    LeaseID
 	Beats int64
@@ -32,8 +32,8 @@ type Lease struct {
 	Report []byte
 }
 
-// Survey is the state of the registry.
-type Survey struct {
+// Snapshot is the state of the registry.
+type Snapshot struct {
 	// Self is this process's lease, which is missing from Leases if it has ended.
 	Self LeaseID
 	// Leases are in order of id.

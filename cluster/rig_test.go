@@ -81,7 +81,7 @@ func (r *rig) start(name string) *node {
 	n.store, err = pgstore.Open(r.Context(), database.String(), pgstore.Options{Node: name, Lease: times})
 	require.NoError(r, err)
 	n.Coordinator, err = cluster.Start(r.Context(), r.config(name), cluster.Options{
-		Registry: n.store, Host: n.host, NoKillTimer: true, Renewed: func() { n.renewals.Add(1) },
+		Registry: cluster.NewRegistry(n.store), Host: n.host, NoKillTimer: true, Renewed: func() { n.renewals.Add(1) },
 	})
 	require.NoError(r, err)
 	n.stop = sync.OnceFunc(func() {
@@ -117,9 +117,9 @@ func (r *rig) settle(nodes ...*node) {
 		}
 		require.Equal(t, r.limits, bound)
 		require.LessOrEqual(t, slices.Max(loads)-slices.Min(loads), 1, loads)
-		survey, err := nodes[0].store.Survey(r.Context())
+		snapshot, err := cluster.NewRegistry(nodes[0].store).Read(r.Context())
 		require.NoError(t, err)
-		for slot, tenure := range survey.Slots {
+		for slot, tenure := range snapshot.Slots {
 			require.Equal(t, cluster.Settled, tenure.Phase)
 			require.Less(t, slot.Number, r.limits[slot.Name])
 		}

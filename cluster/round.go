@@ -42,7 +42,7 @@ func (c *Coordinator) round(ctx context.Context, observer *observer, planner *pl
 	ctx, cancel := context.WithTimeout(ctx, c.settings.Lease.Fence/2)
 	defer cancel()
 	s := &situation{demands: c.demands.Load()}
-	if s.Survey, err = c.registry.Survey(ctx); err != nil {
+	if s.Snapshot, err = c.registry.Read(ctx); err != nil {
 		return false, err
 	}
 	now := time.Now()
@@ -50,7 +50,7 @@ func (c *Coordinator) round(ctx context.Context, observer *observer, planner *pl
 		return false, err
 	}
 	var silent []Lease
-	s.peers, silent = observer.observe(s.Survey, now)
+	s.peers, silent = observer.observe(s.Snapshot, now)
 	s.elsewhere = boundElsewhere(s.peers, s.Self)
 	if before := c.seen.Swap(s); c.moved != nil && !maps.Equal(before.elsewhere, s.elsewhere) {
 		c.moved(s.elsewhere)
@@ -90,7 +90,7 @@ func (c *Coordinator) publish(ctx context.Context, s *situation) error {
 }
 
 // own returns the slots that name this process's lease, in order.
-func (s *Survey) own() (slots []Slot) {
+func (s *Snapshot) own() (slots []Slot) {
 	for slot, tenure := range s.Slots {
 		if tenure.Holder == s.Self {
 			slots = append(slots, slot)

@@ -57,9 +57,9 @@ func (r *memoryRegistry) Publish(_ context.Context, report []byte) error {
 	return r.do(func() { r.leases[len(r.leases)-1].Report = report })
 }
 
-func (r *memoryRegistry) Survey(context.Context) (survey Survey, err error) {
-	err = r.do(func() { survey = Survey{2, slices.Clone(r.leases), maps.Clone(r.slots)} })
-	return survey, err
+func (r *memoryRegistry) Read(context.Context) (snapshot Snapshot, err error) {
+	err = r.do(func() { snapshot = Snapshot{2, slices.Clone(r.leases), maps.Clone(r.slots)} })
+	return snapshot, err
 }
 
 func (r *memoryRegistry) Swap(_ context.Context, changes []Change) error {

@@ -42,7 +42,7 @@ func (n *Node) meetPeers(ctx context.Context, s store.Store) (*config.Config, er
 func keepLease(ctx context.Context, s *pgstore.Store, times config.Lease) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var keeping sync.WaitGroup
-	keeping.Go(func() { cluster.Keep(ctx, s, times) })
+	keeping.Go(func() { cluster.Keep(ctx, cluster.NewRegistry(s), times) })
 	return func() {
 		cancel()
 		keeping.Wait()
@@ -64,7 +64,7 @@ func (n *Node) joinPeers(ctx context.Context, ownsProcess bool) (err error) {
 	}
 	defer p.stopKeeping()
 	p.coordinator, err = cluster.Start(ctx, n.Config(), cluster.Options{
-		Registry: p.store, Host: n.Gateway, NoKillTimer: !ownsProcess, Log: n.log,
+		Registry: cluster.NewRegistry(p.store), Host: n.Gateway, NoKillTimer: !ownsProcess, Log: n.log,
 		Renewed: func() { n.IDs.SetCode(p.store.Code()) },
 		Moved:   n.noteElsewhere,
 	})
@@ -96,7 +96,7 @@ func (n *Node) handOver(ctx context.Context) error {
 		defer cancel()
 	}
 	if err := n.peers.coordinator.Drain(ctx); err != nil {
-		n.log.Warn().Err(err).Msg("the connections that remain are closed without waiting for their turn")
+		n.log.Warn().Err(err).Msg("the connections that remain are closed without being handed over")
 	}
 	return nil
 }

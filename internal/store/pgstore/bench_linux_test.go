@@ -39,17 +39,17 @@ func BenchmarkLateReceipts(b *testing.B) {
 	const size = 500
 	s, random := open(b, postgres.Database(b)), rand.New(rand.NewPCG(1, 2))
 	var keys []message.ReceiptKey
-	var inFlight []store.Record
+	var sent []store.Record
 	next := base
-	// commit adds new records in flight, and leaves them in inFlight.
+	// commit adds new records in flight, and leaves them in sent.
 	commit := func(batch *store.Batch, n int, fresh func(protocol.ID) store.Record) {
 		place := store.Place{Stage: message.InFlight, Claim: random.Uint32()}
-		for inFlight = inFlight[:0]; len(inFlight) < n; next++ {
+		for sent = sent[:0]; len(sent) < n; next++ {
 			r := fresh(next)
 			r.Place = place
 			batch.Changes = append(batch.Changes, &store.Change{Record: r})
 			r.Version = 1
-			inFlight = append(inFlight, r)
+			sent = append(sent, r)
 		}
 		write(b, s, batch)
 	}
@@ -61,7 +61,7 @@ func BenchmarkLateReceipts(b *testing.B) {
 	b.ResetTimer()
 	for n := range b.N + 1 {
 		var batch store.Batch
-		for _, r := range inFlight {
+		for _, r := range sent {
 			move(&batch, r, storetest.Timed(message.Time(n+1)))
 			keys = append(keys, message.ReceiptKey(random.Uint64()|1))
 			storetest.Accept(r.Message, keys[len(keys)-1])
@@ -74,9 +74,9 @@ func BenchmarkLateReceipts(b *testing.B) {
 		awaiting, err := s.Begin(b.Context()).Awaiting(some)
 		require.NoError(b, err)
 		for _, r := range awaiting {
-			move(&batch, r, history)
+			move(&batch, r, archived)
 		}
-		for _, r := range inFlight {
+		for _, r := range sent {
 			move(&batch, r, store.Place{})
 		}
 		commit(&batch, size, storetest.NewEvent)

@@ -19,8 +19,8 @@ const (
 // tenantConnections counts this process's connections. The table is given whole
 // counts rather than changes, so a write of unknown outcome is simply repeated.
 type tenantConnections struct {
-	// turn is held during a write, so that counts arrive in the order they were read.
-	turn    chan struct{}
+	// writing is held during a write, so that counts arrive in the order they were read.
+	writing chan struct{}
 	pending chan struct{}
 
 	mu   sync.Mutex
@@ -31,7 +31,7 @@ type tenantConnections struct {
 
 func newTenantConnections() *tenantConnections {
 	return &tenantConnections{
-		turn: make(chan struct{}, 1), pending: make(chan struct{}, 1), open: map[string]int{}, stale: map[string]struct{}{},
+		writing: make(chan struct{}, 1), pending: make(chan struct{}, 1), open: map[string]int{}, stale: map[string]struct{}{},
 	}
 }
 
@@ -72,10 +72,10 @@ func (c *tenantConnections) takeStale() (tenants []string, counts []int) {
 	return tenants, counts
 }
 
-func (c *tenantConnections) inTurn(ctx context.Context, write func() error) error {
+func (c *tenantConnections) alone(ctx context.Context, write func() error) error {
 	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
+	case c.writing <- struct{}{}:
+		defer func() { <-c.writing }()
 		return write()
 	case <-ctx.Done():
 		return ctx.Err()
@@ -110,7 +110,7 @@ func (s *Store) ReserveConnection(tenant string, limit int) (release func(), ok 
 	ctx, cancel := context.WithTimeout(context.Background(), reserveTimeout)
 	defer cancel()
 	var granted []bool
-	err := s.tenants.inTurn(ctx, func() error {
+	err := s.tenants.alone(ctx, func() error {
 		lease := s.lease.Load()
 		statements := lease.guard()
 		statements.Queue(lockTenant, tenant)
@@ -135,7 +135,7 @@ func (s *Store) reportConnections(ctx context.Context) {
 			return
 		case <-s.tenants.pending:
 		}
-		if s.tenants.inTurn(ctx, func() error { return s.writeStaleConnections(ctx) }) != nil {
+		if s.tenants.alone(ctx, func() error { return s.writeStaleConnections(ctx) }) != nil {
 			_ = pause.For(ctx, reportRetry) // The loop looks at ctx.
 		}
 	}

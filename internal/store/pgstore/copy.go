@@ -56,7 +56,7 @@ func (s *Store) BeginCopy(ctx context.Context) error {
 // FinishCopy removes the mark. Later leases' codes go on from last, so that they stay
 // clear of the ids that the copied store has lately given.
 func (s *Store) FinishCopy(ctx context.Context, last uint16) error {
-	statements := s.lease.Load().guard()
+	statements := s.UnderLease()
 	statements.Queue("SELECT setval('lease_ids', (nextval('lease_ids') / $1 + 1) * $1 + $2)", protocol.Codes, int64(last))
 	statements.Queue(`DROP TABLE unfinished_copy`)
 	return s.data.send(ctx, statements)

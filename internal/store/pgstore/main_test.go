@@ -40,9 +40,9 @@ func pair(t *testing.T) (a, b *Store) {
 }
 
 var (
-	claimed = storetest.InFlight
-	history = storetest.Archived
-	queued  = storetest.Queued
+	inFlight = storetest.InFlight
+	archived = storetest.Archived
+	queued   = storetest.Queued
 )
 
 // created is a batch of n new messages, with ids from first on.

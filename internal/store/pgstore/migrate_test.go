@@ -100,7 +100,7 @@ func TestTheUpgradeWaitsOutADeadNodeAndShutsItOut(t *testing.T) {
 		require.Error(t, err, sql)
 	}
 
-	write(t, s, created(base, 1, history))
+	write(t, s, created(base, 1, archived))
 	require.NoError(t, s.Sweep(t.Context(), time.Now(), time.Unix(1<<32-1, 0)))
 	require.Equal(t, "abc", value[string](t, s,
 		`SELECT encode(c.body || w.body || h.body, 'escape') FROM released_claimed c, released_waiting w, released_history h`))

@@ -4,10 +4,8 @@
 // order, where a condition that fails raises an error on the server. Each names
 // the process's lease, and fails with store.ErrFenced once that has ended.
 //
-// A Store is also the cluster.Registry of its process. Run a cluster.Coordinator
-// on it, with or without Consul: it beats the lease,
-// replaces it when it is lost, and ends the leases of dead processes. A command
-// that is not a node runs cluster.Keep.
+// Opening takes a lease, which the package cluster beats and renews. A process that
+// does not beat its lease has it ended by the others.
 //
 // The URL may list several hosts; the one that takes writes is used.
 package pgstore
@@ -140,7 +138,7 @@ func (s *Store) release() error {
 	return s.endLease(context.Background())
 }
 
-// Close ends the lease, so that other nodes take up its claims at once.
+// Close ends the lease, so that other nodes recover its records in flight at once.
 func (s *Store) Close() (err error) {
 	s.closing.Do(func() {
 		s.stop()

@@ -44,9 +44,9 @@ func TestItRecoversFromARestart(t *testing.T) {
 	t.Parallel()
 	server := testenv.Postgres(t)
 	a, b := open(t, server.URL()), open(t, server.URL())
-	write(t, a, created(base, 1, claimed))
+	write(t, a, created(base, 1, inFlight))
 	server.Stop()
-	require.Error(t, store.Write(t.Context(), a, created(base+1, 1, claimed)))
+	require.Error(t, store.Write(t.Context(), a, created(base+1, 1, inFlight)))
 	require.NoError(t, server.Start())
 
 	next := base
@@ -54,7 +54,7 @@ func TestItRecoversFromARestart(t *testing.T) {
 		next++
 		return store.Write(t.Context(), a, created(next, 1, queued("q"))) == nil && len(b.Wakeups()) > 0
 	}, patience, poll)
-	require.Equal(t, claimed, read(t, a, base)[0].Place)
+	require.Equal(t, inFlight, read(t, a, base)[0].Place)
 }
 
 func TestWhatWasReadFromOneServerIsNotConfirmedByTheNext(t *testing.T) {

@@ -51,7 +51,7 @@ func (s *Store) sweepHistory(ctx context.Context, keep protocol.ID) error {
 		return err
 	}
 	for _, span := range spans {
-		statements := s.lease.Load().guard()
+		statements := s.UnderLease()
 		statements.Queue(`SELECT shrink_partitions($1, $2)`, span, column(keep))
 		if err := s.data.send(ctx, statements); err != nil {
 			return fmt.Errorf("dropping old history, which waits for any long transaction that has read messages: %w", err)
@@ -64,7 +64,7 @@ func (s *Store) sweepHistory(ctx context.Context, keep protocol.ID) error {
 // rows with a value in [$1, $2), lowest first, and yields the last such value or null.
 func (s *Store) sweepPages(ctx context.Context, sql string, below int64) error {
 	for from := (pgtype.Int8{Int64: math.MinInt64, Valid: true}); from.Valid; {
-		statements := s.lease.Load().guard()
+		statements := s.UnderLease()
 		statements.Queue(sql, from, below, sweepRows).QueryRow(func(row pgx.Row) error { return row.Scan(&from) })
 		if err := s.data.send(ctx, statements); err != nil {
 			return err

@@ -34,8 +34,8 @@ func TestTheSecondWriterConflictsAndWritesNothing(t *testing.T) {
 	stale := read(t, b, base)
 	write(t, a, moved(stale, queued("other")))
 
-	batch := moved(stale, claimed)
-	batch.Changes = append(batch.Changes, created(base+1, 1, claimed).Changes...)
+	batch := moved(stale, inFlight)
+	batch.Changes = append(batch.Changes, created(base+1, 1, inFlight).Changes...)
 	require.ErrorIs(t, store.Write(t.Context(), b, batch), store.ErrConflict)
 	records := read(t, b, base, base+1)
 	require.Equal(t, queued("other"), records[0].Place)
@@ -44,7 +44,7 @@ func TestTheSecondWriterConflictsAndWritesNothing(t *testing.T) {
 
 func TestCreatingConflictsWithARecordInAnyStage(t *testing.T) {
 	a, b := pair(t)
-	places := []store.Place{queued("q"), claimed, history}
+	places := []store.Place{queued("q"), inFlight, archived}
 	for i, place := range places {
 		write(t, a, created(base+protocol.ID(i), 1, place))
 		for _, again := range places {
@@ -66,7 +66,7 @@ func TestRacingProcessesClaimEachRecordOnce(t *testing.T) {
 				if err != nil {
 					return err
 				}
-				batch := moved(heads[0], claimed)
+				batch := moved(heads[0], inFlight)
 				if round < rounds { // Falling ids land below the heads.
 					batch.Changes = append(batch.Changes, created(base-protocol.ID((2*round+i)*each), each, queued("q")).Changes...)
 				}
@@ -122,21 +122,21 @@ func TestAddingToAQueueWakesOtherProcesses(t *testing.T) {
 
 func TestAnOutdatedChangeOfARecordInFlightConflicts(t *testing.T) {
 	a, b := pair(t)
-	write(t, a, created(base, 3, claimed))
+	write(t, a, created(base, 3, inFlight))
 	stale := read(t, a, base, base+1, base+2)
-	write(t, a, moved(stale[:1], claimed))
+	write(t, a, moved(stale[:1], inFlight))
 	require.NoError(t, a.Renew(t.Context()))
 	write(t, b, moved(stale[1:2], queued("q")))
 	for _, outdated := range [][]store.Record{stale[:1], stale[1:2], stale[1:], stale} {
-		require.ErrorIs(t, store.Write(t.Context(), a, moved(outdated, history)), store.ErrConflict)
+		require.ErrorIs(t, store.Write(t.Context(), a, moved(outdated, archived)), store.ErrConflict)
 	}
-	write(t, a, moved(stale[2:], history))
+	write(t, a, moved(stale[2:], archived))
 	require.Equal(t, []int{0}, offsets(abandoned(t, b)))
 }
 
 func TestAbandonedRecordsGoToOneProcess(t *testing.T) {
 	a, b := pair(t)
-	write(t, a, created(base, 3, claimed))
+	write(t, a, created(base, 3, inFlight))
 	require.NoError(t, a.Renew(t.Context()))
 	first := begin(t, a)
 	records, err := first.Abandoned(2)
@@ -152,7 +152,7 @@ func TestInFlightWaitsForACommitWhoseAnswerWasLost(t *testing.T) {
 	slow, err := s.Connect(t.Context())
 	require.NoError(t, err)
 	defer slow.Close(t.Context())
-	writes, err := newRecordWrites(created(base, 1, claimed).Changes, true)
+	writes, err := newRecordWrites(created(base, 1, inFlight).Changes, true)
 	require.NoError(t, err)
 	statements := s.lease.Load().guard()
 	writes.queue(statements, s.lease.Load())
@@ -185,8 +185,8 @@ func TestEitherProcessMayEndAMessageButOnlyOne(t *testing.T) {
 		require.NoError(t, err)
 		require.True(t, found[i][0].Brief)
 	}
-	write(t, b, moved(found[1], history))
-	require.ErrorIs(t, store.Write(t.Context(), a, moved(found[0], history)), store.ErrConflict)
+	write(t, b, moved(found[1], archived))
+	require.ErrorIs(t, store.Write(t.Context(), a, moved(found[0], archived)), store.ErrConflict)
 }
 
 func TestDueAsksAgainSoonForOtherProcessesTimers(t *testing.T) {

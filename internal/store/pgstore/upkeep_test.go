@@ -21,9 +21,9 @@ func TestHistoryLeavesByPartitionAndMayArriveLate(t *testing.T) {
 	a, b := pair(t)
 	old := protocol.FirstID(base.Time().AddDate(0, 0, -10))
 	for _, id := range []protocol.ID{1, old, base, math.MaxUint64} {
-		write(t, a, created(id, 1, history))
+		write(t, a, created(id, 1, archived))
 	}
-	write(t, a, created(old+1, 1, claimed))
+	write(t, a, created(old+1, 1, inFlight))
 	require.NoError(t, b.Sweep(t.Context(), base.Time(), base.Time()))
 	var versions []uint32
 	for _, record := range read(t, a, 1, old, old+1, base, math.MaxUint64) {
@@ -31,15 +31,15 @@ func TestHistoryLeavesByPartitionAndMayArriveLate(t *testing.T) {
 	}
 	require.Equal(t, []uint32{0, 0, 1, 1, 1}, versions)
 
-	write(t, a, moved(read(t, a, old+1), history))
-	require.Equal(t, history, read(t, b, old+1)[0].Place)
+	write(t, a, moved(read(t, a, old+1), archived))
+	require.Equal(t, archived, read(t, b, old+1)[0].Place)
 }
 
 func TestSweepForgetsEmptyQueuesOnly(t *testing.T) {
 	a, b := pair(t)
 	write(t, a, created(base, 2, queued("emptied")))
 	write(t, a, created(base+2, 2, queued("kept")))
-	write(t, b, moved(read(t, b, base, base+1, base+2), claimed))
+	write(t, b, moved(read(t, b, base, base+1, base+2), inFlight))
 	require.NoError(t, a.Close())
 	require.NoError(t, b.advanceHeads(t.Context()))
 	require.Eventually(t, func() bool {
@@ -92,12 +92,12 @@ func TestAShorterRetentionGivesSpaceBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a, b := pair(t)
 			const count = 20_000
-			keep, batch := base.Time().Add(later), created(base, count, history)
+			keep, batch := base.Time().Add(later), created(base, count, archived)
 			for i := 0; i < count; i += 100 {
-				batch.Changes[i].Place = []store.Place{claimed, queued("q")}[i/100%2]
+				batch.Changes[i].Place = []store.Place{inFlight, queued("q")}[i/100%2]
 			}
 			write(t, a, batch)
-			write(t, a, created(protocol.FirstID(keep), 10, history))
+			write(t, a, created(protocol.FirstID(keep), 10, archived))
 			size := func() int {
 				return value[int](t, a, `SELECT coalesce(sum(pg_total_relation_size(inhrelid)), 0)::bigint FROM pg_inherits`)
 			}
@@ -123,7 +123,7 @@ func TestSweepsLoseNothingThatIsWrittenMeanwhile(t *testing.T) {
 	keep := base.Time().AddDate(0, 0, 10)
 	// One body makes the partition large enough to be made again for its live messages.
 	large := func(id protocol.ID) *store.Change {
-		c := created(id, 1, history).Changes[0]
+		c := created(id, 1, archived).Changes[0]
 		noise := make([]byte, 3<<20)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 		c.Message.Content.Body = string(noise)
@@ -140,11 +140,11 @@ func TestSweepsLoseNothingThatIsWrittenMeanwhile(t *testing.T) {
 	})
 	for round := range protocol.ID(rounds) {
 		first := base + round*100
-		batch := created(first, each, claimed)
+		batch := created(first, each, inFlight)
 		batch.Changes = append(batch.Changes, large(first+each))
 		write(t, a, batch)
 		write(t, a, moved(read(t, a, first, first+1), queued("q")))
-		write(t, a, moved(read(t, a, first+2), history))
+		write(t, a, moved(read(t, a, first+2), archived))
 	}
 	done.Store(true)
 	require.NoError(t, errors.Join(group.Wait(), a.Sweep(t.Context(), keep, keep)))

@@ -19,7 +19,7 @@ func TestAnOperatorReadsMessagesWithSQL(t *testing.T) {
 	row := func(id protocol.ID, columns string) string {
 		return value[string](t, s, `SELECT array_to_string(ARRAY[`+columns+`], '|', '-') FROM messages WHERE number = number_of($1)`, id.String())
 	}
-	batch := created(base, 3, claimed)
+	batch := created(base, 3, inFlight)
 	batch.Changes[0].Message.Content.Body, batch.Changes[0].Message.Reference = "你好", "order-7"
 	batch.Changes[1].Message.Ephemeral, batch.Changes[2].Message.Content.Binary = true, true
 	write(t, s, batch)
@@ -36,7 +36,7 @@ func TestAnOperatorReadsMessagesWithSQL(t *testing.T) {
 	write(t, s, batch)
 	require.Equal(t, "waiting|sent|-|up|abc|-", row(base, progress))
 
-	batch = moved(read(t, s, base, base+1), history)
+	batch = moved(read(t, s, base, base+1), archived)
 	for _, c := range batch.Changes {
 		m := c.Message
 		m.Status, m.Reason, m.Done, m.TextDropped = message.Failed, "the carrier reported UNDELIV", m.Created+4000, m.Ephemeral
@@ -52,7 +52,7 @@ func TestAnOperatorReadsMessagesWithSQL(t *testing.T) {
 func TestTheViewNamesEveryClassAndStatus(t *testing.T) {
 	t.Parallel()
 	s := open(t, postgres.Database(t))
-	batch := created(base, int(message.Received)+1, history)
+	batch := created(base, int(message.Received)+1, archived)
 	var want []string
 	for i, c := range batch.Changes {
 		c.Message.Status, c.Message.Class = message.Status(i), config.Class(i%config.ClassCount)
@@ -73,7 +73,7 @@ func TestADatabaseInAnotherEncodingKeepsEveryText(t *testing.T) {
 	defer conn.Exec(t.Context(), `DROP DATABASE chinese WITH (FORCE)`)
 	s := open(t, strings.Replace(url, "/"+conn.Config().Database+"?", "/chinese?", 1))
 	defer s.Close()
-	batch := created(base, 1, history)
+	batch := created(base, 1, archived)
 	require.NoError(t, store.Write(t.Context(), s, batch))
 	require.Equal(t, batch.Changes[0].Message.Content, read(t, s, base)[0].Message.Content)
 }

@@ -41,8 +41,8 @@ func (x *crossing) accountRateAndPriority(t *testing.T) {
 
 func (x *crossing) tenantRate(t *testing.T) {
 	accepted, refused, started := 0, 0, time.Now()
-	for turn := 0; accepted < 4*tenantRate; turn++ {
-		switch answer := x.nodes[turn%len(x.nodes)].post(t, "the-key-of-the-tenant-rated", "otp", numbers(toNear, 1)); answer.status {
+	for try := 0; accepted < 4*tenantRate; try++ {
+		switch answer := x.nodes[try%len(x.nodes)].post(t, "the-key-of-the-tenant-rated", "otp", numbers(toNear, 1)); answer.status {
 		case http.StatusAccepted:
 			accepted++
 		case http.StatusTooManyRequests:

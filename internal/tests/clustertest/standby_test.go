@@ -89,7 +89,7 @@ func (n *node) ask(t *testing.T, method, path, body string, headers ...string) a
 	return call(t, method, "http://"+n.Env["API"]+path, body, append(headers, "Authorization", "Bearer "+shopKey)...)
 }
 
-// refusedByBoth makes one request of each node in turn.
+// refusedByBoth makes one request of each node, one after the other.
 func (r *replicated) refusedByBoth(t *testing.T, method, path, body string, headers ...string) {
 	t.Helper()
 	for _, n := range r.nodes {
