@@ -83,11 +83,11 @@ func (p *planner) plan(s *situation, now time.Time) []Change {
 	held := s.holdings()
 	for i := range s.demands.accounts {
 		account := &s.demands.accounts[i]
-		account := accountPlan{
+		step := accountPlan{
 			planner: p, situation: s, account: account, self: s.position(s.Self),
 			eligible: p.placed[i].Eligible, held: len(held[account.Account]), overLimit: overLimit[account.Account],
 		}
-		changes = append(changes, account.changes(p.targets[i])...)
+		changes = append(changes, step.changes(p.targets[i])...)
 	}
 	// One order on all nodes keeps their swaps from deadlock.
 	slices.SortFunc(changes, func(a, b Change) int { return a.compare(b.Slot) })
