@@ -64,14 +64,14 @@ func channelsGivenUp(m *message.Message) (n int) {
 	return n
 }
 
-// tries says how often the unluckiest part of each attempt ended each way, since a channel was last given up.
+// tries says how often the unluckiest part of each attempt of the current step ended
+// each way. Retries and throttles count from when a channel was last given up.
 type tries struct{ retries, throttles, doubts int }
 
 func triesOf(m *message.Message) (sum tries) {
 	for i := range m.Attempts {
 		attempt := &m.Attempts[i]
-		if attempt.GivenUp {
-			sum.retries, sum.throttles = 0, 0
+		if attempt.Step != m.Step {
 			continue
 		}
 		var worst tries
@@ -79,7 +79,9 @@ func triesOf(m *message.Message) (sum tries) {
 			part := &attempt.Parts[j]
 			worst = tries{max(worst.retries, part.Retries), max(worst.throttles, part.Throttles), max(worst.doubts, part.Doubts)}
 		}
-		sum = tries{sum.retries + worst.retries, sum.throttles + worst.throttles, sum.doubts + worst.doubts}
+		if sum = (tries{sum.retries + worst.retries, sum.throttles + worst.throttles, sum.doubts + worst.doubts}); attempt.GivenUp {
+			sum.retries, sum.throttles = 0, 0
+		}
 	}
 	return sum
 }

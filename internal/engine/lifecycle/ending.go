@@ -6,13 +6,17 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-func (lc *Machine) markSent(m *message.Message) {
+// markSent notes, the first time, that a carrier has every part of an attempt.
+func (lc *Machine) markSent(m *message.Message, attempt *message.Attempt) {
+	if m.Status != message.Queued {
+		return
+	}
 	m.Status, lc.Effects.Sent = message.Sent, true
 	if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == config.OnSubmit {
 		lc.charge(m)
 	}
 	if m.Origin.Accepted {
-		lc.tell(m, message.CarrierAccepted, &m.Current().Parts[0])
+		lc.tell(m, message.CarrierAccepted, attempt, &attempt.Parts[0])
 	}
 }
 
@@ -49,7 +53,7 @@ func (lc *Machine) end(m *message.Message, status message.Status, reason string)
 	lc.Effects.Released = m.Reserved && !m.Charged
 	// Whoever waits to hear that a carrier took it must hear that none will.
 	if unsent && m.Origin.Accepted || status != message.Sent && m.Origin.Receipt&wish != 0 {
-		lc.tell(m, message.Final, m.Decisive())
+		lc.tell(m, message.Final, m.Current(), m.Decisive())
 	}
 	return lc.archive(m)
 }

@@ -14,9 +14,9 @@ const (
 	lastEventRetry  = 5 * time.Minute
 )
 
-// tell makes an event about a message, for the way that the message came in. part
-// is the one that it is about, if any.
-func (lc *Machine) tell(m *message.Message, kind message.EventKind, part *message.Part) {
+// tell makes an event about a message, for the way that the message came in. attempt
+// and part are those that it is about, if any.
+func (lc *Machine) tell(m *message.Message, kind message.EventKind, attempt *message.Attempt, part *message.Part) {
 	origin := &m.Origin
 	if !origin.Bound() && origin.Callback == "" {
 		// A removed tenant's events wait for its return.
@@ -27,7 +27,7 @@ func (lc *Machine) tell(m *message.Message, kind message.EventKind, part *messag
 	event := lc.eventAbout(m, kind)
 	event.To, event.Report = cmp.Or(origin.To, m.To), message.Report{State: m.State(), At: lc.Now}
 	if part != nil {
-		event.Channel, event.CarrierID = m.Attempts[len(m.Attempts)-1].Channel, part.CarrierID
+		event.Channel, event.CarrierID = attempt.Channel, part.CarrierID
 		switch {
 		case part.State == message.Refused:
 			event.Refused, event.RefusalStatus, event.Report.Error = true, part.Status, part.Code

@@ -41,17 +41,19 @@ func (lc *Machine) TimerFired(m *message.Message, wasQueued bool) Next {
 
 func (lc *Machine) next(m *message.Message, why wakening) Next {
 	attempt := m.Current()
-	switch {
+	switch earlier := lc.deliveredEarlier(m); {
 	case m.Done != 0:
 		return lc.archive(m)
-	case m.Step > 0 && lc.earlierStepDelivered(m):
+	case earlier != nil:
+		lc.markSent(m, earlier)
+		lc.giveUp(m, message.Unknown)
 		return lc.end(m, message.Delivered, "")
 	case attempt == nil:
 		return lc.enqueue(m, false)
 	}
 	parts := countParts(attempt)
-	if parts.taken == len(attempt.Parts) && m.Status == message.Queued {
-		lc.markSent(m)
+	if parts.taken == len(attempt.Parts) {
+		lc.markSent(m, attempt)
 	}
 	switch {
 	case parts.undelivered != nil:

@@ -51,14 +51,16 @@ func (lc *Machine) report(m *message.Message, attempt *message.Attempt, part *me
 	part.Report, part.ReceiptID = report, receipt.CarrierID
 	if report.State.Final() {
 		part.State = message.Reported
-		fact := Fact{Kind: PartReported, Account: attempt.Account, Status: statusOf(report.State), Latency: lc.Now.Sub(part.Answered)}
+		// A part in doubt may have no time of answer.
+		latency := lc.Now.Sub(max(part.Answered, attempt.Started))
+		fact := Fact{Kind: PartReported, Account: attempt.Account, Status: statusOf(report.State), Latency: latency}
 		lc.Effects.Facts = append(lc.Effects.Facts, fact)
 		return
 	}
 	// Even progress proves that the carrier has a part that was in doubt.
 	part.State = message.Accepted
 	if news && m.Done == 0 && m.Origin.Progress && part == &attempt.Parts[0] {
-		lc.tell(m, message.Progress, part)
+		lc.tell(m, message.Progress, attempt, part)
 	}
 }
 

@@ -49,10 +49,9 @@ func (lc *Machine) Claimed(m *message.Message, c *Claim) Next {
 // startAttempt begins again with every part, since a phone cannot join parts sent two ways.
 func (lc *Machine) startAttempt(m *message.Message, c *Claim) *message.Attempt {
 	if current := m.Current(); current != nil {
+		lc.noteEnd(current, message.Failed)
 		if !mayHaveSent(*current) && (!wasRefused(current) || len(m.Attempts) >= maxAttempts) {
 			m.Attempts = m.Attempts[:len(m.Attempts)-1]
-		} else {
-			lc.noteEnd(current, message.Failed)
 		}
 	}
 	m.Attempts = append(m.Attempts, message.Attempt{

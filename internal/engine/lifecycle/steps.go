@@ -1,17 +1,15 @@
 package lifecycle
 
-import (
-	"slices"
+import "github.com/shortwire-sms/shortwire/internal/model/message"
 
-	"github.com/shortwire-sms/shortwire/internal/model/message"
-)
-
-// stepEnd is when the next step begins at the latest; never, if there is none.
+// stepEnd is when the next step begins at the latest; never, if there is none or no time for it.
 func stepEnd(m *message.Message) message.Time {
-	if !m.HasNextStep() {
-		return message.Never
+	if m.HasNextStep() {
+		if end := max(m.StepStarted, m.Created, m.SendAt).Add(m.Steps[m.Step].Wait); end < m.ValidUntil {
+			return end
+		}
 	}
-	return max(m.StepStarted, m.Created, m.SendAt).Add(m.Steps[m.Step].Wait)
+	return message.Never
 }
 
 // failStep goes on to the next step, or ends the message if there is none or no time for it.
@@ -28,11 +26,14 @@ func (lc *Machine) nextStep(m *message.Message, status message.Status) Next {
 	return lc.enqueue(m, false)
 }
 
-// earlierStepDelivered reports whether late receipts have made the current step needless.
-func (lc *Machine) earlierStepDelivered(m *message.Message) bool {
-	return slices.ContainsFunc(m.Attempts, func(attempt message.Attempt) bool {
-		parts := countParts(&attempt)
-		return attempt.Step < m.Step && parts.undelivered == nil && parts.taken == len(attempt.Parts) &&
-			(parts.reported == parts.taken || lc.reportedForAll(&attempt))
-	})
+// deliveredEarlier returns the attempt whose late receipts have made the current step needless, or nil.
+func (lc *Machine) deliveredEarlier(m *message.Message) *message.Attempt {
+	for i := 0; i < len(m.Attempts) && m.Attempts[i].Step < m.Step; i++ {
+		attempt := &m.Attempts[i]
+		parts := countParts(attempt)
+		if parts.undelivered == nil && parts.taken == len(attempt.Parts) && (parts.reported == parts.taken || lc.reportedForAll(attempt)) {
+			return attempt
+		}
+	}
+	return nil
 }
