@@ -23,6 +23,8 @@ const (
 	statementTimeout = 8 * time.Second
 	// callTimeout is the longer, so that a server that can still answer does.
 	callTimeout = 10 * time.Second
+	// clearTimeout is for a commit that clears ranges of entries, which may hold gigabytes.
+	clearTimeout = 30 * time.Minute
 )
 
 func parseURL(url, process string) (*pgxpool.Config, error) {
@@ -59,7 +61,11 @@ func newPool(ctx context.Context, settings *pgxpool.Config, size int32) (*pool, 
 
 // call runs one exchange with the server.
 func (p *pool) call(ctx context.Context, exchange func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	return p.callWithin(ctx, callTimeout, exchange)
+}
+
+func (p *pool) callWithin(ctx context.Context, limit time.Duration, exchange func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if err := exchange(ctx); err != nil {
 		return p.explain(err)

@@ -109,18 +109,18 @@ func (t *tx) statements() *pgx.Batch {
 func (t *tx) take(statements *pgx.Batch, sql string, args ...any) ([]store.Record, error) {
 	var ids []protocol.ID
 	statements.Queue(sql, args...).Query(collect(&ids, scanID))
-	if err := t.send(statements); err != nil {
+	if err := t.send(statements, callTimeout); err != nil {
 		t.Abort()
 		return nil, err
 	}
 	return t.store.Records(t.ctx, ids)
 }
 
-func (t *tx) send(statements *pgx.Batch) error {
+func (t *tx) send(statements *pgx.Batch, limit time.Duration) error {
 	if t.ended {
 		return errEnded
 	}
-	return t.store.data.call(t.ctx, func(ctx context.Context) (err error) {
+	return t.store.data.callWithin(t.ctx, limit, func(ctx context.Context) (err error) {
 		if t.conn == nil {
 			if t.conn, err = t.store.data.conns.Acquire(ctx); err != nil {
 				return err
@@ -145,7 +145,11 @@ func (t *tx) Commit(batch *store.Batch) error {
 	if err != nil {
 		return err
 	}
-	statements := t.lease.guard()
+	statements, limit := t.lease.guard(), callTimeout
+	if len(batch.Cleared) > 0 {
+		limit = clearTimeout
+		statements.Queue(`SELECT set_config('statement_timeout', '0', true)`)
+	}
 	records.queue(statements, t.lease)
 	queueEntries(statements, batch.Cleared, batch.Entries)
 	queueCounters(statements, batch.Counters, t.lease.Shard)
@@ -153,7 +157,7 @@ func (t *tx) Commit(batch *store.Batch) error {
 	if t.conn != nil {
 		statements.Queue("COMMIT")
 	}
-	if err := t.send(statements); err != nil {
+	if err := t.send(statements, limit); err != nil {
 		return err
 	}
 	t.store.unvacuumed.Add(int64(len(batch.Changes)))

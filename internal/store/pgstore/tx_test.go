@@ -201,3 +201,14 @@ func TestDueAsksAgainSoonForOtherProcessesTimers(t *testing.T) {
 	write(t, b, created(base+1, 1, storetest.Timed(1020)))
 	require.EqualValues(t, 1020, next())
 }
+
+func TestClearingMayTakeLongerThanOtherStatements(t *testing.T) {
+	t.Parallel()
+	s := open(t, postgres.Database(t))
+	write(t, s, &store.Batch{Entries: []store.EntryWrite{{Entry: store.Entry{Key: store.Key{Space: store.Search}}}}})
+	require.NoError(t, s.data.exec(t.Context(), `CREATE FUNCTION unhurried() RETURNS trigger LANGUAGE plpgsql AS $$
+		BEGIN ASSERT current_setting('statement_timeout') = '0'; RETURN old; END $$`))
+	require.NoError(t, s.data.exec(t.Context(), `CREATE TRIGGER unhurried BEFORE DELETE ON entries FOR EACH ROW EXECUTE FUNCTION unhurried()`))
+	write(t, s, &store.Batch{Cleared: []store.EntryRange{{Space: store.Search}}})
+	require.Equal(t, "8s", value[string](t, s, `SHOW statement_timeout`))
+}

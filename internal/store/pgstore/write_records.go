@@ -135,6 +135,10 @@ const (
 )
 
 func (w *recordWrites) queue(statements *pgx.Batch, lease *lease) {
+	if len(w.inFlight.added) > 0 {
+		// Tx.InFlight waits for this lock.
+		statements.Queue(`SELECT pg_advisory_xact_lock_shared(2, $1)`, lease.Code)
+	}
 	w.bodies.queue(statements)
 	queueIfAny(statements, w.left.ids, removeWaiting, w.left.versions, w.keys.stillAwaiting)
 	w.inFlight.queue(statements, lease.ID)

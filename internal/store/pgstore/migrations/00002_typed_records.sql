@@ -3,7 +3,7 @@
 -- No process of schema 1 may run from here on.
 LOCK TABLE leases;
 SELECT conflict_unless(NOT EXISTS (SELECT FROM leases));
-DROP FUNCTION take_lease, require_lease, end_lease, require_partitions, drop_oldest_partition;
+DROP FUNCTION take_lease, end_lease, require_partitions, drop_oldest_partition;
 DROP TABLE ended_leases, queues;
 
 -- The records of schema 1 wait under other names until a node has converted them.
@@ -131,7 +131,10 @@ SELECT lpad(to_hex(b.id # (1::bigint << 63)), 16, '0') AS id, b.id AS number,
     nullif(coalesce(o.reason, w.reason), '') AS reason,
     nullif(coalesce(o.channel, w.channel), '') AS channel,
     nullif(coalesce(o.carrier_id, w.carrier_id), '') AS carrier_id
-FROM bodies b LEFT JOIN outcomes o ON o.id = b.id LEFT JOIN waiting w ON w.id = b.id;
+FROM bodies b
+    -- Each row is looked up by itself, since a bound on number would not reach the other side of a join.
+    LEFT JOIN LATERAL (SELECT * FROM outcomes WHERE id = b.id LIMIT 1) o ON true
+    LEFT JOIN LATERAL (SELECT * FROM waiting WHERE id = b.id LIMIT 1) w ON true;
 
 -- +goose StatementBegin
 CREATE FUNCTION number_of(id text) RETURNS bigint LANGUAGE sql IMMUTABLE STRICT AS $$
@@ -146,16 +149,6 @@ DO $$ BEGIN
     IF NOT EXISTS (SELECT FROM released_claimed UNION ALL SELECT FROM released_waiting
             UNION ALL SELECT FROM released_history UNION ALL SELECT FROM entries) THEN
         DROP TABLE released_claimed, released_waiting, released_history;
-    END IF;
-END $$;
-
--- The row lock lets beats through, and makes the lease's end wait for this transaction.
--- The advisory lock lets a process wait for its own commits whose answers were lost.
-CREATE FUNCTION require_lease(lease bigint) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM pg_advisory_xact_lock_shared(2, code) FROM leases WHERE id = lease FOR KEY SHARE;
-    IF NOT FOUND THEN
-        RAISE 'lease % has ended', lease USING ERRCODE = 'SW002';
     END IF;
 END $$;
 
