@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // routesMatching has one route a line, from line 4 on.
@@ -18,7 +20,7 @@ func routesMatching(matches ...string) string {
 	return text
 }
 
-func requireOneFault(t *testing.T, text, path, says string) Fault {
+func requireOneFault(t *testing.T, text, path, says string) model.Fault {
 	t.Helper()
 	faults := faultsOf(t, text)
 	require.Len(t, faults, 1, text)

@@ -1,13 +1,17 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func (l *loader) decodeInto(p *place, pointer any) {
@@ -20,7 +24,7 @@ func (l *loader) decode(p *place, v reflect.Value, tag reflect.StructTag) {
 	if !p.written() || !l.spend(p, 1) {
 		return
 	}
-	if isScalar(v) {
+	if model.IsScalar(v) {
 		l.decodeScalar(p, v, tag)
 		return
 	}
@@ -39,15 +43,38 @@ func (l *loader) decode(p *place, v reflect.Value, tag reflect.StructTag) {
 	}
 }
 
+func (l *loader) decodeScalar(p *place, v reflect.Value, tag reflect.StructTag) {
+	if p.node.Kind != yaml.ScalarNode {
+		l.reject(p, "a single value is expected here", "write one value, in quotes if it has brackets, braces or a colon")
+		return
+	}
+	if p.node.Tag == "!!null" && v.Kind() != reflect.String {
+		return
+	}
+	if s, ok := valueSlip(p.node.Value, p.name == ""); ok && p.node.Style == 0 {
+		l.reject(p, s.problem, s.suggestion)
+		return
+	}
+	text, err := l.expand(p.node.Value)
+	if err == nil {
+		err = model.SetScalar(v, text, tag, l.zone)
+	}
+	if err != nil {
+		// What came from outside the file may be a secret.
+		problem, suggestion := model.Explain(strings.ReplaceAll(err.Error(), strconv.Quote(text), strconv.Quote(p.node.Value)))
+		l.reject(p, problem, suggestion)
+	}
+}
+
 // decodePointer reads an optional value. A section may also be just true or false.
 func (l *loader) decodePointer(p *place, v reflect.Value, tag reflect.StructTag) {
 	fresh := reflect.New(v.Type().Elem())
 	if !v.IsNil() {
 		fresh.Elem().Set(v.Elem())
 	}
-	if isScalar(fresh.Elem()) || p.node.Kind != yaml.ScalarNode {
+	if model.IsScalar(fresh.Elem()) || p.node.Kind != yaml.ScalarNode {
 		l.decode(p, fresh.Elem(), tag)
-	} else if on, err := parseBool(p.node.Value); err != nil {
+	} else if on, err := model.ParseBool(p.node.Value); err != nil {
 		l.isMapping(p, schemaOf(fresh.Elem().Type()).keys[0])
 	} else if !on {
 		fresh = reflect.Zero(v.Type())
@@ -60,8 +87,8 @@ func (l *loader) decodeList(p *place, v reflect.Value) {
 	list := reflect.MakeSlice(v.Type(), count, count)
 	for i := range count {
 		item := p.item(i)
-		if element, ok := list.Index(i).Addr().Interface().(interface{ setDefaults() }); ok {
-			element.setDefaults()
+		if element, ok := list.Index(i).Addr().Interface().(interface{ SetDefaults() }); ok {
+			element.SetDefaults()
 		}
 		if !item.written() {
 			l.reject(item, "the item is empty", "fill it in or remove it")
@@ -82,8 +109,8 @@ func (l *loader) decodeMap(p *place, v reflect.Value) {
 	own := reflect.MakeMap(v.Type())
 	for _, entry := range p.entries() {
 		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-		if err := l.setScalar(key, entry.name, ""); err != nil {
-			problem, suggestion := explain(err.Error())
+		if err := model.SetScalar(key, entry.name, "", l.zone); err != nil {
+			problem, suggestion := model.Explain(err.Error())
 			l.reject(entry, problem, suggestion)
 			continue
 		}
@@ -100,7 +127,7 @@ func (l *loader) decodeMap(p *place, v reflect.Value) {
 }
 
 func (l *loader) decodeStruct(p *place, v reflect.Value) {
-	if share, ok := v.Addr().Interface().(*Share); ok && p.node.Kind == yaml.ScalarNode {
+	if share, ok := v.Addr().Interface().(*model.Share); ok && p.node.Kind == yaml.ScalarNode {
 		l.decodeInto(p, &share.Name)
 		return
 	}
@@ -115,7 +142,7 @@ func (l *loader) decodeStruct(p *place, v reflect.Value) {
 			l.unknownKey(entry, schema.keys, afterSecret)
 			continue
 		}
-		afterSecret = field.Type == reflect.TypeFor[Secret]()
+		afterSecret = field.Type == reflect.TypeFor[model.Secret]()
 		if field.Tag.Get("load") != "later" {
 			l.decode(entry, v.FieldByIndex(field.Index), field.Tag)
 		}
@@ -137,7 +164,7 @@ func (l *loader) isMapping(p *place, exampleKey string) bool {
 // unknownKey is careful not to show a "key" that is really a part of a value.
 func (l *loader) unknownKey(entry *place, keys []string, afterSecret bool) {
 	add := func(problem, suggestion string) {
-		l.faults = append(l.faults, Fault{entry.line, entry.parent.path(), problem, suggestion})
+		l.report.Add(entry.parent.fault(entry.line, problem, suggestion))
 	}
 	if s, ok := firstSlip(entry.name, oddSpace, wideColon, tightColon, smartQuotes); ok {
 		add(s.problem, s.suggestion)
@@ -147,9 +174,9 @@ func (l *loader) unknownKey(entry *place, keys []string, afterSecret bool) {
 		add("there is text that is not a key with a value", "write key: value, and put a value that has a comma in quotes")
 		return
 	}
-	l.reject(entry, fmt.Sprintf("unknown key %q", entry.name), suggest(entry.name, keys))
-	if meant, ok := nearest(entry.name, keys); ok && !entry.parent.key(meant).written() {
-		l.unreadable[entry.parent.key(meant).path()] = true
+	l.reject(entry, fmt.Sprintf("unknown key %q", entry.name), model.Suggest(entry.name, keys))
+	if meant, ok := model.Nearest(entry.name, keys); ok && !entry.parent.key(meant).written() {
+		l.report.Mute(entry.parent.key(meant).path())
 	}
 }
 
@@ -175,7 +202,8 @@ func schemaOf(t reflect.Type) *schema {
 func (s *schema) add(t reflect.Type, outer []int) {
 	for field := range t.Fields() {
 		field.Index = slices.Concat(outer, field.Index)
-		key, flags, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		// The model's fields have the tag key, and those of a dialect's options the tag yaml.
+		key, flags, _ := strings.Cut(cmp.Or(field.Tag.Get("key"), field.Tag.Get("yaml")), ",")
 		if flags == "inline" {
 			s.add(field.Type, field.Index)
 		} else if key != "" && key != "-" {

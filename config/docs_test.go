@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func referencePage(t *testing.T) []byte {
@@ -30,7 +32,7 @@ func TestReferenceHasEveryKey(t *testing.T) {
 			}
 		}
 	}
-	visit(reflect.TypeFor[Config]())
+	visit(reflect.TypeFor[model.Config]())
 }
 
 func TestReferenceExampleLoads(t *testing.T) {

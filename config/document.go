@@ -11,6 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // maxValues bounds a configuration with its aliases written out.
@@ -21,7 +23,7 @@ const maxValues = 5_000_000
 func (l *loader) document(text []byte) *place {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		l.faults = append(l.faults, encodingFault(text))
+		l.report.Add(encodingFault(text))
 		return nil
 	}
 	root := &place{line: 1}
@@ -30,14 +32,14 @@ func (l *loader) document(text []byte) *place {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			l.faults = append(l.faults, syntaxFaults(string(text), err)...)
+			l.report.Add(syntaxFaults(string(text), err)...)
 			return nil
 		}
 		next := &place{node: document.Content[0], line: document.Content[0].Line}
 		if !root.written() {
 			root = next
 		} else if next.written() {
-			l.faults = append(l.faults, Fault{Line: document.Line, Problem: "a second document begins here", Suggestion: "remove the line with ---"})
+			l.report.Add(model.Fault{Line: document.Line, Problem: "a second document begins here", Suggestion: "remove the line with ---"})
 		}
 	}
 	if root.written() {
@@ -86,7 +88,7 @@ func (l *loader) mergeKeys(p *place) {
 	for i, entry := range p.entries() {
 		key := p.node.Content[2*i]
 		if first, repeated := lines[key.Value]; repeated {
-			l.faults = append(l.faults, Fault{key.Line, entry.path(), fmt.Sprintf("the key is already on line %d", first), "keep one of the two"})
+			l.report.Add(entry.fault(key.Line, fmt.Sprintf("the key is already on line %d", first), "keep one of the two"))
 			continue
 		}
 		lines[key.Value] = key.Line

@@ -35,7 +35,7 @@ func (l *loader) dereference(match string) (string, error) {
 	}
 	name, closed := strings.CutSuffix(match[len("${"):], "}")
 	if path, ok := strings.CutPrefix(name, "file:"); ok && closed {
-		text, err := os.ReadFile(l.resolve(path))
+		text, err := os.ReadFile(l.Resolve(path))
 		if err != nil {
 			return "", fmt.Errorf("%w; check the file's path and permissions", err)
 		}

@@ -1,59 +1,64 @@
+// Package config reads the YAML configuration file into the model, with its
+// references to variables and secrets, and watches it for changes.
 package config
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Load reads a configuration file. Relative paths in it are relative to the
 // working directory. The error is Faults, unless the file cannot be read.
-func Load(path string) (*Config, error) {
+func Load(path string) (*model.Config, error) {
 	return readFile(path).parse()
 }
 
 // Parse returns the complete configuration that text describes, or Faults.
 // Relative paths in it are relative to dir, or to the working directory when
 // dir is empty. Each id is the name, until WithIdentities.
-func Parse(text []byte, dir string) (*Config, error) {
-	l, c := newLoader(dir), defaultConfig()
-	if root := l.document(text); root != nil {
-		l.decodeRoot(root, c)
-		if l.values <= maxValues {
-			l.node(root, c)
-		}
-		l.completeShared(root, c)
+func Parse(text []byte, dir string) (*model.Config, error) {
+	l, c := newLoader(text, dir), model.Defaults()
+	if l.decodeRoot(c) {
+		c.Complete(l, &l.report)
 	}
 	return l.result(c)
 }
 
-func newLoader(dir string) *loader {
-	return &loader{
-		dir: dir, faulty: map[string]bool{}, unreadable: map[string]bool{}, ports: map[string][]boundHost{},
-		secrets: sync.OnceValues(readSecrets),
-	}
+func newLoader(text []byte, dir string) *loader {
+	l := &loader{dir: dir, secrets: sync.OnceValues(readSecrets)}
+	l.root = l.document(text)
+	return l
 }
 
-func (l *loader) decodeRoot(root *place, c *Config) {
+// decodeRoot reports whether enough could be read for c to be validated.
+func (l *loader) decodeRoot(c *model.Config) bool {
+	if l.root == nil {
+		return false
+	}
 	// The zone is needed to read dates, wherever in the file it stands.
-	l.decodeInto(root.key("billing"), &c.Billing)
+	l.decodeInto(l.root.key("billing"), &c.Billing)
 	l.zone = c.Billing.TimeZone.Location
-	l.decodeInto(root, c)
+	l.decodeInto(l.root, c)
+	return l.values <= maxValues
 }
 
-func (l *loader) result(c *Config) (*Config, error) {
-	if len(l.faults) > 0 {
-		slices.SortStableFunc(l.faults, func(a, b Fault) int { return cmp.Compare(a.Line, b.Line) })
-		return nil, l.faults
+func (l *loader) result(c *model.Config) (*model.Config, error) {
+	if err := l.report.Err(); err != nil {
+		return nil, err
 	}
-	c.setIDs()
 	return c, nil
+}
+
+// reject reports a value that cannot be read, and mutes later faults within it.
+func (l *loader) reject(at *place, problem, suggestion string) {
+	path := at.path()
+	l.report.Fault(path, at.line, problem, suggestion)
+	l.report.Mute(path)
 }
 
 // file is the outcome of reading a configuration file.
@@ -70,78 +75,26 @@ func readFile(path string) file {
 		return file{err: fmt.Errorf("reading the configuration: %w", err)}
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return file{err: Faults{{Line: 1, Problem: "the file is empty", Suggestion: "start from the one that `shortwire init` writes"}}}
+		return file{err: model.Faults{{Line: 1, Problem: "the file is empty", Suggestion: "start from the one that `shortwire init` writes"}}}
 	}
 	return file{text: text}
 }
 
-func (f file) parse() (*Config, error) {
+func (f file) parse() (*model.Config, error) {
 	if f.err != nil {
 		return nil, f.err
 	}
 	return Parse(f.text, "")
 }
 
-// loader holds the state of one Parse.
+// loader holds the state of one Parse, and is its model.Input.
 type loader struct {
 	dir    string
 	zone   *time.Location
-	faults Faults
-	// faulty holds the paths that have a fault, and unreadable those whose value
-	// could not be read, so that one mistake is reported once.
-	faulty, unreadable map[string]bool
+	root   *place
+	report model.Report
 	// values counts what has been read, to bound the expansion of aliases.
 	values int
-	ports  map[string][]boundHost
 	// secrets reads the secrets file, once, if a value refers to a variable.
 	secrets func() (map[string]string, error)
-}
-
-// completeShared fills in the defaults that depend on other settings, and
-// validates, in the sections that a cluster's nodes have in common.
-func (l *loader) completeShared(root *place, c *Config) {
-	if l.values > maxValues {
-		return
-	}
-	l.policies(root, c)
-	l.listeners(root.key("listeners"), c)
-	l.tenants(root.key("tenants"), c)
-	l.channels(root.key("channels"), c)
-	l.routes(root.key("routes"), c)
-	l.listenerNames(root, c)
-	l.access(root, c)
-}
-
-func (l *loader) fault(at *place, problem, suggestion string) {
-	at = at.source()
-	for p := at; p != nil; p = p.parent {
-		if l.unreadable[p.path()] {
-			return
-		}
-	}
-	if path := at.path(); !l.faulty[path] {
-		l.faulty[path] = true
-		l.faults = append(l.faults, Fault{Line: at.line, Path: path, Problem: problem, Suggestion: suggestion})
-	}
-}
-
-// reject reports a value that cannot be read, and mutes later faults within it.
-func (l *loader) reject(at *place, problem, suggestion string) {
-	l.fault(at, problem, suggestion)
-	l.unreadable[at.path()] = true
-}
-
-// explain splits an error of the form "problem; suggestion".
-func explain(message string) (problem, suggestion string) {
-	if i := strings.LastIndex(message, "; "); i >= 0 {
-		return message[:i], message[i+2:]
-	}
-	return message, "correct the value, or remove the key to use its default"
-}
-
-func (l *loader) resolve(path string) string {
-	if l.dir == "" || path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(l.dir, path)
 }

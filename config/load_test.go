@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
@@ -18,28 +19,28 @@ import (
 
 const oneChannel = "channels: [{name: mobile, protocol: smpp, address: 'h:1', accounts: [{name: main, login: up}]}]\n"
 
-func mustParse(t *testing.T, text string) *Config {
+func mustParse(t *testing.T, text string) *model.Config {
 	t.Helper()
 	c, err := Parse([]byte(text), "")
 	require.NoError(t, err)
 	return c
 }
 
-func faultsOf(t *testing.T, text string) Faults {
+func faultsOf(t *testing.T, text string) model.Faults {
 	t.Helper()
 	_, err := Parse([]byte(text), "")
-	var faults Faults
+	var faults model.Faults
 	require.ErrorAs(t, err, &faults)
 	return faults
 }
 
 func TestStarterLoadsWithDefaults(t *testing.T) {
 	c := mustParse(t, Starter)
-	assert.Equal(t, []Route{{ID: "default", Name: "default", Channels: []Share{{ID: "carrier", Name: "carrier", Weight: 1, Tier: 1}}}}, c.Routes)
+	assert.Equal(t, []model.Route{{ID: "default", Name: "default", Channels: []model.Share{{ID: "carrier", Name: "carrier", Weight: 1, Tier: 1}}}}, c.Routes)
 	assert.Equal(t, 256, c.Listeners[0].Window)
 	assert.Equal(t, time.Minute, c.Channel("carrier").Account("main").ResponseTimeout)
 	assert.Equal(t, "http://127.0.0.1:9090", c.Cluster.Advertise)
-	assert.Equal(t, []Class{Transactional, Transactional, OTP, OTP}, c.Tenant("shop").PriorityClasses)
+	assert.Equal(t, []model.Class{model.Transactional, model.Transactional, model.OTP, model.OTP}, c.Tenant("shop").PriorityClasses)
 	assert.Equal(t, 20, c.Tenant("shop").MaxParts)
 	assert.Equal(t, "CNY", c.Tenant("shop").Currency)
 	assert.Nil(t, c.TenantByKey(""))
@@ -56,16 +57,16 @@ store: {retention: 1d12h}
 overload: {min_free_disk: 2GiB}
 `)
 	tenant := c.TenantByLogin("012345")
-	assert.Equal(t, Secret("no"), tenant.Password)
+	assert.Equal(t, model.Secret("no"), tenant.Password)
 	assert.Equal(t, "10690001", tenant.Sender)
 	assert.Same(t, tenant, c.TenantByKey("null"))
 	assert.Same(t, tenant, c.TenantByKey("1e3"))
 	assert.Equal(t, 10, tenant.Rate)
 	assert.Equal(t, "192.0.2.7/32", tenant.Allow[0].String())
-	assert.Equal(t, Match{Prefix: []string{"86138"}, Country: []string{"CN"}}, c.Routes[0].Match)
+	assert.Equal(t, model.Match{Prefix: []string{"86138"}, Country: []string{"CN"}}, c.Routes[0].Match)
 	assert.Equal(t, "127.0.0.1:8081", c.API.Listen)
 	assert.Equal(t, 36*time.Hour, c.Store.Retention)
-	assert.Equal(t, Size(2<<30), c.Overload.MinFreeDisk)
+	assert.Equal(t, model.Size(2<<30), c.Overload.MinFreeDisk)
 }
 
 func TestReferences(t *testing.T) {
@@ -74,7 +75,7 @@ func TestReferences(t *testing.T) {
 	t.Setenv("RATE", "50")
 	c, err := Parse([]byte(`tenants: {name: a, api_key: "${file:key}", rate: "${RATE}0", signature: "$${RATE}$"}`), dir)
 	require.NoError(t, err)
-	assert.Equal(t, Secret("a: b ${RATE}"), c.Tenants[0].APIKey)
+	assert.Equal(t, model.Secret("a: b ${RATE}"), c.Tenants[0].APIKey)
 	assert.Equal(t, 500, c.Tenants[0].Rate)
 	assert.Equal(t, "${RATE}$", c.Tenants[0].Signature)
 	assert.Equal(t, filepath.Join(dir, "data"), c.Node.DataDir)
@@ -102,10 +103,10 @@ channels:
     options: {system_type: S, service_type: A}
 `).Channel("mobile")
 	a, b := channel.Account("a"), channel.Account("b")
-	assert.Equal(t, Keepalive{5 * time.Second, 5 * time.Second, 100, 10 * time.Second, 4}, a.Keepalive)
-	assert.Equal(t, Keepalive{20 * time.Second, 15 * time.Second, 100, 10 * time.Second, 4}, b.Keepalive)
-	assert.Equal(t, &ClientTLS{}, a.TLS)
-	assert.Equal(t, &ClientTLS{ServerName: "other"}, b.TLS)
+	assert.Equal(t, model.Keepalive{Interval: 5 * time.Second, BusyInterval: 5 * time.Second, BusyRate: 100, Timeout: 10 * time.Second, Misses: 4}, a.Keepalive)
+	assert.Equal(t, model.Keepalive{Interval: 20 * time.Second, BusyInterval: 15 * time.Second, BusyRate: 100, Timeout: 10 * time.Second, Misses: 4}, b.Keepalive)
+	assert.Equal(t, &model.ClientTLS{}, a.TLS)
+	assert.Equal(t, &model.ClientTLS{ServerName: "other"}, b.TLS)
 	assert.Nil(t, channel.Account("c").TLS)
 	assert.Equal(t, map[uint32]protocol.Result{0x45: protocol.Throttle}, a.Results)
 	assert.Equal(t, map[uint32]protocol.Result{0x45: protocol.Throttle, 0x46: protocol.Retry}, b.Results)
@@ -114,8 +115,8 @@ channels:
 	assert.Equal(t, "B", b.Options.(*smpp.Options).ServiceType)
 	assert.Equal(t, "S", b.Options.(*smpp.Options).SystemType)
 	assert.Equal(t, 6, channel.Text(a).Reserve)
-	assert.True(t, b.Carries(OTP, "shop"))
-	assert.False(t, b.Carries(Marketing, "shop"))
+	assert.True(t, b.Carries(model.OTP, "shop"))
+	assert.False(t, b.Carries(model.Marketing, "shop"))
 }
 
 func TestTenantDefaults(t *testing.T) {
@@ -125,12 +126,12 @@ tenants:
   - {name: a, max_class: marketing, options: {smpp: {system_type: X}}}
   - {name: b, class: transactional, quiet_hours: false, login: l, password: p, dial_back: {address: 'h:1'}}
 `)
-	assert.Equal(t, []Class{Marketing, Marketing, Marketing, Marketing}, c.Tenant("a").PriorityClasses)
-	assert.Equal(t, Transactional, c.Tenant("b").PriorityClasses[3])
+	assert.Equal(t, []model.Class{model.Marketing, model.Marketing, model.Marketing, model.Marketing}, c.Tenant("a").PriorityClasses)
+	assert.Equal(t, model.Transactional, c.Tenant("b").PriorityClasses[3])
 	assert.Same(t, c.Compliance.QuietHours, c.Tenant("a").QuietHours)
 	assert.Nil(t, c.Tenant("b").QuietHours)
 	assert.Equal(t, "X", c.Tenant("a").Options["smpp"].(*smpp.Options).SystemType)
-	assert.Equal(t, &DialBackTarget{Address: "h:1", Login: "l", Password: "p"}, c.Tenant("b").DialBack)
+	assert.Equal(t, &model.DialBackTarget{Address: "h:1", Login: "l", Password: "p"}, c.Tenant("b").DialBack)
 }
 
 func TestRouteNamesIgnoreOrder(t *testing.T) {

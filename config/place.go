@@ -1,9 +1,9 @@
 package config
 
 import (
-	"strconv"
-
 	"go.yaml.in/yaml/v3"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // place is a position in the file, which exists whether or not a value was
@@ -14,25 +14,18 @@ type place struct {
 	parent *place
 	name   string // the key, or empty for an item of a list
 	index  int
-	// inherited is where the value comes from when nothing is written here.
-	inherited *place
 }
 
 // key returns the place of a key of the mapping at p.
 func (p *place) key(name string) *place {
-	child := &place{line: p.line, parent: p, name: name}
 	if p.node != nil && p.node.Kind == yaml.MappingNode {
 		for i := range len(p.node.Content) / 2 {
 			if p.node.Content[2*i].Value == name {
-				child = p.entry(i)
-				break
+				return p.entry(i)
 			}
 		}
 	}
-	if p.inherited != nil {
-		child.inherited = p.inherited.key(name)
-	}
-	return child
+	return &place{line: p.line, parent: p, name: name}
 }
 
 // entries returns the places of all the keys of the mapping at p.
@@ -52,7 +45,6 @@ func (p *place) entry(i int) *place {
 // item returns the place of an item of the list at p. A value that is not a
 // list counts as a list of one.
 func (p *place) item(i int) *place {
-	p = p.source()
 	child := &place{node: p.node, line: p.line, parent: p, index: i}
 	if p.node != nil && p.node.Kind == yaml.SequenceNode {
 		child.node = p.node.Content[i]
@@ -61,30 +53,19 @@ func (p *place) item(i int) *place {
 	return child
 }
 
-// written reports whether a value stands at p itself.
+// written reports whether a value stands at p.
 func (p *place) written() bool {
 	return p.node != nil && (p.node.Tag != "!!null" || p.node.Value != "")
 }
 
-// given reports whether a value is written at p or inherited.
-func (p *place) given() bool { return p.source().written() }
-
-// source returns the place that decides the value at p.
-func (p *place) source() *place {
-	if !p.written() && p.inherited != nil && p.inherited.written() {
-		return p.inherited
+func (p *place) path() *model.Path {
+	if p.parent == nil {
+		return &model.Path{}
 	}
-	return p
+	return &model.Path{Parent: p.parent.path(), Name: p.name, Index: p.index}
 }
 
-func (p *place) path() string {
-	switch {
-	case p.parent == nil:
-		return ""
-	case p.name == "":
-		return p.parent.path() + "[" + strconv.Itoa(p.index) + "]"
-	case p.parent.parent == nil:
-		return p.name
-	}
-	return p.parent.path() + "." + p.name
+// fault returns a fault under p's path.
+func (p *place) fault(line int, problem, suggestion string) model.Fault {
+	return model.Fault{Line: line, Path: p.path().String(), Problem: problem, Suggestion: suggestion}
 }

@@ -6,17 +6,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-func TestMoneyIsExact(t *testing.T) {
-	for text, want := range map[string]Money{"0": 0, "0.045": 45_000, "100": 100_000_000, "999999999999.999999": 999_999_999_999_999_999} {
-		got, err := ParseMoney(text)
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-		assert.Equal(t, text, got.String())
-	}
-	assert.Equal(t, "-0.5", Money(-500_000).String())
-}
+	"github.com/shortwire-sms/shortwire/internal/model"
+)
 
 func TestPriceDatesAreInTheBillingZone(t *testing.T) {
 	prices := mustParse(t, `
@@ -24,7 +16,7 @@ tenants: {name: a, prices: [{prefix: 86, price: 2, from: 2027-03-01}, {prefix: +
 billing: {time_zone: Asia/Shanghai}
 `).Tenants[0].Prices
 	midnight := time.Date(2027, 2, 28, 16, 0, 0, 0, time.UTC)
-	require.Equal(t, Money(2*moneyUnit), prices[1].Price)
+	require.Equal(t, model.Money(2_000_000), prices[1].Price)
 	assert.Equal(t, midnight, prices[1].From.UTC())
 }
 

@@ -3,11 +3,9 @@ package config
 import (
 	"bytes"
 	"context"
-	"fmt"
-	"reflect"
-	"slices"
-	"strings"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 const (
@@ -23,7 +21,7 @@ const (
 // passes the outcome to apply, one call at a time, until ctx ends. It returns at
 // once. Changes count from that moment, so call it before Load to miss none.
 // The returned function asks for a load even without a change, as on SIGHUP.
-func Watch(ctx context.Context, path string, apply func(*Config, error)) (reload func()) {
+func Watch(ctx context.Context, path string, apply func(*model.Config, error)) (reload func()) {
 	current := readFile(path)
 	w := &watcher{path: path, apply: apply, applied: current, seen: current}
 	forced := make(chan struct{}, 1)
@@ -40,7 +38,7 @@ func Watch(ctx context.Context, path string, apply func(*Config, error)) (reload
 // swapped symbolic links and network file systems.
 type watcher struct {
 	path          string
-	apply         func(*Config, error)
+	apply         func(*model.Config, error)
 	applied, seen file
 	seenSince     time.Time
 }
@@ -74,36 +72,4 @@ func (w *watcher) poll(now time.Time) {
 func (w *watcher) load(current file) {
 	w.applied, w.seen = current, current
 	w.apply(current.parse())
-}
-
-// CheckLiveChange returns an error that names the keys in which next differs
-// from c and which cannot change while the node runs.
-func (c *Config) CheckLiveChange(next *Config) error {
-	var keys []string
-	fixed := func(key string, same bool) {
-		if !same {
-			keys = append(keys, key)
-		}
-	}
-	fixed("node", c.Node == next.Node)
-	fixed("log.format", c.Log.Format == next.Log.Format)
-	fixed("api.listen", c.API.Listen == next.API.Listen)
-	fixed("api.tls", reflect.DeepEqual(c.API.TLS, next.API.TLS))
-	fixed("api.trusted_proxies", slices.Equal(c.API.TrustedProxies, next.API.TrustedProxies))
-	fixed("admin.listen", c.Admin.Listen == next.Admin.Listen)
-	fixed("admin.tls", reflect.DeepEqual(c.Admin.TLS, next.Admin.TLS))
-	fixed("store.postgres", c.Store.Postgres == next.Store.Postgres)
-	fixed("cluster", reflect.DeepEqual(c.Cluster.stated(&c.Admin), next.Cluster.stated(&next.Admin)))
-	if len(keys) == 0 {
-		return nil
-	}
-	return fmt.Errorf("%s cannot change while the node runs; undo the change, or restart the node", strings.Join(keys, ", "))
-}
-
-// stated leaves out what follows from the admin port, whose change is named by itself.
-func (c Cluster) stated(admin *Admin) Cluster {
-	if c.Advertise == adminURL(admin) {
-		c.Advertise = ""
-	}
-	return c
 }

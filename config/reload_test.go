@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func TestWatch(t *testing.T) {
@@ -17,7 +19,7 @@ func TestWatch(t *testing.T) {
 		write := func(path, text string) { require.NoError(t, os.WriteFile(path, []byte(text), 0o600)) }
 		write(path, "node: {name: a}")
 		outcomes := make(chan string, 10)
-		reload := Watch(t.Context(), path, func(c *Config, err error) {
+		reload := Watch(t.Context(), path, func(c *model.Config, err error) {
 			if err != nil {
 				outcomes <- err.Error()
 			} else {
@@ -50,23 +52,4 @@ func TestWatch(t *testing.T) {
 		write(path, "nod: {}")
 		expect("unknown key")
 	})
-}
-
-func TestCheckLiveChange(t *testing.T) {
-	running := mustParse(t, "")
-	assert.NoError(t, running.CheckLiveChange(mustParse(t, oneChannel+"store: {retention: 1d}")))
-	assert.ErrorContains(t, running.CheckLiveChange(mustParse(t, "node: {data_dir: x}\nadmin: {listen: 1}")), "node, admin.listen cannot")
-	assert.ErrorContains(t, running.CheckLiveChange(mustParse(t, "store: {postgres: 'host=h'}\ncluster: {consul: 'h:1'}")), "store.postgres, cluster cannot")
-}
-
-func TestWhatIsReadOnlyAtTheStartCannotChangeLive(t *testing.T) {
-	secured := func(text, clientCA string) *Config {
-		c := mustParse(t, text)
-		c.API.TLS, c.Admin.TLS = &ServerTLS{ClientCA: clientCA}, &ServerTLS{ClientCA: clientCA}
-		return c
-	}
-	running := secured("", "")
-	assert.NoError(t, running.CheckLiveChange(secured("log: {level: debug}", "")))
-	assert.ErrorContains(t, running.CheckLiveChange(secured("log: {format: text}\napi: {trusted_proxies: 10.0.0.0/8}", "ca.pem")),
-		"log.format, api.tls, api.trusted_proxies, admin.tls cannot")
 }

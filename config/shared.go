@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // localSections describe one process, so a shared configuration has no say in them.
@@ -12,23 +14,17 @@ var localSections = []string{"node", "api", "admin", "log", "store", "cluster"}
 // WithShared returns the configuration that has c's node, api, admin, log, store
 // and cluster sections, and all its others from text. The error is Faults. Those
 // six sections of text are not read, so their references need not resolve.
-func (c *Config) WithShared(text []byte) (*Config, error) {
-	merged := defaultConfig()
-	merged.Node, merged.API, merged.Admin = c.Node, c.API, c.Admin
-	merged.Log, merged.Store, merged.Cluster = c.Log, c.Store, c.Cluster
-	l := newLoader("")
-	if root := l.document(text); root != nil {
-		dropLocalSections(root)
-		l.decodeRoot(root, merged)
-		l.listen(root.key("api").key("listen"), &merged.API.Listen)
-		l.listen(root.key("admin").key("listen"), &merged.Admin.Listen)
-		l.completeShared(root, merged)
+func WithShared(c *model.Config, text []byte) (*model.Config, error) {
+	l, merged := newLoader(text, ""), c.SharedDefaults()
+	dropLocalSections(l.root)
+	if l.decodeRoot(merged) {
+		merged.CompleteShared(l, &l.report)
 	}
 	return l.result(merged)
 }
 
 func dropLocalSections(root *place) {
-	if !root.written() || root.node.Kind != yaml.MappingNode {
+	if root == nil || !root.written() || root.node.Kind != yaml.MappingNode {
 		return
 	}
 	var kept []*yaml.Node

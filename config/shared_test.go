@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func TestWithShared(t *testing.T) {
@@ -16,7 +18,7 @@ tenants: [{name: own, api_key: a-key-of-this-file-only}]
 `), "")
 	require.NoError(t, err)
 
-	merged, err := local.WithShared([]byte(`
+	merged, err := WithShared(local, []byte(`
 node: {name: "${NOT_SET_ANYWHERE}"}
 log: {level: debug}
 listeners: [{name: in, protocol: smpp, listen: 127.0.0.1:8080}]
@@ -30,8 +32,8 @@ tenants: [{name: shared, login: "900001", password: secret12}]
 	require.Nil(t, merged.Tenant("own"))
 	require.Empty(t, merged.Numbers.DefaultCountry, "a section that the shared text lacks has its defaults")
 
-	_, err = local.WithShared([]byte("api: {}\nlisteners: [{name: in, protocol: smpp, listen: 127.0.0.1:8081}]"))
-	var faults Faults
+	_, err = WithShared(local, []byte("api: {}\nlisteners: [{name: in, protocol: smpp, listen: 127.0.0.1:8081}]"))
+	var faults model.Faults
 	require.ErrorAs(t, err, &faults, "the port is the node's own API")
 	require.Equal(t, 2, faults[0].Line)
 }

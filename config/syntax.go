@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // slip is a typing mistake that YAML reports in terms that do not name it.
@@ -40,22 +42,22 @@ func firstSlip(text string, slips ...slip) (slip, bool) {
 
 // syntaxFaults explains why text is not YAML. The parser stops at the first
 // error, often lines away from its cause, so every line is searched for slips.
-func syntaxFaults(text string, err error) Faults {
-	var faults Faults
+func syntaxFaults(text string, err error) model.Faults {
+	var faults model.Faults
 	for i, line := range strings.Split(text, "\n") {
 		line, _, _ = strings.Cut(" "+strings.TrimSuffix(line, "\r"), " #")
 		if strings.Trim(line, " ") == "" {
 			continue
 		}
 		if s, ok := firstSlip(line, tabIndent, oddSpace, wideColon, tightColon, smartQuotes, wideComma, bareVariable); ok {
-			faults = append(faults, Fault{Line: i + 1, Problem: s.problem, Suggestion: s.suggestion})
+			faults = append(faults, model.Fault{Line: i + 1, Problem: s.problem, Suggestion: s.suggestion})
 		}
 	}
 	return append(faults, parserFault(text, err))
 }
 
-func parserFault(text string, err error) Fault {
-	fault := Fault{Line: 1, Problem: err.Error(), Suggestion: "check the indentation, quotes and brackets on and around this line"}
+func parserFault(text string, err error) model.Fault {
+	fault := model.Fault{Line: 1, Problem: err.Error(), Suggestion: "check the indentation, quotes and brackets on and around this line"}
 	if match := syntaxError.FindStringSubmatch(fault.Problem); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		fault.Line, fault.Problem = max(line, 1), match[2]
@@ -63,7 +65,7 @@ func parserFault(text string, err error) Fault {
 	// The name is left out because it may be a password that begins with a star.
 	if match := unknownAlias.FindStringSubmatch(fault.Problem); match != nil {
 		before, _, _ := strings.Cut(text, "*"+match[1])
-		return Fault{
+		return model.Fault{
 			Line: strings.Count(before, "\n") + 1, Problem: "a value that begins with * is an alias, and this one has no anchor",
 			Suggestion: "define the anchor above, or put the value in quotes",
 		}
@@ -72,8 +74,8 @@ func parserFault(text string, err error) Fault {
 	return fault
 }
 
-func encodingFault(text []byte) Fault {
-	fault := Fault{Line: 1, Problem: "the file's encoding is not UTF-8", Suggestion: "save it as UTF-8"}
+func encodingFault(text []byte) model.Fault {
+	fault := model.Fault{Line: 1, Problem: "the file's encoding is not UTF-8", Suggestion: "save it as UTF-8"}
 	for i, line := range strings.Split(string(text), "\n") {
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
 			fault.Line = i + 1

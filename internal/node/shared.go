@@ -15,7 +15,7 @@ func overlay(local *config.Config, shared []byte) (*config.Config, error) {
 	if shared == nil {
 		return local, nil
 	}
-	return local.WithShared(shared)
+	return config.WithShared(local, shared)
 }
 
 // loadShared settles the configuration to start with. A node that cannot read the

@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"crypto/sha256"
@@ -11,70 +11,70 @@ import (
 
 const defaultRoute = "default"
 
-func (l *loader) routes(p *place, c *Config) {
+func (v *validator) routes(p *Path, c *Config) {
 	if len(c.Routes) == 0 {
-		l.impliedRoute(p, c)
+		v.impliedRoute(p, c)
 		return
 	}
 	names := owners{}
 	for i := range c.Routes {
 		route, at := &c.Routes[i], p.item(i)
-		l.match(at.key("match"), &route.Match, c)
-		l.shares(at.key("channels"), route.Channels, c)
+		v.match(at.key("match"), &route.Match, c)
+		v.shares(at.key("channels"), route.Channels, c)
 		if route.Strategy == Cheapest {
-			l.comparablePrices(at.key("strategy"), route.Channels, c)
+			v.comparablePrices(at.key("strategy"), route.Channels, c)
 		}
 		if route.Name == "" {
 			route.Name = route.Match.Digest()
 			if first, taken := names[route.Name]; taken {
-				l.fault(at, fmt.Sprintf("the route on line %d has the same match or name", first.line),
+				v.fault(at, fmt.Sprintf("the route %s has the same match or name", v.where(first)),
 					"merge the two; a backup channel goes in the same route with tier: 2")
 				continue
 			}
 		}
-		l.name(names, at, route.Name)
+		v.name(names, at, route.Name)
 	}
 	// A match that was misread would be taken for a wider one.
-	if !slices.ContainsFunc(l.faults, func(f Fault) bool { return strings.HasPrefix(f.Path, p.path()) }) {
-		l.routeOrder(p, c.Routes)
+	if !slices.ContainsFunc(v.report.faults, func(f Fault) bool { return strings.HasPrefix(f.Path, p.String()) }) {
+		v.routeOrder(p, c.Routes)
 	}
 }
 
-func (l *loader) impliedRoute(p *place, c *Config) {
+func (v *validator) impliedRoute(p *Path, c *Config) {
 	if len(c.Channels) == 1 {
 		c.Routes = []Route{{Name: defaultRoute, Channels: []Share{{Name: c.Channels[0].Name, Weight: 1, Tier: 1}}}}
 	} else if len(c.Channels) > 1 {
-		p.line = p.parent.key("channels").item(1).line
-		l.fault(p, "there are several channels and no routes", fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
+		v.faultBeside(p, p.Parent.key("channels").item(1), "there are several channels and no routes",
+			fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
 	}
 }
 
-func (l *loader) match(p *place, m *Match, c *Config) {
+func (v *validator) match(p *Path, m *Match, c *Config) {
 	prefixes := p.key("prefix")
 	for i := range m.Prefix {
-		l.prefix(prefixes.item(i), &m.Prefix[i])
+		v.prefix(prefixes.item(i), &m.Prefix[i])
 	}
 	for i := range m.Country {
-		l.country(p.key("country").item(i), &m.Country[i])
+		v.country(p.key("country").item(i), &m.Country[i])
 	}
-	l.words(p.key("sender"), m.Sender)
-	l.tenantNames(p.key("tenant"), m.Tenant, c)
+	v.words(p.key("sender"), m.Sender)
+	v.tenantNames(p.key("tenant"), m.Tenant, c)
 }
 
-func (l *loader) shares(p *place, shares []Share, c *Config) {
-	l.require(p, len(shares) > 0, "[{name: main}]")
+func (v *validator) shares(p *Path, shares []Share, c *Config) {
+	v.require(p, len(shares) > 0, "[{name: main}]")
 	names := owners{}
 	for i, share := range shares {
 		at := p.item(i)
-		if l.require(at.key("name"), share.Name != "", "main") && c.ChannelNamed(share.Name) == nil {
-			l.undefined(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
+		if v.require(at.key("name"), share.Name != "", "main") && c.ChannelNamed(share.Name) == nil {
+			v.undefined(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
 		}
-		l.unique(names, at, at.key("name"), share.Name)
+		v.unique(names, at, at.key("name"), share.Name)
 	}
 }
 
 // comparablePrices refuses prices that cannot be compared. Only those within a tier ever are.
-func (l *loader) comparablePrices(p *place, shares []Share, c *Config) {
+func (v *validator) comparablePrices(p *Path, shares []Share, c *Config) {
 	firstOfTier := map[int]*Channel{}
 	for _, share := range shares {
 		switch channel, first := c.ChannelNamed(share.Name), firstOfTier[share.Tier]; {
@@ -82,12 +82,12 @@ func (l *loader) comparablePrices(p *place, shares []Share, c *Config) {
 		case first == nil:
 			firstOfTier[share.Tier] = channel
 		case first.Currency != channel.Currency:
-			l.fault(p, fmt.Sprintf("the prices of %s are in %s and those of %s in %s, so neither is the cheaper", first.Name, first.Currency, channel.Name, channel.Currency),
+			v.fault(p, fmt.Sprintf("the prices of %s are in %s and those of %s in %s, so neither is the cheaper", first.Name, first.Currency, channel.Name, channel.Currency),
 				"write both in one currency, or put the channels in different tiers")
 		}
 	}
 	if len(firstOfTier) == 0 && len(shares) > 1 {
-		l.fault(p, "none of the route's channels has prices, so none is the cheapest", "give them prices, or remove the strategy")
+		v.fault(p, "none of the route's channels has prices, so none is the cheapest", "give them prices, or remove the strategy")
 	}
 }
 

@@ -1,4 +1,4 @@
-package config
+package model
 
 import "time"
 
@@ -13,8 +13,8 @@ const (
 	longestSender = 20
 )
 
-// defaultConfig holds the defaults that depend on no other setting.
-func defaultConfig() *Config {
+// Defaults returns the defaults that depend on no other setting.
+func Defaults() *Config {
 	return &Config{
 		Node:  Node{DataDir: "./data", DrainTimeout: 30 * time.Second},
 		API:   API{Listen: "127.0.0.1:8080"},
@@ -50,6 +50,15 @@ func defaultConfig() *Config {
 	}
 }
 
+// SharedDefaults returns the defaults, with c's own node, api, admin, log, store
+// and cluster sections: those that describe one process.
+func (c *Config) SharedDefaults() *Config {
+	next := Defaults()
+	next.Node, next.API, next.Admin = c.Node, c.API, c.Admin
+	next.Log, next.Store, next.Cluster = c.Log, c.Store, c.Cluster
+	return next
+}
+
 func defaultSession(window int) Session {
 	return Session{
 		Window:          window,
@@ -62,7 +71,8 @@ func defaultSession(window int) Session {
 	}
 }
 
-func (c *Channel) setDefaults() {
+// SetDefaults prepares a new channel for its input to be decoded onto it.
+func (c *Channel) SetDefaults() {
 	c.Link = Link{
 		Session: defaultSession(carrierWindow),
 		Backoff: Backoff{
@@ -75,8 +85,11 @@ func (c *Channel) setDefaults() {
 	}
 }
 
-func (l *Listener) setDefaults() { l.Session = defaultSession(tenantWindow) }
+// SetDefaults prepares a new listener for its input to be decoded onto it.
+func (l *Listener) SetDefaults() { l.Session = defaultSession(tenantWindow) }
 
-func (t *Tenant) setDefaults() { t.Class = Transactional }
+// SetDefaults prepares a new tenant for its input to be decoded onto it.
+func (t *Tenant) SetDefaults() { t.Class = Transactional }
 
-func (s *Share) setDefaults() { s.Weight, s.Tier = 1, 1 }
+// SetDefaults prepares a new share for its input to be decoded onto it.
+func (s *Share) SetDefaults() { s.Weight, s.Tier = 1, 1 }

@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"fmt"
@@ -11,36 +11,36 @@ import (
 )
 
 // dialect returns the dialect with a name, or nil after a fault.
-func (l *loader) dialect(p *place, name string) protocol.Dialect {
+func (v *validator) dialect(p *Path, name string) protocol.Dialect {
 	dialect, ok := dialects.ByName(name)
-	if !ok && l.require(p, name != "", "smpp") {
-		l.fault(p, fmt.Sprintf("%q is not a protocol", name), "use one of "+strings.Join(dialects.Names(), ", "))
+	if !ok && v.require(p, name != "", "smpp") {
+		v.fault(p, fmt.Sprintf("%q is not a protocol", name), "use one of "+strings.Join(dialects.Names(), ", "))
 	}
 	return dialect
 }
 
 // options reads a dialect's settings into new memory: those inherited, then
 // those at p.
-func (l *loader) options(p *place, dialect protocol.Dialect) protocol.Options {
+func (v *validator) options(p *Path, dialect protocol.Dialect) protocol.Options {
 	options := dialect.NewOptions()
 	if p.inherited != nil {
-		l.decodeInto(p.inherited, options)
+		v.input.Read(p.inherited, options)
 	}
-	l.decodeInto(p, options)
+	v.input.Read(p, options)
 	if err := options.Validate(); err != nil {
 		message := err.Error()
 		if end := strings.IndexAny(message, ":.[ "); end > 0 {
 			p, message = p.key(message[:end]), strings.TrimPrefix(message, message[:end]+": ")
 		}
-		problem, suggestion := explain(message)
-		l.fault(p, problem, suggestion)
+		problem, suggestion := Explain(message)
+		v.fault(p, problem, suggestion)
 	}
 	return options
 }
 
 // familyOptions reads a tenant's settings for each protocol family.
-func (l *loader) familyOptions(p *place) map[string]protocol.Options {
-	if !p.written() || !l.isMapping(p, "smpp") {
+func (v *validator) familyOptions(p *Path) map[string]protocol.Options {
+	if !v.input.Stated(p) {
 		return nil
 	}
 	families := map[string]protocol.Dialect{}
@@ -50,21 +50,17 @@ func (l *loader) familyOptions(p *place) map[string]protocol.Options {
 		}
 	}
 	options := map[string]protocol.Options{}
-	for _, entry := range p.entries() {
-		if dialect, ok := families[entry.name]; ok {
-			options[entry.name] = l.options(entry, dialect)
-		} else {
-			l.unknownKey(entry, slices.Sorted(maps.Keys(families)), false)
-		}
+	for family := range v.input.Keys(p, slices.Sorted(maps.Keys(families)), "smpp") {
+		options[family] = v.options(p.key(family), families[family])
 	}
 	return options
 }
 
 // credentials checks that a login and a password fit the dialect's fields.
-func (l *loader) credentials(p *place, login string, password Secret, dialect protocol.Dialect) {
+func (v *validator) credentials(p *Path, login string, password Secret, dialect protocol.Dialect) {
 	fits := func(key string, length, most int) {
 		if most > 0 && length > most {
-			l.fault(p.key(key), fmt.Sprintf("%s carries a %s of at most %d bytes", dialect.Name(), key, most), "check it against what the carrier issued")
+			v.fault(p.key(key), fmt.Sprintf("%s carries a %s of at most %d bytes", dialect.Name(), key, most), "check it against what the carrier issued")
 		}
 	}
 	fits("login", len(login), dialect.Traits().MaxName)
@@ -72,21 +68,21 @@ func (l *loader) credentials(p *place, login string, password Secret, dialect pr
 }
 
 // session completes the timers of a connection in either direction.
-func (l *loader) session(p *place, s *Session, dialect protocol.Dialect) {
+func (v *validator) session(p *Path, s *Session, dialect protocol.Dialect) {
 	keepalive := p.key("keepalive")
-	if !keepalive.key("busy_interval").given() {
+	if !v.given(keepalive.key("busy_interval")) {
 		s.Keepalive.BusyInterval = min(s.Keepalive.BusyInterval, s.Keepalive.Interval)
 	}
 	probes := dialect.Traits().Probes
-	if !probes && !p.key("idle_timeout").given() {
+	if !probes && !v.given(p.key("idle_timeout")) {
 		s.IdleTimeout = idleWithoutProbes
 	}
 	if probes && s.IdleTimeout > 0 && s.Keepalive.Interval >= s.IdleTimeout {
 		at := keepalive.key("interval")
-		if !at.given() {
+		if !v.given(at) {
 			at = p.key("idle_timeout")
 		}
-		l.fault(at, fmt.Sprintf("keepalive.interval (%s) is not under idle_timeout (%s), so the peer would drop a quiet link", s.Keepalive.Interval, s.IdleTimeout),
+		v.fault(at, fmt.Sprintf("keepalive.interval (%s) is not under idle_timeout (%s), so the peer would drop a quiet link", s.Keepalive.Interval, s.IdleTimeout),
 			fmt.Sprintf("set keepalive: {interval: %s}", s.IdleTimeout/2))
 	}
 }

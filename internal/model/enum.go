@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// enum gives the values of E, from 0, their names in the file.
+// enum gives the values of E, from 0, the names that people write.
 type enum[E ~uint8] struct {
 	what  string
 	names []string

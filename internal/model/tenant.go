@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"time"
@@ -9,85 +9,85 @@ import (
 // Tenant is one customer. A limit of 0 is no limit.
 type Tenant struct {
 	// ID is what the store knows it by, whatever its name.
-	ID   string `yaml:"-"`
-	Name string `yaml:"name"`
+	ID   string `key:"-"`
+	Name string `key:"name"`
 	// Formerly names the stored tenant that this one is, when its credentials cannot show it.
-	Formerly string `yaml:"formerly"`
+	Formerly string `key:"formerly"`
 	// The previous key and password also work, so that they can be rotated.
-	APIKey           Secret `yaml:"api_key"`
-	PreviousAPIKey   Secret `yaml:"previous_api_key"`
-	Login            string `yaml:"login"`
-	Password         Secret `yaml:"password"`
-	PreviousPassword Secret `yaml:"previous_password"`
+	APIKey           Secret `key:"api_key"`
+	PreviousAPIKey   Secret `key:"previous_api_key"`
+	Login            string `key:"login"`
+	Password         Secret `key:"password"`
+	PreviousPassword Secret `key:"previous_password"`
 	// Allow lists the addresses it may connect from. Empty means any.
-	Allow     []Network `yaml:"allow"`
-	Suspended bool      `yaml:"suspended"`
+	Allow     []Network `key:"allow"`
+	Suspended bool      `key:"suspended"`
 	// SeesSuppliers shows the tenant the names of the channels and accounts that carry its messages.
-	SeesSuppliers bool `yaml:"sees_suppliers"`
+	SeesSuppliers bool `key:"sees_suppliers"`
 
 	// Sender is the default sender. The tenant may use it, any of Senders, and
 	// the numeric ones with digits added. With neither set, it may use any sender
 	// that is not another tenant's.
-	Sender  string   `yaml:"sender"`
-	Senders []string `yaml:"senders"`
+	Sender  string   `key:"sender"`
+	Senders []string `key:"senders"`
 	// Extension is the tenant's digits under a channel's base number.
-	Extension string `yaml:"extension"`
+	Extension string `key:"extension"`
 
 	// Class is for messages that name none. Default transactional.
-	Class Class `yaml:"class"`
+	Class Class `key:"class"`
 	// MaxClass is the highest class it may use. Default otp.
-	MaxClass Class `yaml:"max_class"`
+	MaxClass Class `key:"max_class"`
 	// PriorityClasses gives the class for each value, 0 to 3, of a PDU's priority
 	// field. Default: Class for 0 and 1, otp for 2 and 3, unless class is given,
 	// which then holds for all four.
-	PriorityClasses []Class `yaml:"priority_classes"`
+	PriorityClasses []Class `key:"priority_classes"`
 
-	MaxConnections int `yaml:"max_connections"`
+	MaxConnections int `key:"max_connections"`
 	// Rate is parts a second.
-	Rate int `yaml:"rate"`
+	Rate int `key:"rate"`
 	// MaxParts bounds one message. Default messages.max_parts.
-	MaxParts int `yaml:"max_parts" max:"255"`
+	MaxParts int `key:"max_parts" max:"255"`
 	// DailyQuota is parts a day, in the billing time zone.
-	DailyQuota int64 `yaml:"daily_quota"`
+	DailyQuota int64 `key:"daily_quota"`
 	// CreditLimit bounds all that the tenant has been charged since it had a limit.
-	CreditLimit Money     `yaml:"credit_limit"`
-	PerPhone    Frequency `yaml:"per_phone"`
+	CreditLimit Money     `key:"credit_limit"`
+	PerPhone    Frequency `key:"per_phone"`
 	// Destinations are the allowed prefixes and two-letter countries. Empty means all.
-	Destinations   []string `yaml:"destinations"`
-	ForbiddenWords []string `yaml:"forbidden_words"`
+	Destinations   []string `key:"destinations"`
+	ForbiddenWords []string `key:"forbidden_words"`
 	// QuietHours defaults to compliance.quiet_hours.
-	QuietHours *QuietHours `yaml:"quiet_hours"`
+	QuietHours *QuietHours `key:"quiet_hours"`
 
 	// Signature is put, in 【】, before each text that has none.
-	Signature string `yaml:"signature"`
+	Signature string `key:"signature"`
 	// RequireTemplate and RequireSignature hold it to those that were approved.
-	RequireTemplate  bool `yaml:"require_template"`
-	RequireSignature bool `yaml:"require_signature"`
+	RequireTemplate  bool `key:"require_template"`
+	RequireSignature bool `key:"require_signature"`
 
-	Prices   PriceList `yaml:"prices"`
-	Currency string    `yaml:"currency"` // default billing.currency
-	BillOn   BillOn    `yaml:"bill_on"`
+	Prices   PriceList `key:"prices"`
+	Currency string    `key:"currency"` // default billing.currency
+	BillOn   BillOn    `key:"bill_on"`
 
-	Webhook *Webhook `yaml:"webhook"`
+	Webhook *Webhook `key:"webhook"`
 	// DialBack is where we deliver, in protocols whose server dials the client.
-	DialBack *DialBackTarget `yaml:"dial_back"`
+	DialBack *DialBackTarget `key:"dial_back"`
 	// Options override a listener's, by protocol family. A family that is absent
 	// keeps the listener's.
-	Options map[string]protocol.Options `yaml:"options" load:"later"`
+	Options map[string]protocol.Options `key:"options" load:"later"`
 }
 
 // Frequency bounds a count within a period.
 type Frequency struct {
-	Messages int           `yaml:"messages"`
-	Period   time.Duration `yaml:"period"`
+	Messages int           `key:"messages"`
+	Period   time.Duration `key:"period"`
 }
 
 // Webhook is where a tenant's receipts and replies are posted.
 type Webhook struct {
-	URL    string `yaml:"url"`
-	Secret Secret `yaml:"secret"`
+	URL    string `key:"url"`
+	Secret Secret `key:"secret"`
 	// Format is the form of replies: standard (default), kannel or jasmin.
-	Format WebhookFormat `yaml:"format"`
+	Format WebhookFormat `key:"format"`
 }
 
 // WebhookFormat is whose callback a webhook imitates.
@@ -102,10 +102,10 @@ const (
 
 // DialBackTarget is a tenant's own listener.
 type DialBackTarget struct {
-	Address  string     `yaml:"address"`
-	Login    string     `yaml:"login"`    // default: the tenant's
-	Password Secret     `yaml:"password"` // default: the tenant's
-	TLS      *ClientTLS `yaml:"tls"`
+	Address  string     `key:"address"`
+	Login    string     `key:"login"`    // default: the tenant's
+	Password Secret     `key:"password"` // default: the tenant's
+	TLS      *ClientTLS `key:"tls"`
 }
 
 // BillOn is when a tenant is charged for a message.

@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"cmp"
@@ -14,32 +14,35 @@ import (
 )
 
 // routeOrder reports the routes that no message can reach. Their matches are valid.
-func (l *loader) routeOrder(p *place, routes []Route) {
+func (v *validator) routeOrder(p *Path, routes []Route) {
 	var earlier matchIndex
 	for i := range routes {
 		match, at := &routes[i].Match, p.item(i)
 		if match.Digest() == defaultRoute && i+1 < len(routes) {
-			l.fault(at, fmt.Sprintf("this route matches every message, so the routes from line %d on are never used", p.item(i+1).line),
+			v.fault(at, fmt.Sprintf("this route matches every message, so the routes from %s on are never used", v.position(p.item(i+1))),
 				"move it to the end, or give it a match")
 			return
 		}
 		if places := match.destinations(); len(places) == 0 {
-			l.fault(at.key("match"), "no number meets all of these conditions, so the route is never used",
+			v.fault(at.key("match"), "no number meets all of these conditions, so the route is never used",
 				"make prefix and country agree, or write two routes (carrier and province mean China)")
 		} else if takers := earlier.takers(match, places); takers != nil {
-			l.fault(at, "this route is never used, because all that it matches is taken first by "+routesOnLines(p, takers),
+			v.fault(at, "this route is never used, because all that it matches is taken first by "+v.routesAt(p, takers),
 				"move it up, or remove it (a backup channel goes in the same route with tier: 2)")
 		}
 		earlier.add(i, match)
 	}
 }
 
-func routesOnLines(p *place, positions []int) string {
-	lines := namesOf(positions, func(i *int) string { return strconv.Itoa(p.item(*i).line) })
-	if len(lines) == 1 {
-		return "the route on line " + lines[0]
+// routesAt names the routes at some positions of the list at p.
+func (v *validator) routesAt(p *Path, positions []int) string {
+	if len(positions) == 1 {
+		return "the route " + v.where(p.item(positions[0]))
 	}
-	return "the routes on lines " + strings.Join(lines, ", ")
+	if v.input.Line(p) == 0 {
+		return strings.Join(namesOf(positions, func(i *int) string { return p.item(*i).String() }), ", ")
+	}
+	return "the routes on lines " + strings.Join(namesOf(positions, func(i *int) string { return strconv.Itoa(v.input.Line(p.item(*i))) }), ", ")
 }
 
 // The keys of a match.

@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"fmt"
@@ -21,56 +21,56 @@ var (
 )
 
 // require reports a key that must have a value, unless it is present.
-func (l *loader) require(p *place, present bool, example string) bool {
+func (v *validator) require(p *Path, present bool, example string) bool {
 	if !present {
-		l.fault(p, "a value is required", fmt.Sprintf("add one, like %s: %s", p.name, example))
+		v.fault(p, "a value is required", fmt.Sprintf("add one, like %s: %s", p.Name, example))
 	}
 	return present
 }
 
 // owners remembers where each value that must be unique was first used.
-type owners map[string]*place
+type owners map[string]*Path
 
 // unique reports a value that another item has. One item may repeat its own.
-func (l *loader) unique(seen owners, item, p *place, value string) {
+func (v *validator) unique(seen owners, item, p *Path, value string) {
 	if value == "" {
 		return
 	}
 	if first, taken := seen[value]; !taken {
 		seen[value] = item
 	} else if first != item {
-		l.fault(p, fmt.Sprintf("%s on line %d has the same value", first.path(), first.line), "give each its own")
+		v.fault(p, v.withLine(first)+" has the same value", "give each its own")
 	}
 }
 
 // name checks the key "name" of an item.
-func (l *loader) name(seen owners, item *place, name string) {
+func (v *validator) name(seen owners, item *Path, name string) {
 	p := item.key("name")
-	if !l.require(p, name != "", "main") {
+	if !v.require(p, name != "", "main") {
 		return
 	}
 	// A name of dots alone cannot be a step in a URL's path.
 	if len(name) > maxNameLength || !namePattern.MatchString(name) || strings.Trim(name, ".") == "" {
-		l.fault(p, fmt.Sprintf("%q cannot be a name", name), fmt.Sprintf("use letters, digits, -, _ and ., at most %d bytes", maxNameLength))
+		v.fault(p, fmt.Sprintf("%q cannot be a name", name), fmt.Sprintf("use letters, digits, -, _ and ., at most %d bytes", maxNameLength))
 	}
-	l.unique(seen, item, p, name)
+	v.unique(seen, item, p, name)
 }
 
-func (l *loader) oneOf(p *place, what, value string, choices ...string) {
+func (v *validator) oneOf(p *Path, what, value string, choices ...string) {
 	if !slices.Contains(choices, value) {
-		l.fault(p, fmt.Sprintf("%q is not a known %s", value, what), suggest(value, choices))
+		v.fault(p, fmt.Sprintf("%q is not a known %s", value, what), Suggest(value, choices))
 	}
 }
 
-// undefined reports a reference to a channel or tenant that the file does not have.
-func (l *loader) undefined(p *place, what, name string, defined []string) {
-	l.fault(p, fmt.Sprintf("no %s named %q is defined under %[1]ss", what, name), suggest(name, defined))
+// undefined reports a reference to a channel or tenant that does not exist.
+func (v *validator) undefined(p *Path, what, name string, defined []string) {
+	v.fault(p, fmt.Sprintf("no %s named %q is defined under %[1]ss", what, name), Suggest(name, defined))
 }
 
-func (l *loader) tenantNames(p *place, names []string, c *Config) {
+func (v *validator) tenantNames(p *Path, names []string, c *Config) {
 	for i, name := range names {
 		if c.TenantNamed(name) == nil {
-			l.undefined(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
+			v.undefined(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
 		}
 	}
 }
@@ -85,46 +85,46 @@ func namesOf[T any](items []T, name func(*T) string) []string {
 
 func isDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
 
-func (l *loader) digits(p *place, text string) {
+func (v *validator) digits(p *Path, text string) {
 	if !isDigits(text) || len(text) > longestSender {
-		l.fault(p, fmt.Sprintf("%q is not a number of at most %d digits", text, longestSender), "write digits only")
+		v.fault(p, fmt.Sprintf("%q is not a number of at most %d digits", text, longestSender), "write digits only")
 	}
 }
 
 // prefix checks the beginning of an international number, and drops its plus.
-func (l *loader) prefix(p *place, prefix *string) {
+func (v *validator) prefix(p *Path, prefix *string) {
 	digits := strings.TrimPrefix(*prefix, "+")
 	if digits == "" || digits[0] == '0' || len(digits) > maxPrefixLength || !isDigits(digits) {
-		l.fault(p, fmt.Sprintf("%q is not the beginning of an international number", *prefix), "write digits from the country code on, like 86138")
+		v.fault(p, fmt.Sprintf("%q is not the beginning of an international number", *prefix), "write digits from the country code on, like 86138")
 	}
 	*prefix = digits
 }
 
 // country checks an ISO 3166 code, and puts it in upper case.
-func (l *loader) country(p *place, code *string) {
+func (v *validator) country(p *Path, code *string) {
 	*code = strings.ToUpper(*code)
 	if phonenumbers.GetCountryCodeForRegion(*code) == 0 {
-		l.fault(p, fmt.Sprintf("%q is not a country", *code), "use a two-letter ISO 3166 code, like CN, GB or US")
+		v.fault(p, fmt.Sprintf("%q is not a country", *code), "use a two-letter ISO 3166 code, like CN, GB or US")
 	}
 }
 
 // currency checks an ISO 4217 code, and puts it in upper case.
-func (l *loader) currency(p *place, code *string, fallback string) {
+func (v *validator) currency(p *Path, code *string, fallback string) {
 	if *code == "" {
 		*code = fallback
 		return
 	}
 	*code = strings.ToUpper(*code)
 	if !currencyPattern.MatchString(*code) {
-		l.fault(p, fmt.Sprintf("%q is not a currency", *code), "use a three-letter ISO 4217 code, like CNY or EUR")
+		v.fault(p, fmt.Sprintf("%q is not a currency", *code), "use a three-letter ISO 4217 code, like CNY or EUR")
 	}
 }
 
 // words refuses a blank entry, which would match everything.
-func (l *loader) words(p *place, words []string) {
+func (v *validator) words(p *Path, words []string) {
 	for i, word := range words {
 		if strings.TrimSpace(word) == "" {
-			l.fault(p.item(i), "the item is blank", "fill it in or remove it")
+			v.fault(p.item(i), "the item is blank", "fill it in or remove it")
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"testing"
@@ -19,7 +19,9 @@ func TestQuietHoursEnd(t *testing.T) {
 		"the end is skipped": {"02:30", "2027-03-13T22:00:00-05:00", "2027-03-14T03:00:00-04:00"},
 		"the end repeats":    {"01:30", "2027-11-07T01:10:00-05:00", "2027-11-07T01:30:00-05:00"},
 	} {
-		hours := mustParse(t, "compliance: {quiet_hours: {from: 21:00, time_zone: America/New_York, until: "+c.until+"}}").Compliance.QuietHours
+		hours := QuietHours{From: 21 * 60}
+		require.NoError(t, hours.TimeZone.UnmarshalText([]byte("America/New_York")))
+		require.NoError(t, hours.Until.UnmarshalText([]byte(c.until)))
 		now, err := time.Parse(time.RFC3339, c.now)
 		require.NoError(t, err)
 		got := ""

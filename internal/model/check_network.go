@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"crypto/tls"
@@ -18,7 +18,7 @@ const loopback = "127.0.0.1"
 // boundHost is one use of a port.
 type boundHost struct {
 	host string
-	by   *place
+	by   *Path
 }
 
 // splitAddress returns a host and a port without leading zeros.
@@ -30,18 +30,18 @@ func splitAddress(address string) (host, port string, ok bool) {
 
 // address checks a host and port to be dialled. Like the other checks here it
 // does not quote the value, which may be a URL with a password.
-func (l *loader) address(p *place, address string) {
-	if !l.require(p, address != "", "sms.example.com:2775") {
+func (v *validator) address(p *Path, address string) {
+	if !v.require(p, address != "", "sms.example.com:2775") {
 		return
 	}
 	if host, port, ok := splitAddress(address); !ok || host == "" || port == "0" {
-		l.fault(p, "this is not a host and a port", "write it like sms.example.com:2775, 192.0.2.7:7890 or \"[2001:db8::1]:2775\"")
+		v.fault(p, "this is not a host and a port", "write it like sms.example.com:2775, 192.0.2.7:7890 or \"[2001:db8::1]:2775\"")
 	}
 }
 
 // listen completes an address to listen on, and checks that nothing else has it.
-func (l *loader) listen(p *place, address *string) {
-	if !l.require(p, *address != "", "127.0.0.1:2775") {
+func (v *validator) listen(p *Path, address *string) {
+	if !v.require(p, *address != "", "127.0.0.1:2775") {
 		return
 	}
 	if isDigits(*address) {
@@ -49,7 +49,7 @@ func (l *loader) listen(p *place, address *string) {
 	}
 	host, port, ok := splitAddress(*address)
 	if !ok {
-		l.reject(p, "this is not an address to listen on", "write a port up to 65535, like 2775, or a host and a port, like 0.0.0.0:2775")
+		v.reject(p, "this is not an address to listen on", "write a port up to 65535, like 2775, or a host and a port, like 0.0.0.0:2775")
 		return
 	}
 	if host == "" {
@@ -59,21 +59,21 @@ func (l *loader) listen(p *place, address *string) {
 	if host == "localhost" {
 		host = loopback
 	}
-	for _, other := range l.ports[port] {
+	for _, other := range v.ports[port] {
 		if port != "0" && (other.host == host || isWildcard(host) || isWildcard(other.host)) {
-			l.fault(p, fmt.Sprintf("%s already uses port %s", other.by.path(), port), "choose another port")
+			v.fault(p, fmt.Sprintf("%s already uses port %s", other.by.String(), port), "choose another port")
 		}
 	}
-	l.ports[port] = append(l.ports[port], boundHost{host, p})
+	v.ports[port] = append(v.ports[port], boundHost{host, p})
 }
 
 // listenerNames keeps listeners and channels apart, as the tree, metrics and alerts know both by name alone.
-func (l *loader) listenerNames(root *place, c *Config) {
+func (v *validator) listenerNames(root *Path, c *Config) {
 	for i := range c.Listeners {
 		name := c.Listeners[i].Name
 		if j := slices.IndexFunc(c.Channels, func(channel Channel) bool { return channel.Name == name }); j >= 0 {
-			l.fault(root.key("listeners").item(i).key("name"),
-				fmt.Sprintf("the channel on line %d is also named %q, so a tenant's connection would hide its outage", root.key("channels").item(j).line, name),
+			v.fault(root.key("listeners").item(i).key("name"),
+				fmt.Sprintf("the channel %s is also named %q, so a tenant's connection would hide its outage", v.where(root.key("channels").item(j)), name),
 				fmt.Sprintf("rename the listener, like %s-in", name))
 		}
 	}
@@ -83,71 +83,71 @@ func isWildcard(host string) bool { return net.ParseIP(host).IsUnspecified() }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
-func (l *loader) sourceAddress(p *place, address string) {
+func (v *validator) sourceAddress(p *Path, address string) {
 	if _, err := netip.ParseAddr(address); err != nil && address != "" {
-		l.fault(p, fmt.Sprintf("%q is not an IP address", address), "write one of this host's addresses, without a port")
+		v.fault(p, fmt.Sprintf("%q is not an IP address", address), "write one of this host's addresses, without a port")
 	}
 }
 
-func (l *loader) url(p *place, text, example string, schemes ...string) {
+func (v *validator) url(p *Path, text, example string, schemes ...string) {
 	if u, err := url.Parse(text); err != nil || u.Hostname() == "" || !slices.Contains(schemes, u.Scheme) {
-		l.fault(p, "this is not a URL that begins with "+strings.Join(schemes, ":// or ")+"://",
+		v.fault(p, "this is not a URL that begins with "+strings.Join(schemes, ":// or ")+"://",
 			"write it like "+example+", with special characters in a password percent-encoded")
 	}
 }
 
-func (l *loader) serverTLS(p *place, t *ServerTLS) {
+func (v *validator) serverTLS(p *Path, t *ServerTLS) {
 	if t != nil {
-		l.keyPair(p, &t.Cert, &t.Key)
-		l.authority(p.key("client_ca"), &t.ClientCA)
+		v.keyPair(p, &t.Cert, &t.Key)
+		v.authority(p.key("client_ca"), &t.ClientCA)
 	}
 }
 
 // clientTLS returns a copy with its paths resolved, since t may be inherited.
-func (l *loader) clientTLS(p *place, t *ClientTLS) *ClientTLS {
+func (v *validator) clientTLS(p *Path, t *ClientTLS) *ClientTLS {
 	if t == nil {
 		return nil
 	}
 	resolved := *t
 	if t.Cert != "" || t.Key != "" {
-		l.keyPair(p, &resolved.Cert, &resolved.Key)
+		v.keyPair(p, &resolved.Cert, &resolved.Key)
 	}
-	l.authority(p.key("ca"), &resolved.CA)
+	v.authority(p.key("ca"), &resolved.CA)
 	return &resolved
 }
 
-func (l *loader) keyPair(p *place, certPath, keyPath *string) {
-	cert, hasCert := l.pemFile(p.key("cert"), certPath)
-	key, hasKey := l.pemFile(p.key("key"), keyPath)
+func (v *validator) keyPair(p *Path, certPath, keyPath *string) {
+	cert, hasCert := v.pemFile(p.key("cert"), certPath)
+	key, hasKey := v.pemFile(p.key("key"), keyPath)
 	if !hasCert || !hasKey {
 		return
 	}
 	if _, err := tls.X509KeyPair(cert, key); err != nil {
-		l.fault(p.key("cert"), err.Error(), "give a certificate and its own private key, both in PEM")
+		v.fault(p.key("cert"), err.Error(), "give a certificate and its own private key, both in PEM")
 	}
 }
 
-func (l *loader) authority(p *place, path *string) {
+func (v *validator) authority(p *Path, path *string) {
 	if *path == "" {
 		return
 	}
-	if text, ok := l.pemFile(p, path); ok && !x509.NewCertPool().AppendCertsFromPEM(text) {
-		l.fault(p, "the file holds no certificate", "give the authority's certificate in PEM")
+	if text, ok := v.pemFile(p, path); ok && !x509.NewCertPool().AppendCertsFromPEM(text) {
+		v.fault(p, "the file holds no certificate", "give the authority's certificate in PEM")
 	}
 }
 
-func (l *loader) pemFile(p *place, path *string) ([]byte, bool) {
-	if !l.require(p, *path != "", p.name+".pem") {
+func (v *validator) pemFile(p *Path, path *string) ([]byte, bool) {
+	if !v.require(p, *path != "", p.Name+".pem") {
 		return nil, false
 	}
 	if strings.Contains(*path, "-----BEGIN") {
-		l.fault(p, "this is a file's content", "give the file's path")
+		v.fault(p, "this is a file's content", "give the file's path")
 		return nil, false
 	}
-	*path = l.resolve(*path)
+	*path = v.input.Resolve(*path)
 	text, err := os.ReadFile(*path)
 	if err != nil {
-		l.fault(p, err.Error(), "check the file's path and permissions")
+		v.fault(p, err.Error(), "check the file's path and permissions")
 	}
 	return text, err == nil
 }

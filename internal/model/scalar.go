@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"encoding"
@@ -10,11 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"go.yaml.in/yaml/v3"
 )
 
-func isScalar(v reflect.Value) bool {
+// IsScalar reports whether v, which is addressable, is written as a single value.
+func IsScalar(v reflect.Value) bool {
 	switch v.Kind() {
 	case reflect.Struct, reflect.Slice, reflect.Map, reflect.Pointer:
 		return v.Addr().Type().Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
@@ -22,35 +21,13 @@ func isScalar(v reflect.Value) bool {
 	return true
 }
 
-func (l *loader) decodeScalar(p *place, v reflect.Value, tag reflect.StructTag) {
-	if p.node.Kind != yaml.ScalarNode {
-		l.reject(p, "a single value is expected here", "write one value, in quotes if it has brackets, braces or a colon")
-		return
-	}
-	if p.node.Tag == "!!null" && v.Kind() != reflect.String {
-		return
-	}
-	if s, ok := valueSlip(p.node.Value, p.name == ""); ok && p.node.Style == 0 {
-		l.reject(p, s.problem, s.suggestion)
-		return
-	}
-	text, err := l.expand(p.node.Value)
-	if err == nil {
-		err = l.setScalar(v, text, tag)
-	}
-	if err != nil {
-		// What came from outside the file may be a secret.
-		problem, suggestion := explain(strings.ReplaceAll(err.Error(), strconv.Quote(text), strconv.Quote(p.node.Value)))
-		l.reject(p, problem, suggestion)
-	}
-}
-
-// setScalar returns errors of the form "problem; suggestion". The tags min and
-// max bound a number; a duration with min must be more than zero.
-func (l *loader) setScalar(v reflect.Value, text string, tag reflect.StructTag) (err error) {
+// SetScalar reads text into v, and returns errors for Explain. The tags min and
+// max bound a number; a duration with min must be more than zero. A date without
+// an offset is in zone.
+func SetScalar(v reflect.Value, text string, tag reflect.StructTag, zone *time.Location) (err error) {
 	switch target := v.Addr().Interface().(type) {
 	case *time.Time:
-		*target, err = parseMoment(text, l.zone)
+		*target, err = parseMoment(text, zone)
 	case *Money:
 		*target, err = ParseMoney(text)
 	case *time.Duration:
@@ -61,7 +38,7 @@ func (l *loader) setScalar(v reflect.Value, text string, tag reflect.StructTag) 
 	case encoding.TextUnmarshaler:
 		err = target.UnmarshalText([]byte(text))
 	case *bool:
-		*target, err = parseBool(text)
+		*target, err = ParseBool(text)
 	default:
 		if v.Kind() != reflect.String {
 			return setInteger(v, text, tag)
@@ -104,7 +81,8 @@ func integerRange(v reflect.Value, tag reflect.StructTag) (least, most int64) {
 	return least, math.MaxInt64 >> max(0, 63-bits)
 }
 
-func parseBool(text string) (bool, error) {
+// ParseBool reads true, yes or on, or their opposites, in any case.
+func ParseBool(text string) (bool, error) {
 	switch strings.ToLower(text) {
 	case "true", "yes", "on":
 		return true, nil

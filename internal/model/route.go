@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
@@ -7,41 +7,41 @@ import (
 // Route sends the messages that it matches to its channels.
 type Route struct {
 	// ID is what the store knows it by, whatever its name.
-	ID string `yaml:"-"`
+	ID string `key:"-"`
 	// Name defaults to "default" for a route that matches
 	// everything, else a digest of Match, so that it survives reordering.
-	Name     string   `yaml:"name"`
-	Match    Match    `yaml:"match"`
-	Strategy Strategy `yaml:"strategy"`
-	Channels []Share  `yaml:"channels"`
+	Name     string   `key:"name"`
+	Match    Match    `key:"match"`
+	Strategy Strategy `key:"strategy"`
+	Channels []Share  `key:"channels"`
 }
 
 // Match holds when each list that is not empty has the message's value.
 type Match struct {
 	// Prefix is international digits, without a plus.
-	Prefix []string `yaml:"prefix"`
+	Prefix []string `key:"prefix"`
 	// Country is upper-case ISO 3166 codes.
-	Country  []string         `yaml:"country"`
-	Carrier  []phone.Carrier  `yaml:"carrier"`
-	Province []phone.Province `yaml:"province"`
-	Tenant   []string         `yaml:"tenant"`
-	Class    []Class          `yaml:"class"`
+	Country  []string         `key:"country"`
+	Carrier  []phone.Carrier  `key:"carrier"`
+	Province []phone.Province `key:"province"`
+	Tenant   []string         `key:"tenant"`
+	Class    []Class          `key:"class"`
 	// Sender is prefixes of the sender.
-	Sender []string `yaml:"sender"`
+	Sender []string `key:"sender"`
 	// TenantIDs are the ids of Tenant.
-	TenantIDs []string `yaml:"-"`
+	TenantIDs []string `key:"-"`
 }
 
 // Share is one channel of a route.
 type Share struct {
 	// ID and Name are the channel's.
-	ID     string `yaml:"-"`
-	Name   string `yaml:"name"`
-	Weight int    `yaml:"weight"` // default 1; 0 sends nothing
+	ID     string `key:"-"`
+	Name   string `key:"name"`
+	Weight int    `key:"weight"` // default 1; 0 sends nothing
 	// Tier 1 (default) is used first; a higher tier only while all below are down.
-	Tier int `yaml:"tier" min:"1"`
+	Tier int `key:"tier" min:"1"`
 	// Demoted is set by routing, for a channel that accepts messages and does not deliver them.
-	Demoted bool `yaml:"-"`
+	Demoted bool `key:"-"`
 }
 
 // Strategy is how a route chooses within a tier.

@@ -1,4 +1,4 @@
-package config
+package model
 
 import (
 	"cmp"
@@ -26,11 +26,11 @@ func guessable(secret Secret, shortest int) bool {
 }
 
 // publicPort returns the key of a port that any host may try secrets on, or "".
-func publicPort(listen *place, address string, tls *ServerTLS) string {
+func publicPort(listen *Path, address string, tls *ServerTLS) string {
 	if host, _, ok := splitAddress(address); !ok || isLoopback(host) || tls != nil && tls.ClientCA != "" {
 		return ""
 	}
-	return listen.path()
+	return listen.String()
 }
 
 func hasEveryAddress(networks []Network) bool {
@@ -40,72 +40,72 @@ func hasEveryAddress(networks []Network) bool {
 func restricts(allow []Network) bool { return len(allow) > 0 && !hasEveryAddress(allow) }
 
 // token checks an API key or an admin token. port is from publicPort.
-func (l *loader) token(p *place, token Secret, port string) {
+func (v *validator) token(p *Path, token Secret, port string) {
 	switch text := string(token); {
 	case text == "":
 	case text != strings.TrimSpace(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
-		l.fault(p, "the value begins or ends with a space, or holds an invisible character, so it cannot be typed or sent", "remove that character")
+		v.fault(p, "the value begins or ends with a space, or holds an invisible character, so it cannot be typed or sent", "remove that character")
 	case port != "" && guessable(token, shortestToken):
-		l.fault(p, fmt.Sprintf("the value is too short or too simple, and %s lets other hosts guess it", port),
+		v.fault(p, fmt.Sprintf("the value is too short or too simple, and %s lets other hosts guess it", port),
 			fmt.Sprintf("use at least %d random characters, as from: %s", shortestToken, makeToken))
 	}
 }
 
 // password checks one that logs in on a port from publicPort.
-func (l *loader) password(p *place, login string, password Secret, port string) {
+func (v *validator) password(p *Path, login string, password Secret, port string) {
 	weak := guessable(password, shortestPassword) || string(password) == login || slices.Contains(commonPasswords, strings.ToLower(string(password)))
 	if port != "" && weak {
-		l.fault(p, fmt.Sprintf("the password is too short, too common or the same as the login, and %s lets other hosts guess it", port),
+		v.fault(p, fmt.Sprintf("the password is too short, too common or the same as the login, and %s lets other hosts guess it", port),
 			fmt.Sprintf("use at least %d random characters, or list the addresses that may log in under allow", shortestPassword))
 	}
 }
 
 // access checks what guards the ports of tenants and carriers.
-func (l *loader) access(root *place, c *Config) {
+func (v *validator) access(root *Path, c *Config) {
 	api := publicPort(root.key("api").key("listen"), c.API.Listen, c.API.TLS)
-	l.trustedProxies(root.key("api"), c.API.TrustedProxies, api, c)
+	v.trustedProxies(root.key("api"), c.API.TrustedProxies, api, c)
 	// The Kannel and Jasmin endpoints take passwords too.
 	loginPort := api
 	for i := range c.Listeners {
 		listener, at := &c.Listeners[i], root.key("listeners").item(i)
 		port := publicPort(at.key("listen"), listener.Listen, listener.TLS)
-		l.trustedProxies(at, listener.TrustedProxies, port, c)
+		v.trustedProxies(at, listener.TrustedProxies, port, c)
 		loginPort = cmp.Or(loginPort, port)
 	}
 	for i := range c.Tenants {
 		t, at := &c.Tenants[i], root.key("tenants").item(i)
-		l.apiKey(at.key("api_key"), t.APIKey, api, c)
-		l.apiKey(at.key("previous_api_key"), t.PreviousAPIKey, api, c)
+		v.apiKey(at.key("api_key"), t.APIKey, api, c)
+		v.apiKey(at.key("previous_api_key"), t.PreviousAPIKey, api, c)
 		if t.Password != "" && !restricts(t.Allow) {
-			l.password(at.key("password"), t.Login, t.Password, loginPort)
+			v.password(at.key("password"), t.Login, t.Password, loginPort)
 			if t.PreviousPassword != "" {
-				l.password(at.key("previous_password"), t.Login, t.PreviousPassword, loginPort)
+				v.password(at.key("previous_password"), t.Login, t.PreviousPassword, loginPort)
 			}
 		}
 	}
 	for i := range c.Channels {
-		l.dialBackAccess(root.key("channels").item(i).key("accounts"), c.Channels[i].Accounts)
+		v.dialBackAccess(root.key("channels").item(i).key("accounts"), c.Channels[i].Accounts)
 	}
 }
 
-func (l *loader) apiKey(p *place, key Secret, port string, c *Config) {
-	l.token(p, key, port)
+func (v *validator) apiKey(p *Path, key Secret, port string, c *Config) {
+	v.token(p, key, port)
 	if key != "" && slices.ContainsFunc(c.Admin.Tokens, func(t AdminToken) bool { return t.Token == key }) {
-		l.fault(p, "the key is also an admin token, so the tenant could use the admin port", "give the tenant its own, as from: "+makeToken)
+		v.fault(p, "the key is also an admin token, so the tenant could use the admin port", "give the tenant its own, as from: "+makeToken)
 	}
 }
 
-func (l *loader) dialBackAccess(p *place, accounts []Account) {
+func (v *validator) dialBackAccess(p *Path, accounts []Account) {
 	for i := range accounts {
 		if back, at := accounts[i].DialBack, p.item(i).key("dial_back"); back != nil && !restricts(back.Allow) {
-			l.password(at.key("password"), back.Login, back.Password, publicPort(at.key("listen"), back.Listen, back.TLS))
+			v.password(at.key("password"), back.Login, back.Password, publicPort(at.key("listen"), back.Listen, back.TLS))
 		}
 	}
 }
 
-func (l *loader) trustedProxies(gate *place, proxies []Network, port string, c *Config) {
+func (v *validator) trustedProxies(gate *Path, proxies []Network, port string, c *Config) {
 	if port != "" && hasEveryAddress(proxies) && slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return restricts(t.Allow) }) {
-		l.fault(gate.key("trusted_proxies"), "any host may claim any address here, so the tenants' allow lists keep nobody out",
+		v.fault(gate.key("trusted_proxies"), "any host may claim any address here, so the tenants' allow lists keep nobody out",
 			"list only the balancers' addresses")
 	}
 }

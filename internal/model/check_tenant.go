@@ -1,0 +1,114 @@
+package model
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// priorityLevels is how many values a PDU's priority field has.
+const priorityLevels = 4
+
+func (v *validator) tenants(p *Path, c *Config) {
+	names, logins, keys, senders, extensions := owners{}, owners{}, owners{}, owners{}, owners{}
+	formerNames := owners{}
+	for i := range c.Tenants {
+		t, at := &c.Tenants[i], p.item(i)
+		v.name(names, at, t.Name)
+		v.unique(formerNames, at, at.key("formerly"), t.Formerly)
+		v.unique(logins, at, at.key("login"), t.Login)
+		v.unique(keys, at, at.key("api_key"), string(t.APIKey))
+		v.unique(keys, at, at.key("previous_api_key"), string(t.PreviousAPIKey))
+		v.unique(senders, at, at.key("sender"), strings.TrimPrefix(t.Sender, "+"))
+		v.words(at.key("senders"), t.Senders)
+		for j, sender := range t.Senders {
+			v.unique(senders, at, at.key("senders").item(j), strings.TrimPrefix(sender, "+"))
+		}
+		v.digits(at.key("extension"), t.Extension)
+		v.unique(extensions, at, at.key("extension"), t.Extension)
+
+		v.tenantAccess(at, t)
+		v.tenantClasses(at, t)
+		v.tenantPolicies(at, t, c)
+		v.prices(at.key("prices"), t.Prices)
+		if t.CreditLimit > 0 && len(t.Prices) == 0 {
+			v.fault(at.key("credit_limit"), "the tenant has no prices, so it is never charged and never reaches this limit",
+				"add prices: [{price: 0.05}], or limit its parts with daily_quota")
+		}
+		v.currency(at.key("currency"), &t.Currency, c.Billing.Currency)
+		t.Options = v.familyOptions(at.key("options"))
+	}
+	indexTenants(c)
+}
+
+func (v *validator) tenantAccess(p *Path, t *Tenant) {
+	if t.Login != "" || t.Password != "" || t.PreviousPassword != "" {
+		v.require(p.key("login"), t.Login != "", "900001")
+		v.require(p.key("password"), t.Password != "", `"${PASSWORD}"`)
+	}
+	if hook, at := t.Webhook, p.key("webhook"); hook != nil {
+		if v.require(at.key("url"), hook.URL != "", "https://example.com/sms") {
+			v.url(at.key("url"), hook.URL, "https://example.com/sms", "http", "https")
+		}
+		v.require(at.key("secret"), hook.Secret != "" || hook.Format != StandardWebhook, `"${HOOK_SECRET}"`)
+		if encoded, standard := strings.CutPrefix(string(hook.Secret), "whsec_"); standard {
+			if key, err := base64.StdEncoding.DecodeString(encoded); err != nil || len(key) == 0 {
+				v.fault(at.key("secret"), "what follows whsec_ is not Base64", "make it with: openssl rand -base64 32")
+			}
+		}
+	}
+	if back, at := t.DialBack, p.key("dial_back"); back != nil {
+		v.address(at.key("address"), back.Address)
+		back.Login, back.Password = cmp.Or(back.Login, t.Login), cmp.Or(back.Password, t.Password)
+		back.TLS = v.clientTLS(at.key("tls"), back.TLS)
+	}
+}
+
+func (v *validator) tenantClasses(p *Path, t *Tenant) {
+	allowed := func(at *Path, class Class) {
+		if class < t.MaxClass {
+			v.fault(at, fmt.Sprintf("%s is above max_class, which is %s", class, t.MaxClass), "lower the class or raise max_class")
+		}
+	}
+	urgent := t.Class
+	if !v.given(p.key("class")) {
+		t.Class, urgent = max(t.Class, t.MaxClass), t.MaxClass
+	}
+	allowed(p.key("class"), t.Class)
+
+	at := p.key("priority_classes")
+	for i, class := range t.PriorityClasses {
+		allowed(at.item(i), class)
+	}
+	if len(t.PriorityClasses) == 0 {
+		t.PriorityClasses = []Class{t.Class, t.Class, urgent, urgent}
+	} else if len(t.PriorityClasses) != priorityLevels {
+		v.fault(at, "there must be a class for each of the priorities 0 to 3", "write four, like [marketing, transactional, otp, otp]")
+	}
+}
+
+func (v *validator) tenantPolicies(p *Path, t *Tenant, c *Config) {
+	t.MaxParts = cmp.Or(t.MaxParts, c.Messages.MaxParts)
+	if at := p.key("per_phone"); t.PerPhone.Messages > 0 {
+		v.require(at.key("period"), t.PerPhone.Period > 0, "1h")
+	} else if t.PerPhone.Period > 0 {
+		v.require(at.key("messages"), v.given(at.key("messages")), "5")
+	}
+	destinations := p.key("destinations")
+	for i, destination := range t.Destinations {
+		if slices.ContainsFunc([]rune(destination), unicode.IsLetter) {
+			v.country(destinations.item(i), &t.Destinations[i])
+		} else {
+			v.prefix(destinations.item(i), &t.Destinations[i])
+		}
+	}
+	v.words(p.key("forbidden_words"), t.ForbiddenWords)
+	v.quietHours(p.key("quiet_hours"), t.QuietHours)
+	if !v.given(p.key("quiet_hours")) {
+		t.QuietHours = c.Compliance.QuietHours
+	}
+	t.Signature = strings.TrimSuffix(strings.TrimPrefix(t.Signature, "【"), "】")
+}

@@ -1,0 +1,157 @@
+// Package model describes a gateway: its tenants, channels, routes and other
+// settings, with their defaults and validation. It knows no syntax: a reader of
+// one decodes onto Defaults and calls Complete. A complete Config is never
+// changed; a reload makes a new one.
+//
+// A field's tag key is its name in an Input. The tags min and max bound a number,
+// and load:"later" marks a field that Complete reads, once the keys beside it are known.
+package model
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Config is all the settings.
+type Config struct {
+	Node       Node       `key:"node"`
+	API        API        `key:"api"`
+	Admin      Admin      `key:"admin"`
+	Log        Log        `key:"log"`
+	Listeners  []Listener `key:"listeners"`
+	Tenants    []Tenant   `key:"tenants"`
+	Channels   []Channel  `key:"channels"`
+	Routes     []Route    `key:"routes"`
+	Numbers    Numbers    `key:"numbers"`
+	Classes    Classes    `key:"classes"`
+	Messages   Messages   `key:"messages"`
+	Overload   Overload   `key:"overload"`
+	Compliance Compliance `key:"compliance"`
+	Billing    Billing    `key:"billing"`
+	Webhooks   Webhooks   `key:"webhooks"`
+	Store      Store      `key:"store"`
+	Cluster    Cluster    `key:"cluster"`
+
+	// Names translates between the ids that are stored and the names that people use.
+	Names Identities `key:"-"`
+
+	index index
+}
+
+// Node is this process.
+type Node struct {
+	Name    string `key:"name"`     // default: the host's name
+	DataDir string `key:"data_dir"` // default ./data
+	// DrainTimeout bounds the drain on SIGTERM. Default 30s.
+	DrainTimeout time.Duration `key:"drain_timeout" min:"1"`
+}
+
+// API is the tenants' HTTP port.
+type API struct {
+	Listen string     `key:"listen"` // default 127.0.0.1:8080
+	TLS    *ServerTLS `key:"tls"`
+	// TrustedProxies are balancers whose PROXY protocol header is believed.
+	TrustedProxies []Network `key:"trusted_proxies"`
+}
+
+// Admin is the operators' HTTP port.
+type Admin struct {
+	Listen string     `key:"listen"` // default 127.0.0.1:9090
+	TLS    *ServerTLS `key:"tls"`
+	// Token is short for an entry of Tokens named "admin" with the operator
+	// role. Loading adds that entry.
+	Token  Secret       `key:"token"`
+	Tokens []AdminToken `key:"tokens"`
+	// Hosts are the names under which the port may be reached, besides IP
+	// addresses and localhost.
+	Hosts []string `key:"hosts"`
+}
+
+// AdminToken is one person's or program's access.
+type AdminToken struct {
+	Name  string `key:"name"`
+	Token Secret `key:"token"`
+	Role  Role   `key:"role"` // default viewer
+}
+
+// Role is what an admin token may do. Each role includes those before it.
+type Role uint8
+
+// The roles: viewer, support, operator.
+const (
+	Viewer Role = iota
+	Support
+	Operator
+)
+
+// Log says what is logged and how.
+type Log struct {
+	Level  string `key:"level"`  // debug, info (default), warn or error
+	Format string `key:"format"` // json (default) or text
+}
+
+// ServerTLS is a listening port's certificate.
+type ServerTLS struct {
+	Cert string `key:"cert"`
+	Key  string `key:"key"`
+	// ClientCA, when set, makes clients show a certificate that it signed.
+	ClientCA string `key:"client_ca"`
+}
+
+// ClientTLS is how we verify a server. Empty trusts the system's roots.
+type ClientTLS struct {
+	CA         string `key:"ca"`
+	ServerName string `key:"server_name"`
+	Cert       string `key:"cert"`
+	Key        string `key:"key"`
+}
+
+// Store chooses where messages are kept.
+type Store struct {
+	// Postgres is a connection URL. Empty is the embedded store in Node.DataDir.
+	Postgres Secret `key:"postgres"`
+	// Retention is how long history is kept. Default 190d.
+	Retention time.Duration `key:"retention" min:"1"`
+}
+
+// Cluster joins nodes. Without Consul there is one node.
+type Cluster struct {
+	Consul  string     `key:"consul"`
+	Token   Secret     `key:"token"`
+	TLS     *ClientTLS `key:"tls"`
+	Service string     `key:"service"` // default shortwire
+	// Advertise is the URL at which other nodes reach this one's admin port.
+	// Default: from admin.listen.
+	Advertise string `key:"advertise"`
+	Lease     Lease  `key:"lease"`
+	// MoveInterval paces the moving of connections between nodes. Default 500ms.
+	MoveInterval time.Duration `key:"move_interval" min:"1"`
+}
+
+// Lease holds the times of the fence, each longer than the one before.
+type Lease struct {
+	Beat     time.Duration `key:"beat" min:"1"`     // default 1s
+	Fence    time.Duration `key:"fence" min:"1"`    // default 6s
+	Kill     time.Duration `key:"kill" min:"1"`     // default 7s
+	Takeover time.Duration `key:"takeover" min:"1"` // default 8s
+}
+
+// Secret is text that must not be shown. Convert it to string to use it.
+type Secret string
+
+func (Secret) String() string { return "[hidden]" }
+
+// MarshalText hides the secret from JSON and logs.
+func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// Network is an address or a CIDR range.
+type Network struct{ netip.Prefix }
+
+// Size is a number of bytes, written like 512MB or 2GiB.
+type Size uint64
+
+// Zone is a time zone, written like Asia/Shanghai. It is never nil once loaded.
+type Zone struct{ *time.Location }
+
+// Clock is a time of day in minutes after midnight, written like 21:30.
+type Clock int
