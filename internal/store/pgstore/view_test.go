@@ -70,7 +70,10 @@ func TestADatabaseInAnotherEncodingKeepsEveryText(t *testing.T) {
 	defer conn.Close(t.Context())
 	_, err = conn.Exec(t.Context(), `CREATE DATABASE chinese ENCODING 'EUC_CN' TEMPLATE template0`)
 	require.NoError(t, err)
-	defer conn.Exec(t.Context(), `DROP DATABASE chinese WITH (FORCE)`)
+	defer func() {
+		_, err := conn.Exec(t.Context(), `DROP DATABASE chinese WITH (FORCE)`)
+		require.NoError(t, err)
+	}()
 	s := open(t, strings.Replace(url, "/"+conn.Config().Database+"?", "/chinese?", 1))
 	defer s.Close()
 	batch := created(base, 1, archived)
