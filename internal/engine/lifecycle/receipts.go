@@ -50,7 +50,7 @@ func (lc *Machine) report(m *message.Message, attempt *message.Attempt, part *me
 	}
 	part.Report, part.ReceiptID = report, receipt.CarrierID
 	if report.State.Final() {
-		part.State = message.Reported
+		part.State, part.Key = message.Reported, 0
 		// A part in doubt may have no time of answer.
 		latency := lc.Now.Sub(max(part.Answered, attempt.Started))
 		fact := Fact{Kind: PartReported, Account: attempt.Account, Status: statusOf(report.State), Latency: latency}

@@ -286,7 +286,7 @@ type Part struct {
 	Result protocol.Result
 	// CarrierID and ReceiptID are as the response and the receipt wrote them.
 	CarrierID, ReceiptID string
-	// Key is that of CarrierID, if a receipt was asked for.
+	// Key is that of CarrierID, while its final receipt is awaited.
 	Key      ReceiptKey
 	Answered Time
 	Report   Report

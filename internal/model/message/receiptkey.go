@@ -59,7 +59,7 @@ func (m *Message) AppendAwaited(keys []ReceiptKey) []ReceiptKey {
 }
 
 // AwaitsReceipt reports whether a receipt could still be recorded on the part.
-func (p *Part) AwaitsReceipt() bool { return p.Key != 0 && p.State != Reported }
+func (p *Part) AwaitsReceipt() bool { return p.Key != 0 }
 
 // NeverLeavesAgain reports whether no receipt could lead to any part's being sent.
 func (m *Message) NeverLeavesAgain() bool {

@@ -16,7 +16,7 @@ type draft struct {
 
 	key, value, page []byte
 	keys             []message.ReceiptKey
-	bodies, moved    []*store.Record
+	bodies           []*store.Record
 	// queues are those whose depths it changes.
 	queues map[string]*queue
 	// grown marks the tables that have had a key set since markTops.

@@ -30,6 +30,7 @@ type engine struct {
 	queues            map[string]*queue
 	timers            timers
 	inFlight, tickets recentTable
+	progress          progress
 	// garbage has the spans that were deleted whole, and whose space has yet to be given back.
 	garbage []span
 }
@@ -62,15 +63,15 @@ func (e *engine) load(v *view) (err error) {
 	e.draft.droppedText = e.commits > 0
 	now := message.At(time.Now())
 	e.queues, err = loadQueues(v)
-	return errors.Join(err, e.inFlight.load(v, now), e.tickets.load(v, now))
+	return errors.Join(err, e.inFlight.load(v, now), e.tickets.load(v, now), e.progress.load(v, now))
 }
 
 func (e *engine) close() error {
 	if e.unwatch != nil {
 		e.unwatch()
 	}
-	e.inFlight.arena.close()
-	e.tickets.arena.close()
+	e.inFlight.close()
+	e.tickets.close()
 	return e.db.Close()
 }
 
@@ -113,5 +114,6 @@ func (e *engine) commit(compose func(*engine, *view) error) error {
 
 func (e *engine) finishRecent() error {
 	now := message.At(time.Now())
+	e.progress.finish(&e.draft, now)
 	return cmp.Or(e.inFlight.finish(&e.draft, now), e.tickets.finish(&e.draft, now))
 }

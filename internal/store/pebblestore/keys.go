@@ -19,6 +19,7 @@ const (
 	depthTable    = 'H' // queue: depth, lower bound of its ids
 	ticketLog     = 'K' // commit number: changes to the tickets
 	oldTickets    = 'L' // receipt key: ticket
+	progressLog   = 'O' // commit number: states that are on their way to progressTable
 	progressTable = 'P' // page: states of messages that are not in flight
 	queueTable    = 'Q' // queue, zero byte, id: nothing
 	textTable     = 'S' // id: a text that is kept apart from its body

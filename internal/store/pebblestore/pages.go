@@ -40,17 +40,36 @@ func groupSpan(table byte, from, to protocol.ID) span {
 	return span{from: numberKey(nil, table, from), to: numberKey(nil, table, to)}
 }
 
-// writePages stores what encode makes of each record. They are in id order.
-func (d *draft) writePages(table byte, records []*store.Record, encode func([]byte, *store.Record) []byte) {
-	for len(records) > 0 {
-		group, ids := groupOf(records[0].ID), idSet(0)
-		for d.page = d.page[:0]; len(records) > 0 && groupOf(records[0].ID) == group; records = records[1:] {
-			d.value = encode(d.value[:0], records[0])
-			d.page, ids = appendField(d.page, d.value), ids|bitOf(records[0].ID)
-		}
-		d.key = appendPair(numberKey(d.key[:0], table, group), ^d.commit, uint64(ids))
-		d.set(d.key, d.page)
+func (d *draft) writePage(table byte, group protocol.ID, ids idSet, valueOf func(protocol.ID) []byte) {
+	d.page = d.page[:0]
+	for id := range ids.in(group) {
+		d.page = appendField(d.page, valueOf(id))
 	}
+	d.key = appendPair(numberKey(d.key[:0], table, group), ^d.commit, uint64(ids))
+	d.set(d.key, d.page)
+}
+
+// byGroup cuts records that are in id order into their groups.
+func byGroup(records []*store.Record) iter.Seq2[protocol.ID, []*store.Record] {
+	return func(yield func(protocol.ID, []*store.Record) bool) {
+		for n := 0; len(records) > 0; records, n = records[n:], 0 {
+			group := groupOf(records[0].ID)
+			for n < len(records) && groupOf(records[n].ID) == group {
+				n++
+			}
+			if !yield(group, records[:n]) {
+				return
+			}
+		}
+	}
+}
+
+// slotted puts one group's records in the places of their ids.
+func slotted(records []*store.Record) (slots [groupSize]*store.Record, ids idSet) {
+	for _, r := range records {
+		slots[r.ID%groupSize], ids = r, ids|bitOf(r.ID)
+	}
+	return slots, ids
 }
 
 // readGroup visits the value of each wanted id that a table has. A value lasts until the next read.

@@ -141,19 +141,17 @@ func (s *Store) Queues(ctx context.Context) (stats []store.QueueStat, err error)
 
 // Queued implements store.Reader.
 func (s *Store) Queued(ctx context.Context, name string, after protocol.ID, limit int) ([]store.Record, error) {
-	return ask(ctx, s, func(e *engine) (records []store.Record, _ error) {
-		from := lastID
-		look := func() {
-			if q := e.queues[name]; q != nil && after < lastID {
-				from = max(q.first, after+1)
-			}
+	var records []store.Record
+	err := s.locked(ctx, func(e *engine, v *view) error {
+		q := e.queues[name]
+		if q == nil || after == lastID {
+			return nil
 		}
-		err := e.viewWith(look, func(v *view) error {
-			ids, err := v.appendIDs(nil, queueSpan(name, from, lastID), limit)
-			var sought []*store.Record
-			records, sought = blanks(ids)
-			return cmp.Or(err, v.fill(sought, make([][]byte, len(ids))))
-		})
-		return records, err
+		ids, err := v.appendIDs(nil, queueSpan(name, max(q.first, after+1), lastID), limit)
+		if err == nil {
+			records, err = e.records(v, ids)
+		}
+		return err
 	})
+	return records, err
 }

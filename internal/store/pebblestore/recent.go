@@ -1,7 +1,7 @@
 package pebblestore
 
 import (
-	"errors"
+	"cmp"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -10,97 +10,110 @@ import (
 const (
 	// recentFor is how long a value stays in memory at most.
 	recentFor = 10 * time.Minute
-	// rowCost is what a row of the log counts for besides its bytes.
-	rowCost = 64
+	// rowCost is what a row of the log counts for besides its values.
+	rowCost = 32
+	// maxAged bounds the values that one commit moves out for their age, so that none is long.
+	maxAged = 2000
 )
 
 // recentTable maps numbers to values of which most are deleted soon. A key for each would
 // cost more than the rest of a message, so one commit's changes are one row of a log, and
-// memory has the rows and an index. When a row grows old, or memory is over its budget,
+// memory has the values and an index. When a row grows old, or memory is over its budget,
 // what is left of it moves to keys of its own, so that a straggler pins nothing.
 //
-// A row is a series of key and value, where an empty value is a deletion. Memory is
-// changed as the draft is made, and goes with its engine if the commit fails.
+// Memory is changed as the draft is made, and goes with its engine if the commit fails.
 type recentTable struct {
 	log, old byte
 	budget   int
 
-	index map[uint64]position
-	// rows[0] has the number first. next is the row that the draft will add.
+	items ring
+	index index
 	rows  []recentRow
-	first uint32
-	next  recentRow
-	size  int
-	arena arena
+	// next is the row that the draft will add, and nextItems counts its values.
+	next      logRow
+	nextItems int
 	// hasOld is false while the table of old values is known to be empty.
 	hasOld bool
-	// grown is set once the index is large, since a map never shrinks.
-	grown bool
+	err    error
 }
-
-type position struct{ row, offset uint32 }
 
 type recentRow struct {
-	data    []byte
 	commit  uint64
 	written message.Time
-	live    int32
+	// items counts those of its values that are still in the ring.
+	items int
 }
 
-func (t *recentTable) load(v *view, now message.Time) error {
-	t.index = map[uint64]position{}
-	err := v.eachKey(wholeTable(t.old), func() (bool, error) {
-		t.hasOld = true
-		return false, nil
-	})
-	return errors.Join(err, v.each(wholeTable(t.log), func(key, row []byte) (bool, error) {
-		err := eachChange(row, t.note)
-		t.next.data = append(t.next.data, row...)
-		return true, errors.Join(err, t.endRow(lastNumber(key), now))
-	}))
-}
+// logRow is a series of key and value, where an empty value is a deletion.
+type logRow []byte
 
-func eachChange(row []byte, visit func(key uint64, offset int, value []byte)) error {
-	for rest := row; len(rest) > 0; {
-		offset := len(row) - len(rest)
-		value, after, err := cutField(rest[min(8, len(rest)):])
+func (r *logRow) add(key uint64, value []byte) { *r = appendField(be.AppendUint64(*r, key), value) }
+
+func (r logRow) each(visit func(key uint64, value []byte)) error {
+	for len(r) > 0 {
+		value, rest, err := cutField(r[min(8, len(r)):])
 		if err != nil {
 			return err
 		}
-		visit(be.Uint64(rest), offset, value)
-		rest = after
+		visit(be.Uint64(r), value)
+		r = rest
 	}
 	return nil
 }
 
-func (t *recentTable) row(at position) *recentRow {
-	if i := int(at.row - t.first); i < len(t.rows) {
-		return &t.rows[i]
+func (t *recentTable) load(v *view, now message.Time) (err error) {
+	if t.items.memory, err = mapMemory(max(2*t.budget, 64<<20) / releaseStep * releaseStep); err != nil {
+		return err
 	}
-	return &t.next
+	if err = t.index.fit(); err != nil {
+		return err
+	}
+	err = v.eachKey(wholeTable(t.old), func() (bool, error) {
+		t.hasOld = true
+		return false, nil
+	})
+	var keys []uint64
+	return cmp.Or(err, v.each(wholeTable(t.log), func(key, row []byte) (bool, error) {
+		keys = keys[:0]
+		err := logRow(row).each(func(key uint64, _ []byte) { keys = append(keys, key) })
+		readAhead(t, keys)
+		err = cmp.Or(err, logRow(row).each(t.remember))
+		t.endRow(lastNumber(key), now)
+		return true, cmp.Or(err, t.err)
+	}))
 }
 
-// note indexes a change that stands at an offset of the next row.
-func (t *recentTable) note(key uint64, offset int, value []byte) {
-	if at, known := t.index[key]; known {
-		t.row(at).live--
+func (t *recentTable) close() {
+	unmap(t.items.memory)
+	unmap(t.index.memory)
+}
+
+func (t *recentTable) size() int { return t.items.size + rowCost*len(t.rows) }
+
+// remember applies a change to memory.
+func (t *recentTable) remember(key uint64, value []byte) {
+	if slot, earlier := t.index.find(key, &t.items); earlier != nil {
+		earlier.kill()
+		t.index.remove(slot)
 	}
-	if len(value) == 0 {
-		delete(t.index, key)
+	if len(value) == 0 || t.err != nil {
 		return
 	}
-	t.index[key] = position{t.first + uint32(len(t.rows)), uint32(offset)}
-	t.next.live++
+	var position uint32
+	if position, t.err = t.items.add(key, value); t.err == nil {
+		slot, _ := t.index.find(key, &t.items)
+		t.index.setSlot(slot, markOf(key)<<32|uint64(position))
+		t.index.count, t.nextItems = t.index.count+1, t.nextItems+1
+		t.err = t.index.fit()
+	}
 }
 
 // recent returns a value that is in memory, or nil. It lasts until the next change.
 func (t *recentTable) recent(key uint64) []byte {
-	at, known := t.index[key]
-	if !known {
-		return nil
+	if _, found := t.index.find(key, &t.items); found != nil {
+		return found.value()
 	}
-	value, _, _ := cutField(t.row(at).data[at.offset+8:]) // The row has been read or written whole.
-	return value
+	return nil
 }
 
 // get returns a value, or nil. It lasts until the next read or change.
@@ -113,12 +126,12 @@ func (t *recentTable) get(v *view, key uint64) ([]byte, error) {
 
 // set stores a value. An old one under the key must have been deleted, or it returns when this one goes.
 func (t *recentTable) set(key uint64, value []byte) {
-	t.note(key, len(t.next.data), value)
-	t.next.data = appendField(be.AppendUint64(t.next.data, key), value)
+	t.remember(key, value)
+	t.next.add(key, value)
 }
 
 func (t *recentTable) delete(d *draft, key uint64) {
-	if _, known := t.index[key]; known {
+	if t.recent(key) != nil {
 		t.set(key, nil)
 	} else {
 		d.key = numberKey(d.key[:0], t.old, key)
@@ -129,58 +142,45 @@ func (t *recentTable) delete(d *draft, key uint64) {
 // finish drafts the commit's row, and drops the oldest rows that are empty or must go.
 // Only the oldest can, as a row has the deletions from those before it.
 func (t *recentTable) finish(d *draft, now message.Time) error {
-	if len(t.next.data) > 0 {
+	if len(t.next) > 0 {
 		d.key = numberKey(d.key[:0], t.log, d.commit)
-		d.set(d.key, t.next.data)
-		if err := t.endRow(d.commit, now); err != nil {
-			return err
-		}
+		d.set(d.key, t.next)
+		t.endRow(d.commit, now)
 	}
-	// Rows that age together leave a few at a time, so that no commit is long.
-	for moved := 0; len(t.rows) > 0; t.rows, t.first = t.rows[1:], t.first+1 {
+	for moved := 0; len(t.rows) > 0 && t.err == nil; t.rows = t.rows[1:] {
 		row := &t.rows[0]
-		if row.live > 0 && t.size <= t.budget && (now.Sub(row.written) < recentFor || moved > maxAged) {
+		mustGo := t.size() > t.budget || now.Sub(row.written) >= recentFor && moved <= maxAged
+		for ; row.items > 0 && (mustGo || t.items.oldest().dead()); row.items-- {
+			if oldest := t.items.oldest(); !oldest.dead() {
+				t.moveOut(d, oldest)
+				moved++
+			}
+			t.items.dropOldest()
+		}
+		if row.items > 0 {
 			break
 		}
-		moved += int(row.live)
-		t.moveOut(d, row)
-		t.size -= rowCost + len(row.data)
-		t.arena.freeOldest(len(row.data))
+		d.key = numberKey(d.key[:0], t.log, row.commit)
+		d.deleteOnce(d.key)
 	}
-	if len(t.rows) == 0 && t.grown {
-		t.index, t.grown = map[uint64]position{}, false
-	}
-	return nil
+	return cmp.Or(t.err, t.index.fit())
 }
 
-const maxAged = 2000
-
-func (t *recentTable) endRow(commit uint64, now message.Time) error {
-	data, err := t.arena.add(t.next.data)
-	t.rows, t.size = append(t.rows, recentRow{data, commit, now, t.next.live}), t.size+rowCost+len(data)
-	t.next, t.grown = recentRow{data: t.next.data[:0]}, t.grown || len(t.index) > 100_000
-	return err
+func (t *recentTable) endRow(commit uint64, now message.Time) {
+	t.rows, t.next, t.nextItems = append(t.rows, recentRow{commit, now, t.nextItems}), t.next[:0], 0
 }
 
-func (t *recentTable) moveOut(d *draft, oldest *recentRow) {
-	if oldest.live > 0 {
-		t.hasOld = true
-		_ = eachChange(oldest.data, func(key uint64, offset int, value []byte) { // The row has been read or written whole.
-			if at, known := t.index[key]; known && at == (position{t.first, uint32(offset)}) {
-				delete(t.index, key)
-				d.key = numberKey(d.key[:0], t.old, key)
-				d.set(d.key, value)
-			}
-		})
-	}
-	d.key = numberKey(d.key[:0], t.log, oldest.commit)
-	d.deleteOnce(d.key)
+func (t *recentTable) moveOut(d *draft, it item) {
+	d.key, t.hasOld = numberKey(d.key[:0], t.old, it.key()), true
+	d.set(d.key, it.value())
+	t.remember(it.key(), nil)
 }
 
 // each visits every value, in no order. It needs the engine locked.
 func (t *recentTable) each(v *view, visit func(key uint64, value []byte)) error {
-	for key := range t.index {
-		visit(key, t.recent(key))
+	for slot := range t.index.all {
+		it := t.items.at(uint32(slot))
+		visit(it.key(), it.value())
 	}
 	if !t.hasOld {
 		return nil

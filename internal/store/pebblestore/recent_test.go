@@ -139,7 +139,7 @@ func (m *recentModel) checkTickets() {
 		}
 	}
 	if m.budget != 0 {
-		require.LessOrEqual(m, m.store.engine.tickets.size, m.budget)
+		require.LessOrEqual(m, m.store.engine.tickets.size(), m.budget)
 	}
 }
 
@@ -176,8 +176,8 @@ func TestAnIdleStoreLetsItsTicketsOutOfMemory(t *testing.T) {
 		}
 		time.Sleep(recentFor)
 		require.NoError(t, s.Sweep(t.Context(), time.Now(), time.Time{}))
-		require.Zero(t, len(s.engine.tickets.index))
-		require.Zero(t, len(s.engine.tickets.arena.blocks))
+		require.Zero(t, s.engine.tickets.index.count)
+		require.Zero(t, s.engine.tickets.size())
 
 		found, err := s.Begin(t.Context()).Awaiting([]message.ReceiptKey{1, commits * each})
 		require.NoError(t, err)

@@ -181,7 +181,7 @@ func (f *footprint) raiseTo(t *testing.T, s *Store, fs *boundedDisk) {
 	}))
 	remembered := len(e.timers.armed) + len(e.garbage) + len(e.queues)
 	for _, table := range []*recentTable{&e.tickets, &e.inFlight} {
-		remembered += len(table.index) + len(table.rows) + len(table.arena.blocks)
+		remembered += table.index.count + len(table.rows)
 	}
 	*f = footprint{max(f.tableBytes, int(fs.tables())), max(f.keys, keys), max(f.remembered, remembered)}
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
-	"github.com/shortwire-sms/shortwire/internal/store/encoding"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -44,65 +43,50 @@ func (s *Store) Sweep(ctx context.Context, now, keep time.Time) (err error) {
 // dropArchived deletes some groups from one on, and writes their live messages again.
 // It returns the group to go on from.
 func (e *engine) dropArchived(v *view, from, end protocol.ID) (next protocol.ID, _ error) {
-	var groups []protocol.ID
+	groups := map[protocol.ID]idSet{}
 	next = end
-	err := v.eachKey(groupSpan(progressTable, from, end), func() (bool, error) {
-		switch group, _ := pageKey(v.iter.Key()); {
-		case len(groups) > 0 && group == groups[len(groups)-1]:
-		case len(groups) == sweptGroups:
+	err := v.eachKey(groupSpan(bodyTable, from, end), func() (bool, error) {
+		if group, ids := pageKey(v.iter.Key()); len(groups) < sweptGroups || groups[group] != 0 {
+			groups[group] |= ids
+		} else {
 			next = group
-		default:
-			groups = append(groups, group)
 		}
 		return next == end, nil
 	})
-	if err != nil || len(groups) == 0 {
-		return next, err
+	var live []protocol.ID
+	anyEnded := false
+	for group, ids := range groups {
+		err = cmp.Or(err, v.readProgress(group, e.progress.of(group), ids, func(id protocol.ID, state []byte) error {
+			place, err := placeOf(state)
+			if place.Stage != message.Waiting {
+				ids, anyEnded = ids&^bitOf(id), true
+			}
+			return err
+		}))
+		live = slices.AppendSeq(live, ids.in(group))
 	}
-	live, anyEnded, err := v.sortOut(groups)
 	if err != nil || !anyEnded {
 		return next, err
 	}
-	inFlight, err := e.inFlightIDs(v, func(_ uint16, kind encoding.Kind) bool { return kind == encoding.MessageKind })
-	if err != nil {
-		return next, err
-	}
-	live = append(live, slices.DeleteFunc(inFlight, func(id protocol.ID) bool { return id < groups[0] || id >= next })...)
-	slices.Sort(live)
-	records, err := e.records(v, slices.Compact(live))
+	kept, err := e.records(v, live)
 	if err == nil {
-		e.replaceGroups(groups[0], next, records)
+		err = e.replaceGroups(from, next, kept)
 	}
 	return next, err
 }
 
-// sortOut lists the messages of some groups that were waiting when they were last in a page.
-func (v *view) sortOut(groups []protocol.ID) (waiting []protocol.ID, anyEnded bool, err error) {
-	for i := 0; i < len(groups) && err == nil; i++ {
-		err = v.readGroup(progressTable, groups[i], wholeGroup, func(id protocol.ID, state []byte) error {
-			place, err := placeOf(state)
-			if place.Stage == message.Waiting {
-				waiting = append(waiting, id)
-			} else {
-				anyEnded = true
-			}
-			return err
-		})
-	}
-	return waiting, anyEnded, err
-}
-
-func (e *engine) replaceGroups(from, to protocol.ID, kept []store.Record) {
+func (e *engine) replaceGroups(from, to protocol.ID, kept []store.Record) error {
+	d := &e.draft
 	e.deleteSpan(groupSpan(bodyTable, from, to))
 	e.deleteSpan(groupSpan(progressTable, from, to))
-	d := &e.draft
-	d.bodies, d.moved = d.bodies[:0], d.moved[:0]
 	for i := range kept {
 		if d.bodies = append(d.bodies, &kept[i]); kept[i].Stage == message.Waiting {
-			d.moved = append(d.moved, &kept[i])
+			d.value = appendState(d.value[:0], &kept[i])
+			e.progress.set(kept[i].ID, d.value)
 		}
 	}
-	d.writeMessages()
+	d.writeBodies()
+	return e.finishRecent()
 }
 
 // dropExpired works through expiryTable from a key on, and returns the key to go

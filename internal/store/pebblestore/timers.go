@@ -81,7 +81,7 @@ func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.
 		var ids []protocol.ID
 		for _, fired := range t.fired {
 			later := message.Never
-			err := v.eachWaiting(fired.group, func(id protocol.ID, wake message.Time) {
+			err := v.eachWaiting(fired.group, e.progress.of(fired.group), func(id protocol.ID, wake message.Time) {
 				if wake <= now {
 					ids = append(ids, id)
 				} else {
@@ -97,7 +97,7 @@ func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.
 		}
 		slices.Sort(ids)
 		due, err = e.records(v, slices.Compact(ids))
-		// The last page of a message that is in flight still says that it waits.
+		// The last state at rest of a message that is in flight still says that it waits.
 		due = slices.DeleteFunc(due, func(r store.Record) bool { return r.Stage != message.Waiting })
 		return err
 	})
@@ -105,7 +105,7 @@ func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.
 }
 
 // eachWaiting visits the records of a group that wait, or did until they were claimed.
-func (v *view) eachWaiting(group protocol.ID, visit func(protocol.ID, message.Time)) error {
+func (v *view) eachWaiting(group protocol.ID, memory gathered, visit func(protocol.ID, message.Time)) error {
 	read := func(id protocol.ID, state []byte) error {
 		place, err := placeOf(state)
 		if place.Stage == message.Waiting {
@@ -113,7 +113,7 @@ func (v *view) eachWaiting(group protocol.ID, visit func(protocol.ID, message.Ti
 		}
 		return err
 	}
-	if err := v.readGroup(progressTable, group, wholeGroup, read); err != nil {
+	if err := v.readProgress(group, memory, wholeGroup, read); err != nil {
 		return err
 	}
 	return v.each(groupSpan(waitingTable, group, group+groupSize), func(key, state []byte) (bool, error) {

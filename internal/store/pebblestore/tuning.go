@@ -78,7 +78,7 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 	if len(start) > 0 && start[0] == textTable {
 		policy.ValueStoragePolicy = pebble.ValueStorageLowReadLatency
 	}
-	for _, boundary := range [...]byte{inFlightLog, ticketLog, oldTickets, progressTable, queueTable, textTable, timerTable, waitingTable, entryTable, expiryTable} {
+	for _, boundary := range [...]byte{inFlightLog, ticketLog, oldTickets, progressLog, progressTable, queueTable, textTable, timerTable, waitingTable, entryTable, expiryTable} {
 		if len(start) == 0 || start[0] < boundary {
 			return policy, []byte{boundary}, nil
 		}
@@ -91,7 +91,7 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 // deep enough to be compacted, yet each in a new sublevel, which every read pays for.
 func (d *draft) markTops() {
 	for _, prefix := range [][]byte{
-		{bodyTable}, {inFlightLog}, {ticketLog}, {progressTable}, {timerTable}, {waitingTable}, {expiryTable},
+		{bodyTable}, {inFlightLog}, {ticketLog}, {progressLog}, {progressTable}, {timerTable}, {waitingTable}, {expiryTable},
 		{entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
 	} {
 		// A mark alone would cost each flush a file.

@@ -11,81 +11,12 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// inFlightBudget is far above what the sessions' windows hold.
-const inFlightBudget = 32 << 20
-
-// writeChanges drafts all that is stored of records.
-func (e *engine) writeChanges(v *view, changes []*store.Change, code uint16) error {
-	d := &e.draft
-	d.bodies, d.moved = d.bodies[:0], d.moved[:0]
-	for _, c := range changes {
-		if c.WritesBody() {
-			d.bodies = append(d.bodies, &c.Record)
-		}
-		if c.Message != nil {
-			d.writeText(c)
-		}
-		if c.Was.Stage == message.InFlight {
-			e.inFlight.delete(d, uint64(c.ID))
-		}
-		switch {
-		case c.Stage == message.InFlight:
-			d.value = appendState(be.AppendUint16(d.value[:0], code), &c.Record)
-			e.inFlight.set(uint64(c.ID), d.value)
-		case c.Message != nil:
-			d.moved = append(d.moved, &c.Record)
-		}
-		if c.Message == nil {
-			d.writeWaiting(c)
-		}
-		e.moveInQueues(c)
-		if c.Stage == message.Waiting {
-			e.timers.arm(d, groupOf(c.ID), c.Wake)
-		}
-	}
-	d.writeMessages()
-	e.writeDepths()
-	return e.writeTickets(v, changes)
-}
-
-func byID(a, b *store.Record) int { return cmp.Compare(a.ID, b.ID) }
-
-func (d *draft) writeMessages() {
-	slices.SortFunc(d.bodies, byID)
-	slices.SortFunc(d.moved, byID)
-	d.writePages(bodyTable, d.bodies, func(dst []byte, r *store.Record) []byte { return encoding.AppendBody(dst, r.Message) })
-	d.writePages(progressTable, d.moved, appendState)
-	clear(d.bodies)
-	clear(d.moved)
-}
-
-func (d *draft) writeText(c *store.Change) {
-	switch apart := encoding.HasTextApart(c.Message) && c.Stage != message.Absent; {
-	case apart && c.WritesBody():
-		d.key, d.value = numberKey(d.key[:0], textTable, c.ID), encoding.AppendText(d.value[:0], c.Message)
-		d.set(d.key, d.value)
-	case !apart && c.Was.Stage != message.Absent && (c.BodyChanged || c.Message.TextDropped || c.Stage == message.Absent):
-		d.key, d.droppedText = numberKey(d.key[:0], textTable, c.ID), d.droppedText || c.Message.TextDropped
-		d.delete(d.key)
-	}
-}
-
-func (d *draft) writeWaiting(c *store.Change) {
-	d.key = numberKey(d.key[:0], waitingTable, c.ID)
-	if c.Stage == message.Waiting {
-		d.value = appendState(d.value[:0], &c.Record)
-		d.set(d.key, d.value)
-	} else if c.Was.Stage == message.Waiting {
-		d.delete(d.key)
-	}
-}
-
 // Records implements store.Reader.
 func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record, error) {
 	return ask(ctx, s, func(e *engine) ([]store.Record, error) {
 		records, sought := blanks(ids)
-		var states [][]byte
-		return records, e.viewWith(func() { states = e.recentStates(sought) }, func(v *view) error { return v.fill(sought, states) })
+		var read reading
+		return records, e.viewWith(func() { read = e.beginReading(sought) }, func(v *view) error { return read.finish(v) })
 	})
 }
 
@@ -105,36 +36,45 @@ func (e *engine) records(v *view, ids []protocol.ID) ([]store.Record, error) {
 }
 
 func (e *engine) fill(v *view, records []*store.Record) error {
-	return v.fill(records, e.recentStates(records))
+	return e.beginReading(records).finish(v)
 }
 
-// recentStates sorts records, and returns for each a copy of what memory has of it in flight.
-func (e *engine) recentStates(records []*store.Record) [][]byte {
+// reading completes records that have only their ids.
+type reading struct {
+	// records are in id order. inFlight has memory's value for each, and progress for each of their groups.
+	records  []*store.Record
+	inFlight [][]byte
+	progress []gathered
+}
+
+// beginReading takes what memory has. It needs the engine locked, at least for reading.
+func (e *engine) beginReading(records []*store.Record) reading {
 	slices.SortFunc(records, byID)
-	states := make([][]byte, len(records))
+	read := reading{records: records, inFlight: make([][]byte, len(records))}
 	for i, r := range records {
-		states[i] = own(e.inFlight.recent(uint64(r.ID)))
+		read.inFlight[i] = own(e.inFlight.recent(uint64(r.ID)))
 	}
-	return states
+	for group := range byGroup(records) {
+		read.progress = append(read.progress, e.progress.of(group))
+	}
+	return read
 }
 
-// fill completes records that have only their ids, and are in their order.
-func (v *view) fill(records []*store.Record, inFlight [][]byte) error {
-	for len(records) > 0 {
-		g := groupRead{group: groupOf(records[0].ID)}
-		n := 0
-		for ; n < len(records) && groupOf(records[n].ID) == g.group; n++ {
-			id := records[n].ID
-			g.records[id%groupSize], g.inFlight[id%groupSize], g.wanted = records[n], inFlight[n], g.wanted|bitOf(id)
+func (read reading) finish(v *view) error {
+	for group, records := range byGroup(read.records) {
+		g := groupRead{group: group, progress: read.progress[0]}
+		g.records, g.wanted = slotted(records)
+		for i, r := range records {
+			g.inFlight[r.ID%groupSize] = read.inFlight[i]
 		}
 		if err := g.read(v); err != nil {
 			return err
 		}
 		// An id that was asked for twice is one record.
-		for _, r := range records[:n] {
+		for _, r := range records {
 			*r = *g.records[r.ID%groupSize]
 		}
-		records, inFlight = records[n:], inFlight[n:]
+		read.inFlight, read.progress = read.inFlight[len(records):], read.progress[1:]
 	}
 	return nil
 }
@@ -145,6 +85,7 @@ type groupRead struct {
 	wanted, textApart idSet
 	records           [groupSize]*store.Record
 	inFlight          [groupSize][]byte
+	progress          gathered
 }
 
 func (g *groupRead) read(v *view) error {
@@ -167,7 +108,7 @@ func (g *groupRead) read(v *view) error {
 	if err != nil || atRest == 0 {
 		return err
 	}
-	return v.readGroup(progressTable, g.group, atRest, func(id protocol.ID, state []byte) error {
+	return v.readProgress(g.group, g.progress, atRest, func(id protocol.ID, state []byte) error {
 		r := g.records[id%groupSize]
 		err := decodeState(r, state)
 		if r.Stage == message.Absent {
