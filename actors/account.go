@@ -25,8 +25,12 @@ const (
 
 // The messages of an account, besides retire and *arrival.
 type (
+	// configure brings an account its first settings, or new ones.
+	configure struct {
+		confirmation
+		next *settings
+	}
 	slotsChanged struct{ fenced bool }
-	reconfigure  struct{ before, after *settings }
 	// breakerOpened has every session hand back its deliveries.
 	breakerOpened struct{}
 )
@@ -57,7 +61,7 @@ type account struct {
 	loginForm atomic.Uint32
 
 	// These belong to the account's actor.
-	wards    map[string]*ward
+	children map[string]*child
 	arrivals int
 	rollout  rollout
 }
@@ -73,7 +77,7 @@ type carrierLimits struct {
 
 func newAccount(c *channel, initial *settings) *account {
 	g := c.gateway
-	a := &account{gateway: g, key: initial.key, wards: map[string]*ward{}}
+	a := &account{gateway: g, key: initial.key, children: map[string]*child{}}
 	a.logins = rate.NewLimiter(loginLimit(initial.loginRate))
 	a.log = g.env.Log.Hook(zerolog.HookFunc(func(line *zerolog.Event, _ zerolog.Level, _ string) {
 		labels := a.settings.Load().labels
@@ -87,9 +91,8 @@ func newAccount(c *channel, initial *settings) *account {
 	} else {
 		a.meters.Store(c.meters)
 	}
-	a.record = c.group.record.Add(initial.labels.account, "account", a)
+	a.record = c.record.Add(initial.labels.account, "account", a)
 	g.slots.own(a)
-	a.configure(initial)
 	return a
 }
 
@@ -99,9 +102,7 @@ func loginLimit(perSecond int) (rate.Limit, int) {
 	return rate.Limit(perSecond - burst + 1), burst
 }
 
-// configure may be called from outside the actor, so that a tenant's new policy
-// holds as soon as Apply returns.
-func (a *account) configure(next *settings) {
+func (a *account) configure(ctx actor.Context, next *settings) {
 	limit, burst := loginLimit(next.loginRate)
 	a.logins.SetLimit(limit)
 	a.logins.SetBurst(burst)
@@ -112,16 +113,15 @@ func (a *account) configure(next *settings) {
 	if before.labels != next.labels {
 		a.relabel(next.labels)
 	}
-	a.post(reconfigure{before, next})
-	if a.clustered() {
-		a.post(slotsChanged{})
-		return
+	a.reconfigure(ctx, before, next)
+	if !a.clustered() {
+		all := make([]int, next.connections())
+		for i := range all {
+			all[i] = i
+		}
+		a.gateway.slots.hold(a.key.slots(), all)
 	}
-	all := make([]int, next.connections())
-	for i := range all {
-		all[i] = i
-	}
-	a.gateway.slots.hold(a.key.slots(), all)
+	a.fillSlots(ctx, false)
 }
 
 // relabel follows a rename. A carrier's counters start again under the new names.
@@ -143,8 +143,9 @@ func (a *account) Receive(ctx actor.Context) {
 		a.admit(ctx, m)
 	case slotsChanged:
 		a.fillSlots(ctx, m.fenced)
-	case reconfigure:
-		a.reconfigure(ctx, m.before, m.after)
+	case configure:
+		defer m.confirm()
+		a.configure(ctx, m.next)
 	case breakerOpened:
 		a.wakeSessions()
 	case turnOver:
@@ -155,8 +156,8 @@ func (a *account) Receive(ctx actor.Context) {
 		a.restartOnRequest(ctx, m.session)
 	case retire:
 		a.retiring.Store(true)
-		for _, w := range a.wards {
-			a.remove(ctx, w, m.why)
+		for _, c := range a.children {
+			a.remove(ctx, c, m.why)
 		}
 	case *actor.Terminated:
 		a.forget(m.Who)
@@ -164,13 +165,13 @@ func (a *account) Receive(ctx actor.Context) {
 		a.stopped()
 		return
 	}
-	if a.retiring.Load() && len(a.wards) == 0 {
+	if a.retiring.Load() && len(a.children) == 0 {
 		ctx.Stop(ctx.Self())
 	}
 }
 
 func (a *account) admit(ctx actor.Context, m *arrival) {
-	if a.retiring.Load() || !a.settings.Load().entry.admits(m.pass) {
+	if a.retiring.Load() || !a.settings.Load().accept.admits(m.peer) {
 		m.Discard()
 		return
 	}
@@ -178,7 +179,7 @@ func (a *account) admit(ctx actor.Context, m *arrival) {
 	a.called.Add(1)
 	s := newSession(a, "in-"+strconv.Itoa(a.arrivals), nil)
 	s.arrival = m
-	a.spawn(ctx, &ward{session: s, pass: m.pass})
+	a.spawn(ctx, &child{session: s, peer: m.peer})
 }
 
 // fillSlots starts a session in each slot that is held, and removes the others.
@@ -187,19 +188,19 @@ func (a *account) fillSlots(ctx actor.Context, afterFence bool) {
 		return
 	}
 	current := a.settings.Load()
-	held, opened := a.gateway.slots.claim(a.key.slots(), current.connections())
+	held, opened := a.gateway.slots.openHeld(a.key.slots(), current.connections())
 	a.held.Store(int32(len(held)))
 	a.shareRate(current, held)
-	for _, w := range a.wards {
-		switch s := w.session.slot; {
+	for _, c := range a.children {
+		switch s := c.session.slot; {
 		case s == nil && afterFence, s != nil && s.revoked():
-			a.remove(ctx, w, fenced)
+			a.remove(ctx, c, fenced)
 		case s != nil && !held[s.number]:
-			a.remove(ctx, w, released)
+			a.remove(ctx, c, released)
 		}
 	}
 	for _, s := range opened {
-		a.spawn(ctx, &ward{session: newSession(a, strconv.Itoa(s.number+1), s), retry: new(retry)})
+		a.spawn(ctx, &child{session: newSession(a, strconv.Itoa(s.number+1), s), retry: new(retry)})
 	}
 }
 
@@ -231,14 +232,14 @@ func (a *account) reconfigure(ctx actor.Context, before, after *settings) {
 		a.carrier.noQueries.Store(false)
 		a.loginForm.Store(unknownForm)
 	}
-	for _, w := range a.wards {
-		switch s := w.session.slot; {
-		case s == nil && (recode || !after.entry.admits(w.pass)):
-			a.remove(ctx, w, reconfigured)
+	for _, c := range a.children {
+		switch s := c.session.slot; {
+		case s == nil && (recode || !after.accept.admits(c.peer)):
+			a.remove(ctx, c, reconfigured)
 		case s != nil && s.number >= after.connections():
-			a.remove(ctx, w, removed)
+			a.remove(ctx, c, removed)
 		case s != nil && redial:
-			a.outdate(ctx, w, before, after)
+			a.outdate(ctx, c, before, after)
 		}
 	}
 	a.replaceNext(ctx)
@@ -248,9 +249,9 @@ func (a *account) reconfigure(ctx actor.Context, before, after *settings) {
 }
 
 func (a *account) wakeSessions() {
-	for _, w := range a.wards {
-		if !w.suspended() {
-			w.session.post(tick{})
+	for _, c := range a.children {
+		if !c.suspended() {
+			c.session.post(tick{})
 		}
 	}
 }

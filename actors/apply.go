@@ -1,88 +1,129 @@
 package actors
 
 import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
+// confirmTimeout is how long a change of configuration waits for a stuck actor.
+const confirmTimeout = 5 * time.Second
+
 // Apply moves to a new configuration, touching only what differs. A session
 // logs in again only if its address, credentials or dialect options changed.
 // When a port cannot be opened, nothing changes.
+//
+// It returns once every channel and account has put the change in force. One that
+// is stuck for 5 s is named in the log, and takes the change when it runs again.
 func (g *Gateway) Apply(cfg *config.Config) error {
+	begun, err := g.beginChange(cfg)
+	if err == nil {
+		begun.await(g.env.Log)
+	}
+	return err
+}
+
+// beginChange moves the ports, and posts the configuration to the channels.
+func (g *Gateway) beginChange(cfg *config.Config) (*change, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.draining.Load() {
-		return ErrDraining
+		return nil, ErrDraining
 	}
-	if err := g.movePorts(doorsOf(cfg)); err != nil {
-		return err
+	if err := g.movePorts(portsOf(cfg)); err != nil {
+		return nil, err
 	}
-	g.config = cfg
-	kept := map[channelKey]*channel{}
+	begun := &change{unconfirmed: map[*status.Record]struct{}{}, confirmed: make(chan struct{})}
+	// The gateway's own confirmation keeps the change open until every channel has been told.
+	defer begun.expect(g.root.record).confirm()
+
+	before := g.channels
+	g.config, g.channels = cfg, map[channelKey]*channel{}
+	keep := func(key channelKey, name string) *channel {
+		c := before[key]
+		if c == nil {
+			c = newChannel(g, key, name)
+			g.root.post(spawnChannel{c})
+		}
+		delete(before, key)
+		g.channels[key] = c
+		return c
+	}
 	for i := range cfg.Channels {
-		c := g.applyCarrier(&cfg.Channels[i])
-		kept[c.key] = c
+		carrier := &cfg.Channels[i]
+		c := keep(channelKey{carrier.ID, protocol.Client}, carrier.Name)
+		c.post(configureCarrier{begun.expect(c.record), carrier})
 	}
 	for i := range cfg.Listeners {
-		c := g.applyListener(&cfg.Listeners[i])
-		kept[c.key] = c
+		listener := &cfg.Listeners[i]
+		c := keep(channelKey{listener.Name, protocol.Server}, listener.Name)
+		c.post(configureListener{begun.expect(c.record), listener, cfg})
 	}
-	for key, c := range g.channels {
-		if kept[key] == nil {
-			c.retire(removed)
-		}
+	for _, c := range before {
+		c.post(retire{removed})
 	}
-	g.channels = kept
-	return nil
+	return begun, nil
 }
 
-func (g *Gateway) applyCarrier(carrier *config.Channel) *channel {
-	c := g.channel(channelKey{carrier.ID, protocol.Client}, carrier.Name, carrier.Protocol)
-	wanted := make([]*settings, len(carrier.Accounts))
-	for i := range carrier.Accounts {
-		wanted[i] = carrierSettings(carrier, &carrier.Accounts[i])
-	}
-	c.apply(wanted)
-	return c
+// change follows a new configuration down the tree, until every actor that was
+// sent a part of it has confirmed that part.
+type change struct {
+	mu          sync.Mutex
+	unconfirmed map[*status.Record]struct{}
+	confirmed   chan struct{}
 }
 
-// applyListener gives an account to each tenant that we dial or that has one
-// already. The others get theirs when they first log in.
-func (g *Gateway) applyListener(listener *config.Listener) *channel {
-	c := g.channel(channelKey{listener.Name, protocol.Server}, listener.Name, listener.Protocol)
-	c.listener = listener
-	var wanted []*settings
-	for i := range g.config.Tenants {
-		if tenant := &g.config.Tenants[i]; c.accounts[tenant.ID] != nil || dialsBack(listener, tenant) {
-			wanted = append(wanted, tenantSettings(listener, tenant))
-		}
+// expect returns the confirmation that an actor owes. A nil change waits for nobody.
+func (c *change) expect(from *status.Record) confirmation {
+	if c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.unconfirmed[from] = struct{}{}
 	}
-	c.apply(wanted)
-	return c
+	return confirmation{c, from}
 }
 
-func (g *Gateway) channel(key channelKey, name, protocolName string) *channel {
-	c := g.channels[key]
-	if c == nil {
-		c = newChannel(g, key)
-		defer g.root.post(adopt{c.group})
+// await waits for every confirmation, or logs the actors that gave none in time.
+func (c *change) await(log zerolog.Logger) {
+	select {
+	case <-c.confirmed:
+		return
+	case <-time.After(confirmTimeout):
 	}
-	c.group.record.Rename(name)
-	c.protocol.Store(&protocolName)
-	return c
+	var stuck []string
+	c.mu.Lock()
+	for record := range c.unconfirmed {
+		stuck = append(stuck, record.Path())
+	}
+	c.mu.Unlock()
+	if slices.Sort(stuck); len(stuck) > 0 {
+		log.Error().Strs("actors", stuck).Msg("actors are stuck, and keep the old configuration until they run again")
+	}
 }
 
-// accountFor returns the account that a login belongs to, or nil if a reload or
-// a drain has just taken it away.
-func (g *Gateway) accountFor(key accountKey) *account {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	c := g.channels[key.channel]
-	if c == nil || g.draining.Load() {
-		return nil
-	}
-	if tenant := g.config.Tenant(key.id); c.accounts[key.id] == nil && c.listener != nil && tenant != nil {
-		c.add(tenantSettings(c.listener, tenant))
-	}
-	return c.accounts[key.id]
+// confirmation travels in a message that configures an actor. The actor confirms after
+// it has passed the change on to its children.
+type confirmation struct {
+	change *change
+	from   *status.Record
 }
+
+func (c confirmation) confirm() {
+	if c.change == nil {
+		return
+	}
+	c.change.mu.Lock()
+	defer c.change.mu.Unlock()
+	if delete(c.change.unconfirmed, c.from); len(c.change.unconfirmed) == 0 {
+		close(c.change.confirmed)
+	}
+}
+
+// Discard implements mailbox.Discarder: an actor that has stopped has nothing to change.
+func (c confirmation) Discard() { c.confirm() }

@@ -2,7 +2,10 @@ package actors
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
@@ -64,5 +67,47 @@ func TestAPortThatCannotOpenChangesNothing(t *testing.T) {
 		w.reload(setup{listener: "listen: '127.0.0.1:2776'"})
 		require.Equal(w, "127.0.0.1:2776", w.Address("in"))
 		require.True(w, tenant.Connected())
+	})
+}
+
+func TestAChangeIsInForceWhenApplyReturns(t *testing.T) {
+	run(t, setup{}, func(w *world) {
+		w.tenant()
+		require.NoError(w, w.Apply(w.rig.Reload(setup{account: "connections: 3, rate: 50", tenant: "suspended: true"}.yaml())))
+		carrier, err := w.findAccount("mobile", "main")
+		require.NoError(w, err)
+		require.EqualValues(w, 3, carrier.held.Load())
+		tenant, err := w.findAccount("in", "shop")
+		require.NoError(w, err)
+		require.True(w, tenant.settings.Load().tenant.Suspended)
+	})
+}
+
+func TestAStuckAccountHoldsUpNeitherAReloadNorALogin(t *testing.T) {
+	release := make(chan chan struct{}, 1)
+	run(t, setup{prepare: func(_ *world, env *Env) {
+		stuck := make(chan struct{})
+		release <- stuck
+		env.Log = env.Log.Hook(zerolog.HookFunc(func(_ *zerolog.Event, _ zerolog.Level, message string) {
+			if message == "session is down" {
+				<-stuck
+			}
+		}))
+	}}, func(w *world) {
+		w.carrier.Cut()
+		synctest.Wait()
+		start, applied := time.Now(), make(chan error)
+		next := w.rig.Reload(setup{account: "connections: 2", tenant: "password: newer"}.yaml())
+		go func() { applied <- w.Apply(next) }()
+		synctest.Wait()
+		_, err := w.connect(func(c *testkit.TenantConfig) { c.Password = "newer" })
+		require.NoError(w, err)
+		require.Zero(w, time.Since(start))
+
+		require.NoError(w, <-applied)
+		require.Equal(w, confirmTimeout, time.Since(start))
+		require.Contains(w, w.logged.String(), `"actors":["mobile/main"]`)
+		close(<-release)
+		w.carrier.ExpectConnections(w.T, 2)
 	})
 }

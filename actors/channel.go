@@ -3,6 +3,8 @@ package actors
 import (
 	"sync/atomic"
 
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -46,73 +48,167 @@ func (k accountKey) slots() accountKey {
 
 func (k accountKey) isCarrier() bool { return k.channel.role == protocol.Client }
 
-// channel is a carrier or a listener.
+// The messages of a channel, besides retire.
+type (
+	configureCarrier struct {
+		confirmation
+		carrier *config.Channel
+	}
+	configureListener struct {
+		confirmation
+		listener *config.Listener
+		// config has the tenants.
+		config *config.Config
+	}
+	// accountWanted asks for the account that a good login belongs to. The reply is
+	// nil if a reload or a drain has just taken that account away.
+	accountWanted struct {
+		id    string
+		reply chan<- *account
+	}
+	// loginFailed reports a connection that did not become a session.
+	loginFailed struct{ why reason }
+)
+
+// Discard implements mailbox.Discarder.
+func (m accountWanted) Discard() { m.reply <- nil }
+
+// channel is the actor of a carrier or a listener. It starts, configures and
+// retires its accounts.
 type channel struct {
+	parent
 	gateway  *Gateway
 	key      channelKey
-	group    *group
 	protocol atomic.Pointer[string]
 	// meters are a listener's. Its tenants share them, as they may be very many.
 	meters *meters
 
-	// These are guarded by the gateway's lock.
-	listener *config.Listener
+	// accounts leaves out those that are retiring.
 	accounts map[string]*account
+	// tenantSettings returns nil for an id that is no tenant of this channel.
+	tenantSettings func(id string) *settings
 }
 
-func newChannel(g *Gateway, key channelKey) *channel {
-	c := &channel{gateway: g, key: key}
+func newChannel(g *Gateway, key channelKey, name string) *channel {
+	c := &channel{gateway: g, key: key, accounts: map[string]*account{}, tenantSettings: func(string) *settings { return nil }}
+	c.log = g.env.Log
 	c.protocol.Store(new(string))
 	if key.role == protocol.Server {
 		c.meters = newMeters(g.env.Metrics.Scope("listener", key.id), "tenant_", new(levels))
 	}
-	c.group = newGroup(g.root.record, key.id, "channel", g.env.Log, c)
+	c.record = g.root.record.Add(name, "channel", c)
 	return c
 }
 
-// apply makes the channel's accounts those that are wanted.
-func (c *channel) apply(wanted []*settings) {
-	before := c.accounts
-	c.accounts = make(map[string]*account, len(wanted))
-	for _, next := range wanted {
-		if a := before[next.key.id]; a != nil {
-			delete(before, next.key.id)
-			c.accounts[next.key.id] = a
-			a.configure(next)
-		} else {
-			c.add(next)
+// Receive implements actor.Actor.
+func (c *channel) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case configureCarrier:
+		defer m.confirm()
+		c.configureCarrier(ctx, m)
+	case configureListener:
+		defer m.confirm()
+		c.configureListener(ctx, m)
+	case accountWanted:
+		m.reply <- c.account(ctx, m.id)
+	case loginFailed:
+		if c.key.role == protocol.Server {
+			c.meters.loginFailed(m.why)
+		}
+	case retire:
+		c.retiring.Store(true)
+		c.retireAccounts(nil, m.why)
+	case *actor.Terminated:
+		delete(c.children, m.Who.Id)
+	case *actor.Stopped:
+		c.record.Remove()
+		if c.key.role == protocol.Server {
+			c.meters.scope.Close()
+		}
+		return
+	}
+	c.stopIfRetired(ctx)
+}
+
+func (c *channel) configureCarrier(ctx actor.Context, m configureCarrier) {
+	c.record.Rename(m.carrier.Name)
+	c.protocol.Store(&m.carrier.Protocol)
+	wanted := make([]*settings, len(m.carrier.Accounts))
+	for i := range wanted {
+		wanted[i] = carrierSettings(m.carrier, &m.carrier.Accounts[i])
+	}
+	c.setAccounts(ctx, wanted, m.change)
+}
+
+// configureListener gives an account to each tenant that we dial or that has one
+// already. The others get theirs when they first log in.
+func (c *channel) configureListener(ctx actor.Context, m configureListener) {
+	c.protocol.Store(&m.listener.Protocol)
+	c.tenantSettings = func(id string) *settings {
+		if tenant := m.config.Tenant(id); tenant != nil {
+			return tenantSettings(m.listener, tenant)
+		}
+		return nil
+	}
+	var wanted []*settings
+	for i := range m.config.Tenants {
+		if tenant := &m.config.Tenants[i]; c.accounts[tenant.ID] != nil || dialsBack(m.listener, tenant) {
+			wanted = append(wanted, tenantSettings(m.listener, tenant))
 		}
 	}
-	for _, a := range before {
-		a.post(retire{removed})
+	c.setAccounts(ctx, wanted, m.change)
+}
+
+// setAccounts makes the channel's accounts those that are wanted.
+func (c *channel) setAccounts(ctx actor.Context, wanted []*settings, partOf *change) {
+	kept := make(map[string]bool, len(wanted))
+	for _, next := range wanted {
+		kept[next.key.id] = true
+		c.configureAccount(ctx, next, partOf)
+	}
+	c.retireAccounts(kept, removed)
+}
+
+// configureAccount starts the account if it is new.
+func (c *channel) configureAccount(ctx actor.Context, next *settings, partOf *change) {
+	a := c.accounts[next.key.id]
+	if a == nil {
+		a = newAccount(c, next)
+		c.accounts[next.key.id] = a
+		c.spawn(ctx, a)
+	}
+	a.post(configure{partOf.expect(a.record), next})
+}
+
+func (c *channel) retireAccounts(except map[string]bool, why reason) {
+	for id, a := range c.accounts {
+		if !except[id] {
+			delete(c.accounts, id)
+			a.post(retire{why})
+		}
 	}
 }
 
-func (c *channel) add(initial *settings) {
-	a := newAccount(c, initial)
-	c.accounts[initial.key.id] = a
-	c.group.post(adopt{a})
-}
-
-func (c *channel) retire(why reason) {
-	for _, a := range c.accounts {
-		a.post(retire{why})
+// account returns an account, or nil. A tenant's is started at its first login.
+func (c *channel) account(ctx actor.Context, id string) *account {
+	if c.accounts[id] == nil && !c.retiring.Load() {
+		if first := c.tenantSettings(id); first != nil {
+			c.configureAccount(ctx, first, nil)
+		}
 	}
-	c.group.post(retire{why})
+	return c.accounts[id]
 }
 
-func (c *channel) stopped() {
-	if c.meters != nil {
-		c.meters.scope.Close()
-	}
-}
-
-func (c *channel) state() string {
-	if c.key.role == protocol.Server {
+// State implements status.Subject.
+func (c *channel) State() string {
+	switch {
+	case c.retiring.Load():
+		return stateDraining
+	case c.key.role == protocol.Server:
 		return stateListening
 	}
 	accounts := map[string]int{}
-	for _, record := range c.group.record.Children() {
+	for _, record := range c.record.Children() {
 		accounts[record.Subject().State()]++
 	}
 	working := accounts[stateUp] + accounts[stateDegraded]
@@ -133,7 +229,9 @@ func health(someWork, someBroken bool) string {
 	}
 }
 
-func (c *channel) inspect(shown *status.Node) {
+// Inspect implements status.Subject.
+func (c *channel) Inspect(shown *status.Node) {
+	c.node.Inspect(shown)
 	shown.Protocol, shown.Direction = *c.protocol.Load(), "outbound"
 	if c.key.role == protocol.Server {
 		shown.Direction = "inbound"

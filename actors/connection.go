@@ -101,7 +101,7 @@ func (s *session) welcome() {
 	s.conn.release = a.release
 	response := t.newResponse(a.login, 0)
 	response.Login = protocol.Credentials{
-		Name: t.bytes(a.pass.login), Password: t.bytes(string(a.pass.password)), Mode: a.mode,
+		Name: t.bytes(a.peer.login), Password: t.bytes(string(a.peer.password)), Mode: a.mode,
 	}
 	s.respond(response)
 	s.loggedIn()

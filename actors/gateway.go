@@ -2,8 +2,8 @@
 // actor in the tree gateway > channel > account > session. One session engine
 // serves all dialects and both roles.
 //
-// An actor's state lives in a value that outlasts its restarts, and the store
-// holds the only copy of a message that counts, so no failure here loses one.
+// A session that fails is replaced by a fresh one. The store holds the only copy
+// of a message that counts, so no failure here loses one.
 package actors
 
 import (
@@ -49,7 +49,7 @@ const abortGrace = time.Second
 type Gateway struct {
 	env    Env
 	system *actor.ActorSystem
-	root   *group
+	root   *root
 	pid    *actor.PID
 	slots  slotTable
 	// tenantConnections is used when Env.ReserveConnection is nil.
@@ -60,6 +60,7 @@ type Gateway struct {
 	unsettled sync.WaitGroup
 	draining  atomic.Bool
 
+	// mu is never held while waiting for an actor.
 	mu       sync.Mutex
 	config   *config.Config
 	channels map[channelKey]*channel
@@ -74,12 +75,14 @@ func Start(env Env, cfg *config.Config) (*Gateway, error) {
 		channels:  map[channelKey]*channel{},
 		ports:     map[string]*port{},
 	}
-	g.root = newGroup(nil, "gateway", "gateway", env.Log, nil)
-	if err := g.Apply(cfg); err != nil {
+	g.root = newRoot(env.Log)
+	first, err := g.beginChange(cfg)
+	if err != nil {
 		return nil, err
 	}
 	g.system = newSystem()
 	g.pid = g.system.Root.WithGuardian(g.root).Spawn(propsOf(g.root))
+	first.await(env.Log)
 	return g, nil
 }
 
@@ -87,7 +90,7 @@ func Start(env Env, cfg *config.Config) (*Gateway, error) {
 func (g *Gateway) Ready() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return !g.draining.Load() && len(g.ports) == len(doorsOf(g.config))
+	return !g.draining.Load() && len(g.ports) == len(portsOf(g.config))
 }
 
 // Drain stops accepting, answers what is in flight, waits for the windows to
@@ -124,7 +127,7 @@ func (g *Gateway) retire() {
 		p.close()
 	}
 	for _, c := range g.channels {
-		c.retire(shutdown)
+		c.post(retire{shutdown})
 	}
 	g.root.post(retire{shutdown})
 }
@@ -134,7 +137,7 @@ func (g *Gateway) Address(listener string) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, p := range g.ports {
-		if p.door.Load().channel == (channelKey{listener, protocol.Server}) {
+		if p.config.Load().channel == (channelKey{listener, protocol.Server}) {
 			return p.listener.Addr().String()
 		}
 	}

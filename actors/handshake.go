@@ -22,7 +22,7 @@ type arrival struct {
 	codec   protocol.Codec
 	login   protocol.Request
 	mode    protocol.Mode
-	pass    pass
+	peer    peerLogin
 	release func()
 }
 
@@ -32,7 +32,7 @@ func (a *arrival) Discard() {
 	a.release()
 }
 
-// refusedLogin is why a peer's login was turned down.
+// refusedLogin is why a peer's login was refused.
 type refusedLogin struct {
 	refusal protocol.Refusal
 	why     reason
@@ -52,32 +52,32 @@ var (
 // handshake takes one connection as far as its login.
 type handshake struct {
 	arrival
-	port *port
-	door *door
-	pdu  protocol.PDU
+	port   *port
+	config *portConfig
+	pdu    protocol.PDU
 	// account is named once the login is known to be one of ours.
 	account string
 }
 
-// greet hands a guest to its account, or closes it.
-func (p *port) greet(g *guest) {
-	defer p.lobby.leave(g)
-	d := p.door.Load()
-	ctx, cancel := context.WithTimeout(g.ctx, d.loginTimeout)
+// logIn hands a new connection to its account, or closes it.
+func (p *port) logIn(pending *pendingLogin) {
+	defer p.pending.remove(pending)
+	pc := p.config.Load()
+	ctx, cancel := context.WithTimeout(pending.ctx, pc.loginTimeout)
 	defer cancel()
-	spare := context.AfterFunc(ctx, func() { transport.Abort(g.conn) })
-	defer spare()
+	cancelAbort := context.AfterFunc(ctx, func() { transport.Abort(pending.conn) })
+	defer cancelAbort()
 
-	h := &handshake{port: p, door: d, arrival: arrival{
-		conn: g.conn, reader: socket.NewReader(g.conn, d.wire.dialect),
-		codec: d.wire.dialect.NewCodec(d.channel.role, d.wire.options, p.gateway.env.IDs),
+	h := &handshake{port: p, config: pc, arrival: arrival{
+		conn: pending.conn, reader: socket.NewReader(pending.conn, pc.wire.dialect),
+		codec: pc.wire.dialect.NewCodec(pc.channel.role, pc.wire.options, p.gateway.env.IDs),
 	}}
 	a, err := h.run(ctx)
 	switch {
 	case err != nil:
 		h.report(ctx, err)
-		g.conn.Close()
-	case spare():
+		pending.conn.Close()
+	case cancelAbort():
 		arrived := h.arrival
 		a.post(&arrived)
 	default:
@@ -92,15 +92,15 @@ func (h *handshake) run(ctx context.Context) (a *account, err error) {
 			err = mailbox.Recovered(value)
 		}
 	}()
-	h.pass.from = transport.RemoteAddr(h.conn)
+	h.peer.from = transport.RemoteAddr(h.conn)
 	if err = h.awaitLogin(); err == nil {
-		a, err = h.authenticate()
+		a, err = h.authenticate(ctx)
 	}
 	if refused, ok := errors.AsType[*refusedLogin](err); ok {
 		if refused.why == credentialsRefused {
-			_ = pause.For(ctx, h.port.lobby.penalise(h.pass.from, time.Now())) // It is refused either way.
+			_ = pause.For(ctx, h.port.pending.penalise(h.peer.from, time.Now())) // It is refused either way.
 		}
-		_ = h.answer(h.login, h.door.wire.dialect.Status(protocol.Login, refused.refusal)) // It is closed either way.
+		_ = h.answer(h.login, h.config.wire.dialect.Status(protocol.Login, refused.refusal)) // It is closed either way.
 	}
 	return a, err
 }
@@ -112,7 +112,7 @@ func (h *handshake) awaitLogin() error {
 		if err != nil {
 			return err
 		}
-		length, _ := h.door.wire.dialect.FrameLength(frames) // Peek has measured it.
+		length, _ := h.config.wire.dialect.FrameLength(frames) // Peek has measured it.
 		// The codec may refer to the login until Verify.
 		malformed := h.codec.Decode(slices.Clone(frames[:length]), &h.pdu, time.Now())
 		h.reader.Discard(length)
@@ -126,7 +126,7 @@ func (h *handshake) awaitLogin() error {
 		case request.Kind == protocol.Probe:
 			err = h.answer(request, 0)
 		default:
-			err = h.answer(request, h.door.wire.dialect.Status(request.Kind, protocol.WrongState))
+			err = h.answer(request, h.config.wire.dialect.Status(request.Kind, protocol.WrongState))
 		}
 		if err != nil {
 			return err
@@ -134,23 +134,23 @@ func (h *handshake) awaitLogin() error {
 	}
 }
 
-func (h *handshake) authenticate() (*account, error) {
-	h.pass.login = string(h.pdu.Login.Name)
-	found := h.door.find(h.pass.login)
+func (h *handshake) authenticate(ctx context.Context) (*account, error) {
+	h.peer.login = string(h.pdu.Login.Name)
+	found := h.config.find(h.peer.login)
 	if found == nil {
 		return nil, errBadCredentials
 	}
 	h.account = found.labels.account
-	if !transport.Allowed(found.entry.allow, h.pass.from) {
+	if !transport.Allowed(found.accept.allow, h.peer.from) {
 		return nil, errNotAllowed
 	}
-	match := slices.IndexFunc(found.entry.passwords, func(p config.Secret) bool { return h.codec.Verify(string(p)) })
+	match := slices.IndexFunc(found.accept.passwords, func(p config.Secret) bool { return h.codec.Verify(string(p)) })
 	if match < 0 {
 		return nil, errBadCredentials
 	}
-	h.pass.password = found.entry.passwords[match]
+	h.peer.password = found.accept.passwords[match]
 	h.codec.SetOptions(found.wire.options)
-	a := h.port.gateway.accountFor(found.key)
+	a := h.port.gateway.accountFor(ctx, found.key)
 	if a == nil {
 		return nil, errGone
 	}
@@ -184,15 +184,34 @@ func (h *handshake) report(ctx context.Context, err error) {
 	} else if end.why != protocolError {
 		event = h.port.noisy.Debug // A balancer's health check connects and leaves.
 	}
-	end.log(event()).Str("channel", h.door.name).Str("account", h.account).
-		Stringer("peer", h.pass.from).Msg("a connection did not log in")
-	h.port.gateway.loginFailed(h.door.channel, end.why)
+	end.log(event()).Str("channel", h.config.name).Str("account", h.account).
+		Stringer("peer", h.peer.from).Msg("a connection did not log in")
+	h.port.gateway.tellChannel(h.config.channel, loginFailed{end.why})
 }
 
-func (g *Gateway) loginFailed(key channelKey, why reason) {
+// accountFor asks a channel for the account that a login belongs to. It returns nil
+// if the account is gone, or if ctx ends first.
+func (g *Gateway) accountFor(ctx context.Context, key accountKey) *account {
+	reply := make(chan *account, 1)
+	if !g.tellChannel(key.channel, accountWanted{key.id, reply}) {
+		return nil
+	}
+	select {
+	case a := <-reply:
+		return a
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// tellChannel reports whether the channel is configured and the gateway is not draining.
+func (g *Gateway) tellChannel(key channelKey, m any) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if c := g.channels[key]; c != nil && c.meters != nil && !g.draining.Load() {
-		c.meters.loginFailed(why)
+	c := g.channels[key]
+	if c == nil || g.draining.Load() {
+		return false
 	}
+	c.post(m)
+	return true
 }

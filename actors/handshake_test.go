@@ -56,7 +56,7 @@ func TestAConnectionThatNeverLogsInIsClosedOnTheDeadline(t *testing.T) {
 func TestSilentConnectionsCannotKeepATenantOut(t *testing.T) {
 	run(t, setup{}, func(w *world) {
 		var first net.Conn
-		for range lobbySize {
+		for range maxPendingLogins {
 			conn, err := w.network.DialContext(w.Context(), "tcp", listenerAddress)
 			require.NoError(w, err)
 			first = cmp.Or(first, conn)
@@ -65,7 +65,7 @@ func TestSilentConnectionsCannotKeepATenantOut(t *testing.T) {
 		w.tenant()
 		_, err := first.Read(make([]byte, 1))
 		require.Error(w, err)
-		require.Equal(w, lobbyGrace, time.Since(start))
+		require.Equal(w, loginGrace, time.Since(start))
 	})
 }
 

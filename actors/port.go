@@ -21,9 +21,9 @@ import (
 // acceptPause is the wait after a failed accept, such as one for want of descriptors.
 const acceptPause = 100 * time.Millisecond
 
-// door is the configuration of one port: a listener, or the place where a
+// portConfig is the configuration of one port: a listener, or the place where a
 // carrier dials back.
-type door struct {
+type portConfig struct {
 	channel       channelKey
 	name, address string
 	gate          config.Gate
@@ -33,32 +33,32 @@ type door struct {
 	find func(login string) *settings
 }
 
-// doorsOf returns the ports that a configuration wants, by address.
-func doorsOf(cfg *config.Config) map[string]*door {
-	doors := map[string]*door{}
-	add := func(d *door, owner string) {
-		if strings.HasSuffix(d.address, ":0") {
-			doors[d.address+" "+owner] = d // Each gets a free port of its own.
+// portsOf returns the ports that a configuration wants, by address.
+func portsOf(cfg *config.Config) map[string]*portConfig {
+	wanted := map[string]*portConfig{}
+	add := func(pc *portConfig, owner string) {
+		if strings.HasSuffix(pc.address, ":0") {
+			wanted[pc.address+" "+owner] = pc // Each gets a free port of its own.
 		} else {
-			doors[d.address] = d
+			wanted[pc.address] = pc
 		}
 	}
 	for i := range cfg.Listeners {
-		add(listenerDoor(cfg, &cfg.Listeners[i]), cfg.Listeners[i].Name)
+		add(listenerPort(cfg, &cfg.Listeners[i]), cfg.Listeners[i].Name)
 	}
 	for i := range cfg.Channels {
 		c := &cfg.Channels[i]
 		for j := range c.Accounts {
 			if a := &c.Accounts[j]; a.DialBack != nil {
-				add(dialBackDoor(carrierSettings(c, a)), a.ID)
+				add(dialBackPort(carrierSettings(c, a)), a.ID)
 			}
 		}
 	}
-	return doors
+	return wanted
 }
 
-func listenerDoor(cfg *config.Config, l *config.Listener) *door {
-	return &door{
+func listenerPort(cfg *config.Config, l *config.Listener) *portConfig {
+	return &portConfig{
 		channel: channelKey{l.Name, protocol.Server}, name: l.Name, address: l.Listen, gate: l.Gate,
 		wire: wireFormat{l.Dialect, l.Options}, loginTimeout: l.LoginTimeout,
 		find: func(login string) *settings {
@@ -70,12 +70,12 @@ func listenerDoor(cfg *config.Config, l *config.Listener) *door {
 	}
 }
 
-func dialBackDoor(s *settings) *door {
-	return &door{
+func dialBackPort(s *settings) *portConfig {
+	return &portConfig{
 		channel: s.key.channel, name: s.labels.channel, address: s.carrier.DialBack.Listen, gate: s.carrier.DialBack.Gate,
 		wire: s.wire, loginTimeout: s.session.LoginTimeout,
 		find: func(login string) *settings {
-			if login == s.entry.login {
+			if login == s.accept.login {
 				return s
 			}
 			return nil
@@ -87,26 +87,26 @@ func dialBackDoor(s *settings) *door {
 type port struct {
 	gateway  *Gateway
 	listener net.Listener
-	door     atomic.Pointer[door]
-	lobby    lobby
+	config   atomic.Pointer[portConfig]
+	pending  pendingLogins
 	noisy    zerolog.Logger
 	// ctx ends when the port is closed.
 	ctx    context.Context
 	cancel context.CancelFunc
 }
 
-// movePorts makes the open ports those of doors, or else leaves them as they were.
-func (g *Gateway) movePorts(doors map[string]*door) error {
+// movePorts makes the open ports those that are wanted, or else leaves them as they were.
+func (g *Gateway) movePorts(wanted map[string]*portConfig) error {
 	// A new port may need an address that an old one has, so those close first.
-	closed := map[string]*door{}
+	closed := map[string]*portConfig{}
 	for key, p := range g.ports {
-		if old, next := p.door.Load(), doors[key]; next == nil || !reflect.DeepEqual(old.gate, next.gate) {
+		if old, next := p.config.Load(), wanted[key]; next == nil || !reflect.DeepEqual(old.gate, next.gate) {
 			p.close()
 			delete(g.ports, key)
 			closed[key] = old
 		}
 	}
-	opened, err := g.openPorts(doors)
+	opened, err := g.openPorts(wanted)
 	if err != nil {
 		for _, p := range opened {
 			p.close()
@@ -116,7 +116,7 @@ func (g *Gateway) movePorts(doors map[string]*door) error {
 		err = errors.Join(err, undone)
 	} else {
 		for key, p := range g.ports {
-			p.door.Store(doors[key])
+			p.config.Store(wanted[key])
 		}
 	}
 	for key, p := range opened {
@@ -126,23 +126,23 @@ func (g *Gateway) movePorts(doors map[string]*door) error {
 	return err
 }
 
-// openPorts opens each of the doors that has no port yet.
-func (g *Gateway) openPorts(doors map[string]*door) (opened map[string]*port, failed error) {
+// openPorts opens each wanted port that is not open yet.
+func (g *Gateway) openPorts(wanted map[string]*portConfig) (opened map[string]*port, failed error) {
 	opened = map[string]*port{}
-	for key, d := range doors {
+	for key, pc := range wanted {
 		if g.ports[key] != nil {
 			continue
 		}
-		listener, err := transport.Listen(g.env.Network, d.address, d.gate)
+		listener, err := transport.Listen(g.env.Network, pc.address, pc.gate)
 		if err != nil {
-			failed = errors.Join(failed, fmt.Errorf("%s cannot listen on %s: %w", d.name, d.address, err))
+			failed = errors.Join(failed, fmt.Errorf("%s cannot listen on %s: %w", pc.name, pc.address, err))
 			continue
 		}
 		p := &port{gateway: g, listener: listener}
 		p.noisy = g.env.Log.With().Stringer("listen", listener.Addr()).Logger().
 			Sample(&zerolog.BurstSampler{Burst: noisyLines, Period: time.Second})
 		p.ctx, p.cancel = context.WithCancel(context.Background())
-		p.door.Store(d)
+		p.config.Store(pc)
 		opened[key] = p
 	}
 	return opened, failed
@@ -152,7 +152,7 @@ func (p *port) serve() {
 	for p.ctx.Err() == nil {
 		conn, err := p.listener.Accept()
 		if err == nil {
-			go p.greet(p.lobby.enter(p.ctx, conn))
+			go p.logIn(p.pending.add(p.ctx, conn))
 		} else if p.ctx.Err() == nil {
 			p.noisy.Error().Err(err).Msg("cannot accept a connection")
 			_ = pause.For(p.ctx, acceptPause) // The loop sees a closed port.

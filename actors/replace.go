@@ -26,20 +26,20 @@ type (
 )
 
 // outdate has a session log in again with the present settings.
-func (a *account) outdate(ctx actor.Context, w *ward, before, after *settings) {
+func (a *account) outdate(ctx actor.Context, c *child, before, after *settings) {
 	// Loans are cut to the new settings, which the old codec may be unable to write.
 	sameText := before.wire.dialect == after.wire.dialect && before.wire.options.Text() == after.wire.options.Text()
-	if a.carrier == nil || !sameText || w.session.phase() != bound {
-		w.outdated = false
-		a.renew(ctx, w, reconfigured)
+	if a.carrier == nil || !sameText || c.session.phase() != bound {
+		c.outdated = false
+		a.renew(ctx, c, reconfigured)
 		return
 	}
-	w.outdated = !w.retry.renewing
+	c.outdated = !c.retry.renewing
 }
 
 // inService reports whether a session that we dial is logged in, and has not been told to leave.
-func (w *ward) inService() bool {
-	return w.retry != nil && !w.removing && !w.retry.renewing && !w.suspended() && w.session.phase() == bound
+func (c *child) inService() bool {
+	return c.retry != nil && !c.removing && !c.retry.renewing && !c.suspended() && c.session.phase() == bound
 }
 
 func (a *account) endTurnOf(ctx actor.Context, s *session) {
@@ -55,25 +55,25 @@ func (a *account) replaceNext(ctx actor.Context) {
 	if a.rollout.current != nil {
 		return
 	}
-	for _, w := range a.wards {
-		if !w.outdated || w.removing {
+	for _, c := range a.children {
+		if !c.outdated || c.removing {
 			continue
 		}
-		w.outdated = false
-		if w.inService() && !a.hasOtherSender(w) {
-			w.retry.renewing = true
-			w.session.post(replaceWhenClear{})
+		c.outdated = false
+		if c.inService() && !a.hasOtherSender(c) {
+			c.retry.renewing = true
+			c.session.post(replaceWhenClear{})
 		} else {
-			a.renew(ctx, w, reconfigured)
+			a.renew(ctx, c, reconfigured)
 		}
-		a.rollout = rollout{w.session, time.AfterFunc(stallAfter, func() { a.post(turnOver{w.session}) })}
+		a.rollout = rollout{c.session, time.AfterFunc(stallAfter, func() { a.post(turnOver{c.session}) })}
 		return
 	}
 }
 
-func (a *account) hasOtherSender(than *ward) bool {
-	for _, w := range a.wards {
-		if p := w.session.peer.Load(); w != than && w.inService() && p != nil && p.mode.Sends() {
+func (a *account) hasOtherSender(than *child) bool {
+	for _, c := range a.children {
+		if p := c.session.peer.Load(); c != than && c.inService() && p != nil && p.mode.Sends() {
 			return true
 		}
 	}

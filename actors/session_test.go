@@ -112,7 +112,7 @@ func TestAPanicInAnAccountLeavesItsSessionsBound(t *testing.T) {
 	run(t, setup{}, func(w *world) {
 		a, err := w.findAccount("mobile", "main")
 		require.NoError(w, err)
-		a.post(reconfigure{})
+		a.post(configure{})
 		require.Equal(w, 1, w.node("mobile/main").Restarts)
 		require.NoError(w, w.RestartSession(firstSession))
 		w.carrier.ExpectLogins(w.T, 2)

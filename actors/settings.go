@@ -21,9 +21,9 @@ type settings struct {
 	firstWindow int
 	backoff     config.Backoff
 	loginRate   int
-	// dial is nil when we never call the peer, and entry when it never calls us.
-	dial  *dialling
-	entry *entry
+	// dial is nil when we never call the peer, and accept when it never calls us.
+	dial   *dialling
+	accept *accepting
 	// Exactly one of these is set.
 	carrier *config.Account
 	tenant  *config.Tenant
@@ -58,22 +58,22 @@ func (d *dialling) mode(slot int) protocol.Mode {
 	}
 }
 
-// entry is who may call us.
-type entry struct {
+// accepting is who may call us.
+type accepting struct {
 	login     string
 	passwords []config.Secret
 	allow     []config.Network
 }
 
-// pass is what a peer showed when it called.
-type pass struct {
+// peerLogin is how a peer logged in when it called.
+type peerLogin struct {
 	login    string
 	password config.Secret
 	from     netip.Addr
 }
 
-func (e *entry) admits(p pass) bool {
-	return e != nil && p.login == e.login && slices.Contains(e.passwords, p.password) && transport.Allowed(e.allow, p.from)
+func (a *accepting) admits(p peerLogin) bool {
+	return a != nil && p.login == a.login && slices.Contains(a.passwords, p.password) && transport.Allowed(a.allow, p.from)
 }
 
 func carrierSettings(c *config.Channel, a *config.Account) *settings {
@@ -87,7 +87,7 @@ func carrierSettings(c *config.Channel, a *config.Account) *settings {
 		}},
 	}
 	if back := a.DialBack; back != nil {
-		s.entry = &entry{back.Login, []config.Secret{back.Password}, back.Allow}
+		s.accept = &accepting{back.Login, []config.Secret{back.Password}, back.Allow}
 	}
 	return s
 }
@@ -108,10 +108,10 @@ func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
 		key: accountKey{channelKey{l.Name, protocol.Server}, t.ID}, labels: labels{l.Name, t.Name},
 		wire: wireFormat{l.Dialect, l.Options}, tenant: t,
 		session: l.Session, firstWindow: l.Dialect.Traits().Window, backoff: tenantBackoff, loginRate: tenantLoginRate,
-		entry: &entry{t.Login, []config.Secret{t.Password}, t.Allow},
+		accept: &accepting{t.Login, []config.Secret{t.Password}, t.Allow},
 	}
 	if t.PreviousPassword != "" {
-		s.entry.passwords = append(s.entry.passwords, t.PreviousPassword)
+		s.accept.passwords = append(s.accept.passwords, t.PreviousPassword)
 	}
 	if own := t.Options[l.Dialect.Family()]; own != nil {
 		s.wire.options = own

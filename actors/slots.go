@@ -134,9 +134,9 @@ func (t *slotTable) disown(a *account) {
 	})
 }
 
-// claim returns the slots below limit that are held, and opens those of them
+// openHeld returns the slots below limit that are held, and opens those of them
 // that are not open yet.
-func (t *slotTable) claim(key accountKey, limit int) (held map[int]bool, opened []*slot) {
+func (t *slotTable) openHeld(key accountKey, limit int) (held map[int]bool, opened []*slot) {
 	held = map[int]bool{}
 	t.change(key, func(slots *accountSlots) {
 		for _, number := range slots.held {

@@ -10,16 +10,16 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// ward is what an account keeps about one of its sessions.
-type ward struct {
+// child is what an account keeps about one of its sessions.
+type child struct {
 	session *session
 	pid     *actor.PID
 	// removing is set when the session is not to be restarted.
 	removing bool
 	// outdated is set while its connection waits for its turn to be replaced.
 	outdated bool
-	// pass is for a session that the peer opened, and retry for one that we dial.
-	pass  pass
+	// peer is for a session that the peer opened, and retry for one that we dial.
+	peer  peerLogin
 	retry *retry
 }
 
@@ -36,7 +36,7 @@ type retry struct {
 	refusals int
 }
 
-func (w *ward) suspended() bool { return w.retry != nil && w.retry.timer != nil }
+func (c *child) suspended() bool { return c.retry != nil && c.retry.timer != nil }
 
 // wake ends the wait of a suspended session.
 func (r *retry) wake() {
@@ -47,42 +47,42 @@ func (r *retry) wake() {
 
 type (
 	restartDue struct {
-		ward       *ward
+		child      *child
 		generation int
 	}
 	restartAsked struct{ session *session }
 )
 
-func (a *account) spawn(ctx actor.Context, w *ward) {
-	w.pid = ctx.Spawn(propsOf(w.session))
-	a.wards[w.pid.Id] = w
+func (a *account) spawn(ctx actor.Context, c *child) {
+	c.pid = ctx.Spawn(propsOf(c.session))
+	a.children[c.pid.Id] = c
 }
 
 // HandleFailure is the supervisor strategy. Every end of a connection comes
 // here: a session that we dial is restarted after a backoff, and any other stops.
-func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, child *actor.PID,
+func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Supervisor, pid *actor.PID,
 	_ *actor.RestartStatistics, cause, _ any,
 ) {
-	w := a.wards[child.Id]
-	if w == nil || w.suspended() {
+	c := a.children[pid.Id]
+	if c == nil || c.suspended() {
 		return
 	}
 	end := endingOf(cause)
-	w.outdated = false
+	c.outdated = false
 	a.meters.Load().ended(end)
 	if end.why == crashed {
-		end.log(a.log.Error()).Str("session", w.session.record.Name()).Msg("a session panicked")
+		end.log(a.log.Error()).Str("session", c.session.record.Name()).Msg("a session panicked")
 	}
-	if w.retry == nil || w.removing || w.session.slot.revoked() {
-		end.log(a.noisy.Info()).Str("session", w.session.record.Name()).Msg("session closed")
-		w.removing = true
-		supervisor.StopChildren(child)
+	if c.retry == nil || c.removing || c.session.slot.revoked() {
+		end.log(a.noisy.Info()).Str("session", c.session.record.Name()).Msg("session closed")
+		c.removing = true
+		supervisor.StopChildren(pid)
 		return
 	}
-	if a.carrier != nil && a.banned(end, w.retry) {
+	if a.carrier != nil && a.banned(end, c.retry) {
 		a.gateway.env.Committer.Banned(a.key.id)
 	}
-	a.scheduleRestart(w, end)
+	a.scheduleRestart(c, end)
 }
 
 // doubtfulRefusals is how many refusals in a row it takes to believe in a ban, when
@@ -99,8 +99,8 @@ func (a *account) banned(end *ending, r *retry) bool {
 	return end.why == credentialsRefused || r.refusals >= doubtfulRefusals
 }
 
-func (a *account) scheduleRestart(w *ward, end *ending) {
-	now, r, policy := a.box.Now(), w.retry, a.settings.Load().backoff
+func (a *account) scheduleRestart(c *child, end *ending) {
+	now, r, policy := a.box.Now(), c.retry, a.settings.Load().backoff
 	var delay time.Duration
 	if r.renewing {
 		r.renewing, r.backoff = false, backoff.Backoff{}
@@ -112,9 +112,9 @@ func (a *account) scheduleRestart(w *ward, end *ending) {
 		_, pausedUntil := a.carrier.breaker.Allow(now, 1)
 		delay = max(delay, pausedUntil.Sub(now))
 	}
-	due := restartDue{w, r.generation}
+	due := restartDue{c, r.generation}
 	r.timer = time.AfterFunc(delay, func() { a.post(due) })
-	w.session.record.Failed(end.failure(now), now.Add(delay))
+	c.session.record.Failed(end.failure(now), now.Add(delay))
 
 	event, failures := a.noisy.Warn(), r.backoff.Failures()
 	switch {
@@ -126,70 +126,70 @@ func (a *account) scheduleRestart(w *ward, end *ending) {
 	case failures == 0:
 		event = a.noisy.Info()
 	}
-	end.log(event).Str("session", w.session.record.Name()).Int("failures", failures).
+	end.log(event).Str("session", c.session.record.Name()).Int("failures", failures).
 		Stringer("retry_in", delay.Round(time.Millisecond)).Msg("session is down")
 }
 
 func (a *account) restartIfDue(ctx actor.Context, due restartDue) {
-	if due.generation == due.ward.retry.generation {
-		a.restart(ctx, due.ward)
+	if due.generation == due.child.retry.generation {
+		a.restart(ctx, due.child)
 	}
 }
 
-func (a *account) restart(ctx actor.Context, w *ward) {
-	w.retry.wake()
-	w.session.record.Restarted()
-	ctx.(actor.Supervisor).RestartChildren(w.pid)
+func (a *account) restart(ctx actor.Context, c *child) {
+	c.retry.wake()
+	c.session.record.Restarted()
+	ctx.(actor.Supervisor).RestartChildren(c.pid)
 }
 
 func (a *account) restartOnRequest(ctx actor.Context, s *session) {
-	for _, w := range a.wards {
-		if w.session == s {
-			a.renew(ctx, w, restarted)
+	for _, c := range a.children {
+		if c.session == s {
+			a.renew(ctx, c, restarted)
 		}
 	}
 }
 
 // renew has a session log out and, if we dial it, come back with no backoff.
-func (a *account) renew(ctx actor.Context, w *ward, why reason) {
+func (a *account) renew(ctx actor.Context, c *child, why reason) {
 	switch {
-	case w.retry == nil || w.removing:
-		a.remove(ctx, w, why)
-	case w.suspended():
-		w.retry.backoff = backoff.Backoff{}
-		a.restart(ctx, w)
+	case c.retry == nil || c.removing:
+		a.remove(ctx, c, why)
+	case c.suspended():
+		c.retry.backoff = backoff.Backoff{}
+		a.restart(ctx, c)
 	default:
-		w.retry.renewing = true
-		w.session.post(dismiss{why})
+		c.retry.renewing = true
+		c.session.post(dismiss{why})
 	}
 }
 
 // remove has a session log out for good.
-func (a *account) remove(ctx actor.Context, w *ward, why reason) {
-	if w.removing {
+func (a *account) remove(ctx actor.Context, c *child, why reason) {
+	if c.removing {
 		return
 	}
-	w.removing = true
-	if w.suspended() {
-		w.retry.wake()
-		ctx.Stop(w.pid)
+	c.removing = true
+	if c.suspended() {
+		c.retry.wake()
+		ctx.Stop(c.pid)
 	} else {
-		w.session.post(dismiss{why})
+		c.session.post(dismiss{why})
 	}
 }
 
 // forget drops a session that has stopped, and so has closed its socket.
 func (a *account) forget(pid *actor.PID) {
-	w := a.wards[pid.Id]
-	if w == nil {
+	c := a.children[pid.Id]
+	if c == nil {
 		return
 	}
-	delete(a.wards, pid.Id)
-	w.session.record.Remove()
-	if w.suspended() {
-		w.retry.wake()
+	delete(a.children, pid.Id)
+	c.session.record.Remove()
+	if c.suspended() {
+		c.retry.wake()
 	}
-	if s := w.session.slot; s != nil {
+	if s := c.session.slot; s != nil {
 		a.gateway.slots.release(a.key.slots(), s)
 	} else {
 		a.called.Add(-1)

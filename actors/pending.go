@@ -12,11 +12,12 @@ import (
 )
 
 const (
-	// lobbySize is the most connections of one port that have yet to log in.
-	lobbySize = 1024
-	// When the lobby is full, the oldest guest makes room once it has had lobbyGrace.
-	lobbyGrace = time.Second
-	lobbyPoll  = 5 * time.Millisecond
+	// maxPendingLogins is the most connections of one port that have yet to log in.
+	maxPendingLogins = 1024
+	// When a port has maxPendingLogins, the oldest is closed once it has had loginGrace.
+	loginGrace = time.Second
+	// roomPoll spaces the tries of a new connection to find room.
+	roomPoll = 5 * time.Millisecond
 
 	// The answer to a bad login waits firstPenalty, doubled for each earlier one
 	// from the same address, up to maxPenalty.
@@ -27,22 +28,22 @@ const (
 	maxOffenders  = 10_000
 )
 
-// lobby bounds the connections that have yet to log in, so that silent ones
+// pendingLogins bounds the connections that have yet to log in, so that silent ones
 // cannot keep out a peer that logs in promptly.
-type lobby struct {
+type pendingLogins struct {
 	mu        sync.Mutex
-	guests    list.List
+	waiting   list.List
 	offenders map[netip.Addr]offence
 }
 
-// guest is a connection that has yet to log in.
-type guest struct {
+// pendingLogin is a connection that has yet to log in.
+type pendingLogin struct {
 	conn    net.Conn
 	arrived time.Time
 	place   *list.Element
-	// ctx ends when the guest is turned out.
-	ctx     context.Context
-	turnOut context.CancelFunc
+	// ctx ends when the connection must make room, or its port closes.
+	ctx    context.Context
+	cancel context.CancelFunc
 }
 
 type offence struct {
@@ -50,42 +51,42 @@ type offence struct {
 	penalty time.Duration
 }
 
-// enter waits for room. Meanwhile further connections wait in the system's backlog.
-func (l *lobby) enter(ctx context.Context, conn net.Conn) *guest {
-	g := &guest{conn: conn}
-	g.ctx, g.turnOut = context.WithCancel(ctx)
-	for !l.seat(g) {
-		time.Sleep(lobbyPoll)
+// add waits for room. Meanwhile further connections wait in the system's backlog.
+func (l *pendingLogins) add(ctx context.Context, conn net.Conn) *pendingLogin {
+	login := &pendingLogin{conn: conn}
+	login.ctx, login.cancel = context.WithCancel(ctx)
+	for !l.tryAdd(login) {
+		time.Sleep(roomPoll)
 	}
-	return g
+	return login
 }
 
-func (l *lobby) seat(g *guest) bool {
+func (l *pendingLogins) tryAdd(login *pendingLogin) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	g.arrived = time.Now()
-	if l.guests.Len() >= lobbySize {
-		oldest := l.guests.Front().Value.(*guest)
-		if g.arrived.Sub(oldest.arrived) < lobbyGrace {
+	login.arrived = time.Now()
+	if l.waiting.Len() >= maxPendingLogins {
+		oldest := l.waiting.Front().Value.(*pendingLogin)
+		if login.arrived.Sub(oldest.arrived) < loginGrace {
 			return false
 		}
-		l.guests.Remove(oldest.place)
-		oldest.turnOut()
+		l.waiting.Remove(oldest.place)
+		oldest.cancel()
 	}
-	g.place = l.guests.PushBack(g)
+	login.place = l.waiting.PushBack(login)
 	return true
 }
 
-func (l *lobby) leave(g *guest) {
+func (l *pendingLogins) remove(login *pendingLogin) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.guests.Remove(g.place)
-	g.turnOut()
+	l.waiting.Remove(login.place)
+	login.cancel()
 }
 
 // penalise returns how long the answer to a bad login must wait. A good login
 // never waits, so a neighbour behind the same address is not locked out.
-func (l *lobby) penalise(from netip.Addr, now time.Time) time.Duration {
+func (l *pendingLogins) penalise(from netip.Addr, now time.Time) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.offenders == nil || len(l.offenders) >= maxOffenders {
