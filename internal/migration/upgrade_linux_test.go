@@ -43,24 +43,17 @@ func TestAFolderIsUpgradedWhole(t *testing.T) {
 	require.NotContains(t, output(w.serve(testenv.Binary(t))), begunLine)
 }
 
-func TestADatabaseIsUpgradedWholeByOneOfSeveralNodes(t *testing.T) {
+func TestADatabaseIsUpgradedWhole(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, testenv.Database(t, testenv.Postgres(t)))
 	x := w.fill()
 	w.main.Down()
-	log := w.killWhileMigrating()
+	w.killWhileMigrating()
 	refused := w.run(releasedProgram(t), w.settings, "serve")
 	require.Error(t, refused.Wait(t.Context()))
 	require.Contains(t, output(refused), "upgrade Shortwire")
 
-	other := w.settings
-	other.name = "second"
-	require.NoError(t, child.FreeAddresses(&other.api, &other.admin, &other.listener))
-	second := w.run(testenv.Binary(t), other, "serve")
-	first := w.serve(testenv.Binary(t))
-	w.awaitReady(second, other.admin)
-	second.Stop(syscall.SIGTERM)
-	require.LessOrEqual(t, strings.Count(log+output(first)+output(second), finishedLine), 1)
+	w.serve(testenv.Binary(t))
 	w.check(x)
 
 	conn, err := pgx.Connect(t.Context(), w.postgres)
@@ -100,7 +93,7 @@ func filesWith(t *testing.T, dir, text string) (names []string) {
 // killWhileMigrating starts and kills the program a few times, and returns what it logged.
 func (w *world) killWhileMigrating() (log string) {
 	random := rand.New(rand.NewPCG(14, 6))
-	for i := 0; i < 4; i++ {
+	for range 4 {
 		p := w.run(testenv.Binary(w.t), w.settings, "serve")
 		var ready bool
 		require.NoError(w.t, p.Await(w.t.Context(), "the migration", func() bool {

@@ -68,7 +68,7 @@ type world struct {
 type settings struct {
 	name, dataDir, postgres string
 	api, admin, listener    string
-	retryFor                string
+	consul, retryFor        string
 }
 
 func newWorld(t *testing.T, postgres string) *world {
@@ -87,7 +87,7 @@ node: {name: %s, data_dir: %q}
 store: {postgres: %q}
 api: {listen: %q}
 admin: {listen: %q}
-cluster: {lease: {beat: 200ms, fence: 2s, kill: 2500ms, takeover: 3s}}
+cluster: {consul: %q, lease: {beat: 200ms, fence: 2s, kill: 2500ms, takeover: 3s}}
 webhooks: {retry_for: %s}
 listeners: [{name: in, protocol: smpp, listen: %q}]
 tenants:
@@ -113,7 +113,7 @@ routes:
   - {name: slow, match: {prefix: 86139}, channels: slow}
   - {name: strict, match: {prefix: 86137}, channels: strict}
   - {name: rest, channels: main}
-`, cmp.Or(s.name, "first"), s.dataDir, s.postgres, s.api, s.admin, cmp.Or(s.retryFor, "24h"), s.listener,
+`, cmp.Or(s.name, "first"), s.dataDir, s.postgres, s.api, s.admin, s.consul, cmp.Or(s.retryFor, "24h"), s.listener,
 		w.webhook.URL(), w.main.Address(), w.slow.Address(), w.strict.Address())
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/migration"
+	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
@@ -34,24 +35,25 @@ func openFolder(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*p
 	return open()
 }
 
-func openDatabase(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
-	s, err := openPostgres(ctx, cfg, log)
+// openDatabase calls whole for the configuration to migrate by, if there is anything to migrate.
+func openDatabase(ctx context.Context, cfg *config.Config, log zerolog.Logger, whole func(store.Reader) (*config.Config, error)) (*pgstore.Store, error) {
+	s, err := connectPostgres(ctx, cfg, log)
 	if err != nil {
 		return nil, err
 	}
 	stopKeeping := keepLease(ctx, s, cfg.Cluster.Lease)
-	migrated, err := migration.Database(ctx, s, func() (*config.Config, error) { return runningConfig(ctx, s, cfg) }, log)
+	migrated, err := migration.Database(ctx, s, func() (*config.Config, error) { return whole(s) }, log)
 	if stopKeeping(); err == nil && !migrated {
 		return s, nil
 	}
 	if err = errors.Join(err, s.Close()); err != nil {
 		return nil, err
 	}
-	return openPostgres(ctx, cfg, log)
+	return connectPostgres(ctx, cfg, log)
 }
 
 // runningConfig lays the configuration that was pushed, if any, over a node's own.
-func runningConfig(ctx context.Context, s *pgstore.Store, local *config.Config) (*config.Config, error) {
+func runningConfig(ctx context.Context, s store.Reader, local *config.Config) (*config.Config, error) {
 	if local.Cluster.Consul == "" {
 		return local, nil
 	}

@@ -22,7 +22,7 @@ const (
 // OpenStore opens the store that a configuration names, and migrates one that an earlier version wrote.
 func OpenStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (store.Store, error) {
 	if cfg.Store.Postgres != "" {
-		return openDatabase(ctx, cfg, log)
+		return openDatabase(ctx, cfg, log, func(s store.Reader) (*config.Config, error) { return runningConfig(ctx, s, cfg) })
 	}
 	if err := refuseCopiedFolder(cfg.Node.DataDir); err != nil {
 		return nil, err
@@ -30,8 +30,12 @@ func OpenStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (sto
 	return openFolder(ctx, cfg, log)
 }
 
-// openPostgres migrates no records, so that a configuration can be pushed before that is done.
+// openPostgres is for a command that has the whole configuration, which any migration then goes by.
 func openPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
+	return openDatabase(ctx, cfg, log, func(store.Reader) (*config.Config, error) { return cfg, nil })
+}
+
+func connectPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
 	s, err := pgstore.Open(ctx, string(cfg.Store.Postgres), pgstore.Options{Node: cfg.Node.Name, Lease: cfg.Cluster.Lease, Log: log})
 	if err != nil {
 		return nil, err
