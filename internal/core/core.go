@@ -1,5 +1,5 @@
 // Package core is the gateway without its sockets: the catalog, admission and the
-// ledger, started in order on one store.
+// committer, started in order on one store.
 package core
 
 import (

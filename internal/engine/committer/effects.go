@@ -85,7 +85,7 @@ func (r *round) queueFor(rec *record, next *lifecycle.Next) dispatch.Key {
 func (r *round) sendKey(m *message.Message) dispatch.Key {
 	key := dispatch.Key{Kind: dispatch.Send, Class: m.Class, Tenant: m.Tenant, Route: m.CurrentStep().Route, Zone: m.Zone}
 	for i := range m.Attempts {
-		if attempt := &m.Attempts[i]; attempt.GivenUp {
+		if attempt := &m.Attempts[i]; attempt.GivenUp && attempt.Step == m.Step {
 			key.Except = key.Except.With(attempt.Channel)
 		}
 	}

@@ -210,15 +210,15 @@ func TestOverlappingLongMessagesToOnePhoneGetDifferentReferences(t *testing.T) {
 func TestABurstSharesFewWritesAndStillUsesEveryLink(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		links := []*sender{w.carrier("a", 32), w.carrier("a", 32), w.carrier("a", 32)}
-		lent := func(burst int) (counts []int) {
+		claimed := func(burst int) (counts []int) {
 			w.send("hello", to(phones(burst)...))
 			for _, link := range links {
 				counts = append(counts, len(link.acceptAll()))
 			}
 			return counts
 		}
-		require.Equal(t, []int{0, 4, 0}, lent(4))
-		require.Equal(t, []int{0, 0, 1}, lent(1))
-		require.Equal(t, []int{10, 10, 10}, lent(30))
+		require.Equal(t, []int{0, 4, 0}, claimed(4))
+		require.Equal(t, []int{0, 0, 1}, claimed(1))
+		require.Equal(t, []int{10, 10, 10}, claimed(30))
 	})
 }

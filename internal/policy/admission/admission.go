@@ -1,6 +1,6 @@
 // Package admission decides, without I/O, whether a message is accepted and
 // what it is: its class, sender, parts, price and route. It also answers the
-// ledger's questions about messages that are on their way.
+// committer's questions about messages that are on their way.
 package admission
 
 import (

@@ -26,22 +26,22 @@ type share struct {
 }
 
 func (c *call) routeShares() error {
-	lent, since := c.traffic.recent(c.Core.Committer)
+	claimed, since := c.traffic.recent(c.Core.Committer)
 	answer := struct {
 		Items       []routeShares `json:"items"`
 		ActualSince time.Time     `json:"actual_since"`
 	}{ActualSince: since}
 	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
-		answer.Items = append(answer.Items, routeShares{route.Name, route.Strategy, c.sharesOf(route, lent)})
+		answer.Items = append(answer.Items, routeShares{route.Name, route.Strategy, c.sharesOf(route, claimed)})
 	}
 	return c.answer(answer)
 }
 
-func (c *call) sharesOf(route routing.Status, lent map[committer.Flow]uint64) []share {
+func (c *call) sharesOf(route routing.Status, claimed map[committer.Flow]uint64) []share {
 	shares := make([]share, len(route.Channels))
 	var total uint64
 	for i, standing := range route.Channels {
-		shares[i] = share{Standing: standing, ActualMessages: lent[committer.Flow{Route: c.routeID(route.Name), Channel: c.channelID(standing.Channel)}]}
+		shares[i] = share{Standing: standing, ActualMessages: claimed[committer.Flow{Route: c.routeID(route.Name), Channel: c.channelID(standing.Channel)}]}
 		total += shares[i].ActualMessages
 	}
 	for i := range shares {

@@ -21,8 +21,8 @@ type traffic struct {
 }
 
 type reading struct {
-	at   time.Time
-	lent map[committer.Flow]uint64
+	at      time.Time
+	claimed map[committer.Flow]uint64
 }
 
 func (t *traffic) follow(ctx context.Context, from *committer.Committer) {
@@ -38,16 +38,16 @@ func (t *traffic) follow(ctx context.Context, from *committer.Committer) {
 	}
 }
 
-// recent returns the messages lent since the oldest reading.
-func (t *traffic) recent(from *committer.Committer) (lent map[committer.Flow]uint64, since time.Time) {
+// recent returns the messages claimed since the oldest reading.
+func (t *traffic) recent(from *committer.Committer) (claimed map[committer.Flow]uint64, since time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lent = from.Flows()
+	claimed = from.Flows()
 	if len(t.readings) == 0 {
-		return lent, since
+		return claimed, since
 	}
-	for flow, before := range t.readings[0].lent {
-		lent[flow] -= before
+	for flow, before := range t.readings[0].claimed {
+		claimed[flow] -= before
 	}
-	return lent, t.readings[0].at
+	return claimed, t.readings[0].at
 }

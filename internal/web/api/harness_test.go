@@ -117,7 +117,7 @@ func (r reply) refused(status int, code, field string) reply {
 	return r
 }
 
-// carrier accepts whatever it is lent.
+// carrier accepts whatever it is given.
 type carrier chan *committer.Delivery
 
 func (c carrier) Send(deliveries []*committer.Delivery) {

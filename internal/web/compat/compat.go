@@ -1,6 +1,6 @@
 // Package compat serves Kannel's and Jasmin's HTTP interfaces, so that programs
 // written for them need no change. It only translates: admission decides, and the
-// ledger stores.
+// committer stores.
 package compat
 
 import (

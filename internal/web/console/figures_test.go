@@ -55,16 +55,17 @@ func TestCampaignsAndUsageAddUp(t *testing.T) {
 func TestASearchGoesOnPastManyNewerMessages(t *testing.T) {
 	t.Parallel()
 	s := oneNode.start(t)
-	s.sendMany(1, `, "reference": "order-7"`)
+	s.sendMany(1, "")
 	for range 6 {
 		s.sendMany(10_000, later())
 	}
-	s.sendMany(1, `, "reference": "order-7"`)
+	s.sendMany(1, "")
 	s.sendMany(10_000, later())
 	s.open("messages")
 	s.do(chromedp.Evaluate[chromedp.Void](`window.shown = '';
 		void new MutationObserver(() => { shown += document.body.textContent; }).observe(document.body, {childList: true, subtree: true})`))
-	s.enter("//input[@name='reference']", "order-7")
+	s.fill("//select[@name='status']", "delivered")
+	s.enter("//input[@name='reference']", "")
 	s.see("//section[not(.//button)]//tbody[count(tr)=2]")
 	assert.Regexp(t, `Still searching; back to \d{4}-`, evaluate[string](s.browser, "shown"))
 }

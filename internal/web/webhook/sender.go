@@ -1,5 +1,5 @@
-// Package webhook delivers tenants' events over HTTP. It borrows them from the
-// ledger, which keeps them and times the retries.
+// Package webhook delivers tenants' events over HTTP. It takes them from the
+// committer, which keeps them and times the retries.
 package webhook
 
 import (
@@ -35,7 +35,7 @@ type Sender struct {
 	calls    sync.WaitGroup
 }
 
-// tenantLink borrows one tenant's events.
+// tenantLink takes one tenant's events.
 type tenantLink struct {
 	sender *Sender
 	// link is read only with the sender's lock held.
