@@ -11,9 +11,10 @@ import (
 type batch struct {
 	work    committer.Work
 	answers []answer
-	session *session
+	// replyTo is told of the commit.
+	replyTo *handle
 	conn    *connection
-	lease   *lease
+	sender  *sender
 	// written counts the outcomes that end parts which reached the socket.
 	written int
 	err     error
@@ -34,32 +35,41 @@ var batches = sync.Pool{New: func() any {
 	b := new(batch)
 	b.work.Done = func(err error) {
 		b.err = err
-		b.session.post(b)
+		b.replyTo.post(b)
 	}
 	return b
 }}
 
-func (s *session) newBatch() *batch {
-	b := batches.Get().(*batch)
-	b.session, b.conn, b.lease = s, s.conn, s.lease
+func (t *step) newBatch() *batch {
+	b, s := batches.Get().(*batch), t.session
+	b.replyTo, b.conn, b.sender = s.handle, s.conn, s.sender
 	return b
 }
 
-// batch returns the turn's batch.
-func (s *session) batch() *batch {
-	if s.turn.batch == nil {
-		s.turn.batch = s.newBatch()
+// batch returns the step's batch of outcomes, receipts and replies.
+func (t *step) batch() *batch {
+	if t.general == nil {
+		t.general = t.newBatch()
 	}
-	return s.turn.batch
+	return t.general
 }
 
-// submitBatch returns the turn's batch of submits. They are kept apart, as the
-// ledger may have them wait for the rest.
-func (s *session) submitBatch() *batch {
-	if s.turn.submits == nil {
-		s.turn.submits = s.newBatch()
+// submitBatch returns the step's batch of submits. They are kept apart, as the
+// committer may put other work first.
+func (t *step) submitBatch() *batch {
+	if t.submits == nil {
+		t.submits = t.newBatch()
 	}
-	return s.turn.submits
+	return t.submits
+}
+
+func (t *step) postBatches() {
+	for _, b := range [...]*batch{t.general, t.submits} {
+		if b != nil {
+			t.session.account.gateway.env.Committer.Post(&b.work)
+		}
+	}
+	t.general, t.submits = nil, nil
 }
 
 func (b *batch) owe(a answer) {
@@ -67,47 +77,37 @@ func (b *batch) owe(a answer) {
 	b.conn.owed++
 }
 
-func (s *session) postBatch() {
-	t := s.turn
-	for _, b := range [...]*batch{t.batch, t.submits} {
-		if b != nil {
-			s.account.gateway.env.Committer.Post(&b.work)
-		}
-	}
-	t.batch, t.submits = nil, nil
-}
-
 // stored answers what a commit has made safe, or refuses what it has not.
-func (s *session) stored(b *batch) {
-	if b.lease != nil {
-		b.lease.stored(b.written, b.err, s.turn.now)
+func (b *batch) stored(s *session) {
+	if b.sender != nil {
+		b.sender.stored(b.written, b.err, s.step.now)
 	}
 	if b.conn != nil && b.conn == s.conn {
 		b.conn.owed -= len(b.answers)
 		accepted := 0
 		for i := range b.answers {
-			response := s.responseTo(&b.answers[i], b)
+			response := b.responseTo(&b.answers[i])
 			if response.Status == 0 {
 				accepted++
 			}
-			s.respond(response)
+			b.conn.respond(response)
 		}
-		s.account.meters.Load().accepted.Add(accepted)
-		s.account.meters.Load().refused.Add(len(b.answers) - accepted)
+		s.meters().accepted.Add(accepted)
+		s.meters().refused.Add(len(b.answers) - accepted)
 	}
 	if b.err == nil { // Otherwise the committer may still hold the outcomes.
 		b.recycle()
 	}
 }
 
-func (s *session) responseTo(a *answer, b *batch) *protocol.PDU {
+func (b *batch) responseTo(a *answer) *protocol.PDU {
 	switch {
 	case b.err != nil:
-		return s.refusal(a.request, protocol.Unavailable)
+		return b.conn.refusal(a.request, protocol.Unavailable)
 	case a.request.Kind == protocol.Submit:
-		return s.submitResponse(a, b.work.Submits[a.first:a.first+a.count])
+		return submitResponse(b.conn, a, b.work.Submits[a.first:a.first+a.count])
 	default:
-		return s.turn.newResponse(a.request, 0)
+		return b.conn.session.step.newResponse(a.request, 0)
 	}
 }
 

@@ -1,22 +1,21 @@
 package actors
 
 import (
-	"errors"
-	"io"
-	"math/rand/v2"
+	"fmt"
 	"net"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/actors/keepalive"
 	"github.com/shortwire-sms/shortwire/actors/socket"
+	"github.com/shortwire-sms/shortwire/actors/trace"
 	"github.com/shortwire-sms/shortwire/actors/window"
-	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // connection is one socket of a session. Messages name theirs, so that those of
 // an earlier one are known for what they are.
 type connection struct {
+	session *session
 	socket  net.Conn
 	writer  *socket.Writer
 	dialect protocol.Dialect
@@ -34,15 +33,14 @@ type connection struct {
 	// control is the number of our latest login, logout or probe, and probed the time of a probe.
 	control uint32
 	probed  time.Time
-	// unflushed counts the turns since the writer was flushed.
+	// proved is set once a probe has been answered.
+	proved bool
+	// unflushed counts the steps since the writer was flushed.
 	unflushed uint8
 	// missed is this connection's share of meters.missing.
 	missed int
 	// owed counts the peer's requests that wait for the store.
-	owed    int
-	queries *queryRun
-	// replaceBy is set while the connection waits for a good moment to be replaced.
-	replaceBy time.Time
+	owed int
 }
 
 func (c *connection) loggedIn() bool { return !c.boundAt.IsZero() }
@@ -70,106 +68,102 @@ type (
 
 // attach makes a socket the session's connection, and starts reading it.
 func (s *session) attach(conn net.Conn, reader *socket.Reader, codec protocol.Codec, mode protocol.Mode) {
-	current := s.turn.settings
-	c := &connection{socket: conn, dialect: current.wire.dialect, codec: codec, traits: codec.Traits(), mode: mode}
+	current := s.step.settings
+	c := &connection{session: s, socket: conn, dialect: current.wire.dialect, codec: codec, traits: codec.Traits(), mode: mode}
 	c.reading = frames{conn: c, reader: reader}
 	// A peer that takes nothing for as long as a dead link is given counts as one.
 	patience := current.session.Keepalive.Timeout * time.Duration(current.session.Keepalive.Misses)
 	c.writer = socket.NewWriter(conn, patience, func(err error) { s.post(broken{c, err}) })
 	s.conn = c
 	s.peer.Store(&peer{conn.RemoteAddr(), mode})
-	go s.read(&c.reading)
+	go c.read()
 }
 
 // read has a goroutine for each read, so that one which waits has the smallest stack.
-func (s *session) read(next *frames) {
+// The session runs on that goroutine if it was at rest.
+func (c *connection) read() {
+	next := &c.reading
 	next.reader.Discard(len(next.data))
 	next.data = nil
 	var err error
 	if next.data, err = next.reader.Peek(); err != nil {
-		s.post(broken{next.conn, err})
+		c.session.post(broken{c, err})
 	} else {
-		s.box.PostLast(next)
+		c.session.box.PostLast(next)
 	}
 }
 
-// welcome answers the login of a peer that called us.
-func (s *session) welcome() {
-	a, t := s.arrival, s.turn
-	s.arrival = nil
-	s.attach(a.conn, a.reader, a.codec, a.mode)
-	s.conn.release = a.release
-	response := t.newResponse(a.login, 0)
-	response.Login = protocol.Credentials{
-		Name: t.bytes(a.peer.login), Password: t.bytes(string(a.peer.password)), Mode: a.mode,
+// encode adds a PDU to the step's output.
+func (c *connection) encode(p *protocol.PDU) (err error) {
+	t := c.session.step
+	start := len(t.output)
+	if t.output, err = c.codec.Append(t.output, p, t.now); len(t.output) > start {
+		c.trace(t.output[start:], p, true)
 	}
-	s.respond(response)
-	s.loggedIn()
+	return err
 }
 
-func (s *session) loggedIn() {
-	c, now := s.conn, s.turn.now
-	c.boundAt, c.traits, c.keepalive = now, c.codec.Traits(), keepalive.New(now, rand.Float64())
-	if s.lease == nil && s.originates() {
-		s.openLease()
+// request numbers a request and encodes it.
+func (c *connection) request(p *protocol.PDU) error {
+	now := c.session.step.now
+	for c.codec.Stamp(p, now); c.window.Holds(p.Seq); {
+		c.codec.Stamp(p, now)
 	}
-	s.setPhase(bound)
-	s.record.Recovered()
-	s.account.meters.Load().logins.Inc()
-	s.account.noisy.Info().Str("session", s.record.Name()).Stringer("peer", c.socket.RemoteAddr()).
-		Stringer("mode", c.mode).Msg("session is bound")
+	return c.encode(p)
 }
 
-// originates reports whether we send submits, or receipts and replies, on this connection.
-func (s *session) originates() bool {
-	switch {
-	case s.conn.traits.DialBack:
-		return s.slot != nil
-	case s.account.key.isCarrier():
-		return s.conn.mode.Sends()
-	default:
-		return s.conn.mode.Receives()
-	}
-}
-
-// hangUp drops the connection, after posting what was learned from it.
-func (s *session) hangUp() {
-	s.postBatch()
-	s.leaving = nil
-	c := s.conn
-	if c == nil {
+// sendControl sends a login, a logout or a probe, which take no place in the window.
+func (c *connection) sendControl(p *protocol.PDU) {
+	if err := c.request(p); err != nil {
+		c.session.end(protocolError, fmt.Errorf("cannot encode a %s: %w", p.Kind, err))
 		return
 	}
-	s.showMissed(0)
-	s.showUsed(0)
-	s.conn, s.turn.output = nil, s.turn.output[:0]
-	s.peer.Store(nil)
-	transport.Abort(c.socket)
-	c.releaseCount()
+	c.control = p.Seq
 }
 
-// broken handles the end of reading or writing.
-func (s *session) broken(m broken) {
-	c := s.conn
-	if m.conn != c {
-		return
+// respond encodes a response. If that fails the peer gets a refusal, not silence.
+func (c *connection) respond(p *protocol.PDU) {
+	if err := c.encode(p); err != nil {
+		c.session.account.noisy.Error().Err(err).Stringer("kind", p.Kind).Msg("cannot encode a response")
+		_ = c.encode(c.refusal(p.Request(), protocol.Unavailable)) // A refusal has no fields that could fail.
 	}
-	why := reasonFor(m.err, 0)
-	if c.loggedIn() && c.window.Len() == 0 {
-		why = reasonFor(m.err, s.turn.now.Sub(c.keepalive.LastHeard()))
+}
+
+func (c *connection) acknowledge(request protocol.Request) {
+	c.respond(c.session.step.newResponse(request, 0))
+}
+
+func (c *connection) refuse(request protocol.Request, why protocol.Refusal) {
+	c.respond(c.refusal(request, why))
+}
+
+func (c *connection) refusal(request protocol.Request, why protocol.Refusal) *protocol.PDU {
+	return c.session.step.newResponse(request, c.dialect.Status(request.Kind, why))
+}
+
+// maxUnflushed bounds the steps for which output waits.
+const maxUnflushed = 2
+
+// flush hands the step's output to the socket.
+func (c *connection) flush() {
+	s, t := c.session, c.session.step
+	if len(t.output) > 0 {
+		c.writer.Queue(t.output)
+		t.output = t.output[:0]
 	}
-	// After these the peer may still be reading, and is owed its answers.
-	readable := why == protocolError || errors.Is(m.err, io.EOF)
-	switch {
-	case s.leaving != nil && readable && s.slot == nil && s.phase() != loggingOut:
-		s.leaving.windowUntil, s.leaving.farewell = time.Time{}, sayNothing
-	case s.leaving != nil:
-		s.finish()
-	case s.phase() == bound && readable && s.slot == nil:
-		s.leave(departure{why: why, err: m.err, farewell: sayNothing})
-	case s.mayRest() && why != protocolError && why != peerNotReading:
-		s.rest()
-	default:
-		s.end(why, m.err)
+	// A step that is about to follow may add to the same write.
+	if c.unflushed++; c.unflushed > maxUnflushed || !s.box.HasMore() {
+		c.unflushed = 0
+		c.writer.Flush()
+	}
+	s.showUsed(c.window.Len())
+}
+
+func (c *connection) trace(frame []byte, p *protocol.PDU, sent bool) {
+	s := c.session
+	if ring := s.account.trace.Load(); ring.On(s.step.now) {
+		line := trace.Describe(c.dialect, frame, p)
+		line.At, line.Session, line.Sent = s.step.now, s.record.Name(), sent
+		ring.Add(line)
 	}
 }

@@ -29,7 +29,7 @@ const (
 	carrierBack     = "127.0.0.1:18801"
 	tenantBack      = "127.0.0.1:28801"
 	firstSession    = "mobile/main/1"
-	sender          = "10690001"
+	shortCode       = "10690001"
 	phone           = "8613800138000"
 )
 
@@ -60,7 +60,7 @@ func (s setup) yaml() string {
 	listen := map[string]string{"sgip": "dial_back: {listen: '" + carrierBack + "'}"}[out]
 	return fmt.Sprintf("listeners: [{%s}]\ntenants: [{%s}%s]\nchannels: [{name: mobile, protocol: %s, address: '%s', accounts: [{%s}]}]\n",
 		keys(s.listener, "name: in", "protocol: "+strings.TrimRight(in, "23"), "listen: '"+listenerAddress+"'"),
-		keys(s.tenant, "name: shop", "login: '900001'", "password: secret12", "sender: '"+sender+"'", back), s.more,
+		keys(s.tenant, "name: shop", "login: '900001'", "password: secret12", "sender: '"+shortCode+"'", back), s.more,
 		out, carrierAddress, keys(s.account, "name: main", "login: '800001'", "password: secret", listen))
 }
 
@@ -160,7 +160,7 @@ func (w *world) connect(change func(*testkit.TenantConfig)) (*testkit.Tenant, er
 }
 
 func (w *world) compose(tenant *testkit.Tenant, body string) protocol.Message {
-	parts, err := tenant.Compose(sender, phone, text.Content{Body: body})
+	parts, err := tenant.Compose(shortCode, phone, text.Content{Body: body})
 	require.NoError(w, err)
 	return parts[0]
 }
@@ -168,7 +168,7 @@ func (w *world) compose(tenant *testkit.Tenant, body string) protocol.Message {
 // submit sends one text that must be accepted, and returns its first id.
 func (w *world) submit(tenant *testkit.Tenant, body string) string {
 	w.Helper()
-	answers, err := tenant.SubmitText(sender, phone, body)
+	answers, err := tenant.SubmitText(shortCode, phone, body)
 	require.NoError(w, err)
 	for _, answer := range answers {
 		require.Zero(w, answer.Status)

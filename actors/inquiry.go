@@ -36,36 +36,38 @@ type inquiry struct {
 	err       error
 }
 
-// inquire makes a handler of a function that may block. The function finds the
-// request's id, day and service already repeated in the response.
-func inquire(serve func(context.Context, *inquiry) error) handler {
-	return func(s *session, p *protocol.PDU) {
-		a := s.account
-		why := s.tenantRefusal()
-		if why == 0 && a.inquiries.Load() >= maxInquiries {
-			why = protocol.RateExceeded
-		}
-		if why != 0 {
-			s.refuse(p.Request(), why)
-			return
-		}
-		q := &inquiry{conn: s.conn, committer: a.gateway.env.Committer, tenant: a.key.id}
-		q.response.Answer(p.Request(), 0)
-		q.response.ID = bytes.Clone(p.ID)
-		q.response.Totals.Day, q.response.Totals.Service = bytes.Clone(p.Totals.Day), bytes.Clone(p.Totals.Service)
-		if len(p.Message.To) > 0 {
-			typed := string(p.Message.To[0])
-			number, _ := a.gateway.env.Admission.Number(typed) // What is no number matches as typed.
-			q.recipient = cmp.Or(number, typed)
-		}
-		s.conn.owed++
-		a.inquiries.Add(1)
-		go func() {
-			q.err = q.run(a.gateway.inquiries, serve)
-			a.inquiries.Add(-1)
-			s.post(q)
-		}()
+// inquiries serve each kind of inquiry, and may block. They find the request's id,
+// day and service already repeated in the response.
+var inquiries = [protocol.Nack + 1]func(context.Context, *inquiry) error{
+	protocol.Query: queryMessage, protocol.Cancel: cancelMessage, protocol.Totals: countDay,
+}
+
+func (n *tenantSession) inquire(p *protocol.PDU) {
+	s, a, serve := n.session, n.session.account, inquiries[p.Kind]
+	why := n.refusal()
+	if why == 0 && n.tenant.inquiries.Load() >= maxInquiries {
+		why = protocol.RateExceeded
 	}
+	if why != 0 {
+		s.conn.refuse(p.Request(), why)
+		return
+	}
+	q := &inquiry{conn: s.conn, committer: a.gateway.env.Committer, tenant: a.key.id}
+	q.response.Answer(p.Request(), 0)
+	q.response.ID = bytes.Clone(p.ID)
+	q.response.Totals.Day, q.response.Totals.Service = bytes.Clone(p.Totals.Day), bytes.Clone(p.Totals.Service)
+	if len(p.Message.To) > 0 {
+		typed := string(p.Message.To[0])
+		number, _ := a.gateway.env.Admission.Number(typed) // What is no number matches as typed.
+		q.recipient = cmp.Or(number, typed)
+	}
+	s.conn.owed++
+	n.tenant.inquiries.Add(1)
+	go func() {
+		q.err = q.run(a.gateway.inquiries, serve)
+		n.tenant.inquiries.Add(-1)
+		s.post(q)
+	}()
 }
 
 func (q *inquiry) run(places chan struct{}, serve func(context.Context, *inquiry) error) error {
@@ -80,23 +82,22 @@ func (q *inquiry) run(places chan struct{}, serve func(context.Context, *inquiry
 	}
 }
 
-func (s *session) inquired(q *inquiry) {
-	if q.conn != s.conn {
-		return
-	}
-	s.conn.owed--
+// answer sends the response of an inquiry that has come back to its session.
+func (q *inquiry) answer() {
+	c := q.conn
+	c.owed--
 	switch request := q.response.Request(); {
 	case q.err == nil:
-		s.respond(&q.response)
+		c.respond(&q.response)
 	case errors.Is(q.err, history.ErrNotFound):
-		s.refuse(request, protocol.NoSuchMessage)
+		c.refuse(request, protocol.NoSuchMessage)
 	case errors.Is(q.err, lifecycle.ErrTooLate):
-		s.refuse(request, protocol.TooLate)
+		c.refuse(request, protocol.TooLate)
 	case errors.Is(q.err, errBadDay):
-		s.refuse(request, protocol.Malformed)
+		c.refuse(request, protocol.Malformed)
 	default:
-		s.account.noisy.Warn().Err(q.err).Stringer("kind", request.Kind).Msg("cannot answer a tenant from the store")
-		s.refuse(request, protocol.Unavailable)
+		c.session.account.noisy.Warn().Err(q.err).Stringer("kind", request.Kind).Msg("cannot answer a tenant from the store")
+		c.refuse(request, protocol.Unavailable)
 	}
 }
 

@@ -22,17 +22,17 @@ func TestATenantQueriesAndCancelsOnlyItsOwnMessages(t *testing.T) {
 		}
 		sent := w.submit(tenant, "sent")
 		w.expectDelivered(tenant, 1)
-		require.Equal(w, protocol.Delivered, must(tenant.Query(sent, sender)).Report.State)
-		require.NotZero(w, must(tenant.Cancel(sent, sender)).Status)
-		require.NotZero(w, must(other.Query(sent, sender)).Status)
-		require.NotZero(w, must(tenant.Query("nonsense", sender)).Status)
+		require.Equal(w, protocol.Delivered, must(tenant.Query(sent, shortCode)).Report.State)
+		require.NotZero(w, must(tenant.Cancel(sent, shortCode)).Status)
+		require.NotZero(w, must(other.Query(sent, shortCode)).Status)
+		require.NotZero(w, must(tenant.Query("nonsense", shortCode)).Status)
 
 		w.carrier.Down()
 		synctest.Wait()
 		waiting := w.submit(tenant, "waiting")
-		require.NotZero(w, must(other.Cancel(waiting, sender)).Status)
-		require.Zero(w, must(tenant.Cancel(waiting, sender)).Status)
-		require.Equal(w, protocol.Deleted, must(tenant.Query(waiting, sender)).Report.State)
+		require.NotZero(w, must(other.Cancel(waiting, shortCode)).Status)
+		require.Zero(w, must(tenant.Cancel(waiting, shortCode)).Status)
+		require.Equal(w, protocol.Deleted, must(tenant.Query(waiting, shortCode)).Report.State)
 	})
 }
 

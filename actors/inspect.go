@@ -20,7 +20,7 @@ func (g *Gateway) RestartSession(path string) error {
 	if err != nil {
 		return err
 	}
-	s, isSession := record.Subject().(*session)
+	s, isSession := record.Subject().(*handle)
 	if !isSession {
 		return fmt.Errorf("%w: %q is not a session", status.ErrNotFound, path)
 	}

@@ -30,8 +30,8 @@ func (r *loginRefusal) Error() string {
 	return fmt.Sprintf("the login was refused with %s: %s", r.code, r.fault.Words())
 }
 
-func (s *session) sendLogin(with *dialling, mode protocol.Mode) {
-	t, try := s.turn, &s.dialler.login
+func (d *dialler) sendLogin(with *dialling, mode protocol.Mode) {
+	s, t, try := d.session, d.session.step, &d.login
 	if try.firstRefusal == 0 {
 		try.otherForm = s.account.loginForm.Load() == otherForm
 	}
@@ -39,40 +39,41 @@ func (s *session) sendLogin(with *dialling, mode protocol.Mode) {
 	login.Login = protocol.Credentials{
 		Name: t.bytes(with.login), Password: t.bytes(string(with.password)), Mode: mode, OtherForm: try.otherForm,
 	}
-	s.sendControl(login)
+	s.conn.sendControl(login)
 }
 
-func (s *session) loginAnswered(code uint32, malformed error) {
+func (d *dialler) loginAnswered(code uint32, malformed error) {
+	s := d.session
 	switch {
 	case code != 0:
-		s.loginRefused(code)
+		d.loginRefused(code)
 	case malformed != nil:
 		s.end(protocolError, fmt.Errorf("the answer to the login is unreadable: %w", malformed))
 	default:
 		form := usualForm
-		if s.dialler.login.otherForm {
+		if d.login.otherForm {
 			form = otherForm
 		}
 		s.account.loginForm.Store(form)
-		s.dialler.login = loginTry{}
+		d.login = loginTry{}
 		s.loggedIn()
-		s.recovered()
-		s.account.post(turnOver{s})
+		d.recovered()
+		s.account.post(replaced{s.handle})
 	}
 }
 
 // loginRefused tries the login's other form, if it may help, or else ends the session.
-func (s *session) loginRefused(code uint32) {
-	dialect, try := s.conn.dialect, &s.dialler.login
+func (d *dialler) loginRefused(code uint32) {
+	s, dialect, try := d.session, d.session.conn.dialect, &d.login
 	blamesCredentials, guessed := dialect.LoginFault(code) == protocol.LoginWrong, s.account.loginForm.Load() == unknownForm
 	switch {
 	case try.firstRefusal == 0 && s.conn.codec.Traits().TwoLoginForms && (blamesCredentials || guessed):
 		if !guessed { // A wrong guess is no fault to alert on.
-			s.account.meters.Load().loginFailed(credentialsRefused)
+			s.meters().loginFailed(credentialsRefused)
 		}
 		*try = loginTry{otherForm: !try.otherForm, firstRefusal: code}
 		s.hangUp()
-		s.dial()
+		d.dial()
 		return
 	case try.firstRefusal != 0 && blamesCredentials:
 		code = try.firstRefusal // One of the forms is bound to be wrong, so that says less.

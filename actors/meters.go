@@ -83,7 +83,8 @@ func newMeters(scope *telemetry.Scope, prefix string, levels *levels) *meters {
 	return m
 }
 
-func newCarrierMeters(a *account, names labels, levels *levels) *meters {
+func newCarrierMeters(side *carrierAccount, names labels, levels *levels) *meters {
+	a := side.account
 	m := newMeters(a.gateway.env.Metrics.Scope("channel", names.channel, "account", names.account), "", levels)
 	m.breakerOpenings = m.counter("breaker_openings_total")
 	m.scope.Gauge("sessions_bound", func() float64 { return float64(a.up.Load()) })
@@ -91,8 +92,8 @@ func newCarrierMeters(a *account, names labels, levels *levels) *meters {
 	m.scope.Gauge("session_expected_lifetime_seconds", func() float64 {
 		return a.settings.Load().carrier.ExpectedLifetime.Seconds()
 	})
-	m.scope.Gauge("breaker_state", func() float64 { return float64(a.carrier.breaker.State(time.Now())) })
-	m.scope.Gauge("rate_allowed", a.allowedRate)
+	m.scope.Gauge("breaker_state", func() float64 { return float64(side.breaker.State(time.Now())) })
+	m.scope.Gauge("rate_allowed", side.allowedRate)
 	return m
 }
 

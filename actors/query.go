@@ -12,10 +12,8 @@ const questionsAtOnce = 16
 
 // queryRun asks a carrier about the parts whose receipts may have been lost with a link.
 type queryRun struct {
-	// linkProved is set once the new link has answered a probe.
-	linkProved bool
-	fetching   bool
-	unasked    []committer.Question
+	fetching bool
+	unasked  []committer.Question
 	// resumeAt is when the account's rate allows the next one.
 	resumeAt time.Time
 }
@@ -26,54 +24,55 @@ type questions struct {
 	list []committer.Question
 }
 
-func (s *session) mayQuery() bool {
-	limits := s.account.carrier
-	return limits != nil && s.lease != nil && s.phase() == bound && s.conn.traits.Queries &&
-		s.turn.settings.carrier.Query.Rate > 0 && !limits.noQueries.Load()
+func (c *carrierSession) mayQuery() bool {
+	s := c.session
+	return s.sender != nil && s.phase() == bound && s.conn.traits.Queries &&
+		s.step.settings.carrier.Query.Rate > 0 && !c.carrier.noQueries.Load()
 }
 
-func (s *session) beginQueries() {
-	if s.mayQuery() {
-		s.conn.queries = new(queryRun)
-		s.probe()
+// reconnected begins a run of queries, which waits until the new link has answered a probe.
+func (c *carrierSession) reconnected() {
+	if c.mayQuery() {
+		c.queries = new(queryRun)
+		c.session.conn.probe()
 	}
 }
 
-func (s *session) gotQuestions(m questions) {
-	if s.conn == nil || s.conn.queries != m.run {
+func (c *carrierSession) gotQuestions(m questions) {
+	if c.queries != m.run {
 		return
 	}
 	if m.run.fetching, m.run.unasked = false, m.list; len(m.list) == 0 {
-		s.conn.queries = nil
+		c.queries = nil
 	}
 }
 
 // sendQueries asks the next question if it is time, or fetches more.
-func (s *session) sendQueries() {
-	if s.conn == nil || s.conn.queries == nil {
+func (c *carrierSession) sendQueries() {
+	if c.queries == nil {
 		return
 	}
-	run := s.conn.queries
-	if !s.mayQuery() {
-		s.conn.queries = nil
+	s, run := c.session, c.queries
+	if !c.mayQuery() {
+		c.queries = nil
 		return
 	}
 	if len(run.unasked) > 0 {
-		s.askNext(run)
+		c.askNext(run)
 	}
-	if len(run.unasked) == 0 && run.linkProved && !run.fetching {
+	if len(run.unasked) == 0 && s.conn.proved && !run.fetching {
 		run.fetching = true
-		s.lease.link.Questions(questionsAtOnce, func(list []committer.Question) { s.post(questions{run, list}) })
+		s.sender.link.Questions(questionsAtOnce, func(list []committer.Question) { s.post(questions{run, list}) })
 	}
 }
 
-func (s *session) askNext(run *queryRun) {
-	t := s.turn
-	if !run.resumeAt.IsZero() && !s.due(run.resumeAt) {
+func (c *carrierSession) askNext(run *queryRun) {
+	s, t := c.session, c.session.step
+	if !run.resumeAt.IsZero() && !t.due(run.resumeAt) {
 		return
 	}
 	run.resumeAt = t.now.Add(time.Second / time.Duration(t.settings.carrier.Query.Rate))
-	if s.conn.window.Len() >= t.settings.session.Window || !s.account.carrier.queries.AllowN(t.now, 1) {
+	if s.conn.window.Len() >= t.settings.session.Window || !c.carrier.queries.AllowN(t.now, 1) {
 		return
 	}
 	question := &run.unasked[0]
@@ -84,24 +83,24 @@ func (s *session) askNext(run *queryRun) {
 	query.ID = t.bytes(question.CarrierID)
 	query.Message.From, query.Message.FromNumbering = t.bytes(question.From), question.FromNumbering
 	// A question that cannot be put leaves its part to wait for the receipt.
-	if s.request(query) == nil {
+	if s.conn.request(query) == nil {
 		s.conn.window.Add(query.Seq, awaited{question: question}, t.now)
 	}
 }
 
-func (s *session) queryAnswered(question *committer.Question, p *protocol.PDU) {
-	switch s.turn.settings.classify(protocol.Query, p.Status) {
+func (c *carrierSession) queryAnswered(question *committer.Question, p *protocol.PDU) {
+	switch s := c.session; s.step.settings.wire.dialect.Classify(protocol.Query, p.Status) {
 	case protocol.Success:
 		if state := p.Report.State; state.Final() && state != protocol.Unknown {
-			s.addReceipt(question.CarrierID, &p.Report, true)
+			c.addReceipt(question.CarrierID, &p.Report, true)
 		}
 	case protocol.NotSupported:
-		if !s.account.carrier.noQueries.Swap(true) {
+		if !c.carrier.noQueries.Swap(true) {
 			s.account.log.Info().Msg("the carrier does not answer queries; only its receipts will be used")
 		}
 	case protocol.Permanent:
-		if p.Kind != protocol.Nack && s.turn.settings.carrier.Query.Resend {
-			s.lease.link.Forgotten(*question)
+		if p.Kind != protocol.Nack && s.step.settings.carrier.Query.Resend {
+			s.sender.link.Forgotten(*question)
 		}
 	default: // Nothing is learned.
 	}

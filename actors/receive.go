@@ -2,138 +2,128 @@ package actors
 
 import (
 	"bytes"
-	"time"
+	"errors"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/committer"
-	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
-// handler serves one kind of request. It answers through the session, now or
-// once the store has committed, and never touches the socket.
-type handler func(*session, *protocol.PDU)
-
-type handlerTable [protocol.Nack + 1]handler
-
-// handlers holds the requests that a logged-in peer may make, by our role.
-var handlers = [...]handlerTable{
-	protocol.Client: withCommon(handlerTable{
-		protocol.Receipt: (*session).takeReceipt,
-		protocol.Reply:   (*session).takeReply,
-	}),
-	protocol.Server: withCommon(handlerTable{
-		protocol.Submit: (*session).takeSubmit,
-		protocol.Query:  inquire(queryMessage),
-		protocol.Cancel: inquire(cancelMessage),
-		protocol.Totals: inquire(countDay),
-	}),
-}
-
-func withCommon(table handlerTable) handlerTable {
-	acknowledge := func(s *session, p *protocol.PDU) { s.acknowledge(p.Request()) }
-	table[protocol.Probe], table[protocol.Notice] = acknowledge, acknowledge
-	table[protocol.Logout] = (*session).peerLogsOut
-	table[protocol.Login] = func(s *session, p *protocol.PDU) { s.refuse(p.Request(), protocol.AlreadyLoggedIn) }
-	return table
-}
+var errBareNack = errors.New("the peer did not understand the request")
 
 // receive handles the PDUs of one read.
-func (s *session) receive(m *frames) {
-	c, t, count := m.conn, s.turn, 0
+func (c *connection) receive(m *frames) {
+	s, t, count := c.session, c.session.step, 0
 	for rest := m.data; s.conn == c && len(rest) > 0 && s.phase() != closing; count++ {
 		length, _ := c.dialect.FrameLength(rest) // The reader has measured it.
 		malformed := c.codec.Decode(rest[:length], &t.in, t.now)
-		s.trace(rest[:length], &t.in, false)
+		c.trace(rest[:length], &t.in, false)
 		if t.in.Response {
-			s.takeResponse(&t.in, malformed)
+			c.takeResponse(&t.in, malformed)
 		} else {
-			s.takeRequest(&t.in, malformed)
+			c.takeRequest(&t.in, malformed)
 		}
 		rest = rest[length:]
 	}
 	if s.conn == c {
 		c.keepalive.Heard(t.now, count)
-		s.showMissed(0)
-		go s.read(m)
+		c.showMissed(0)
+		go c.read()
 	}
 }
 
-func (s *session) takeRequest(p *protocol.PDU, malformed error) {
-	switch handle := handlers[s.account.key.channel.role][p.Kind]; {
-	case handle == nil:
-		s.refuse(p.Request(), protocol.BadCommand)
+// takeRequest serves the requests that every link has, and leaves the others to the session's side.
+func (c *connection) takeRequest(p *protocol.PDU, malformed error) {
+	s, kind := c.session, p.Kind
+	common := kind == protocol.Probe || kind == protocol.Notice || kind == protocol.Logout || kind == protocol.Login
+	switch {
+	case !common && !s.side.serves(kind):
+		c.refuse(p.Request(), protocol.BadCommand)
 	case malformed != nil:
-		s.account.noisy.Warn().Str("session", s.record.Name()).Stringer("kind", p.Kind).Err(malformed).
+		s.account.noisy.Warn().Str("session", s.record.Name()).Stringer("kind", kind).Err(malformed).
 			Msg("a malformed request was refused")
-		s.refuse(p.Request(), protocol.Malformed)
-	case !s.conn.loggedIn() && p.Kind != protocol.Probe:
-		s.refuse(p.Request(), protocol.Unavailable)
+		c.refuse(p.Request(), protocol.Malformed)
+	case !c.loggedIn() && kind != protocol.Probe:
+		c.refuse(p.Request(), protocol.Unavailable)
+	case !common:
+		s.side.serve(p)
+	case kind == protocol.Logout:
+		s.peerLogsOut(p.Request())
+	case kind == protocol.Login:
+		c.refuse(p.Request(), protocol.AlreadyLoggedIn)
 	default:
-		handle(s, p)
+		c.acknowledge(p.Request())
 	}
 }
 
-const (
-	// These bound the requests of one connection that wait for the store. The
-	// session reads on past them, so that responses and keepalives still flow.
-	maxOwedToTenant  = 4096
-	maxOwedToCarrier = 65536
-)
-
-// hasRoom refuses a carrier's request, retryably, when too many wait.
-func (s *session) hasRoom(p *protocol.PDU) bool {
-	if s.conn.owed < maxOwedToCarrier {
-		return true
+// takeResponse pairs a response with our request.
+func (c *connection) takeResponse(p *protocol.PDU, malformed error) {
+	s, kind := c.session, p.Kind
+	if kind == protocol.Nack && !c.window.Holds(p.Seq) && (p.Seq == c.control || !c.loggedIn()) {
+		kind = controlKind(s.phase())
 	}
-	s.account.meters.Load().refused.Inc()
-	s.refuse(p.Request(), protocol.QueueFull)
-	return false
+	if p.Kind == protocol.Nack && p.Status == 0 {
+		malformed = errBareNack
+	}
+	switch kind {
+	case protocol.Login:
+		if s.phase() == loggingIn {
+			s.dialler.loginAnswered(p.Status, malformed)
+		}
+	case protocol.Logout:
+		if s.phase() == loggingOut {
+			s.leaving.agreed = true
+		}
+	case protocol.Probe:
+		c.probeAnswered(p.Status != 0 || p.Kind == protocol.Nack)
+	default:
+		c.requestAnswered(p, malformed)
+	}
 }
 
-func (s *session) takeReceipt(p *protocol.PDU) {
-	if s.hasRoom(p) {
-		s.addReceipt(string(p.ID), &p.Report, false).owe(answer{request: p.Request()})
+// controlKind returns the kind of the request that connection.control numbers in a phase.
+func controlKind(p phase) protocol.Kind {
+	switch p {
+	case loggingIn:
+		return protocol.Login
+	case loggingOut:
+		return protocol.Logout
+	default:
+		return protocol.Probe
 	}
 }
 
-func (s *session) addReceipt(carrierID string, report *protocol.Report, queried bool) *batch {
-	at := s.doneAt(report)
-	word := report.State.String()
-	if string(report.Word) != word { // Nearly always it is, which saves a copy.
-		word = string(report.Word)
+func (c *connection) requestAnswered(p *protocol.PDU, malformed error) {
+	s := c.session
+	entry, known := c.window.Answer(p.Seq)
+	// Such a response says neither yes nor no.
+	unclear := malformed != nil && p.Status == 0
+	switch {
+	case !known:
+		s.account.noisy.Warn().Str("session", s.record.Name()).Stringer("kind", p.Kind).Uint32("seq", p.Seq).
+			Uint32("status", p.Status).Msg("a response matches no request")
+	case unclear:
+		s.account.noisy.Warn().Str("session", s.record.Name()).Err(malformed).Msg("a response is unreadable")
+		if entry.Request.question == nil && !entry.Late {
+			s.sender.timedOut(entry.Request.part)
+		}
+	default:
+		s.side.answered(entry, p)
 	}
-	b := s.batch()
-	b.work.Receipts = append(b.work.Receipts, message.Receipt{
-		Account: s.account.key.id, CarrierID: carrierID, Queried: queried,
-		Report: message.Report{State: report.State, Word: word, Error: string(report.Error), At: message.At(at)},
-	})
-	return b
 }
 
-// doneAt returns when a carrier's report says that it ended, which is not after its arrival.
-func (s *session) doneAt(report *protocol.Report) time.Time {
-	at := report.Done
-	if zone := s.turn.settings.carrier.TimeZone.Location; zone != nil && !at.IsZero() && !report.Zoned {
-		wall := at.UTC().Add(s.conn.traits.ClockOffset)
-		at = time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), wall.Second(), 0, zone)
+func (c *connection) expireRequests() {
+	s, t := c.session, c.session.step
+	timeout := t.settings.session.ResponseTimeout
+	expired := c.window.Expire(t.now, timeout)
+	for _, request := range expired {
+		if request.question == nil {
+			s.sender.timedOut(request.part)
+		}
 	}
-	return sooner(at, s.turn.now)
-}
-
-func (s *session) takeReply(p *protocol.PDU) {
-	if !s.hasRoom(p) {
-		return
+	// With no keepalive, this is the only sign of a half-open link.
+	if len(expired) > 0 && !c.traits.Probes && t.now.Sub(c.keepalive.LastHeard()) >= timeout {
+		s.end(unresponsive, errNoResponses)
 	}
-	b := s.batch()
-	reply := committer.Reply{
-		Account: s.account.key.id, From: string(p.Message.From), Segment: keep(p.Message.Segment),
-	}
-	if len(p.Message.To) > 0 {
-		reply.To = string(p.Message.To[0])
-	}
-	b.work.Replies = append(b.work.Replies, reply)
-	b.owe(answer{request: p.Request()})
 }
 
 // keep copies a segment out of the read buffer.

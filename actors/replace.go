@@ -10,28 +10,28 @@ import (
 // go on without waiting for it.
 const stallAfter = time.Second
 
-// rollout replaces a carrier account's outdated connections one at a time.
+// rollout replaces an account's outdated connections one at a time.
 type rollout struct {
-	// current is the session whose turn it is, and timer ends that turn.
-	current *session
+	// current is the session that is being replaced, and timer ends the wait for it.
+	current *handle
 	timer   *time.Timer
 }
 
 type (
-	// turnOver tells an account that a session has logged in, or has taken too long.
-	turnOver struct{ session *session }
+	// replaced tells an account that a session has logged in, or has taken too long to.
+	replaced struct{ session *handle }
 	// replaceWhenClear is dismiss for the only session that can send. It goes on
 	// sending for as long as a stalled request would keep it from logging out.
 	replaceWhenClear struct{}
 )
 
-// outdate has a session log in again with the present settings.
-func (a *account) outdate(ctx actor.Context, c *child, before, after *settings) {
-	// Loans are cut to the new settings, which the old codec may be unable to write.
+// outdate leaves a bound session for the rollout to replace, if it can send until then.
+func (a *carrierAccount) outdate(ctx actor.Context, c *child, before, after *settings) {
+	// Deliveries are split into parts by the new settings, which the old codec may be unable to write.
 	sameText := before.wire.dialect == after.wire.dialect && before.wire.options.Text() == after.wire.options.Text()
-	if a.carrier == nil || !sameText || c.session.phase() != bound {
+	if !sameText || c.session.phase() != bound {
 		c.outdated = false
-		a.renew(ctx, c, reconfigured)
+		a.account.renew(ctx, c, reconfigured)
 		return
 	}
 	c.outdated = !c.retry.renewing
@@ -42,7 +42,7 @@ func (c *child) inService() bool {
 	return c.retry != nil && !c.removing && !c.retry.renewing && !c.suspended() && c.session.phase() == bound
 }
 
-func (a *account) endTurnOf(ctx actor.Context, s *session) {
+func (a *account) endReplacement(ctx actor.Context, s *handle) {
 	if a.rollout.current == s {
 		a.rollout.timer.Stop()
 		a.rollout = rollout{}
@@ -50,7 +50,7 @@ func (a *account) endTurnOf(ctx actor.Context, s *session) {
 	}
 }
 
-// replaceNext gives the turn to an outdated session, unless one has it.
+// replaceNext begins to replace an outdated session, unless one is being replaced.
 func (a *account) replaceNext(ctx actor.Context) {
 	if a.rollout.current != nil {
 		return
@@ -66,7 +66,7 @@ func (a *account) replaceNext(ctx actor.Context) {
 		} else {
 			a.renew(ctx, c, reconfigured)
 		}
-		a.rollout = rollout{c.session, time.AfterFunc(stallAfter, func() { a.post(turnOver{c.session}) })}
+		a.rollout = rollout{c.session, time.AfterFunc(stallAfter, func() { a.post(replaced{c.session}) })}
 		return
 	}
 }
@@ -80,37 +80,39 @@ func (a *account) hasOtherSender(than *child) bool {
 	return false
 }
 
-func (s *session) replaceWhenClear() {
+func (c *carrierSession) replaceWhenClear() {
+	s := c.session
 	if s.phase() != bound {
 		s.dismiss(reconfigured)
 		return
 	}
 	// By then, every request that is open now has been answered or has timed out.
-	s.conn.replaceBy = s.turn.now.Add(s.turn.settings.session.ResponseTimeout)
+	c.replaceBy = s.step.now.Add(s.step.settings.session.ResponseTimeout)
 }
 
-func (s *session) awaitsReplacement() bool {
-	return s.conn != nil && !s.conn.replaceBy.IsZero() && s.phase() == bound
+func (c *carrierSession) awaitsReplacement() bool {
+	return !c.replaceBy.IsZero() && c.session.phase() == bound
 }
 
-func (s *session) replaceIfClear() {
-	if s.awaitsReplacement() && (s.conn.window.Len() == 0 || s.due(s.conn.replaceBy)) {
+func (c *carrierSession) replaceIfClear() {
+	if s := c.session; c.awaitsReplacement() && (s.conn.window.Len() == 0 || s.step.due(c.replaceBy)) {
 		s.dismiss(reconfigured)
 	}
 }
 
-// emptyingWindow reports whether sending stops for the sake of a replacement.
-func (s *session) emptyingWindow() bool {
-	return s.awaitsReplacement() && !s.due(s.conn.window.Oldest().Add(stallAfter))
+// holdsBack stops the sending while the window empties for a replacement.
+func (c *carrierSession) holdsBack() bool {
+	s := c.session
+	return c.awaitsReplacement() && !s.step.due(s.conn.window.Oldest().Add(stallAfter))
 }
 
 // replacementDeadline returns when to look again at a replacement that waits, or zero.
-func (s *session) replacementDeadline() time.Time {
+func (c *carrierSession) replacementDeadline() time.Time {
 	switch {
-	case s.emptyingWindow():
-		return s.conn.window.Oldest().Add(stallAfter)
-	case s.awaitsReplacement():
-		return s.conn.replaceBy
+	case c.holdsBack():
+		return c.session.conn.window.Oldest().Add(stallAfter)
+	case c.awaitsReplacement():
+		return c.replaceBy
 	default:
 		return time.Time{}
 	}

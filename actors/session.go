@@ -2,180 +2,215 @@ package actors
 
 import (
 	"errors"
-	"net"
-	"sync/atomic"
+	"io"
+	"math/rand/v2"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/shortwire-sms/shortwire/actors/keepalive"
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
-	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// phase is a session's state.
-type phase uint32
-
-const (
-	absent phase = iota
-	connecting
-	loggingIn
-	bound
-	// idle has no socket, and dials when there is something to send.
-	idle
-	// draining waits for what is in flight, loggingOut for the peer's last
-	// answers, and closing for our last bytes to leave.
-	draining
-	loggingOut
-	closing
-	// down waits for the supervisor.
-	down
-
-	phaseCount
-)
-
-func (p phase) String() string {
-	return [...]string{
-		"starting", "connecting", "logging_in", "bound", "idle", "draining", "logging_out", "closing", "backoff",
-	}[p]
-}
-
 // The messages of a session, besides those that carry a result.
 type (
-	// tick makes it look at its deadlines and settings.
+	// tick makes a session look at its deadlines and settings.
 	tick struct{}
-	// dismiss makes it log out.
+	// dismiss makes a session log out.
 	dismiss struct{ why reason }
 )
 
 // session is the actor of one connection, whatever its dialect, its role or the
-// side that dialled.
+// side that dialled. Each restart builds a new one on the same handle.
 type session struct {
-	node
-	account *account
-	// slot is nil when the peer dialled; arrival then holds the connection until the start.
-	slot    *slot
-	arrival *arrival
+	*handle
+	side sessionSide
 
-	// These are read from outside.
-	shownPhase atomic.Uint32
-	used       atomic.Int32
-	// widened is how far an adaptive window has grown.
-	widened atomic.Int32
-	peer    atomic.Pointer[peer]
-
-	conn    *connection
-	lease   *lease
-	leaving *departure
+	// Each of these is nil while the session has no such thing.
 	dialler *dialler
+	conn    *connection
+	sender  *sender
+	leaving *logout
+
 	// deadline is when the present phase has taken too long.
 	deadline time.Time
 	timer    *time.Timer
 	armed    time.Time
-	// turn is set while a message is being handled.
-	turn *turn
+	// step is set while a message is being handled.
+	step *step
 }
 
-// peer is the other end, as the tree shows it.
-type peer struct {
-	address net.Addr
-	mode    protocol.Mode
-}
-
-func newSession(a *account, name string, held *slot) *session {
-	s := &session{account: a, slot: held}
-	if held != nil {
-		s.dialler = new(dialler)
+func newSession(h *handle) *session {
+	s := &session{handle: h}
+	s.side = h.account.side.newSession(s)
+	if h.dials() {
+		s.dialler = &dialler{session: s}
 	}
-	s.record = a.record.Add(name, "session", s)
 	return s
 }
 
-// Receive implements actor.Actor.
+// Receive implements actor.Actor. A message may be left from before a restart, so
+// each result names the connection or the dial that it belongs to.
 func (s *session) Receive(ctx actor.Context) {
-	s.turn = beginTurn(s.box.Now(), s.account.settings.Load())
-	defer s.endTurn(ctx)
+	s.step = beginStep(s)
+	defer s.endStep(ctx)
 	switch m := ctx.Message().(type) {
 	case *frames:
-		s.receive(m)
+		if m.conn == s.conn {
+			m.conn.receive(m)
+		}
 	case *batch:
-		s.stored(m)
+		m.stored(s)
+	case mailbox.Ready: // proceed sends what waits.
 	case tick:
 		s.armed = time.Time{}
 		s.checkDeadlines()
 	case *dialled:
-		s.connected(m)
+		s.dialler.connected(m)
 	case broken:
-		s.broken(m)
-	case *inquiry:
-		s.inquired(m)
-	case questions:
-		s.gotQuestions(m)
+		if m.conn == s.conn {
+			s.broken(m.err)
+		}
 	case dismiss:
 		s.dismiss(m.why)
-	case replaceWhenClear:
-		s.replaceWhenClear()
 	case *actor.Started:
 		s.start()
 	case *actor.Restarting, *actor.Stopping, *actor.Stopped:
-		s.letGo()
+		s.release()
 		s.setPhase(absent)
 		return
+	default:
+		s.side.receive(m)
 	}
 	s.proceed()
 }
 
 // proceed does whatever the last message has made possible.
 func (s *session) proceed() {
-	s.judgeCarrier()
-	s.replaceIfClear()
-	s.sendDeliveries()
-	s.sendQueries()
-	s.depart()
-	s.flush()
-	s.adjustCredit()
+	s.side.beforeSending()
+	if s.sender != nil {
+		s.sender.sendWaiting()
+	}
+	s.side.afterSending()
+	if s.leaving != nil {
+		s.leaving.proceed()
+	}
+	s.step.postBatches()
+	if s.conn != nil {
+		s.conn.flush()
+	}
+	if s.sender != nil {
+		s.sender.adjustCredit()
+	}
 	s.arm()
 }
 
-// endTurn reports the end of the connection, or a panic, to the supervisor.
-func (s *session) endTurn(ctx actor.Context) {
-	t := s.turn
+// endStep reports the end of the connection, or a panic, to the supervisor.
+func (s *session) endStep(ctx actor.Context) {
+	t := s.step
 	if value := recover(); value != nil {
 		s.end(crashed, mailbox.Recovered(value))
 	}
 	if t.ending != nil {
 		ctx.(actor.Supervisor).EscalateFailure(t.ending, nil)
 	}
-	s.turn = nil
+	s.step = nil
 	t.recycle()
 }
 
 func (s *session) start() {
-	switch current := s.turn.settings; {
-	case s.slot == nil:
-		s.welcome()
-	case current.dial == nil:
-		s.end(removed, errByUs)
-	case current.tenant != nil:
-		// A tenant is called only when we have something for it.
-		s.openLease()
+	switch {
+	case !s.dials():
+		s.acceptLogin()
+	case s.step.settings.dial != nil && s.side.dialsOnDemand():
+		s.openSender()
 		s.setPhase(idle)
 	default:
-		s.dial()
+		s.dialler.dial()
 	}
+}
+
+// acceptLogin answers the login of a peer that called us.
+func (s *session) acceptLogin() {
+	a, t := s.arrival, s.step
+	s.arrival = nil
+	s.attach(a.conn, a.reader, a.codec, a.mode)
+	s.conn.release = a.release
+	response := t.newResponse(a.login, 0)
+	response.Login = protocol.Credentials{
+		Name: t.bytes(a.peer.login), Password: t.bytes(string(a.peer.password)), Mode: a.mode,
+	}
+	s.conn.respond(response)
+	s.loggedIn()
+}
+
+func (s *session) loggedIn() {
+	c, now := s.conn, s.step.now
+	c.boundAt, c.traits, c.keepalive = now, c.codec.Traits(), keepalive.New(now, rand.Float64())
+	// Where each side dials its own connection, only the one that dialled makes requests.
+	sends := s.dials()
+	if !c.traits.DialBack {
+		sends = s.side.sendsIn(c.mode)
+	}
+	if sends && s.sender == nil {
+		s.openSender()
+	}
+	s.setPhase(bound)
+	s.record.Recovered()
+	s.meters().logins.Inc()
+	s.account.noisy.Info().Str("session", s.record.Name()).Stringer("peer", c.socket.RemoteAddr()).
+		Stringer("mode", c.mode).Msg("session is bound")
+}
+
+// broken handles the end of reading or writing on the session's connection.
+func (s *session) broken(err error) {
+	c, why := s.conn, reasonFor(err, 0)
+	if c.loggedIn() && c.window.Len() == 0 {
+		why = reasonFor(err, s.step.now.Sub(c.keepalive.LastHeard()))
+	}
+	// After these a peer that called us may still be reading, and is owed its answers.
+	readable := !s.dials() && (why == protocolError || errors.Is(err, io.EOF))
+	switch {
+	case s.leaving != nil && readable && s.phase() != loggingOut:
+		s.leaving.windowUntil, s.leaving.last = time.Time{}, sendNothing
+	case s.leaving != nil:
+		s.leaving.finish()
+	case s.phase() == bound && readable:
+		s.leave(logout{why: why, err: err, last: sendNothing})
+	case s.mayRest() && why != protocolError && why != peerNotReading:
+		s.rest()
+	default:
+		s.end(why, err)
+	}
+}
+
+// mayRest reports whether the end of the connection is no failure: we can dial again,
+// the protocol has no keepalive, and nothing is in flight.
+func (s *session) mayRest() bool {
+	c := s.conn
+	return s.dials() && !s.fenced() && s.sender != nil && !c.traits.Probes && c.loggedIn() && c.window.Len() == 0
+}
+
+// rest closes the connection and keeps the sender.
+func (s *session) rest() {
+	s.meters().ended(s.describeEnd(idleClose, errByUs))
+	s.hangUp()
+	s.setPhase(idle)
 }
 
 // end closes the connection at once, and leaves what follows to the supervisor.
 func (s *session) end(why reason, err error) {
-	if s.slot != nil && s.slot.revoked() {
+	if s.fenced() {
 		why, err = fenced, errByUs
 	}
 	end := s.describeEnd(why, err)
-	if s.dialler != nil {
-		end.loss = s.dialler.lost(s.turn.now, why)
+	if s.dials() {
+		end.loss = s.history.lost(s.step.now, why)
 	}
-	s.turn.ending = end
-	s.letGo()
+	s.step.ending = end
+	s.release()
 	s.setPhase(down)
 }
 
@@ -185,17 +220,21 @@ func (s *session) describeEnd(why reason, err error) *ending {
 		end.fault = refusal.fault
 	}
 	if s.conn != nil && s.conn.loggedIn() {
-		end.wasBound, end.lifetime = true, s.turn.now.Sub(s.conn.boundAt)
+		end.wasBound, end.lifetime = true, s.step.now.Sub(s.conn.boundAt)
 	}
 	return end
 }
 
-// letGo gives up everything that the session holds. It may be called twice.
-func (s *session) letGo() {
+// release gives up everything that the session holds. It may be called twice.
+func (s *session) release() {
 	s.hangUp()
-	s.closeLease()
+	if sender := s.sender; sender != nil {
+		s.sender = nil
+		s.box.DropLanes()
+		sender.close(s.account.gateway.unsettled.Done)
+	}
 	s.widened.Store(0)
-	if s.dialler != nil {
+	if s.dials() {
 		s.dialler.abandon()
 	}
 	if s.timer != nil {
@@ -204,35 +243,30 @@ func (s *session) letGo() {
 	s.armed = time.Time{}
 }
 
-func (s *session) phase() phase { return phase(s.shownPhase.Load()) }
+// hangUp drops the connection, after posting what was learned from it.
+func (s *session) hangUp() {
+	s.step.postBatches()
+	s.leaving = nil
+	c := s.conn
+	if c == nil {
+		return
+	}
+	c.showMissed(0)
+	s.showUsed(0)
+	s.conn, s.step.output = nil, s.step.output[:0]
+	s.side.disconnected()
+	s.peer.Store(nil)
+	transport.Abort(c.socket)
+	c.releaseCount()
+}
 
 func (s *session) setPhase(next phase) {
 	before := phase(s.shownPhase.Swap(uint32(next)))
 	s.deadline = time.Time{}
-	s.account.meters.Load().phases[before].Add(-1)
-	s.account.meters.Load().phases[next].Add(1)
-	if s.dialler == nil {
-		return
-	}
-	// Going idle and dialling again on demand is no outage.
-	up := next == bound || next == idle || s.dialler.up && s.lease != nil && !s.leavingForGood()
-	if up != s.dialler.up {
-		if s.dialler.up = up; up {
-			s.account.up.Add(1)
-		} else {
-			s.account.up.Add(-1)
-		}
-	}
-}
-
-// State implements status.Subject.
-func (s *session) State() string { return s.phase().String() }
-
-// Inspect implements status.Subject.
-func (s *session) Inspect(shown *status.Node) {
-	s.node.Inspect(shown)
-	shown.Window = &status.Window{Used: int(s.used.Load()), Size: s.windowSize(s.account.settings.Load())}
-	if p := s.peer.Load(); p != nil {
-		shown.Peer, shown.Mode = p.address.String(), p.mode.String()
+	s.meters().phases[before].Add(-1)
+	s.meters().phases[next].Add(1)
+	if s.dials() {
+		// Going idle and dialling again on demand is no outage.
+		s.dialler.setUp(next == bound || next == idle || s.dialler.up && s.sender != nil && !s.leavingForGood())
 	}
 }

@@ -28,7 +28,7 @@ func TestEveryDialectCarriesTextsReceiptsAndRepliesInBothRoles(t *testing.T) {
 				require.Equal(w, long, w.carrier.ExpectTexts(w.T, 2)[1].Body)
 				w.expectDelivered(tenant, 4)
 
-				require.NoError(w, w.carrier.SendReply(testkit.Reply{From: phone, To: sender, Text: long}))
+				require.NoError(w, w.carrier.SendReply(testkit.Reply{From: phone, To: shortCode, Text: long}))
 				require.Equal(w, long, tenant.ExpectReplies(w.T, 1)[0].Body)
 				w.carrier.ExpectSettled(w.T)
 				require.NoError(w, w.drain(time.Minute))

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"net/netip"
+	"reflect"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ type settings struct {
 	firstWindow int
 	backoff     config.Backoff
 	loginRate   int
+	// connections is the number of sessions that we dial, in the whole cluster.
+	connections int
 	// dial is nil when we never call the peer, and accept when it never calls us.
 	dial   *dialling
 	accept *accepting
@@ -80,7 +83,7 @@ func carrierSettings(c *config.Channel, a *config.Account) *settings {
 	s := &settings{
 		key: accountKey{channelKey{c.ID, protocol.Client}, a.ID}, labels: labels{c.Name, a.Name},
 		wire: wireFormat{c.Dialect, a.Options}, carrier: a,
-		session: a.Session, backoff: a.Backoff, loginRate: a.LoginRate,
+		session: a.Session, backoff: a.Backoff, loginRate: a.LoginRate, connections: a.Connections,
 		dial: &dialling{login: a.Login, password: a.Password, receivers: a.Receivers, target: transport.Target{
 			Addresses:     append([]string{a.Address}, a.BackupAddresses...),
 			SourceAddress: a.SourceAddress, Proxy: string(a.Proxy), TLS: a.TLS,
@@ -117,6 +120,7 @@ func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
 		s.wire.options = own
 	}
 	if dialsBack(l, t) {
+		s.connections = 1
 		s.dial = &dialling{
 			login: t.DialBack.Login, password: t.DialBack.Password,
 			target: transport.Target{Addresses: []string{t.DialBack.Address}, TLS: t.DialBack.TLS},
@@ -125,24 +129,10 @@ func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
 	return s
 }
 
-// connections returns the number of sessions that we dial, in the whole cluster.
-func (s *settings) connections() int {
-	switch {
-	case s.carrier != nil:
-		return s.carrier.Connections
-	case s.dial != nil:
-		return 1
-	default:
-		return 0
-	}
-}
+// sameWire reports whether a codec that was made under s serves next too.
+func (s *settings) sameWire(next *settings) bool { return reflect.DeepEqual(s.wire, next.wire) }
 
-// classify says what a result code means, with the account's overrides.
-func (s *settings) classify(request protocol.Kind, code uint32) protocol.Result {
-	if request == protocol.Submit && code != 0 {
-		if result, overridden := s.carrier.Results[code]; overridden {
-			return result
-		}
-	}
-	return s.wire.dialect.Classify(request, code)
+// sameDial reports whether a connection that we dialled under s may stay under next.
+func (s *settings) sameDial(next *settings) bool {
+	return s.sameWire(next) && reflect.DeepEqual(s.dial, next.dial)
 }

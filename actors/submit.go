@@ -11,38 +11,25 @@ import (
 )
 
 // takeSubmit admits a tenant's submit. It is answered once it is stored.
-func (s *session) takeSubmit(p *protocol.PDU) {
-	why := s.tenantRefusal()
+func (n *tenantSession) takeSubmit(p *protocol.PDU) {
+	s, why := n.session, n.refusal()
 	switch recipients := len(p.Message.To); {
 	case why != 0:
 	case recipients == 0 || recipients > protocol.MaxRun:
 		why = protocol.BadRecipient
 	default:
-		why = s.admit(p)
+		why = n.admit(p)
 	}
 	if why != 0 {
-		s.account.meters.Load().refused.Inc()
-		s.refuse(p.Request(), why)
+		s.meters().refused.Inc()
+		s.conn.refuse(p.Request(), why)
 	}
 }
 
-// tenantRefusal says why the session takes no work from its tenant now, or returns 0.
-func (s *session) tenantRefusal() protocol.Refusal {
-	switch {
-	case !s.conn.mode.Sends():
-		return protocol.WrongState
-	case s.phase() != bound:
-		return protocol.Unavailable
-	case s.conn.owed >= maxOwedToTenant:
-		return protocol.QueueFull
-	default:
-		return 0
-	}
-}
-
-func (s *session) admit(p *protocol.PDU) protocol.Refusal {
-	t, env := s.turn, &s.account.gateway.env
-	if err := s.readSubmit(&p.Message); err != nil {
+func (n *tenantSession) admit(p *protocol.PDU) protocol.Refusal {
+	s := n.session
+	t, env := s.step, &s.account.gateway.env
+	if err := n.readSubmit(&p.Message); err != nil {
 		return protocol.BadContent
 	}
 	t.request.FirstID = env.IDs.Next(t.now, len(t.request.To))
@@ -54,17 +41,17 @@ func (s *session) admit(p *protocol.PDU) protocol.Refusal {
 	if first < 0 || refused >= 0 && !s.conn.traits.PartialSubmit {
 		return t.decisions[refused].Refusal.Why
 	}
-	id, err := s.tenantID(p, t.decisions[first].Message.ID)
+	id, err := n.tenantID(p, t.decisions[first].Message.ID)
 	if err != nil {
 		return protocol.Unavailable
 	}
-	s.queueSubmit(answer{request: p.Request(), id: id})
+	n.queueSubmit(answer{request: p.Request(), id: id})
 	return 0
 }
 
-// readSubmit fills the turn's request.
-func (s *session) readSubmit(m *protocol.Message) (err error) {
-	r := &s.turn.request
+// readSubmit fills the step's request.
+func (n *tenantSession) readSubmit(m *protocol.Message) (err error) {
+	s, r := n.session, &n.session.step.request
 	*r = admission.Request{
 		From: reuse(r.From, m.From), FromNumbering: m.FromNumbering, To: r.To[:0],
 		Priority: m.Priority, HasPriority: true, Service: reuse(r.Service, m.Service),
@@ -91,7 +78,8 @@ func reuse(before string, field []byte) string {
 }
 
 // tenantID returns the id by which the tenant will know a submit.
-func (s *session) tenantID(p *protocol.PDU, id protocol.ID) (string, error) {
+func (n *tenantSession) tenantID(p *protocol.PDU, id protocol.ID) (string, error) {
+	s := n.session
 	switch traits := &s.conn.traits; {
 	case traits.SenderIDs:
 		return string(p.ID), nil
@@ -99,37 +87,39 @@ func (s *session) tenantID(p *protocol.PDU, id protocol.ID) (string, error) {
 		short, err := s.account.gateway.env.Committer.ShortID()
 		return protocol.ID(short).String()[8:], err
 	default:
-		return s.formatID(id), nil
+		return n.formatID(id), nil
 	}
 }
 
-func (s *session) formatID(id protocol.ID) string {
-	s.turn.arena = s.conn.dialect.AppendID(s.turn.arena[:0], id)
-	return string(s.turn.arena)
+func (n *tenantSession) formatID(id protocol.ID) string {
+	s := n.session
+	s.step.arena = s.conn.dialect.AppendID(s.step.arena[:0], id)
+	return string(s.step.arena)
 }
 
-// queueSubmit puts the turn's decisions in a batch.
-func (s *session) queueSubmit(a answer) {
-	t, traits := s.turn, &s.conn.traits
+// queueSubmit puts the step's decisions in a batch.
+func (n *tenantSession) queueSubmit(a answer) {
+	s := n.session
+	t, traits := s.step, &s.conn.traits
 	several := len(t.decisions) > 1
 	var b *batch
 	if several && !traits.PartialSubmit {
-		b = s.newBatch()
+		b = t.newBatch()
 		b.work.Whole = true
 	} else {
-		b = s.submitBatch()
+		b = t.submitBatch()
 	}
 	a.first = len(b.work.Submits)
 	alias := traits.SenderIDs || traits.ShortIDs || several && !traits.RecipientIDs
 	for i, decision := range t.decisions {
 		to, m := t.request.To[i], decision.Message
 		if m == nil {
-			a.refused = append(a.refused, s.refusedRecipient(to, decision.Refusal))
+			a.refused = append(a.refused, refusedRecipient(s.conn, to, decision.Refusal))
 			continue
 		}
 		id := a.id
 		if traits.RecipientIDs && i > 0 {
-			id = s.formatID(m.ID)
+			id = n.formatID(m.ID)
 		}
 		if m.Origin.IDs = []string{id}; to != m.To {
 			m.Origin.To = to
@@ -141,17 +131,17 @@ func (s *session) queueSubmit(a answer) {
 	}
 	a.count = len(b.work.Submits) - a.first
 	if b.owe(a); b.work.Whole {
-		s.postBatch() // What came before it is stored before it.
+		t.postBatches() // What came before it is stored before it.
 		s.account.gateway.env.Committer.Post(&b.work)
 	}
 }
 
-func (s *session) refusedRecipient(to string, refusal *message.Refusal) protocol.RefusedRecipient {
-	return protocol.RefusedRecipient{To: []byte(to), Status: s.conn.dialect.Status(protocol.Submit, refusal.Why)}
+func refusedRecipient(c *connection, to string, refusal *message.Refusal) protocol.RefusedRecipient {
+	return protocol.RefusedRecipient{To: []byte(to), Status: c.dialect.Status(protocol.Submit, refusal.Why)}
 }
 
 // submitResponse answers a submit that the committer has stored, or refused by a limit of its own.
-func (s *session) submitResponse(a *answer, submits []committer.Submit) *protocol.PDU {
+func submitResponse(c *connection, a *answer, submits []committer.Submit) *protocol.PDU {
 	stored := len(submits)
 	for i := range submits {
 		refusal := submits[i].Refusal
@@ -159,11 +149,12 @@ func (s *session) submitResponse(a *answer, submits []committer.Submit) *protoco
 			continue
 		}
 		if stored--; stored == 0 || a.to == nil {
-			return s.refusal(a.request, refusal.Why)
+			return c.refusal(a.request, refusal.Why)
 		}
-		a.refused = append(a.refused, s.refusedRecipient(a.to[i], refusal))
+		a.refused = append(a.refused, refusedRecipient(c, a.to[i], refusal))
 	}
-	response := s.turn.newResponse(a.request, 0)
-	response.ID, response.Refused = s.turn.bytes(a.id), a.refused
+	t := c.session.step
+	response := t.newResponse(a.request, 0)
+	response.ID, response.Refused = t.bytes(a.id), a.refused
 	return response
 }

@@ -7,16 +7,15 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/shortwire-sms/shortwire/actors/backoff"
-	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // child is what an account keeps about one of its sessions.
 type child struct {
-	session *session
+	session *handle
 	pid     *actor.PID
 	// removing is set when the session is not to be restarted.
 	removing bool
-	// outdated is set while its connection waits for its turn to be replaced.
+	// outdated is set while its connection waits for the rollout to replace it.
 	outdated bool
 	// peer is for a session that the peer opened, and retry for one that we dial.
 	peer  peerLogin
@@ -50,11 +49,12 @@ type (
 		child      *child
 		generation int
 	}
-	restartAsked struct{ session *session }
+	restartAsked struct{ session *handle }
 )
 
+// spawn starts a session. Each restart builds a fresh one on the same handle.
 func (a *account) spawn(ctx actor.Context, c *child) {
-	c.pid = ctx.Spawn(propsOf(c.session))
+	c.pid = ctx.Spawn(c.session.props(func() actor.Actor { return newSession(c.session) }))
 	a.children[c.pid.Id] = c
 }
 
@@ -73,30 +73,13 @@ func (a *account) HandleFailure(_ *actor.ActorSystem, supervisor actor.Superviso
 	if end.why == crashed {
 		end.log(a.log.Error()).Str("session", c.session.record.Name()).Msg("a session panicked")
 	}
-	if c.retry == nil || c.removing || c.session.slot.revoked() {
+	if c.retry == nil || c.removing || c.session.fenced() {
 		end.log(a.noisy.Info()).Str("session", c.session.record.Name()).Msg("session closed")
 		c.removing = true
 		supervisor.StopChildren(pid)
 		return
 	}
-	if a.carrier != nil && a.banned(end, c.retry) {
-		a.gateway.env.Committer.Banned(a.key.id)
-	}
 	a.scheduleRestart(c, end)
-}
-
-// doubtfulRefusals is how many refusals in a row it takes to believe in a ban, when
-// their code may also mean that the carrier still counts an old connection.
-const doubtfulRefusals = 3
-
-// banned reports whether a session's end shows that the carrier has shut the account out.
-func (a *account) banned(end *ending, r *retry) bool {
-	if end.fault == protocol.LoginWrongOrTooMany && a.up.Load() == 0 {
-		r.refusals++
-	} else {
-		r.refusals = 0
-	}
-	return end.why == credentialsRefused || r.refusals >= doubtfulRefusals
 }
 
 func (a *account) scheduleRestart(c *child, end *ending) {
@@ -108,10 +91,7 @@ func (a *account) scheduleRestart(c *child, end *ending) {
 		delay = r.backoff.Next(policy, end.loss, rand.Float64())
 		a.meters.Load().backoff.Update(delay.Seconds())
 	}
-	if a.carrier != nil {
-		_, pausedUntil := a.carrier.breaker.Allow(now, 1)
-		delay = max(delay, pausedUntil.Sub(now))
-	}
+	delay = max(delay, a.side.sessionFailed(end, r).Sub(now))
 	due := restartDue{c, r.generation}
 	r.timer = time.AfterFunc(delay, func() { a.post(due) })
 	c.session.record.Failed(end.failure(now), now.Add(delay))
@@ -142,7 +122,7 @@ func (a *account) restart(ctx actor.Context, c *child) {
 	ctx.(actor.Supervisor).RestartChildren(c.pid)
 }
 
-func (a *account) restartOnRequest(ctx actor.Context, s *session) {
+func (a *account) restartOnRequest(ctx actor.Context, s *handle) {
 	for _, c := range a.children {
 		if c.session == s {
 			a.renew(ctx, c, restarted)
