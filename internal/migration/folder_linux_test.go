@@ -33,11 +33,18 @@ import (
 func TestAReleasedFolder(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
+	w.withIndex = true
 	x, cfg := w.fill(), w.config()
 
 	t.Run("keeps each state", func(t *testing.T) {
-		s := migrated(t, inMemory(t, w.dataDir), cfg)
+		s, err := pebblestore.Open("data", pebblestore.Options{FS: inMemory(t, w.dataDir)})
+		require.NoError(t, err)
 		defer s.Close()
+		index, err := s.ScanEntries(t.Context(), store.EntryRange{Space: released.Search, Limit: 1})
+		require.NotEmpty(t, index, err)
+		_, err = migration.Folder(t.Context(), s, cfg, zerolog.Nop())
+		require.NoError(t, err)
+
 		record := func(name string) store.Record {
 			id, err := protocol.ParseID(x.ids[name])
 			require.NoError(t, err)
@@ -68,6 +75,8 @@ func TestAReleasedFolder(t *testing.T) {
 		require.NoError(t, err)
 		for _, row := range rows {
 			require.Contains(t, "emnx", string(row.Key[0]), "a released table is left")
+			// A row of expiries begins with the length and the key of an entry.
+			require.False(t, row.Key[0] == 'x' && store.Space(row.Value[2]) == released.Search, "the old index's expiries are left")
 			require.False(t, row.Key[0] == 'e' && store.Space(row.Key[1]) == released.Contents, "a shared text is left")
 		}
 	})

@@ -21,8 +21,10 @@ import (
 
 const (
 	// many messages are more than a page.
-	many  = released.PageSize + 500
-	phone = "+8613800000001"
+	many = released.PageSize + 500
+	// releasedFoldDelay is how long after a write the released program adds to its search index. Nothing hastens that.
+	releasedFoldDelay = 10 * time.Second
+	phone             = "+8613800000001"
 	// The codes have no repeats, so compression leaves them as they are in a file.
 	endedCode  = "Zq7Xw3Kv9Jm2Bp5Tn8Yd4Hs6Fg1Lc0RaUe"
 	queuedCode = "queued code 739184"
@@ -88,6 +90,9 @@ func (w *world) fill() *traffic {
 	w.retryFor = ""
 	p = w.serve(program)
 	w.fillMany()
+	if w.withIndex {
+		time.Sleep(releasedFoldDelay + time.Second)
+	}
 	w.fillMessages(x)
 	w.fillBound(x)
 	w.fillReplies(x)

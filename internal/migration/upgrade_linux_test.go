@@ -46,6 +46,7 @@ func TestAFolderIsUpgradedWhole(t *testing.T) {
 func TestADatabaseIsUpgradedWhole(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, testenv.Database(t, testenv.Postgres(t)))
+	w.withIndex = true
 	x := w.fill()
 	w.main.Down()
 	w.killWhileMigrating()

@@ -61,6 +61,8 @@ type world struct {
 	// main takes all but the numbers of slow, which is down until the upgrade, and those of strict, which bans.
 	main, slow, strict *testkit.Carrier
 	webhook            *testkit.Webhook
+	// withIndex has fill wait until the released program has a search index, and not only its journal.
+	withIndex bool
 	settings
 }
 

@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // A folder of the released format is migrated in place. Its entries and counters are read
@@ -46,6 +49,27 @@ func (s *Store) ReleasedRows(ctx context.Context, from, to []byte, limit int) ([
 			return Row{bytes.Clone(key), bytes.Clone(value)}, nil
 		})
 	})
+}
+
+// DropExpiryRows deletes the rows that list only entries of some spaces that have been cleared.
+// Those of the released search index are about as large as it was, and would stay as long as history.
+func (s *Store) DropExpiryRows(ctx context.Context, cleared []store.Space) (err error) {
+	const rowsAtOnce = 10_000
+	kept := func(e store.Entry) bool { return !slices.Contains(cleared, e.Space) }
+	for rows, left := wholeTable(expiryTable), 0; left == 0 && err == nil; {
+		left = rowsAtOnce
+		err = s.write(ctx, s.disk.minimum(), func(e *engine, v *view) error {
+			return v.each(rows, func(row, list []byte) (bool, error) {
+				listed, err := appendListedKeys(nil, list)
+				if err == nil && !slices.ContainsFunc(listed, kept) {
+					e.draft.delete(row)
+				}
+				rows.from, left = append(bytes.Clone(row), 0), left-1
+				return left > 0, err
+			})
+		})
+	}
+	return err
 }
 
 // DropReleased deletes the released tables, and clears the files of them and of all deleted

@@ -57,7 +57,7 @@ func (f *Folder) eachRow(ctx context.Context, table byte, at Cursor, visit func(
 		for _, row := range rows {
 			key, value := newReader(row.Key[1:]), newReader(row.Value)
 			enough, err := visit(key, value)
-			if at, err = append(row.Key, 0), cmp.Or(err, key.err, value.err); enough || err != nil {
+			if at, err = slices.Concat(row.Key, []byte{0}), cmp.Or(err, key.err, value.err); enough || err != nil {
 				return at, err
 			}
 		}
@@ -243,7 +243,10 @@ func (f *Folder) Clear(ctx context.Context, spaces ...store.Space) error {
 	for _, space := range spaces {
 		batch.Cleared = append(batch.Cleared, store.EntryRange{Space: space})
 	}
-	return store.Write(ctx, f.store, &batch)
+	if err := store.Write(ctx, f.store, &batch); err != nil {
+		return err
+	}
+	return f.store.DropExpiryRows(ctx, spaces)
 }
 
 // Drop implements Source.
