@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/rs/zerolog"
-
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 // underLease keeps a store's lease while a command uses it, and then closes it.
@@ -39,7 +38,7 @@ func Push(ctx context.Context, path string) (version string, err error) {
 	if len(cfg.Tenants)+len(cfg.Channels) == 0 {
 		return "", fmt.Errorf("%s has no tenant and no channel, so pushing it would stop all traffic: push the full file, not a node's own", path)
 	}
-	s, err := openPostgres(ctx, cfg, zerolog.Nop())
+	s, err := openPostgres(ctx, cfg, telemetry.NewLogger(os.Stderr, cfg.Log))
 	if err != nil {
 		return "", err
 	}

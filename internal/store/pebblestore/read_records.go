@@ -15,8 +15,8 @@ import (
 func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record, error) {
 	return ask(ctx, s, func(e *engine) ([]store.Record, error) {
 		records, sought := blanks(ids)
-		var read reading
-		return records, e.viewWith(func() { read = e.beginReading(sought) }, func(v *view) error { return read.finish(v) })
+		read := reading{records: sought}
+		return records, e.viewWith(read.begin, read.finish)
 	})
 }
 
@@ -36,7 +36,9 @@ func (e *engine) records(v *view, ids []protocol.ID) ([]store.Record, error) {
 }
 
 func (e *engine) fill(v *view, records []*store.Record) error {
-	return e.beginReading(records).finish(v)
+	read := reading{records: records}
+	read.begin(e)
+	return read.finish(v)
 }
 
 // reading completes records that have only their ids.
@@ -47,20 +49,19 @@ type reading struct {
 	progress []gathered
 }
 
-// beginReading takes what memory has. It needs the engine locked, at least for reading.
-func (e *engine) beginReading(records []*store.Record) reading {
-	slices.SortFunc(records, byID)
-	read := reading{records: records, inFlight: make([][]byte, len(records))}
-	for i, r := range records {
+// begin takes what memory has. It needs the engine locked, at least for reading.
+func (read *reading) begin(e *engine) {
+	slices.SortFunc(read.records, byID)
+	read.inFlight = make([][]byte, len(read.records))
+	for i, r := range read.records {
 		read.inFlight[i] = own(e.inFlight.recent(uint64(r.ID)))
 	}
-	for group := range byGroup(records) {
+	for group := range byGroup(read.records) {
 		read.progress = append(read.progress, e.progress.of(group))
 	}
-	return read
 }
 
-func (read reading) finish(v *view) error {
+func (read *reading) finish(v *view) error {
 	for group, records := range byGroup(read.records) {
 		g := groupRead{group: group, progress: read.progress[0]}
 		g.records, g.wanted = slotted(records)

@@ -24,12 +24,12 @@ func (e *engine) newView() (*view, error) {
 	return &view{iter: iter, hasOldInFlight: e.inFlight.hasOld}, err
 }
 
-func (e *engine) view(read func(*view) error) error { return e.viewWith(func() {}, read) }
+func (e *engine) view(read func(*view) error) error { return e.viewWith(func(*engine) {}, read) }
 
 // viewWith first lets look see what the engine has in memory, as it is at the view's moment.
-func (e *engine) viewWith(look func(), read func(*view) error) error {
+func (e *engine) viewWith(look func(*engine), read func(*view) error) error {
 	e.mu.RLock()
-	look()
+	look(e)
 	v, err := e.newView()
 	e.mu.RUnlock()
 	if err != nil {
