@@ -8,7 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -21,7 +21,7 @@ const confirmTimeout = 5 * time.Second
 //
 // It returns once every channel and account has put the change in force. One that
 // is stuck for 5 s is named in the log, and takes the change when it runs again.
-func (g *Gateway) Apply(cfg *config.Config) error {
+func (g *Gateway) Apply(cfg *model.Config) error {
 	begun, err := g.beginChange(cfg)
 	if err == nil {
 		begun.await(g.env.Log)
@@ -30,7 +30,7 @@ func (g *Gateway) Apply(cfg *config.Config) error {
 }
 
 // beginChange moves the ports, and posts the configuration to the channels.
-func (g *Gateway) beginChange(cfg *config.Config) (*change, error) {
+func (g *Gateway) beginChange(cfg *model.Config) (*change, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.draining.Load() {

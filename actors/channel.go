@@ -6,7 +6,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -52,13 +52,13 @@ func (k accountKey) isCarrier() bool { return k.channel.role == protocol.Client 
 type (
 	configureCarrier struct {
 		confirmation
-		carrier *config.Channel
+		carrier *model.Channel
 	}
 	configureListener struct {
 		confirmation
-		listener *config.Listener
+		listener *model.Listener
 		// config has the tenants.
-		config *config.Config
+		config *model.Config
 	}
 	// accountWanted asks for the account that a good login belongs to. The reply is
 	// nil if a reload or a drain has just taken that account away.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/pacer"
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // recheckEvery spaces the tests of a store that has failed.
@@ -56,7 +56,7 @@ type feed struct {
 
 // Send implements committer.Sender.
 func (f *feed) Send(deliveries []*committer.Delivery) {
-	f.lanes.Post(func(yield func(config.Class, part) bool) {
+	f.lanes.Post(func(yield func(model.Class, part) bool) {
 		for _, delivery := range deliveries {
 			for i := range delivery.Parts {
 				if !yield(delivery.Class, part{delivery, i}) {

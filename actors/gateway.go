@@ -16,8 +16,8 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -62,13 +62,13 @@ type Gateway struct {
 
 	// mu is never held while waiting for an actor.
 	mu       sync.Mutex
-	config   *config.Config
+	config   *model.Config
 	channels map[channelKey]*channel
 	ports    map[string]*port
 }
 
 // Start opens every port and begins to connect. Drain ends it.
-func Start(env Env, cfg *config.Config) (*Gateway, error) {
+func Start(env Env, cfg *model.Config) (*Gateway, error) {
 	g := &Gateway{
 		env:       env,
 		inquiries: make(chan struct{}, concurrentInquiries),

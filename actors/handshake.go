@@ -9,7 +9,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/socket"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -144,7 +144,7 @@ func (h *handshake) authenticate(ctx context.Context) (*account, error) {
 	if !transport.Allowed(found.accept.allow, h.peer.from) {
 		return nil, errNotAllowed
 	}
-	match := slices.IndexFunc(found.accept.passwords, func(p config.Secret) bool { return h.codec.Verify(string(p)) })
+	match := slices.IndexFunc(found.accept.passwords, func(p model.Secret) bool { return h.codec.Verify(string(p)) })
 	if match < 0 {
 		return nil, errBadCredentials
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/actors/trace"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Tree returns a part of the live tree, without waiting for any actor. The
@@ -67,7 +67,7 @@ func (g *Gateway) TraceLines(channel, account string, after uint64) ([]trace.Lin
 }
 
 func (g *Gateway) findAccount(channel, name string) (*account, error) {
-	path := config.AccountPath(channel, name)
+	path := model.AccountPath(channel, name)
 	if record, err := g.root.record.Find(path); err == nil {
 		if a, ok := record.Subject().(*account); ok {
 			return a, nil

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 const (
@@ -123,7 +123,7 @@ func (c *connectionCounts) add(tenant string, n, limit int) bool {
 
 // reserve counts a new connection of a tenant, or of a carrier when tenant is
 // nil. release never blocks.
-func (g *Gateway) reserve(tenant *config.Tenant) (release func(), ok bool) {
+func (g *Gateway) reserve(tenant *model.Tenant) (release func(), ok bool) {
 	if tenant == nil {
 		return func() {}, true
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -26,7 +26,7 @@ const acceptPause = 100 * time.Millisecond
 type portConfig struct {
 	channel       channelKey
 	name, address string
-	gate          config.Gate
+	gate          model.Gate
 	wire          wireFormat
 	loginTimeout  time.Duration
 	// find returns the settings of the account that has a login, or nil.
@@ -34,7 +34,7 @@ type portConfig struct {
 }
 
 // portsOf returns the ports that a configuration wants, by address.
-func portsOf(cfg *config.Config) map[string]*portConfig {
+func portsOf(cfg *model.Config) map[string]*portConfig {
 	wanted := map[string]*portConfig{}
 	add := func(pc *portConfig, owner string) {
 		if strings.HasSuffix(pc.address, ":0") {
@@ -57,7 +57,7 @@ func portsOf(cfg *config.Config) map[string]*portConfig {
 	return wanted
 }
 
-func listenerPort(cfg *config.Config, l *config.Listener) *portConfig {
+func listenerPort(cfg *model.Config, l *model.Listener) *portConfig {
 	return &portConfig{
 		channel: channelKey{l.Name, protocol.Server}, name: l.Name, address: l.Listen, gate: l.Gate,
 		wire: wireFormat{l.Dialect, l.Options}, loginTimeout: l.LoginTimeout,

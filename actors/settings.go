@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -17,10 +17,10 @@ type settings struct {
 	key     accountKey
 	labels  labels
 	wire    wireFormat
-	session config.Session
+	session model.Session
 	// firstWindow is where an adaptive window begins.
 	firstWindow int
-	backoff     config.Backoff
+	backoff     model.Backoff
 	loginRate   int
 	// connections is the number of sessions that we dial, in the whole cluster.
 	connections int
@@ -28,8 +28,8 @@ type settings struct {
 	dial   *dialling
 	accept *accepting
 	// Exactly one of these is set.
-	carrier *config.Account
-	tenant  *config.Tenant
+	carrier *model.Account
+	tenant  *model.Tenant
 }
 
 // labels are the present names of an account and of its channel or listener.
@@ -45,7 +45,7 @@ type wireFormat struct {
 type dialling struct {
 	target   transport.Target
 	login    string
-	password config.Secret
+	password model.Secret
 	// receivers is the number of slots, from the first, that only receive.
 	receivers int
 }
@@ -64,14 +64,14 @@ func (d *dialling) mode(slot int) protocol.Mode {
 // accepting is who may call us.
 type accepting struct {
 	login     string
-	passwords []config.Secret
-	allow     []config.Network
+	passwords []model.Secret
+	allow     []model.Network
 }
 
 // peerLogin is how a peer logged in when it called.
 type peerLogin struct {
 	login    string
-	password config.Secret
+	password model.Secret
 	from     netip.Addr
 }
 
@@ -79,7 +79,7 @@ func (a *accepting) admits(p peerLogin) bool {
 	return a != nil && p.login == a.login && slices.Contains(a.passwords, p.password) && transport.Allowed(a.allow, p.from)
 }
 
-func carrierSettings(c *config.Channel, a *config.Account) *settings {
+func carrierSettings(c *model.Channel, a *model.Account) *settings {
 	s := &settings{
 		key: accountKey{channelKey{c.ID, protocol.Client}, a.ID}, labels: labels{c.Name, a.Name},
 		wire: wireFormat{c.Dialect, a.Options}, carrier: a,
@@ -90,28 +90,28 @@ func carrierSettings(c *config.Channel, a *config.Account) *settings {
 		}},
 	}
 	if back := a.DialBack; back != nil {
-		s.accept = &accepting{back.Login, []config.Secret{back.Password}, back.Allow}
+		s.accept = &accepting{back.Login, []model.Secret{back.Password}, back.Allow}
 	}
 	return s
 }
 
 // Calls to a tenant's own listener are spaced like this.
-var tenantBackoff = config.Backoff{
+var tenantBackoff = model.Backoff{
 	Initial: time.Second, FirstLogin: time.Second, Max: time.Minute, StableAfter: 10 * time.Second, AlertAfter: 10,
 }
 
 const tenantLoginRate = 20
 
-func dialsBack(l *config.Listener, t *config.Tenant) bool {
+func dialsBack(l *model.Listener, t *model.Tenant) bool {
 	return t.DialBack != nil && l.Dialect.Traits().DialBack
 }
 
-func tenantSettings(l *config.Listener, t *config.Tenant) *settings {
+func tenantSettings(l *model.Listener, t *model.Tenant) *settings {
 	s := &settings{
 		key: accountKey{channelKey{l.Name, protocol.Server}, t.ID}, labels: labels{l.Name, t.Name},
 		wire: wireFormat{l.Dialect, l.Options}, tenant: t,
 		session: l.Session, firstWindow: l.Dialect.Traits().Window, backoff: tenantBackoff, loginRate: tenantLoginRate,
-		accept: &accepting{t.Login, []config.Secret{t.Password}, t.Allow},
+		accept: &accepting{t.Login, []model.Secret{t.Password}, t.Allow},
 	}
 	if t.PreviousPassword != "" {
 		s.accept.passwords = append(s.accept.passwords, t.PreviousPassword)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 )
 
@@ -16,17 +16,17 @@ import (
 // the account's rate follows the sending slots that it holds.
 // Here and in Open and Bound, channel and account are the halves of the account's id.
 func (g *Gateway) Hold(channel, account string, slots []int) {
-	g.slots.hold(carrierSlots(config.AccountPath(channel, account)), slices.Clone(slots))
+	g.slots.hold(carrierSlots(model.AccountPath(channel, account)), slices.Clone(slots))
 }
 
 // Open returns the slots that are held, and those whose socket may still be open.
 func (g *Gateway) Open(channel, account string) []int {
-	return g.slots.inUse(carrierSlots(config.AccountPath(channel, account)))
+	return g.slots.inUse(carrierSlots(model.AccountPath(channel, account)))
 }
 
 // Bound returns how many of an account's slots are logged in, or resting idle.
 func (g *Gateway) Bound(channel, account string) (count int) {
-	g.slots.change(carrierSlots(config.AccountPath(channel, account)), func(slots *accountSlots) {
+	g.slots.change(carrierSlots(model.AccountPath(channel, account)), func(slots *accountSlots) {
 		if slots.owner != nil {
 			count = int(slots.owner.up.Load())
 		}

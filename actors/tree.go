@@ -10,7 +10,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // node is what every actor of the tree has.
@@ -28,8 +28,8 @@ func (n *node) Inspect(shown *status.Node) {
 	load := n.box.Load()
 	shown.BusySince = load.BusySince
 	shown.Mailbox = status.Mailbox{
-		Control: load.Control, OTP: load.Classes[config.OTP],
-		Transactional: load.Classes[config.Transactional], Marketing: load.Classes[config.Marketing],
+		Control: load.Control, OTP: load.Classes[model.OTP],
+		Transactional: load.Classes[model.Transactional], Marketing: load.Classes[model.Marketing],
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
@@ -17,7 +17,7 @@ const (
 	watchWait = 5 * time.Second
 )
 
-func dialConsul(settings config.Cluster) (*api.Client, error) {
+func dialConsul(settings model.Cluster) (*api.Client, error) {
 	options := &api.Config{Address: settings.Consul, Token: string(settings.Token)}
 	if tls := settings.TLS; tls != nil {
 		options.Scheme = "https"

@@ -13,7 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
@@ -35,7 +35,7 @@ type Options struct {
 type Coordinator struct {
 	registry Registry
 	host     Host
-	settings config.Cluster
+	settings model.Cluster
 	log      zerolog.Logger
 	fence    *fence
 	moved    func(map[Account]int)
@@ -57,7 +57,7 @@ type Coordinator struct {
 // Start joins the cluster, and runs until Close. It does not wait for Consul. Of
 // cfg, the node's name and the cluster's settings other than MoveInterval are read
 // only now.
-func Start(ctx context.Context, cfg *config.Config, options Options) (*Coordinator, error) {
+func Start(ctx context.Context, cfg *model.Config, options Options) (*Coordinator, error) {
 	c, err := newCoordinator(cfg, options)
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func Start(ctx context.Context, cfg *config.Config, options Options) (*Coordinat
 	return c, nil
 }
 
-func newCoordinator(cfg *config.Config, options Options) (c *Coordinator, err error) {
+func newCoordinator(cfg *model.Config, options Options) (c *Coordinator, err error) {
 	settings, name := cfg.Cluster, cfg.Node.Name
 	c = &Coordinator{
 		registry: options.Registry, host: options.Host, settings: settings, log: options.Log, moved: options.Moved,
@@ -105,7 +105,7 @@ func newCoordinator(cfg *config.Config, options Options) (c *Coordinator, err er
 }
 
 // Apply takes up a configuration's accounts. Give it to the Host first.
-func (c *Coordinator) Apply(cfg *config.Config) { c.demands.Store(demandsOf(cfg)) }
+func (c *Coordinator) Apply(cfg *model.Config) { c.demands.Store(demandsOf(cfg)) }
 
 // Elsewhere returns, for each account that has any, the number of connections
 // bound on other nodes. It is refreshed four times a beat, and must not be changed.

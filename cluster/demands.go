@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // demands is what the coordinator needs of a configuration.
@@ -27,11 +27,11 @@ type accountDemand struct {
 	takeoverWait, bindWait time.Duration
 }
 
-func demandsOf(cfg *config.Config) *demands {
+func demandsOf(cfg *model.Config) *demands {
 	d := &demands{moveInterval: cfg.Cluster.MoveInterval}
 	for _, channel := range cfg.Channels {
 		for _, a := range channel.Accounts {
-			firstChannel, firstName := config.SplitAccountPath(a.ID)
+			firstChannel, firstName := model.SplitAccountPath(a.ID)
 			d.accounts = append(d.accounts, accountDemand{
 				Account: Account{firstChannel, firstName}, limit: a.Connections, nodes: a.Nodes,
 				takeoverWait: a.TakeoverWait, bindWait: max(a.LoginTimeout, cfg.Cluster.Lease.Takeover),

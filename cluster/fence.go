@@ -7,7 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Host runs a node's connections to carriers. Its methods are called from several
@@ -31,7 +31,7 @@ type Host interface {
 // fence lets the host hold slots only while the lease is known to be live.
 type fence struct {
 	host  Host
-	times config.Lease
+	times model.Lease
 	log   zerolog.Logger
 
 	mu sync.Mutex

@@ -7,21 +7,21 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // Keep beats the lease until ctx ends. It is for a process that has no
 // Coordinator: a command that writes to the store, or a node that is starting.
-func Keep(ctx context.Context, registry Registry, times config.Lease) {
+func Keep(ctx context.Context, registry Registry, times model.Lease) {
 	for pause.For(ctx, times.Beat) == nil {
 		_, _ = beat(ctx, registry, times) // A lost lease fails the command's next write.
 	}
 }
 
 // beat gives up soon enough for another try, on a new connection, to beat the fence.
-func beat(ctx context.Context, registry Registry, times config.Lease) (LeaseID, error) {
+func beat(ctx context.Context, registry Registry, times model.Lease) (LeaseID, error) {
 	ctx, cancel := context.WithTimeout(ctx, times.Fence/2)
 	defer cancel()
 	return registry.Beat(ctx)
@@ -31,7 +31,7 @@ func beat(ctx context.Context, registry Registry, times config.Lease) (LeaseID, 
 type keeper struct {
 	registry Registry
 	fence    *fence
-	times    config.Lease
+	times    model.Lease
 	renewed  func()
 	log      zerolog.Logger
 }

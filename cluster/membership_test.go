@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/consul/api"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 var allHealthy = map[string]bool{"a": true, "b": true, "c": true}
@@ -77,7 +77,7 @@ func TestConsulWithATokenAndTLS(t *testing.T) {
 	t.Cleanup(front.Close)
 	ca := filepath.Join(t.TempDir(), "ca.pem")
 	require.NoError(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600))
-	r.settings.Consul, r.settings.TLS = front.Listener.Addr().String(), &config.ClientTLS{CA: ca}
+	r.settings.Consul, r.settings.TLS = front.Listener.Addr().String(), &model.ClientTLS{CA: ca}
 
 	// While no node is a member, traffic goes through those that are running.
 	tokenless := r.start("tokenless")

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // report is what a node publishes with its lease. What it learns from Consul goes
@@ -40,7 +40,7 @@ type beatCount struct {
 
 // observer times the other leases' silences.
 type observer struct {
-	times   config.Lease
+	times   model.Lease
 	silence stopwatch[beatCount]
 }
 

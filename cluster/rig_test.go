@@ -12,15 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/cluster"
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/lab/localservice"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 const patience, poll = 40 * time.Second, 20 * time.Millisecond
 
-var times = config.Lease{Beat: 200 * time.Millisecond, Fence: 2 * time.Second, Takeover: 2600 * time.Millisecond}
+var times = model.Lease{Beat: 200 * time.Millisecond, Fence: 2 * time.Second, Takeover: 2600 * time.Millisecond}
 
 var postgres testenv.SharedPostgres
 
@@ -36,7 +36,7 @@ type rig struct {
 	database string
 	consul   *localservice.Consul
 	carrier  *carrier
-	settings config.Cluster
+	settings model.Cluster
 	limits   map[string]int
 	// only restricts accounts to some nodes.
 	only map[string][]string
@@ -58,17 +58,17 @@ func newRig(t *testing.T, consulSettings ...string) *rig {
 		carrier: &carrier{links: map[*link]bool{}},
 		limits:  map[string]int{"one": 1, "three": 3, "four": 4, "seven": 7},
 	}
-	r.settings = config.Cluster{Consul: r.consul.Address(), Service: "shortwire", Lease: times, MoveInterval: 20 * time.Millisecond}
+	r.settings = model.Cluster{Consul: r.consul.Address(), Service: "shortwire", Lease: times, MoveInterval: 20 * time.Millisecond}
 	r.carrier.extremes()
 	return r
 }
 
-func (r *rig) config(name string) *config.Config {
-	channel := config.Channel{Name: "mobile"}
+func (r *rig) config(name string) *model.Config {
+	channel := model.Channel{Name: "mobile"}
 	for account, limit := range r.limits {
-		channel.Accounts = append(channel.Accounts, config.Account{ID: config.AccountPath(channel.Name, account), Name: account, Connections: limit, Nodes: r.only[account]})
+		channel.Accounts = append(channel.Accounts, model.Account{ID: model.AccountPath(channel.Name, account), Name: account, Connections: limit, Nodes: r.only[account]})
 	}
-	cfg := &config.Config{Node: config.Node{Name: name}, Channels: []config.Channel{channel}, Cluster: r.settings}
+	cfg := &model.Config{Node: model.Node{Name: name}, Channels: []model.Channel{channel}, Cluster: r.settings}
 	cfg.Cluster.Advertise = "http://" + name + ".invalid"
 	return cfg
 }

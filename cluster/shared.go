@@ -7,18 +7,18 @@ import (
 
 	"github.com/hashicorp/consul/api"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // The store has the text that counts. Consul's key only tells nodes when to look.
 var sharedKey = store.Key{Space: store.Cluster, Name: "config"}
 
-func versionKey(settings config.Cluster) string { return settings.Service + "/config/version" }
+func versionKey(settings model.Cluster) string { return settings.Service + "/config/version" }
 
 // Push publishes a configuration that the caller has validated, and returns its
 // version, which is a digest of the text.
-func Push(ctx context.Context, s store.Store, settings config.Cluster, text []byte) (version string, err error) {
+func Push(ctx context.Context, s store.Store, settings model.Cluster, text []byte) (version string, err error) {
 	if settings.Consul == "" {
 		return "", errors.New("a shared configuration needs cluster.consul")
 	}

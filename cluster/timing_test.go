@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // These tests run one node in virtual time with the default lease times. The
@@ -111,10 +111,10 @@ func (h *promptHost) expect(t *testing.T, after time.Duration, fenced bool, slot
 func besideADeadNode(t *testing.T, takeoverWait time.Duration) (*memoryRegistry, *promptHost) {
 	registry := &memoryRegistry{leases: []Lease{{ID: 1}, {ID: 2}}, slots: map[Slot]Tenure{{theAccount, 0}: {Holder: 1}}}
 	host := &promptHost{}
-	account := config.Account{ID: "mobile/main", Name: theAccount.Name, Connections: 2, Link: config.Link{TakeoverWait: takeoverWait}}
-	c, err := Start(t.Context(), &config.Config{
-		Channels: []config.Channel{{Name: theAccount.Channel, Accounts: []config.Account{account}}},
-		Cluster:  config.Cluster{Lease: config.Lease{Beat: time.Second, Fence: 6 * time.Second, Kill: 7 * time.Second, Takeover: 8 * time.Second}},
+	account := model.Account{ID: "mobile/main", Name: theAccount.Name, Connections: 2, Link: model.Link{TakeoverWait: takeoverWait}}
+	c, err := Start(t.Context(), &model.Config{
+		Channels: []model.Channel{{Name: theAccount.Channel, Accounts: []model.Account{account}}},
+		Cluster:  model.Cluster{Lease: model.Lease{Beat: time.Second, Fence: 6 * time.Second, Kill: 7 * time.Second, Takeover: 8 * time.Second}},
 	}, Options{Registry: registry, Host: host, NoKillTimer: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, c.Close()) })

@@ -4,7 +4,7 @@ package backoff
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Loss is how a session ended.
@@ -24,7 +24,7 @@ type Backoff struct {
 }
 
 // Next returns the delay before the next try. random is uniform in [0, 1).
-func (b *Backoff) Next(settings config.Backoff, loss Loss, random float64) time.Duration {
+func (b *Backoff) Next(settings model.Backoff, loss Loss, random float64) time.Duration {
 	b.everLoggedIn = b.everLoggedIn || loss.LoggedIn
 	stable := loss.LoggedIn && loss.Lived >= settings.StableAfter
 	if stable {

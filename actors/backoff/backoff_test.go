@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
-var settings = config.Backoff{Initial: time.Second, FirstLogin: 5 * time.Second, Max: time.Minute, StableAfter: 10 * time.Second}
+var settings = model.Backoff{Initial: time.Second, FirstLogin: 5 * time.Second, Max: time.Minute, StableAfter: 10 * time.Second}
 
 func TestDelays(t *testing.T) {
 	stable, young := Loss{LoggedIn: true, Lived: 10 * time.Second}, Loss{LoggedIn: true, Lived: time.Second}

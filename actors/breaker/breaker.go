@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // State is where a breaker stands.
@@ -38,7 +38,7 @@ type tally struct {
 	results, errors int
 }
 
-func (t tally) failing(settings config.Breaker) bool {
+func (t tally) failing(settings model.Breaker) bool {
 	return t.errors*100 >= t.results*settings.ErrorPercent
 }
 
@@ -56,7 +56,7 @@ type Breaker struct {
 
 // Record counts results, of which some were system errors. It reports whether
 // they opened the breaker.
-func (b *Breaker) Record(now time.Time, settings config.Breaker, results, errors int) (opened bool) {
+func (b *Breaker) Record(now time.Time, settings model.Breaker, results, errors int) (opened bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch b.state(now) {
@@ -73,7 +73,7 @@ func (b *Breaker) Record(now time.Time, settings config.Breaker, results, errors
 }
 
 // Trip opens the breaker, and reports whether it was not open already.
-func (b *Breaker) Trip(now time.Time, settings config.Breaker) (opened bool) {
+func (b *Breaker) Trip(now time.Time, settings model.Breaker) (opened bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if opened = b.state(now) != Open; opened {
@@ -115,13 +115,13 @@ func (b *Breaker) state(now time.Time) State {
 	}
 }
 
-func (b *Breaker) open(now time.Time, settings config.Breaker) {
+func (b *Breaker) open(now time.Time, settings model.Breaker) {
 	b.tripped, b.until, b.step = true, now.Add(settings.Pause), 0
 	b.trial = tally{began: b.until}
 	clear(b.recent[:])
 }
 
-func (b *Breaker) count(now time.Time, settings config.Breaker, results, errors int) (failing bool) {
+func (b *Breaker) count(now time.Time, settings model.Breaker, results, errors int) (failing bool) {
 	if now.Sub(b.recent[b.newest].began) >= settings.Period/slices {
 		b.newest = (b.newest + 1) % slices
 		b.recent[b.newest] = tally{began: now}
@@ -141,7 +141,7 @@ func (b *Breaker) count(now time.Time, settings config.Breaker, results, errors 
 	return sum.errors >= settings.MinErrors && sum.failing(settings)
 }
 
-func (b *Breaker) try(now time.Time, settings config.Breaker, results, errors int) (failing bool) {
+func (b *Breaker) try(now time.Time, settings model.Breaker, results, errors int) (failing bool) {
 	b.trial.results += results
 	b.trial.errors += errors
 	if b.trial.results < stepResults {

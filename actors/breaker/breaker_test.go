@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
-var settings = config.Breaker{Period: 10 * time.Second, MinErrors: 20, ErrorPercent: 50, Pause: 5 * time.Second}
+var settings = model.Breaker{Period: 10 * time.Second, MinErrors: 20, ErrorPercent: 50, Pause: 5 * time.Second}
 
 func at(seconds int64) time.Time { return time.Unix(1000+seconds, 0) }
 

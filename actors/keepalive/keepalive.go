@@ -5,7 +5,7 @@ package keepalive
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Action is what the link's owner must do.
@@ -81,7 +81,7 @@ func (k *Keepalive) LastHeard() time.Time { return k.heard }
 func (k *Keepalive) Misses() int { return k.misses }
 
 // Deadline returns when Check will next have something to say.
-func (k *Keepalive) Deadline(settings *config.Session) time.Time {
+func (k *Keepalive) Deadline(settings *model.Session) time.Time {
 	if !k.probed.IsZero() {
 		return k.probed.Add(settings.Keepalive.Timeout)
 	}
@@ -100,7 +100,7 @@ func (k *Keepalive) Deadline(settings *config.Session) time.Time {
 }
 
 // Check returns what is due, and takes it as done.
-func (k *Keepalive) Check(now time.Time, settings *config.Session) Action {
+func (k *Keepalive) Check(now time.Time, settings *model.Session) Action {
 	if now.Before(k.Deadline(settings)) {
 		return Wait
 	}

@@ -6,12 +6,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 var (
 	start    = time.Unix(1000, 0)
-	settings = config.Session{Keepalive: config.Keepalive{
+	settings = model.Session{Keepalive: model.Keepalive{
 		Interval: 30 * time.Second, BusyInterval: 15 * time.Second, BusyRate: 100, Timeout: 10 * time.Second, Misses: 2,
 	}}
 )

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/priority"
 )
 
@@ -16,7 +16,7 @@ type Ready struct{}
 // cannot send, so that an urgent item overtakes all that have yet to leave.
 type Lanes[T any] struct {
 	box     *Mailbox[T]
-	classes [config.ClassCount]queue[T]
+	classes [model.ClassCount]queue[T]
 	picker  priority.Picker
 	waiting int
 	open    bool
@@ -39,7 +39,7 @@ func (m *Mailbox[T]) DropLanes() {
 }
 
 // Post adds items, all under one lock.
-func (l *Lanes[T]) Post(items iter.Seq2[config.Class, T]) {
+func (l *Lanes[T]) Post(items iter.Seq2[model.Class, T]) {
 	l.box.mu.Lock()
 	defer l.box.mu.Unlock()
 	for class, item := range items {
@@ -64,7 +64,7 @@ func (l *Lanes[T]) Take(dst []T, limit int) []T {
 	l.box.mu.Lock()
 	defer l.box.mu.Unlock()
 	for range min(limit, l.waiting) {
-		var waiting [config.ClassCount]bool
+		var waiting [model.ClassCount]bool
 		for class := range l.classes {
 			waiting[class] = l.classes[class].len() > 0
 		}
@@ -104,7 +104,7 @@ func (l *Lanes[T]) announce() bool {
 // Load is a mailbox as seen from outside.
 type Load struct {
 	Control int
-	Classes [config.ClassCount]int
+	Classes [model.ClassCount]int
 	// BusySince is when the actor took the message in hand; zero when it has none.
 	BusySince time.Time
 }

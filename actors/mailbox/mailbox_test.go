@@ -11,7 +11,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
@@ -29,8 +29,8 @@ func spawn(probe *testkit.Probe, box *Mailbox[string]) *actor.PID {
 	}, actor.WithMailbox(func() actor.Mailbox { return box })))
 }
 
-func items(class config.Class, names ...string) iter.Seq2[config.Class, string] {
-	return func(yield func(config.Class, string) bool) {
+func items(class model.Class, names ...string) iter.Seq2[model.Class, string] {
+	return func(yield func(model.Class, string) bool) {
 		for _, name := range names {
 			yield(class, name)
 		}
@@ -43,28 +43,28 @@ func TestLanesWaitForTheGateWhileControlFlows(t *testing.T) {
 		probe, lanes := testkit.NewProbe(t, system), box.NewLanes()
 		box.PostUserMessage("before the spawn")
 		spawn(probe, &box)
-		lanes.Post(items(config.Marketing, "offer"))
+		lanes.Post(items(model.Marketing, "offer"))
 		require.Equal(t, "before the spawn", testkit.Expect[string](probe))
 		probe.ExpectNothing(time.Second)
 
 		lanes.Gate(true)
-		lanes.Post(items(config.OTP, "code"))
+		lanes.Post(items(model.OTP, "code"))
 		testkit.Expect[Ready](probe)
 		probe.ExpectNothing(time.Second)
-		require.Equal(t, Load{Classes: [config.ClassCount]int{1, 0, 1}}, box.Load())
+		require.Equal(t, Load{Classes: [model.ClassCount]int{1, 0, 1}}, box.Load())
 		require.Equal(t, []string{"code", "offer"}, lanes.Take(nil, 5))
 
 		box.DropLanes()
 		lanes.Gate(true)
-		lanes.Post(items(config.OTP, "stale"))
+		lanes.Post(items(model.OTP, "stale"))
 		probe.ExpectNothing(time.Second)
 	})
 }
 
 func TestALowerClassKeepsAShare(t *testing.T) {
 	lanes := new(Mailbox[string]).NewLanes()
-	lanes.Post(items(config.OTP, slices.Repeat([]string{"code"}, 100)...))
-	lanes.Post(items(config.Marketing, "offer"))
+	lanes.Post(items(model.OTP, slices.Repeat([]string{"code"}, 100)...))
+	lanes.Post(items(model.Marketing, "offer"))
 	require.Contains(t, lanes.Take(nil, 20), "offer")
 }
 

@@ -8,12 +8,13 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 type checked struct {
-	File   string        `json:"file"`
-	Valid  bool          `json:"valid"`
-	Faults config.Faults `json:"faults"`
+	File   string       `json:"file"`
+	Valid  bool         `json:"valid"`
+	Faults model.Faults `json:"faults"`
 }
 
 func newCheck() *cobra.Command {
@@ -25,7 +26,7 @@ func newCheck() *cobra.Command {
 			if err == nil {
 				return output(command).Print(checked{File: path, Valid: true}, path+" is valid")
 			}
-			faults, ok := errors.AsType[config.Faults](err)
+			faults, ok := errors.AsType[model.Faults](err)
 			if !ok {
 				return err
 			}

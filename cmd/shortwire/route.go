@@ -11,6 +11,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
@@ -56,4 +57,4 @@ func newRoute() *cobra.Command {
 	return command
 }
 
-var classNames = []string{config.OTP.String(), config.Transactional.String(), config.Marketing.String()}
+var classNames = []string{model.OTP.String(), model.Transactional.String(), model.Marketing.String()}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -97,7 +97,7 @@ func (s *sending) complete() error {
 	}
 	s.draft.ValidFor = int(s.validFor.Seconds())
 	if s.class != "" {
-		class, err := config.ParseClass(s.class)
+		class, err := model.ParseClass(s.class)
 		if err != nil {
 			return fmt.Errorf("--class: %w", err)
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -27,7 +27,7 @@ type Core struct {
 }
 
 // Start loads what the store holds and begins committing.
-func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.Metrics, log zerolog.Logger) (*Core, error) {
+func Start(ctx context.Context, s store.Store, cfg *model.Config, m *telemetry.Metrics, log zerolog.Logger) (*Core, error) {
 	c := &Core{Store: s, IDs: protocol.NewIDSource(s.Code())}
 	var err error
 	if c.Catalog, err = catalog.Open(ctx, s, log); err != nil {
@@ -46,7 +46,7 @@ func Start(ctx context.Context, s store.Store, cfg *config.Config, m *telemetry.
 }
 
 // Apply changes the configuration.
-func (c *Core) Apply(cfg *config.Config) {
+func (c *Core) Apply(cfg *model.Config) {
 	c.Catalog.SetNames(&cfg.Names)
 	c.Admission.Apply(cfg)
 	c.Committer.Apply(cfg)

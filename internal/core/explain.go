@@ -8,7 +8,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -20,7 +20,7 @@ import (
 // Explain says what would become of a message that was sent now. It runs the
 // checks that a send runs, except the tenant's rate, and changes nothing. A fault
 // of the question itself is a *routing.QuestionError.
-func (c *Core) Explain(ctx context.Context, cfg *config.Config, q routing.Question) (e routing.Explanation, _ error) {
+func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Question) (e routing.Explanation, _ error) {
 	if q.Tenant == "" && len(cfg.Tenants) == 1 {
 		q.Tenant = cfg.Tenants[0].Name
 	}
@@ -68,7 +68,7 @@ func requestOf(q *routing.Question) *admission.Request {
 	return req
 }
 
-func (c *Core) preview(tenant *config.Tenant, req *admission.Request, now time.Time) (*message.Message, *message.Refusal) {
+func (c *Core) preview(tenant *model.Tenant, req *admission.Request, now time.Time) (*message.Message, *message.Refusal) {
 	var previews []admission.Preview
 	if tenant == nil {
 		previews = c.Admission.PreviewForAnyone(req, now)
@@ -85,7 +85,7 @@ func refused(e routing.Explanation, r *message.Refusal) routing.Explanation {
 
 // ExplainOffline is Explain for a configuration alone: with every account connected,
 // and no lists, overrides or measurements. It touches no store that the file names.
-func ExplainOffline(ctx context.Context, cfg *config.Config, q routing.Question) (e routing.Explanation, _ error) {
+func ExplainOffline(ctx context.Context, cfg *model.Config, q routing.Question) (e routing.Explanation, _ error) {
 	empty, err := pebblestore.OpenInMemory()
 	if err != nil {
 		return e, err

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/released"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -56,7 +56,7 @@ func convertUsage(e *store.Entry, batch *store.Batch) error {
 
 func convertHold(e *store.Entry, batch *store.Batch) error {
 	h, err := released.DecodeHold(e)
-	hold := store.Hold{Tenant: h.Tenant, Route: h.Route, Account: config.AccountPath(h.Channel, h.Account), Since: h.Since}
+	hold := store.Hold{Tenant: h.Tenant, Route: h.Route, Account: model.AccountPath(h.Channel, h.Account), Since: h.Since}
 	batch.Entries = append(batch.Entries, store.MarketingHold(h.Tenant, h.Route).Write(hold, 0))
 	return err
 }
@@ -69,7 +69,7 @@ func convertAssembly(e *store.Entry, batch *store.Batch) error {
 	if !inbound || len(fields) < 3 || strings.Contains(account, "/") {
 		return nil
 	}
-	fields[0] = "\x01" + config.AccountPath(fields[1], account)
+	fields[0] = "\x01" + model.AccountPath(fields[1], account)
 	renamed := *e
 	renamed.Name = strings.Join(fields, "\x00")
 	batch.Entries = append(batch.Entries, store.EntryWrite{Entry: store.Entry{Key: e.Key}, Delete: true}, store.EntryWrite{Entry: renamed})

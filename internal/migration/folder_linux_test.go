@@ -18,10 +18,10 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/migration"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/encoding"
@@ -152,7 +152,7 @@ func inMemory(t *testing.T, dir string) *vfs.MemFS {
 	return fs
 }
 
-func migrated(t *testing.T, fs vfs.FS, cfg *config.Config) *pebblestore.Store {
+func migrated(t *testing.T, fs vfs.FS, cfg *model.Config) *pebblestore.Store {
 	s, err := pebblestore.Open("data", pebblestore.Options{FS: fs})
 	require.NoError(t, err)
 	_, err = migration.Folder(t.Context(), s, cfg, zerolog.Nop())
@@ -161,7 +161,7 @@ func migrated(t *testing.T, fs vfs.FS, cfg *config.Config) *pebblestore.Store {
 }
 
 // cutAt migrates, and returns what a power cut leaves at the first write to the disk for which now is true.
-func cutAt(t *testing.T, fs *vfs.MemFS, cfg *config.Config, random *rand.Rand, now func() bool) *vfs.MemFS {
+func cutAt(t *testing.T, fs *vfs.MemFS, cfg *model.Config, random *rand.Rand, now func() bool) *vfs.MemFS {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	var mu sync.Mutex
@@ -185,7 +185,7 @@ func cutAt(t *testing.T, fs *vfs.MemFS, cfg *config.Config, random *rand.Rand, n
 }
 
 // contents finishes a migration, and gives a digest of each kind of thing that the store then holds.
-func contents(t *testing.T, fs vfs.FS, cfg *config.Config) map[string]uint64 {
+func contents(t *testing.T, fs vfs.FS, cfg *model.Config) map[string]uint64 {
 	s, ctx := migrated(t, fs, cfg), t.Context()
 	defer s.Close()
 	digests := map[string]uint64{}

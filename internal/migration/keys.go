@@ -6,7 +6,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/released"
@@ -49,15 +49,15 @@ type openPart struct {
 }
 
 // configuredKey is 0 if the account is no longer configured.
-func (part *openPart) configuredKey(cfg *config.Config) message.ReceiptKey {
-	i := slices.IndexFunc(cfg.Channels, func(c config.Channel) bool { return c.Name == part.attempt.Channel })
+func (part *openPart) configuredKey(cfg *model.Config) message.ReceiptKey {
+	i := slices.IndexFunc(cfg.Channels, func(c model.Channel) bool { return c.Name == part.attempt.Channel })
 	if i < 0 {
 		return 0
 	}
 	channel := &cfg.Channels[i]
 	for j := range channel.Accounts {
-		if a := &channel.Accounts[j]; config.AccountPath(channel.Name, a.Name) == part.attempt.Account {
-			return message.KeyOf(channel, &config.Account{Login: a.Login, ReceiptScope: channel.Name}, part.CarrierID, channel.MessageIDs.Response)
+		if a := &channel.Accounts[j]; model.AccountPath(channel.Name, a.Name) == part.attempt.Account {
+			return message.KeyOf(channel, &model.Account{Login: a.Login, ReceiptScope: channel.Name}, part.CarrierID, channel.MessageIDs.Response)
 		}
 	}
 	return 0

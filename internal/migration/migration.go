@@ -12,9 +12,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/released"
@@ -72,13 +72,13 @@ var steps = []step{
 type migration struct {
 	from   released.Source
 	to     store.Store
-	config *config.Config
+	config *model.Config
 	ids    *protocol.IDSource
 	// unfolded counts the postings in the search journal.
 	unfolded int
 }
 
-func migrate(ctx context.Context, from released.Source, to store.Store, cfg *config.Config, log zerolog.Logger) error {
+func migrate(ctx context.Context, from released.Source, to store.Store, cfg *model.Config, log zerolog.Logger) error {
 	m := &migration{from: from, to: to, config: cfg, ids: protocol.NewIDSource(to.Code())}
 	started := time.Now()
 	log.Info().Msg("migrating the store from an earlier version; the node starts when that is done, and may be stopped meanwhile")

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/released"
@@ -66,7 +66,7 @@ func (m *migration) convertRecord(p *page, r *released.Record) {
 		m.convertMessage(r.Message)
 		r.Queue = convertQueue(r.Queue, r.Message)
 	case r.Receipt != nil:
-		r.Receipt.Account = config.AccountPath(r.ReceiptChannel, r.Receipt.Account)
+		r.Receipt.Account = model.AccountPath(r.ReceiptChannel, r.Receipt.Account)
 	case r.Event == nil:
 		expires := message.At(r.ID.Time().Add(m.config.Store.Retention))
 		p.Entries = append(p.Entries, store.JoinedInto(r.ID).Write([]protocol.ID{r.PartOf}, expires))
@@ -80,12 +80,12 @@ func (m *migration) convertRecord(p *page, r *released.Record) {
 
 func (m *migration) convertMessage(msg *message.Message) {
 	if msg.Inbound {
-		msg.Service = config.AccountPath(msg.Origin.Via, msg.Service)
+		msg.Service = model.AccountPath(msg.Origin.Via, msg.Service)
 		return
 	}
 	for i := range msg.Attempts {
 		attempt := &msg.Attempts[i]
-		attempt.Account = config.AccountPath(attempt.Channel, attempt.Account)
+		attempt.Account = model.AccountPath(attempt.Channel, attempt.Account)
 	}
 	class := m.config.Classes.Of(msg.Class)
 	msg.ValidityAsked = msg.ValidUntil != max(msg.Created, msg.SendAt).Add(class.Validity)
@@ -105,7 +105,7 @@ func convertQueue(name string, m *message.Message) string {
 		return name
 	}
 	if key.Account != "" {
-		key.Account = config.AccountPath(key.Channel, key.Account)
+		key.Account = model.AccountPath(key.Channel, key.Account)
 	}
 	key.Channel = ""
 	for i := range m.Attempts {

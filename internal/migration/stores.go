@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/store/released"
@@ -14,7 +14,7 @@ import (
 
 // Folder migrates an embedded store if it needs that, and reports whether it did. What was in
 // flight is then this process's: close the store and open it again, so that it counts as abandoned.
-func Folder(ctx context.Context, s *pebblestore.Store, cfg *config.Config, log zerolog.Logger) (migrated bool, _ error) {
+func Folder(ctx context.Context, s *pebblestore.Store, cfg *model.Config, log zerolog.Logger) (migrated bool, _ error) {
 	from, err := released.OpenFolder(ctx, s)
 	if from == nil {
 		return false, err
@@ -30,7 +30,7 @@ type Postgres interface {
 
 // Database is Folder for PostgreSQL. While another process migrates, it waits.
 // It calls loadConfig only if there is work to do.
-func Database(ctx context.Context, s Postgres, loadConfig func() (*config.Config, error), log zerolog.Logger) (migrated bool, _ error) {
+func Database(ctx context.Context, s Postgres, loadConfig func() (*model.Config, error), log zerolog.Logger) (migrated bool, _ error) {
 	conn, err := s.Connect(ctx)
 	if err != nil {
 		return false, err

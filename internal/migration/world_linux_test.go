@@ -19,6 +19,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/lab/child"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -119,7 +120,7 @@ routes:
 		w.webhook.URL(), w.main.Address(), w.slow.Address(), w.strict.Address())
 }
 
-func (w *world) config() *config.Config {
+func (w *world) config() *model.Config {
 	cfg, err := config.Parse([]byte(w.configText(w.settings)), "")
 	require.NoError(w.t, err)
 	return cfg

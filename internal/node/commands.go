@@ -8,13 +8,14 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 // underLease keeps a store's lease while a command uses it, and then closes it.
-func underLease(ctx context.Context, s *pgstore.Store, cfg *config.Config, use func() error) error {
+func underLease(ctx context.Context, s *pgstore.Store, cfg *model.Config, use func() error) error {
 	stopKeeping := keepLease(ctx, s, cfg.Cluster.Lease)
 	err := use()
 	stopKeeping()

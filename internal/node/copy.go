@@ -11,7 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
@@ -25,7 +25,7 @@ var errCopyUnfinished = errors.New("`shortwire store copy` into this database ha
 // CopyStore copies the embedded store in cfg's data folder, whose node must have
 // stopped, into cfg's PostgreSQL database. It returns the number of items copied.
 // A folder that an earlier version wrote is migrated first, with its progress in log.
-func CopyStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (items int, err error) {
+func CopyStore(ctx context.Context, cfg *model.Config, log zerolog.Logger) (items int, err error) {
 	dir := cfg.Node.DataDir
 	if cfg.Store.Postgres == "" {
 		return 0, errors.New("store.postgres is not set: give it the database to copy into")

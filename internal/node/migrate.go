@@ -8,8 +8,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/cluster"
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/migration"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
@@ -17,7 +17,7 @@ import (
 
 // Both kinds of store are opened again after a migration, which makes what was in flight abandoned.
 
-func openFolder(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pebblestore.Store, error) {
+func openFolder(ctx context.Context, cfg *model.Config, log zerolog.Logger) (*pebblestore.Store, error) {
 	open := func() (*pebblestore.Store, error) {
 		return pebblestore.Open(cfg.Node.DataDir, pebblestore.Options{Log: log})
 	}
@@ -36,13 +36,13 @@ func openFolder(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*p
 }
 
 // openDatabase calls whole for the configuration to migrate by, if there is anything to migrate.
-func openDatabase(ctx context.Context, cfg *config.Config, log zerolog.Logger, whole func(store.Reader) (*config.Config, error)) (*pgstore.Store, error) {
+func openDatabase(ctx context.Context, cfg *model.Config, log zerolog.Logger, whole func(store.Reader) (*model.Config, error)) (*pgstore.Store, error) {
 	s, err := connectPostgres(ctx, cfg, log)
 	if err != nil {
 		return nil, err
 	}
 	stopKeeping := keepLease(ctx, s, cfg.Cluster.Lease)
-	migrated, err := migration.Database(ctx, s, func() (*config.Config, error) { return whole(s) }, log)
+	migrated, err := migration.Database(ctx, s, func() (*model.Config, error) { return whole(s) }, log)
 	if stopKeeping(); err == nil && !migrated {
 		return s, nil
 	}
@@ -53,7 +53,7 @@ func openDatabase(ctx context.Context, cfg *config.Config, log zerolog.Logger, w
 }
 
 // runningConfig lays the configuration that was pushed, if any, over a node's own.
-func runningConfig(ctx context.Context, s store.Reader, local *config.Config) (*config.Config, error) {
+func runningConfig(ctx context.Context, s store.Reader, local *model.Config) (*model.Config, error) {
 	if local.Cluster.Consul == "" {
 		return local, nil
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/actors"
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -28,7 +28,7 @@ import (
 
 // Options are what a node starts with. Only Config is required.
 type Options struct {
-	Config *config.Config
+	Config *model.Config
 	Log    zerolog.Logger
 	// Network defaults to real sockets.
 	Network transport.Network
@@ -49,7 +49,7 @@ type Node struct {
 	webhooks    *webhook.Sender
 	api         *api.Server
 	admin       *admin.Server
-	config      atomic.Pointer[config.Config]
+	config      atomic.Pointer[model.Config]
 	reloadError atomic.Pointer[error]
 
 	// peers is nil unless the store is PostgreSQL.
@@ -58,7 +58,7 @@ type Node struct {
 	// changing is held while a configuration is applied, and guards what follows.
 	changing sync.Mutex
 	// local is the node's own file, and shared the pushed text that is laid over it, if any.
-	local      *config.Config
+	local      *model.Config
 	shared     []byte
 	identities *identity.Assigner
 	// stops undo the steps of starting, last first.
@@ -98,11 +98,11 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	}
 	n.config.Store(cfg)
 	// The ports are taken before any carrier is dialled, so that a mistake costs no login.
-	apiPort, err := n.listen("api.listen", cfg.API.Listen, config.Gate{TLS: cfg.API.TLS, TrustedProxies: cfg.API.TrustedProxies})
+	apiPort, err := n.listen("api.listen", cfg.API.Listen, model.Gate{TLS: cfg.API.TLS, TrustedProxies: cfg.API.TrustedProxies})
 	if err != nil {
 		return err
 	}
-	adminPort, err := n.listen("admin.listen", cfg.Admin.Listen, config.Gate{TLS: cfg.Admin.TLS})
+	adminPort, err := n.listen("admin.listen", cfg.Admin.Listen, model.Gate{TLS: cfg.Admin.TLS})
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 
 func (n *Node) onStop(stop func(context.Context) error) { n.stops = append(n.stops, stop) }
 
-func (n *Node) listen(key, address string, gate config.Gate) (net.Listener, error) {
+func (n *Node) listen(key, address string, gate model.Gate) (net.Listener, error) {
 	listener, err := transport.Listen(n.network, address, gate)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
@@ -164,17 +164,17 @@ func (n *Node) serve(name string, s server, listener net.Listener) {
 }
 
 // Config returns the configuration that the node runs.
-func (n *Node) Config() *config.Config { return n.config.Load() }
+func (n *Node) Config() *model.Config { return n.config.Load() }
 
 // Apply changes the node's own configuration as a difference. Once a shared one has
 // been pushed, only the local sections count. After an error nothing has changed.
-func (n *Node) Apply(local *config.Config) error {
+func (n *Node) Apply(local *model.Config) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
 	return n.apply(local, n.shared)
 }
 
-func (n *Node) apply(local *config.Config, shared []byte) error {
+func (n *Node) apply(local *model.Config, shared []byte) error {
 	if n.draining.Err() != nil {
 		return errDraining
 	}
@@ -211,7 +211,7 @@ func (n *Node) apply(local *config.Config, shared []byte) error {
 // identifyTimeout bounds how long a failing store can hold up a reload.
 const identifyTimeout = 10 * time.Second
 
-func (n *Node) identify(cfg *config.Config) (*config.Config, error) {
+func (n *Node) identify(cfg *model.Config) (*model.Config, error) {
 	ctx, cancel := context.WithTimeout(n.draining, identifyTimeout)
 	defer cancel()
 	return n.identities.Assign(ctx, cfg)

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/cluster"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 )
@@ -22,7 +22,7 @@ type peers struct {
 
 // meetPeers keeps a shared store's lease alive while the node loads, and returns
 // the configuration to start with.
-func (n *Node) meetPeers(ctx context.Context, s store.Store) (*config.Config, error) {
+func (n *Node) meetPeers(ctx context.Context, s store.Store) (*model.Config, error) {
 	shared, ok := s.(*pgstore.Store)
 	if !ok {
 		return n.local, nil
@@ -39,7 +39,7 @@ func (n *Node) meetPeers(ctx context.Context, s store.Store) (*config.Config, er
 	return n.loadShared(ctx, s)
 }
 
-func keepLease(ctx context.Context, s *pgstore.Store, times config.Lease) (stop func()) {
+func keepLease(ctx context.Context, s *pgstore.Store, times model.Lease) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var keeping sync.WaitGroup
 	keeping.Go(func() { cluster.Keep(ctx, cluster.NewRegistry(s), times) })
@@ -74,7 +74,7 @@ func (n *Node) joinPeers(ctx context.Context, ownsProcess bool) (err error) {
 func (n *Node) noteElsewhere(bound map[cluster.Account]int) {
 	accounts := make([]string, 0, len(bound))
 	for account := range bound {
-		accounts = append(accounts, config.AccountPath(account.Channel, account.Name))
+		accounts = append(accounts, model.AccountPath(account.Channel, account.Name))
 	}
 	n.Committer.SetElsewhere(accounts)
 }

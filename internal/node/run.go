@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -15,7 +16,7 @@ func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	changes := make(chan change)
-	reload := config.Watch(watching, path, func(cfg *config.Config, err error) {
+	reload := config.Watch(watching, path, func(cfg *model.Config, err error) {
 		select {
 		case changes <- change{cfg, err}:
 		case <-watching.Done():
@@ -57,7 +58,7 @@ func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
 
 // change is what loading the file again gave.
 type change struct {
-	config *config.Config
+	config *model.Config
 	err    error
 }
 

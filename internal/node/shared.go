@@ -7,11 +7,12 @@ import (
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // overlay lays a shared configuration, unless it is nil, over the node's own.
-func overlay(local *config.Config, shared []byte) (*config.Config, error) {
+func overlay(local *model.Config, shared []byte) (*model.Config, error) {
 	if shared == nil {
 		return local, nil
 	}
@@ -20,7 +21,7 @@ func overlay(local *config.Config, shared []byte) (*config.Config, error) {
 
 // loadShared settles the configuration to start with. A node that cannot read the
 // shared one does not fall back on its file, which may name other carriers and tenants.
-func (n *Node) loadShared(ctx context.Context, s store.Reader) (*config.Config, error) {
+func (n *Node) loadShared(ctx context.Context, s store.Reader) (*model.Config, error) {
 	if n.local.Cluster.Consul == "" {
 		return n.local, nil
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
@@ -20,9 +20,9 @@ const (
 )
 
 // OpenStore opens the store that a configuration names, and migrates one that an earlier version wrote.
-func OpenStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (store.Store, error) {
+func OpenStore(ctx context.Context, cfg *model.Config, log zerolog.Logger) (store.Store, error) {
 	if cfg.Store.Postgres != "" {
-		return openDatabase(ctx, cfg, log, func(s store.Reader) (*config.Config, error) { return runningConfig(ctx, s, cfg) })
+		return openDatabase(ctx, cfg, log, func(s store.Reader) (*model.Config, error) { return runningConfig(ctx, s, cfg) })
 	}
 	if err := refuseCopiedFolder(cfg.Node.DataDir); err != nil {
 		return nil, err
@@ -31,11 +31,11 @@ func OpenStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (sto
 }
 
 // openPostgres is for a command that has the whole configuration, which any migration then goes by.
-func openPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
-	return openDatabase(ctx, cfg, log, func(store.Reader) (*config.Config, error) { return cfg, nil })
+func openPostgres(ctx context.Context, cfg *model.Config, log zerolog.Logger) (*pgstore.Store, error) {
+	return openDatabase(ctx, cfg, log, func(store.Reader) (*model.Config, error) { return cfg, nil })
 }
 
-func connectPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger) (*pgstore.Store, error) {
+func connectPostgres(ctx context.Context, cfg *model.Config, log zerolog.Logger) (*pgstore.Store, error) {
 	s, err := pgstore.Open(ctx, string(cfg.Store.Postgres), pgstore.Options{Node: cfg.Node.Name, Lease: cfg.Cluster.Lease, Log: log})
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func connectPostgres(ctx context.Context, cfg *config.Config, log zerolog.Logger
 }
 
 // awaitStore waits for a server that is away, but not for one that refuses us.
-func awaitStore(ctx context.Context, cfg *config.Config, log zerolog.Logger) (store.Store, error) {
+func awaitStore(ctx context.Context, cfg *model.Config, log zerolog.Logger) (store.Store, error) {
 	reminders := log.Sample(&zerolog.BasicSampler{N: storeReminder})
 	for {
 		s, err := OpenStore(ctx, cfg, log)

@@ -1,7 +1,7 @@
 // Package priority orders work by class without starving the lower classes.
 package priority
 
-import "github.com/shortwire-sms/shortwire/config"
+import "github.com/shortwire-sms/shortwire/internal/model"
 
 // Patience is how many turns a waiting class gives up before it gets one, so
 // each lower class keeps about a twentieth.
@@ -9,11 +9,11 @@ const Patience = 19
 
 // Picker chooses which class goes next. The zero value is ready.
 type Picker struct {
-	passedOver [config.ClassCount]int
+	passedOver [model.ClassCount]int
 }
 
 // Next returns the class whose turn it is, among those that wait.
-func (p *Picker) Next(waiting [config.ClassCount]bool) (config.Class, bool) {
+func (p *Picker) Next(waiting [model.ClassCount]bool) (model.Class, bool) {
 	next := -1
 	for class, waits := range waiting {
 		switch {
@@ -32,5 +32,5 @@ func (p *Picker) Next(waiting [config.ClassCount]bool) (config.Class, bool) {
 		}
 	}
 	p.passedOver[next] = 0
-	return config.Class(next), true
+	return model.Class(next), true
 }

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -72,7 +72,7 @@ func LastWriter(ours, phone string) Fact[Conversation] {
 
 // Sending is one message that counts against a limit for its recipient.
 type Sending struct {
-	Class config.Class
+	Class model.Class
 	At    message.Time
 }
 
@@ -128,7 +128,7 @@ var (
 	sendingsForm = wordsForm(
 		func(s Sending) uint64 { return uint64(s.Class)<<sendingClassShift | uint64(s.At) },
 		func(n uint64) Sending {
-			return Sending{config.Class(n >> sendingClassShift), message.Time(n & (1<<sendingClassShift - 1))}
+			return Sending{model.Class(n >> sendingClassShift), message.Time(n & (1<<sendingClassShift - 1))}
 		})
 	conversationForm = &form[Conversation]{
 		func(c Conversation) []byte { return []byte(c.Tenant + "\x00" + c.Sender) },

@@ -7,11 +7,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // NewLogger returns the logger that the settings describe.
-func NewLogger(out io.Writer, settings config.Log) zerolog.Logger {
+func NewLogger(out io.Writer, settings model.Log) zerolog.Logger {
 	if settings.Format == "text" {
 		out = zerolog.ConsoleWriter{Out: out, TimeFormat: time.TimeOnly, NoColor: true}
 	}
@@ -20,7 +20,7 @@ func NewLogger(out io.Writer, settings config.Log) zerolog.Logger {
 }
 
 // SetLevel changes what every logger of the process lets through.
-func SetLevel(settings config.Log) {
+func SetLevel(settings model.Log) {
 	level, _ := zerolog.ParseLevel(settings.Level) // Loading has checked it.
 	zerolog.SetGlobalLevel(level)
 }

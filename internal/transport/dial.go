@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // addressTimeout bounds the try of one address when the context has no deadline.
@@ -24,7 +24,7 @@ type Target struct {
 	SourceAddress string
 	// Proxy is a socks5:// or http:// URL.
 	Proxy string
-	TLS   *config.ClientTLS
+	TLS   *model.ClientTLS
 }
 
 // From returns the target with its addresses in the order that begins at the nth,
@@ -93,7 +93,7 @@ func (t Target) dial(ctx context.Context, n Network, address string, timeout tim
 	return secured, nil
 }
 
-func secure(ctx context.Context, conn net.Conn, settings *config.ClientTLS, address string) (*tls.Conn, error) {
+func secure(ctx context.Context, conn net.Conn, settings *model.ClientTLS, address string) (*tls.Conn, error) {
 	tlsConfig, err := ClientTLS(settings)
 	if err != nil {
 		return nil, err

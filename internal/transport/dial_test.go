@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
 // serve handles each connection to a new loopback port, and returns its address.
-func serve(t *testing.T, gate config.Gate, handle func(net.Conn)) string {
+func serve(t *testing.T, gate model.Gate, handle func(net.Conn)) string {
 	listener, err := Listen(OS, "127.0.0.1:0", gate)
 	require.NoError(t, err)
 	t.Cleanup(func() { listener.Close() })
@@ -57,7 +57,7 @@ func TestDialUsesBackupAndSourceAddress(t *testing.T) {
 	} else {
 		spare.Close()
 	}
-	backup := serve(t, config.Gate{}, tellAddress)
+	backup := serve(t, model.Gate{}, tellAddress)
 	seen, err := fetch(t, Target{Addresses: []string{testenv.FreeAddress(t), backup}, SourceAddress: "127.0.0.2"})
 	require.NoError(t, err)
 	assert.Equal(t, "127.0.0.2", seen)
@@ -76,7 +76,7 @@ func (n *silentNetwork) DialContext(context.Context, string, string) (net.Conn, 
 }
 
 func TestAddressesShareTheDeadline(t *testing.T) {
-	for _, target := range []Target{{Proxy: "socks5://proxy"}, {Proxy: "http://proxy"}, {TLS: &config.ClientTLS{}}} {
+	for _, target := range []Target{{Proxy: "socks5://proxy"}, {Proxy: "http://proxy"}, {TLS: &model.ClientTLS{}}} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 9*time.Second)
 			defer cancel()
@@ -90,7 +90,7 @@ func TestAddressesShareTheDeadline(t *testing.T) {
 }
 
 func TestHTTPProxy(t *testing.T) {
-	proxy := serve(t, config.Gate{}, func(conn net.Conn) {
+	proxy := serve(t, model.Gate{}, func(conn net.Conn) {
 		request, err := http.ReadRequest(bufio.NewReader(conn))
 		if err == nil && request.Method == http.MethodConnect && request.Header.Get("Proxy-Authorization") == "Basic dTpw" {
 			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n"+request.Host)
@@ -112,7 +112,7 @@ func TestHTTPProxy(t *testing.T) {
 }
 
 func TestSOCKSProxy(t *testing.T) {
-	proxy := serve(t, config.Gate{}, func(conn net.Conn) {
+	proxy := serve(t, model.Gate{}, func(conn net.Conn) {
 		for _, step := range [][2]string{
 			{"\x05\x02\x00\x02", "\x05\x02"},
 			{"\x01\x01u\x01p", "\x01\x00"},

@@ -6,12 +6,12 @@ import (
 
 	"github.com/pires/go-proxyproto"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Listen opens a port behind a gate. Accept never waits for a peer: the PROXY
 // header and then the TLS handshake are read on a connection's first use.
-func Listen(n Network, address string, gate config.Gate) (net.Listener, error) {
+func Listen(n Network, address string, gate model.Gate) (net.Listener, error) {
 	tlsConfig, err := ServerTLS(gate.TLS)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func Listen(n Network, address string, gate config.Gate) (net.Listener, error) {
 // From any other address a header fails the connection's first read.
 type balanced struct {
 	net.Listener
-	trusted []config.Network
+	trusted []model.Network
 }
 
 func (b balanced) Accept() (net.Conn, error) {

@@ -10,13 +10,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 const proxyHeader = "PROXY TCP4 192.0.2.7 192.0.2.1 1000 2775\r\n"
 
-func trusting(t *testing.T, network string) config.Gate {
-	gate := config.Gate{TrustedProxies: make([]config.Network, 1)}
+func trusting(t *testing.T, network string) model.Gate {
+	gate := model.Gate{TrustedProxies: make([]model.Network, 1)}
 	require.NoError(t, gate.TrustedProxies[0].UnmarshalText([]byte(network)))
 	return gate
 }
@@ -52,7 +52,7 @@ func TestHeaderThenTLSPastASilentPeer(t *testing.T) {
 	gate.TLS = writeCertificate(t, t.TempDir())
 	address := serve(t, gate, tellAddress)
 	send(t, address, "")
-	client, err := ClientTLS(&config.ClientTLS{CA: gate.TLS.Cert, ServerName: "127.0.0.1"})
+	client, err := ClientTLS(&model.ClientTLS{CA: gate.TLS.Cert, ServerName: "127.0.0.1"})
 	require.NoError(t, err)
 	seen, err := io.ReadAll(tls.Client(send(t, address, proxyHeader), client))
 	require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	"net"
 	"net/netip"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Network makes sockets. Tests supply one that lives in memory.
@@ -39,7 +39,7 @@ func RemoteAddr(conn net.Conn) netip.Addr {
 }
 
 // Allowed reports whether an allow list admits addr. An empty list admits all.
-func Allowed(networks []config.Network, addr netip.Addr) bool {
+func Allowed(networks []model.Network, addr netip.Addr) bool {
 	addr = addr.Unmap().WithZone("")
 	for _, network := range networks {
 		if network.Contains(addr) {

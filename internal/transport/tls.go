@@ -7,11 +7,11 @@ import (
 	"os"
 	"sync"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // ClientTLS reads the files that settings name. It returns nil for nil.
-func ClientTLS(settings *config.ClientTLS) (*tls.Config, error) {
+func ClientTLS(settings *model.ClientTLS) (*tls.Config, error) {
 	if settings == nil {
 		return nil, nil
 	}
@@ -26,7 +26,7 @@ func ClientTLS(settings *config.ClientTLS) (*tls.Config, error) {
 // ServerTLS returns a configuration that reads its files again when they
 // change, and keeps the last good ones while they are unusable, as they are
 // halfway through a renewal. It returns nil for nil.
-func ServerTLS(settings *config.ServerTLS) (*tls.Config, error) {
+func ServerTLS(settings *model.ServerTLS) (*tls.Config, error) {
 	if settings == nil {
 		return nil, nil
 	}
@@ -41,7 +41,7 @@ func ServerTLS(settings *config.ServerTLS) (*tls.Config, error) {
 type fileVersion struct{ size, modified int64 }
 
 type serverFiles struct {
-	settings config.ServerTLS
+	settings model.ServerTLS
 
 	mu       sync.Mutex
 	versions [3]fileVersion

@@ -8,20 +8,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
-func writeCertificate(t *testing.T, dir string) *config.ServerTLS {
+func writeCertificate(t *testing.T, dir string) *model.ServerTLS {
 	cert, key := testenv.Certificate(t, dir)
-	return &config.ServerTLS{Cert: cert, Key: key}
+	return &model.ServerTLS{Cert: cert, Key: key}
 }
 
 func TestServerFollowsARenewal(t *testing.T) {
 	served, renewed := writeCertificate(t, t.TempDir()), writeCertificate(t, t.TempDir())
-	address := serve(t, config.Gate{TLS: served}, tellAddress)
+	address := serve(t, model.Gate{TLS: served}, tellAddress)
 	verifyWith := func(ca string) error {
-		_, err := fetch(t, Target{Addresses: []string{address}, TLS: &config.ClientTLS{CA: ca}})
+		_, err := fetch(t, Target{Addresses: []string{address}, TLS: &model.ClientTLS{CA: ca}})
 		return err
 	}
 	require.ErrorContains(t, verifyWith(renewed.Cert), "unknown authority")
@@ -37,7 +37,7 @@ func TestServerFollowsARenewal(t *testing.T) {
 func TestClientCertificateIsRequired(t *testing.T) {
 	server, client := writeCertificate(t, t.TempDir()), writeCertificate(t, t.TempDir())
 	server.ClientCA = client.Cert
-	target := Target{Addresses: []string{serve(t, config.Gate{TLS: server}, tellAddress)}, TLS: &config.ClientTLS{CA: server.Cert}}
+	target := Target{Addresses: []string{serve(t, model.Gate{TLS: server}, tellAddress)}, TLS: &model.ClientTLS{CA: server.Cert}}
 	_, err := fetch(t, target)
 	require.Error(t, err)
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/nodetest"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -43,7 +43,7 @@ numbers: {default_country: CN}
 tenants: [{name: shop, api_key: %s, sender: "10690001", prices: [{price: 0.05}], %s}]
 channels: [{name: mobile, protocol: smpp, address: %q, accounts: [{name: main, login: up, window: 256}]}]
 `, apiKey, tenantSettings, carrier.Address()))
-		_, err := node.Catalog.ApplyForTemplate(t.Context(), catalog.Template{Tenant: "shop", Name: "offer", Text: "Hi {name}", Class: config.Marketing})
+		_, err := node.Catalog.ApplyForTemplate(t.Context(), catalog.Template{Tenant: "shop", Name: "offer", Text: "Hi {name}", Class: model.Marketing})
 		require.NoError(t, err)
 		_, err = node.Catalog.ReviewTemplate(t.Context(), "operator", "shop", "offer", catalog.Review{Approve: true})
 		require.NoError(t, err)

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/sheet"
@@ -45,7 +45,7 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 	c := &content{common: o.Draft, phone: layout.Phone, allowEmpty: o.AllowEmpty}
 	c.common.Text, c.common.Variables = "", nil
 	if c.common.Class == nil && c.common.Template == "" {
-		c.common.Class = new(config.Marketing)
+		c.common.Class = new(model.Marketing)
 	}
 	var names []string
 	switch {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -26,7 +26,7 @@ type Preview struct {
 	// HiddenSheets have recipients, who are left out.
 	HiddenSheets []string `json:"hidden_sheets,omitzero"`
 
-	total config.Money
+	total model.Money
 }
 
 // Preview has the gateway judge and price every row, and sends nothing. Call it once, before Send.
@@ -60,7 +60,7 @@ func (c *Campaign) price(p *Preview, k *chunk, run *view.DryRun, seen *recipient
 	p.Currency = cmp.Or(p.Currency, run.Currency)
 	index, rejected := 0, run.Rejected
 	for _, group := range run.Breakdown {
-		price, err := config.ParseMoney(group.Price)
+		price, err := model.ParseMoney(group.Price)
 		if err != nil {
 			return nil, err
 		}

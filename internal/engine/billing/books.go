@@ -5,9 +5,9 @@ package billing
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
@@ -18,7 +18,7 @@ type Books struct {
 }
 
 // Enter books the effects of one event in a message's life.
-func (b *Books) Enter(m *message.Message, e *lifecycle.Effects, cfg *config.Config, now message.Time) {
+func (b *Books) Enter(m *message.Message, e *lifecycle.Effects, cfg *model.Config, now message.Time) {
 	zone := cfg.Billing.TimeZone.Location
 	var room [5]usage.Measure
 	if measures := appendMeasures(room[:0], m, e); len(measures) > 0 {

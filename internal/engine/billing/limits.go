@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -16,7 +16,7 @@ import (
 // Limits draws on tenants' daily quotas, credit and limits for one recipient, in a draft.
 type Limits struct {
 	Draft  *store.Draft
-	Config *config.Config
+	Config *model.Config
 	Now    message.Time
 	days   calendar
 }
@@ -28,12 +28,12 @@ func quotaName(tenant string, day usage.Day) string {
 func creditName(tenant, currency string) string { return "credit\x1f" + tenant + "\x1f" + currency }
 
 // Drawn returns how much a tenant has used of one day's quota, and of its credit limit.
-func Drawn(ctx context.Context, from store.Reader, t *config.Tenant, day usage.Day) (parts int64, credit config.Money, err error) {
+func Drawn(ctx context.Context, from store.Reader, t *model.Tenant, day usage.Day) (parts int64, credit model.Money, err error) {
 	values, err := from.Counters(ctx, []string{quotaName(t.ID, day), creditName(t.ID, t.Currency)})
 	if err != nil {
 		return 0, 0, err
 	}
-	return values[0], config.Money(values[1]), nil
+	return values[0], model.Money(values[1]), nil
 }
 
 func (l *Limits) quotaOf(m *message.Message) string {
@@ -41,7 +41,7 @@ func (l *Limits) quotaOf(m *message.Message) string {
 }
 
 // limited returns the message's tenant if it has any of these limits.
-func (l *Limits) limited(m *message.Message) *config.Tenant {
+func (l *Limits) limited(m *message.Message) *model.Tenant {
 	if t := l.Config.Tenant(m.Tenant); t != nil && (t.DailyQuota > 0 || t.CreditLimit > 0 || t.PerPhone.Messages > 0) {
 		return t
 	}
@@ -105,7 +105,7 @@ func (l *Limits) Draw(m *message.Message) (giveBack func(), _ *message.Refusal) 
 
 // countSending counts only a message's own class and those above it, so that lower
 // classes cannot use up its allowance.
-func (l *Limits) countSending(m *message.Message, limit config.Frequency) (forget func(), _ *message.Refusal) {
+func (l *Limits) countSending(m *message.Message, limit model.Frequency) (forget func(), _ *message.Refusal) {
 	if limit.Messages == 0 {
 		return func() {}, nil
 	}

@@ -3,8 +3,8 @@ package committer
 import (
 	"github.com/VictoriaMetrics/metrics"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -14,8 +14,8 @@ import (
 // removal from the configuration, as answers and receipts may still come.
 type account struct {
 	id        string
-	channel   *config.Channel
-	settings  *config.Account
+	channel   *model.Channel
+	settings  *model.Account
 	profile   text.Profile
 	questions questions
 	// carried is when it was last given each stream of marketing.
@@ -74,7 +74,7 @@ func (all *accounts) known(id string) *account {
 	return nil
 }
 
-func (all *accounts) configure(cfg *config.Config) {
+func (all *accounts) configure(cfg *model.Config) {
 	// A series that the new scopes share with the old keeps its value.
 	for _, a := range all.byID {
 		defer a.metrics.Close()

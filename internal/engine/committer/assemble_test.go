@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -131,7 +131,7 @@ func TestReplyGoesToTheOwnerElseTheLastWriterElseIsKept(t *testing.T) {
 
 func TestOptOutByReplyStopsQueuedMarketingOnlyAndSurvivesACrash(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
-		sale, notice := w.send("sale", class(config.Marketing)), w.send("notice")
+		sale, notice := w.send("sale", class(model.Marketing)), w.send("notice")
 		w.reply(phone, "10690001", "STOP", text.Concat{})
 		w.Crash()
 		require.Equal(t, notice, w.carrier("a", 8).one().ID)

@@ -4,9 +4,9 @@ import (
 	"hash/maphash"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -84,7 +84,7 @@ func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (ne
 	if shared {
 		store.LastWriter(from, m.To).Set(&r.draft, store.Conversation{Tenant: m.Tenant, Sender: m.From}, r.now.Add(conversationLife))
 	}
-	if m.Class == config.Marketing {
+	if m.Class == model.Marketing {
 		a.carried[streamOf(m)] = r.now
 	}
 	return next
@@ -92,7 +92,7 @@ func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (ne
 
 func (d *Delivery) setMessage(m *message.Message, from, to string, segments []text.Segment) {
 	d.From, d.To, d.Priority, d.Service = from, to, m.Priority, m.Service
-	d.ValidUntil, d.TellValidity, d.attempt = m.ValidUntil, m.ValidityAsked || m.Class == config.OTP, int32(len(m.Attempts)-1)
+	d.ValidUntil, d.TellValidity, d.attempt = m.ValidUntil, m.ValidityAsked || m.Class == model.OTP, int32(len(m.Attempts)-1)
 	if from == m.From {
 		d.FromNumbering = m.FromNumbering
 	}

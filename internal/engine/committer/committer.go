@@ -14,8 +14,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -35,7 +35,7 @@ const (
 type Options struct {
 	Store   store.Store
 	IDs     *protocol.IDSource
-	Config  *config.Config
+	Config  *model.Config
 	Rules   Rules
 	Metrics *telemetry.Metrics
 	Log     zerolog.Logger
@@ -93,7 +93,7 @@ func (c *Committer) Stop(ctx context.Context) {
 }
 
 // Apply changes the configuration.
-func (c *Committer) Apply(cfg *config.Config) {
+func (c *Committer) Apply(cfg *model.Config) {
 	c.config.Store(cfg)
 	c.inbox.post(job{prepare: func(r *round) { r.configure(cfg) }})
 }

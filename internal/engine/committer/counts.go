@@ -5,14 +5,14 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
 // counts are what a round will add to the metrics if it commits.
 type counts struct {
-	accepted            [config.ClassCount]int
+	accepted            [model.ClassCount]int
 	finished            [message.Received + 1]int
 	setAside, unclaimed int
 	accounts            []accountCounts

@@ -1,8 +1,8 @@
 package committer
 
 import (
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -19,7 +19,7 @@ type Sender interface {
 // copy that counts. The sender changes only the Written and SentID of its parts.
 type Delivery struct {
 	ID    protocol.ID
-	Class config.Class
+	Class model.Class
 	// Parts are the requests to make. A receipt, or a call to a webhook, is one
 	// part with no segment. A resend holds only the parts that are missing.
 	Parts []Part

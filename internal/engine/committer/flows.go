@@ -5,7 +5,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -27,7 +27,7 @@ type flowCount struct {
 	scope   *telemetry.Scope
 }
 
-func (f *flows) add(runs []claimRun, cfg *config.Config) {
+func (f *flows) add(runs []claimRun, cfg *model.Config) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, run := range runs {
@@ -46,12 +46,12 @@ func (f *flows) add(runs []claimRun, cfg *config.Config) {
 	}
 }
 
-func (f Flow) named(cfg *config.Config) Flow {
+func (f Flow) named(cfg *model.Config) Flow {
 	return Flow{cfg.Names.Routes.Name(f.Route), cfg.Names.Channels.Name(f.Channel)}
 }
 
 // dropRenamed removes the series whose names have changed.
-func (f *flows) dropRenamed(cfg *config.Config) {
+func (f *flows) dropRenamed(cfg *model.Config) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for flow, count := range f.all {

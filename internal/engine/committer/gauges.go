@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -37,14 +37,14 @@ var kindLabels = map[dispatch.Kind]string{
 	dispatch.SetAside: "set_aside", dispatch.Unclaimed: "unclaimed",
 }
 
-func gaugeKeyOf(key *dispatch.Key, routes *config.Names) gaugeKey {
+func gaugeKeyOf(key *dispatch.Key, routes *model.Names) gaugeKey {
 	if key.Kind == dispatch.Send {
 		return gaugeKey{kindLabels[key.Kind], routes.Name(key.Route), key.Class.String()}
 	}
 	return gaugeKey{kind: kindLabels[key.Kind]}
 }
 
-func (m *Monitor) showQueues(queues []QueueState, cfg *config.Config) {
+func (m *Monitor) showQueues(queues []QueueState, cfg *model.Config) {
 	m.queues.Store(&queues)
 
 	type sum struct{ depth, oldest int64 }

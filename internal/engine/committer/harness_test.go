@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
@@ -60,7 +60,7 @@ func wait(d time.Duration) {
 
 type option func(*admission.Request)
 
-func class(c config.Class) option { return func(r *admission.Request) { r.Class = &c } }
+func class(c model.Class) option { return func(r *admission.Request) { r.Class = &c } }
 
 func to(numbers ...string) option { return func(r *admission.Request) { r.To = numbers } }
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
@@ -71,7 +71,7 @@ func (h *holds) ban(r *round, a *account) {
 
 // lift ends a hold whose account has had a message of it accepted that it was given since.
 func (h *holds) lift(r *round, m *message.Message, d *Delivery) {
-	if len(h.active) == 0 || m.Class != config.Marketing {
+	if len(h.active) == 0 || m.Class != model.Marketing {
 		return
 	}
 	if hold, held := h.active[streamOf(m)]; held && hold.Account == d.link.account.id && d.claimed > hold.Since {
@@ -130,7 +130,7 @@ func (h *holds) enforce(r *round) {
 
 // noteDelay records, once, a hold that a message has waited through.
 func (h *holds) noteDelay(m *message.Message, now message.Time) {
-	if m.Class != config.Marketing || m.Status != message.Queued || len(h.active)+len(h.ended) == 0 {
+	if m.Class != model.Marketing || m.Status != message.Queued || len(h.active)+len(h.ended) == 0 {
 		return
 	}
 	last := h.ended[streamOf(m)]
@@ -139,7 +139,7 @@ func (h *holds) noteDelay(m *message.Message, now message.Time) {
 	}
 	since := max(last.Since, m.Created, m.SendAt)
 	noted := slices.ContainsFunc(m.Setbacks, func(s message.Setback) bool { return s.Code == message.HoldAfterBan && s.At == since })
-	if channel, _ := config.SplitAccountPath(last.Account); since < last.until && !noted {
+	if channel, _ := model.SplitAccountPath(last.Account); since < last.until && !noted {
 		m.Setbacks = append(m.Setbacks, message.Setback{
 			Kind: message.Hold, Code: message.HoldAfterBan, At: since, Last: last.until, Count: 1, Channel: channel, Account: last.Account,
 		})

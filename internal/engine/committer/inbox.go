@@ -3,7 +3,7 @@ package committer
 import (
 	"sync"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 const (
@@ -27,7 +27,7 @@ type job struct {
 // isBulk leaves out work with outcomes, which the closing of their link must not overtake.
 func (j *job) isBulk() bool {
 	w := j.work
-	return w != nil && len(w.Submits) >= bulkSubmits && len(w.Outcomes) == 0 && w.Submits[0].Message.Class != config.OTP
+	return w != nil && len(w.Submits) >= bulkSubmits && len(w.Outcomes) == 0 && w.Submits[0].Message.Class != model.OTP
 }
 
 // inbox holds the jobs that no round has taken. It is safe for concurrent use.

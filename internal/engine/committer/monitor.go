@@ -7,7 +7,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -17,7 +17,7 @@ import (
 // Monitor is what the committer shows to other goroutines.
 type Monitor struct {
 	log     zerolog.Logger
-	config  atomic.Pointer[config.Config]
+	config  atomic.Pointer[model.Config]
 	queues  atomic.Pointer[[]QueueState]
 	queued  atomic.Int64
 	holds   atomic.Int64
@@ -26,7 +26,7 @@ type Monitor struct {
 	flows   flows
 
 	metrics                            *telemetry.Metrics
-	accepted                           [config.ClassCount]*metrics.Counter
+	accepted                           [model.ClassCount]*metrics.Counter
 	finished                           [message.Received + 1]*metrics.Counter
 	setAside, unclaimed, storeFailures *metrics.Counter
 	commitSeconds                      *metrics.PrometheusHistogram
@@ -40,7 +40,7 @@ func newMonitor(o Options) *Monitor {
 	m.config.Store(o.Config)
 	scope := o.Metrics.Scope()
 	for class := range m.accepted {
-		m.accepted[class] = scope.Counter("messages_accepted_total", "class", config.Class(class).String())
+		m.accepted[class] = scope.Counter("messages_accepted_total", "class", model.Class(class).String())
 	}
 	for status := message.Sent; status <= message.Received; status++ {
 		m.finished[status] = scope.Counter("messages_finished_total", "status", status.String())
@@ -55,8 +55,8 @@ func newMonitor(o Options) *Monitor {
 
 // Each class is refused at its percentage of the queue limit and of the disk reserve.
 var (
-	queuePercent = [config.ClassCount]int64{config.OTP: 100, config.Transactional: 95, config.Marketing: 80}
-	diskPercent  = [config.ClassCount]uint64{config.OTP: 100, config.Transactional: 150, config.Marketing: 200}
+	queuePercent = [model.ClassCount]int64{model.OTP: 100, model.Transactional: 95, model.Marketing: 80}
+	diskPercent  = [model.ClassCount]uint64{model.OTP: 100, model.Transactional: 150, model.Marketing: 200}
 )
 
 var (
@@ -67,7 +67,7 @@ var (
 )
 
 // Overloaded returns a retryable refusal when no more of a class is to be accepted.
-func (m *Monitor) Overloaded(class config.Class) *message.Refusal {
+func (m *Monitor) Overloaded(class model.Class) *message.Refusal {
 	switch limit := m.config.Load().Overload.MaxQueued; {
 	case limit > 0 && m.queued.Load()*100 >= limit*queuePercent[class]:
 		return errQueueFull
@@ -84,7 +84,7 @@ func (m *Monitor) showFreeSpace(bytes uint64, known bool) {
 	m.free.Store(bytes)
 }
 
-func (m *Monitor) lacksDisk(class config.Class) bool {
+func (m *Monitor) lacksDisk(class model.Class) bool {
 	return m.free.Load() < uint64(m.config.Load().Overload.MinFreeDisk)/100*diskPercent[class]
 }
 
@@ -95,7 +95,7 @@ func (m *Monitor) Health() error {
 	if failure := m.failure.Load(); failure != nil {
 		return *failure
 	}
-	if m.lacksDisk(config.OTP) {
+	if m.lacksDisk(model.OTP) {
 		return store.ErrFull
 	}
 	return nil

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -73,9 +73,9 @@ func TestBackupTierCarriesOnlyWhileTheFirstIsDownOrPaused(t *testing.T) {
 func TestCodeFindsCreditBehindAFullWindowOfMarketing(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		carrier := w.carrier("a", 32)
-		w.send("sale", class(config.Marketing), to(phones(500)...))
+		w.send("sale", class(model.Marketing), to(phones(500)...))
 		require.LessOrEqual(t, len(carrier.take()), 32)
-		code := w.send("code", class(config.OTP))
+		code := w.send("code", class(model.OTP))
 		require.Equal(t, code, carrier.one().ID)
 	})
 }
@@ -83,11 +83,11 @@ func TestCodeFindsCreditBehindAFullWindowOfMarketing(t *testing.T) {
 func TestLowerClassesKeepASmallShare(t *testing.T) {
 	for _, credit := range []int{2, 32, 512} {
 		run(t, shop+oneChannel, func(t *testing.T, w *world) {
-			for c := range config.Class(config.ClassCount) {
+			for c := range model.Class(model.ClassCount) {
 				w.send("hello", class(c), to(phones(3000)...))
 			}
 			carrier := w.carrier("a", credit)
-			var byClass [config.ClassCount]float64
+			var byClass [model.ClassCount]float64
 			total := 0.0
 			for total < 400+4*float64(credit) {
 				for _, delivery := range carrier.acceptAll() {
@@ -95,9 +95,9 @@ func TestLowerClassesKeepASmallShare(t *testing.T) {
 					total++
 				}
 			}
-			require.Greater(t, byClass[config.OTP]/total, .88)
-			require.InDelta(t, .04, byClass[config.Transactional]/total, .02)
-			require.InDelta(t, .04, byClass[config.Marketing]/total, .02)
+			require.Greater(t, byClass[model.OTP]/total, .88)
+			require.InDelta(t, .04, byClass[model.Transactional]/total, .02)
+			require.InDelta(t, .04, byClass[model.Marketing]/total, .02)
 		})
 	}
 }
@@ -121,7 +121,7 @@ func TestMarketingNeverLeavesByAnAccountReservedForCodes(t *testing.T) {
 	accounts := "{name: main, login: a, password: p}, {name: codes, login: c, password: p, classes: [otp]}"
 	run(t, shop+strings.Replace(oneChannel, "{name: main, login: a, password: p}", accounts, 1), func(t *testing.T, w *world) {
 		codes := w.account("a", "codes", 8)
-		sale, code := w.send("sale", class(config.Marketing)), w.send("code", class(config.OTP))
+		sale, code := w.send("sale", class(model.Marketing)), w.send("code", class(model.OTP))
 		wait(time.Minute)
 		require.Equal(t, code, codes.one().ID)
 		require.Equal(t, sale, w.carrier("a", 8).one().ID)
@@ -172,8 +172,8 @@ func TestPausedCampaignWaitsAndResumesAfterACrash(t *testing.T) {
 }
 
 func TestOverloadRefusesMarketingFirst(t *testing.T) {
-	refused := func(l *committer.Committer) (classes []config.Class) {
-		for c := range config.Class(config.ClassCount) {
+	refused := func(l *committer.Committer) (classes []model.Class) {
+		for c := range model.Class(model.ClassCount) {
 			if refusal := l.Overloaded(c); refusal != nil {
 				require.True(t, refusal.Why.Retryable())
 				classes = append(classes, c)
@@ -183,13 +183,13 @@ func TestOverloadRefusesMarketingFirst(t *testing.T) {
 	}
 	run(t, shop+oneChannel+"overload: {max_queued: 100, min_free_disk: 100MB}", func(t *testing.T, w *world) {
 		w.send("hello", to(phones(80)...))
-		require.Equal(t, []config.Class{config.Marketing}, refused(w.Committer))
+		require.Equal(t, []model.Class{model.Marketing}, refused(w.Committer))
 		w.send("hello", to(phones(15)...))
-		require.Equal(t, []config.Class{config.Transactional, config.Marketing}, refused(w.Committer))
+		require.Equal(t, []model.Class{model.Transactional, model.Marketing}, refused(w.Committer))
 		w.Faults.SetFree(180e6)
 		w.carrier("a", 200).drain()
 		wait(2 * time.Second)
-		require.Equal(t, []config.Class{config.Marketing}, refused(w.Committer))
+		require.Equal(t, []model.Class{model.Marketing}, refused(w.Committer))
 		w.Faults.SetFree(1e9)
 		wait(2 * time.Second)
 		require.Empty(t, refused(w.Committer))

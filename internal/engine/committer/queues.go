@@ -3,8 +3,8 @@ package committer
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
@@ -146,7 +146,7 @@ func refreshQueues(r *round, now message.Time, starting bool) error {
 	r.monitor.showQueues(states, r.config)
 	r.monitor.showFreeSpace(r.store.Free())
 	r.schedule.refresh = message.Never
-	if r.store.Shared() || r.monitor.lacksDisk(config.Marketing) {
+	if r.store.Shared() || r.monitor.lacksDisk(model.Marketing) {
 		r.schedule.refresh = now.Add(refreshEvery(r.store))
 	}
 	return nil

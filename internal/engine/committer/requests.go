@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -99,7 +99,7 @@ func (c *Committer) Forecast(ctx context.Context, m *message.Message) (Forecast,
 		}
 		key := r.sendKey(m)
 		f := Forecast{Refusal: refusal, Verdict: r.rules.Release(m, r.now), Weights: r.queues.Outlook(&key), Unfit: r.rules.Unfit(m)}
-		if a := r.accounts.known(r.holds.active[streamOf(m)].Account); a != nil && m.Class == config.Marketing {
+		if a := r.accounts.known(r.holds.active[streamOf(m)].Account); a != nil && m.Class == model.Marketing {
 			f.OnlyChannel = a.channel.ID
 		}
 		return f, nil

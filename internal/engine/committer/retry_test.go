@@ -6,11 +6,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -145,7 +145,7 @@ func TestRefusalIsTriedElsewhereOnlyIfAnotherChannelMightTakeIt(t *testing.T) {
 func TestMessagesExpireWhileTheCarrierIsAwayAndTheRestWait(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		hook := w.webhook()
-		w.send("code", class(config.OTP), to(phones(2500)...))
+		w.send("code", class(model.OTP), to(phones(2500)...))
 		lasting := w.send("hello")
 		wait(10 * time.Minute)
 		events := hook.drain()
@@ -175,7 +175,7 @@ func TestScheduledMessageWaitsAndCanBeCancelledUntilItLeaves(t *testing.T) {
 func TestMarketingOfABannedAccountIsHeldUntilReleased(t *testing.T) {
 	run(t, shop+withBackup, func(t *testing.T, w *world) {
 		carrier, backup := w.carrier("a", 4), w.carrier("b", 100)
-		w.send("sale", class(config.Marketing), to(phones(10)...))
+		w.send("sale", class(model.Marketing), to(phones(10)...))
 		carrier.end(refusal(carrier.take()[0], 0, protocol.AccountFatal))
 		carrier.lose()
 		urgent := w.send("hello")
@@ -197,7 +197,7 @@ func TestMarketingOfABannedAccountIsHeldUntilReleased(t *testing.T) {
 func TestHoldEndsWhenTheBannedAccountWorksAgain(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		carrier := w.carrier("a", 4)
-		w.send("sale", class(config.Marketing), to(phones(10)...))
+		w.send("sale", class(model.Marketing), to(phones(10)...))
 		carrier.lose()
 		w.Committer.Banned("a/main")
 		wait(time.Minute)

@@ -9,11 +9,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -32,7 +32,7 @@ type round struct {
 	monitor *Monitor
 	upkeep  *upkeep
 
-	config   *config.Config
+	config   *model.Config
 	schedule schedule
 	accounts accounts
 	holds    holds
@@ -78,7 +78,7 @@ func newRound(ctx context.Context, o Options, m *Monitor, u *upkeep) *round {
 	return r
 }
 
-func (r *round) configure(cfg *config.Config) {
+func (r *round) configure(cfg *model.Config) {
 	r.config, r.life.Config, r.limits.Config = cfg, cfg, cfg
 	r.queues.Configure(cfg)
 	r.accounts.configure(cfg)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -72,7 +72,7 @@ func (u *upkeep) run(ctx context.Context, m *Monitor) {
 	}
 }
 
-func (u *upkeep) fold(ctx context.Context, cfg *config.Config) error {
+func (u *upkeep) fold(ctx context.Context, cfg *model.Config) error {
 	u.postings.Store(0)
 	return errors.Join(usage.Fold(ctx, u.store), search.Fold(ctx, u.store, cfg.Store.Retention))
 }

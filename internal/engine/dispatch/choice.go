@@ -3,7 +3,7 @@ package dispatch
 import (
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // choice is one channel that can serve a queue now, or one way to a tenant.
@@ -25,7 +25,7 @@ type rotation struct {
 
 type rotationKey struct {
 	route, zone, channel string
-	class                config.Class
+	class                model.Class
 	except               ChannelSet
 }
 
@@ -60,7 +60,7 @@ func (d *Dispatcher[W, L]) choicesFor(q *Queue[W, L]) []choice[L] {
 }
 
 // bestTier is the first with a healthy channel up or, failing that, with a demoted one.
-func (d *Dispatcher[W, L]) bestTier(choices []choice[L], tiers [][]config.Share, key *Key) []choice[L] {
+func (d *Dispatcher[W, L]) bestTier(choices []choice[L], tiers [][]model.Share, key *Key) []choice[L] {
 	var lastResort []choice[L]
 	for _, tier := range tiers {
 		if choices = d.upIn(choices[:0], tier, key); anyHealthy(choices) {
@@ -77,7 +77,7 @@ func anyHealthy[L any](choices []choice[L]) bool {
 	return slices.ContainsFunc(choices, func(c choice[L]) bool { return !c.demoted })
 }
 
-func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []config.Share, key *Key) []choice[L] {
+func (d *Dispatcher[W, L]) upIn(choices []choice[L], tier []model.Share, key *Key) []choice[L] {
 	for _, share := range tier {
 		channel := d.config.Channel(share.ID)
 		if channel == nil || share.Weight <= 0 || key.Channel != "" && key.Channel != share.ID || key.Except.Has(share.ID) {
@@ -106,7 +106,7 @@ func (d *Dispatcher[W, L]) allowed(key *Key, account string) bool {
 		return false
 	}
 	only, confined := d.confined[Stream{key.Route, key.Tenant}]
-	return key.Class != config.Marketing || !confined || only == account
+	return key.Class != model.Marketing || !confined || only == account
 }
 
 func (d *Dispatcher[W, L]) rotationOf(key rotationKey) *rotation {
@@ -145,10 +145,10 @@ func (d *Dispatcher[W, L]) HasChannel(key *Key) bool {
 	}
 	// An operator may have given weight to a channel that has none in the file.
 	tiers, _ := d.tiers(key.Route, key.Zone)
-	return slices.ContainsFunc(slices.Concat(append(tiers, route.Channels)...), func(share config.Share) bool {
+	return slices.ContainsFunc(slices.Concat(append(tiers, route.Channels)...), func(share model.Share) bool {
 		channel := d.config.Channel(share.ID)
 		return channel != nil && share.Weight > 0 && !key.Except.Has(share.ID) &&
-			slices.ContainsFunc(channel.Accounts, func(a config.Account) bool { return a.Carries(key.Class, key.Tenant) })
+			slices.ContainsFunc(channel.Accounts, func(a model.Account) bool { return a.Carries(key.Class, key.Tenant) })
 	})
 }
 
@@ -159,7 +159,7 @@ func (d *Dispatcher[W, L]) RouteGone(q *Queue[W, L]) bool {
 }
 
 // free returns a link of the channel that has room, taking its accounts in turn.
-func (c *choice[L]) free(class config.Class, p pass) *Link[L] {
+func (c *choice[L]) free(class model.Class, p pass) *Link[L] {
 	next := c.rotation.nextPool.in(p.dryRun)
 	for range c.pools {
 		if *next++; *next >= len(c.pools) {

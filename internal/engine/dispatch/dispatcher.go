@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
@@ -18,17 +18,17 @@ const (
 )
 
 // Tiers gives a route's channels, best tier first.
-type Tiers func(route, zone string) ([][]config.Share, bool)
+type Tiers func(route, zone string) ([][]model.Share, bool)
 
 // Dispatcher matches queues with links.
 type Dispatcher[W, L any] struct {
-	config *config.Config
+	config *model.Config
 	tiers  Tiers
 
 	byKey     map[Key]*Queue[W, L]
 	byName    map[string]*Queue[W, L]
 	lastQueue *Queue[W, L]
-	active    [config.ClassCount][]*Queue[W, L]
+	active    [model.ClassCount][]*Queue[W, L]
 	unserved  []*Queue[W, L]
 
 	accounts  map[string]*pool[L]
@@ -45,7 +45,7 @@ type Dispatcher[W, L any] struct {
 }
 
 // New returns a dispatcher with no links.
-func New[W, L any](cfg *config.Config, tiers Tiers) *Dispatcher[W, L] {
+func New[W, L any](cfg *model.Config, tiers Tiers) *Dispatcher[W, L] {
 	return &Dispatcher[W, L]{
 		config: cfg, tiers: tiers, generation: 1,
 		byKey: map[Key]*Queue[W, L]{}, byName: map[string]*Queue[W, L]{},
@@ -55,7 +55,7 @@ func New[W, L any](cfg *config.Config, tiers Tiers) *Dispatcher[W, L] {
 }
 
 // Configure applies a new configuration.
-func (d *Dispatcher[W, L]) Configure(cfg *config.Config) {
+func (d *Dispatcher[W, L]) Configure(cfg *model.Config) {
 	d.config = cfg
 	d.generation++
 }
@@ -133,17 +133,17 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 	for class, queues := range d.active {
 		slices.SortFunc(queues, func(a, b *Queue[W, L]) int { return cmp.Compare(a.served, b.served) })
 		if above {
-			d.sweep(config.Class(class), pass{p.now, p.run, p.dryRun, true}, server)
+			d.sweep(model.Class(class), pass{p.now, p.run, p.dryRun, true}, server)
 		}
 		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send })
 	}
 	for class := range d.active {
-		d.sweep(config.Class(class), p, server)
+		d.sweep(model.Class(class), p, server)
 	}
 }
 
 // sweep serves a class's queues one record at a time, longest unserved first.
-func (d *Dispatcher[W, L]) sweep(class config.Class, p pass, server Server[W, L]) {
+func (d *Dispatcher[W, L]) sweep(class model.Class, p pass, server Server[W, L]) {
 	d.unserved = append(d.unserved[:0], d.active[class]...)
 	for queues := d.unserved; len(queues) > 0; {
 		kept := queues[:0]
@@ -174,7 +174,7 @@ func (d *Dispatcher[W, L]) serve(q *Queue[W, L], p pass, server Server[W, L]) bo
 			}
 			return true
 		}
-		if p.owedOnly || q.Class != config.OTP && !c.stalled(p) {
+		if p.owedOnly || q.Class != model.OTP && !c.stalled(p) {
 			return false
 		}
 		choices[i], choices[0] = choices[0], choices[i]

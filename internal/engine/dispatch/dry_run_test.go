@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func TestADryRunOfAnEndlessQueueEndsThoughAChannelIsElsewhere(t *testing.T) {
@@ -17,13 +18,13 @@ channels:
 routes: [{channels: [here, there]}]
 `), "")
 	require.NoError(t, err)
-	d := New[struct{}, struct{}](cfg, func(string, string) ([][]config.Share, bool) {
-		return [][]config.Share{cfg.Routes[0].Channels}, true
+	d := New[struct{}, struct{}](cfg, func(string, string) ([][]model.Share, bool) {
+		return [][]model.Share{cfg.Routes[0].Channels}, true
 	})
 	const credit = 8
 	d.SetCredit(d.OpenCarrier("here/m", struct{}{}), credit, 0)
 	d.SetElsewhere([]string{"there/m"})
-	d.Activate(d.Queue(&Key{Kind: Send, Class: config.OTP, Tenant: "shop", Route: "default"}))
+	d.Activate(d.Queue(&Key{Kind: Send, Class: model.OTP, Tenant: "shop", Route: "default"}))
 
 	taken := 0
 	d.DryRun(0, func(*Queue[struct{}, struct{}]) bool { return taken < 10*maxHandedOver }, func(*Queue[struct{}, struct{}]) { taken++ })

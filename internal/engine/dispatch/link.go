@@ -3,7 +3,7 @@ package dispatch
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/priority"
 )
@@ -44,7 +44,7 @@ type Link[L any] struct {
 type load struct {
 	used, usedByOTP int
 	// owed is each class's claim on its guaranteed share, in parts times Patience.
-	owed [config.ClassCount]int
+	owed [model.ClassCount]int
 }
 
 // OpenCarrier adds a link to an account, with no credit yet.
@@ -102,9 +102,9 @@ func (d *Dispatcher[W, L]) SetCredit(l *Link[L], credit int, now message.Time) {
 func (l *Link[L]) Credit() int { return l.credit }
 
 // Repay returns parts to a link's credit.
-func (l *Link[L]) Repay(class config.Class, parts int, now message.Time) {
+func (l *Link[L]) Repay(class model.Class, parts int, now message.Time) {
 	l.load.real.used -= parts
-	if class == config.OTP {
+	if class == model.OTP {
 		l.load.real.usedByOTP -= parts
 	}
 	l.pool.moved = now
@@ -112,7 +112,7 @@ func (l *Link[L]) Repay(class config.Class, parts int, now message.Time) {
 
 // room reports whether the link takes another delivery of a class. A long message
 // may overdraw it, so the top class has its small reserve whatever is in use.
-func (l *Link[L]) room(class config.Class, p pass) bool {
+func (l *Link[L]) room(class model.Class, p pass) bool {
 	now := l.load.in(p.dryRun)
 	if p.owedOnly && now.owed[class] < priority.Patience {
 		return false
@@ -121,31 +121,31 @@ func (l *Link[L]) room(class config.Class, p pass) bool {
 	if l.pool.carrier && l.credit > 1 {
 		reserve = max(1, l.credit/16)
 	}
-	if class == config.OTP {
+	if class == model.OTP {
 		return now.used < l.credit || now.usedByOTP < reserve
 	}
 	return now.used < l.credit-reserve
 }
 
-func (l *Link[L]) claim(class config.Class, parts int, p pass) {
+func (l *Link[L]) claim(class model.Class, parts int, p pass) {
 	now := l.load.in(p.dryRun)
 	if now.used == 0 && p.dryRun == 0 {
 		l.pool.moved = p.now
 	}
 	now.used += parts
-	if class == config.OTP {
+	if class == model.OTP {
 		now.usedByOTP += parts
 	}
 	now.owed[class] = max(0, now.owed[class]-parts*priority.Patience)
 	// The cap stops a class that was absent from taking over when it returns.
-	for lower := class + 1; lower < config.ClassCount; lower++ {
+	for lower := class + 1; lower < model.ClassCount; lower++ {
 		now.owed[lower] = min(now.owed[lower]+parts, l.credit+priority.Patience)
 	}
 }
 
 // free returns the pool's next link with room, in turn. A link that is nearly idle
 // keeps its turn for a few deliveries of one run, since they then share a write.
-func (p *pool[L]) free(class config.Class, in pass) *Link[L] {
+func (p *pool[L]) free(class model.Class, in pass) *Link[L] {
 	next := p.next.in(in.dryRun)
 	if p.streakIn == in.run && p.streak < maxStreak && *next < len(p.links) {
 		if l := p.links[*next]; l.load.in(in.dryRun).used < l.credit/8 && l.room(class, in) {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Kind is what a queue holds. The values are stored.
@@ -38,7 +38,7 @@ const (
 // Key identifies a queue. Its tenant, route, channels and account are ids.
 type Key struct {
 	Kind                Kind
-	Class               config.Class
+	Class               model.Class
 	Tenant, Route, Zone string
 	// Channel and Account, when set, narrow the route for a short while: to finish
 	// a long message, or to reach another node.
@@ -70,7 +70,7 @@ func (s ChannelSet) Len() int { return strings.Count(string(s), setSeparator) }
 
 // OutboxKey names the queue of a tenant's events that go one way.
 func OutboxKey(tenant, way string) Key {
-	return Key{Kind: Outbox, Class: config.Transactional, Tenant: tenant, Route: way}
+	return Key{Kind: Outbox, Class: model.Transactional, Tenant: tenant, Route: way}
 }
 
 // SetAsideKey names the queue of the events that a tenant never took.
@@ -90,11 +90,11 @@ func ParseKey(name string) (Key, bool) {
 		return Key{}, false
 	}
 	class, err := strconv.Atoi(f[1])
-	if err != nil || class < 0 || class >= config.ClassCount {
+	if err != nil || class < 0 || class >= model.ClassCount {
 		return Key{}, false
 	}
 	channel, _, _ := strings.Cut(f[3], setSeparator)
-	return Key{Kind(f[0][0]), config.Class(class), f[2], f[6], f[5], channel, f[4], ChannelSet(f[3][len(channel):])}, true
+	return Key{Kind(f[0][0]), model.Class(class), f[2], f[6], f[5], channel, f[4], ChannelSet(f[3][len(channel):])}, true
 }
 
 // Queue is what the dispatcher knows of one queue. W is the caller's own state

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -79,7 +79,7 @@ func (h *Reader) Totals(ctx context.Context, tenant, day, service string) (proto
 }
 
 // Drawn returns how much a tenant has used of one day's quota, and of its credit limit.
-func (h *Reader) Drawn(ctx context.Context, t *config.Tenant, day usage.Day) (parts int64, credit config.Money, err error) {
+func (h *Reader) Drawn(ctx context.Context, t *model.Tenant, day usage.Day) (parts int64, credit model.Money, err error) {
 	return billing.Drawn(ctx, h.store, t, day)
 }
 

@@ -3,7 +3,7 @@ package lifecycle
 import (
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
@@ -89,7 +89,7 @@ func triesOf(m *message.Message) (sum tries) {
 // mayStartAgain says whether the class's policy lets all the parts leave by another account.
 func (lc *Machine) mayStartAgain(m *message.Message) bool {
 	left, policy := attemptsThatMayHaveSent(m), lc.class(m)
-	return left == 0 || policy.InDoubt == config.Resend && left <= policy.MaxResends
+	return left == 0 || policy.InDoubt == model.Resend && left <= policy.MaxResends
 }
 
 // restoredInDoubt reports whether a message may have left between a backup and its restore.

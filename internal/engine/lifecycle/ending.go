@@ -1,7 +1,7 @@
 package lifecycle
 
 import (
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -12,7 +12,7 @@ func (lc *Machine) markSent(m *message.Message, attempt *message.Attempt) {
 		return
 	}
 	m.Status, lc.Effects.Sent = message.Sent, true
-	if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == config.OnSubmit {
+	if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == model.OnSubmit {
 		lc.charge(m)
 	}
 	if m.Origin.Accepted {

@@ -10,13 +10,13 @@ package lifecycle
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
 // Policy is all that the machine knows besides the message.
 type Policy struct {
-	Config *config.Config
+	Config *model.Config
 	// OtherChannel reports whether a channel other than the current attempt's, and
 	// those that have been given up, may carry the message.
 	OtherChannel func(*message.Message) bool
@@ -110,7 +110,7 @@ type Fact struct {
 	Latency time.Duration
 }
 
-func (lc *Machine) class(m *message.Message) *config.ClassPolicy {
+func (lc *Machine) class(m *message.Message) *model.ClassPolicy {
 	return lc.Config.Classes.Of(m.Class)
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -121,7 +121,7 @@ func (lc *Machine) tryAgain(m *message.Message, parts partCounts, why wakening) 
 	switch policy := lc.class(m); {
 	case why == news && lc.Now < ready:
 		return waitUntil(ready)
-	case parts.inDoubt > 0 && policy.InDoubt == config.EndUnknown:
+	case parts.inDoubt > 0 && policy.InDoubt == model.EndUnknown:
 		return lc.failStep(m, message.Unknown, "the carrier never answered, and this class is not sent again")
 	case parts.inDoubt > 0 && tried.doubts > policy.MaxResends:
 		return lc.failStep(m, message.Unknown, fmt.Sprintf("the carrier never answered, in %d tries", tried.doubts))
@@ -132,7 +132,7 @@ func (lc *Machine) tryAgain(m *message.Message, parts partCounts, why wakening) 
 
 // delayOf returns how long after its last answer a part may be sent again, and
 // whether it has any tries left.
-func delayOf(part *message.Part, tried tries, limits *config.Messages) (delay time.Duration, left bool) {
+func delayOf(part *message.Part, tried tries, limits *model.Messages) (delay time.Duration, left bool) {
 	switch {
 	case part.State == message.InDoubt && part.Answered != 0:
 		return lateGrace, true

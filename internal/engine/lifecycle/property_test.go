@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store/encoding"
 )
@@ -162,7 +162,7 @@ func (l *life) checkClaim() {
 	for i, part := range l.m.Current().Parts {
 		if copies := l.copies[[2]int{l.m.Step, i}]; isSending(part) && (copies > 0 || max(l.m.Created, l.m.SendAt) < l.RestoredAt) {
 			l.expect(l.m.MaybeDuplicate, "what may leave twice is marked")
-			l.expect(policy.InDoubt == config.Resend, "a class that is never sent again is not")
+			l.expect(policy.InDoubt == model.Resend, "a class that is never sent again is not")
 			l.expect(l.m.Parts > 1 || copies <= policy.MaxResends, "resends are bounded")
 		}
 	}
@@ -210,5 +210,5 @@ func (l *life) checkEnd() {
 	if m.Status == message.Expired && m.Parts == 1 && m.Steps == nil {
 		l.expect(copies == 0 || m.Reason == "the carrier reported EXPIRED", "only a carrier says that what may have left has expired")
 	}
-	l.expect(m.TextDropped == (m.Class == config.OTP), "only a code's text is dropped")
+	l.expect(m.TextDropped == (m.Class == model.OTP), "only a code's text is dropped")
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -132,5 +132,5 @@ func (lc *Machine) reportedForAll(attempt *message.Attempt) bool {
 		return false
 	}
 	channel := lc.Config.Channel(attempt.Channel)
-	return channel != nil && channel.Receipts == config.OneForAll
+	return channel != nil && channel.Receipts == model.OneForAll
 }

@@ -1,7 +1,7 @@
 package lifecycle
 
 import (
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -18,7 +18,7 @@ type Claim struct {
 	// Ref ties the parts of a new attempt together.
 	Ref uint16
 	// Cost is for each part, in Currency.
-	Cost     config.Money
+	Cost     model.Money
 	Currency string
 }
 
@@ -28,7 +28,7 @@ func (lc *Machine) Claimed(m *message.Message, c *Claim) Next {
 	attempt := m.Current()
 	goesOn := attempt != nil && attempt.Account == c.Account && attempt.From == c.From && len(attempt.Parts) == c.Parts
 	switch restored := lc.restoredInDoubt(m); {
-	case restored && lc.class(m).InDoubt == config.EndUnknown:
+	case restored && lc.class(m).InDoubt == model.EndUnknown:
 		return lc.end(m, message.Unknown, "it may have left after the backup was taken, and this class is not sent again")
 	case goesOn:
 		m.MaybeDuplicate = m.MaybeDuplicate || restored || countParts(attempt).inDoubt > 0

@@ -14,6 +14,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -37,7 +38,7 @@ routes: [{channels: [{name: a}, {name: one}]}]
 type world struct {
 	*testing.T
 	lifecycle.Machine
-	defaults *config.Config
+	defaults *model.Config
 
 	m *message.Message
 	// place is where the last command left its subject. Stay is in flight.
@@ -122,7 +123,7 @@ func (w *world) create(options []string) {
 	cfg := new(*w.defaults)
 	w.Machine = lifecycle.Machine{Now: start, Policy: lifecycle.Policy{Config: cfg, OtherChannel: func(*message.Message) bool { return true }}}
 	m := &message.Message{
-		ID: protocol.FirstID(start.Time()), Tenant: "shop", Class: config.Transactional, Parts: 1, Created: start,
+		ID: protocol.FirstID(start.Time()), Tenant: "shop", Class: model.Transactional, Parts: 1, Created: start,
 		Origin: message.Origin{Via: message.ViaAPI, Receipt: protocol.Always},
 	}
 	for _, option := range options {
@@ -138,7 +139,7 @@ func (w *world) setOption(m *message.Message, name, value string) {
 	switch limits, class := &w.Config.Messages, w.Config.Classes.Of(m.Class); name {
 	case "":
 	case "otp":
-		m.Class = config.OTP
+		m.Class = model.OTP
 	case "tenant":
 		m.Tenant = value
 	case "parts":
@@ -167,7 +168,7 @@ func (w *world) setOption(m *message.Message, name, value string) {
 	case "only_channel":
 		w.OtherChannel = func(*message.Message) bool { return false }
 	case "never_resend":
-		class.InDoubt = config.EndUnknown
+		class.InDoubt = model.EndUnknown
 	case "max_resends":
 		class.MaxResends = number
 	case "max_retries":

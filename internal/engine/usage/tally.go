@@ -22,7 +22,7 @@ const (
 	// Finished counts the messages that have a final status, whichever.
 	Finished
 	Replies
-	// ChargedParts and Charge are the tenant's ledger; Charge is config.Money.
+	// ChargedParts and Charge are the tenant's ledger; Charge is model.Money.
 	ChargedParts
 	Charge
 	// BillableParts and Cost are the supplier's.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/lab/chaos/check"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/cmpp"
 	"github.com/shortwire-sms/shortwire/protocol/sgip"
@@ -35,7 +35,7 @@ func newCustomers() []*customer {
 	var customers []*customer
 	for i, tenant := range []check.Tenant{
 		{Name: "shop", Price: 45_000},
-		{Name: "bank", Price: 50_000, BillOn: config.OnDelivery},
+		{Name: "bank", Price: 50_000, BillOn: model.OnDelivery},
 		{Name: "games", Price: 41_000},
 		{Name: "school", Price: 38_000},
 	} {
@@ -52,7 +52,7 @@ func newSuppliers() []*supplier {
 	return []*supplier{
 		{Name: "global", Dialect: smpp.Dialect, Accounts: []check.Account{
 			{Channel: "global", Login: "bulk", Connections: 4, Window: 8, Price: 30_000},
-			{Channel: "global", Login: "codes", Connections: 1, Window: 4, Price: 30_000, Classes: []config.Class{config.OTP}},
+			{Channel: "global", Login: "codes", Connections: 1, Window: 4, Price: 30_000, Classes: []model.Class{model.OTP}},
 		}},
 		{Name: "mobile", Dialect: cmpp.Dialect3, Accounts: []check.Account{
 			{Channel: "mobile", Login: "paced", Connections: 3, Window: 4, Price: 28_000, Rate: 50},

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/lab/chaos/check"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -80,7 +80,7 @@ func (c *customer) send(ctx context.Context, node int, random *rand.Rand) {
 	}
 	m := check.Message{Phone: c.world.nextPhone(), Tenant: c.Name}
 	priority := uint8(random.IntN(3))
-	m.Text, m.Class = textFor(m.Phone, random), [...]config.Class{config.OTP, config.Transactional, config.Marketing}[priority]
+	m.Text, m.Class = textFor(m.Phone, random), [...]model.Class{model.OTP, model.Transactional, model.Marketing}[priority]
 	if c.Dialect == nil {
 		c.post(ctx, node, &m)
 	} else {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/node"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -82,7 +83,7 @@ func startNode(ctx context.Context, world *World, dir string, log io.Writer) (*n
 // approveTemplate gives the visitor a template to try a campaign with.
 func approveTemplate(ctx context.Context, c *catalog.Catalog) error {
 	t, err := c.ApplyForTemplate(ctx, catalog.Template{
-		Tenant: shop, Name: "offer", Text: "Hello {name}, your voucher is {code}. Reply STOP to opt out.", Class: config.Marketing,
+		Tenant: shop, Name: "offer", Text: "Hello {name}, your voucher is {code}. Reply STOP to opt out.", Class: model.Marketing,
 	})
 	if err == nil {
 		_, err = c.ReviewTemplate(ctx, "demo", t.Tenant, t.Name, catalog.Review{Approve: true})

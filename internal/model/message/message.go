@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -80,7 +80,7 @@ type Message struct {
 	// Inbound marks a reply. Its Tenant is empty when it matched nobody.
 	Inbound bool
 	Tenant  string
-	Class   config.Class
+	Class   model.Class
 	// From and To are as the tenant knows them. The phone's number is a plus
 	// and digits.
 	From, To      string
@@ -89,7 +89,7 @@ type Message struct {
 	// Parts is the count that the tenant is told and charged for.
 	Parts int
 	// Price is what the tenant pays for each part, in Currency.
-	Price    config.Money
+	Price    model.Money
 	Currency string
 
 	// Route is the id of the route that matched. Zone tells apart the destinations for
@@ -242,7 +242,7 @@ type Attempt struct {
 	// Ref ties the parts together.
 	Ref uint16
 	// Cost is what the supplier may bill for each part, in Currency.
-	Cost     config.Money
+	Cost     model.Money
 	Currency string
 	Parts    []Part
 	// Step indexes the message's Steps.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // ReceiptKey stands for a carrier's id, however that is written. It is stored, and is never 0.
@@ -17,13 +17,13 @@ type ReceiptKey uint64
 // KeyOf returns the key of an id that an account's carrier wrote in a base. Both ways
 // of writing an id come to one form: lower-case hexadecimal, or text, without leading
 // zeros. The base is never guessed from the id itself.
-func KeyOf(channel *config.Channel, account *config.Account, id string, base config.IDBase) ReceiptKey {
-	if base == config.DecimalID {
+func KeyOf(channel *model.Channel, account *model.Account, id string, base model.IDBase) ReceiptKey {
+	if base == model.DecimalID {
 		id = decimalToHex(id)
 	}
-	if base != config.TextID || !channel.MessageIDs.Exact {
+	if base != model.TextID || !channel.MessageIDs.Exact {
 		id = strings.ToLower(id)
-		if base == config.HexID {
+		if base == model.HexID {
 			id = strings.TrimPrefix(id, "0x")
 		}
 		id = strings.TrimLeft(id, "0")

@@ -4,27 +4,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
-func recipient(channel *config.Channel, number string) string {
+func recipient(channel *model.Channel, number string) string {
 	switch channel.NumberFormat {
-	case config.Digits:
+	case model.Digits:
 		if channel.Country == "CN" && strings.HasPrefix(number, "+1") {
 			return number // Unmarked, these digits are a Chinese mobile.
 		}
 		return number[1:]
-	case config.National:
+	case model.National:
 		return phone.PlanOf(channel.Country).National(number)
-	case config.DoubleZero:
+	case model.DoubleZero:
 		return "00" + number[1:]
 	}
 	return number
 }
 
 // claimOn finds whose number digits are on one channel.
-func (o *owners) claimOn(channel *config.Channel, digits string) claim {
+func (o *owners) claimOn(channel *model.Channel, digits string) claim {
 	c, base := longest(&o.senders, digits, 0), bare(channel.BaseNumber)
 	if base == "" || !strings.HasPrefix(digits, base) {
 		return c
@@ -54,7 +54,7 @@ func (c claim) sole() *tenant {
 }
 
 // owner finds whom a phone wrote to, and the number as that tenant knows it.
-func (o *owners) owner(channel *config.Channel, number string) (t *tenant, known string) {
+func (o *owners) owner(channel *model.Channel, number string) (t *tenant, known string) {
 	c, known := o.claimOfReply(channel, number)
 	if c.holders == nil && o.removed != nil {
 		if c, known = o.removed.claimOfReply(channel, number); c.holders != nil && o.assumable {
@@ -68,7 +68,7 @@ func (o *owners) owner(channel *config.Channel, number string) (t *tenant, known
 }
 
 // claimOfReply finds whose number a phone wrote to and, if that is one tenant, how it knows the number.
-func (o *owners) claimOfReply(channel *config.Channel, number string) (c claim, known string) {
+func (o *owners) claimOfReply(channel *model.Channel, number string) (c claim, known string) {
 	for form := range formCount {
 		digits := writtenAs(form, channel, number)
 		c = o.claimOn(channel, digits)
@@ -93,7 +93,7 @@ const (
 	formCount
 )
 
-func writtenAs(form int, channel *config.Channel, number string) string {
+func writtenAs(form int, channel *model.Channel, number string) string {
 	if form == asWritten || channel.Country == "" {
 		return bare(number)
 	}
@@ -106,7 +106,7 @@ func writtenAs(form int, channel *config.Channel, number string) string {
 }
 
 // knows returns the tenant's own name for one of its numbers on a channel.
-func (t *tenant) knows(channel *config.Channel, digits string) string {
+func (t *tenant) knows(channel *model.Channel, digits string) string {
 	if i := slices.IndexFunc(t.senders, func(own string) bool { return bare(own) == digits }); i >= 0 {
 		return t.senders[i]
 	}
@@ -135,7 +135,7 @@ func (t *tenant) addedDigits(base, from string) (added string) {
 
 // sender returns from as a channel sends it. whole is false when the channel
 // cannot carry the digits that were added; the result is then a shorter number.
-func (o *owners) sender(channel *config.Channel, t *tenant, from string) (number string, whole bool) {
+func (o *owners) sender(channel *model.Channel, t *tenant, from string) (number string, whole bool) {
 	base := channel.BaseNumber
 	if base == "" {
 		return from, true
@@ -155,7 +155,7 @@ func (o *owners) sender(channel *config.Channel, t *tenant, from string) (number
 
 // senderWithoutExtension passes a sender that is under the base number, and
 // replaces any other by that number.
-func senderWithoutExtension(channel *config.Channel, t *tenant, from string) (number string, whole bool) {
+func senderWithoutExtension(channel *model.Channel, t *tenant, from string) (number string, whole bool) {
 	base, digits := channel.BaseNumber, bare(from)
 	if added, under := strings.CutPrefix(digits, base); under && phone.IsDigits(digits) {
 		if len(added) > channel.MaxExtension {
@@ -166,12 +166,12 @@ func senderWithoutExtension(channel *config.Channel, t *tenant, from string) (nu
 	return base, t == nil || t.addedDigits(base, from) == ""
 }
 
-func (o *owners) fits(channel *config.Channel, t *tenant, number string) bool {
+func (o *owners) fits(channel *model.Channel, t *tenant, number string) bool {
 	return len(number)-len(channel.BaseNumber) <= channel.MaxExtension &&
 		slices.Contains(o.claimOn(channel, bare(number)).holders, t)
 }
 
-func (o *owners) carries(channel *config.Channel, t *tenant, from string) bool {
+func (o *owners) carries(channel *model.Channel, t *tenant, from string) bool {
 	if t != nil && t.Extension != "" && t.addedDigits(channel.BaseNumber, from) == "" {
 		return true // The base number alone will do, so nothing need be built.
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -22,7 +22,7 @@ import (
 
 // Options are all required.
 type Options struct {
-	Config  *config.Config
+	Config  *model.Config
 	Catalog *catalog.Catalog
 	IDs     *protocol.IDSource
 	// Store, if it is shared, makes tenants' rates and channels' measured
@@ -38,7 +38,7 @@ type Admission struct {
 	ids      *protocol.IDSource
 	router   *routing.Router
 	policy   atomic.Pointer[policy]
-	overload atomic.Pointer[func(config.Class) *message.Refusal]
+	overload atomic.Pointer[func(model.Class) *message.Refusal]
 
 	metrics *telemetry.Scope
 	refused sync.Map // of a refusal's code to *metrics.Counter
@@ -66,14 +66,14 @@ func New(o Options) *Admission {
 }
 
 // Apply replaces the configuration. A rate that is unchanged keeps its balance.
-func (a *Admission) Apply(cfg *config.Config) {
+func (a *Admission) Apply(cfg *model.Config) {
 	next := a.compile(cfg, a.policy.Load().tenants)
 	a.router.Apply(cfg)
 	a.policy.Store(next)
 }
 
 // SetOverload sets a check that is made once for each request.
-func (a *Admission) SetOverload(check func(config.Class) *message.Refusal) { a.overload.Store(&check) }
+func (a *Admission) SetOverload(check func(model.Class) *message.Refusal) { a.overload.Store(&check) }
 
 // Router explains and lists the routes.
 func (a *Admission) Router() *routing.Router { return a.router }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
@@ -25,14 +26,14 @@ var noon = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 type fixture struct {
 	*Admission
 	t      testing.TB
-	config *config.Config
+	config *model.Config
 	series *telemetry.Metrics
 	now    time.Time
 }
 
 // parse reads a configuration in which LINK stands for a channel's usual keys.
 // With no channel, it has one.
-func parse(t testing.TB, yaml string) *config.Config {
+func parse(t testing.TB, yaml string) *model.Config {
 	if !strings.Contains(yaml, "channels:") {
 		yaml += "\nchannels: [{name: a, LINK}]"
 	}
@@ -46,7 +47,7 @@ func setUp(t testing.TB, yaml string) *fixture {
 	return setUpOn(t, catalogtest.Store(t), parse(t, yaml))
 }
 
-func setUpOn(t testing.TB, s store.Store, cfg *config.Config) *fixture {
+func setUpOn(t testing.TB, s store.Store, cfg *model.Config) *fixture {
 	f := &fixture{t: t, config: cfg, series: telemetry.NewMetrics(), now: noon}
 	f.Admission = New(Options{cfg, catalogtest.Open(t, s), protocol.NewIDSource(1), s, f.series, zerolog.Nop()})
 	t.Cleanup(f.Close)
@@ -77,7 +78,7 @@ func (f *fixture) code(tenant string, req Request) string {
 	return "ok"
 }
 
-func (f *fixture) approve(name, text string, class config.Class) {
+func (f *fixture) approve(name, text string, class model.Class) {
 	_, err := f.catalog.ApplyForTemplate(f.t.Context(), catalog.Template{Tenant: "shop", Name: name, Text: text, Class: class})
 	require.NoError(f.t, err)
 	_, err = f.catalog.ReviewTemplate(f.t.Context(), "ann", "shop", name, catalog.Review{Approve: true})

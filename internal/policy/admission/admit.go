@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -14,7 +14,7 @@ import (
 // Admit appends one Decision for each of req.To. The tenant's rate is charged
 // for all the recipients that pass the other checks, or for none. It keeps
 // req's strings but not req or its slices. Refusals may be shared: do not change them.
-func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
+func (a *Admission) Admit(dst []Decision, tenant *model.Tenant, req *Request, now time.Time) []Decision {
 	first := len(dst)
 	dst, t := a.check(dst, tenant.ID, req, now)
 	a.charge(t, dst[first:], req.FirstID, now)
@@ -23,14 +23,14 @@ func (a *Admission) Admit(dst []Decision, tenant *config.Tenant, req *Request, n
 
 // Check is the first half of Admit, for a batch of requests that stand or fall
 // together. It charges nothing, and its messages have no ids until Charge.
-func (a *Admission) Check(dst []Decision, tenant *config.Tenant, req *Request, now time.Time) []Decision {
+func (a *Admission) Check(dst []Decision, tenant *model.Tenant, req *Request, now time.Time) []Decision {
 	dst, _ = a.check(dst, tenant.ID, req, now)
 	return dst
 }
 
 // Charge is the second half of Admit. Either every message gets its id, or each is
 // replaced by a refusal, and wait says how long the rate will go on refusing them.
-func (a *Admission) Charge(tenant *config.Tenant, decisions []Decision, now time.Time) (wait time.Duration) {
+func (a *Admission) Charge(tenant *model.Tenant, decisions []Decision, now time.Time) (wait time.Duration) {
 	return a.charge(a.policy.Load().tenants[tenant.ID], decisions, 0, now)
 }
 
@@ -99,7 +99,7 @@ type Preview struct {
 }
 
 // Preview is Admit with no effect. It ignores the rate and overload, which pass.
-func (a *Admission) Preview(tenant *config.Tenant, req *Request, now time.Time) []Preview {
+func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) []Preview {
 	var d draft
 	refusal := a.prepare(&d, tenant.ID, req, now)
 	previews := make([]Preview, len(req.To))

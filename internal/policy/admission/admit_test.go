@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -26,7 +26,7 @@ tenants: [{name: shop, sender: "10690001", prices: [{price: 0.5}, {prefix: "86",
 	})
 	ids[0] = "reused"
 	assert.Equal(t, &message.Message{
-		ID: 7, Tenant: "shop", Class: config.Transactional, From: "10690001", To: mobile, Content: body("hi"), Parts: 1,
+		ID: 7, Tenant: "shop", Class: model.Transactional, From: "10690001", To: mobile, Content: body("hi"), Parts: 1,
 		Price: 40_000, Currency: "CNY", Route: "default", Label: "sales", Screened: 1,
 		Origin:  message.Origin{Via: "smpp", IDs: []string{"7"}, To: "138 0013 8000"},
 		Created: message.At(noon), ValidUntil: message.At(noon.Add(72 * time.Hour)),
@@ -73,10 +73,10 @@ routes: [{match: {country: [CN]}, channels: [{name: a}]}, {channels: [{name: b}]
 
 func TestAClassComesFromTheRequestThePriorityOrTheTenantAndIsCapped(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop}, {name: capped, max_class: transactional}]")
-	assert.Equal(t, config.Marketing, f.accepted("shop", Request{Class: new(config.Marketing), HasPriority: true, Priority: 3}).Class)
-	assert.Equal(t, config.Transactional, f.accepted("capped", Request{Class: new(config.OTP)}).Class)
+	assert.Equal(t, model.Marketing, f.accepted("shop", Request{Class: new(model.Marketing), HasPriority: true, Priority: 3}).Class)
+	assert.Equal(t, model.Transactional, f.accepted("capped", Request{Class: new(model.OTP)}).Class)
 	code := f.accepted("shop", Request{HasPriority: true, Priority: 200})
-	assert.Equal(t, config.OTP, code.Class)
+	assert.Equal(t, model.OTP, code.Class)
 	assert.Equal(t, 10*time.Minute, code.ValidUntil.Sub(code.Created))
 }
 
@@ -100,7 +100,7 @@ routes: [{match: {prefix: ["86"]}, channels: [{name: a}]}]`)
 		"blocked":                 {To: []string{"0086 139 0000 0000"}},
 		"destination_not_allowed": {To: []string{"+33612345678"}},
 		"no_route":                {To: []string{"+447700900123"}},
-		"no_account":              {Class: new(config.Marketing)},
+		"no_account":              {Class: new(model.Marketing)},
 		"bad_text":                {Content: body("\xff")},
 		"bad_label":               {Label: "a\x00b"},
 		"bad_sender":              {From: strings.Repeat("1", 22)},
@@ -123,13 +123,13 @@ func TestASessionThatOutlivesAReloadGetsTheNewPolicy(t *testing.T) {
 
 func TestOverloadIsAskedOnceAndUsesNoneOfTheRate(t *testing.T) {
 	f, asked := setUp(t, "tenants: [{name: shop, rate: 1}]"), 0
-	f.SetOverload(func(class config.Class) *message.Refusal {
-		if asked++; class == config.Marketing {
+	f.SetOverload(func(class model.Class) *message.Refusal {
+		if asked++; class == model.Marketing {
 			return message.Refuse(protocol.QueueFull, "queue_full", "", "full")
 		}
 		return nil
 	})
-	assert.Equal(t, "queue_full", f.code("shop", Request{To: []string{mobile, mobile}, Class: new(config.Marketing)}))
+	assert.Equal(t, "queue_full", f.code("shop", Request{To: []string{mobile, mobile}, Class: new(model.Marketing)}))
 	assert.Equal(t, 1, asked)
 	assert.Equal(t, "ok", f.code("shop", Request{}))
 }

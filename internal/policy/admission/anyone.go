@@ -3,14 +3,14 @@ package admission
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 // PreviewForAnyone is Preview for a tenant with no name, and no settings or lists of
 // its own. So it applies only what holds for every tenant.
 func (a *Admission) PreviewForAnyone(req *Request, now time.Time) []Preview {
-	anyone := &config.Tenant{Class: config.Transactional, MaxParts: text.MaxParts}
+	anyone := &model.Tenant{Class: model.Transactional, MaxParts: text.MaxParts}
 	widened := *a.policy.Load()
 	widened.tenants = map[string]*tenant{anyone.ID: a.newTenant(anyone, nil)}
 	theirs := &Admission{catalog: a.catalog, router: a.router}

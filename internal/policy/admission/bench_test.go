@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
 )
@@ -31,7 +31,7 @@ func BenchmarkAdmit(b *testing.B) {
 	}
 }
 
-func largeConfig(b *testing.B, routes int) *config.Config {
+func largeConfig(b *testing.B, routes int) *model.Config {
 	var yaml strings.Builder
 	yaml.WriteString("routes: [{channels: [{name: c0}]}]\ntenants:\n")
 	for i := range 1000 {
@@ -42,10 +42,10 @@ func largeConfig(b *testing.B, routes int) *config.Config {
 		fmt.Fprintf(&yaml, "- {name: c%d, LINK}\n", i)
 	}
 	cfg := parse(b, yaml.String())
-	cfg.Routes = make([]config.Route, routes)
+	cfg.Routes = make([]model.Route, routes)
 	for i := range prefixCount {
 		route := &cfg.Routes[i%routes]
-		route.Name, route.Channels = fmt.Sprint("r", i%routes), []config.Share{{Name: fmt.Sprint("c", i%100), Weight: 1, Tier: 1}}
+		route.Name, route.Channels = fmt.Sprint("r", i%routes), []model.Share{{Name: fmt.Sprint("c", i%100), Weight: 1, Tier: 1}}
 		route.Match.Prefix = append(route.Match.Prefix, fmt.Sprintf("8613%05d", i))
 	}
 	return cfg

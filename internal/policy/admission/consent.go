@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // consentWords are the replies by which a phone opts out and in, each as a phrase.
@@ -16,7 +16,7 @@ type consentWords struct {
 	outAlone, outFirst, in []string
 }
 
-func newConsentWords(c *config.Compliance) consentWords {
+func newConsentWords(c *model.Compliance) consentWords {
 	return consentWords{phrases(c.OptOutWords), phrases(c.OptOutFirstWords), phrases(c.OptInWords)}
 }
 

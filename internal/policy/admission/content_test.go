@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -40,15 +40,15 @@ func TestATenantIsHeldToApprovedSignatures(t *testing.T) {
 
 func TestATemplateFixesTheClassWhetherNamedOrMatched(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop, require_template: true, signature: 商店}]")
-	f.approve("sale", "{item} on sale", config.Marketing)
+	f.approve("sale", "{item} on sale", model.Marketing)
 	for _, req := range []Request{
-		{Template: "sale", Variables: map[string]string{"item": "Tea"}, Class: new(config.OTP)},
-		{Content: body("Tea on sale"), Class: new(config.OTP)},
+		{Template: "sale", Variables: map[string]string{"item": "Tea"}, Class: new(model.OTP)},
+		{Content: body("Tea on sale"), Class: new(model.OTP)},
 		{Content: body("【商店】Tea on sale")},
 	} {
 		m := f.accepted("shop", req)
 		assert.Equal(t, "【商店】Tea on sale", m.Content.Body)
-		assert.Equal(t, config.Marketing, m.Class)
+		assert.Equal(t, model.Marketing, m.Class)
 		assert.Equal(t, "sale", m.Template)
 	}
 	assert.Equal(t, "bad_variables", f.code("shop", Request{Template: "sale"}))
@@ -60,7 +60,7 @@ func TestForbiddenWordsAreFoundInAnyCaseOrWidth(t *testing.T) {
 	f := setUp(t, `
 compliance: {forbidden_words: [Casino, 赌博, "sin city"]}
 tenants: [{name: shop, forbidden_words: [КРЕДИТ]}, {name: bank}]`)
-	f.approve("any", "Hello {name}", config.OTP)
+	f.approve("any", "Hello {name}", model.OTP)
 	for _, text := range []string{"CASINO!", "ｃａｓｉｎｏ", "网上赌\u200b博", "кредит", "casin city", strings.Repeat("x", 900) + "casino"} {
 		assert.Equal(t, "forbidden_word", f.code("shop", Request{Content: body(text)}), text)
 	}
@@ -70,7 +70,7 @@ tenants: [{name: shop, forbidden_words: [КРЕДИТ]}, {name: bank}]`)
 
 func TestALongMessagesContentIsJudgedOnceItIsWhole(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop, require_template: true, signature: 商店, forbidden_words: [casino]}]")
-	f.approve("code", "Code {c}"+strings.Repeat(".", 70), config.OTP)
+	f.approve("code", "Code {c}"+strings.Repeat(".", 70), model.OTP)
 	part := text.Segment{Body: []byte("Co"), Concat: text.Concat{Ref: 1, Total: 2, Index: 1}}
 	m := f.accepted("shop", Request{Fragment: &part})
 	assert.Equal(t, []text.Segment{part}, m.Fragments)
@@ -82,6 +82,6 @@ func TestALongMessagesContentIsJudgedOnceItIsWhole(t *testing.T) {
 	require.Nil(t, f.Rules().Complete(m))
 	assert.True(t, strings.HasPrefix(m.Content.Body, "【商店】"))
 	assert.Equal(t, 2, m.Parts)
-	assert.Equal(t, config.OTP, m.Class)
+	assert.Equal(t, model.OTP, m.Class)
 	assert.Equal(t, 10*time.Minute, m.ValidUntil.Sub(m.Created))
 }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -74,7 +74,7 @@ func (a *Admission) prepare(d *draft, tenant string, req *Request, now time.Time
 	return d.setTimes(message.At(req.SendAt), message.At(req.ValidUntil))
 }
 
-func (t *tenant) classOf(req *Request) config.Class {
+func (t *tenant) classOf(req *Request) model.Class {
 	switch {
 	case req.Class != nil:
 		return t.Capped(*req.Class)

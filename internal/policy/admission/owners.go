@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -26,7 +26,7 @@ type owners struct {
 
 	all []*tenant
 	// based are the channels that have a base number.
-	based []*config.Channel
+	based []*model.Channel
 	// borrowers counts, for each base number, the tenants that may be sent as it alone.
 	borrowers map[string]int
 	// assumable is set when some tenant may send as any number that is not another's.
@@ -37,7 +37,7 @@ type owners struct {
 
 func bare(number string) string { return strings.TrimPrefix(number, "+") }
 
-func (o *owners) addChannels(cfg *config.Config) {
+func (o *owners) addChannels(cfg *model.Config) {
 	o.borrowers = map[string]int{}
 	for i := range cfg.Channels {
 		channel := &cfg.Channels[i]
@@ -75,7 +75,7 @@ func (o *owners) add(t *tenant) {
 }
 
 // addRemoved comes after every add.
-func (o *owners) addRemoved(cfg *config.Config) {
+func (o *owners) addRemoved(cfg *model.Config) {
 	if len(cfg.Names.RemovedTenants) == 0 {
 		return
 	}

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -14,7 +14,7 @@ import (
 
 // policy is one configuration, compiled. It is never changed.
 type policy struct {
-	*config.Config
+	*model.Config
 	numbers   *phone.Reader
 	tenants   map[string]*tenant
 	owners    owners
@@ -24,7 +24,7 @@ type policy struct {
 
 // tenant is a configured tenant, compiled.
 type tenant struct {
-	*config.Tenant
+	*model.Tenant
 	catalog *catalog.Tenant
 	// limiter is nil when there is no rate.
 	limiter   limiter
@@ -38,7 +38,7 @@ type tenant struct {
 	countries []string
 }
 
-func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *policy {
+func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *policy {
 	p := &policy{
 		Config: cfg, numbers: cfg.NumberReader(), tenants: make(map[string]*tenant, len(cfg.Tenants)),
 		forbidden: newWords(cfg.Compliance.ForbiddenWords), consent: newConsentWords(&cfg.Compliance),
@@ -53,7 +53,7 @@ func (a *Admission) compile(cfg *config.Config, before map[string]*tenant) *poli
 	return p
 }
 
-func (a *Admission) newTenant(cfg *config.Tenant, before *tenant) *tenant {
+func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 	t := &tenant{
 		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
 		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(),
@@ -116,11 +116,11 @@ func (t *tenant) mayReach(number string) bool {
 }
 
 // barred says why a phone must not be written to, or is nil.
-func barred(lists *catalog.Tenant, number string, class config.Class) *message.Refusal {
+func barred(lists *catalog.Tenant, number string, class model.Class) *message.Refusal {
 	switch {
 	case lists.Blocks(number):
 		return blocked
-	case class == config.Marketing && lists.OptedOut(number):
+	case class == model.Marketing && lists.OptedOut(number):
 		return optedOut
 	}
 	return nil

@@ -3,7 +3,7 @@ package admission
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -31,7 +31,7 @@ type Request struct {
 
 	// Class is nil when the request names none. Priority then decides, if
 	// HasPriority is set, and otherwise the tenant's default.
-	Class       *config.Class
+	Class       *model.Class
 	Priority    uint8
 	HasPriority bool
 	Service     string

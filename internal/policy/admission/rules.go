@@ -3,9 +3,9 @@ package admission
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -19,7 +19,7 @@ func (a *Admission) Rules() committer.Rules { return rules{a} }
 // rules has the methods of committer.Rules, which are documented there.
 type rules struct{ *Admission }
 
-func (r rules) Tiers(route, zone string) ([][]config.Share, bool) {
+func (r rules) Tiers(route, zone string) ([][]model.Share, bool) {
 	return r.router.Tiers(route, zone, time.Now())
 }
 
@@ -74,7 +74,7 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	case catalog.Paused:
 		return lifecycle.Verdict{Hold: "campaign:" + m.Campaign, Reason: "campaign_paused"}
 	}
-	if m.Class == config.Marketing {
+	if m.Class == model.Marketing {
 		if end, ok := quiet.End(now.Time()); ok {
 			return lifecycle.Verdict{Until: message.At(end), Reason: "quiet_hours"}
 		}
@@ -82,7 +82,7 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	return lifecycle.Verdict{}
 }
 
-func (r rules) Address(m *message.Message, channel *config.Channel) (from, to string, shared bool) {
+func (r rules) Address(m *message.Message, channel *model.Channel) (from, to string, shared bool) {
 	p := r.policy.Load()
 	t := p.tenants[m.Tenant]
 	from, _ = p.owners.sender(channel, t, m.From)
@@ -104,7 +104,7 @@ func (r rules) Unfit(m *message.Message) (channels []string) {
 	return channels
 }
 
-func (r rules) Cost(m *message.Message, channel *config.Channel, now message.Time) config.Money {
+func (r rules) Cost(m *message.Message, channel *model.Channel, now message.Time) model.Money {
 	if len(channel.Prices) == 0 {
 		return 0
 	}
@@ -112,14 +112,14 @@ func (r rules) Cost(m *message.Message, channel *config.Channel, now message.Tim
 }
 
 // Phone leaves alone what is not a number, such as a name.
-func (r rules) Phone(channel *config.Channel, number string) string {
+func (r rules) Phone(channel *model.Channel, number string) string {
 	if normal, err := phone.PlanOf(channel.Country).Received(number); err == nil {
 		return normal
 	}
 	return number
 }
 
-func (r rules) Owner(channel *config.Channel, number string) (tenant, known string) {
+func (r rules) Owner(channel *model.Channel, number string) (tenant, known string) {
 	if t, known := r.policy.Load().owners.owner(channel, number); t != nil {
 		return t.ID, known
 	}

@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
-var marketing = Request{Class: new(config.Marketing)}
+var marketing = Request{Class: new(model.Marketing)}
 
 func TestAnOptOutStopsOnlyThatTenantsMarketingEvenIfQueued(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop}, {name: bank}]")

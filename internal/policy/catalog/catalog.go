@@ -13,7 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -27,7 +27,7 @@ var (
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
-	names atomic.Pointer[config.Identities]
+	names atomic.Pointer[model.Identities]
 
 	store  store.Store
 	shared bool

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
@@ -37,7 +37,7 @@ func changeEverything(t *testing.T, c *catalog.Catalog) {
 	require.NoError(t, c.Port(ctx, "ann", phone.Telecom, []string{number}))
 	require.NoError(t, c.Pause(ctx, "ann", "a"))
 	require.NoError(t, c.SetWeight(ctx, "ann", "default", "b", 7))
-	require.NoError(t, errorOf(c.ApplyForTemplate(ctx, catalog.Template{Tenant: "shop", Name: "code", Text: "Code {c}", Class: config.Marketing})))
+	require.NoError(t, errorOf(c.ApplyForTemplate(ctx, catalog.Template{Tenant: "shop", Name: "code", Text: "Code {c}", Class: model.Marketing})))
 	require.NoError(t, errorOf(c.ReviewTemplate(ctx, "ann", "shop", "code", approve)))
 	require.NoError(t, errorOf(c.ApplyForSignature(ctx, "shop", "【商店】")))
 	require.NoError(t, errorOf(c.ReviewSignature(ctx, "ann", "shop", "商店", approve)))
@@ -56,7 +56,7 @@ func assertEverythingChanged(t *testing.T, c *catalog.Catalog) {
 	assert.False(t, c.Paused("b"))
 	weight, _ := c.Weight("default", "b")
 	assert.Equal(t, 7, weight)
-	assert.Equal(t, config.Marketing, shop.Match("Code 1").Class)
+	assert.Equal(t, model.Marketing, shop.Match("Code 1").Class)
 	assert.Nil(t, bank.Pattern("code"))
 	assert.True(t, shop.MaySign("商店"))
 	assert.Equal(t, catalog.Paused, shop.CampaignState("sale"))

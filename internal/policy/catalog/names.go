@@ -1,16 +1,16 @@
 package catalog
 
-import "github.com/shortwire-sms/shortwire/config"
+import "github.com/shortwire-sms/shortwire/internal/model"
 
 // SetNames gives the names that the audit log records from now on. Everything else
 // in the catalog goes by ids.
-func (c *Catalog) SetNames(names *config.Identities) { c.names.Store(names) }
+func (c *Catalog) SetNames(names *model.Identities) { c.names.Store(names) }
 
-func (c *Catalog) identities() *config.Identities {
+func (c *Catalog) identities() *model.Identities {
 	if names := c.names.Load(); names != nil {
 		return names
 	}
-	return new(config.Identities)
+	return new(model.Identities)
 }
 
 func (c *Catalog) tenantName(id string) string { return c.identities().Tenants.Name(id) }
@@ -25,23 +25,23 @@ func (c *Catalog) weightSubject(route, channel string) string {
 }
 
 // Named returns a document, or a page of them, with names in place of its ids, to be shown.
-func Named[T any](shown T, names *config.Identities) T {
-	if document, ok := any(&shown).(interface{ useNames(*config.Identities) }); ok {
+func Named[T any](shown T, names *model.Identities) T {
+	if document, ok := any(&shown).(interface{ useNames(*model.Identities) }); ok {
 		document.useNames(names)
 	}
 	return shown
 }
 
-func (p *Page[T]) useNames(names *config.Identities) {
+func (p *Page[T]) useNames(names *model.Identities) {
 	for i := range p.Items {
 		p.Items[i] = Named(p.Items[i], names)
 	}
 }
 
-func (t *Template) useNames(names *config.Identities)  { t.Tenant = names.Tenants.Name(t.Tenant) }
-func (s *Signature) useNames(names *config.Identities) { s.Tenant = names.Tenants.Name(s.Tenant) }
-func (c *Campaign) useNames(names *config.Identities)  { c.Tenant = names.Tenants.Name(c.Tenant) }
+func (t *Template) useNames(names *model.Identities)  { t.Tenant = names.Tenants.Name(t.Tenant) }
+func (s *Signature) useNames(names *model.Identities) { s.Tenant = names.Tenants.Name(s.Tenant) }
+func (c *Campaign) useNames(names *model.Identities)  { c.Tenant = names.Tenants.Name(c.Tenant) }
 
-func (o *Override) useNames(names *config.Identities) {
+func (o *Override) useNames(names *model.Identities) {
 	o.Channel, o.Route = names.Channels.Name(o.Channel), names.Routes.Name(o.Route)
 }

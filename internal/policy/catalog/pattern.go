@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Braces around anything else are plain text.
@@ -16,7 +16,7 @@ var variable = regexp.MustCompile(`\{[\pL\pN_]+\}`)
 // Pattern is an approved template, ready to use.
 type Pattern struct {
 	Name  string
-	Class config.Class
+	Class model.Class
 	// literals has the text before each variable, and after the last.
 	literals, variables []string
 	types               []VariableType

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // MaxTemplate is the most characters in a template's text.
@@ -18,10 +18,10 @@ const MaxTemplate = 4000
 // Template is a text with variables, written like {code}. It fixes the class of
 // its messages.
 type Template struct {
-	Tenant string       `json:"tenant"`
-	Name   string       `json:"name"`
-	Text   string       `json:"text"`
-	Class  config.Class `json:"class"`
+	Tenant string      `json:"tenant"`
+	Name   string      `json:"name"`
+	Text   string      `json:"text"`
+	Class  model.Class `json:"class"`
 	// Types has each variable's. An application may leave out any, for its default.
 	Types map[string]VariableType `json:"types,omitempty"`
 	// Variables and Approval are set by the catalog.

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // VariableType says what a template's variable may hold, so that it cannot carry
@@ -81,13 +81,13 @@ var (
 )
 
 // defaultType is strictest for the classes that reach a phone that has opted out.
-func defaultType(class config.Class, name string) VariableType {
+func defaultType(class model.Class, name string) VariableType {
 	switch {
-	case class == config.Marketing:
+	case class == model.Marketing:
 		return AnyVariable
-	case class == config.OTP && codeName.MatchString(name):
+	case class == model.OTP && codeName.MatchString(name):
 		return CodeVariable
-	case class == config.OTP:
+	case class == model.OTP:
 		return ShortVariable
 	case linkName.MatchString(name):
 		return LinkVariable
@@ -121,7 +121,7 @@ func (t *Template) assumeTypes() {
 	}
 	t.Types = make(map[string]VariableType, len(t.Variables))
 	for _, name := range t.Variables {
-		if t.Types[name] = AnyVariable; t.Class == config.OTP {
+		if t.Types[name] = AnyVariable; t.Class == model.OTP {
 			t.Types[name] = defaultType(t.Class, name)
 		}
 	}

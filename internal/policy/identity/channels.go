@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // account is known by its protocol and login. Its Name is its path.
@@ -29,14 +29,14 @@ type channel struct {
 }
 
 func (a *account) channelName() string {
-	name, _ := config.SplitAccountPath(a.Name)
+	name, _ := model.SplitAccountPath(a.Name)
 	return name
 }
 
 func (a *account) login() []string     { return key(a.Family, a.Login) }
 func (a *account) atAddress() []string { return key(a.Family, a.Login, a.Address) }
 
-func (r *registry) updateChannels(cfg *config.Config, keepScopes bool) error {
+func (r *registry) updateChannels(cfg *model.Config, keepScopes bool) error {
 	var accounts []*account
 	channels, channelOf := make([]*channel, len(cfg.Channels)), map[*account]*channel{}
 	for i := range cfg.Channels {
@@ -44,7 +44,7 @@ func (r *registry) updateChannels(cfg *config.Config, keepScopes bool) error {
 		channels[i] = &channel{record: record{Name: c.Name}}
 		for j := range c.Accounts {
 			settings := &c.Accounts[j]
-			a := &account{record: record{Name: config.AccountPath(c.Name, settings.Name)}, Family: c.Dialect.Family(), Login: settings.Login, Address: settings.Address}
+			a := &account{record: record{Name: model.AccountPath(c.Name, settings.Name)}, Family: c.Dialect.Family(), Login: settings.Login, Address: settings.Address}
 			accounts, channelOf[a] = append(accounts, a), channels[i]
 		}
 	}
@@ -62,8 +62,8 @@ func (r *registry) updateChannels(cfg *config.Config, keepScopes bool) error {
 	}
 	r.Channels = pairChannels(r.Channels, channels).merge(nameOf)
 	r.Accounts = p.merge(func(a *account) string {
-		_, name := config.SplitAccountPath(a.Name)
-		return config.AccountPath(channelOf[a].ID, name)
+		_, name := model.SplitAccountPath(a.Name)
+		return model.AccountPath(channelOf[a].ID, name)
 	})
 	for _, a := range accounts {
 		a.Channel = channelOf[a].ID

@@ -10,8 +10,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -39,7 +39,7 @@ func NewAssigner(s store.Store) *Assigner { return &Assigner{store: s} }
 
 // Assign returns cfg with its stored ids, having recorded what it changes. It refuses
 // a change in which it cannot tell one thing from another.
-func (a *Assigner) Assign(ctx context.Context, cfg *config.Config) (*config.Config, error) {
+func (a *Assigner) Assign(ctx context.Context, cfg *model.Config) (*model.Config, error) {
 	// A reload that changes no identity must work while the store is failing.
 	if a.last != nil {
 		if ids, after, err := update(a.last, cfg, false); err == nil && bytes.Equal(after, a.last) {
@@ -57,7 +57,7 @@ func (a *Assigner) Assign(ctx context.Context, cfg *config.Config) (*config.Conf
 	}
 }
 
-func (a *Assigner) record(ctx context.Context, cfg *config.Config) (ids config.Identities, _ error) {
+func (a *Assigner) record(ctx context.Context, cfg *model.Config) (ids model.Identities, _ error) {
 	entries, err := a.store.Entries(ctx, []store.Key{registryKey})
 	if err != nil {
 		return ids, fmt.Errorf("reading the stored identities: %w", err)
@@ -82,7 +82,7 @@ func (a *Assigner) record(ctx context.Context, cfg *config.Config) (ids config.I
 }
 
 // firstRegistry lists the tenants that a store with no registry has usage of, and cfg lacks.
-func (a *Assigner) firstRegistry(ctx context.Context, cfg *config.Config) (stored []byte, inUse bool, _ error) {
+func (a *Assigner) firstRegistry(ctx context.Context, cfg *model.Config) (stored []byte, inUse bool, _ error) {
 	names, err := usage.Tenants(ctx, a.store)
 	if err != nil {
 		return nil, false, err
@@ -99,7 +99,7 @@ func (a *Assigner) firstRegistry(ctx context.Context, cfg *config.Config) (store
 
 // update applies a configuration to a stored registry. keepScopes is for a store
 // that has carrier ids from before it had a registry.
-func update(stored []byte, cfg *config.Config, keepScopes bool) (ids config.Identities, after []byte, _ error) {
+func update(stored []byte, cfg *model.Config, keepScopes bool) (ids model.Identities, after []byte, _ error) {
 	var r registry
 	if err := json.Unmarshal(stored, &r); err != nil {
 		return ids, nil, fmt.Errorf("the stored identities are damaged: %w", err)
@@ -110,7 +110,7 @@ func update(stored []byte, cfg *config.Config, keepScopes bool) (ids config.Iden
 	ids.Tenants, ids.Channels, ids.Accounts = namesOf(r.Tenants), namesOf(r.Channels), namesOf(r.Accounts)
 	for _, t := range r.Tenants {
 		if t.Removed {
-			ids.RemovedTenants = append(ids.RemovedTenants, config.Tenant{ID: t.ID, Senders: t.Senders, Extension: t.Extension})
+			ids.RemovedTenants = append(ids.RemovedTenants, model.Tenant{ID: t.ID, Senders: t.Senders, Extension: t.Extension})
 		}
 	}
 	r.updateRoutes(cfg, &ids.Tenants)

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
@@ -24,7 +24,7 @@ func emptyStore(t *testing.T) store.Store {
 }
 
 // assignInTurn applies each file as a new process would, and returns the outcome of the last.
-func assignInTurn(t *testing.T, s store.Store, files ...string) (cfg *config.Config, err error) {
+func assignInTurn(t *testing.T, s store.Store, files ...string) (cfg *model.Config, err error) {
 	for _, file := range files {
 		require.NoError(t, err)
 		cfg, err = identity.NewAssigner(s).Assign(t.Context(), rig.Parse(t, file))

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // record is what the registry keeps of every kind of thing.
@@ -128,7 +128,7 @@ func unused(used map[string]bool, name string, number int) string {
 }
 
 // namesOf numbers the removed things whose names are in use again.
-func namesOf[T recorded](things []T) (names config.Names) {
+func namesOf[T recorded](things []T) (names model.Names) {
 	used := map[string]bool{}
 	for _, among := range []bool{present, removed} {
 		for _, thing := range things {

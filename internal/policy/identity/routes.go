@@ -3,7 +3,7 @@ package identity
 import (
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // route is known by what it matches.
@@ -13,7 +13,7 @@ type route struct {
 	Match string `json:"match"`
 }
 
-func (r *registry) updateRoutes(cfg *config.Config, tenants *config.Names) {
+func (r *registry) updateRoutes(cfg *model.Config, tenants *model.Names) {
 	configured := make([]*route, len(cfg.Routes))
 	for i := range cfg.Routes {
 		match := cfg.Routes[i].Match

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // The bytes of a digest that are kept. A password may be guessable, so its digest is
@@ -26,7 +26,7 @@ type tenant struct {
 	Extension string   `json:"extension,omitempty"`
 }
 
-func (r *registry) digests(size int, secrets ...config.Secret) (list []string) {
+func (r *registry) digests(size int, secrets ...model.Secret) (list []string) {
 	for _, secret := range secrets {
 		if secret != "" {
 			sum := sha256.Sum256([]byte(r.Salt + string(secret)))
@@ -78,7 +78,7 @@ func (t *tenant) login() []string {
 	return key(t.Login)
 }
 
-func (r *registry) updateTenants(cfg *config.Config) error {
+func (r *registry) updateTenants(cfg *model.Config) error {
 	configured := make([]*tenant, len(cfg.Tenants))
 	for i := range cfg.Tenants {
 		t := &cfg.Tenants[i]

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Closed lists the routes that pauses and weights of 0 have left with no channel
@@ -35,7 +35,7 @@ func (r *Route) dependsOn(channel *Channel, others []*Channel) bool {
 			tenants = append(tenants, channel.Accounts[i].TenantIDs...)
 		}
 	}
-	for class := range config.Class(config.ClassCount) {
+	for class := range model.Class(model.ClassCount) {
 		if len(r.Match.Class) > 0 && !slices.Contains(r.Match.Class, class) {
 			continue
 		}

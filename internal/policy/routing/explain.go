@@ -4,16 +4,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
 // Status is a route as it stands now.
 type Status struct {
-	Name     string          `json:"name"`
-	Strategy config.Strategy `json:"strategy"`
-	Channels []Standing      `json:"channels"`
+	Name     string         `json:"name"`
+	Strategy model.Strategy `json:"strategy"`
+	Channels []Standing     `json:"channels"`
 }
 
 // Routes lists the routes in order. Those that choose the cheapest are shown

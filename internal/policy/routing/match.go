@@ -4,18 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
 // matcher holds a route's conditions other than its prefixes, which are in the index.
 type matcher struct {
-	*config.Match
+	*model.Match
 	tenants map[string]bool
 }
 
-func newMatcher(match *config.Match) matcher {
+func newMatcher(match *model.Match) matcher {
 	m := matcher{Match: match}
 	if len(match.TenantIDs) > 0 {
 		m.tenants = make(map[string]bool, len(match.TenantIDs))
@@ -109,7 +109,7 @@ func (c *candidates) add(route *Route, tenants []string) {
 	}
 }
 
-func indexedPrefixes(match *config.Match) (prefixes []string) {
+func indexedPrefixes(match *model.Match) (prefixes []string) {
 	if len(match.Prefix) > 0 {
 		return match.Prefix
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func TestAPriceAgreesWithAScan(t *testing.T) {
@@ -20,12 +20,12 @@ func TestAPriceAgreesWithAScan(t *testing.T) {
 		return text
 	}
 	for range 2000 {
-		var list config.PriceList
+		var list model.PriceList
 		for i := range random.IntN(20) {
-			list = append(list, config.Price{Prefix: digits(random.IntN(5)), Price: config.Money(i), From: time.Unix(int64(i), 0)})
+			list = append(list, model.Price{Prefix: digits(random.IntN(5)), Price: model.Money(i), From: time.Unix(int64(i), 0)})
 		}
 		number, at := digits(random.IntN(6)), time.Unix(random.Int64N(20), 0)
-		want, found := config.Price{}, false
+		want, found := model.Price{}, false
 		for _, price := range list {
 			if strings.HasPrefix(number, price.Prefix) && !price.From.After(at) && len(price.Prefix) >= len(want.Prefix) {
 				want, found = price, true

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Question is a message as an operator describes it, to have it explained. Only To is required.
@@ -25,8 +25,8 @@ type QuestionError struct {
 func (e *QuestionError) Error() string { return e.Field + ": " + e.Err.Error() }
 
 // Query reads the question, and gives it the class and sender that the tenant's message would have.
-func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
-	tenant := &config.Tenant{Class: config.Transactional}
+func (q Question) Query(cfg *model.Config) (*Query, *QuestionError) {
+	tenant := &model.Tenant{Class: model.Transactional}
 	if q.Tenant != "" {
 		if tenant = cfg.TenantNamed(q.Tenant); tenant == nil {
 			return nil, &QuestionError{"tenant", fmt.Errorf("there is no tenant %.100q", q.Tenant)}
@@ -35,7 +35,7 @@ func (q Question) Query(cfg *config.Config) (*Query, *QuestionError) {
 	class := tenant.Class
 	if q.Class != "" {
 		var err error
-		if class, err = config.ParseClass(q.Class); err != nil {
+		if class, err = model.ParseClass(q.Class); err != nil {
 			return nil, &QuestionError{"class", err}
 		}
 	}

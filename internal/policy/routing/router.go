@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -29,7 +29,7 @@ type table struct {
 
 // Route is a configured route, compiled.
 type Route struct {
-	*config.Route
+	*model.Route
 	// Members are the channels, in the order of Route.Channels.
 	Members []*Channel
 	// Profile is that of the first channel. It decides a message's count of parts.
@@ -41,15 +41,15 @@ type Route struct {
 
 // Channel is a configured channel, compiled.
 type Channel struct {
-	*config.Channel
+	*model.Channel
 	prices  *Prices
 	quality *meter
 	// open marks the classes that some account carries for every tenant.
-	open [config.ClassCount]bool
+	open [model.ClassCount]bool
 }
 
 // New returns a router for a configuration.
-func New(cfg *config.Config, c *catalog.Catalog) *Router {
+func New(cfg *model.Config, c *catalog.Catalog) *Router {
 	r := &Router{catalog: c}
 	r.table.Store(new(table))
 	r.Apply(cfg)
@@ -57,7 +57,7 @@ func New(cfg *config.Config, c *catalog.Catalog) *Router {
 }
 
 // Apply replaces the configuration. Channels that remain keep their measurements.
-func (r *Router) Apply(cfg *config.Config) {
+func (r *Router) Apply(cfg *model.Config) {
 	old := r.table.Load()
 	t := &table{byID: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
 	for i := range cfg.Channels {
@@ -82,10 +82,10 @@ func (r *Router) Apply(cfg *config.Config) {
 	r.table.Store(t)
 }
 
-func newChannel(cfg *config.Channel) *Channel {
+func newChannel(cfg *model.Channel) *Channel {
 	c := &Channel{Channel: cfg, prices: NewPrices(cfg.Prices), quality: new(meter)}
 	for class := range c.open {
-		c.open[class] = c.Carries(config.Class(class), "") // No account is reserved for a tenant with no id.
+		c.open[class] = c.Carries(model.Class(class), "") // No account is reserved for a tenant with no id.
 	}
 	return c
 }
@@ -96,7 +96,7 @@ type Query struct {
 	Number string
 	// Tenant is an id.
 	Tenant, Sender string
-	Class          config.Class
+	Class          model.Class
 }
 
 // Find returns the first route that matches, or nil.
@@ -105,7 +105,7 @@ func (r *Router) Find(q *Query) *Route { return r.table.Load().index.first(q, r.
 // Zone is the part of a number that decides the order of the route's channels:
 // under the cheapest strategy, the longest prefix that any of them has a price for.
 func (r *Route) Zone(number string) string {
-	if r.Strategy != config.Cheapest {
+	if r.Strategy != model.Cheapest {
 		return ""
 	}
 	digits, longest := number[1:], 0
@@ -117,7 +117,7 @@ func (r *Route) Zone(number string) string {
 }
 
 // Carries reports whether any of the channel's accounts is open to a class and tenant.
-func (c *Channel) Carries(class config.Class, tenant string) bool {
+func (c *Channel) Carries(class model.Class, tenant string) bool {
 	if c.open[class] {
 		return true
 	}
@@ -130,7 +130,7 @@ func (c *Channel) Carries(class config.Class, tenant string) bool {
 }
 
 // Cost is what a channel charges for one part to a normal number; 0 if it has no price.
-func (r *Router) Cost(channel, number string, at time.Time) config.Money {
+func (r *Router) Cost(channel, number string, at time.Time) model.Money {
 	c := r.table.Load().channels[channel]
 	if c == nil {
 		return 0
@@ -150,7 +150,7 @@ func (r *Router) Observe(channel string, counts Counts, now time.Time) {
 // that has never reported and is not declared to.
 func (c *Channel) measure(now time.Time) measurement {
 	m := c.quality.read(now)
-	if declared := c.Receipts == config.EachPart || c.Receipts == config.OneForAll; !m.reports && !declared {
+	if declared := c.Receipts == model.EachPart || c.Receipts == model.OneForAll; !m.reports && !declared {
 		return measurement{}
 	}
 	return m
@@ -159,7 +159,7 @@ func (c *Channel) measure(now time.Time) measurement {
 // Silent lists the channels that have let receipts fall overdue and never sent one.
 func (r *Router) Silent(now time.Time) (names []string) {
 	for _, c := range r.table.Load().channels {
-		if c.Receipts != config.NoReceipts && c.quality.silent(now) {
+		if c.Receipts != model.NoReceipts && c.quality.silent(now) {
 			names = append(names, c.Name)
 		}
 	}

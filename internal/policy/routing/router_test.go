@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
 )
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
-func parse(t *testing.T, routes string) *config.Config {
+func parse(t *testing.T, routes string) *model.Config {
 	const link = "protocol: smpp, address: '127.0.0.1:1', accounts: [{name: main, login: u, password: p, classes: [otp]}]"
 	cfg, err := config.Parse(fmt.Appendf(nil, `
 tenants: [{name: shop}, {name: bank}]
@@ -62,13 +63,13 @@ func TestTheFirstMatchingRouteWins(t *testing.T) {
 	r := newRouter(t, manyRoutes)
 	require.NoError(t, r.catalog.Port(t.Context(), "ann", phone.Unicom, []string{"+8613910000001"}))
 	for q, want := range map[Query]string{
-		{Number: "+8613800138000", Tenant: "bank"}:                          "bank-codes",
-		{Number: "+8613800138000", Tenant: "bank", Class: config.Marketing}: "long",
-		{Number: "+8613800138000", Sender: "10690001"}:                      "short",
-		{Number: "+8613010000000"}:                                          "unicom",
-		{Number: "+8613910000001"}:                                          "unicom",
-		{Number: "+8613922200000"}:                                          "south",
-		{Number: "+14165550123"}:                                            "canada",
+		{Number: "+8613800138000", Tenant: "bank"}:                         "bank-codes",
+		{Number: "+8613800138000", Tenant: "bank", Class: model.Marketing}: "long",
+		{Number: "+8613800138000", Sender: "10690001"}:                     "short",
+		{Number: "+8613010000000"}:                                         "unicom",
+		{Number: "+8613910000001"}:                                         "unicom",
+		{Number: "+8613922200000"}:                                         "south",
+		{Number: "+14165550123"}:                                           "canada",
 	} {
 		assert.Equal(t, want, r.Find(&q).Name, q)
 	}
@@ -83,12 +84,12 @@ func TestRoutesThatShareAPrefixKeepTheirOrder(t *testing.T) {
   - {name: china, match: {prefix: ["86"]}, channels: [{name: a}]}
   - {name: shadowed, match: {prefix: ["86", "86138", "44"], tenant: [shop]}, channels: [{name: a}]}`)
 	assert.Equal(t, "codes", r.Find(&Query{Number: "+86138", Tenant: "bank"}).Name)
-	assert.Equal(t, "bank", r.Find(&Query{Number: "+86138", Tenant: "bank", Class: config.Marketing}).Name)
-	assert.Equal(t, "china", r.Find(&Query{Number: "+86138", Tenant: "shop", Class: config.Marketing}).Name)
+	assert.Equal(t, "bank", r.Find(&Query{Number: "+86138", Tenant: "bank", Class: model.Marketing}).Name)
+	assert.Equal(t, "china", r.Find(&Query{Number: "+86138", Tenant: "shop", Class: model.Marketing}).Name)
 }
 
 func TestAnExplanationSaysWhyEachEarlierRouteWasPassedOver(t *testing.T) {
-	e := newRouter(t, manyRoutes).Explain(&Query{Number: "+8613922200000", Tenant: "bank", Class: config.Marketing}, start)
+	e := newRouter(t, manyRoutes).Explain(&Query{Number: "+8613922200000", Tenant: "bank", Class: model.Marketing}, start)
 	assert.Equal(t, []Skip{{"bank-codes", "class"}, {"short", "sender"}, {"long", "prefix"}, {"unicom", "carrier"}}, e.Skipped)
 	assert.Equal(t, "CN mobile Guangdong south", fmt.Sprint(e.Country, " ", e.Carrier, " ", e.Province, " ", e.Route.Name))
 	assert.EqualValues(t, 30_000, *e.Route.Channels[0].Cost)
@@ -133,5 +134,5 @@ func TestAQuestionHasTheSenderAndClassThatAMessageWould(t *testing.T) {
 	require.NoError(t, err)
 	query, fault := Question{To: "8613800138000", Tenant: "shop", Class: "otp"}.Query(cfg)
 	require.Nil(t, fault)
-	assert.Equal(t, &Query{Number: "+8613800138000", Tenant: "shop", Sender: "1069", Class: config.Marketing}, query)
+	assert.Equal(t, &Query{Number: "+8613800138000", Tenant: "shop", Sender: "1069", Class: model.Marketing}, query)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 const (
@@ -52,27 +52,27 @@ type Standing struct {
 	// DeliveryRate is nil until it has been measured.
 	DeliveryRate *float64 `json:"delivery_rate,omitempty"`
 	// Cost is of one part to the destination, when there is one and it has a price.
-	Cost     *config.Money `json:"cost,omitempty"`
-	Currency string        `json:"currency,omitempty"`
+	Cost     *model.Money `json:"cost,omitempty"`
+	Currency string       `json:"currency,omitempty"`
 
 	channelID string
 	weight    int
 	// rank orders the channels of one configured tier.
-	rank     config.Money
+	rank     model.Money
 	measured measurement
 }
 
 // Tiers returns a route's channels, best tier first, less those that are paused
 // or off. ok is false when there is no such route.
-func (r *Router) Tiers(route, zone string, now time.Time) (tiers [][]config.Share, ok bool) {
+func (r *Router) Tiers(route, zone string, now time.Time) (tiers [][]model.Share, ok bool) {
 	found := r.table.Load().byID[route]
 	if found == nil {
 		return nil, false
 	}
 	for _, tier := range arrange(found.Strategy, r.standings(found, zone, now)) {
-		shares := make([]config.Share, len(tier))
+		shares := make([]model.Share, len(tier))
 		for i, s := range tier {
-			shares[i] = config.Share{ID: s.channelID, Name: s.Channel, Weight: s.weight, Tier: s.Tier, Demoted: s.Condition == Demoted}
+			shares[i] = model.Share{ID: s.channelID, Name: s.Channel, Weight: s.weight, Tier: s.Tier, Demoted: s.Condition == Demoted}
 		}
 		tiers = append(tiers, shares)
 	}
@@ -95,11 +95,11 @@ func (r *Router) standings(route *Route, digits string, now time.Time) []Standin
 		if s.measured.known {
 			s.DeliveryRate = &s.measured.rate
 		}
-		rank := config.Money(math.MaxInt64)
+		rank := model.Money(math.MaxInt64)
 		if cost, ok := channel.prices.At(digits, now); ok {
 			s.Cost, s.Currency, rank = &cost, channel.Currency, cost
 		}
-		if route.Strategy == config.Cheapest {
+		if route.Strategy == model.Cheapest {
 			s.rank = rank
 		}
 		switch {
@@ -113,7 +113,7 @@ func (r *Router) standings(route *Route, digits string, now time.Time) []Standin
 }
 
 // arrange groups the usable channels into tiers, and completes their standings.
-func arrange(strategy config.Strategy, all []Standing) (tiers [][]*Standing) {
+func arrange(strategy model.Strategy, all []Standing) (tiers [][]*Standing) {
 	var usable []*Standing
 	for i := range all {
 		if all[i].Condition == Active {
@@ -131,7 +131,7 @@ func arrange(strategy config.Strategy, all []Standing) (tiers [][]*Standing) {
 		}
 	}
 	for i, tier := range tiers {
-		if strategy == config.Quality {
+		if strategy == model.Quality {
 			preferBest(tier)
 		}
 		weigh(tier, i+1)

@@ -7,7 +7,7 @@ package encoding
 import (
 	"fmt"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/tagged"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -194,7 +194,7 @@ func walkProgress(w *tagged.Walker, m *message.Message) {
 func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
 	w.Flags(1, &a.GivenUp)
 	w.String(2, &a.Account)
-	firstChannel, _ := config.SplitAccountPath(a.Account)
+	firstChannel, _ := model.SplitAccountPath(a.Account)
 	w.StringOr(3, &a.Channel, firstChannel)
 	w.StringOr(4, &a.From, m.From)
 	tagged.Offset(w, 5, &a.Started, m.Created)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
@@ -67,7 +67,7 @@ func releasedDatabase(t *testing.T) (url string, old *pgx.Conn) {
 	return url, old
 }
 
-var briefLease = Options{Lease: config.Lease{Takeover: time.Second}}
+var briefLease = Options{Lease: model.Lease{Takeover: time.Second}}
 
 func TestTheUpgradeIsRefusedWhileAReleasedNodeRuns(t *testing.T) {
 	url, old := releasedDatabase(t)

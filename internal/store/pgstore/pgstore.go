@@ -21,7 +21,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/rs/zerolog"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -30,7 +30,7 @@ type Options struct {
 	// Node labels the lease for people who read the table.
 	Node string
 	// Lease bounds how long a stalled transaction may hide records from others.
-	Lease config.Lease
+	Lease model.Lease
 	Log   zerolog.Logger
 	// format stands in for RecordFormat in tests.
 	format int

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/storetest"
@@ -55,7 +55,7 @@ func TestTheViewNamesEveryClassAndStatus(t *testing.T) {
 	batch := created(base, int(message.Received)+1, archived)
 	var want []string
 	for i, c := range batch.Changes {
-		c.Message.Status, c.Message.Class = message.Status(i), config.Class(i%config.ClassCount)
+		c.Message.Status, c.Message.Class = message.Status(i), model.Class(i%model.ClassCount)
 		want = append(want, c.Message.Status.String()+" "+c.Message.Class.String())
 	}
 	write(t, s, batch)

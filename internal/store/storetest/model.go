@@ -23,8 +23,8 @@ const (
 
 var modelQueues = []string{"a", "a/b", "短信"}
 
-// model makes random batches, and knows what the store must hold after them.
-type model struct {
+// reference makes random batches, and knows what the store must hold after them.
+type reference struct {
 	*subject
 	random *rand.Rand
 	// stride is the distance between ids, which a store may keep in groups.
@@ -41,7 +41,7 @@ type model struct {
 }
 
 func followTheModel(s *subject, seed uint64, stride protocol.ID) {
-	m := &model{
+	m := &reference{
 		subject: s, random: rand.New(rand.NewPCG(seed, 1)), stride: stride, clock: message.At(s.now),
 		last: map[message.ReceiptKey]protocol.ID{}, ours: map[protocol.ID]bool{}, removed: map[protocol.ID]bool{},
 	}
@@ -70,29 +70,29 @@ func followTheModel(s *subject, seed uint64, stride protocol.ID) {
 	m.same(m.all, s.records(idsOf(m.all)...))
 }
 
-func (m *model) oneIn(n int) bool { return m.random.IntN(n) == 0 }
+func (m *reference) oneIn(n int) bool { return m.random.IntN(n) == 0 }
 
 // nth steps over a second now and then, so that a sweep can end among dense ids.
-func (m *model) nth(n int) protocol.ID {
+func (m *reference) nth(n int) protocol.ID {
 	return protocol.FirstID(m.now.AddDate(0, 0, -30).Add(time.Duration(n/50)*time.Second)) + protocol.ID(n)*m.stride
 }
 
-func (m *model) anyID() protocol.ID { return m.nth(m.random.IntN(len(m.all))) }
+func (m *reference) anyID() protocol.ID { return m.nth(m.random.IntN(len(m.all))) }
 
-func (m *model) anyKey() message.ReceiptKey {
+func (m *reference) anyKey() message.ReceiptKey {
 	return message.ReceiptKey(1+m.random.Uint64N(modelKeys)) * 0x9e3779b97f4a7c15
 }
 
-func (m *model) find(id protocol.ID) *store.Record {
+func (m *reference) find(id protocol.ID) *store.Record {
 	return &m.all[slices.IndexFunc(m.all, func(r store.Record) bool { return r.ID == id })]
 }
 
-func (m *model) where(match func(store.Record) bool) []store.Record {
+func (m *reference) where(match func(store.Record) bool) []store.Record {
 	return slices.DeleteFunc(slices.Clone(m.all), func(r store.Record) bool { return r.Stage == message.Absent || !match(r) })
 }
 
 // changeSome creates records, gives receipts to what Awaiting returns, and moves others.
-func (m *model) changeSome() {
+func (m *reference) changeSome() {
 	changes := map[protocol.ID]*store.Change{}
 	for range newEachStep {
 		r := m.fresh(m.nth(len(m.all)))
@@ -116,7 +116,7 @@ func (m *model) changeSome() {
 	m.note(batch, m.write(batch...))
 }
 
-func (m *model) fresh(id protocol.ID) store.Record {
+func (m *reference) fresh(id protocol.ID) store.Record {
 	r := NewMessage(id)
 	switch m.random.IntN(8) {
 	case 0:
@@ -137,7 +137,7 @@ func fragment(index int) text.Segment {
 	return text.Segment{Concat: text.Concat{Ref: 9, Total: 200, Index: uint8(index)}, Body: []byte{0, 0xff, byte(index)}}
 }
 
-func (m *model) place(r *store.Record) store.Place {
+func (m *reference) place(r *store.Record) store.Place {
 	wake, queue := m.clock+message.Time(m.random.IntN(3000)-100), modelQueues[m.random.IntN(len(modelQueues))]
 	switch n := m.random.IntN(20); {
 	case n < 6:
@@ -156,7 +156,7 @@ func (m *model) place(r *store.Record) store.Place {
 }
 
 // change moves a record, and changes what the engine might.
-func (m *model) change(r store.Record) *store.Change {
+func (m *reference) change(r store.Record) *store.Change {
 	c := Move(r, m.place(&r))
 	switch msg := c.Message; {
 	case c.Event != nil:
@@ -177,7 +177,7 @@ func (m *model) change(r store.Record) *store.Change {
 	return c
 }
 
-func (m *model) progress(c *store.Change) {
+func (m *reference) progress(c *store.Change) {
 	msg := c.Message
 	if len(msg.Attempts) < 2 && msg.Done == 0 && m.oneIn(2) {
 		keys := make([]message.ReceiptKey, []int{1, 1, 1, 1, 2, 3, 6}[m.random.IntN(7)])
@@ -196,12 +196,12 @@ func (m *model) progress(c *store.Change) {
 	}
 }
 
-func (m *model) end(msg *message.Message) {
+func (m *reference) end(msg *message.Message) {
 	msg.Status, msg.Reason, msg.Done, msg.TextDropped = message.Failed, "the model ended it", m.clock, msg.Ephemeral
 }
 
 // receipt changes a record that may be brief. It is final for the key two times in three.
-func (m *model) receipt(r store.Record, key message.ReceiptKey) *store.Change {
+func (m *reference) receipt(r store.Record, key message.ReceiptKey) *store.Change {
 	c, final := Move(r, Timed(m.clock+2000)), !m.oneIn(3)
 	for _, attempt := range c.Message.Attempts {
 		for i := range attempt.Parts {
@@ -220,7 +220,7 @@ func (m *model) receipt(r store.Record, key message.ReceiptKey) *store.Change {
 }
 
 // note follows a batch that has been committed.
-func (m *model) note(batch []*store.Change, written []store.Record) {
+func (m *reference) note(batch []*store.Change, written []store.Record) {
 	for i, r := range written {
 		if r.Brief {
 			r = withBody(r, m.find(r.ID).Message)
@@ -253,7 +253,7 @@ func withBody(r store.Record, whole *message.Message) store.Record {
 }
 
 // fireTimers does as the committer does, until Due asks to be left for a while.
-func (m *model) fireTimers() {
+func (m *reference) fireTimers() {
 	isDue := func(r store.Record) bool { return r.Stage == message.Waiting && r.Wake <= m.clock }
 	for rounds, next := 0, m.clock; next <= m.clock; rounds++ {
 		require.Less(m, rounds, 2*len(m.all), "Due never asks to wait")
@@ -279,7 +279,7 @@ func (m *model) fireTimers() {
 	}
 }
 
-func (m *model) sweep() {
+func (m *reference) sweep() {
 	keep := m.anyID().Time()
 	require.NoError(m, m.store.Sweep(m.Context(), m.now, keep))
 	for i, r := range m.all {

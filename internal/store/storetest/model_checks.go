@@ -13,7 +13,7 @@ func firstOf(records []store.Record, limit int) []store.Record {
 	return records[:min(limit, len(records))]
 }
 
-func (m *model) checkQueues() {
+func (m *reference) checkQueues() {
 	var stats []store.QueueStat
 	var wants []store.Want
 	for _, queue := range modelQueues {
@@ -34,7 +34,7 @@ func (m *model) checkQueues() {
 	require.ElementsMatch(m, stats, got)
 }
 
-func (m *model) checkIDs() {
+func (m *reference) checkIDs() {
 	span := store.IDRange{From: m.anyID(), To: m.anyID(), Reverse: m.oneIn(2), Limit: 1 + m.random.IntN(60)}
 	got, err := m.store.MessageIDs(m.Context(), span)
 	require.NoError(m, err)
@@ -53,7 +53,7 @@ func (m *model) checkIDs() {
 	require.Equal(m, idsOf(firstOf(want, span.Limit/4+1)), list(got))
 }
 
-func (m *model) checkLookUps() {
+func (m *reference) checkLookUps() {
 	want := make([]store.Record, 20)
 	for i := range want {
 		want[i] = *m.find(m.anyID())
@@ -61,7 +61,7 @@ func (m *model) checkLookUps() {
 	m.same(want, m.records(idsOf(want)...))
 }
 
-func (m *model) checkKeys() {
+func (m *reference) checkKeys() {
 	keys := make([]message.ReceiptKey, 30)
 	for i := range keys {
 		keys[i] = m.anyKey()
@@ -81,7 +81,7 @@ func (m *model) checkKeys() {
 	}
 }
 
-func (m *model) checkInFlight() {
+func (m *reference) checkInFlight() {
 	of := func(ours bool) []store.Record {
 		return m.where(func(r store.Record) bool { return r.Stage == message.InFlight && m.ours[r.ID] == ours })
 	}

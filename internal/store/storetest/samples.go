@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -29,7 +29,7 @@ func Timed(wake message.Time) store.Place { return store.Place{Stage: message.Wa
 func NewMessage(id protocol.ID) store.Record {
 	created := message.At(id.Time()) + 250
 	return store.Record{ID: id, Message: &message.Message{
-		ID: id, Tenant: "acme", Class: config.Transactional, From: "10690001", To: "+86138" + strconv.Itoa(int(1e7+id%9e7)),
+		ID: id, Tenant: "acme", Class: model.Transactional, From: "10690001", To: "+86138" + strconv.Itoa(int(1e7+id%9e7)),
 		Content: text.Content{Body: "您的订单 " + id.String() + " 已发货"}, Parts: 1, Route: "main",
 		Origin:  message.Origin{Via: "cmpp", Receipt: protocol.Always, IDs: []string{id.String()}},
 		Created: created, ValidUntil: created + 72*3600*1000,

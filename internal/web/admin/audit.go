@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
@@ -36,7 +36,7 @@ func (c *call) reveal(what, subject string) (bool, error) {
 	if err := c.checked(); err != nil || !asked {
 		return false, err
 	}
-	if err := c.require(config.Support); err != nil {
+	if err := c.require(model.Support); err != nil {
 		return false, err
 	}
 	err := c.audit(what, subject, "")
@@ -47,7 +47,7 @@ var longNumber = regexp.MustCompile(`\+?\d{7,}`)
 
 // mask hides from a viewer whatever in the texts could be a phone number.
 func (c *call) mask(texts ...*string) {
-	if c.caller.Role < config.Support {
+	if c.caller.Role < model.Support {
 		for _, text := range texts {
 			*text = longNumber.ReplaceAllStringFunc(*text, telemetry.MaskPhone)
 		}

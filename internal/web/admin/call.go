@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -23,7 +23,7 @@ type call struct {
 	r      *http.Request
 	ctx    context.Context
 	params *view.Params
-	config *config.Config
+	config *model.Config
 	caller caller
 }
 

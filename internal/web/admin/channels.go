@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
@@ -19,10 +19,10 @@ type channel struct {
 }
 
 type account struct {
-	Name    string         `json:"name"`
-	State   string         `json:"state"`
-	Breaker string         `json:"breaker"`
-	Classes []config.Class `json:"classes"`
+	Name    string        `json:"name"`
+	State   string        `json:"state"`
+	Breaker string        `json:"breaker"`
+	Classes []model.Class `json:"classes"`
 	// LastError is the latest failure that it or a session has not got over.
 	LastError string   `json:"last_error,omitzero"`
 	LastCause string   `json:"last_cause,omitzero"`
@@ -40,7 +40,7 @@ func (c *call) describeChannels(samples []sample) []*channel {
 	for i := range c.config.Channels {
 		described := c.describeChannel(&c.config.Channels[i])
 		for _, a := range described.Accounts {
-			sums[config.AccountPath(described.Name, a.Name)] = []*families{&described.Metrics, &a.Metrics}
+			sums[model.AccountPath(described.Name, a.Name)] = []*families{&described.Metrics, &a.Metrics}
 		}
 		channels = append(channels, described)
 	}
@@ -52,7 +52,7 @@ func (c *call) describeChannels(samples []sample) []*channel {
 	return channels
 }
 
-func (c *call) describeChannel(settings *config.Channel) *channel {
+func (c *call) describeChannel(settings *model.Channel) *channel {
 	// An actor that a reload or a drain has just removed is shown without a state.
 	actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name, Depth: 1, Limit: 1})
 	described := &channel{Name: settings.Name, Protocol: settings.Protocol, State: actor.State, Paused: c.Core.Catalog.Paused(settings.ID)}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/cluster"
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -100,11 +100,11 @@ func (c *call) relay(ctx context.Context, to *cluster.Member, without string) (*
 
 // peerTransport uses no proxy and follows no redirect. Where the admin port asks
 // for clients' certificates, nodes show and trust the same as it does.
-func peerTransport(own *config.ServerTLS) (peers *http.Transport, err error) {
+func peerTransport(own *model.ServerTLS) (peers *http.Transport, err error) {
 	peers = &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: forwardTimeout, TLSHandshakeTimeout: headerTimeout}
 	peers.DialContext = (&net.Dialer{Timeout: treeTimeout}).DialContext
 	if own != nil && own.ClientCA != "" {
-		peers.TLSClientConfig, err = transport.ClientTLS(&config.ClientTLS{CA: own.ClientCA, Cert: own.Cert, Key: own.Key})
+		peers.TLSClientConfig, err = transport.ClientTLS(&model.ClientTLS{CA: own.ClientCA, Cert: own.Cert, Key: own.Key})
 	}
 	return peers, err
 }

@@ -6,9 +6,9 @@ import (
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
+	prommodel "github.com/prometheus/common/model"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -57,7 +57,7 @@ type sample struct {
 func scrape(all *telemetry.Metrics) ([]sample, error) {
 	var text bytes.Buffer
 	all.WritePrometheus(&text)
-	parser := expfmt.NewTextParser(model.UTF8Validation)
+	parser := expfmt.NewTextParser(prommodel.UTF8Validation)
 	parsed, err := parser.TextToMetricFamilies(&text)
 	var samples []sample
 	for name, family := range parsed {
@@ -78,7 +78,7 @@ func (s sample) label(name string) string {
 }
 
 func (s sample) account() string {
-	return config.AccountPath(s.label("channel"), s.label("account"))
+	return model.AccountPath(s.label("channel"), s.label("account"))
 }
 
 func (s sample) value() float64 { return s.GetCounter().GetValue() + s.GetGauge().GetValue() }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // access is who may call a route. The zero value is the strictest.
@@ -25,18 +25,18 @@ const (
 	probe
 )
 
-func (a access) role() config.Role {
-	return [...]config.Role{operator: config.Operator, support: config.Support, viewer: config.Viewer}[a]
+func (a access) role() model.Role {
+	return [...]model.Role{operator: model.Operator, support: model.Support, viewer: model.Viewer}[a]
 }
 
 // caller is whoever made a request.
 type caller struct {
-	Name string      `json:"name"`
-	Role config.Role `json:"role"`
+	Name string     `json:"name"`
+	Role model.Role `json:"role"`
 }
 
 // localOperator calls when no token is configured, which loading allows only on loopback.
-var localOperator = caller{"local", config.Operator}
+var localOperator = caller{"local", model.Operator}
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -80,7 +80,7 @@ func (c *call) checkOrigin() error {
 	return c.origins.Check(&http.Request{Method: http.MethodPost, Host: c.r.Host, Header: c.r.Header})
 }
 
-func (c *call) require(role config.Role) error {
+func (c *call) require(role model.Role) error {
 	if c.caller.Role < role {
 		return problem(http.StatusForbidden, "role_too_low", "", "this needs the role %s, and your token has %s", role, c.caller.Role)
 	}
@@ -92,7 +92,7 @@ func hostOf(hostPort string) string {
 }
 
 // knownHost refuses the names that a stranger's DNS could point at this port.
-func knownHost(cfg *config.Config, host string) bool {
+func knownHost(cfg *model.Config, host string) bool {
 	is := func(name string) bool { return strings.EqualFold(hostOf(name), host) }
 	if _, err := netip.ParseAddr(host); err == nil || is("localhost") || slices.ContainsFunc(cfg.Admin.Hosts, is) {
 		return true
@@ -102,7 +102,7 @@ func knownHost(cfg *config.Config, host string) bool {
 }
 
 // identify compares digests with every token, so that its time tells nothing of them.
-func identify(tokens []config.AdminToken, authorization string) (who caller, known bool) {
+func identify(tokens []model.AdminToken, authorization string) (who caller, known bool) {
 	if len(tokens) == 0 {
 		return localOperator, true
 	}

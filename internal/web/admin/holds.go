@@ -3,8 +3,8 @@ package admin
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
@@ -25,7 +25,7 @@ func (c *call) holds() error {
 	holds, err := c.Core.Committer.Holds(c.ctx)
 	var page catalog.Page[hold]
 	for _, h := range holds {
-		channel, account := config.SplitAccountPath(c.config.Names.Accounts.Name(h.Account))
+		channel, account := model.SplitAccountPath(c.config.Names.Accounts.Name(h.Account))
 		page.Items = append(page.Items, hold{stream{c.routeName(h.Route), c.tenantName(h.Tenant)}, channel, account, h.Since.Time()})
 	}
 	return c.answerUnless(page, err)

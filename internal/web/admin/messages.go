@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -79,7 +79,7 @@ func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
 		return &message.Setback{Kind: message.Hold, Code: tenantRemoved, At: message.At(time.Now())}, nil
 	case c.config.Tenant(m.Tenant).Suspended:
 		return &message.Setback{Kind: message.Hold, Code: tenantSuspended, At: message.At(time.Now())}, nil
-	case m.Class != config.Marketing:
+	case m.Class != model.Marketing:
 		return nil, nil
 	}
 	holds, err := c.Core.Committer.Holds(c.ctx)

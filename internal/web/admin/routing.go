@@ -5,16 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
 type routeShares struct {
-	Name     string          `json:"name"`
-	Strategy config.Strategy `json:"strategy"`
-	Channels []share         `json:"channels"`
+	Name     string         `json:"name"`
+	Strategy model.Strategy `json:"strategy"`
+	Channels []share        `json:"channels"`
 }
 
 // share adds to a channel's standing what this node has lately handed to it.
@@ -57,7 +57,7 @@ func (c *call) checkMember(route, channel string) error {
 	if found == nil {
 		return notFound("route", "there is no route %.100q", route)
 	}
-	if !slices.ContainsFunc(found.Channels, func(s config.Share) bool { return s.Name == channel }) {
+	if !slices.ContainsFunc(found.Channels, func(s model.Share) bool { return s.Name == channel }) {
 		return notFound("channel", "the route %q has no channel %.100q", route, channel)
 	}
 	return nil

@@ -12,8 +12,8 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/cluster"
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // Node is what the port needs of the node that it belongs to.
 type Node interface {
-	Config() *config.Config
+	Config() *model.Config
 	// ReloadError is why the last reload was refused; nil if it was applied.
 	ReloadError() error
 	Ready() error

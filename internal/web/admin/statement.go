@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -26,7 +26,7 @@ type statement struct {
 	start, end time.Time
 	// tenant and channel are ids, and account is a name.
 	tenant, channel, account string
-	names                    *config.Identities
+	names                    *model.Identities
 	table                    *view.CSV
 	// missing is how many more tries the usage report has for the tenant and channel than have been read.
 	missing int64
@@ -109,9 +109,9 @@ func (c *call) writeMissing(s *statement, below protocol.ID) error {
 }
 
 // longestWait is how long after its acceptance a message with its class's validity can leave.
-func longestWait(cfg *config.Config) time.Duration {
+func longestWait(cfg *model.Config) time.Duration {
 	var validity time.Duration
-	for class := range config.Class(config.ClassCount) {
+	for class := range model.Class(model.ClassCount) {
 		validity = max(validity, cfg.Classes.Of(class).Validity)
 	}
 	return cfg.Messages.MaxSchedule + validity
@@ -140,7 +140,7 @@ func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
 		}
 		if s.missing -= int64(part.Billable); !excludes(s.account, account) {
 			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), s.names.Channels.Name(a.Channel), account, part.CarrierID,
-				strconv.Itoa(part.Billable), (a.Cost * config.Money(part.Billable)).String(), a.Currency,
+				strconv.Itoa(part.Billable), (a.Cost * model.Money(part.Billable)).String(), a.Currency,
 				part.Report.Word, m.ID.String(), strconv.Itoa(i+1), s.names.Tenants.Name(m.Tenant))
 		}
 	}

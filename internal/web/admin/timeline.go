@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
@@ -30,7 +30,7 @@ type step struct {
 }
 
 // timelineOf takes the hold that a message is in now, if its record cannot show that.
-func timelineOf(m *message.Message, now *message.Setback, names *config.Identities) []step {
+func timelineOf(m *message.Message, now *message.Setback, names *model.Identities) []step {
 	var steps []step
 	if m.SendAt > m.Created {
 		steps = append(steps, step{At: m.SendAt.Time(), What: "scheduled"})

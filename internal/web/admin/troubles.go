@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
@@ -117,7 +117,7 @@ func (c *call) examineNode(found findings) {
 		found.add("not_ready", c.config.Node.Name, 0, err.Error())
 		return
 	}
-	for class := range config.Class(config.ClassCount) {
+	for class := range model.Class(model.ClassCount) {
 		if refusal := c.Core.Committer.Overloaded(class); refusal != nil {
 			found.add("overloaded", class.String(), 0, refusal.Detail)
 		}

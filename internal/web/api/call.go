@@ -16,7 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -24,15 +24,15 @@ import (
 // call is one request.
 type call struct {
 	*fasthttp.RequestCtx
-	config *config.Config
-	tenant *config.Tenant
+	config *model.Config
+	tenant *model.Tenant
 	// variable is the value of the path's variable.
 	variable string
 	// cancel ends the context that reading made, if any.
 	cancel context.CancelFunc
 }
 
-func tenantOf(cfg *config.Config, header *fasthttp.RequestHeader) *config.Tenant {
+func tenantOf(cfg *model.Config, header *fasthttp.RequestHeader) *model.Tenant {
 	scheme, key, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
 	if key = bytes.TrimSpace(key); len(key) == 0 || !bytes.EqualFold(scheme, []byte("Bearer")) {
 		return nil
@@ -51,7 +51,7 @@ func (c *call) authenticate() *problem {
 	return nil
 }
 
-func (c *call) mayConnect(tenant *config.Tenant) bool {
+func (c *call) mayConnect(tenant *model.Tenant) bool {
 	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
 }
 

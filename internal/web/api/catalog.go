@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strconv"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -29,7 +29,7 @@ func (s *Server) applyForTemplate(c *call) *problem {
 	var body struct {
 		Name  string                          `json:"name"`
 		Text  string                          `json:"text"`
-		Class *config.Class                   `json:"class"`
+		Class *model.Class                    `json:"class"`
 		Types map[string]catalog.VariableType `json:"types"`
 	}
 	if p := c.decode(&body); p != nil {

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -36,7 +36,7 @@ func checkBatch(body *view.Send) *problem {
 
 // requestOf checks what admission does not, and translates a draft. One with no
 // recipient is given an empty one, to carry its refusal.
-func requestOf(d *view.Draft, cfg *config.Config, now time.Time) (admission.Request, *message.Refusal) {
+func requestOf(d *view.Draft, cfg *model.Config, now time.Time) (admission.Request, *message.Refusal) {
 	req := admission.Request{
 		From: d.From, To: d.To, Template: d.Template, Variables: d.Variables, Class: d.Class,
 		SendAt: d.SendAt, ValidUntil: d.ValidUntil, Reference: d.Reference, Label: d.Label, Campaign: d.Campaign,

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -23,7 +23,7 @@ func (s *Server) dryRun(c *call) *problem {
 		return p
 	}
 	answer, now := view.DryRun{Currency: c.tenant.Currency}, time.Now()
-	var total config.Money
+	var total model.Money
 	var grouped breakdown
 	for i := range sub.drafts {
 		req, refusal := sub.request(i, c.config, now)
@@ -38,7 +38,7 @@ func (s *Server) dryRun(c *call) *problem {
 			if m == nil {
 				continue
 			}
-			price := m.Price * config.Money(m.Parts)
+			price := m.Price * model.Money(m.Parts)
 			answer.Parts, total = answer.Parts+m.Parts, total+price
 			if limited {
 				grouped.add(m.To, m.Parts, price)
@@ -63,10 +63,10 @@ func (s *Server) dryRun(c *call) *problem {
 // breakdown prices every recipient in a fraction of the bytes that quotes take.
 type breakdown struct {
 	groups    []view.PriceGroup
-	lastPrice config.Money
+	lastPrice model.Money
 }
 
-func (b *breakdown) add(to string, parts int, price config.Money) {
+func (b *breakdown) add(to string, parts int, price model.Money) {
 	if n := len(b.groups); n == 0 || b.groups[n-1].Parts != parts || b.lastPrice != price {
 		b.groups, b.lastPrice = append(b.groups, view.PriceGroup{Parts: parts, Price: price.String()}), price
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -47,10 +47,10 @@ func TestADryRunQuotesAndSendsNothing(t *testing.T) {
 	serve(t, "signature: 商店, rate: 1", func(t *testing.T, u user) {
 		run := ok[view.DryRun](u.post("/v1/messages/dry-run", `{"to":["x","+8613800138000","+8613800138001"],"text":"`+strings.Repeat("a", 67)+`"}`))
 		require.Equal(t, view.Quote{
-			Index: 1, To: phone, From: "10690001", Class: config.Transactional, Encoding: "ucs2", Parts: 2,
-			Price: config.Money(100_000).String(), Text: "【商店】" + strings.Repeat("a", 67),
+			Index: 1, To: phone, From: "10690001", Class: model.Transactional, Encoding: "ucs2", Parts: 2,
+			Price: model.Money(100_000).String(), Text: "【商店】" + strings.Repeat("a", 67),
 		}, run.Messages[0])
-		require.Equal(t, []any{4, config.Money(200_000).String(), "to[0]"}, []any{run.Parts, run.Price, run.Rejected[0].Field})
+		require.Equal(t, []any{4, model.Money(200_000).String(), "to[0]"}, []any{run.Parts, run.Price, run.Rejected[0].Field})
 		brief := ok[view.DryRun](u.post("/v1/messages/dry-run?limit=1", `{"to":["+8613800138000","+8613800138001"],"text":"a"}`))
 		require.Equal(t, []int{1, 2}, []int{len(brief.Messages), brief.Parts})
 		require.Empty(t, u.stored())
@@ -62,7 +62,7 @@ func TestTemplatesAndSignaturesAreAppliedFor(t *testing.T) {
 	serve(t, "", func(t *testing.T, u user) {
 		const templated = `{"to":"+8613800138000","template":"a/码","variables":{"code":"42"}}`
 		template := ok[catalog.Template](u.post("/v1/templates", `{"name":"a/码","text":"code {code}"}`))
-		require.Equal(t, []any{catalog.Pending, config.Transactional}, []any{template.State, template.Class})
+		require.Equal(t, []any{catalog.Pending, model.Transactional}, []any{template.State, template.Class})
 		u.send(templated).refused(403, "template_not_approved", "template")
 		_, err := u.Catalog.ReviewTemplate(t.Context(), "operator", "shop", "a/码", catalog.Review{Approve: true})
 		require.NoError(t, err)
@@ -119,7 +119,7 @@ func TestUsageIsTheTenantsOwnLedger(t *testing.T) {
 		u.send(batchOf(2, `{"to":"+8613800138000","text":"a","label":"=1+1"}`)).sent()
 		u.as(otherKey).send(hello).sent()
 		require.Len(t, u.carry(), 3)
-		charge := config.Money(100_000).String()
+		charge := model.Money(100_000).String()
 		require.Equal(t, []view.UsageRow{{
 			Day: "2000-01-01", Tenant: "shop", Label: "=1+1", Counts: view.Counts{Accepted: 2, Sent: 2},
 			Pending: 2, ChargedParts: 2, Charge: charge, Currency: "CNY",

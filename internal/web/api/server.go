@@ -14,8 +14,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -34,14 +34,14 @@ const (
 
 // Options are what the port needs.
 type Options struct {
-	Config    *config.Config
+	Config    *model.Config
 	Admission *admission.Admission
 	Committer *committer.Committer
 	Catalog   *catalog.Catalog
 	Store     store.Store
 	Log       zerolog.Logger
 	// Others is offered the requests for no route of ours, and reports whether it answered.
-	Others func(*fasthttp.RequestCtx, *config.Config) bool
+	Others func(*fasthttp.RequestCtx, *model.Config) bool
 }
 
 // Server serves the tenants' routes.
@@ -51,9 +51,9 @@ type Server struct {
 	catalog   *catalog.Catalog
 	store     store.Store
 	log       zerolog.Logger
-	others    func(*fasthttp.RequestCtx, *config.Config) bool
+	others    func(*fasthttp.RequestCtx, *model.Config) bool
 
-	config atomic.Pointer[config.Config]
+	config atomic.Pointer[model.Config]
 	http   fasthttp.Server
 }
 
@@ -72,7 +72,7 @@ func New(o Options) *Server {
 }
 
 // Apply changes the configuration.
-func (s *Server) Apply(cfg *config.Config) { s.config.Store(cfg) }
+func (s *Server) Apply(cfg *model.Config) { s.config.Store(cfg) }
 
 // Serve answers requests until Shutdown.
 func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listener) }

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -67,7 +67,7 @@ func (sub *submission) readOnce() *problem {
 	return nil
 }
 
-func (sub *submission) request(draft int, cfg *config.Config, now time.Time) (admission.Request, *message.Refusal) {
+func (sub *submission) request(draft int, cfg *model.Config, now time.Time) (admission.Request, *message.Refusal) {
 	req, refusal := requestOf(&sub.drafts[draft], cfg, now)
 	req.Listed = sub.body.CheckLengths
 	return req, refusal

@@ -10,8 +10,8 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -32,9 +32,9 @@ func New(a *admission.Admission, l *committer.Committer) *Endpoints { return &En
 type call struct {
 	*Endpoints
 	*fasthttp.RequestCtx
-	config *config.Config
+	config *model.Config
 	now    time.Time
-	tenant *config.Tenant
+	tenant *model.Tenant
 }
 
 // reply is a status and the words that go with it.
@@ -44,7 +44,7 @@ type reply struct {
 }
 
 // Serve answers a request for one of the endpoints, and reports whether it was one.
-func (e *Endpoints) Serve(ctx *fasthttp.RequestCtx, cfg *config.Config) bool {
+func (e *Endpoints) Serve(ctx *fasthttp.RequestCtx, cfg *model.Config) bool {
 	// Any other method, such as a link checker's HEAD, must not send a message.
 	if !ctx.IsGet() && !ctx.IsPost() {
 		return false
@@ -76,7 +76,7 @@ func (c *call) answer(status int, contentType, body string) {
 // authenticate sets the tenant. It takes as long for a login that does not exist.
 func (c *call) authenticate(login, password []byte) bool {
 	tenant := c.config.TenantByLogin(string(login))
-	var current, previous config.Secret
+	var current, previous model.Secret
 	if tenant != nil {
 		current, previous = tenant.Password, tenant.PreviousPassword
 	}

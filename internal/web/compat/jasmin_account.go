@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 )
 
@@ -71,7 +71,7 @@ func (c *call) rate() *reply {
 }
 
 // withPoint writes an amount so that a client reads it as a float.
-func withPoint(amount config.Money) string {
+func withPoint(amount model.Money) string {
 	written := amount.String()
 	if !strings.Contains(written, ".") {
 		written += ".0"

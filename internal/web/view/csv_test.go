@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 func TestNoCellIsAFormula(t *testing.T) {
@@ -22,7 +22,7 @@ func TestNoCellIsAFormula(t *testing.T) {
 func TestOnlyAnOperatorsTableHasSuppliers(t *testing.T) {
 	rows := []usage.Row{{Key: usage.Key{Day: 20270301, Channel: "mobile"}, Values: usage.Values{usage.BillableParts: 7}}}
 	var operator strings.Builder
-	require.NoError(t, OfOperatorUsage(rows, &config.Config{Billing: config.Billing{TimeZone: config.Zone{Location: time.UTC}}}).WriteCSV(&operator))
+	require.NoError(t, OfOperatorUsage(rows, &model.Config{Billing: model.Billing{TimeZone: model.Zone{Location: time.UTC}}}).WriteCSV(&operator))
 	require.Contains(t, operator.String(), ",mobile,7,")
-	require.Empty(t, OfTenantUsage(rows, &config.Config{Billing: config.Billing{TimeZone: config.Zone{Location: time.UTC}}}).Items)
+	require.Empty(t, OfTenantUsage(rows, &model.Config{Billing: model.Billing{TimeZone: model.Zone{Location: time.UTC}}}).Items)
 }

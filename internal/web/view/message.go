@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -56,9 +56,9 @@ type Message struct {
 	To                string `json:"to"`
 	Content           `json:",inline"`
 	// TextNotKept stands in place of the content of a class that does not keep it.
-	TextNotKept bool          `json:"text_not_kept,omitzero"`
-	Class       *config.Class `json:"class,omitzero"`
-	Parts       int           `json:"parts"`
+	TextNotKept bool         `json:"text_not_kept,omitzero"`
+	Class       *model.Class `json:"class,omitzero"`
+	Parts       int          `json:"parts"`
 	// Price is for all the parts, and is present once it is owed.
 	Price      string    `json:"price,omitzero"`
 	Currency   string    `json:"currency,omitzero"`
@@ -108,7 +108,7 @@ type Receipt struct {
 }
 
 // ForTenant is ForOperator without the names of channels and accounts, unless the tenant may see them.
-func ForTenant(m *message.Message, cfg *config.Config, tenant *config.Tenant) Message {
+func ForTenant(m *message.Message, cfg *model.Config, tenant *model.Tenant) Message {
 	view := ForOperator(m, cfg)
 	if tenant.SeesSuppliers {
 		return view
@@ -124,7 +124,7 @@ func ForTenant(m *message.Message, cfg *config.Config, tenant *config.Tenant) Me
 
 // ForOperator returns a message's view. It shows nothing of what suppliers charge,
 // and a text that will not be kept is withheld from the start.
-func ForOperator(m *message.Message, cfg *config.Config) Message {
+func ForOperator(m *message.Message, cfg *model.Config) Message {
 	view := Message{
 		ID: m.ID, Direction: "inbound", Tenant: cfg.Names.Tenants.Name(m.Tenant), Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
 		PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
@@ -141,7 +141,7 @@ func ForOperator(m *message.Message, cfg *config.Config) Message {
 		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
 	}
 	if m.Charged {
-		view.Price, view.Currency = (m.Price * config.Money(m.Parts)).String(), m.Currency
+		view.Price, view.Currency = (m.Price * model.Money(m.Parts)).String(), m.Currency
 	}
 	for i := range m.Attempts {
 		view.Attempts = append(view.Attempts, ofAttempt(&m.Attempts[i], &cfg.Names))
@@ -149,7 +149,7 @@ func ForOperator(m *message.Message, cfg *config.Config) Message {
 	return view
 }
 
-func ofAttempt(a *message.Attempt, names *config.Identities) Attempt {
+func ofAttempt(a *message.Attempt, names *model.Identities) Attempt {
 	view := Attempt{Channel: names.Channels.Name(a.Channel), Account: names.AccountName(a.Account), From: a.From, StartedAt: a.Started.Time()}
 	for i := range a.Parts {
 		p := &a.Parts[i]

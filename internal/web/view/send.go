@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -56,9 +56,9 @@ type Draft struct {
 	UDH       string            `json:"udh,omitzero"`
 	Flash     bool              `json:"flash,omitzero"`
 
-	Class      *config.Class `json:"class,omitzero"`
-	SendAt     time.Time     `json:"send_at,omitzero"`
-	ValidUntil time.Time     `json:"valid_until,omitzero"`
+	Class      *model.Class `json:"class,omitzero"`
+	SendAt     time.Time    `json:"send_at,omitzero"`
+	ValidUntil time.Time    `json:"valid_until,omitzero"`
 	// ValidFor is in seconds.
 	ValidFor int `json:"valid_for,omitzero"`
 
@@ -157,13 +157,13 @@ type PriceGroup struct {
 
 // Quote is what one recipient would get.
 type Quote struct {
-	Index    int          `json:"index"`
-	To       string       `json:"to"`
-	From     string       `json:"from"`
-	Class    config.Class `json:"class"`
-	Encoding string       `json:"encoding"`
-	Parts    int          `json:"parts"`
-	Price    string       `json:"price"`
+	Index    int         `json:"index"`
+	To       string      `json:"to"`
+	From     string      `json:"from"`
+	Class    model.Class `json:"class"`
+	Encoding string      `json:"encoding"`
+	Parts    int         `json:"parts"`
+	Price    string      `json:"price"`
 	// Text has its variables and signature. Only a draft's first quote has it.
 	Text string `json:"text,omitzero"`
 }

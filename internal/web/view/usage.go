@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // Counts are messages by what became of them. Sent counts those that a carrier
@@ -68,19 +68,19 @@ type Supplier struct {
 }
 
 // OfOperatorUsage returns both ledgers, with a row for each channel.
-func OfOperatorUsage(rows []usage.Row, cfg *config.Config) Usage {
+func OfOperatorUsage(rows []usage.Row, cfg *model.Config) Usage {
 	report := Usage{TimeZone: cfg.Billing.TimeZone.String(), suppliers: true}
 	for i := range rows {
 		r := &rows[i]
 		row := ofUsageRow(r, cfg)
-		row.Supplier = &Supplier{cfg.Names.Channels.Name(r.Channel), r.Values[usage.BillableParts], config.Money(r.Values[usage.Cost]).String(), r.CostCurrency}
+		row.Supplier = &Supplier{cfg.Names.Channels.Name(r.Channel), r.Values[usage.BillableParts], model.Money(r.Values[usage.Cost]).String(), r.CostCurrency}
 		report.Items = append(report.Items, row)
 	}
 	return report
 }
 
 // OfTenantUsage returns the tenants' own ledger, with the channels added together.
-func OfTenantUsage(rows []usage.Row, cfg *config.Config) Usage {
+func OfTenantUsage(rows []usage.Row, cfg *model.Config) Usage {
 	var merged usage.Tally
 	for _, r := range rows {
 		r.Values[usage.BillableParts], r.Values[usage.Cost] = 0, 0
@@ -99,11 +99,11 @@ func OfTenantUsage(rows []usage.Row, cfg *config.Config) Usage {
 	return report
 }
 
-func ofUsageRow(r *usage.Row, cfg *config.Config) UsageRow {
+func ofUsageRow(r *usage.Row, cfg *model.Config) UsageRow {
 	return UsageRow{
 		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: cfg.Names.Tenants.Name(r.Tenant), Label: r.Label, Counts: ofCounts(&r.Values),
 		Pending: r.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
-		Charge: config.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
+		Charge: model.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -32,7 +32,7 @@ func newClient(dial dialFunc) *http.Client {
 
 // format is one style of callback.
 type format struct {
-	request func(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error)
+	request func(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error)
 	// taken reports whether an answer acknowledges the event.
 	taken func(status int, body []byte) bool
 	// lacking ends the description of an answer that was not taken.
@@ -40,10 +40,10 @@ type format struct {
 }
 
 // formatOf follows the way that a message came in or, for a reply, the tenant's choice.
-func formatOf(event *message.Event, tenant *config.Tenant) format {
+func formatOf(event *message.Event, tenant *model.Tenant) format {
 	if event.Kind == message.Reply {
 		return [...]format{
-			config.StandardWebhook: standard, config.KannelWebhook: kannel, config.JasminWebhook: jasmin,
+			model.StandardWebhook: standard, model.KannelWebhook: kannel, model.JasminWebhook: jasmin,
 		}[tenant.Webhook.Format]
 	}
 	switch event.Via {

@@ -9,7 +9,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // MaxURL is the longest callback URL that a tenant may give, in bytes.
@@ -29,9 +29,9 @@ var notPublic = []netip.Prefix{
 	netip.MustParsePrefix("2002::/16"), netip.MustParsePrefix("fec0::/10"),
 }
 
-func reachable(addr netip.Addr, settings *config.Webhooks) bool {
+func reachable(addr netip.Addr, settings *model.Webhooks) bool {
 	addr = addr.Unmap().WithZone("")
-	if slices.ContainsFunc(settings.AllowNetworks, func(n config.Network) bool { return n.Contains(addr) }) {
+	if slices.ContainsFunc(settings.AllowNetworks, func(n model.Network) bool { return n.Contains(addr) }) {
 		return true
 	}
 	return addr.IsGlobalUnicast() && !addr.IsPrivate() &&
@@ -40,7 +40,7 @@ func reachable(addr netip.Addr, settings *config.Webhooks) bool {
 
 // CheckURL says early what is wrong with a tenant's callback URL. A host's name
 // is checked only when it is dialled, as its address may change until then.
-func CheckURL(raw string, settings *config.Webhooks) error {
+func CheckURL(raw string, settings *model.Webhooks) error {
 	if len(raw) > MaxURL {
 		return fmt.Errorf("it has %d bytes, and the limit is %d", len(raw), MaxURL)
 	}

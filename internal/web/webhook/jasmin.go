@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -54,7 +54,7 @@ var jasmin = format{
 	lacking: ", not a success with the body ACK/Jasmin",
 }
 
-func jasminRequest(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error) {
+func jasminRequest(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error) {
 	fields, err := jasminFields(event, linkName(event, tenant))
 	if err != nil {
 		return nil, err

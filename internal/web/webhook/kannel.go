@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -38,7 +38,7 @@ func KannelOrigin(mask uint16, dlrURL string) message.Origin {
 }
 
 // CheckKannelURL is CheckURL for a URL with Kannel's escapes.
-func CheckKannelURL(pattern string, settings *config.Webhooks) error {
+func CheckKannelURL(pattern string, settings *model.Webhooks) error {
 	if len(pattern) > MaxURL {
 		return CheckURL(pattern, settings)
 	}
@@ -51,7 +51,7 @@ func CheckKannelURL(pattern string, settings *config.Webhooks) error {
 
 // kannel is a GET of a URL whose escapes have been expanded.
 var kannel = format{
-	request: func(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error) {
+	request: func(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error) {
 		expanded, err := expand(target, newEscapes(target, event, tenant).value)
 		if err != nil {
 			return nil, err

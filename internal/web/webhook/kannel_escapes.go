@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -85,7 +85,7 @@ type escapes struct {
 	next int
 }
 
-func newEscapes(pattern string, event *message.Event, tenant *config.Tenant) *escapes {
+func newEscapes(pattern string, event *message.Event, tenant *model.Tenant) *escapes {
 	e := &escapes{Event: event, pattern: pattern, login: tenant.Login, link: linkName(event, tenant), next: 1}
 	if event.Kind != message.Reply {
 		e.phone, e.ours, e.body, e.coding = event.To, event.From, kannelText(event), noCoding

@@ -3,7 +3,7 @@ package webhook
 import (
 	"cmp"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
 )
@@ -26,7 +26,7 @@ func receiptOf(event *message.Event) receipt {
 
 // linkName is the channel as Kannel's %i and Jasmin's connector give it. The
 // operator's suppliers are its own business, unless the tenant is set to see them.
-func linkName(event *message.Event, tenant *config.Tenant) string {
+func linkName(event *message.Event, tenant *model.Tenant) string {
 	if tenant.SeesSuppliers {
 		return event.Channel
 	}

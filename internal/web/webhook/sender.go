@@ -10,8 +10,8 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -21,7 +21,7 @@ import (
 // Sender has one link for each tenant, so that a failing endpoint delays nobody else.
 type Sender struct {
 	committer *committer.Committer
-	config    atomic.Pointer[config.Config]
+	config    atomic.Pointer[model.Config]
 	// trusted calls the URLs in the configuration, and guarded those from tenants.
 	trusted, guarded  *http.Client
 	succeeded, failed *metrics.Counter
@@ -43,7 +43,7 @@ type tenantLink struct {
 }
 
 // Start begins delivering.
-func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *config.Config) *Sender {
+func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *model.Config) *Sender {
 	s := &Sender{committer: l, tenants: map[string]*tenantLink{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.trusted, s.guarded = newClient(network.DialContext), newClient(s.guard(network.DialContext))
@@ -54,7 +54,7 @@ func Start(l *committer.Committer, network transport.Network, m *telemetry.Metri
 }
 
 // Apply changes the configuration. Events that are waiting go to the new URL.
-func (s *Sender) Apply(cfg *config.Config) {
+func (s *Sender) Apply(cfg *model.Config) {
 	s.config.Store(cfg)
 	// A connection that the old rules allowed must not be used under the new.
 	s.guarded.CloseIdleConnections()

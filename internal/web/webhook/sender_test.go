@@ -12,8 +12,8 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/require"
 
-	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
@@ -161,11 +161,11 @@ func TestOnlyPublicAddressesAreReachable(t *testing.T) {
 		true: "203.0.113.1 ::ffff:203.0.113.1 2001:db8::1",
 	} {
 		for address := range strings.FieldsSeq(addresses) {
-			require.Equal(t, want, reachable(netip.MustParseAddr(address), &config.Webhooks{}), address)
+			require.Equal(t, want, reachable(netip.MustParseAddr(address), &model.Webhooks{}), address)
 		}
 	}
-	require.NoError(t, CheckURL("https://example.com/sms", &config.Webhooks{}))
+	require.NoError(t, CheckURL("https://example.com/sms", &model.Webhooks{}))
 	for _, bad := range []string{"http://[::1]/", "ftp://example.com", "/sms", "https://example.com/" + strings.Repeat("a", MaxURL)} {
-		require.Error(t, CheckURL(bad, &config.Webhooks{}), bad)
+		require.Error(t, CheckURL(bad, &model.Webhooks{}), bad)
 	}
 }

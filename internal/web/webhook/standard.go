@@ -10,7 +10,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -21,7 +21,7 @@ var standard = format{
 	taken:   func(status int, _ []byte) bool { return status >= 200 && status < 300 },
 }
 
-func standardRequest(ctx context.Context, target string, event *message.Event, tenant *config.Tenant) (*http.Request, error) {
+func standardRequest(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error) {
 	body, err := view.JSON(view.OfEvent(event))
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func standardRequest(ctx context.Context, target string, event *message.Event, t
 
 // signerOf uses the webhook's secret or, for a tenant that has only callback URLs,
 // its API key. A secret in the standard's own form is Base64; any other is its bytes.
-func signerOf(tenant *config.Tenant) (*standardwebhooks.Webhook, error) {
+func signerOf(tenant *model.Tenant) (*standardwebhooks.Webhook, error) {
 	secret := string(tenant.APIKey)
 	if tenant.Webhook != nil && tenant.Webhook.Secret != "" {
 		secret = string(tenant.Webhook.Secret)

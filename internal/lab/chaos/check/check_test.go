@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -37,7 +37,7 @@ func sound() *History {
 // deliver adds a message with which all goes well.
 func deliver(h *History, parts ...string) {
 	phone := fmt.Sprint(len(h.Messages))
-	m := Message{Phone: phone, Tenant: "shop", Class: config.Marketing, IDs: []string{"id" + phone}, Whole: true, Parts: len(parts)}
+	m := Message{Phone: phone, Tenant: "shop", Class: model.Marketing, IDs: []string{"id" + phone}, Whole: true, Parts: len(parts)}
 	for i, part := range parts {
 		m.Text += part
 		h.Submits = append(h.Submits, Submit{Connection: first, Time: start, Phone: phone, Text: part, Index: i + 1, Total: len(parts), Fate: Delivered})
@@ -54,13 +54,13 @@ func deliver(h *History, parts ...string) {
 func charge(h *History, parts int) {
 	row := &h.Usage[0]
 	row.ChargedParts += int64(parts)
-	row.Charge = config.Money(2 * row.ChargedParts).String()
+	row.Charge = model.Money(2 * row.ChargedParts).String()
 }
 
 func bill(h *History, parts int) {
 	supplier := h.Usage[0].Supplier
 	supplier.BillableParts += int64(parts)
-	supplier.Cost = config.Money(supplier.BillableParts).String()
+	supplier.Cost = model.Money(supplier.BillableParts).String()
 }
 
 func amend(h *History, phone string, change func(*Record)) {
@@ -131,9 +131,9 @@ func TestEachRuleFailsAlone(t *testing.T) {
 
 		{"delivered with a part undelivered", Truthful, func(h *History) { h.Submits[1].Fate = Undelivered }},
 		{"delivered with a part unreported", Truthful, func(h *History) { h.Submits[1].Fate = Unreported }},
-		{"delivered with another text", Truthful, func(h *History) { h.Tenants[0].BillOn, h.Submits[1].Text = config.OnDelivery, "p" }},
-		{"delivered by two accounts", Truthful, func(h *History) { h.Tenants[0].BillOn, h.Submits[1].Login = config.OnDelivery, "spare" }},
-		{"delivered with two references", Truthful, func(h *History) { h.Tenants[0].BillOn, h.Submits[1].Ref = config.OnDelivery, 7 }},
+		{"delivered with another text", Truthful, func(h *History) { h.Tenants[0].BillOn, h.Submits[1].Text = model.OnDelivery, "p" }},
+		{"delivered by two accounts", Truthful, func(h *History) { h.Tenants[0].BillOn, h.Submits[1].Login = model.OnDelivery, "spare" }},
+		{"delivered with two references", Truthful, func(h *History) { h.Tenants[0].BillOn, h.Submits[1].Ref = model.OnDelivery, 7 }},
 		{"unknown though reported", Truthful, func(h *History) { end(h, message.Unknown, &h.Usage[0].Unknown) }},
 		{"unknown after a lost receipt", none, func(h *History) { end(h, message.Unknown, &h.Usage[0].Unknown); h.Submits[0].Fate = Unreported }},
 		{"failed though delivered", Truthful, func(h *History) { end(h, message.Failed, &h.Usage[0].Failed) }},
@@ -166,7 +166,7 @@ func TestEachRuleFailsAlone(t *testing.T) {
 		{"a burst", Rate, func(h *History) { pace(h, 12, time.Second) }},
 		{"a little too fast for long", Rate, func(h *History) { pace(h, 210, 20*time.Second) }},
 
-		{"marketing on an account for codes", Isolation, func(h *History) { h.Accounts[0].Classes = []config.Class{config.OTP} }},
+		{"marketing on an account for codes", Isolation, func(h *History) { h.Accounts[0].Classes = []model.Class{model.OTP} }},
 		{"another tenant's account", Isolation, func(h *History) { h.Accounts[0].Tenants = []string{"bank"} }},
 		{"another tenant's receipt", Isolation, func(h *History) { h.Finals = append(h.Finals, Final{"0", "bank", "id0", message.Delivered}) }},
 		{"a message from nobody", Isolation, func(h *History) { h.Submits = append(h.Submits, Submit{Connection: first, Phone: "8"}) }},
@@ -178,7 +178,7 @@ func TestEachRuleFailsAlone(t *testing.T) {
 		{"charged for other parts", Charges, func(h *History) { h.Messages[0].Parts = 1 }},
 		{"charged on a delivery that failed", Charges, func(h *History) {
 			end(h, message.Failed, &h.Usage[0].Failed)
-			h.Tenants[0].BillOn, h.Submits[0].Fate = config.OnDelivery, Undelivered
+			h.Tenants[0].BillOn, h.Submits[0].Fate = model.OnDelivery, Undelivered
 		}},
 
 		{"a part is missing from the supplier's ledger", Costs, func(h *History) { bill(h, -1) }},

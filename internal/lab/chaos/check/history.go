@@ -5,7 +5,7 @@ package check
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -40,23 +40,23 @@ type History struct {
 // Tenant is a tenant's contract.
 type Tenant struct {
 	Name   string
-	Price  config.Money
-	BillOn config.BillOn
+	Price  model.Money
+	BillOn model.BillOn
 }
 
 // Account is the contract for one login at a carrier. Zero and empty limit nothing.
 type Account struct {
 	Channel, Login            string
 	Connections, Window, Rate int
-	Classes                   []config.Class
+	Classes                   []model.Class
 	Tenants                   []string
-	Price                     config.Money
+	Price                     model.Money
 }
 
 // Message is a text that a tenant tried to send.
 type Message struct {
 	Phone, Tenant, Text string
-	Class               config.Class
+	Class               model.Class
 	// IDs are what the gateway acknowledged: one for each part on a listener.
 	IDs []string
 	// Whole is set when all of it was acknowledged, as so many Parts.

@@ -1,14 +1,14 @@
 package check
 
 import (
-	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
 // statement is one tenant's totals.
 type statement struct {
 	Accepted, Delivered, Failed, Unknown, Parts int64
-	Charge                                      config.Money
+	Charge                                      model.Money
 }
 
 func (c *checker) charges() {
@@ -40,7 +40,7 @@ func (c *checker) seenBy(tenant Tenant) (s statement) {
 			s.Parts += int64(record.Parts)
 		}
 	}
-	s.Charge = config.Money(s.Parts) * tenant.Price
+	s.Charge = model.Money(s.Parts) * tenant.Price
 	return s
 }
 
@@ -49,7 +49,7 @@ func (c *checker) seenBy(tenant Tenant) (s statement) {
 func (c *checker) judgeCharge(m *Message, record Record, tenant Tenant) {
 	may := record.Status == message.Delivered
 	must := may
-	if tenant.BillOn == config.OnSubmit {
+	if tenant.BillOn == model.OnSubmit {
 		may = c.arrivedWhole(m, (*Submit).taken)
 		must = may && (record.Status != message.Failed || record.Parts == 1)
 	}
@@ -78,7 +78,7 @@ func (c *checker) reportedFor(tenant Tenant) (s statement) {
 func (c *checker) costs() {
 	type totals struct {
 		taken, inDoubt, billable int64
-		price, cost              config.Money
+		price, cost              model.Money
 	}
 	channels := map[string]*totals{"": {}} // What never left has no channel, and must cost nothing.
 	for _, account := range c.Accounts {
@@ -100,15 +100,15 @@ func (c *checker) costs() {
 		channels[supplier.Channel].cost += c.money(Costs, supplier.Cost)
 	}
 	for name, t := range channels {
-		if t.billable < t.taken || t.billable > t.taken+t.inDoubt || t.cost != config.Money(t.billable)*t.price {
+		if t.billable < t.taken || t.billable > t.taken+t.inDoubt || t.cost != model.Money(t.billable)*t.price {
 			c.fail(Costs, "", "channel %q took %d parts at %s, with %d in doubt, and the report has %d for %s",
 				name, t.taken, t.price, t.inDoubt, t.billable, t.cost)
 		}
 	}
 }
 
-func (c *checker) money(rule Rule, text string) config.Money {
-	amount, err := config.ParseMoney(text)
+func (c *checker) money(rule Rule, text string) model.Money {
+	amount, err := model.ParseMoney(text)
 	if err != nil {
 		c.fail(rule, "", "the report has a bad amount: %v", err)
 	}

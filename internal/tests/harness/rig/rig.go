@@ -12,6 +12,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -20,7 +21,7 @@ import (
 // Rig is a running core. The test's end stops it.
 type Rig struct {
 	*core.Core
-	Config  *config.Config
+	Config  *model.Config
 	Metrics *telemetry.Metrics
 	// Faults makes the store's commits fail.
 	Faults *FaultyStore
@@ -40,7 +41,7 @@ func New(t testing.TB, yaml string) *Rig {
 }
 
 // Parse loads a configuration that must be valid.
-func Parse(t testing.TB, yaml string) *config.Config {
+func Parse(t testing.TB, yaml string) *model.Config {
 	t.Helper()
 	cfg, err := config.Parse([]byte(yaml), "")
 	require.NoError(t, err)
@@ -57,7 +58,7 @@ func (r *Rig) start() {
 	require.NoError(r.t, err)
 }
 
-func (r *Rig) assign(cfg *config.Config) {
+func (r *Rig) assign(cfg *model.Config) {
 	var err error
 	r.Config, err = r.identities.Assign(context.Background(), cfg)
 	require.NoError(r.t, err)
@@ -69,7 +70,7 @@ func (r *Rig) stop() {
 }
 
 // Reload applies another configuration, and returns it.
-func (r *Rig) Reload(yaml string) *config.Config {
+func (r *Rig) Reload(yaml string) *model.Config {
 	r.t.Helper()
 	r.assign(Parse(r.t, yaml))
 	r.Apply(r.Config)
