@@ -27,7 +27,6 @@ func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
 		return err
 	}
 	log := telemetry.NewLogger(os.Stderr, cfg.Log)
-	tuneRuntime()
 	n, err := Start(ctx, Options{Config: cfg, Log: log, OwnsProcess: true})
 	if err != nil {
 		return err

@@ -58,10 +58,8 @@ func (g *generation) add(id uint64, state []byte) {
 	g.groups[group], g.size = states, g.size+len(state)
 }
 
-func (p *progress) set(id protocol.ID, state []byte) {
-	p.filling.add(uint64(id), state)
-	p.next.add(uint64(id), state)
-}
+// set takes effect at finish.
+func (p *progress) set(id protocol.ID, state []byte) { p.next.add(uint64(id), state) }
 
 // gathered is what memory has of one group, oldest first. It stays as it is.
 type gathered [2]logRow
@@ -101,6 +99,7 @@ func (p *progress) finish(d *draft, now message.Time) {
 		d.key = numberKey(d.key[:0], progressLog, d.commit)
 		d.set(d.key, p.next)
 		p.filling.addRow(d.commit, now)
+		_ = p.next.each(p.filling.add) // It was written by add.
 		p.next = p.next[:0]
 	}
 	if f := &p.filling; len(p.order) == 0 && f.size > 0 && (f.size >= gatherBytes || now.Sub(f.began) >= gatherFor) {

@@ -62,7 +62,7 @@ func (r logRow) each(visit func(key uint64, value []byte)) error {
 }
 
 func (t *recentTable) load(v *view, now message.Time) (err error) {
-	if t.items.memory, err = mapMemory(max(2*t.budget, 64<<20) / releaseStep * releaseStep); err != nil {
+	if t.items, err = newRing(max(2*t.budget, 64<<20)); err != nil {
 		return err
 	}
 	if err = t.index.fit(); err != nil {

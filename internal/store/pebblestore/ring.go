@@ -10,18 +10,33 @@ const (
 	// An item is a key, a length whose top bit says that it is dead, and a value.
 	itemHead = 8 + 4
 	deadBit  = 1 << 31
-	// releaseStep is how much memory is given back at a time: one huge page.
-	releaseStep = 2 << 20
+	// chunkSize is one huge page.
+	chunkSize = 2 << 20
 )
 
 var errRingFull = errors.New("a commit is too large for the store's memory")
 
-// ring holds items that leave in the order of their adding.
+// ring holds items that leave in the order of their adding. It takes its memory a chunk at
+// a time, and the chunk that was last emptied first, as the processor still has that one cached.
 type ring struct {
 	memory []byte
-	// The items are from tail to head. When head is before tail, the first run of them stops at wrap.
-	tail, head, wrap int
-	released, size   int
+	// used has the part of each chunk that holds items, oldest first.
+	used []extent
+	// free has the starts of the other chunks. All but the last have been given back to the system.
+	free []int
+	size int
+}
+
+type extent struct{ from, to int }
+
+func chunkOf(position int) int { return position / chunkSize * chunkSize }
+
+func newRing(size int) (r ring, err error) {
+	for start := chunkOf(size) - chunkSize; start >= 0; start -= chunkSize {
+		r.free = append(r.free, start)
+	}
+	r.memory, err = mapMemory(chunkOf(size))
+	return r, err
 }
 
 type item []byte
@@ -37,37 +52,30 @@ func (r *ring) at(position uint32) item {
 }
 
 func (r *ring) add(key uint64, value []byte) (position uint32, _ error) {
-	size := itemHead + len(value)
-	if r.head+size > len(r.memory) && r.wrap == 0 {
-		r.wrap, r.head = r.head, 0
+	size, last := itemHead+len(value), len(r.used)-1
+	if last < 0 || r.used[last].to+size > chunkOf(r.used[last].from)+chunkSize {
+		if len(r.free) == 0 || size > chunkSize {
+			return 0, errRingFull
+		}
+		start := r.free[len(r.free)-1]
+		r.free, r.used, last = r.free[:len(r.free)-1], append(r.used, extent{start, start}), last+1
 	}
-	// What lies just behind the tail is about to be released.
-	if r.wrap != 0 && r.head+size > r.released {
-		return 0, errRingFull
-	}
-	position = uint32(r.head)
-	_ = append(be.AppendUint32(be.AppendUint64(r.memory[:r.head], key), uint32(len(value))), value...)
-	r.head, r.size = r.head+size, r.size+size
-	return position, nil
+	head := r.used[last].to
+	_ = append(be.AppendUint32(be.AppendUint64(r.memory[:head], key), uint32(len(value))), value...)
+	r.used[last].to, r.size = head+size, r.size+size
+	return uint32(head), nil
 }
 
-func (r *ring) oldest() item {
-	if r.tail == r.wrap && r.wrap != 0 {
-		r.release(len(r.memory))
-		r.tail, r.wrap, r.released = 0, 0, 0
-	}
-	return r.at(uint32(r.tail))
-}
+func (r *ring) oldest() item { return r.at(uint32(r.used[0].from)) }
 
 func (r *ring) dropOldest() {
-	size := len(r.oldest())
-	r.tail, r.size = r.tail+size, r.size-size
-	r.release(r.tail / releaseStep * releaseStep)
-}
-
-func (r *ring) release(to int) {
-	if to > r.released {
-		_ = unix.Madvise(r.memory[r.released:to], unix.MADV_DONTNEED) // It is only advice.
-		r.released = to
+	size, first := len(r.oldest()), &r.used[0]
+	chunk := chunkOf(first.from)
+	if first.from, r.size = first.from+size, r.size-size; first.from < first.to {
+		return
 	}
+	if len(r.free) > 0 {
+		_ = unix.Madvise(r.memory[r.free[len(r.free)-1]:][:chunkSize], unix.MADV_DONTNEED) // It is only advice.
+	}
+	r.used, r.free = r.used[1:], append(r.free, chunk)
 }
