@@ -12,7 +12,7 @@ import (
 
 const (
 	// The states that have gathered begin to go to pages at this size or age.
-	gatherBytes = 16 << 20
+	gatherBytes = 8 << 20
 	gatherFor   = time.Minute
 	// A commit writes this many times the bytes that it adds, and at least leastWritten.
 	writeAhead, leastWritten = 4, 64 << 10

@@ -34,7 +34,9 @@ type recentTable struct {
 	nextItems int
 	// hasOld is false while the table of old values is known to be empty.
 	hasOld bool
-	err    error
+	// oldRead has the old values that were read for this commit, which will ask for most of them again.
+	oldRead map[uint64][]byte
+	err     error
 }
 
 type recentRow struct {
@@ -62,6 +64,7 @@ func (r logRow) each(visit func(key uint64, value []byte)) error {
 }
 
 func (t *recentTable) load(v *view, now message.Time) (err error) {
+	t.oldRead = map[uint64][]byte{}
 	if t.items, err = newRing(max(2*t.budget, 64<<20)); err != nil {
 		return err
 	}
@@ -121,7 +124,14 @@ func (t *recentTable) get(v *view, key uint64) ([]byte, error) {
 	if value := t.recent(key); value != nil || !t.hasOld {
 		return value, nil
 	}
-	return v.getNumbered(t.old, key)
+	if value, known := t.oldRead[key]; known {
+		return value, nil
+	}
+	value, err := v.getNumbered(t.old, key)
+	if value != nil {
+		t.oldRead[key] = own(value)
+	}
+	return value, err
 }
 
 // set stores a value. An old one under the key must have been deleted, or it returns when this one goes.
@@ -142,7 +152,7 @@ func (t *recentTable) delete(d *draft, key uint64) {
 // finish drafts the commit's row, and drops the oldest rows that are empty or must go.
 // Only the oldest can, as a row has the deletions from those before it.
 func (t *recentTable) finish(d *draft, now message.Time) error {
-	if len(t.next) > 0 {
+	if clear(t.oldRead); len(t.next) > 0 {
 		d.key = numberKey(d.key[:0], t.log, d.commit)
 		d.set(d.key, t.next)
 		t.endRow(d.commit, now)

@@ -13,7 +13,8 @@ import (
 // all that ending it needs. So the usual receipt reads nothing else, and its outcome is
 // written under the message's id without a read.
 const (
-	ticketBudget = 340 << 20
+	// ticketBudget holds about two million.
+	ticketBudget = 310 << 20
 	// Each of a message's tickets repeats the whole, so one with more has only its id in them.
 	maxFullTickets = 4
 )
@@ -114,6 +115,7 @@ func (e *engine) dropHiddenTicket(v *view, key message.ReceiptKey, id protocol.I
 func (t *tx) Awaiting(keys []message.ReceiptKey) (records []store.Record, err error) {
 	err = t.locked(func(e *engine, v *view) error {
 		records = make([]store.Record, len(keys))
+		clear(e.tickets.oldRead)
 		readAhead(&e.tickets, keys)
 		var partial []*store.Record
 		for i, key := range keys {
