@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -56,4 +57,17 @@ func (s *Store) RestoredFrom(context.Context) (string, error) {
 	}
 	name, err := io.ReadAll(file)
 	return string(name), errors.Join(err, file.Close())
+}
+
+// readLog returns a log as it is between two writes. A reused log is longer than its contents, so
+// a backup that read it bit by bit could pass their end, be overtaken, and copy a log with a hole.
+func readLog(fs vfs.FS, name string, writing *sync.Mutex) (vfs.File, error) {
+	file, err := fs.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	writing.Lock()
+	defer writing.Unlock()
+	data, err := io.ReadAll(file)
+	return vfs.NewMemFile(data), errors.Join(err, file.Close())
 }

@@ -25,6 +25,7 @@ type fuse struct {
 	blown context.Context
 	blow  context.CancelCauseFunc
 
+	// writingLog keeps readLog away from a log that is being written.
 	writingLog sync.Mutex
 	// freshLogs is set while no log may be made from an old one.
 	freshLogs atomic.Bool
@@ -69,9 +70,6 @@ func (f *fuse) open(name string, category vfs.DiskWriteCategory, open func() (vf
 	var file vfs.File
 	_ = f.attempt(func() error {
 		opened, err := open()
-		if err == nil && category == logFiles {
-			opened, err = asLog(opened, &f.writingLog)
-		}
 		if err == nil {
 			file = opened
 		}
@@ -80,14 +78,14 @@ func (f *fuse) open(name string, category vfs.DiskWriteCategory, open func() (vf
 	if file == nil {
 		file = standIn()
 	}
-	return &fusedFile{file, f}, nil
+	return &fusedFile{file, f, category == logFiles}, nil
 }
 
 // standIn returns an empty file that is on no disk.
 func standIn() vfs.File { return vfs.NewMemFile(nil) }
 
-// compactionFiles is the category in which Pebble creates a compaction's output.
-const compactionFiles vfs.DiskWriteCategory = "pebble-compaction"
+// These are the categories in which Pebble creates its logs and a compaction's output.
+const logFiles, compactionFiles vfs.DiskWriteCategory = "pebble-wal", "pebble-compaction"
 
 func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	// A compaction must not take the space that commits and a reopening need.
@@ -156,10 +154,15 @@ func (f *fuse) MkdirAll(dir string, _ fs.FileMode) error { return f.FS.MkdirAll(
 // fusedFile is a file, or the folder itself, open for writing behind a fuse.
 type fusedFile struct {
 	vfs.File
-	fuse *fuse
+	fuse  *fuse
+	isLog bool
 }
 
 func (f *fusedFile) Write(data []byte) (int, error) {
+	if f.isLog {
+		f.fuse.writingLog.Lock()
+		defer f.fuse.writingLog.Unlock()
+	}
 	return len(data), f.fuse.attempt(func() error {
 		_, err := f.File.Write(data)
 		return err

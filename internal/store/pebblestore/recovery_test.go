@@ -74,7 +74,7 @@ func acceptUntilRefused(t *testing.T, s *Store, from int) (int, error) {
 
 func TestSurvivesAFailingDisk(t *testing.T) {
 	for name, match := range map[string]func(errorfs.Op) bool{
-		"log write":      touching(".log", errorfs.OpFileWriteAt),
+		"log write":      touching(".log", errorfs.OpFileWrite),
 		"log sync":       touching(".log", syncs...),
 		"new log":        touching(".log", errorfs.OpCreate, errorfs.OpReuseForWrite),
 		"new table":      touching(".sst", errorfs.OpCreate),
