@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION=dev
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -pgo cmd/shortwire/cpu.pgo -ldflags "-s -w -X main.version=$VERSION" -o /shortwire ./cmd/shortwire
+    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /shortwire ./cmd/shortwire
 
 FROM alpine:3
 RUN apk add --no-cache ca-certificates tini \

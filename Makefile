@@ -3,13 +3,11 @@ RACE = $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v $$(go env CC) >/d
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-# Builds are guided by a profile. Named default.pgo, it would have tests and linters compile everything twice.
-PROFILE = cmd/shortwire/cpu.pgo
 
-.PHONY: build test lint demo demo-cluster bench profile dist chaos soak fuzz
+.PHONY: build test lint demo demo-cluster bench dist chaos soak fuzz
 
 build:
-	CGO_ENABLED=0 go build -trimpath -pgo $(PROFILE) -o bin/shortwire ./cmd/shortwire
+	CGO_ENABLED=0 go build -trimpath -o bin/shortwire ./cmd/shortwire
 
 # The tests of whole clusters mostly wait, so more packages run than there are cores.
 test:
@@ -32,12 +30,6 @@ demo-cluster: build
 # ROWS names rows or families, as in: make bench ROWS="http campaign"
 bench: build
 	bin/shortwire bench suite $(ROWS)
-
-# A profile records its program's path, so that runs from a temporary folder.
-profile: build
-	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && cp bin/shortwire "$$dir" && \
-		"$$dir/shortwire" bench suite --duration 6s --profiles "$$dir" late mixed http && \
-		go tool pprof -proto -output $(PROFILE) "$$dir"/*.prof
 
 dist:
 	deploy/dist.sh $(VERSION) $(PLATFORMS)

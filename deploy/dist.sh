@@ -11,7 +11,7 @@ trap 'rm -rf "$stage"' EXIT
 
 # build OS ARCH FOLDER
 build() {
-	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -pgo cmd/shortwire/cpu.pgo -ldflags "-s -w -X main.version=$version" -o "$3/shortwire" ./cmd/shortwire
+	CGO_ENABLED=0 GOOS=$1 GOARCH=$2 go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$3/shortwire" ./cmd/shortwire
 	cp -R LICENSE ./*.md docs "$3"
 	mkdir "$3/deploy"
 	cp -R deploy/{grafana,prometheus,systemd} "$3/deploy"

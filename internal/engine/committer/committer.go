@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"runtime"
 	"sync"
 	"time"
 
@@ -174,8 +173,6 @@ func (c *Committer) commit(jobs []job) {
 		return
 	}
 	r.confirm()
-	// Those who were just told run first, so that their next work shares a sync.
-	runtime.Gosched()
 }
 
 // follow notes the queues that other nodes add to.

@@ -207,7 +207,7 @@ func TestOverlappingLongMessagesToOnePhoneGetDifferentReferences(t *testing.T) {
 	})
 }
 
-func TestABurstSharesFewWritesAndStillUsesEveryLink(t *testing.T) {
+func TestAnAccountsLinksTakeTurns(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		links := []*sender{w.carrier("a", 32), w.carrier("a", 32), w.carrier("a", 32)}
 		claimed := func(burst int) (counts []int) {
@@ -217,7 +217,7 @@ func TestABurstSharesFewWritesAndStillUsesEveryLink(t *testing.T) {
 			}
 			return counts
 		}
-		require.Equal(t, []int{0, 4, 0}, claimed(4))
+		require.Equal(t, []int{1, 2, 1}, claimed(4))
 		require.Equal(t, []int{0, 0, 1}, claimed(1))
 		require.Equal(t, []int{10, 10, 10}, claimed(30))
 	})

@@ -41,7 +41,7 @@ type Dispatcher[W, L any] struct {
 	generation uint64
 	refreshed  message.Time
 	served     uint64
-	runs       uint64
+	dryRuns    uint64
 }
 
 // New returns a dispatcher with no links.
@@ -91,24 +91,23 @@ type Server[W, L any] interface {
 // pass is one sweep over the queues of a class.
 type pass struct {
 	now message.Time
-	// run counts runs and dry runs alike. dry run is the same number, or 0 in a real run.
-	run, dryRun uint64
+	// dryRun numbers the dry runs, and is 0 in a real run.
+	dryRun uint64
 	// owedOnly limits it to the share that links guarantee to the lower classes.
 	owedOnly bool
 }
 
 // Run serves the active queues until each is empty or has no link with room.
 func (d *Dispatcher[W, L]) Run(now message.Time, server Server[W, L]) {
-	d.runs++
-	d.run(pass{now: now, run: d.runs}, server)
+	d.run(pass{now: now}, server)
 }
 
 // DryRun finds how many records Run would take from each queue, so that they
 // can be read in one batch first. take is called for each record, for as long
 // as ready says that the queue has another.
 func (d *Dispatcher[W, L]) DryRun(now message.Time, ready func(*Queue[W, L]) bool, take func(*Queue[W, L])) {
-	d.runs++
-	d.run(pass{now: now, run: d.runs, dryRun: d.runs}, dryServer[W, L]{ready, take})
+	d.dryRuns++
+	d.run(pass{now: now, dryRun: d.dryRuns}, dryServer[W, L]{ready, take})
 }
 
 type dryServer[W, L any] struct {
@@ -133,7 +132,7 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 	for class, queues := range d.active {
 		slices.SortFunc(queues, func(a, b *Queue[W, L]) int { return cmp.Compare(a.served, b.served) })
 		if above {
-			d.sweep(model.Class(class), pass{p.now, p.run, p.dryRun, true}, server)
+			d.sweep(model.Class(class), pass{p.now, p.dryRun, true}, server)
 		}
 		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send })
 	}

@@ -12,9 +12,6 @@ import (
 // other channels of its routes.
 const stallAfter = 2 * time.Second
 
-// maxStreak bounds the deliveries that one link takes in a row.
-const maxStreak = 32
-
 type tenantWay struct{ tenant, way string }
 
 // pool is the links of one account, or of one way to one tenant.
@@ -26,9 +23,6 @@ type pool[L any] struct {
 	carrier   bool
 	moved     message.Time
 	next      dryRunnable[int]
-	// streak counts the deliveries in a row to the link at next, during the run streakIn.
-	streak   int
-	streakIn uint64
 }
 
 // Link is one connection's credit.
@@ -143,17 +137,9 @@ func (l *Link[L]) claim(class model.Class, parts int, p pass) {
 	}
 }
 
-// free returns the pool's next link with room, in turn. A link that is nearly idle
-// keeps its turn for a few deliveries of one run, since they then share a write.
+// free returns the pool's next link with room, in turn.
 func (p *pool[L]) free(class model.Class, in pass) *Link[L] {
 	next := p.next.in(in.dryRun)
-	if p.streakIn == in.run && p.streak < maxStreak && *next < len(p.links) {
-		if l := p.links[*next]; l.load.in(in.dryRun).used < l.credit/8 && l.room(class, in) {
-			p.streak++
-			return l
-		}
-	}
-	p.streak, p.streakIn = 1, in.run
 	for range p.links {
 		if *next++; *next >= len(p.links) {
 			*next = 0

@@ -3,14 +3,13 @@ package pebblestore
 import (
 	"encoding/binary"
 	"math/bits"
-	"runtime"
 )
 
 const smallestIndex = 1 << 12
 
 // index finds a ring's items by key. It is a hash table with linear probing, whose slots
 // have the top half of a key's hash and the item's position. Go's map would take four
-// times the memory, and could not be read ahead.
+// times the memory.
 type index struct {
 	memory []byte
 	slots  int
@@ -80,24 +79,4 @@ func (x *index) all(yield func(slot uint64) bool) {
 			return
 		}
 	}
-}
-
-// readAhead brings the slots and items of some keys into the processor's cache. Each is
-// a wait for memory, and in these short loops the waits overlap.
-func readAhead[K ~uint64](t *recentTable, keys []K) {
-	x, sum := &t.index, uint64(0)
-	for _, key := range keys {
-		sum += x.slot(x.home(markOf(uint64(key))))
-	}
-	for _, key := range keys {
-		mark := markOf(uint64(key))
-		for i := x.home(mark); x.slot(i) != 0; i = x.after(i) {
-			if slot := x.slot(i); slot>>32 == mark {
-				start := t.items.memory[uint32(slot):]
-				sum += uint64(start[0] + start[min(64, len(start)-1)] + start[min(128, len(start)-1)])
-				break
-			}
-		}
-	}
-	runtime.KeepAlive(sum)
 }

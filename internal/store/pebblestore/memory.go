@@ -13,7 +13,6 @@ func mapMemory(size int) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no memory for the store: %w", err)
 	}
-	preferHugePages(memory)
 	return memory, nil
 }
 

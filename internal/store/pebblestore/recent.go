@@ -75,12 +75,8 @@ func (t *recentTable) load(v *view, now message.Time) (err error) {
 		t.hasOld = true
 		return false, nil
 	})
-	var keys []uint64
 	return cmp.Or(err, v.each(wholeTable(t.log), func(key, row []byte) (bool, error) {
-		keys = keys[:0]
-		err := logRow(row).each(func(key uint64, _ []byte) { keys = append(keys, key) })
-		readAhead(t, keys)
-		err = cmp.Or(err, logRow(row).each(t.remember))
+		err := logRow(row).each(t.remember)
 		t.endRow(lastNumber(key), now)
 		return true, cmp.Or(err, t.err)
 	}))

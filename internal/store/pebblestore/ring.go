@@ -8,9 +8,8 @@ import (
 
 const (
 	// An item is a key, a length whose top bit says that it is dead, and a value.
-	itemHead = 8 + 4
-	deadBit  = 1 << 31
-	// chunkSize is one huge page.
+	itemHead  = 8 + 4
+	deadBit   = 1 << 31
 	chunkSize = 2 << 20
 )
 

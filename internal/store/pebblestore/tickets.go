@@ -49,11 +49,6 @@ func decodeTicket(r *store.Record, ticket []byte) error {
 // writeTickets gives new keys last, as a carrier may have given one message's id to another.
 func (e *engine) writeTickets(v *view, changes []*store.Change) error {
 	d := &e.draft
-	d.keys = d.keys[:0]
-	for _, c := range changes {
-		d.keys = c.AppendAwaited(d.keys)
-	}
-	readAhead(&e.tickets, d.keys)
 	for _, c := range changes {
 		if len(c.WasAwaiting) > 0 {
 			if err := e.updateTickets(v, c); err != nil {
@@ -116,7 +111,6 @@ func (t *tx) Awaiting(keys []message.ReceiptKey) (records []store.Record, err er
 	err = t.locked(func(e *engine, v *view) error {
 		records = make([]store.Record, len(keys))
 		clear(e.tickets.oldRead)
-		readAhead(&e.tickets, keys)
 		var partial []*store.Record
 		for i, key := range keys {
 			ticket, err := e.tickets.get(v, uint64(key))

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package pebblestore
-
-func preferHugePages([]byte) {}
