@@ -14,7 +14,7 @@ import (
 const (
 	privateFolder = 0o700
 
-	largestMemTable  = 16 << 20
+	largestMemTable  = 12 << 20
 	smallestMemTable = 256 << 10
 )
 

@@ -17,7 +17,7 @@ import (
 )
 
 // cacheSize bounds the block cache and the memtables together.
-const cacheSize = 72 << 20
+const cacheSize = 60 << 20
 
 func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options {
 	memTable := e.fuse.disk.memTable
