@@ -1,5 +1,6 @@
 # The race detector needs cgo and a C compiler. Without them the tests still run.
-RACE = $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v $$(go env CC) >/dev/null && echo -race)
+# It gets one processor, as it can crash when two threads fire timers of virtual time at once (golang/go#78156).
+RACE = $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v $$(go env CC) >/dev/null && echo -race -cpu 1)
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
