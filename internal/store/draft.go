@@ -114,13 +114,13 @@ func (d *Draft) Put(w EntryWrite) {
 func (d *Draft) Room(name string, amount, ceiling int64) (*Sum, bool) {
 	sum := d.Sum(name)
 	if !sum.read && d.err == nil {
-		names := append(d.named, name)
+		d.named = append(d.named, name)
 		var values []int64
-		values, d.err = d.store.Counters(d.ctx, names)
+		values, d.err = d.store.Counters(d.ctx, d.named)
 		for i, value := range values {
-			d.sums[names[i]].stored, d.sums[names[i]].read = value, true
+			d.sums[d.named[i]].stored, d.sums[d.named[i]].read = value, true
 		}
-		d.named = names[:0]
+		d.named = d.named[:0]
 	}
 	sum.ceiling = ceiling
 	return sum, sum.stored+sum.delta+amount <= ceiling

@@ -39,7 +39,7 @@ type meter struct {
 	lastResult         time.Time
 
 	// waiting holds the parts without a receipt, by the second of their acceptance.
-	waiting []cohort
+	waiting []acceptance
 	// patience is 0 until the channel has reported anything.
 	patience    time.Duration
 	patienceSet time.Time
@@ -47,7 +47,7 @@ type meter struct {
 	gaveUp time.Time
 }
 
-type cohort struct {
+type acceptance struct {
 	accepted time.Time
 	parts    int
 }
@@ -68,7 +68,7 @@ func (m *meter) observe(c Counts, now time.Time) {
 	if last := len(m.waiting) - 1; last >= 0 && now.Sub(m.waiting[last].accepted) < time.Second {
 		m.waiting[last].parts += c.Accepted
 	} else if c.Accepted > 0 {
-		m.waiting = append(m.waiting, cohort{now, c.Accepted})
+		m.waiting = append(m.waiting, acceptance{now, c.Accepted})
 	}
 	if reported := c.Delivered + c.Undelivered; reported > 0 {
 		m.settle(reported, now)
