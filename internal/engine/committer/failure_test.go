@@ -81,9 +81,13 @@ func TestNothingIsLostOrCountedTwiceWhateverCommitsFail(t *testing.T) {
 func churn(w *world, seed uint64) {
 	t, random, faults := w.t, rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
 	began := time.Now()
+	// The folding of journals commits beside the committer.
+	var drawing sync.Mutex
 	w.Faults.OnCommit(func(*store.Batch) (bool, error) {
 		// A slow commit lets work gather behind it.
 		time.Sleep(5 * time.Millisecond)
+		drawing.Lock()
+		defer drawing.Unlock()
 		switch fault := faults.IntN(12); {
 		case time.Since(began) > 6*time.Second:
 		case fault == 0:
