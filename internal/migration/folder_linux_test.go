@@ -92,7 +92,7 @@ func TestAReleasedFolder(t *testing.T) {
 	t.Run("is left as it was on a disk that lacks room", func(t *testing.T) {
 		fs := inMemory(t, w.dataDir)
 		// The store works with this much free, but the migration needs more.
-		_, err := pebblestore.Open("data", pebblestore.Options{FS: smallDisk{fs, 128<<20 + 100_000}})
+		_, err := pebblestore.Open("data", pebblestore.Options{FS: smallDisk{fs, 96<<20 + 100_000}})
 		require.ErrorIs(t, err, store.ErrFull)
 		require.ErrorContains(t, err, "has not been changed")
 

@@ -87,7 +87,7 @@ func (s *Store) DropReleased(ctx context.Context) error {
 		return err
 	}
 	err = s.use(func(e *engine) error {
-		return cmp.Or(e.eraseTexts(ctx), e.db.Compact(ctx, []byte{'a'}, []byte{'z' + 1}, false))
+		return cmp.Or(e.eraseTexts(ctx), e.compact(ctx, span{from: []byte{'a'}, to: []byte{'z' + 1}}))
 	})
 	if err != nil {
 		return err

@@ -10,6 +10,15 @@ import (
 	"strings"
 )
 
+// compact cannot be cancelled once it has begun: Pebble 2.1 panics when it comes to run
+// a compaction that it had already picked and whose context has since ended.
+func (e *engine) compact(ctx context.Context, keys span) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return e.db.Compact(context.WithoutCancel(ctx), keys.from, keys.to, false)
+}
+
 // compactGarbage gives back the space of what was deleted whole. Pebble would wait for new writes.
 func (e *engine) compactGarbage(ctx context.Context) error {
 	e.mu.Lock()
@@ -25,7 +34,7 @@ func (e *engine) compactGarbage(ctx context.Context) error {
 		for garbage = garbage[1:]; len(garbage) > 0 && run.to[0] != entryTable && garbage[0].from[0] == run.to[0]; garbage = garbage[1:] {
 			run.to = slices.MaxFunc([][]byte{run.to, garbage[0].to}, bytes.Compare)
 		}
-		if err := e.db.Compact(ctx, run.from, run.to, false); err != nil {
+		if err := e.compact(ctx, run); err != nil {
 			e.mu.Lock()
 			e.garbage = append(append(e.garbage, run), garbage...)
 			e.mu.Unlock()
@@ -49,8 +58,7 @@ func (e *engine) eraseTexts(ctx context.Context) error {
 	e.fuse.disk.backingUp.Lock()
 	err := e.fuse.replaceLogs(e.db.Flush)
 	e.fuse.disk.backingUp.Unlock()
-	texts := wholeTable(textTable)
-	if err = cmp.Or(err, e.db.Compact(ctx, texts.from, texts.to, false)); err != nil {
+	if err = cmp.Or(err, e.compact(ctx, wholeTable(textTable))); err != nil {
 		e.mu.Lock()
 		e.draft.droppedText = true
 		e.mu.Unlock()
