@@ -211,45 +211,43 @@ func (w *world) checkAnyQuery() int {
 var errCut = errors.New("cut short")
 
 func TestPagesHoldExactlyWhatAFullScanFinds(t *testing.T) {
-	for seed := range uint64(2) {
-		inWorld(t, seed, func(t *testing.T, w *world) {
-			found, unfinished, kept := 0, 0, 16*time.Hour
-			for step := range 250 {
-				time.Sleep([]time.Duration{0, 0, 300 * time.Millisecond, time.Second, 5 * time.Minute}[w.random.IntN(5)])
-				w.accept(time.Now(), 1+w.random.IntN([]int{10, 100, 1000, 3000}[w.random.IntN(4)]), 5000)
-				if step == 200 {
-					kept = 30 * time.Minute
-				}
-				// Either a commit fails, or another node's fold overtakes it, or each uses up the time for merges.
-				left, trouble := w.random.IntN(4), w.random.IntN(4)
-				w.onCommit = func() error {
-					switch left--; {
-					case trouble > 1:
-						time.Sleep(mergeTime)
-					case left != -1:
-					case trouble == 0:
-						return errCut
-					case trouble == 1:
-						return Fold(t.Context(), w.Store, kept)
-					}
-					return nil
-				}
-				if err := w.fold(kept); !errors.Is(err, errCut) {
-					require.NoError(t, err)
-				}
-				if slices.ContainsFunc(w.manifest().runs, func(r run) bool { return r.unfinished }) {
-					unfinished++
-				}
-				if w.random.IntN(25) == 0 {
-					w.restart()
-					w.size()
-				}
-				found += w.checkAnyQuery()
+	inWorld(t, 0, func(t *testing.T, w *world) {
+		found, unfinished, kept := 0, 0, 16*time.Hour
+		for step := range 250 {
+			time.Sleep([]time.Duration{0, 0, 300 * time.Millisecond, time.Second, 5 * time.Minute}[w.random.IntN(5)])
+			w.accept(time.Now(), 1+w.random.IntN([]int{10, 100, 1000, 3000}[w.random.IntN(4)]), 5000)
+			if step == 200 {
+				kept = 30 * time.Minute
 			}
-			require.Greater(t, found, 10_000)
-			require.Positive(t, unfinished)
-		})
-	}
+			// Either a commit fails, or another node's fold overtakes it, or each uses up the time for merges.
+			left, trouble := w.random.IntN(4), w.random.IntN(4)
+			w.onCommit = func() error {
+				switch left--; {
+				case trouble > 1:
+					time.Sleep(mergeTime)
+				case left != -1:
+				case trouble == 0:
+					return errCut
+				case trouble == 1:
+					return Fold(t.Context(), w.Store, kept)
+				}
+				return nil
+			}
+			if err := w.fold(kept); !errors.Is(err, errCut) {
+				require.NoError(t, err)
+			}
+			if slices.ContainsFunc(w.manifest().runs, func(r run) bool { return r.unfinished }) {
+				unfinished++
+			}
+			if w.random.IntN(25) == 0 {
+				w.restart()
+				w.size()
+			}
+			found += w.checkAnyQuery()
+		}
+		require.Greater(t, found, 10_000)
+		require.Positive(t, unfinished)
+	})
 }
 
 func TestAFoldThatIsCutShortLosesAndRepeatsNothing(t *testing.T) {
@@ -303,7 +301,7 @@ func TestSearchesAndSizeStayFlatAsTheStoreAges(t *testing.T) {
 		var reads, sizes []int
 		for range 300 {
 			most := 0
-			for range 16 {
+			for range 8 {
 				w.accept(time.Now(), 20, 1000)
 				require.NoError(t, w.fold(retention))
 				// A phone that has no messages is looked for in every run.

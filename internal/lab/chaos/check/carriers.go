@@ -35,7 +35,11 @@ func (c *checker) repeated(submits []*Submit) (connections []Connection) {
 func (c *checker) heldUp(s, ahead *Submit) bool {
 	end := c.lastUse[s.Connection]
 	outlived := c.Unbroken[ahead.Connection] || c.lastUse[ahead.Connection].After(end)
-	return !c.Unbroken[s.Connection] && end.Sub(s.Time) < closeGrace && outlived
+	// A crash during the stall ends the other connection first.
+	released := slices.ContainsFunc(c.Breaks, func(b Span) bool {
+		return b.From.Before(ahead.Time) && ahead.Time.Before(b.To) && s.Time.Sub(b.To).Abs() < closeGrace
+	})
+	return !c.Unbroken[s.Connection] && end.Sub(s.Time) < closeGrace && (outlived || released)
 }
 
 // Duplicated counts the messages of which a carrier took a part twice.

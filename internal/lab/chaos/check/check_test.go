@@ -151,6 +151,8 @@ func TestEachRuleFailsAlone(t *testing.T) {
 		{"a duplicate without a break", Duplicates, func(h *History) { resend(h, 1, true); h.Unbroken[first], h.Unbroken[second] = true, true }},
 		{"a dying connection delivers the original late", none, func(h *History) { resend(h, 1, true); h.Unbroken[first] = true }},
 		{"and more than two windows of them", Duplicates, func(h *History) { resend(h, 3, true); h.Unbroken[first] = true }},
+		{"two stalled connections deliver originals after a crash", none, func(h *History) { releaseStalled(h, 2) }},
+		{"and one of them more than two windows", Duplicates, func(h *History) { releaseStalled(h, 3) }},
 		{"a duplicate on a connection that breaks much later", Duplicates, func(h *History) {
 			resend(h, 1, true)
 			deliver(h, "later")
@@ -201,4 +203,19 @@ func TestSettledWaitsForWhatOnlyTheReportKnows(t *testing.T) {
 	assert.True(t, Settled(h))
 	h.Usage[0].Accepted++
 	assert.False(t, Settled(h))
+}
+
+// releaseStalled has two stalled connections each deliver some messages, long after
+// the first connection has sent them again and ended.
+func releaseStalled(h *History, each int) {
+	before := len(h.Submits)
+	resend(h, 2*each, true)
+	h.Breaks = []Span{{start.Add(-time.Second), start.Add(5 * time.Second)}}
+	held := 0
+	for i := before; i < len(h.Submits); i++ {
+		if s := &h.Submits[i]; s.Connection == second {
+			s.Connection, s.Time = Connection{"main", 2 + held%2}, h.Breaks[0].To
+			held++
+		}
+	}
 }
