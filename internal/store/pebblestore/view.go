@@ -19,8 +19,8 @@ type view struct {
 }
 
 // newView needs the engine locked.
-func (e *engine) newView() (*view, error) {
-	iter, err := e.db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+func (e *engine) newView(options *pebble.IterOptions) (*view, error) {
+	iter, err := e.db.NewIter(options)
 	return &view{iter: iter, hasOldInFlight: e.inFlight.hasOld}, err
 }
 
@@ -30,7 +30,8 @@ func (e *engine) view(read func(*view) error) error { return e.viewWith(func(*en
 func (e *engine) viewWith(look func(*engine), read func(*view) error) error {
 	e.mu.RLock()
 	look(e)
-	v, err := e.newView()
+	// Most facts that are asked for do not exist, which the filters tell.
+	v, err := e.newView(&pebble.IterOptions{UseL6Filters: true})
 	e.mu.RUnlock()
 	if err != nil {
 		return err
@@ -42,7 +43,8 @@ func (e *engine) viewWith(look func(*engine), read func(*view) error) error {
 func (e *engine) locked(use func(*view) error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	v, err := e.newView()
+	// Most old tickets that are asked for exist, and the last level's filters would only crowd the cache.
+	v, err := e.newView(nil)
 	if err != nil {
 		return err
 	}
