@@ -70,6 +70,7 @@ func TestT1AThrottleSlowsTheAccountWhichThenRecovers(t *testing.T) {
 	for _, code := range []uint32{0x58, 0x14} {
 		run(t, setup{account: "rate: 100"}, func(w *world) {
 			tenant := w.tenant()
+			testkit.Advance(time.Second) // A new account's first part would wait.
 			w.refuseFirst(2, testkit.Outcome{Status: code})
 			id := w.submit(tenant, "third time")
 			require.Less(w, w.node("mobile/main").Rate, 100.0)

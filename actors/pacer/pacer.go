@@ -48,6 +48,10 @@ func (p *Pacer) SetRate(now time.Time, rate float64, delay time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.current(now)
+	// The first part waits its interval too, since the last process may just have sent one.
+	if p.due.IsZero() && rate > 0 {
+		p.due = now.Add(time.Duration(float64(span) / rate))
+	}
 	if rate != p.coming {
 		p.rate, p.coming, p.comingAt = min(p.rate, rate), rate, now.Add(delay)
 	}

@@ -16,7 +16,7 @@ func TestLateSendersShareTheRateAndNeverExceedIt(t *testing.T) {
 	const seconds = 20
 	for _, limit := range []int{1, 7, 100, 1000, 20_000} {
 		var p Pacer
-		p.SetRate(start, float64(limit), 0)
+		p.SetRate(start.Add(-span), float64(limit), 0)
 		random := rand.New(rand.NewPCG(uint64(limit), 0))
 		var waiters [4]Waiter
 		var shares [4]int
@@ -40,6 +40,17 @@ func TestLateSendersShareTheRateAndNeverExceedIt(t *testing.T) {
 		require.GreaterOrEqual(t, float64(len(times)), 0.98*seconds*float64(limit), "rate %d", limit)
 		require.Greater(t, slices.Min(shares[:]), len(times)/8, "rate %d", limit)
 	}
+}
+
+func TestAQuickRestartDoesNotExceedTheRate(t *testing.T) {
+	var p Pacer
+	var waiter Waiter
+	p.SetRate(start, 2, 0)
+	granted, retry := p.Take(start, 1, &waiter)
+	require.Zero(t, granted)
+	require.Equal(t, span/2, retry.Sub(start))
+	granted, _ = p.Take(retry, 1, &waiter)
+	require.Equal(t, 1, granted)
 }
 
 func TestASenderThatLeavesFreesItsPlace(t *testing.T) {
