@@ -61,7 +61,8 @@ func (o *owners) owner(channel *model.Channel, number string) (t *tenant, known 
 			return nil, "" // Only who last wrote from it can tell.
 		}
 	}
-	if len(o.all) == 1 && c.holders == nil {
+	// A tenant that was removed may have used a number that is nobody's.
+	if len(o.all) == 1 && o.removed == nil && c.holders == nil {
 		return o.all[0], number
 	}
 	return c.sole(), known
