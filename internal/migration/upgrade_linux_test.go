@@ -35,7 +35,8 @@ func TestAFolderIsUpgradedWhole(t *testing.T) {
 	w.main.Down()
 	log := w.killWhileMigrating()
 	p := w.serve(testenv.Binary(t))
-	require.Contains(t, log+output(p), "history")
+	// A kill may fall between any one step and its line, but there are more steps than kills.
+	require.Regexp(t, `"step":"\d+ of \d+: [^"]+","done":\d+`, log+output(p))
 	require.Empty(t, filesWith(t, w.dataDir, endedCode))
 	w.check(x)
 
