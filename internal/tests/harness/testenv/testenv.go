@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/shortwire-sms/shortwire/internal/lab/child"
@@ -38,10 +37,19 @@ func Program(t testing.TB, name string, folders ...string) string {
 }
 
 // Root returns the repository's top folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..", "..")
-}
+func Root() string { return root }
+
+// root is found before any test can change the working folder.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}()
 
 // Vectors returns the lines of a file of test vectors, such as "smpp.jsonl".
 func Vectors(t testing.TB, name string) [][]byte {
