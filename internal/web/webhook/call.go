@@ -1,38 +1,21 @@
 package webhook
 
 import (
-	"context"
 	"errors"
-	"io"
-	"net"
+	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// Reading this much of an answer lets its connection be used again.
-const maxAnswer = 64 << 10
-
-type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
-
-func newClient(dial dialFunc) *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{
-			DialContext: dial, ForceAttemptHTTP2: true, DisableCompression: true,
-			MaxIdleConns: 2048, MaxIdleConnsPerHost: 256, IdleConnTimeout: 30 * time.Second,
-			MaxResponseHeaderBytes: maxAnswer,
-		},
-		// Following one would turn a signed POST into a GET, or send it somewhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
 // format is one style of callback.
 type format struct {
-	request func(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error)
+	fill func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error
 	// taken reports whether an answer acknowledges the event.
 	taken func(status int, body []byte) bool
 	// lacking ends the description of an answer that was not taken.
@@ -75,36 +58,49 @@ func neverTaken(event *message.Event, receipts bool) bool {
 	return event.Kind == message.Final && (event.Refused || event.CarrierID == "" || !receipts)
 }
 
-// deliver makes one call, and says how it went. It changes the event.
-func (s *Sender) deliver(event *message.Event) (protocol.Result, string) {
+// deliver makes one call, and says how it went. Throttle means that it made none, as the
+// endpoint is down. It changes the event.
+func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, string) {
 	cfg := s.config.Load()
 	tenant := cfg.Tenant(event.Tenant)
 	if tenant == nil || event.Callback == "" && tenant.Webhook == nil {
 		return protocol.Retry, "no_webhook: the tenant has no webhook"
 	}
-	client, target := s.guarded, event.Callback
+	client, target := s.clients.guarded, event.Callback
 	if target == "" {
-		client, target = s.trusted, tenant.Webhook.URL
+		client, target = s.clients.trusted, tenant.Webhook.URL
 	}
-	ctx, cancel := context.WithTimeout(s.ctx, cfg.Webhooks.Timeout)
-	defer cancel()
+	request, answer := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
+	defer fasthttp.ReleaseRequest(request)
+	defer fasthttp.ReleaseResponse(answer)
 	event.Channel = cfg.Names.Channels.Name(event.Channel)
-	style := formatOf(event, tenant)
-	request, err := style.request(ctx, target, event, tenant)
-	if err != nil {
+	style, retry := formatOf(event, tenant), event.Failures > 0
+	if err := style.fill(request, target, event, tenant); err != nil {
 		return protocol.Permanent, "bad_url: " + withoutURL(err).Error()
 	}
-	answer, err := client.Do(request)
-	if errors.Is(err, ErrPrivateAddress) {
-		return protocol.Permanent, "private_address: " + withoutURL(err).Error()
+	if cause := down.cause(request.URI(), retry, time.Now()); cause != "" {
+		return protocol.Throttle, cause
 	}
-	if err != nil {
-		return protocol.Retry, describe(err, cfg.Webhooks.Timeout)
+	request.SetTimeout(cfg.Webhooks.Timeout)
+	body, err := exchange(client, request, answer)
+	status := answer.StatusCode()
+	if err == nil && style.taken(status, body) {
+		s.succeeded.Inc()
+		down.noteSuccess(request.URI())
+		return protocol.Success, ""
 	}
-	defer answer.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswer)) // The status has come, and decides.
-	if !style.taken(answer.StatusCode, body) {
-		return protocol.Retry, "http_status: the endpoint answered " + answer.Status + style.lacking
+	s.failed.Inc()
+	var cause string
+	switch {
+	case err == nil:
+		cause = fmt.Sprintf("http_status: the endpoint answered %d %s%s", status, http.StatusText(status), style.lacking)
+	case errors.Is(err, ErrPrivateAddress):
+		return protocol.Permanent, "private_address: " + ErrPrivateAddress.Error()
+	case s.clients.ctx.Err() != nil:
+		return protocol.Retry, "shutdown: the gateway stopped during the call"
+	default:
+		cause = describe(err, cfg.Webhooks.Timeout)
 	}
-	return protocol.Success, ""
+	down.noteFailure(request.URI(), cause, err == nil, retry)
+	return protocol.Retry, cause
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"io"
 	"net"
 	"net/url"
+	"os"
 	"syscall"
 	"time"
+
+	"github.com/valyala/fasthttp"
 )
 
 // describe says why a call got no answer: a stable name for the cause, a colon, and a sentence.
@@ -20,16 +22,18 @@ func describe(err error, timeout time.Duration) string {
 		return "bad_certificate: " + certificate.Err.Error()
 	}
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, fasthttp.ErrTimeout), errors.Is(err, os.ErrDeadlineExceeded):
 		return "timeout: the endpoint did not answer within " + timeout.String()
-	case errors.Is(err, context.Canceled):
-		return "shutdown: the gateway stopped during the call"
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return "connection_refused: nothing listens at the endpoint's address"
-	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+	case wasClosed(err):
 		return "connection_closed: the endpoint closed the connection without answering"
 	}
-	return "network_error: " + withoutURL(err).Error()
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return "network_error: " + failed.Error()
+	}
+	// The library's own errors quote what the endpoint sent.
+	return "network_error: the endpoint's answer is not HTTP/1.1, or its TLS handshake failed"
 }
 
 // withoutURL leaves out the URL, which may hold a secret or a message's text.

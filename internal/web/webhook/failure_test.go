@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,10 +19,10 @@ import (
 
 // failureAt returns why a call to a tenant's webhook fails.
 func failureAt(t *testing.T, network testkit.Transport, url string) string {
-	s := &Sender{ctx: t.Context(), trusted: newClient(network.DialContext)}
-	defer s.trusted.CloseIdleConnections()
+	s := &Sender{clients: newClients(t.Context(), network.DialContext, nil, 1), failed: new(metrics.Counter)}
+	defer s.clients.closeIdle()
 	s.config.Store(rig.Parse(t, `tenants: [{name: shop, api_key: a-long-random-string, webhook: {url: "`+url+`/secret-path", secret: hook-secret-0123456789}}]`))
-	_, failure := s.deliver(&message.Event{Tenant: "shop"})
+	_, failure := s.deliver(&message.Event{Tenant: "shop"}, new(outages))
 	assert.NotContains(t, failure, "secret-path")
 	return failure
 }

@@ -2,12 +2,13 @@ package webhook
 
 import (
 	"bytes"
-	"context"
 	"encoding/hex"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -47,35 +48,31 @@ func UUID(id protocol.ID) string {
 
 // jasmin is a form, which the endpoint must acknowledge in its answer's body.
 var jasmin = format{
-	request: jasminRequest,
+	fill: fillJasmin,
 	taken: func(status int, body []byte) bool {
 		return status < http.StatusBadRequest && string(bytes.TrimSpace(body)) == "ACK/Jasmin"
 	},
 	lacking: ", not a success with the body ACK/Jasmin",
 }
 
-func jasminRequest(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error) {
+func fillJasmin(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error {
 	fields, err := jasminFields(event, linkName(event, tenant))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	method, query, body := http.MethodPost, "", fields.Encode()
-	if event.Flags&methodGet != 0 {
-		method, query, body = http.MethodGet, body, ""
+	request.Header.SetContentType("application/x-www-form-urlencoded")
+	request.Header.Set("Accept", "text/plain")
+	request.Header.SetUserAgent("Jasmin gateway/1.0 (Shortwire)")
+	if err := setURL(request, target); err != nil {
+		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, target, strings.NewReader(body))
-	if err != nil {
-		return nil, err
+	if uri := request.URI(); event.Flags&methodGet != 0 {
+		uri.SetQueryString(strings.TrimPrefix(string(uri.QueryString())+"&"+fields.Encode(), "&"))
+	} else {
+		request.Header.SetMethod(http.MethodPost)
+		request.SetBodyString(fields.Encode())
 	}
-	// A caller's raw + has become a space, which a request line cannot hold.
-	own := strings.ReplaceAll(request.URL.RawQuery, " ", "+")
-	request.URL.RawQuery = strings.Trim(own+"&"+query, "&")
-	request.Header = http.Header{
-		"Content-Type": {"application/x-www-form-urlencoded"},
-		"Accept":       {"text/plain"},
-		"User-Agent":   {"Jasmin gateway/1.0 (Shortwire)"},
-	}
-	return request, nil
+	return nil
 }
 
 // jasminLevel returns the level that a receipt belongs to.

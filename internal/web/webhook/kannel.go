@@ -1,10 +1,10 @@
 package webhook
 
 import (
-	"context"
 	"fmt"
-	"net/http"
 	"strings"
+
+	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -51,16 +51,13 @@ func CheckKannelURL(pattern string, settings *model.Webhooks) error {
 
 // kannel is a GET of a URL whose escapes have been expanded.
 var kannel = format{
-	request: func(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error) {
+	fill: func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error {
 		expanded, err := expand(target, newEscapes(target, event, tenant).value)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, expanded, nil)
-		if err == nil {
-			request.Header.Set("User-Agent", "Kannel/1.4.5 (Shortwire)")
-		}
-		return request, err
+		request.Header.SetUserAgent("Kannel/1.4.5 (Shortwire)")
+		return setURL(request, expanded)
 	},
 	taken: standard.taken,
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -46,8 +47,8 @@ func TestExpansionIsBounded(t *testing.T) {
 func TestAPIReceiptsStayStandard(t *testing.T) {
 	tenant := &model.Tenant{APIKey: "key", Webhook: &model.Webhook{Format: model.KannelWebhook}}
 	event := &message.Event{Via: message.ViaAPI}
-	request, err := formatOf(event, tenant).request(t.Context(), "http://h/?p=%p", event, tenant)
-	require.NoError(t, err)
-	assert.Equal(t, "application/json", request.Header.Get("Content-Type"))
-	assert.NotEmpty(t, request.Header.Get("Webhook-Signature"))
+	var request fasthttp.Request
+	require.NoError(t, formatOf(event, tenant).fill(&request, "http://h/?p=%p", event, tenant))
+	assert.Equal(t, "application/json", string(request.Header.ContentType()))
+	assert.NotEmpty(t, request.Header.Peek("Webhook-Signature"))
 }

@@ -4,7 +4,6 @@ package webhook
 
 import (
 	"context"
-	"net/http"
 	"sync"
 	"sync/atomic"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
-	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
@@ -22,31 +20,23 @@ import (
 type Sender struct {
 	committer *committer.Committer
 	config    atomic.Pointer[model.Config]
-	// trusted calls the URLs in the configuration, and guarded those from tenants.
-	trusted, guarded  *http.Client
-	succeeded, failed *metrics.Counter
+	clients   *clients
+	cancel    context.CancelFunc
 
-	ctx    context.Context
-	cancel context.CancelFunc
+	succeeded, failed *metrics.Counter
 
 	mu       sync.Mutex
 	tenants  map[string]*tenantLink
+	share    share
 	stopping bool
 	calls    sync.WaitGroup
 }
 
-// tenantLink takes one tenant's events.
-type tenantLink struct {
-	sender *Sender
-	// link is read only with the sender's lock held.
-	link *committer.Link
-}
-
 // Start begins delivering.
 func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *model.Config) *Sender {
-	s := &Sender{committer: l, tenants: map[string]*tenantLink{}}
-	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.trusted, s.guarded = newClient(network.DialContext), newClient(s.guard(network.DialContext))
+	s := &Sender{committer: l, tenants: map[string]*tenantLink{}, share: share{limit: 512}}
+	ctx, cancel := context.WithCancel(context.Background())
+	s.clients, s.cancel = newClients(ctx, network.DialContext, s.guard(network.DialContext), s.share.limit), cancel
 	s.succeeded = m.Scope().Counter("webhook_calls_total", "result", "success")
 	s.failed = m.Scope().Counter("webhook_calls_total", "result", "failure")
 	s.Apply(cfg)
@@ -57,7 +47,7 @@ func Start(l *committer.Committer, network transport.Network, m *telemetry.Metri
 func (s *Sender) Apply(cfg *model.Config) {
 	s.config.Store(cfg)
 	// A connection that the old rules allowed must not be used under the new.
-	s.guarded.CloseIdleConnections()
+	s.clients.guarded.CloseIdleConnections()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for id, t := range s.tenants {
@@ -65,13 +55,13 @@ func (s *Sender) Apply(cfg *model.Config) {
 			t.link.Close(nil)
 			delete(s.tenants, id)
 		} else {
-			t.link.SetCredit(cfg.Webhooks.Concurrency)
+			t.link.SetCredit(creditPerCall*cfg.Webhooks.Concurrency)
 		}
 	}
 	for i := range cfg.Tenants {
 		if id := cfg.Tenants[i].ID; s.tenants[id] == nil {
-			t := &tenantLink{sender: s}
-			t.link = s.committer.OpenTenant(id, committer.ViaWebhook, text.Profile{}, t, cfg.Webhooks.Concurrency)
+			t := &tenantLink{sender: s, id: id}
+			t.link = s.committer.OpenTenant(id, committer.ViaWebhook, text.Profile{}, t, creditPerCall*cfg.Webhooks.Concurrency)
 			s.tenants[id] = t
 		}
 	}
@@ -91,32 +81,5 @@ func (s *Sender) Stop(ctx context.Context) {
 	for _, t := range s.tenants {
 		t.link.Close(nil)
 	}
-	s.trusted.CloseIdleConnections()
-	s.guarded.CloseIdleConnections()
-}
-
-// Send implements committer.Sender.
-func (t *tenantLink) Send(deliveries []*committer.Delivery) {
-	s := t.sender
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stopping {
-		return
-	}
-	for _, delivery := range deliveries {
-		// The link may be closed during the call, which gives the event back.
-		event := *delivery.Event
-		s.calls.Go(func() {
-			outcome := committer.Outcome{Delivery: delivery}
-			if wanted(&event) {
-				outcome.Result, outcome.Code = s.deliver(&event)
-				if outcome.Result == protocol.Success {
-					s.succeeded.Inc()
-				} else {
-					s.failed.Inc()
-				}
-			}
-			s.committer.Post(&committer.Work{Outcomes: []committer.Outcome{outcome}})
-		})
-	}
+	s.clients.closeIdle()
 }

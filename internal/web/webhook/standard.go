@@ -1,14 +1,12 @@
 package webhook
 
 import (
-	"bytes"
-	"context"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -17,33 +15,33 @@ import (
 
 // standard is a JSON POST, signed as Standard Webhooks specifies.
 var standard = format{
-	request: standardRequest,
-	taken:   func(status int, _ []byte) bool { return status >= 200 && status < 300 },
+	fill:  fillStandard,
+	taken: func(status int, _ []byte) bool { return status >= 200 && status < 300 },
 }
 
-func standardRequest(ctx context.Context, target string, event *message.Event, tenant *model.Tenant) (*http.Request, error) {
+func fillStandard(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error {
 	body, err := view.JSON(view.OfEvent(event))
 	if err != nil {
-		return nil, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+		return err
 	}
 	signer, err := signerOf(tenant)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	id, now := "evt_"+event.ID.String(), time.Now()
 	signature, err := signer.Sign(id, now, body)
-	request.Header = http.Header{
-		"Content-Type":      {"application/json"},
-		"User-Agent":        {"Shortwire"},
-		"Webhook-Id":        {id},
-		"Webhook-Timestamp": {strconv.FormatInt(now.Unix(), 10)},
-		"Webhook-Signature": {signature},
+	if err != nil {
+		return err
 	}
-	return request, err
+	header := &request.Header
+	header.SetMethod(fasthttp.MethodPost)
+	header.SetContentType("application/json")
+	header.SetUserAgent("Shortwire")
+	header.Set("Webhook-Id", id)
+	header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
+	header.Set("Webhook-Signature", signature)
+	request.SetBodyRaw(body)
+	return setURL(request, target)
 }
 
 // signerOf uses the webhook's secret or, for a tenant that has only callback URLs,
