@@ -101,8 +101,12 @@ func (lc *Machine) EventFailed(event *message.Event, failure *Answer, byWebhook 
 	if byWebhook && (failure.Result == protocol.Permanent || lc.Now.Sub(event.Offered) >= lc.Config.Webhooks.RetryFor) {
 		return lc.setAside()
 	}
-	// The id spreads the tries of events that failed together.
 	delay := doubling(firstEventRetry, lastEventRetry, event.Failures)
+	// An event for an endpoint that is down waits as if it had been tried all along, so that others get past a backlog.
+	if byWebhook && failure.Result == protocol.Throttle {
+		delay = max(delay, min(lc.Now.Sub(event.Offered), lastEventRetry))
+	}
+	// The id spreads the tries of events that failed together.
 	return waitUntil(lc.Now.Add(delay - delay/4*time.Duration(event.ID%64)/64))
 }
 
