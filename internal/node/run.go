@@ -26,6 +26,7 @@ func Run(ctx context.Context, path string, reloads <-chan os.Signal) error {
 	if err != nil {
 		return err
 	}
+	telemetry.Machine().LimitHeap()
 	log := telemetry.NewLogger(os.Stderr, cfg.Log)
 	n, err := Start(ctx, Options{Config: cfg, Log: log, OwnsProcess: true})
 	if err != nil {

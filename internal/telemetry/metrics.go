@@ -18,6 +18,7 @@ type Metrics struct {
 	// may register before it has closed.
 	users  map[string]int
 	gauges map[string]*gauge
+	bounds map[string]*Bound
 }
 
 type gauge struct{ read func() float64 }
@@ -25,7 +26,7 @@ type gauge struct{ read func() float64 }
 // NewMetrics returns an empty set.
 func NewMetrics() *Metrics {
 	metrics.ExposeMetadata(true)
-	return &Metrics{set: metrics.NewSet(), users: map[string]int{}, gauges: map[string]*gauge{}}
+	return &Metrics{set: metrics.NewSet(), users: map[string]int{}, gauges: map[string]*gauge{}, bounds: map[string]*Bound{}}
 }
 
 // WritePrometheus writes every series in Prometheus's text format.
