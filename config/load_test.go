@@ -61,7 +61,7 @@ overload: {min_free_disk: 2GiB}
 	assert.Equal(t, "10690001", tenant.Sender)
 	assert.Same(t, tenant, c.TenantByKey("null"))
 	assert.Same(t, tenant, c.TenantByKey("1e3"))
-	assert.Equal(t, 10, tenant.Rate)
+	assert.EqualValues(t, 10, tenant.Rate)
 	assert.Equal(t, "192.0.2.7/32", tenant.Allow[0].String())
 	assert.Equal(t, model.Match{Prefix: []string{"86138"}, Country: []string{"CN"}}, c.Routes[0].Match)
 	assert.Equal(t, "127.0.0.1:8081", c.API.Listen)
@@ -76,7 +76,7 @@ func TestReferences(t *testing.T) {
 	c, err := Parse([]byte(`tenants: {name: a, api_key: "${file:key}", rate: "${RATE}0", signature: "$${RATE}$"}`), dir)
 	require.NoError(t, err)
 	assert.Equal(t, model.Secret("a: b ${RATE}"), c.Tenants[0].APIKey)
-	assert.Equal(t, 500, c.Tenants[0].Rate)
+	assert.EqualValues(t, 500, c.Tenants[0].Rate)
 	assert.Equal(t, "${RATE}$", c.Tenants[0].Signature)
 	assert.Equal(t, filepath.Join(dir, "data"), c.Node.DataDir)
 }

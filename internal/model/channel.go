@@ -59,7 +59,7 @@ type Account struct {
 	// then log in to send only. Default 0: every connection does both.
 	Receivers int `key:"receivers"`
 	// Rate is parts a second for the whole cluster; 0 is no limit.
-	Rate int `key:"rate"`
+	Rate Rate `key:"rate"`
 	// Classes and Tenants reserve the account. Empty means all.
 	Classes   []Class  `key:"classes"`
 	Tenants   []string `key:"tenants"`

@@ -44,7 +44,7 @@ type Tenant struct {
 
 	MaxConnections int `key:"max_connections"`
 	// Rate is parts a second.
-	Rate int `key:"rate"`
+	Rate Rate `key:"rate"`
 	// MaxParts bounds one message. Default messages.max_parts.
 	MaxParts int `key:"max_parts" max:"255"`
 	// DailyQuota is parts a day, in the billing time zone.
