@@ -57,7 +57,7 @@ func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 	t := &tenant{
 		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
 		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(),
-		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %d parts a second", cfg.Rate),
+		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %v parts a second", cfg.Rate),
 	}
 	for _, destination := range cfg.Destinations {
 		if digits := bare(destination); phone.IsDigits(digits) {
