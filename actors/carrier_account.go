@@ -63,20 +63,20 @@ func (a *carrierAccount) configure(before, after *settings) bool {
 
 // slotsHeld gives this node the part of the rate that its sending slots stand for.
 func (a *carrierAccount) slotsHeld(current *settings, held map[int]bool) {
-	share, delay := pacer.Unlimited, time.Duration(0)
+	share, delay := pacer.Whole(pacer.Unlimited), time.Duration(0)
 	if limits := current.carrier; limits.Rate > 0 {
-		sending := 0
-		for number := range held {
+		var sending []bool
+		for number := range limits.Connections {
 			if current.dial.mode(number).Sends() {
-				sending++
+				sending = append(sending, held[number])
 			}
 		}
-		share = float64(limits.Rate*sending) / float64(limits.Connections-limits.Receivers)
+		share = pacer.Divide(float64(limits.Rate), sending)
 		if a.account.clustered() {
 			delay = riseDelay
 		}
 	}
-	a.pacer.SetRate(a.account.box.Now(), share, delay)
+	a.pacer.SetShare(a.account.box.Now(), share, delay)
 }
 
 // sessionFailed tells the committer when the carrier has shut the account out. No

@@ -30,8 +30,9 @@ type Waiter struct{ waiting bool }
 // catching up can exceed the rate. It is safe for concurrent use. The zero
 // value lets nothing through.
 type Pacer struct {
-	mu   sync.Mutex
-	rate float64
+	mu    sync.Mutex
+	rate  float64
+	turns turns
 	// coming replaces rate at comingAt.
 	coming   float64
 	comingAt time.Time
@@ -43,15 +44,18 @@ type Pacer struct {
 	line []*Waiter
 }
 
-// SetRate sets the parts a second. A fall applies at once, and a rise after delay.
-func (p *Pacer) SetRate(now time.Time, rate float64, delay time.Duration) {
+// SetShare sets the rate. A fall applies at once, and a rise after delay.
+func (p *Pacer) SetShare(now time.Time, share Share, delay time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.current(now)
-	// The first part waits its interval too, since the last process may just have sent one.
-	if p.due.IsZero() && rate > 0 {
-		p.due = now.Add(time.Duration(float64(span) / rate))
+	rate := share.rate
+	// The first part waits its interval too, since the last process, or the node that had
+	// the connection, may just have sent one.
+	if rate > 0 && (p.coming == 0 || !slices.Equal(p.turns, share.turns)) {
+		p.due = now.Add(intervalOf(rate))
 	}
+	p.turns = share.turns
 	if rate != p.coming {
 		p.rate, p.coming, p.comingAt = min(p.rate, rate), rate, now.Add(delay)
 	}
@@ -61,7 +65,7 @@ func (p *Pacer) SetRate(now time.Time, rate float64, delay time.Duration) {
 func (p *Pacer) Rate(now time.Time) float64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.current(now)
+	return p.current(now) * p.turns.fraction()
 }
 
 func (p *Pacer) current(now time.Time) float64 {
@@ -77,7 +81,7 @@ func (p *Pacer) Take(now time.Time, want int, waiter *Waiter) (granted int, retr
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	rate := p.current(now)
-	p.log.forget(now.Add(-span))
+	p.log.forget(now.Add(-p.memory()))
 	if rate == Unlimited {
 		p.leave(waiter)
 		p.log.add(now, want)
@@ -86,10 +90,10 @@ func (p *Pacer) Take(now time.Time, want int, waiter *Waiter) (granted int, retr
 	if rate == 0 {
 		return 0, now.Add(Pause)
 	}
-	interval := max(time.Duration(float64(span)/rate), 1)
+	interval := max(intervalOf(rate), 1)
 	// The log guards the contract. A slowed rate needs only the spacing.
-	room := int(min(max(p.rate, 1), math.MaxInt32)) - p.log.total
-	p.due = later(p.due, now.Add(-catchUp))
+	room := int(min(math.Ceil(p.rate), math.MaxInt32)) - p.log.total
+	p.schedule(now, interval)
 	if !now.Before(p.due) {
 		available := min(int(now.Sub(p.due)/interval)+1, room)
 		granted = max(min(want, available-p.place(waiter)), 0)
@@ -107,9 +111,38 @@ func (p *Pacer) Take(now time.Time, want int, waiter *Waiter) (granted int, retr
 	}
 	retry = p.due
 	if room <= granted {
-		retry = later(retry, p.log.oldest().Add(span))
+		retry = later(retry, p.log.oldest().Add(p.memory()))
 	}
-	return granted, later(retry.Add(time.Duration(p.place(waiter))*interval), now.Add(grain))
+	// No wait is over a span, so that a sender notices when a very low rate is raised.
+	wait := retry.Sub(now) + time.Duration(p.place(waiter))*interval
+	return granted, now.Add(min(max(wait, grain), span))
+}
+
+func intervalOf(rate float64) time.Duration { return time.Duration(float64(span) / rate) }
+
+// memory is how long the log keeps a part: the time in which the rate, rounded up, may leave.
+func (p *Pacer) memory() time.Duration {
+	if whole := math.Ceil(p.rate); whole != p.rate {
+		return intervalOf(p.rate / whole)
+	}
+	return span
+}
+
+// schedule moves due to the next time at which a part may leave.
+func (p *Pacer) schedule(now time.Time, interval time.Duration) {
+	late, ahead := catchUp, max(interval, Pause)
+	if p.turns != nil {
+		ahead += time.Duration(len(p.turns)) * intervalOf(p.rate)
+		if len(p.line) > 0 { // To miss a turn costs a whole round.
+			late = max(late, intervalOf(p.rate)/4)
+		}
+	}
+	if p.due.Sub(now) > ahead { // It was set under a lower rate.
+		p.due = now.Add(interval)
+	}
+	if p.due = later(p.due, now.Add(-late)); p.turns != nil {
+		p.due = p.turns.next(p.due, intervalOf(p.rate))
+	}
 }
 
 // Leave gives up a place in the line. Only the waiter's owner may call it.

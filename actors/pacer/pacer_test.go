@@ -16,7 +16,7 @@ func TestLateSendersShareTheRateAndNeverExceedIt(t *testing.T) {
 	const seconds = 20
 	for _, limit := range []int{1, 7, 100, 1000, 20_000} {
 		var p Pacer
-		p.SetRate(start.Add(-span), float64(limit), 0)
+		p.SetShare(start.Add(-span), Whole(float64(limit)), 0)
 		random := rand.New(rand.NewPCG(uint64(limit), 0))
 		var waiters [4]Waiter
 		var shares [4]int
@@ -45,7 +45,7 @@ func TestLateSendersShareTheRateAndNeverExceedIt(t *testing.T) {
 func TestAQuickRestartDoesNotExceedTheRate(t *testing.T) {
 	var p Pacer
 	var waiter Waiter
-	p.SetRate(start, 2, 0)
+	p.SetShare(start, Whole(2), 0)
 	granted, retry := p.Take(start, 1, &waiter)
 	require.Zero(t, granted)
 	require.Equal(t, span/2, retry.Sub(start))
@@ -56,7 +56,7 @@ func TestAQuickRestartDoesNotExceedTheRate(t *testing.T) {
 func TestASenderThatLeavesFreesItsPlace(t *testing.T) {
 	var p Pacer
 	var first, second Waiter
-	p.SetRate(start, 1, 0)
+	p.SetShare(start, Whole(1), 0)
 	_, retry := p.Take(start, 2, &first)
 	granted, _ := p.Take(retry, 1, &second)
 	require.Zero(t, granted)
@@ -68,7 +68,7 @@ func TestASenderThatLeavesFreesItsPlace(t *testing.T) {
 func TestAThrottlePausesCutsOnceAndWearsOff(t *testing.T) {
 	var p Pacer
 	var waiter Waiter
-	p.SetRate(start, Unlimited, 0)
+	p.SetShare(start, Whole(Unlimited), 0)
 	p.Take(start, 500, &waiter)
 	now := start.Add(time.Millisecond)
 	p.Throttled(now, start)

@@ -47,7 +47,7 @@ func (p *Pacer) Throttled(now, sent time.Time) {
 	}
 	s.paused, p.due = now, later(p.due, now.Add(Pause))
 	if s.rate == 0 || now.Sub(s.cutAt) >= cutEvery {
-		p.log.forget(now.Add(-span))
+		p.log.forget(now.Add(-p.memory()))
 		sending := min(p.current(now), float64(p.log.total))
 		s.rate, s.cutAt = max(cut*sending, min(minRate, p.rate/2)), now
 	}
