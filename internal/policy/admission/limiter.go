@@ -1,10 +1,13 @@
 package admission
 
 import (
+	"math"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
 )
 
 // limiter keeps a tenant to its rate. A request larger than the burst passes
@@ -16,7 +19,7 @@ type limiter interface {
 	wait(parts int, now time.Time) time.Duration
 }
 
-// bucket is the limiter of a single node. Its burst is a second's worth.
+// bucket is the limiter of a single node. Its burst is a second's worth, rounded up.
 type bucket struct {
 	mu     sync.Mutex
 	tokens *rate.Limiter
@@ -26,9 +29,12 @@ type bucket struct {
 	latest time.Time
 }
 
-func newBucket(perSecond int) *bucket {
-	return &bucket{tokens: rate.NewLimiter(rate.Limit(perSecond), perSecond), burst: perSecond}
+func newBucket(perSecond model.Rate) *bucket {
+	burst := burstOf(perSecond)
+	return &bucket{tokens: rate.NewLimiter(rate.Limit(perSecond), burst), burst: burst}
 }
+
+func burstOf(perSecond model.Rate) int { return int(math.Ceil(float64(perSecond))) }
 
 func (b *bucket) take(parts int, now time.Time) bool {
 	b.mu.Lock()
@@ -53,13 +59,13 @@ func (b *bucket) wait(parts int, now time.Time) time.Duration {
 	if parts > b.burst {
 		needed = float64(b.burst) / 2
 	}
-	return time.Duration(max(0, needed-b.tokens.TokensAt(now)) / float64(b.burst) * 1e9)
+	return time.Duration(max(0, needed-b.tokens.TokensAt(now)) / float64(b.tokens.Limit()) * 1e9)
 }
 
 // lease is the limiter of a node in a cluster. It spends tokens that were taken
 // ahead of time from the tenant's bucket in the store.
 type lease struct {
-	rate int
+	rate model.Rate
 	// hold is how many tokens a node keeps in hand.
 	hold int
 	wake chan<- struct{}
@@ -70,8 +76,8 @@ type lease struct {
 	advanced int
 }
 
-func newLease(perSecond int, wake chan<- struct{}) *lease {
-	hold := max(perSecond/4, min(perSecond, 4))
+func newLease(perSecond model.Rate, wake chan<- struct{}) *lease {
+	hold := max(burstOf(perSecond)/4, min(burstOf(perSecond), 4))
 	return &lease{rate: perSecond, hold: hold, wake: wake, balance: hold, advanced: hold}
 }
 
@@ -94,7 +100,7 @@ func (l *lease) take(parts int, _ time.Time) bool {
 
 // wait knows only this node's debt, and not what the store has been charged.
 func (l *lease) wait(int, time.Time) time.Duration {
-	return time.Duration(l.need().overdrawn) * time.Second / time.Duration(l.rate)
+	return time.Duration(float64(l.need().overdrawn) / float64(l.rate) * 1e9)
 }
 
 // need is what a lease asks of the store.
