@@ -70,6 +70,9 @@ func newRound(ctx context.Context, o Options, m *Monitor, u *upkeep) *round {
 	r.limits.Draft, r.claims.round = &r.draft, r
 	r.claims.refs.seed(o.Store.Code())
 	r.life.OtherChannel = func(m *message.Message) bool {
+		if _, chosen := message.ChosenChannel(m.Route); chosen {
+			return false
+		}
 		key := r.sendKey(m)
 		key.Except = key.Except.With(m.Current().Channel)
 		return r.queues.HasChannel(&key)
