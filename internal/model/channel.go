@@ -38,7 +38,9 @@ type Channel struct {
 
 	Prices   PriceList `key:"prices"`
 	Currency string    `key:"currency"` // default billing.currency
-	Accounts []Account `key:"accounts" load:"later"`
+	// ImportedPrices says that it has prices though Prices may be empty.
+	ImportedPrices bool      `key:"imported_prices"`
+	Accounts       []Account `key:"accounts" load:"later"`
 }
 
 // Account is one login at a carrier.

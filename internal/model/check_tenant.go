@@ -34,9 +34,9 @@ func (v *validator) tenants(p *Path, c *Config) {
 		v.tenantClasses(at, t)
 		v.tenantPolicies(at, t, c)
 		v.prices(at.key("prices"), t.Prices)
-		if t.CreditLimit > 0 && len(t.Prices) == 0 {
+		if t.CreditLimit > 0 && len(t.Prices) == 0 && !t.ImportedPrices {
 			v.fault(at.key("credit_limit"), "the tenant has no prices, so it is never charged and never reaches this limit",
-				"add prices: [{price: 0.05}], or limit its parts with daily_quota")
+				"add prices: [{price: 0.05}] or imported_prices: true, or limit its parts with daily_quota")
 		}
 		v.currency(at.key("currency"), &t.Currency, c.Billing.Currency)
 		t.Options = v.familyOptions(at.key("options"))

@@ -67,6 +67,10 @@ type Tenant struct {
 	Prices   PriceList `key:"prices"`
 	Currency string    `key:"currency"` // default billing.currency
 	BillOn   BillOn    `key:"bill_on"`
+	// ImportedPrices says that it has prices though Prices may be empty, so it sends nothing before a list is imported.
+	ImportedPrices bool `key:"imported_prices"`
+	// RefuseBelowCost keeps its messages from the channels that cost more than it pays.
+	RefuseBelowCost bool `key:"refuse_below_cost"`
 
 	Webhook *Webhook `key:"webhook"`
 	// DialBack is where we deliver, in protocols whose server dials the client.
