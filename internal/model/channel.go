@@ -34,7 +34,10 @@ type Channel struct {
 	NumberFormat NumberFormat `key:"number_format"`
 	// Country is where the carrier's national numbers belong. Default: CN for the
 	// Chinese protocols, else numbers.default_country.
-	Country string `key:"country"`
+	Country string   `key:"country"`
+	Rewrite Rewrites `key:"rewrite"`
+	// Aliases are other names by which a request may choose it.
+	Aliases []string `key:"aliases"`
 
 	Prices   PriceList `key:"prices"`
 	Currency string    `key:"currency"` // default billing.currency

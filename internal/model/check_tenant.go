@@ -49,21 +49,26 @@ func (v *validator) tenantAccess(p *Path, t *Tenant) {
 		v.require(p.key("login"), t.Login != "", "900001")
 		v.require(p.key("password"), t.Password != "", `"${PASSWORD}"`)
 	}
-	if hook, at := t.Webhook, p.key("webhook"); hook != nil {
-		if v.require(at.key("url"), hook.URL != "", "https://example.com/sms") {
-			v.url(at.key("url"), hook.URL, "https://example.com/sms", "http", "https")
-		}
-		v.require(at.key("secret"), hook.Secret != "" || hook.Format != StandardWebhook, `"${HOOK_SECRET}"`)
-		if encoded, standard := strings.CutPrefix(string(hook.Secret), "whsec_"); standard {
-			if key, err := base64.StdEncoding.DecodeString(encoded); err != nil || len(key) == 0 {
-				v.fault(at.key("secret"), "what follows whsec_ is not Base64", "make it with: openssl rand -base64 32")
-			}
-		}
-	}
+	v.webhook(p.key("webhook"), t.Webhook)
 	if back, at := t.DialBack, p.key("dial_back"); back != nil {
 		v.address(at.key("address"), back.Address)
 		back.Login, back.Password = cmp.Or(back.Login, t.Login), cmp.Or(back.Password, t.Password)
 		back.TLS = v.clientTLS(at.key("tls"), back.TLS)
+	}
+}
+
+func (v *validator) webhook(at *Path, hook *Webhook) {
+	if hook == nil {
+		return
+	}
+	if v.require(at.key("url"), hook.URL != "", "https://example.com/sms") {
+		v.url(at.key("url"), hook.URL, "https://example.com/sms", "http", "https")
+	}
+	v.require(at.key("secret"), hook.Secret != "" || hook.Format != StandardWebhook, `"${HOOK_SECRET}"`)
+	if encoded, standard := strings.CutPrefix(string(hook.Secret), "whsec_"); standard {
+		if key, err := base64.StdEncoding.DecodeString(encoded); err != nil || len(key) == 0 {
+			v.fault(at.key("secret"), "what follows whsec_ is not Base64", "make it with: openssl rand -base64 32")
+		}
 	}
 }
 

@@ -38,6 +38,7 @@ func (v *validator) shared(root *Path, c *Config) {
 	v.tenants(root.key("tenants"), c)
 	v.channels(root.key("channels"), c)
 	v.routes(root.key("routes"), c)
+	v.messageRules(root, c)
 	v.listenerNames(root, c)
 	v.access(root, c)
 	if len(v.report.faults) == 0 {

@@ -22,6 +22,7 @@ type Config struct {
 	Tenants    []Tenant   `key:"tenants"`
 	Channels   []Channel  `key:"channels"`
 	Routes     []Route    `key:"routes"`
+	Keywords   []Keyword  `key:"keywords"`
 	Numbers    Numbers    `key:"numbers"`
 	Classes    Classes    `key:"classes"`
 	Messages   Messages   `key:"messages"`

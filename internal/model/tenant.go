@@ -24,6 +24,9 @@ type Tenant struct {
 	Suspended bool      `key:"suspended"`
 	// SeesSuppliers shows the tenant the names of the channels and accounts that carry its messages.
 	SeesSuppliers bool `key:"sees_suppliers"`
+	// Channels are the names of those that its requests may choose. With IgnoreChannel, a choice is ignored.
+	Channels      []string `key:"channels"`
+	IgnoreChannel bool     `key:"ignore_channel"`
 
 	// Sender is the default sender. The tenant may use it, any of Senders, and
 	// the numeric ones with digits added. With neither set, it may use any sender
@@ -31,7 +34,8 @@ type Tenant struct {
 	Sender  string   `key:"sender"`
 	Senders []string `key:"senders"`
 	// Extension is the tenant's digits under a channel's base number.
-	Extension string `key:"extension"`
+	Extension string   `key:"extension"`
+	Rewrite   Rewrites `key:"rewrite"`
 
 	// Class is for messages that name none. Default transactional.
 	Class Class `key:"class"`

@@ -53,6 +53,8 @@ type Event struct {
 	// Content and Incomplete are a reply's.
 	Content    text.Content
 	Incomplete bool
+	// Keyword is the name of the one that a reply matched, if any.
+	Keyword string
 
 	// Offered is when the present run of tries began.
 	Offered   Time

@@ -104,6 +104,8 @@ type Message struct {
 	Reference, Label   string
 	Campaign, Template string
 	Origin             Origin
+	// Rewrite is nil unless one of the tenant's rules applied.
+	Rewrite *Rewrite
 
 	Created, SendAt, ValidUntil Time
 	// Done is when it became final, and 0 until then.
@@ -239,6 +241,8 @@ type Attempt struct {
 	Started          Time
 	// From is the sender as it went to the carrier.
 	From string
+	// Rewritten is nil unless a rule applied.
+	Rewritten *Rewritten
 	// Ref ties the parts together.
 	Ref uint16
 	// Cost is what the supplier may bill for each part, in Currency.

@@ -38,6 +38,9 @@ func fill(v reflect.Value, random *rand.Rand) {
 		for _, field := range v.Fields() {
 			fill(field, random)
 		}
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), random)
 	case v.Kind() == reflect.Slice:
 		size := 1 + random.IntN(3)
 		v.Set(reflect.MakeSlice(v.Type(), size, size))
@@ -109,6 +112,8 @@ func plain(v reflect.Value) (fields []string) {
 				fields = append(fields, fmt.Sprint(field.Name, ":", inner))
 			}
 		}
+	case v.Kind() == reflect.Pointer && !v.IsNil():
+		return plain(v.Elem())
 	case v.Kind() == reflect.Slice:
 		for i := range v.Len() {
 			fields = append(fields, fmt.Sprint(plain(v.Index(i))))
@@ -150,6 +155,7 @@ func TestATicketHasAllButWhatOnlySendingAndSearchingNeed(t *testing.T) {
 		require.Zero(t, got.Content)
 		got.Content, got.Fragments, got.FromNumbering, got.Priority = want.Content, want.Fragments, want.FromNumbering, want.Priority
 		got.Route, got.Zone, got.Steps, got.Template, got.SendAt = want.Route, want.Zone, want.Steps, want.Template, want.SendAt
+		got.Rewrite = want.Rewrite
 		if !want.ValidityAsked {
 			got.ValidUntil = want.ValidUntil
 		}

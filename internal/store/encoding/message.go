@@ -150,6 +150,7 @@ func walkRest(w *tagged.Walker, m *message.Message, textApart *bool) {
 		tagged.Int(w, 4, &step.Wait)
 		w.End()
 	}
+	walkRewrite(w, 60, &m.Rewrite)
 }
 
 // walkMarks takes three field numbers.
@@ -206,6 +207,7 @@ func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
 		w.End()
 	}
 	tagged.Int(w, 10, &a.Step)
+	walkRewritten(w, 15, &a.Rewritten)
 }
 
 func walkPart(w *tagged.Walker, p *message.Part, base message.Time) {
