@@ -137,13 +137,15 @@ type Credentials struct {
 // an international number; each codec writes that the way its protocol wants.
 type Address = []byte
 
-// ReceiptWish says which final results the sender wants to hear of.
+// ReceiptWish says which results the sender wants to hear of.
 type ReceiptWish uint8
 
 // A wish is a set of these.
 const (
 	OnSuccess ReceiptWish = 1 << iota
 	OnFailure
+	// OnProgress asks for the states before the final one too.
+	OnProgress
 
 	NoReceipt ReceiptWish = 0
 	Always                = OnSuccess | OnFailure
@@ -170,6 +172,8 @@ type Message struct {
 	Service    []byte
 	ValidUntil time.Time
 	SendAt     time.Time
+	// Extras, unlike the byte slices, may be kept.
+	Extras *Extras
 }
 
 // RefusedRecipient is one recipient that a submit to several did not reach.
@@ -188,6 +192,8 @@ type Report struct {
 	Submitted, Done time.Time
 	// Zoned is set when Done named its zone. Otherwise it was read at Traits.ClockOffset.
 	Zoned bool
+	// Extras are the reporter's own. The Message's are those of the submit.
+	Extras *Extras
 }
 
 // DayTotals is the body of a Totals request and its response.

@@ -86,3 +86,16 @@ func (v *validator) session(p *Path, s *Session, dialect protocol.Dialect) {
 			fmt.Sprintf("set keepalive: {interval: %s}", s.IdleTimeout/2))
 	}
 }
+
+// tlvNames checks the names that the operator gives to TLVs.
+func (v *validator) tlvNames(p *Path, names protocol.TLVNames) {
+	seen := owners{}
+	for i, name := range names {
+		item := p.item(i)
+		if err := name.Validate(); err != nil {
+			key, problem, _ := strings.Cut(err.Error(), ": ")
+			v.fault(item.key(key), problem, "write it like {name: template_id, tag: 0x1401, type: octets}")
+		}
+		v.unique(seen, item, item.key("name"), strings.ToLower(name.Name))
+	}
+}

@@ -56,6 +56,9 @@ type Content struct {
 	// ports, without the leading length octet. Every part repeats them.
 	Header string
 	Marks  Marks
+	// Cuts, when not empty, is how the sender cut a long message that must stay so.
+	// Only Join and Split know its form.
+	Cuts string
 }
 
 // Method is how the parts of a long message are tied together.

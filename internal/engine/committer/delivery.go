@@ -33,6 +33,7 @@ type Delivery struct {
 	TellValidity bool
 	ValidUntil   message.Time
 	Service      string
+	Extras       *protocol.Extras
 
 	// Event is for a tenant's link.
 	Event *message.Event

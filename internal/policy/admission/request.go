@@ -19,6 +19,8 @@ type Request struct {
 	FromNumbering protocol.Numbering
 	// To holds numbers as they were typed.
 	To []string
+	// ToNumbering is empty, or has the type of number that was stated for each of To.
+	ToNumbering []protocol.Numbering
 	// Listed says that they are rows of a file, to be read as ListedNumber does.
 	Listed bool
 
@@ -35,6 +37,8 @@ type Request struct {
 	Priority    uint8
 	HasPriority bool
 	Service     string
+	// Extras holds the TLVs, and the fields that only some protocols have.
+	Extras *protocol.Extras
 
 	SendAt, ValidUntil         time.Time
 	Reference, Label, Campaign string
