@@ -39,6 +39,8 @@ type Request struct {
 	Service     string
 	// Extras holds the TLVs, and the fields that only some protocols have.
 	Extras *protocol.Extras
+	// Channel is the name or alias of the one that the tenant chose, if any.
+	Channel string
 
 	SendAt, ValidUntil         time.Time
 	Reference, Label, Campaign string
