@@ -41,7 +41,7 @@ type TLVName struct {
 	Name string  `yaml:"name"`
 	Tag  uint16  `yaml:"tag"`
 	Type TLVType `yaml:"type"`
-	// Length is an integer's octets: 1, 2 or 4, the default. For the other types it is
+	// Length is an integer's octets: 1, 2, 8, or 4 by default. For the other types it is
 	// the most that a value may have, or 0 for any.
 	Length int `yaml:"length"`
 }
@@ -148,8 +148,8 @@ func (n TLVName) Validate() error {
 		return errors.New("tag: is required")
 	case n.Name != "" && n.Name[0] >= '0' && n.Name[0] <= '9':
 		return errors.New("name: must not begin with a digit, as a tag does")
-	case n.Type == Integer && !slices.Contains([]int{0, 1, 2, 4}, n.Length):
-		return errors.New("length: an integer has 1, 2 or 4 octets")
+	case n.Type == Integer && !slices.Contains([]int{0, 1, 2, 4, 8}, n.Length):
+		return errors.New("length: an integer has 1, 2, 4 or 8 octets")
 	}
 	return nil
 }
