@@ -34,6 +34,7 @@ func newValidator(input Input, report *Report) *validator {
 // shared completes the sections that a cluster's nodes have in common.
 func (v *validator) shared(root *Path, c *Config) {
 	v.policies(root, c)
+	v.tlvNames(root.key("named_tlvs"), c.TLVs)
 	v.listeners(root.key("listeners"), c)
 	v.tenants(root.key("tenants"), c)
 	v.channels(root.key("channels"), c)

@@ -10,6 +10,8 @@ package model
 import (
 	"net/netip"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // Config is all the settings.
@@ -32,6 +34,8 @@ type Config struct {
 	Webhooks   Webhooks   `key:"webhooks"`
 	Store      Store      `key:"store"`
 	Cluster    Cluster    `key:"cluster"`
+	// TLVs give names and types to vendors' tags.
+	TLVs protocol.TLVNames `key:"named_tlvs"`
 
 	// Names translates between the ids that are stored and the names that people use.
 	Names Identities `key:"-"`

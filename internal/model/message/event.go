@@ -53,8 +53,13 @@ type Event struct {
 	// Content and Incomplete are a reply's.
 	Content    text.Content
 	Incomplete bool
+<<<<<<< Updated upstream
 	// Keyword is the name of the one that a reply matched, if any.
 	Keyword string
+=======
+	// Extras are a reply's, or what a receipt repeats of its submit.
+	Extras *protocol.Extras
+>>>>>>> Stashed changes
 
 	// Offered is when the present run of tries began.
 	Offered   Time
@@ -73,4 +78,16 @@ type Receipt struct {
 	Report  Report
 	// Arrived is set when the receipt has to wait.
 	Arrived Time
+	// Otherwise is set when the carrier marked it as a reply. It is one, unless
+	// its id is outstanding for that phone.
+	Otherwise *ReplyPart
+}
+
+// ReplyPart is a message from a phone, or one part of it, as the carrier sent it.
+type ReplyPart struct {
+	Account  string
+	From, To string
+	// Segment owns its bytes.
+	Segment text.Segment
+	Extras  *protocol.Extras
 }

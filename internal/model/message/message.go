@@ -99,6 +99,8 @@ type Message struct {
 	// the id of the account that it came by.
 	Priority uint8
 	Service  string
+	// Extras holds its TLVs, and the fields that only some protocols have.
+	Extras *protocol.Extras
 
 	// Reference and Label are the tenant's own id and cost centre.
 	Reference, Label   string
@@ -305,4 +307,6 @@ type Report struct {
 	// Word and Error are the carrier's own, unchanged.
 	Word, Error string
 	At          Time
+	// Extras holds the receipt's own TLVs.
+	Extras *protocol.Extras
 }

@@ -89,7 +89,13 @@ func walkEvent(w *tagged.Walker, e *message.Event, base message.Time) {
 	w.String(27, &e.Content.Body)
 	w.String(28, &e.Content.Header)
 	walkMarks(w, 29, &e.Content.Marks)
+<<<<<<< Updated upstream
 	w.String(50, &e.Keyword)
+=======
+	w.String(40, &e.Content.Cuts)
+	walkExtras(w, 41, &e.Extras)
+	walkExtras(w, 42, &e.Report.Extras)
+>>>>>>> Stashed changes
 }
 
 func walkReceipt(w *tagged.Walker, r *message.Receipt, base message.Time) {
@@ -98,4 +104,14 @@ func walkReceipt(w *tagged.Walker, r *message.Receipt, base message.Time) {
 	w.String(3, &r.CarrierID)
 	tagged.Offset(w, 4, &r.Arrived, base)
 	walkReport(w, 5, &r.Report, base)
+	walkExtras(w, 9, &r.Report.Extras)
+	if tagged.Optional(w, 10, &r.Otherwise) {
+		reply := r.Otherwise
+		walkSegment(w, &reply.Segment)
+		w.String(16, &reply.Account)
+		w.String(17, &reply.From)
+		w.String(18, &reply.To)
+		walkExtras(w, 19, &reply.Extras)
+		w.End()
+	}
 }

@@ -122,6 +122,18 @@ func walkBrief(w *tagged.Walker, m *message.Message) {
 	if m.ValidityAsked {
 		tagged.Offset(w, 20, &m.ValidUntil, m.Created)
 	}
+	walkExtras(w, 28, &m.Extras)
+}
+
+func walkExtras(w *tagged.Walker, field tagged.Field, extras **protocol.Extras) {
+	if tagged.Optional(w, field, extras) {
+		e := *extras
+		w.String(1, &e.Family)
+		w.String(2, (*string)(&e.TLVs))
+		w.String(3, (*string)(&e.Added))
+		w.String(4, (*string)(&e.Fields))
+		w.End()
+	}
 }
 
 func walkRest(w *tagged.Walker, m *message.Message, textApart *bool) {
@@ -150,7 +162,11 @@ func walkRest(w *tagged.Walker, m *message.Message, textApart *bool) {
 		tagged.Int(w, 4, &step.Wait)
 		w.End()
 	}
+<<<<<<< Updated upstream
 	walkRewrite(w, 60, &m.Rewrite)
+=======
+	w.String(56, &c.Cuts)
+>>>>>>> Stashed changes
 }
 
 // walkMarks takes three field numbers.
@@ -163,16 +179,19 @@ func walkMarks(w *tagged.Walker, first tagged.Field, m *text.Marks) {
 func walkText(w *tagged.Walker, m *message.Message) {
 	w.String(1, &m.Content.Body)
 	for i := 0; tagged.Item(w, 2, &m.Fragments, i); i++ {
-		s := &m.Fragments[i]
-		tagged.Int(w, 1, &s.Coding)
-		walkMarks(w, 2, &s.Marks)
-		tagged.Int(w, 5, &s.Concat.Ref)
-		tagged.Int(w, 6, &s.Concat.Total)
-		tagged.Int(w, 7, &s.Concat.Index)
-		w.Blob(8, &s.Header)
-		w.Blob(9, &s.Body)
+		walkSegment(w, &m.Fragments[i])
 		w.End()
 	}
+}
+
+func walkSegment(w *tagged.Walker, s *text.Segment) {
+	tagged.Int(w, 1, &s.Coding)
+	walkMarks(w, 2, &s.Marks)
+	tagged.Int(w, 5, &s.Concat.Ref)
+	tagged.Int(w, 6, &s.Concat.Total)
+	tagged.Int(w, 7, &s.Concat.Index)
+	w.Blob(8, &s.Header)
+	w.Blob(9, &s.Body)
 }
 
 func walkProgress(w *tagged.Walker, m *message.Message) {
@@ -226,6 +245,7 @@ func walkPart(w *tagged.Walker, p *message.Part, base message.Time) {
 	tagged.Int(w, 14, &p.Retries)
 	tagged.Int(w, 15, &p.Throttles)
 	tagged.Int(w, 16, &p.Doubts)
+	walkExtras(w, 24, &p.Report.Extras)
 }
 
 // walkReport takes four field numbers.
