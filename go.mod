@@ -28,7 +28,10 @@ require (
 	golang.org/x/time v0.16.0
 )
 
-require github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
+require (
+	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
+	github.com/warthog618/sms v0.3.0 // indirect
+)
 
 require (
 	github.com/DataDog/zstd v1.5.7 // indirect
