@@ -53,13 +53,10 @@ type Event struct {
 	// Content and Incomplete are a reply's.
 	Content    text.Content
 	Incomplete bool
-<<<<<<< Updated upstream
 	// Keyword is the name of the one that a reply matched, if any.
 	Keyword string
-=======
 	// Extras are a reply's, or what a receipt repeats of its submit.
 	Extras *protocol.Extras
->>>>>>> Stashed changes
 
 	// Offered is when the present run of tries began.
 	Offered   Time

@@ -162,11 +162,8 @@ func walkRest(w *tagged.Walker, m *message.Message, textApart *bool) {
 		tagged.Int(w, 4, &step.Wait)
 		w.End()
 	}
-<<<<<<< Updated upstream
 	walkRewrite(w, 60, &m.Rewrite)
-=======
 	w.String(56, &c.Cuts)
->>>>>>> Stashed changes
 }
 
 // walkMarks takes three field numbers.
