@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/shortwire-sms/shortwire/actors/status"
 )
 
@@ -55,7 +57,7 @@ func details(n *status.Node, now time.Time) (list []string) {
 	add(waiting > 0, "mailbox %d", waiting)
 	add(!n.BusySince.IsZero() && busy > 0, "busy for %s", busy)
 	add(n.Breaker != "", "breaker %s", n.Breaker)
-	add(n.Rate > 0, "%.0f parts/s allowed", n.Rate)
+	add(n.Rate > 0, "%s parts/s allowed", humanize.FtoaWithDigits(n.Rate, 4))
 	add(n.Restarts > 0, "%s", Count(n.Restarts, "restart"))
 	add(n.NextRetry.After(now), "retry in %s", n.NextRetry.Sub(now).Round(100*time.Millisecond))
 	add(n.LastError != "", "last error: %s", n.LastError)
