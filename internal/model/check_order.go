@@ -25,7 +25,7 @@ func (v *validator) routeOrder(p *Path, routes []Route) {
 		}
 		if places := match.destinations(); len(places) == 0 {
 			v.fault(at.key("match"), "no number meets all of these conditions, so the route is never used",
-				"make prefix and country agree, or write two routes (carrier and province mean China)")
+				"make prefix and country agree, or write two routes (a province means China, as do mobile, unicom, telecom and broadnet)")
 		} else if takers := earlier.takers(match, places); takers != nil {
 			v.fault(at, "this route is never used, because all that it matches is taken first by "+v.routesAt(p, takers),
 				"move it up, or remove it (a backup channel goes in the same route with tier: 2)")
@@ -49,6 +49,7 @@ func (v *validator) routesAt(p *Path, positions []int) string {
 const (
 	byPrefix = iota
 	byCountry
+	byNetwork
 	byCarrier
 	byProvince
 	byTenant
@@ -66,7 +67,8 @@ const anyValue = ""
 func (m *Match) conditions() conditions {
 	all := conditions{
 		byPrefix: m.Prefix, byCountry: m.Country, byTenant: m.Tenant,
-		byCarrier:  namesOf(m.Carrier, (*phone.Carrier).String),
+		byNetwork:  namesOf(m.Network, (*phone.Network).String),
+		byCarrier:  namesOf(m.Carrier, (*phone.Carrier).Key),
 		byProvince: namesOf(m.Province, (*phone.Province).String),
 		byClass:    namesOf(m.Class, (*Class).String),
 		bySender:   namesOf(m.Sender, func(sender *string) string { return strings.TrimPrefix(*sender, "+") }),
@@ -92,7 +94,8 @@ type destination struct{ prefix, country string }
 func (m *Match) destinations() (found []destination) {
 	const china = "CN"
 	all := m.conditions()
-	if len(m.Carrier)+len(m.Province) > 0 {
+	abroad := slices.ContainsFunc(m.Carrier, func(c phone.Carrier) bool { return !c.IsChinese() })
+	if len(m.Province) > 0 || len(m.Carrier) > 0 && !abroad {
 		if len(m.Country) > 0 && !slices.Contains(m.Country, china) {
 			return nil
 		}
@@ -166,6 +169,10 @@ func (x *matchIndex) covers(wanted *conditions, settled []routeSet, takers map[i
 }
 
 func (x *matchIndex) accepting(key int, value string) routeSet {
+	if key == byNetwork {
+		mcc, _, _ := strings.Cut(value, "-")
+		return routeSet{x[key][anyValue], x[key][mcc], x[key][value]}
+	}
 	if key != byPrefix && key != bySender {
 		return routeSet{x[key][anyValue], x[key][value]}
 	}

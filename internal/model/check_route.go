@@ -12,6 +12,7 @@ import (
 const defaultRoute = "default"
 
 func (v *validator) routes(p *Path, c *Config) {
+	v.margins(p.Parent, c)
 	if len(c.Routes) == 0 {
 		v.impliedRoute(p, c)
 		return
@@ -78,16 +79,16 @@ func (v *validator) comparablePrices(p *Path, shares []Share, c *Config) {
 	firstOfTier := map[int]*Channel{}
 	for _, share := range shares {
 		switch channel, first := c.ChannelNamed(share.Name), firstOfTier[share.Tier]; {
-		case channel == nil || len(channel.Prices) == 0:
+		case channel == nil || !channel.IsPriced():
 		case first == nil:
 			firstOfTier[share.Tier] = channel
-		case first.Currency != channel.Currency:
+		case !c.Billing.Compares(first.Currency, channel.Currency):
 			v.fault(p, fmt.Sprintf("the prices of %s are in %s and those of %s in %s, so neither is the cheaper", first.Name, first.Currency, channel.Name, channel.Currency),
-				"write both in one currency, or put the channels in different tiers")
+				"state their billing.exchange_rates, write both in one currency, or put the channels in different tiers")
 		}
 	}
 	if len(firstOfTier) == 0 && len(shares) > 1 {
-		v.fault(p, "none of the route's channels has prices, so none is the cheapest", "give them prices, or remove the strategy")
+		v.fault(p, "none of the route's channels has prices, so none is the cheapest", "give them prices or imported_prices: true, or remove the strategy")
 	}
 }
 
@@ -102,7 +103,8 @@ func (m *Match) Digest() string {
 	}
 	add("prefix", m.Prefix)
 	add("country", m.Country)
-	add("carrier", namesOf(m.Carrier, (*phone.Carrier).String))
+	add("network", namesOf(m.Network, (*phone.Network).String))
+	add("carrier", namesOf(m.Carrier, (*phone.Carrier).Key))
 	add("province", namesOf(m.Province, (*phone.Province).String))
 	add("tenant", m.Tenant)
 	add("class", namesOf(m.Class, (*Class).String))

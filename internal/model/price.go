@@ -2,49 +2,135 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
-// PriceList holds prices for one part. The longest prefix wins, and among
-// equal prefixes the latest that is in effect. Loading sorts it by prefix and date.
+// PriceList holds prices for one part. The narrowest destination wins, and for one
+// destination the latest price that is in effect. Loading sorts it by prefix and date.
 type PriceList []Price
 
-// Price is the price of a part to the numbers that begin with Prefix.
+// Price is the price of a part to a Destination.
 type Price struct {
-	Prefix string `key:"prefix"`
-	Price  Money  `key:"price"`
+	Prefix  string        `key:"prefix"`
+	Network phone.Network `key:"network"`
+	Country string        `key:"country"`
+	Carrier phone.Carrier `key:"carrier"`
+	Price   Money         `key:"price"`
 	// From is when it takes effect; a bare date is midnight in the billing time zone.
 	From time.Time `key:"from"`
 }
+
+// Destination is the numbers that a price is for: those of a prefix, a network, a
+// country, a carrier, or a carrier in a country. The zero value is every number.
+type Destination struct {
+	Prefix  string        `json:"prefix,omitzero"`
+	Network phone.Network `json:"network,omitzero"`
+	Country string        `json:"country,omitzero"`
+	// Carrier is a phone.Carrier's Key.
+	Carrier string `json:"carrier,omitzero"`
+}
+
+func (d Destination) String() string {
+	if d.Prefix != "" {
+		return "+" + d.Prefix
+	}
+	return cmp.Or(d.Network.String(), strings.TrimSpace(d.Country+" "+d.Carrier), "every number")
+}
+
+// Destination returns the numbers that the price is for.
+func (p *Price) Destination() Destination {
+	return Destination{p.Prefix, p.Network, p.Country, p.Carrier.Key()}
+}
+
+// IsPriced reports whether the configuration gives it prices, or says that they are imported.
+func (c *Channel) IsPriced() bool { return len(c.Prices) > 0 || c.ImportedPrices }
+
+// IsPriced reports whether the configuration gives it prices, or says that they are imported.
+func (t *Tenant) IsPriced() bool { return len(t.Prices) > 0 || t.ImportedPrices }
 
 // Billing says how usage is counted.
 type Billing struct {
 	TimeZone Zone   `key:"time_zone"` // default UTC
 	Currency string `key:"currency"`  // default CNY
+	// ExchangeRates are by currency. They compare prices, and never change what is charged.
+	ExchangeRates map[string]ExchangeRate `key:"exchange_rates"`
 }
 
 // prices validates a list and sorts it.
 func (v *validator) prices(p *Path, list PriceList) {
 	type start struct {
-		prefix string
-		from   int64
+		to   Destination
+		from int64
 	}
 	seen := make(map[start]*Path, len(list))
 	for i := range list {
 		price, at := &list[i], p.item(i)
-		if price.Prefix != "" {
-			v.prefix(at.key("prefix"), &price.Prefix)
-		}
+		v.destination(at, price)
 		v.require(at.key("price"), v.given(at.key("price")), "0.045")
-		key := start{price.Prefix, price.From.Unix()}
+		key := start{price.Destination(), price.From.Unix()}
 		if first, ok := seen[key]; ok {
-			v.fault(at.key("prefix"), v.position(first)+" has a price for the same prefix and date", "remove one, or give one a later from")
+			v.fault(at.key("prefix"), v.position(first)+" has a price for the same prefix, or other destination, and date", "remove one, or give one a later from")
 		}
 		seen[key] = at
 	}
 	slices.SortFunc(list, func(a, b Price) int {
 		return cmp.Or(strings.Compare(a.Prefix, b.Prefix), a.From.Compare(b.From))
 	})
+}
+
+func (v *validator) destination(p *Path, price *Price) {
+	if price.Prefix != "" {
+		v.prefix(p.key("prefix"), &price.Prefix)
+	}
+	if price.Country != "" {
+		v.country(p.key("country"), &price.Country)
+	}
+	named := price.Country != "" || price.Carrier != phone.NoCarrier
+	if price.Prefix != "" && (named || price.Network != 0) || named && price.Network != 0 {
+		v.fault(p, "this price names its destination in two ways", "keep the prefix, the network, or the country and carrier")
+	}
+}
+
+// margins checks what is needed to compare prices: the rates, and each tenant's refuse_below_cost.
+func (v *validator) margins(root *Path, c *Config) {
+	v.exchangeRates(root.key("billing").key("exchange_rates"), &c.Billing)
+	for i := range c.Tenants {
+		t := &c.Tenants[i]
+		if !t.RefuseBelowCost {
+			continue
+		}
+		at := root.key("tenants").item(i).key("refuse_below_cost")
+		if !t.IsPriced() {
+			v.fault(at, "the tenant has no prices, so every cost is above them", "add prices, or imported_prices: true")
+		}
+		for _, channel := range c.ChannelsOpenTo(t) {
+			if channel.IsPriced() && !c.Billing.Compares(t.Currency, channel.Currency) {
+				v.fault(at, fmt.Sprintf("the tenant's prices are in %s and those of %s in %s", t.Currency, channel.Name, channel.Currency), "state their billing.exchange_rates")
+			}
+		}
+	}
+}
+
+// ChannelsOpenTo returns the channels of the routes that a tenant's messages may take.
+func (c *Config) ChannelsOpenTo(t *Tenant) (channels []*Channel) {
+	if len(c.Routes) == 0 && len(c.Channels) == 1 {
+		return []*Channel{&c.Channels[0]}
+	}
+	for i := range c.Routes {
+		route := &c.Routes[i]
+		if len(route.Match.Tenant) > 0 && !slices.Contains(route.Match.Tenant, t.Name) {
+			continue
+		}
+		for _, share := range route.Channels {
+			if channel := c.ChannelNamed(share.Name); channel != nil {
+				channels = append(channels, channel)
+			}
+		}
+	}
+	return channels
 }

@@ -22,6 +22,7 @@ type Match struct {
 	Prefix []string `key:"prefix"`
 	// Country is upper-case ISO 3166 codes.
 	Country  []string         `key:"country"`
+	Network  []phone.Network  `key:"network"`
 	Carrier  []phone.Carrier  `key:"carrier"`
 	Province []phone.Province `key:"province"`
 	Tenant   []string         `key:"tenant"`

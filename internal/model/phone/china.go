@@ -8,54 +8,67 @@ import (
 	"github.com/nyaruka/phonenumbers"
 )
 
-// Carrier is a Chinese mobile network. The values are stored.
-type Carrier uint8
-
-// The carriers.
+// The carriers of mainland China, which need no table of networks.
 const (
-	NoCarrier Carrier = iota
-	Mobile
-	Unicom
-	Telecom
-	Broadnet
+	Mobile   Carrier = "mobile"
+	Unicom   Carrier = "unicom"
+	Telecom  Carrier = "telecom"
+	Broadnet Carrier = "broadnet"
 )
 
-type names struct{ english, chinese string }
+const chinaMCC = 460
 
-var carriers = []names{{}, {"mobile", "移动"}, {"unicom", "联通"}, {"telecom", "电信"}, {"broadnet", "广电"}}
-
-func (c Carrier) String() string { return carriers[c].english }
-
-// MarshalText writes the carrier's English name.
-func (c Carrier) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
-
-// UnmarshalText is ParseCarrier.
-func (c *Carrier) UnmarshalText(name []byte) (err error) {
-	*c, err = ParseCarrier(string(name))
-	return err
+type chineseCarrier struct {
+	name    Carrier
+	aliases []string
+	// mncs are its networks. The first stands for its ranges.
+	mncs []int
 }
 
-// ParseCarrier reads a name such as "unicom", "China Unicom" or "中国联通".
-func ParseCarrier(name string) (Carrier, error) {
-	short := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(name), "china "), "中国")
-	i := slices.IndexFunc(carriers, func(c names) bool { return short == c.english || short == c.chinese })
-	if i <= 0 {
-		return NoCarrier, fmt.Errorf("%q is not a carrier; use mobile, unicom, telecom or broadnet", name)
+var chineseCarriers = []chineseCarrier{
+	{Mobile, []string{"mobile", "移动", "cmcc"}, []int{0, 2, 4, 7, 8}},
+	{Unicom, []string{"unicom", "联通", "cucc"}, []int{1, 6, 9}},
+	{Telecom, []string{"telecom", "电信", "ctcc"}, []int{3, 5, 11}},
+	{Broadnet, []string{"broadnet", "广电"}, []int{15}},
+}
+
+// ChineseOperators has the zero Operator, and then each carrier of mainland China. The positions are stored.
+var ChineseOperators = func() []Operator {
+	all := []Operator{{}}
+	for _, c := range chineseCarriers {
+		all = append(all, Operator{network(chinaMCC, c.mncs[0]), c.name, string(c.name)})
 	}
-	return Carrier(i), nil
+	return all
+}()
+
+// chinesePosition finds a name such as "unicom", "China Unicom" or "中国联通" in ChineseOperators; 0 if it is not there.
+func chinesePosition(name Carrier) int {
+	short := strings.TrimPrefix(strings.TrimPrefix(name.Key(), "china"), "中国")
+	return 1 + slices.IndexFunc(chineseCarriers, func(c chineseCarrier) bool { return slices.Contains(c.aliases, short) })
 }
 
-// CarrierOf returns the carrier that a normal number's range was assigned to.
-func CarrierOf(number string) Carrier {
+// IsChinese reports whether it names a carrier of mainland China.
+func (c Carrier) IsChinese() bool { return chinesePosition(c) > 0 }
+
+func chineseCarrierOf(n Network) Carrier {
+	for _, c := range chineseCarriers {
+		if n.MCC() == chinaMCC && slices.Contains(c.mncs, n.mnc()) {
+			return c.name
+		}
+	}
+	return NoCarrier
+}
+
+// OperatorOf returns the Chinese carrier that a normal number's range was assigned to, or the zero Operator.
+func OperatorOf(number string) Operator {
 	if !isChineseMobile(number) {
-		return NoCarrier
+		return Operator{}
 	}
-	return Carrier(recall(carrierMemo[:], number, len("8613800"), func(n *phonenumbers.PhoneNumber) uint16 {
+	return ChineseOperators[recall(carrierMemo[:], number, len("8613800"), func(n *phonenumbers.PhoneNumber) uint16 {
 		// A number that the table lacks has no carrier, which is the zero value.
 		name, _ := phonenumbers.GetCarrierForNumber(n, "en")
-		carrier, _ := ParseCarrier(name)
-		return uint16(carrier)
-	}))
+		return uint16(chinesePosition(Carrier(name)))
+	})]
 }
 
 func isChineseMobile(number string) bool {
@@ -69,6 +82,8 @@ func isChineseDevice(number string) bool {
 
 // Province is a province, region or municipality of mainland China; 0 is none.
 type Province uint8
+
+type names struct{ english, chinese string }
 
 var provinces = []names{
 	{}, {"Anhui", "安徽"}, {"Beijing", "北京"}, {"Chongqing", "重庆"}, {"Fujian", "福建"}, {"Gansu", "甘肃"},

@@ -27,7 +27,7 @@ func TestRememberedCarriersAndProvincesAgreeWithTheLibrary(t *testing.T) {
 		number := fmt.Sprintf("+861%d", 3_000_000_000+random.Int64N(7_000_000_000))
 		carrier, err := phonenumbers.GetCarrierForNumber(parsed(number), "en")
 		require.NoError(t, err)
-		require.Equal(t, strings.ToLower(strings.TrimPrefix(carrier, "China ")), CarrierOf(number).String(), number)
+		require.Equal(t, strings.ToLower(strings.TrimPrefix(carrier, "China ")), OperatorOf(number).Carrier.String(), number)
 
 		place, err := phonenumbers.GetGeocodingForNumber(parsed(number), "zh")
 		require.NoError(t, err)

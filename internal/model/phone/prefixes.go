@@ -79,6 +79,9 @@ func (p *Prefixes[T]) Longest(digits string) (length int, value *T) {
 	return length, value
 }
 
+// Branches reports whether it has any prefix but the empty one.
+func (p *Prefixes[T]) Branches() bool { return p.nodes != nil && p.nodes[0].next != [10]int32{} }
+
 // ShareValues keeps one copy of each value that several prefixes have, which spares a
 // look-up in a large table a miss of the cache. Slot must not be called afterwards.
 func ShareValues[T comparable](p *Prefixes[T]) {

@@ -58,10 +58,10 @@ func (c *Catalog) Edit(ctx context.Context, who string, e ListEdit) (changed int
 		return c.setNumbers(ctx, who, ".remove", e.List, e.Numbers, 0)
 	case e.List.kind != portedKind:
 		return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, present)
-	case e.Carrier == phone.NoCarrier:
+	case !e.Carrier.IsChinese():
 		return 0, fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
 	}
-	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, uint8(e.Carrier))
+	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, uint8(slices.Index(phone.ChineseOperators, phone.NewOperator(0, e.Carrier))))
 }
 
 // Add is an Edit that puts numbers on a block list or among opt-outs.
@@ -172,7 +172,7 @@ func (c *Catalog) Numbers(ctx context.Context, l List, q Query) (Page[Listed], e
 		listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
 		switch l.kind {
 		case portedKind:
-			listed.Carrier = phone.Carrier(entry.Value[0])
+			listed.Carrier = phone.ChineseOperators[entry.Value[0]].Carrier
 		case optOutKind:
 			listed.By = optOutMaker(entry.Value[0]).String()
 		}
@@ -203,9 +203,9 @@ func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
 // Carrier returns the carrier that a number was ported to, or else its range's.
 func (c *Catalog) Carrier(number string) phone.Carrier {
 	if ported := c.ported.get(number); ported != 0 {
-		return phone.Carrier(ported)
+		return phone.ChineseOperators[ported].Carrier
 	}
-	return phone.CarrierOf(number)
+	return phone.OperatorOf(number).Carrier
 }
 
 // ListsVersion is never 0, and changes once any list has. Read it before a look-up:

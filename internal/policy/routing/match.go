@@ -26,7 +26,7 @@ func newMatcher(match *model.Match) matcher {
 	// The tables take a moment to load, which the first message should not wait for.
 	const anyMobile = "+8613800138000"
 	if len(m.Carrier) > 0 {
-		phone.CarrierOf(anyMobile)
+		phone.OperatorOf(anyMobile)
 	}
 	if len(m.Province) > 0 {
 		phone.ProvinceOf(anyMobile)
