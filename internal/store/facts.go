@@ -63,7 +63,8 @@ func OpenAssemblies(part *message.Message) Fact[[]protocol.ID] {
 }
 
 // Conversation is the tenant that last wrote to a phone from a shared number, and the sender that it used.
-type Conversation struct{ Tenant, Sender string }
+// Phone is the number by which it knows the phone, when a rule changed that.
+type Conversation struct{ Tenant, Sender, Phone string }
 
 // LastWriter is the conversation between one of our numbers and a phone.
 func LastWriter(ours, phone string) Fact[Conversation] {
@@ -131,9 +132,10 @@ var (
 			return Sending{model.Class(n >> sendingClassShift), message.Time(n & (1<<sendingClassShift - 1))}
 		})
 	conversationForm = &form[Conversation]{
-		func(c Conversation) []byte { return []byte(c.Tenant + "\x00" + c.Sender) },
+		func(c Conversation) []byte { return []byte(c.Tenant + "\x00" + c.Sender + "\x00" + c.Phone) },
 		func(b []byte) (c Conversation) {
 			c.Tenant, c.Sender, _ = strings.Cut(string(b), "\x00")
+			c.Sender, c.Phone, _ = strings.Cut(c.Sender, "\x00")
 			return c
 		},
 	}
