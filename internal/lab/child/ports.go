@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -50,4 +51,24 @@ func Listening(address string) bool {
 		conn.Close()
 	}
 	return err == nil
+}
+
+// RefusingAddress returns a loopback address that refuses connections. Its port is bound
+// and not listened on, so that no other program can have it before release.
+func RefusingAddress() (address string, release func(), err error) {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return "", nil, err
+	}
+	syscall.CloseOnExec(socket)
+	release = func() { _ = syscall.Close(socket) } // Nothing was written to it.
+	var bound syscall.Sockaddr
+	if err = syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err == nil {
+		bound, err = syscall.Getsockname(socket)
+	}
+	if err != nil {
+		release()
+		return "", nil, err
+	}
+	return fmt.Sprint("127.0.0.1:", bound.(*syscall.SockaddrInet4).Port), release, nil
 }
