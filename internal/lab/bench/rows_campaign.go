@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/lab/child"
@@ -38,23 +37,26 @@ func (r *rig) marketingStored() int64 {
 // gateway delivers. Every row has its own text, and the numbers are in no order.
 func campaign(rows int, finished func(*rig) int64) func(context.Context, *rig) (measurement, error) {
 	return func(ctx context.Context, r *rig) (measurement, error) {
-		list := filepath.Join(r.dir, "recipients.csv")
-		if err := writeRecipients(list, rows); err != nil {
+		dir := filepath.Join(r.dir, "sender")
+		list := filepath.Join(dir, "recipients.csv")
+		if err := errors.Join(os.Mkdir(dir, 0o700), writeRecipients(list, rows)); err != nil {
 			return measurement{}, err
 		}
-		send := exec.CommandContext(ctx, r.suite.Binary, "send", "--api", r.API, "--api-key", apiKey,
-			"--file", list, "--text", "Hello {name}, your voucher is {code}. Reply STOP to opt out.")
+		var peak float64
 		start := time.Now()
 		m, err := metered(r.gateway, func() (int64, error) {
-			if output, err := send.CombinedOutput(); err != nil {
-				return 0, fmt.Errorf("%w: %.1000s", err, output)
+			send, err := child.Start(dir, r.suite.Binary, "send", "--api", r.API, "--api-key", apiKey,
+				"--file", list, "--text", "Hello {name}, your voucher is {code}. Reply STOP to opt out.")
+			if err != nil {
+				return 0, err
 			}
-			return int64(rows), nil
+			defer send.Kill()
+			peak = float64(send.WatchPeak(ctx, math.MaxInt64))
+			return int64(rows), send.Wait(ctx)
 		})
 		if err != nil {
 			return m, err
 		}
-		peak := float64(send.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10)
 		m.goals = []goal{
 			under(fmt.Sprintf("%d rows accepted in", rows), time.Since(start), campaignTime),
 			{fmt.Sprintf("sender's peak %.0f MB", peak/1e6), fmt.Sprintf("under %.0f MB", senderMemory/1e6), peak < senderMemory},
