@@ -21,13 +21,14 @@ import (
 
 // The tenant and the carrier's account have the same credentials.
 const (
-	login    = "900001"
-	password = "secret12"
-	apiKey   = "a-long-key-for-the-benchmark-only"
-	sender   = "10690001"
-	nodeName = "bench"
-	binds    = 4
-	window   = 256
+	login      = "900001"
+	password   = "secret12"
+	apiKey     = "a-long-key-for-the-benchmark-only"
+	sender     = "10690001"
+	nodeName   = "bench"
+	tenantName = "shop"
+	binds      = 4
+	window     = 256
 )
 
 // setup is how a row's gateway and carrier differ from the usual.
@@ -39,6 +40,10 @@ type setup struct {
 	Connections, Window int
 	// TenantKeys and AccountKeys are each one more line of YAML.
 	TenantKeys, AccountKeys string
+	// OtherTenants is more items of the list of tenants.
+	OtherTenants string
+	// limits, unless nil, are the gateway's.
+	limits *child.Limits
 	// ending is YAML for the end of the file, where the list of channels is still open.
 	ending func(*rig) string
 	// otherLogins are the accounts that ending adds, with one connection each.
@@ -67,13 +72,14 @@ admin: {listen: "{{.Admin}}"}
 listeners:
   - {name: in, protocol: {{.In.Family}}, listen: "{{.Listener}}"}
 tenants:
-  - name: shop
+  - name: ` + tenantName + `
     api_key: ` + apiKey + `
     login: "` + login + `"
     password: ` + password + `
     sender: "` + sender + `"
     {{if .In.Traits.DialBack}}dial_back: {address: "{{.TenantBack}}"}{{end}}
     {{.TenantKeys}}
+{{.OtherTenants}}
 channels:
   - name: out
     protocol: {{.Out.Name}}
@@ -182,7 +188,11 @@ func (r *rig) otherChannels(keys string) (yaml string) {
 }
 
 func (r *rig) startGateway() error {
-	gateway, err := child.Start(r.dir, r.suite.Binary, "serve", "--config", configFile)
+	start := child.Start
+	if r.limits != nil {
+		start = r.limits.Start
+	}
+	gateway, err := start(r.dir, r.suite.Binary, "serve", "--config", configFile)
 	if err == nil {
 		r.gateway = gateway
 	}

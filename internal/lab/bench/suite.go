@@ -183,7 +183,7 @@ func (s *suite) rate(ctx context.Context, name string) (float64, error) {
 	return m.rate, err
 }
 
-const columns = "%-18s %10s %9s %7s %8s  %s\n"
+const columns = "%-28s %10s %9s %7s %8s  %s\n"
 
 func (s *suite) measure(ctx context.Context, r row) {
 	if _, done := s.results[r.name]; done || ctx.Err() != nil {
@@ -193,12 +193,12 @@ func (s *suite) measure(ctx context.Context, r row) {
 	m, err := s.run(ctx, r)
 	switch {
 	case errors.Is(err, kannel.ErrNotInstalled):
-		fmt.Fprintf(s.Out, "%-18s skipped: %v\n", r.name, kannel.ErrNotInstalled)
+		fmt.Fprintf(s.Out, "%-28s skipped: %v\n", r.name, kannel.ErrNotInstalled)
 	case errors.Is(err, localservice.ErrNotInstalled):
-		fmt.Fprintf(s.Out, "%-18s skipped: %v\n", r.name, err)
+		fmt.Fprintf(s.Out, "%-28s skipped: %v\n", r.name, err)
 	case err != nil:
 		s.failures = append(s.failures, fmt.Errorf("%s: %w", r.name, err))
-		fmt.Fprintf(s.Out, "%-18s FAILED: %v\n", r.name, err)
+		fmt.Fprintf(s.Out, "%-28s FAILED: %v\n", r.name, err)
 	default:
 		s.results[r.name] = m
 		s.print(ctx, r, m)
