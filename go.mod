@@ -29,6 +29,7 @@ require (
 )
 
 require (
+	github.com/mozillazg/go-unidecode v0.2.0 // indirect
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
 	github.com/warthog618/sms v0.3.0 // indirect
 )

@@ -26,18 +26,27 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 	}
 	req, now := requestOf(&q), time.Now()
 	// A fault of the number is left to admission, which has the code for it.
-	switch query, fault := q.Query(cfg); {
-	case fault == nil:
-		e, req.Class = c.Admission.Router().Explain(query, now), &query.Class
-	case fault.Field != "to":
+	query, fault := q.Query(cfg)
+	if query == nil {
 		return e, fault
 	}
-	m, refusal := c.preview(cfg.TenantNamed(q.Tenant), req, now)
+	if req.Class = &query.Class; fault == nil {
+		e = c.Admission.Router().Explain(query, now)
+	}
+	preview := c.preview(cfg.TenantNamed(q.Tenant), req, now)
+	m, refusal := preview.Message, preview.Refusal
 	if refusal != nil {
+		e.Rewrites = preview.Changes
 		return refused(e, refusal), nil
 	}
-	// The template that its text matches may have given it another class.
-	e = c.Admission.Router().Explain(&routing.Query{Number: m.To, Tenant: m.Tenant, Sender: m.From, Class: m.Class}, now)
+	// Its template may have given it another class, and rules another sender or number.
+	*query = admission.QueryOf(m)
+	if channel, chosen := message.ChosenChannel(m.Route); chosen {
+		e = c.Admission.Router().ExplainChosen(query, channel, now)
+	} else {
+		e = c.Admission.Router().Explain(query, now)
+	}
+	e.Rewrites = preview.Changes
 	if e.Route == nil { // A reload has come between.
 		return c.Explain(ctx, cfg, q)
 	}
@@ -58,7 +67,7 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 
 func requestOf(q *routing.Question) *admission.Request {
 	req := &admission.Request{
-		To: []string{q.To}, From: q.From, Content: text.Content{Body: q.Text}, Campaign: q.Campaign,
+		To: []string{q.To}, From: q.From, Content: text.Content{Body: q.Text}, Campaign: q.Campaign, Channel: q.Channel,
 		Origin: message.Origin{Via: message.ViaAPI},
 	}
 	if q.Text == "" {
@@ -68,14 +77,11 @@ func requestOf(q *routing.Question) *admission.Request {
 	return req
 }
 
-func (c *Core) preview(tenant *model.Tenant, req *admission.Request, now time.Time) (*message.Message, *message.Refusal) {
-	var previews []admission.Preview
+func (c *Core) preview(tenant *model.Tenant, req *admission.Request, now time.Time) admission.Preview {
 	if tenant == nil {
-		previews = c.Admission.PreviewForAnyone(req, now)
-	} else {
-		previews = c.Admission.Preview(tenant, req, now)
+		return c.Admission.PreviewForAnyone(req, now)[0]
 	}
-	return previews[0].Message, previews[0].Refusal
+	return c.Admission.Preview(tenant, req, now)[0]
 }
 
 func refused(e routing.Explanation, r *message.Refusal) routing.Explanation {

@@ -52,3 +52,20 @@ type Answer struct {
 }
 
 var defaultAnswerLimit = Frequency{Messages: 20, Period: time.Hour}
+
+// KeywordOf returns the keyword with a name of the tenant with an id, or nil.
+func (c *Config) KeywordOf(tenant, name string) *Keyword {
+	if name == "" {
+		return nil
+	}
+	tenant = c.Names.Tenants.Name(tenant)
+	for i := range c.Keywords {
+		if k := &c.Keywords[i]; k.Name == name && k.Tenant == tenant {
+			return k
+		}
+	}
+	return nil
+}
+
+// HasWebhook reports whether the keyword, which may be nil, has a webhook of its own.
+func (k *Keyword) HasWebhook() bool { return k != nil && k.Webhook != nil }

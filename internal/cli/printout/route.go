@@ -1,6 +1,7 @@
 package printout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
@@ -22,6 +24,9 @@ func Route(e *routing.Explanation) string {
 	}
 	if e.MoreSkipped > 0 {
 		why.Row("Passed", Count(e.MoreSkipped, "more route"))
+	}
+	for _, change := range e.Rewrites {
+		why.Row("Rewrite", rewrite(change))
 	}
 	if e.Route == nil {
 		return why.String()
@@ -39,6 +44,18 @@ func Route(e *routing.Explanation) string {
 		channels.Row(s.Channel, condition(s), strconv.Itoa(s.Tier), percent(s.Share), cost, delivery, accounts(e, s.Channel))
 	}
 	return why.String() + "\n" + channels.String()
+}
+
+// rewrite is one line for what a rule does.
+func rewrite(c rewriting.Change) string {
+	rule := strings.TrimSpace(fmt.Sprintf("%s %s", c.Scope, c.Of)) + ", rule " + cmp.Or(c.Name, strconv.Itoa(c.Rule))
+	switch {
+	case c.Field == rewriting.TLV:
+		return fmt.Sprintf("%s: adds the TLV %s", rule, c.After)
+	case c.Field == rewriting.Text && c.Before == "":
+		return rule + ": narrows the text's coding"
+	}
+	return fmt.Sprintf("%s: %s %q becomes %q", rule, c.Field, c.Before, c.After)
 }
 
 func outcome(e *routing.Explanation) string {

@@ -64,13 +64,16 @@ func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (ne
 	if next = r.life.Screened(m, r.rules.Release(m, r.now)); next.Move != lifecycle.Stay {
 		return next
 	}
+	out := r.rules.Depart(m, a.channel, &a.profile)
+	if out.Refusal != nil {
+		return r.life.Screened(m, lifecycle.Verdict{End: message.Failed, Reason: out.Refusal.Code})
+	}
 	var err error
-	if c.segments, err = text.Split(c.segments[:0], m.Content, a.profile, 0); err != nil {
+	if c.segments, err = text.Split(c.segments[:0], out.Content, a.profile, 0); err != nil {
 		return r.life.Unsendable(m, err.Error())
 	}
-	from, to, shared := r.rules.Address(m, a.channel)
 	claim := lifecycle.Claim{
-		Channel: a.channel.ID, Account: a.id, From: from, Parts: len(c.segments),
+		Channel: a.channel.ID, Account: a.id, From: out.From, Parts: len(c.segments),
 		Cost: r.rules.Cost(m, a.channel, r.now), Currency: a.channel.Currency,
 	}
 	if claim.Parts > 1 {
@@ -79,10 +82,11 @@ func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (ne
 	if next = r.life.Claimed(m, &claim); next.Move != lifecycle.Stay {
 		return next
 	}
-	d.setMessage(m, from, to, c.segments)
+	m.Current().Rewritten = out.Rewritten
+	d.setMessage(m, out.From, out.To, c.segments)
 	r.counts.addClaim(a, m.Route)
-	if shared {
-		store.LastWriter(from, m.To).Set(&r.draft, store.Conversation{Tenant: m.Tenant, Sender: m.From}, r.now.Add(conversationLife))
+	if out.Remember {
+		rememberWriter(r, m, &out)
 	}
 	if m.Class == model.Marketing {
 		a.carried[streamOf(m)] = r.now
@@ -101,6 +105,11 @@ func (d *Delivery) setMessage(m *message.Message, from, to string, segments []te
 		d.Receipt = protocol.Always
 	}
 	attempt := m.Current()
+	if attempt.Rewritten != nil {
+		for _, tlv := range attempt.Rewritten.TLVs {
+			d.Extras = d.Extras.Adding(protocol.NewTLVs(protocol.TLV{Tag: tlv.Tag, Value: tlv.Value()}))
+		}
+	}
 	for i, segment := range segments {
 		if segment.Concat.Total > 0 {
 			segment.Concat.Ref = attempt.Ref

@@ -1,9 +1,9 @@
 package committer
 
 import (
-	"cmp"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -25,11 +25,47 @@ func inbound(r *round, reply *Reply) *message.Message {
 	return m
 }
 
-func ownerOf(r *round, reply *message.Message) (tenant, known string) {
-	if a := r.accounts.known(reply.Service); a != nil {
-		return r.rules.Owner(a.channel, reply.To)
+// rememberWriter lets the phone's replies find a message's tenant. A carrier may give the phone
+// by the number that it was sent, or without the digits that a rule put before it.
+func rememberWriter(r *round, m *message.Message, out *Departure) {
+	remember := func(phone string) {
+		conversation := store.Conversation{Tenant: m.Tenant, Sender: m.From}
+		if known := m.KnownPhone(); known != phone {
+			conversation.Phone = known
+		}
+		store.LastWriter(out.From, phone).Set(&r.draft, conversation, r.now.Add(conversationLife))
 	}
-	return "", ""
+	if remember(m.To); out.Phone != m.To {
+		remember(out.Phone)
+	}
+}
+
+// channelOf returns the channel that a reply came by, or nil if that has been removed.
+func channelOf(r *round, reply *message.Message) *model.Channel {
+	if a := r.accounts.known(reply.Service); a != nil {
+		return a.channel
+	}
+	return nil
+}
+
+// conversationOf returns who last wrote to a reply's phone, and whether that matters.
+func conversationOf(r *round, reply *message.Message) (_ store.Fact[store.Conversation], needed bool) {
+	ours, needed := reply.To, true
+	if channel := channelOf(r, reply); channel != nil {
+		ours, needed = r.rules.Conversation(channel, reply.To)
+	}
+	if !needed {
+		return store.Fact[store.Conversation]{}, false
+	}
+	return store.LastWriter(ours, reply.From), true
+}
+
+// ownerOf is empty when a reply's tenant depends on who last wrote to the phone.
+func ownerOf(r *round, reply *message.Message) (tenant, known string) {
+	if _, needed := conversationOf(r, reply); needed {
+		return "", ""
+	}
+	return reply.Service, ""
 }
 
 func receiveReplies(r *round, replies []Reply) {
@@ -43,17 +79,29 @@ func receiveReplies(r *round, replies []Reply) {
 	}
 }
 
-// deliverReply finds a whole reply's tenant: the owner of the number, or else the last to write to the phone.
+// deliverReply gives a whole reply to its tenant, and sends its keyword's fixed answer in the same commit.
 func deliverReply(r *round, rec *record) {
 	m := rec.Message
-	tenant, known := ownerOf(r, m)
-	if tenant == "" {
-		last, _ := store.LastWriter(m.To, m.From).Get(&r.draft)
-		tenant, known = last.Tenant, last.Sender
+	var last store.Conversation
+	if fact, needed := conversationOf(r, m); needed {
+		last, _ = fact.Get(&r.draft)
 	}
-	m.Tenant, m.To = tenant, cmp.Or(known, m.To)
-	for _, write := range r.rules.Replied(m) {
+	reception := r.rules.Receive(m, channelOf(r, m), last)
+	for _, write := range reception.Writes {
 		r.draft.Put(write)
 	}
-	r.apply(rec, r.life.Received(m))
+	next := r.life.Received(m)
+	var answer *Answer
+	if keyword, events := reception.Keyword, &r.life.Effects.Events; keyword != nil {
+		event := (*events)[0]
+		if event.Keyword = keyword.Name; reception.FixedAnswer {
+			answer = r.rules.FixedAnswer(event, keyword.Answer, r.now)
+		}
+		if keyword.Answer != nil && keyword.Answer.Only {
+			*events = (*events)[:0]
+		}
+	}
+	if r.apply(rec, next); answer != nil {
+		sendAnswer(r, answer)
+	}
 }

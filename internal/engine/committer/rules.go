@@ -5,6 +5,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 // Rules are the decisions that the committer leaves to routing and admission. It
@@ -22,9 +23,8 @@ type Rules interface {
 	Complete(m *message.Message) *message.Refusal
 	// Release decides whether a message at the head of its queue may leave.
 	Release(m *message.Message, now message.Time) lifecycle.Verdict
-	// Address returns a message's addresses as a channel wants them. shared is
-	// true when a reply to from would not reach the tenant by the number alone.
-	Address(m *message.Message, channel *model.Channel) (from, to string, shared bool)
+	// Depart returns a message as it leaves by a channel, on an account that has a profile.
+	Depart(m *message.Message, channel *model.Channel, profile *text.Profile) Departure
 	// Unfit lists the channels of a message's route that cannot carry its sender.
 	Unfit(m *message.Message) []string
 	// Cost is what a channel charges for one part of the message.
@@ -32,14 +32,38 @@ type Rules interface {
 
 	// Phone normalises a phone's number as a channel wrote it.
 	Phone(channel *model.Channel, number string) string
-	// Owner returns the tenant with the longest number matching one that a phone
-	// wrote to, and that number as the tenant knows it; or "".
-	Owner(channel *model.Channel, number string) (tenant, known string)
-	// Replied is told of each whole reply, and returns what is to be stored with
-	// it, such as an opt-out.
-	Replied(reply *message.Message) []store.EntryWrite
+	// Conversation says whether Receive needs to know who last wrote from a number that
+	// a phone wrote to, and returns that number as it was sent.
+	Conversation(channel *model.Channel, number string) (ours string, needed bool)
+	// Receive gives a whole reply its tenant, and its addresses as that tenant knows
+	// them. channel is nil if it has been removed.
+	Receive(reply *message.Message, channel *model.Channel, last store.Conversation) Reception
+	// FixedAnswer admits a keyword's own text as the answer to a reply.
+	FixedAnswer(reply *message.Event, settings *model.Answer, now message.Time) *Answer
 
 	// Observe is told, after each commit, how many parts a channel accepted with
 	// a receipt asked for, and how many it reported as delivered and as not.
 	Observe(channel string, accepted, delivered, undelivered int, now message.Time)
+}
+
+// Departure is a message as one channel wants it, after the rewrite rules.
+type Departure struct {
+	From, To string
+	Content  text.Content
+	// Rewritten is nil unless a rule applied.
+	Rewritten *message.Rewritten
+	// Phone is the normal form of To. Refusal is set when a rule has made it one that must not be written to.
+	Phone   string
+	Refusal *message.Refusal
+	// Remember is set when a reply would not reach the tenant by its numbers alone.
+	Remember bool
+}
+
+// Reception is what else comes of a reply.
+type Reception struct {
+	// Keyword is the one that took it, or nil. FixedAnswer is set when its text is to be sent back.
+	Keyword     *model.Keyword
+	FixedAnswer bool
+	// Writes are to be stored with it, such as an opt-out.
+	Writes []store.EntryWrite
 }

@@ -35,3 +35,11 @@ func ChosenRoute(channel string) string { return chosenMark + channel }
 func ChosenChannel(route string) (channel string, chosen bool) {
 	return strings.CutPrefix(route, chosenMark)
 }
+
+// KnownPhone is the recipient by the number that its tenant knows.
+func (m *Message) KnownPhone() string {
+	if m.Rewrite != nil && m.Rewrite.Recipient != "" {
+		return m.Rewrite.Recipient
+	}
+	return m.To
+}

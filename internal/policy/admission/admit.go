@@ -6,6 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -36,7 +37,7 @@ func (a *Admission) Charge(tenant *model.Tenant, decisions []Decision, now time.
 
 func (a *Admission) check(dst []Decision, name string, req *Request, now time.Time) ([]Decision, *tenant) {
 	var d draft
-	refusal := a.prepare(&d, name, req, now)
+	refusal := a.begin(&d, name, req, now)
 	if check := a.overload.Load(); refusal == nil && check != nil {
 		refusal = (*check)(d.Class)
 	}
@@ -44,7 +45,7 @@ func (a *Admission) check(dst []Decision, name string, req *Request, now time.Ti
 	for _, typed := range req.To {
 		decision := Decision{Refusal: refusal}
 		if refusal == nil {
-			decision.Message, decision.Refusal = d.address(a.router, typed, now)
+			decision.Message, decision.Refusal = d.address(a.router, typed, now, nil)
 		}
 		if decision.Refusal != nil {
 			a.count(decision.Refusal)
@@ -52,6 +53,14 @@ func (a *Admission) check(dst []Decision, name string, req *Request, now time.Ti
 		dst = append(dst, decision)
 	}
 	return dst, d.tenant
+}
+
+// begin makes the checks that do not depend on the recipient.
+func (a *Admission) begin(d *draft, tenant string, req *Request, now time.Time) *message.Refusal {
+	if refusal := a.prepare(d, tenant, req, now); refusal != nil {
+		return refusal
+	}
+	return d.choose(req.Channel)
 }
 
 // charge takes a nil tenant for one that a reload has just removed.
@@ -95,27 +104,34 @@ func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Tim
 type Preview struct {
 	// Decision's Message has no ID.
 	Decision
+	// Coding and Text are those of the route's first channel.
 	Coding text.Coding
+	Text   string
+	// Changes are what rewrite rules would do.
+	Changes []rewriting.Change
 }
 
 // Preview is Admit with no effect. It ignores the rate and overload, which pass.
 func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) []Preview {
 	var d draft
-	refusal := a.prepare(&d, tenant.ID, req, now)
+	refusal := a.begin(&d, tenant.ID, req, now)
 	previews := make([]Preview, len(req.To))
 	for i, typed := range req.To {
 		p := &previews[i]
 		if p.Refusal = refusal; refusal == nil {
-			p.Message, p.Refusal = d.address(a.router, typed, now)
-			p.Coding = d.counted.coding
+			p.Message, p.Refusal = d.address(a.router, typed, now, &p.Changes)
+		}
+		if p.Message != nil {
+			p.Coding, p.Text = d.counted.coding, p.Message.Content.Body
+			d.policy.trace(a.router, p)
 		}
 	}
 	return previews
 }
 
-// address makes the draft into one recipient's message.
-func (d *draft) address(router *routing.Router, typed string, now time.Time) (*message.Message, *message.Refusal) {
-	number, refusal := d.policy.number(typed, d.listed)
+// address makes the draft into one recipient's message. trace may be nil.
+func (d *draft) address(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
+	number, refusal := d.recipient(typed, trace)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -126,10 +142,10 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time) (*m
 	if d.fragment == nil {
 		d.Screened = d.tenant.catalog.ListsVersion()
 	}
-	if refusal := barred(d.tenant.catalog, number, d.Class); refusal != nil {
+	d.To = number
+	if refusal := screen(d.tenant.catalog, &d.Message); refusal != nil {
 		return nil, refusal
 	}
-	d.To = number
 	if refusal := d.place(router); refusal != nil {
 		return nil, refusal
 	}
@@ -142,6 +158,8 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time) (*m
 	m.Origin.IDs = slices.Clone(m.Origin.IDs)
 	if typed != number && m.Origin.Via != message.ViaAPI {
 		m.Origin.To = typed
+	} else if m.Rewrite != nil {
+		m.Origin.To = m.Rewrite.Recipient
 	}
 	if d.fragment != nil {
 		m.Fragments = []text.Segment{*d.fragment}
@@ -159,7 +177,9 @@ func (d *draft) place(router *routing.Router) *message.Refusal {
 		d.Parts = 1
 		return d.tenant.checkParts(int(d.fragment.Concat.Total))
 	}
-	d.counted = d.count(route.Profile)
+	if refusal := d.countRewritten(router, route); refusal != nil {
+		return refusal
+	}
 	d.Parts = d.counted.parts
 	return d.tenant.checkParts(d.Parts)
 }
@@ -174,17 +194,18 @@ func (t *tenant) checkParts(parts int) *message.Refusal {
 // route sets a message's Route and Zone. t is nil for a tenant that was removed.
 // Its refusals do not name the route, which is often named for a supplier.
 func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*routing.Route, *message.Refusal) {
-	route := router.Find(&routing.Query{Number: m.To, Tenant: m.Tenant, Sender: m.From, Class: m.Class})
+	route := findRoute(router, m)
 	if route == nil {
 		return nil, message.Refuse(protocol.NoRoute, "no_route", "to", "no route matches this %v message to %s", m.Class, m.To)
 	}
+	m.Route = route.ID
 	open := false
 	for _, channel := range route.Members {
 		if !channel.Carries(m.Class, m.Tenant) {
 			continue
 		}
-		if open = true; p.owners.carries(channel.Channel, t, m.From) {
-			m.Route, m.Zone = route.ID, route.Zone(m.To)
+		if open = true; p.carries(router, t, m, channel.Channel) {
+			m.Zone = route.Zone(m.To)
 			return route, nil
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -31,6 +32,8 @@ type owners struct {
 	borrowers map[string]int
 	// assumable is set when some tenant may send as any number that is not another's.
 	assumable bool
+	// shared has the senders that rules set and the numbers that keywords name. A value is the one tenant that has it, or nil.
+	shared map[string]*tenant
 	// removed has the numbers of the tenants that have been removed, if there are any.
 	removed *owners
 }
@@ -133,7 +136,7 @@ func (o *owners) checkSender(t *tenant, from string) *message.Refusal {
 		return message.Refuse(protocol.BadSender, "bad_sender", "from", "it must be at most %d bytes of text", maxSender)
 	}
 	if digits := bare(from); slices.ContainsFunc(t.senders, func(own string) bool { return bare(own) == digits }) ||
-		o.mayAssume(t, from) {
+		slices.Contains(t.keywordNumbers, digits) || o.mayAssume(t, from) || rewriting.ReplacesEverySender(t.Rewrite) {
 		return nil
 	}
 	return message.Refuse(protocol.BadSender, "sender_not_allowed", "from", "the tenant may not send as %q", from)

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 const neighbours = `
@@ -60,8 +63,8 @@ func TestEachChannelGetsTheAddressesItWants(t *testing.T) {
 		{"free", "", "wide", "106555 13800138000 true"},
 		{"free", "12345", "open", "12345 +8613800138000 true"},
 	} {
-		from, to, shared := f.Rules().Address(f.accepted(c.tenant, Request{From: c.from}), f.config.Channel(c.channel))
-		assert.Equal(t, c.want, fmt.Sprint(from, " ", to, " ", shared), c)
+		out := f.Rules().Depart(f.accepted(c.tenant, Request{From: c.from}), f.config.Channel(c.channel), &text.Standard)
+		assert.Equal(t, c.want, fmt.Sprint(out.From, " ", out.To, " ", out.Remember), c)
 	}
 }
 
@@ -77,15 +80,14 @@ func TestAReplyGoesToTheLongestMatchingNumber(t *testing.T) {
 		{"open", "1067771", " "},
 		{"open", "", " "},
 	} {
-		tenant, known := f.Rules().Owner(f.config.Channel(c.channel), c.number)
+		tenant, known := f.policy.Load().usualTenant(f.config.Channel(c.channel), c.number, store.Conversation{})
 		assert.Equal(t, c.want, tenant+" "+known, c)
 	}
 }
 
 func TestTheOnlyTenantOwnsEveryReply(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop}]")
-	_, _, shared := f.Rules().Address(f.accepted("shop", Request{From: "123"}), f.config.Channel("a"))
-	assert.False(t, shared)
-	tenant, known := f.Rules().Owner(f.config.Channel("a"), "999")
+	assert.False(t, f.Rules().Depart(f.accepted("shop", Request{From: "123"}), f.config.Channel("a"), &text.Standard).Remember)
+	tenant, known := f.policy.Load().usualTenant(f.config.Channel("a"), "999", store.Conversation{})
 	assert.Equal(t, "shop 999", tenant+" "+known)
 }

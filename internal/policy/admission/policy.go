@@ -20,6 +20,9 @@ type policy struct {
 	owners    owners
 	forbidden *words
 	consent   consentWords
+	services  []*service
+	// routesRewrite is set when any route has rules, and mapsPhones when any rule changes recipients.
+	routesRewrite, mapsPhones bool
 }
 
 // tenant is a configured tenant, compiled.
@@ -33,6 +36,8 @@ type tenant struct {
 	forbidden *words
 	// senders are Sender and Senders.
 	senders []string
+	// keywordNumbers are those that its keywords name.
+	keywordNumbers []string
 	// prefixes and countries are the Destinations.
 	prefixes  phone.Prefixes[struct{}]
 	countries []string
@@ -50,6 +55,8 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 		p.owners.add(t)
 	}
 	p.owners.addRemoved(cfg)
+	p.addRewrites()
+	p.addKeywords()
 	return p
 }
 

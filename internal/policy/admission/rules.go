@@ -7,10 +7,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
-	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
-	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // Rules returns the decisions that the committer needs. They follow Apply.
@@ -20,6 +18,9 @@ func (a *Admission) Rules() committer.Rules { return rules{a} }
 type rules struct{ *Admission }
 
 func (r rules) Tiers(route, zone string) ([][]model.Share, bool) {
+	if channel, chosen := message.ChosenChannel(route); chosen {
+		return r.router.ChosenTiers(channel)
+	}
 	return r.router.Tiers(route, zone, time.Now())
 }
 
@@ -64,7 +65,7 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 		lists = r.catalog.Tenant(m.Tenant)
 	}
 	if m.Screened != lists.ListsVersion() {
-		if refusal := barred(lists, m.To, m.Class); refusal != nil {
+		if refusal := screen(lists, m); refusal != nil {
 			return lifecycle.Verdict{End: message.Failed, Reason: refusal.Code}
 		}
 	}
@@ -82,22 +83,11 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	return lifecycle.Verdict{}
 }
 
-func (r rules) Address(m *message.Message, channel *model.Channel) (from, to string, shared bool) {
-	p := r.policy.Load()
-	t := p.tenants[m.Tenant]
-	from, _ = p.owners.sender(channel, t, m.From)
-	if t == nil || len(p.tenants) > 1 || p.owners.removed != nil {
-		owner, _ := p.owners.owner(channel, from)
-		shared = t == nil || owner != t
-	}
-	return from, recipient(channel, m.To), shared
-}
-
 // Unfit names the channels that cannot carry the digits that a tenant added to its sender.
 func (r rules) Unfit(m *message.Message) (channels []string) {
 	p := r.policy.Load()
 	for _, channel := range p.owners.based {
-		if !p.owners.carries(channel, p.tenants[m.Tenant], m.From) {
+		if !p.carries(r.router, p.tenants[m.Tenant], m, channel) {
 			channels = append(channels, channel.ID)
 		}
 	}
@@ -111,33 +101,7 @@ func (r rules) Cost(m *message.Message, channel *model.Channel, now message.Time
 	return r.router.Cost(channel.ID, m.To, now.Time())
 }
 
-// Phone leaves alone what is not a number, such as a name.
-func (r rules) Phone(channel *model.Channel, number string) string {
-	if normal, err := phone.PlanOf(channel.Country).Received(number); err == nil {
-		return normal
-	}
-	return number
-}
-
-func (r rules) Owner(channel *model.Channel, number string) (tenant, known string) {
-	if t, known := r.policy.Load().owners.owner(channel, number); t != nil {
-		return t.ID, known
-	}
-	return "", ""
-}
-
-func (r rules) Replied(reply *message.Message) []store.EntryWrite {
-	if reply.Tenant == "" || reply.Content.Binary {
-		return nil
-	}
-	switch p, said := r.policy.Load(), phrase(reply.Content.Body); {
-	case p.consent.optsOut(said):
-		return r.catalog.Tenant(reply.Tenant).PhoneOptsOut(reply.From, reply.Created.Time())
-	case p.consent.optsIn(said, p.tenants[reply.Tenant]):
-		return r.catalog.Tenant(reply.Tenant).PhoneOptsIn(reply.From)
-	}
-	return nil
-}
+func (r rules) Phone(channel *model.Channel, number string) string { return received(channel, number) }
 
 func (r rules) Observe(channel string, accepted, delivered, undelivered int, now message.Time) {
 	counts := routing.Counts{Accepted: accepted, Delivered: delivered, Undelivered: undelivered}

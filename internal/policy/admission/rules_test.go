@@ -11,6 +11,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 var marketing = Request{Class: new(model.Marketing)}
@@ -18,8 +20,9 @@ var marketing = Request{Class: new(model.Marketing)}
 func TestAnOptOutStopsOnlyThatTenantsMarketingEvenIfQueued(t *testing.T) {
 	f := setUp(t, "tenants: [{name: shop}, {name: bank}]")
 	queued := f.accepted("shop", marketing)
-	reply := func(text string) int {
-		return len(f.Rules().Replied(&message.Message{Inbound: true, Tenant: "shop", From: mobile, Content: body(text)}))
+	reply := func(said string) int {
+		m := &message.Message{Inbound: true, From: mobile, Content: body(said)}
+		return len(f.Rules().Receive(m, f.config.Channel("a"), store.Conversation{Tenant: "shop"}).Writes)
 	}
 	assert.Zero(t, reply("do not stop"))
 	assert.Equal(t, "ok", f.code("shop", marketing))
@@ -69,6 +72,5 @@ routes: [{name: china, match: {country: [CN]}, channels: [{name: b}]}]`)
 	assert.Equal(t, "china", m.Route)
 	assert.Zero(t, f.Rules().Release(m, m.Created))
 	assert.EqualValues(t, 30_000, f.Rules().Cost(m, next.Channel("b"), m.Created))
-	from, _, _ := f.Rules().Address(m, next.Channel("b"))
-	assert.Equal(t, "123", from)
+	assert.Equal(t, "123", f.Rules().Depart(m, next.Channel("b"), &text.Standard).From)
 }

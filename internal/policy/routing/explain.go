@@ -7,6 +7,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 )
 
 // Status is a route as it stands now.
@@ -106,6 +107,8 @@ type Explanation struct {
 	Zone  string  `json:"zone,omitempty"`
 	// Accounts are those of the route's channels.
 	Accounts []Eligibility `json:"accounts,omitempty"`
+	// Rewrites are what the rules of the tenant, the route and each of its channels would do.
+	Rewrites []rewriting.Change `json:"rewrites,omitempty"`
 }
 
 // Skip is a route that did not match.

@@ -9,11 +9,13 @@ import (
 )
 
 // Question is a message as an operator describes it, to have it explained. Only To is required.
-type Question struct{ To, Tenant, Class, From, Text, Campaign string }
+type Question struct{ To, Tenant, Class, From, Text, Campaign, Channel string }
 
 // Values returns the question as the admin port's parameters.
 func (q Question) Values() url.Values {
-	return url.Values{"to": {q.To}, "tenant": {q.Tenant}, "class": {q.Class}, "from": {q.From}, "text": {q.Text}, "campaign": {q.Campaign}}
+	return url.Values{
+		"to": {q.To}, "tenant": {q.Tenant}, "class": {q.Class}, "from": {q.From}, "text": {q.Text}, "campaign": {q.Campaign}, "channel": {q.Channel},
+	}
 }
 
 // QuestionError is a fault in one field of a Question, which it names in lower case.
@@ -25,6 +27,7 @@ type QuestionError struct {
 func (e *QuestionError) Error() string { return e.Field + ": " + e.Err.Error() }
 
 // Query reads the question, and gives it the class and sender that the tenant's message would have.
+// After a fault of the number, which a tenant's rules may mend, it has all the rest.
 func (q Question) Query(cfg *model.Config) (*Query, *QuestionError) {
 	tenant := &model.Tenant{Class: model.Transactional}
 	if q.Tenant != "" {
@@ -40,8 +43,9 @@ func (q Question) Query(cfg *model.Config) (*Query, *QuestionError) {
 		}
 	}
 	number, err := cfg.NumberReader().Read(q.To)
+	query := &Query{Number: number, Tenant: tenant.ID, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}
 	if err != nil {
-		return nil, &QuestionError{"to", err}
+		return query, &QuestionError{"to", err}
 	}
-	return &Query{Number: number, Tenant: tenant.ID, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}, nil
+	return query, nil
 }

@@ -93,7 +93,7 @@ func (c *call) clearWeight() error {
 func (c *call) explain() error {
 	question := routing.Question{
 		To: c.params.Recipient("to", c.Core.Admission.Number), Tenant: c.params.String("tenant"), Class: c.params.String("class"),
-		From: c.params.Exact("from"), Text: c.params.Exact("text"), Campaign: c.params.Exact("campaign"),
+		From: c.params.Exact("from"), Text: c.params.Exact("text"), Campaign: c.params.Exact("campaign"), Channel: c.params.String("channel"),
 	}
 	if question.To == "" {
 		c.params.Refuse("to", "it is required")
