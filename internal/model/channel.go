@@ -3,6 +3,7 @@ package model
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -20,6 +21,8 @@ type Channel struct {
 	MessageIDs MessageIDs `key:"message_ids"`
 	// Receipts says how the carrier reports a long message.
 	Receipts ReceiptStyle `key:"receipts"`
+	// Reasons adds to the protocol's own tables.
+	Reasons reason.Table `key:"reasons"`
 	// SignatureLength reserves room, in characters, for a signature that the
 	// carrier adds to the first part.
 	SignatureLength int `key:"signature_length" max:"40"`

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -39,6 +40,7 @@ type Event struct {
 
 	Status         Status
 	Reason         string
+	ReasonCode     reason.Code
 	MaybeDuplicate bool
 	Parts          int
 	Report         Report

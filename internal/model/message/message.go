@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -115,6 +116,8 @@ type Message struct {
 	Status Status
 	// Reason says why it failed, expired or is held.
 	Reason string
+	// ReasonCode is set when it ends without arriving.
+	ReasonCode reason.Code
 	// MaybeDuplicate is set once a part in doubt has been sent again.
 	MaybeDuplicate bool
 	// Reserved is set when its price counts against a credit limit, and Charged

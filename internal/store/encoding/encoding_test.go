@@ -47,9 +47,6 @@ func fill(v reflect.Value, random *rand.Rand) {
 		for i := range size {
 			fill(v.Index(i), random)
 		}
-	case v.Kind() == reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		fill(v.Elem(), random)
 	case v.Kind() == reflect.String:
 		v.SetString(fmt.Sprintf("%x/\xff\x00", random.Uint32()))
 	case v.Kind() == reflect.Bool:
@@ -121,8 +118,6 @@ func plain(v reflect.Value) (fields []string) {
 		for i := range v.Len() {
 			fields = append(fields, fmt.Sprint(plain(v.Index(i))))
 		}
-	case v.Kind() == reflect.Pointer && !v.IsNil():
-		fields = plain(v.Elem())
 	case !v.IsZero():
 		fields = []string{fmt.Sprintf("%#v", v)}
 	}

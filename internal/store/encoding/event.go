@@ -89,10 +89,11 @@ func walkEvent(w *tagged.Walker, e *message.Event, base message.Time) {
 	w.String(27, &e.Content.Body)
 	w.String(28, &e.Content.Header)
 	walkMarks(w, 29, &e.Content.Marks)
-	w.String(50, &e.Keyword)
+	w.String(30, (*string)(&e.ReasonCode))
 	w.String(40, &e.Content.Cuts)
 	walkExtras(w, 41, &e.Extras)
 	walkExtras(w, 42, &e.Report.Extras)
+	w.String(50, &e.Keyword)
 }
 
 func walkReceipt(w *tagged.Walker, r *message.Receipt, base message.Time) {

@@ -162,8 +162,8 @@ func walkRest(w *tagged.Walker, m *message.Message, textApart *bool) {
 		tagged.Int(w, 4, &step.Wait)
 		w.End()
 	}
-	walkRewrite(w, 60, &m.Rewrite)
 	w.String(56, &c.Cuts)
+	walkRewrite(w, 60, &m.Rewrite)
 }
 
 // walkMarks takes three field numbers.
@@ -206,6 +206,7 @@ func walkProgress(w *tagged.Walker, m *message.Message) {
 	}
 	tagged.Int(w, 7, &m.Step)
 	tagged.Offset(w, 8, &m.StepStarted, m.Created)
+	w.String(9, (*string)(&m.ReasonCode))
 }
 
 func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {

@@ -1,8 +1,8 @@
 package api
 
 import (
-	"encoding/hex"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -11,7 +11,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/internal/web/webhook"
 	"github.com/shortwire-sms/shortwire/protocol"
-	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 // maxValidFor keeps a number of seconds from overflowing a duration.
@@ -38,7 +37,7 @@ func checkBatch(body *view.Send) *problem {
 // recipient is given an empty one, to carry its refusal.
 func requestOf(d *view.Draft, cfg *model.Config, now time.Time) (admission.Request, *message.Refusal) {
 	req := admission.Request{
-		From: d.From, To: d.To, Template: d.Template, Variables: d.Variables, Class: d.Class,
+		From: d.From, To: d.To, Template: d.Template, Variables: d.Variables, Class: d.Class, Channel: strings.TrimSpace(d.Channel),
 		SendAt: d.SendAt, ValidUntil: d.ValidUntil, Reference: d.Reference, Label: d.Label, Campaign: d.Campaign,
 		Origin: message.Origin{Via: message.ViaAPI, Receipt: protocol.Always, Callback: d.CallbackURL},
 	}
@@ -66,49 +65,13 @@ func requestOf(d *view.Draft, cfg *model.Config, now time.Time) (admission.Reque
 			return req, malformed("callback_url", err.Error())
 		}
 	}
-	return req, fillContent(d, &req.Content)
-}
-
-func fillContent(d *view.Draft, content *text.Content) *message.Refusal {
-	switch hasText, hasData, hasTemplate := d.Text != "", d.Data != "", d.Template != ""; {
-	case hasText && (hasData || hasTemplate) || hasData && hasTemplate:
-		return malformed("text", "give only one of text, data and template")
-	case d.Variables != nil && !hasTemplate:
-		return malformed("variables", "they need a template")
-	case hasData:
-		data, err := hex.DecodeString(d.Data)
-		if err != nil {
-			return malformed("data", "it must be pairs of hexadecimal digits")
+	if len(d.TLVs) > 0 {
+		var refusal *message.Refusal
+		if req.Extras, refusal = extrasOf(d.TLVs, cfg.TLVs); refusal != nil {
+			return req, refusal
 		}
-		content.Body, content.Binary = string(data), true
-	case hasText:
-		content.Body = d.Text
-	case !hasTemplate:
-		return malformed("text", "give a text that is not empty, or data or a template")
 	}
-	if d.Flash {
-		content.Marks.Class = text.Flash
-	}
-	return fillHeader(content, d.UDH)
-}
-
-func fillHeader(content *text.Content, udh string) *message.Refusal {
-	if udh == "" {
-		return nil
-	}
-	header, err := hex.DecodeString(udh)
-	segment := text.Segment{Coding: text.Binary, Body: header}
-	if err == nil {
-		_, err = segment.CutUDH(nil)
-	}
-	if err != nil || len(segment.Body) > 0 {
-		return malformed("udh", "it must be a user data header in hexadecimal, beginning with its length")
-	}
-	if segment.Concat.Total > 0 {
-		return malformed("udh", "send a long message whole, with no concatenation element; the gateway splits it")
-	}
-	content.Header = string(segment.Header)
-	return nil
+	return req, fillContent(d, &req.Content)
 }
 
 func malformed(field, detail string) *message.Refusal {

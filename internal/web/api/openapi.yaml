@@ -261,6 +261,38 @@ components:
     Status: {type: string, enum: [queued, sent, delivered, failed, expired, cancelled, unknown, received]}
     Numbers: {oneOf: [{type: string}, {type: array, minItems: 1, maxItems: 10000, items: {type: string}}]}
     Send: {oneOf: [{$ref: "#/components/schemas/SendOne"}, {$ref: "#/components/schemas/SendBatch"}]}
+    ReasonText: {type: object, required: [en, zh], properties: {en: {type: string}, zh: {type: string}}}
+    TLVs:
+      type: array
+      items:
+        type: object
+        additionalProperties: false
+        required: [tag]
+        properties:
+          tag: {type: [string, integer], description: "A name, or a number such as 0x1400."}
+          text: {type: string, description: "Give one of text and hex."}
+          hex: {type: string}
+    WAPPush:
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: {type: string}
+        title: {type: string}
+        action: {type: string, enum: [signal-none, signal-low, signal-medium, signal-high, delete, execute-low, execute-high, cache]}
+        id: {type: string}
+        expires_at: {type: string, format: date-time}
+    MMSNotification:
+      type: object
+      additionalProperties: false
+      required: [url, size]
+      properties:
+        url: {type: string}
+        size: {type: integer, minimum: 1, description: "Bytes."}
+        expires_in: {type: integer, minimum: 0, description: "Seconds."}
+        subject: {type: string}
+        class: {type: string, enum: [personal, advertisement, informational, auto]}
+        transaction_id: {type: string}
     DraftFields:
       type: object
       required: [to]
@@ -269,11 +301,15 @@ components:
         from: {type: string}
         from_ton: {type: integer, minimum: 0, maximum: 255}
         from_npi: {type: integer, minimum: 0, maximum: 255}
-        text: {type: string, description: "Give one of text, data and template."}
+        text: {type: string, description: "Give one of text, data, template, wap_push and mms_notification."}
         data: {type: string, description: "Hexadecimal."}
         udh: {type: string, description: "Hexadecimal."}
         template: {type: string}
         variables: {type: object, additionalProperties: {type: string}}
+        wap_push: {$ref: "#/components/schemas/WAPPush"}
+        mms_notification: {$ref: "#/components/schemas/MMSNotification"}
+        tlvs: {$ref: "#/components/schemas/TLVs"}
+        channel: {type: string, description: "One of the channels that the tenant may choose."}
         flash: {type: boolean}
         class: {$ref: "#/components/schemas/Class"}
         send_at: {type: string, format: date-time}
@@ -369,9 +405,12 @@ components:
         via: {type: string, description: "The way in. For a reply it is the channel, if the tenant may see suppliers."}
         text_not_kept: {type: boolean, description: "In place of the content of a class that does not keep it, as otp by default."}
         reason: {type: string}
+        reason_code: {type: string, description: "Why it did not arrive, as a stable name. More may be added."}
+        reason_text: {$ref: "#/components/schemas/ReasonText"}
         text: {type: string}
         data: {type: string}
         udh: {type: string}
+        tlvs: {$ref: "#/components/schemas/TLVs"}
         flash: {type: boolean}
         incomplete: {type: boolean}
         class: {$ref: "#/components/schemas/Class"}
@@ -434,6 +473,7 @@ components:
         text: {type: string}
         data: {type: string}
         udh: {type: string}
+        tlvs: {$ref: "#/components/schemas/TLVs"}
         flash: {type: boolean}
         incomplete: {type: boolean}
         received_at: {type: string, format: date-time}
@@ -629,6 +669,8 @@ components:
         to: {type: string}
         reference: {type: string}
         reason: {type: string}
+        reason_code: {type: string, description: "Why it did not arrive, as a stable name. More may be added."}
+        reason_text: {$ref: "#/components/schemas/ReasonText"}
         carrier_status: {type: string}
         carrier_error: {type: string}
         parts: {type: integer}
@@ -636,6 +678,7 @@ components:
         text: {type: string}
         data: {type: string}
         udh: {type: string}
+        tlvs: {$ref: "#/components/schemas/TLVs"}
         flash: {type: boolean}
         incomplete: {type: boolean}
     Problem:

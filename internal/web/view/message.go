@@ -11,6 +11,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -25,10 +26,11 @@ type Content struct {
 	Data  string  `json:"data,omitzero"`
 	UDH   string  `json:"udh,omitzero"`
 	Flash bool    `json:"flash,omitzero"`
+	TLVs  []TLV   `json:"tlvs,omitzero"`
 }
 
-func ofContent(c *text.Content) Content {
-	view := Content{Flash: c.Marks.Class == text.Flash}
+func ofContent(c *text.Content, extras *protocol.Extras) Content {
+	view := Content{Flash: c.Marks.Class == text.Flash, TLVs: ofTLVs(extras)}
 	if c.Binary {
 		view.Data = hex.EncodeToString([]byte(c.Body))
 	} else {
@@ -40,6 +42,14 @@ func ofContent(c *text.Content) Content {
 	return view
 }
 
+// Failure is why a message did not arrive. It is empty for any other.
+type Failure struct {
+	ReasonCode reason.Code `json:"reason_code,omitzero"`
+	ReasonText reason.Text `json:"reason_text,omitzero"`
+}
+
+func ofFailure(code reason.Code) Failure { return Failure{code, code.Text()} }
+
 // Message is a message with its whole history.
 type Message struct {
 	ID protocol.ID `json:"id"`
@@ -50,6 +60,7 @@ type Message struct {
 	// Final is true once the status will not change.
 	Final             bool   `json:"final"`
 	Reason            string `json:"reason,omitzero"`
+	Failure           `json:",inline"`
 	PossibleDuplicate bool   `json:"possible_duplicate"`
 	Incomplete        bool   `json:"incomplete,omitzero"`
 	From              string `json:"from"`
@@ -127,8 +138,8 @@ func ForTenant(m *message.Message, cfg *model.Config, tenant *model.Tenant) Mess
 func ForOperator(m *message.Message, cfg *model.Config) Message {
 	view := Message{
 		ID: m.ID, Direction: "inbound", Tenant: cfg.Names.Tenants.Name(m.Tenant), Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
-		PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
-		Content: ofContent(&m.Content), Parts: m.Parts, Via: m.Origin.Via,
+		Failure: ofFailure(m.ReasonCode), PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
+		Content: ofContent(&m.Content, m.Extras), Parts: m.Parts, Via: m.Origin.Via,
 		Reference: m.Reference, Label: m.Label, Campaign: m.Campaign, Template: m.Template,
 		CreatedAt: m.Created.Time(), SendAt: m.SendAt.Time(), ValidUntil: m.ValidUntil.Time(), DoneAt: m.Done.Time(),
 	}

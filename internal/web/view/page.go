@@ -41,5 +41,5 @@ type Reply struct {
 
 // OfReply returns the view of a reply's event.
 func OfReply(e *message.Event) Reply {
-	return Reply{e.ID, e.Message, e.From, e.To, ofContent(&e.Content), e.Incomplete, e.Created.Time()}
+	return Reply{e.ID, e.Message, e.From, e.To, ofContent(&e.Content, e.Extras), e.Incomplete, e.Created.Time()}
 }

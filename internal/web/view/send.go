@@ -11,6 +11,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/wap"
 )
 
 // MaxBatch is the most recipients in one request.
@@ -48,13 +49,19 @@ type Draft struct {
 	FromTON *uint8 `json:"from_ton,omitzero"`
 	FromNPI *uint8 `json:"from_npi,omitzero"`
 
-	// The content is one of Text, Data (in hexadecimal) and Template.
+	// The content is one of Text, Data (in hexadecimal), Template, WAPPush and MMSNotification.
 	Text      string            `json:"text,omitzero"`
 	Data      string            `json:"data,omitzero"`
 	Template  string            `json:"template,omitzero"`
 	Variables map[string]string `json:"variables,omitzero"`
 	UDH       string            `json:"udh,omitzero"`
 	Flash     bool              `json:"flash,omitzero"`
+
+	WAPPush         *wap.Link            `json:"wap_push,omitzero"`
+	MMSNotification *wap.MMSNotification `json:"mms_notification,omitzero"`
+	TLVs            List[TLV]            `json:"tlvs,omitzero"`
+	// Channel is a name or an alias.
+	Channel string `json:"channel,omitzero"`
 
 	Class      *model.Class `json:"class,omitzero"`
 	SendAt     time.Time    `json:"send_at,omitzero"`
