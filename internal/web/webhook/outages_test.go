@@ -80,6 +80,7 @@ func TestASlowEndpointGetsOnlyItsShareOfTheCalls(t *testing.T) {
 		e.replyTo("10690002", 40)
 		testkit.Advance(time.Second / 2)
 		require.Len(t, e.other.Calls(), 4)
+		require.Len(t, e.Metrics.Pressures(), 2)
 		testkit.Advance(2 * time.Minute)
 		require.Equal(t, 80, taken(e.shop)+taken(e.other))
 	})

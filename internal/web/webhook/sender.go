@@ -16,6 +16,9 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
+// mostConnections bounds the memory of the calls on a machine with many descriptors.
+const mostConnections = 4096
+
 // Sender has one link for each tenant, so that a failing endpoint delays nobody else.
 type Sender struct {
 	committer *committer.Committer
@@ -24,6 +27,7 @@ type Sender struct {
 	cancel    context.CancelFunc
 
 	succeeded, failed *metrics.Counter
+	bound             *telemetry.Bound
 
 	mu       sync.Mutex
 	tenants  map[string]*tenantLink
@@ -34,7 +38,12 @@ type Sender struct {
 
 // Start begins delivering.
 func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *model.Config) *Sender {
-	s := &Sender{committer: l, tenants: map[string]*tenantLink{}, share: share{limit: 512}}
+	s := &Sender{committer: l, tenants: map[string]*tenantLink{}, share: share{limit: min(max(telemetry.Machine().Descriptors/8, 16), mostConnections)}}
+	s.bound = m.Bound("webhook_calls", func() (used, limit int64) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return int64(s.share.calls), int64(s.share.limit)
+	})
 	ctx, cancel := context.WithCancel(context.Background())
 	s.clients, s.cancel = newClients(ctx, network.DialContext, s.guard(network.DialContext), s.share.limit), cancel
 	s.succeeded = m.Scope().Counter("webhook_calls_total", "result", "success")
@@ -55,7 +64,7 @@ func (s *Sender) Apply(cfg *model.Config) {
 			t.link.Close(nil)
 			delete(s.tenants, id)
 		} else {
-			t.link.SetCredit(creditPerCall*cfg.Webhooks.Concurrency)
+			t.link.SetCredit(creditPerCall * cfg.Webhooks.Concurrency)
 		}
 	}
 	for i := range cfg.Tenants {

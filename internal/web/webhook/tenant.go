@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
@@ -47,6 +48,10 @@ func (t *tenantLink) Send(deliveries []*committer.Delivery) {
 		t.waiting[delivery.Class] = append(t.waiting[delivery.Class], &pending{delivery, *delivery.Event})
 	}
 	t.startCallers()
+	cfg := s.config.Load()
+	if t.callers < cfg.Webhooks.Concurrency && slices.ContainsFunc(t.waiting[:], func(w []*pending) bool { return len(w) > 0 }) {
+		s.bound.Press(cfg.Names.Tenants.Name(t.id))
+	}
 }
 
 // startCallers begins as many of the waiting calls as the tenant may have. It may always have one.
