@@ -89,7 +89,7 @@ func walkEvent(w *tagged.Walker, e *message.Event, base message.Time) {
 	w.String(27, &e.Content.Body)
 	w.String(28, &e.Content.Header)
 	walkMarks(w, 29, &e.Content.Marks)
-	w.String(30, (*string)(&e.ReasonCode))
+	w.String(32, (*string)(&e.ReasonCode))
 	w.String(40, &e.Content.Cuts)
 	walkExtras(w, 41, &e.Extras)
 	walkExtras(w, 42, &e.Report.Extras)
