@@ -22,6 +22,7 @@ func (v *validator) routes(p *Path, c *Config) {
 		route, at := &c.Routes[i], p.item(i)
 		v.match(at.key("match"), &route.Match, c)
 		v.shares(at.key("channels"), route.Channels, c)
+		v.rewrites(at, route.Rewrite, false, c)
 		if route.Strategy == Cheapest {
 			v.comparablePrices(at.key("strategy"), route.Channels, c)
 		}

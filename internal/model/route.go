@@ -14,6 +14,7 @@ type Route struct {
 	Match    Match    `key:"match"`
 	Strategy Strategy `key:"strategy"`
 	Channels []Share  `key:"channels"`
+	Rewrite  Rewrites `key:"rewrite"`
 }
 
 // Match holds when each list that is not empty has the message's value.
