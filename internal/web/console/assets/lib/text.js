@@ -11,10 +11,14 @@ export const word = (name) => t(`word.${name}`) ?? name;
 
 const plain = new Intl.NumberFormat(language, { maximumFractionDigits: 1 });
 const whole = new Intl.NumberFormat(language, { maximumFractionDigits: 0 });
+const fine = new Intl.NumberFormat(language, { maximumSignificantDigits: 3 });
+
+// fraction keeps the digits of a number that may be far below one.
+export const fraction = (n) => (n < 100 ? fine : whole).format(n);
 
 export const number = (n) => (Number.isNaN(n) ? '–' : (n < 100 ? plain : whole).format(n));
 
-export const percent = (fraction) => (fraction == null ? '–' : `${plain.format(fraction * 100)}%`);
+export const percent = (share) => (share == null ? '–' : `${plain.format(share * 100)}%`);
 
 export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 

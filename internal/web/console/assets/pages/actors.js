@@ -4,7 +4,7 @@ import { h } from '../lib/dom.js';
 import { anyOf, badge, card, filters, input, link, muted, row, select, table, toneOf, why } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
 import { now } from '../lib/pulse.js';
-import { number, span, t, time, word } from '../lib/text.js';
+import { fraction, number, span, t, time, word } from '../lib/text.js';
 
 export const every = 1000;
 
@@ -55,6 +55,7 @@ function detailCell({ actor, failure, node, path }) {
   return row(
     Object.entries(actor.child_states ?? {}).sort().map(([state, count]) =>
       link('actors', actor.kind === 'cluster' ? {} : { node, path, state }, badge(state, number(count)))),
+    actor.rate && muted(t('rate_allowed', { n: fraction(actor.rate) })),
     actor.breaker && actor.breaker !== 'closed' && h('b', {}, t('breaker', { state: word(actor.breaker) })),
     actor.state === 'backoff' && actor.next_retry && h('b', { class: 'alarm' }, t('retry_in', { span: span(wait) })),
     now() - Date.parse(actor.busy_since) > 2000 && h('b', {}, t('busy_for', { span: span(now() - Date.parse(actor.busy_since)) })),
