@@ -3,7 +3,7 @@
 import { control, form } from './actions.js';
 import { h } from './dom.js';
 import { go, href, place } from './place.js';
-import { number, t, word } from './text.js';
+import { language, number, t, word } from './text.js';
 
 const tones = Object.entries({
   good: 'up bound listening running active delivered approved received carrier_accepted',
@@ -33,8 +33,8 @@ export const notice = (tone, ...children) => h('p', { class: `notice ${tone}` },
 export const failure = ({ message }) => notice('bad', message);
 
 // why puts a cause in words, and then the error or the code as it was recorded.
-export const why = (cause, recorded) => (cause || recorded) &&
-  h('span', {}, cause && [t(`cause.${cause}`) ?? cause, ' '], recorded && muted(code(recorded)));
+export const why = (cause, recorded, sentences) => (cause || recorded) &&
+  h('span', {}, cause && [sentences?.[language] ?? t(`cause.${cause}`) ?? cause, ' '], recorded && muted(code(recorded)));
 
 export const bar = (fraction, label) =>
   h('span', { class: 'bar' }, h('progress', { value: fraction || 0, max: 1 }), label);

@@ -36,14 +36,14 @@ function content({ id, text_not_kept: notKept }, memory) {
 const facts = (m) => h('dl', {}, [
   [t('tenant'), m.tenant], [t('from'), m.from], [t('to'), m.to], [t('class'), m.class && word(m.class)], [t('route'), m.route],
   [t('parts'), m.parts], [t('charge'), m.price && `${m.price} ${m.currency}`], [t('reference'), m.reference], [t('label'), m.label],
-  [t('campaign'), m.campaign], [t('template'), m.template], [t('reason'), why(m.cause, m.reason)], [t('time'), time(m.created_at)],
+  [t('campaign'), m.campaign], [t('template'), m.template], [t('reason'), why(m.cause, m.reason, m.reason_text)], [t('time'), time(m.created_at)],
   [t('send_at'), m.send_at && time(m.send_at)], [t('valid_until'), !m.final && m.valid_until && time(m.valid_until)],
 ].filter(([, value]) => value).map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
 
 const timeline = (m) => h('ol', { class: 'timeline' }, m.timeline.map(({ at, what, account, part, cause, count, detail }) =>
   h('li', {}, h('i', { class: `dot ${toneOf(what)}` }), h('time', {}, day(at) !== day(m.created_at) && `${day(at)} `, clock(at)), h('b', {}, word(what)),
     muted(account, m.parts > 1 && part && ` · ${t('part', { n: part })}`),
-    why(cause, detail), count > 1 && muted(t('times', { n: count })))));
+    why(cause, detail, what === m.status ? m.reason_text : undefined), count > 1 && muted(t('times', { n: count })))));
 
 async function one(id, memory) {
   const m = await get(pathOf(id));
