@@ -28,6 +28,8 @@ const (
 	// maxConflicts bounds the tries of a commit that other nodes keep overtaking.
 	maxConflicts = 50
 	failurePause = 200 * time.Millisecond
+	// crowdedInbox is how many records must wait for a round before a tenant is shown as pressing.
+	crowdedInbox = 20_000
 )
 
 // Options are all required.
@@ -45,7 +47,9 @@ type Committer struct {
 	*Monitor
 	*history.Reader
 
+	store    store.Store
 	inbox    inbox
+	turns    *telemetry.Bound
 	shortIDs shortIDs
 	upkeep   *upkeep
 	// round belongs to the committer's goroutine.
@@ -62,7 +66,8 @@ type Committer struct {
 func Start(o Options) (*Committer, error) {
 	c := &Committer{
 		Monitor: newMonitor(o), Reader: history.NewReader(o.Store), upkeep: newUpkeep(o),
-		inbox: inbox{posted: make(chan struct{}, 1)}, shortIDs: shortIDs{store: o.Store}, stopped: make(chan struct{}),
+		store: o.Store, inbox: inbox{posted: make(chan struct{}, 1), lastFinish: map[stream]uint64{}},
+		shortIDs: shortIDs{store: o.Store, low: make(chan struct{}, 1)}, stopped: make(chan struct{}),
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.round = newRound(c.ctx, o, c.Monitor, c.upkeep)
@@ -70,7 +75,15 @@ func Start(o Options) (*Committer, error) {
 		c.cancel()
 		return nil, err
 	}
+	c.turns = o.Metrics.Bound("commit_turns", func() (used, limit int64) {
+		size, _ := c.inbox.load()
+		return int64(size), crowdedInbox
+	})
+	if len(o.Config.Listeners) > 0 {
+		c.shortIDs.replenish(c.ctx)
+	}
 	go c.run()
+	c.background.Go(func() { c.shortIDs.run(c.ctx) })
 	c.background.Go(func() { c.upkeep.run(c.ctx, c.Monitor) })
 	if wakeups := o.Store.Wakeups(); wakeups != nil {
 		c.background.Go(func() { c.follow(wakeups) })
@@ -94,6 +107,9 @@ func (c *Committer) Stop(ctx context.Context) {
 // Apply changes the configuration.
 func (c *Committer) Apply(cfg *model.Config) {
 	c.config.Store(cfg)
+	if len(cfg.Listeners) > 0 {
+		signal(c.shortIDs.low)
+	}
 	c.inbox.post(job{prepare: func(r *round) { r.configure(cfg) }})
 }
 
@@ -103,10 +119,18 @@ func (c *Committer) SetElsewhere(accounts []string) {
 }
 
 // Post hands work over. It never blocks: callers bound what they have waiting.
-func (c *Committer) Post(w *Work) { c.inbox.post(job{work: w, done: w.Done}) }
+func (c *Committer) Post(w *Work) { c.inbox.post(c.jobOf(w)) }
 
 // Do posts work and waits for its commit. It does not call w.Done.
-func (c *Committer) Do(w *Work) error { return <-c.submit(job{work: w}) }
+func (c *Committer) Do(w *Work) error { return <-c.submit(c.jobOf(w)) }
+
+func (c *Committer) jobOf(w *Work) job {
+	j := job{work: w, done: w.Done, turn: turnOf(w)}
+	if j.turn.size > 0 {
+		c.backlog.expect(j.turn)
+	}
+	return j
+}
 
 func (c *Committer) submit(j job) <-chan error {
 	result := make(chan error, 1)
@@ -115,12 +139,17 @@ func (c *Committer) submit(j job) <-chan error {
 	return result
 }
 
-// ask runs a step in a round, and returns its answer once that is committed.
+// ask runs a step in the next round, and returns its answer once that is committed.
 func ask[T any](ctx context.Context, c *Committer, step func(*round) (T, error)) (T, error) {
+	return askInTurn(ctx, c, turn{}, step)
+}
+
+// askInTurn is ask for a step that a tenant may repeat at will, or that is bulk work.
+func askInTurn[T any](ctx context.Context, c *Committer, t turn, step func(*round) (T, error)) (T, error) {
 	var answer, none T
 	var refusal error
 	select {
-	case err := <-c.submit(job{step: func(r *round) { answer, refusal = step(r) }}):
+	case err := <-c.submit(job{turn: t, step: func(r *round) { answer, refusal = step(r) }}):
 		if err != nil {
 			return none, err
 		}
@@ -143,6 +172,9 @@ func (c *Committer) run() {
 			return
 		case len(jobs) > 0 || wait <= 0:
 			c.commit(jobs)
+			if size, last := c.inbox.load(); size >= crowdedInbox && last != "" {
+				c.turns.Press(c.tenantName(last))
+			}
 		default:
 			timer.Reset(wait)
 			select {
@@ -163,6 +195,11 @@ func (c *Committer) commit(jobs []job) {
 		err = r.try(jobs)
 	}
 	c.noteHealth(err)
+	if err == nil {
+		r.queues.noteMoves(r.batch.Changes)
+	}
+	// A sender that has its answer is judged by the new counts.
+	c.backlog.settle(jobs, r.queues.inRound)
 	for i := range jobs {
 		if done := jobs[i].done; done != nil {
 			done(err)

@@ -40,6 +40,7 @@ func fillLinks(r *round) {
 // planReads asks for the records that no link takes, and reports whether any
 // queue has something stored.
 func planReads(r *round) (backlog bool) {
+	var moving []*queue
 	for q := range r.queues.Active {
 		backlog = backlog || q.Stored > 0
 		switch {
@@ -48,21 +49,28 @@ func planReads(r *round) (backlog bool) {
 			// A pause may end, or a stalled channel be passed over, with no other event.
 			r.schedule.dispatch = min(r.schedule.dispatch, r.now.Add(dispatch.Refresh))
 			if r.queues.RouteGone(q) {
-				r.queues.head(q).want = batchLimit
+				moving = append(moving, q)
 			}
 		case q.Kind == dispatch.Held:
 			if q.Work.probe == 0 {
-				r.queues.head(q).want = batchLimit
+				moving = append(moving, q)
 			} else if q.Work.probe <= r.now {
 				r.queues.head(q).want = 1
 			}
 			r.schedule.dispatch = min(r.schedule.dispatch, max(q.Work.probe, r.now))
 		}
 	}
+	for _, q := range moving {
+		r.queues.head(q).want = max(batchLimit/len(moving), 1)
+	}
 	return backlog
 }
 
+// mayHaveMore bounds a round's stored events, since a tenant chooses how much credit its links have.
 func mayHaveMore(q *queue) bool {
+	if q.Kind == dispatch.Outbox && q.Work.want >= batchLimit {
+		return false
+	}
 	return q.Work.unsure || q.Work.planned < q.Stored+int64(len(q.Work.fresh))
 }
 

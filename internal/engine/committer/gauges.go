@@ -18,7 +18,14 @@ type QueueState struct {
 }
 
 // KindName is the queue's kind as the metrics name it.
-func (q *QueueState) KindName() string { return kindLabels[q.Kind] }
+func (q *QueueState) KindName() string { return kindName(&q.Key) }
+
+func kindName(key *dispatch.Key) string {
+	if key.Kind == dispatch.Timed {
+		return key.Route
+	}
+	return kindLabels[key.Kind]
+}
 
 // Queues returns the queues as they stood at most a second ago.
 func (m *Monitor) Queues() []QueueState { return *m.queues.Load() }
@@ -41,7 +48,7 @@ func gaugeKeyOf(key *dispatch.Key, routes *model.Names) gaugeKey {
 	if key.Kind == dispatch.Send {
 		return gaugeKey{kindLabels[key.Kind], routes.Name(key.Route), key.Class.String()}
 	}
-	return gaugeKey{kind: kindLabels[key.Kind]}
+	return gaugeKey{kind: kindName(key)}
 }
 
 func (m *Monitor) showQueues(queues []QueueState, cfg *model.Config) {
@@ -53,12 +60,11 @@ func (m *Monitor) showQueues(queues []QueueState, cfg *model.Config) {
 	for _, label := range kindLabels {
 		sums[gaugeKey{kind: label}] = sum{}
 	}
-	var queued int64
+	for _, label := range []string{dispatch.Scheduled, dispatch.Joining, dispatch.Delayed, dispatch.Retrying} {
+		sums[gaugeKey{kind: label}] = sum{}
+	}
 	for i := range queues {
 		q := &queues[i]
-		if q.Kind == dispatch.Send {
-			queued += q.Depth
-		}
 		key := gaugeKeyOf(&q.Key, &cfg.Names.Routes)
 		s := sums[key]
 		if s.depth += q.Depth; s.oldest == 0 || q.Oldest.Unix() < s.oldest {
@@ -66,7 +72,7 @@ func (m *Monitor) showQueues(queues []QueueState, cfg *model.Config) {
 		}
 		sums[key] = s
 	}
-	m.queued.Store(queued)
+	m.showTenants(queues, &cfg.Names.Tenants)
 	for key, gauge := range m.gauges {
 		if _, used := sums[key]; !used {
 			gauge.scope.Close()
@@ -77,6 +83,30 @@ func (m *Monitor) showQueues(queues []QueueState, cfg *model.Config) {
 		gauge := m.gauge(key)
 		gauge.depth.Store(s.depth)
 		gauge.oldest.Store(s.oldest)
+	}
+}
+
+// showTenants gives a series only to the tenants that have something waiting.
+func (m *Monitor) showTenants(queues []QueueState, names *model.Names) {
+	waiting := map[string]int64{}
+	for i := range queues {
+		if q := &queues[i]; countsAsWaiting(&q.Key) {
+			waiting[names.Name(q.Tenant)] += q.Depth
+		}
+	}
+	for name, gauge := range m.tenantGauges {
+		if waiting[name] == 0 {
+			gauge.scope.Close()
+			delete(m.tenantGauges, name)
+		}
+	}
+	for name, depth := range waiting {
+		if m.tenantGauges[name] == nil {
+			gauge := &queueGauge{scope: m.metrics.Scope("tenant", name)}
+			gauge.scope.Gauge("tenant_waiting", func() float64 { return float64(gauge.depth.Load()) })
+			m.tenantGauges[name] = gauge
+		}
+		m.tenantGauges[name].depth.Store(depth)
 	}
 }
 

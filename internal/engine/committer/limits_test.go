@@ -114,8 +114,11 @@ func TestTenantOwesAPartOnceAndTheSupplierMayBillEveryTry(t *testing.T) {
 	}
 }
 
+const listener = `listeners: [{name: in, protocol: smpp, listen: "127.0.0.1:2775"}]
+`
+
 func TestShortIDsDoNotRepeatAfterACrash(t *testing.T) {
-	run(t, shop+oneChannel, func(t *testing.T, w *world) {
+	run(t, shop+oneChannel+listener, func(t *testing.T, w *world) {
 		seen := map[uint32]bool{}
 		for range 2 {
 			for range 5000 {

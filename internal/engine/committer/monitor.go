@@ -11,7 +11,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
-	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // Monitor is what the committer shows to other goroutines.
@@ -19,7 +18,7 @@ type Monitor struct {
 	log     zerolog.Logger
 	config  atomic.Pointer[model.Config]
 	queues  atomic.Pointer[[]QueueState]
-	queued  atomic.Int64
+	backlog backlog
 	holds   atomic.Int64
 	free    atomic.Uint64
 	failure atomic.Pointer[error]
@@ -30,6 +29,8 @@ type Monitor struct {
 	finished                           [message.Received + 1]*metrics.Counter
 	setAside, unclaimed, storeFailures *metrics.Counter
 	commitSeconds                      *metrics.PrometheusHistogram
+	waitingBound, diskBound            *telemetry.Bound
+	tenantGauges                       map[string]*queueGauge
 	gauges                             map[gaugeKey]*queueGauge
 }
 
@@ -38,6 +39,11 @@ var commitBounds = []float64{.0005, .001, .0025, .005, .01, .025, .1, .5, 2.5}
 func newMonitor(o Options) *Monitor {
 	m := &Monitor{log: o.Log, metrics: o.Metrics, gauges: map[gaugeKey]*queueGauge{}, flows: flows{metrics: o.Metrics, all: map[Flow]*flowCount{}}}
 	m.config.Store(o.Config)
+	m.backlog.tenants, m.tenantGauges = map[string]*holding{}, map[string]*queueGauge{}
+	m.waitingBound = o.Metrics.Bound("waiting_messages", func() (used, limit int64) {
+		return m.backlog.total.Load(), m.config.Load().Overload.MaxQueued
+	})
+	m.diskBound = o.Metrics.Bound("disk", m.diskUse)
 	scope := o.Metrics.Scope()
 	for class := range m.accepted {
 		m.accepted[class] = scope.Counter("messages_accepted_total", "class", model.Class(class).String())
@@ -53,39 +59,13 @@ func newMonitor(o Options) *Monitor {
 	return m
 }
 
-// Each class is refused at its percentage of the queue limit and of the disk reserve.
-var (
-	queuePercent = [model.ClassCount]int64{model.OTP: 100, model.Transactional: 95, model.Marketing: 80}
-	diskPercent  = [model.ClassCount]uint64{model.OTP: 100, model.Transactional: 150, model.Marketing: 200}
-)
-
-var (
-	errQueueFull = &message.Refusal{Why: protocol.QueueFull, Code: "queue_full",
-		Detail: "too many messages are waiting; try again later"}
-	errDiskFull = &message.Refusal{Why: protocol.Unavailable, Code: "disk_full",
-		Detail: "the gateway is short of disk space; try again later"}
-)
-
-// Overloaded returns a retryable refusal when no more of a class is to be accepted.
-func (m *Monitor) Overloaded(class model.Class) *message.Refusal {
-	switch limit := m.config.Load().Overload.MaxQueued; {
-	case limit > 0 && m.queued.Load()*100 >= limit*queuePercent[class]:
-		return errQueueFull
-	case m.lacksDisk(class):
-		return errDiskFull
-	}
-	return nil
-}
+func (m *Monitor) tenantName(id string) string { return m.config.Load().Names.Tenants.Name(id) }
 
 func (m *Monitor) showFreeSpace(bytes uint64, known bool) {
 	if !known {
 		bytes = math.MaxUint64
 	}
 	m.free.Store(bytes)
-}
-
-func (m *Monitor) lacksDisk(class model.Class) bool {
-	return m.free.Load() < uint64(m.config.Load().Overload.MinFreeDisk)/100*diskPercent[class]
 }
 
 func (m *Monitor) failing() bool { return m.failure.Load() != nil }
@@ -95,7 +75,7 @@ func (m *Monitor) Health() error {
 	if failure := m.failure.Load(); failure != nil {
 		return *failure
 	}
-	if m.lacksDisk(model.OTP) {
+	if m.lacksDisk(diskPercent[model.OTP]) {
 		return store.ErrFull
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
-	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
@@ -32,6 +31,8 @@ type head struct {
 	planned         int64
 	next, nextFresh int
 	storeExhausted  bool
+	// moved is the change in its depth that the round has committed.
+	moved int64
 
 	// unsure is set when another node has added an unknown number of records.
 	unsure bool
@@ -88,22 +89,23 @@ func (qs *queues) reset() {
 	qs.Retire()
 }
 
-// noteMove keeps the depths in step with a committed change.
-func (qs *queues) noteMove(change *store.Change, m *Monitor) {
-	if change.Was.Queue != change.Queue {
-		qs.addDepth(change.Was.Queue, -1, m)
-		qs.addDepth(change.Queue, 1, m)
+// noteMoves keeps the depths in step with committed changes.
+func (qs *queues) noteMoves(changes []*store.Change) {
+	for _, change := range changes {
+		if change.Was.Queue != change.Queue {
+			qs.addDepth(change.Was.Queue, -1)
+			qs.addDepth(change.Queue, 1)
+		}
 	}
 }
 
-func (qs *queues) addDepth(name string, delta int64, m *Monitor) {
+func (qs *queues) addDepth(name string, delta int64) {
 	if name == "" {
 		return
 	}
 	if q := qs.Named(name); q != nil {
-		if q.Stored = max(q.Stored+delta, 0); q.Kind == dispatch.Send {
-			m.queued.Add(delta)
-		}
+		q.Stored = max(q.Stored+delta, 0)
+		qs.head(q).moved += delta
 	}
 }
 
@@ -138,15 +140,17 @@ func refreshQueues(r *round, now message.Time, starting bool) error {
 	states := make([]QueueState, 0, len(stats))
 	for _, stat := range stats {
 		if q := r.queues.Named(stat.Queue); q != nil && stat.Depth > 0 {
-			q.Stored = stat.Depth
-			r.queues.Activate(q)
+			if q.Stored = stat.Depth; q.Kind != dispatch.Timed {
+				r.queues.Activate(q)
+			}
 			states = append(states, QueueState{q.Key, stat.Depth, stat.Oldest.Time()})
 		}
 	}
 	r.monitor.showQueues(states, r.config)
+	r.monitor.backlog.recount(states, now)
 	r.monitor.showFreeSpace(r.store.Free())
 	r.schedule.refresh = message.Never
-	if r.store.Shared() || r.monitor.lacksDisk(model.Marketing) {
+	if r.store.Shared() || r.monitor.lacksDisk(diskSharedPercent) {
 		r.schedule.refresh = now.Add(refreshEvery(r.store))
 	}
 	return nil

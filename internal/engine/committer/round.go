@@ -19,8 +19,8 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// batchLimit bounds each kind of background work in one round, so that traffic goes on.
-const batchLimit = 2000
+// batchLimit bounds each kind of bulk work in one round, and so how long a code waits for the next.
+const batchLimit = 512
 
 // round is what the steps of a commit share. Its buffers are reused.
 type round struct {
@@ -167,7 +167,6 @@ func (r *round) write(jobs []job) error {
 // confirm moves memory on to what has been committed, and hands out what was claimed.
 func (r *round) confirm() {
 	for _, change := range r.batch.Changes {
-		r.queues.noteMove(change, r.monitor)
 		if change.Wake != 0 {
 			r.schedule.wake = min(r.schedule.wake, change.Wake)
 		}

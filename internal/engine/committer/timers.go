@@ -62,7 +62,7 @@ func wake(r *round, rec *record) {
 		join(r, rec)
 	default:
 		r.holds.noteDelay(m, r.now)
-		r.apply(rec, r.life.TimerFired(m, rec.Queue != ""))
+		r.apply(rec, r.life.TimerFired(m, rec.Queue != "" && !store.HasOwnTimers(rec.Queue)))
 	}
 }
 

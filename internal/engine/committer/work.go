@@ -7,7 +7,8 @@ import (
 )
 
 // Work is what one socket read or one HTTP request hands to the committer. All of
-// it is stored in one commit. The committer owns it until it calls Done.
+// it is stored in one commit, in the turn of its lowest class.
+// The committer owns it until it calls Done.
 type Work struct {
 	Submits []Submit
 	// Idempotency, when set, makes the Submits happen at most once.

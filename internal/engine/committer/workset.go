@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -21,6 +22,8 @@ type record struct {
 	returned bool
 	// stale is set when a failed round has changed it, so that only delivery is still true.
 	stale bool
+	// class is that of the message that a new event is about.
+	class model.Class
 }
 
 // ours reports whether it is in flight under its delivery's claim.

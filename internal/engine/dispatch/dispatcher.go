@@ -134,7 +134,7 @@ func (d *Dispatcher[W, L]) run(p pass, server Server[W, L]) {
 		if above {
 			d.sweep(model.Class(class), pass{p.now, p.dryRun, true}, server)
 		}
-		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send })
+		above = above || slices.ContainsFunc(queues, func(q *Queue[W, L]) bool { return q.Kind == Send || q.Kind == Outbox })
 	}
 	for class := range d.active {
 		d.sweep(model.Class(class), p, server)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
 // Kind is what a queue holds. The values are stored.
@@ -26,6 +27,19 @@ const (
 	SetAside Kind = 'd'
 	// Unclaimed holds replies that matched no tenant.
 	Unclaimed Kind = 'u'
+	// Timed holds what waits for a time. Route says why. Its name begins with store.TimedPrefix.
+	Timed Kind = 't'
+)
+
+// The reasons to be in a Timed queue. The values are stored.
+const (
+	Scheduled = "scheduled"
+	// Joining is a long message that lacks parts.
+	Joining = "joining"
+	// Delayed is a message that waits for another try, or for quiet hours to end.
+	Delayed = "delayed"
+	// Retrying is an event that waits for another try.
+	Retrying = "retrying"
 )
 
 // The ways to a tenant, besides a protocol family.
@@ -75,6 +89,22 @@ func OutboxKey(tenant, way string) Key {
 
 // SetAsideKey names the queue of the events that a tenant never took.
 func SetAsideKey(tenant string) Key { return Key{Kind: SetAside, Tenant: tenant} }
+
+// TimedKey names the queue of a tenant's records that wait for a time.
+func TimedKey(tenant string, class model.Class, why string) Key {
+	return Key{Kind: Timed, Class: class, Tenant: tenant, Route: why}
+}
+
+// UnsentKey names the Timed queue for a message that has yet to leave.
+func UnsentKey(m *message.Message, now message.Time) Key {
+	switch {
+	case len(m.Fragments) > 0:
+		return TimedKey(m.Tenant, m.Class, Joining)
+	case m.SendAt > now:
+		return TimedKey(m.Tenant, m.Class, Scheduled)
+	}
+	return TimedKey(m.Tenant, m.Class, Delayed)
+}
 
 // String returns the queue's name in the store.
 func (k Key) String() string {
