@@ -27,8 +27,7 @@ func (b *Books) Enter(m *message.Message, e *lifecycle.Effects, cfg *model.Confi
 		if m.Campaign != "" {
 			b.Tally.At(&usage.Key{Tenant: m.Tenant, Campaign: m.Campaign}).Count(measures...)
 		}
-		// Only these protocols can ask for one service's totals.
-		if via := m.Origin.Via; m.Service != "" && !m.Inbound && (via == "cmpp" || via == "smgp") {
+		if hasService(m) {
 			b.Tally.At(&usage.Key{Day: day, Tenant: m.Tenant, Service: m.Service}).Count(measures...)
 		}
 	}

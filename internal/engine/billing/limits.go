@@ -19,6 +19,7 @@ type Limits struct {
 	Config *model.Config
 	Now    message.Time
 	days   calendar
+	names  names
 }
 
 func quotaName(tenant string, day usage.Day) string {
@@ -68,6 +69,21 @@ func (l *Limits) Want(m *message.Message) {
 // Draw counts a message against all its tenant's limits, or against none. The
 // function that it returns, if any, undoes that.
 func (l *Limits) Draw(m *message.Message) (giveBack func(), _ *message.Refusal) {
+	if !hasNames(m) {
+		return l.drawConfigured(m)
+	}
+	forget, refusal := l.names.add(m, l.days.of(l.Now, l.Config.Billing.TimeZone.Location))
+	if refusal == nil {
+		giveBack, refusal = l.drawConfigured(m)
+	}
+	if refusal != nil {
+		undo(forget)
+		return nil, refusal
+	}
+	return both(giveBack, forget), nil
+}
+
+func (l *Limits) drawConfigured(m *message.Message) (giveBack func(), _ *message.Refusal) {
 	m.Reserved = false
 	t := l.limited(m)
 	if t == nil {
