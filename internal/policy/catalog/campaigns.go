@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -40,10 +41,16 @@ func (c *Catalog) StartCampaign(ctx context.Context, tenant, id, name string) (C
 	if err := checkName("a campaign's name", name); err != nil && name != "" {
 		return Campaign{}, err
 	}
+	if err := c.makeRoomForCampaign(ctx, tenant, id); err != nil {
+		return Campaign{}, err
+	}
 	act := Act{Who: c.tenantName(tenant), What: "campaign.start", Subject: c.subject(tenant, id)}
-	return edit(ctx, c, act, campaignKind.name(tenant, id), func(old *Campaign) (*Campaign, error) {
+	return editOwn(ctx, c, act, campaignKind.name(tenant, id), func(old *Campaign) (*Campaign, error) {
 		if old != nil {
 			return old, nil
+		}
+		if c.Tenant(tenant).count(campaignKind) >= MaxCampaigns {
+			return nil, c.refuse(tenant, errTooManyCampaigns)
 		}
 		return &Campaign{Tenant: tenant, ID: id, Name: name, State: Running, Created: now()}, nil
 	})
@@ -52,9 +59,13 @@ func (c *Catalog) StartCampaign(ctx context.Context, tenant, id, name string) (C
 // SetResumeState replaces a campaign's ResumeState.
 func (c *Catalog) SetResumeState(ctx context.Context, tenant, id, state string) (Campaign, error) {
 	act := Act{Who: c.tenantName(tenant), What: "campaign.resume_state", Subject: c.subject(tenant, id)}
-	return amend(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) error {
+	name := campaignKind.name(tenant, id)
+	return editOwn(ctx, c, act, name, func(campaign *Campaign) (*Campaign, error) {
+		if campaign == nil {
+			return nil, notFound(name)
+		}
 		campaign.ResumeState = state
-		return nil
+		return campaign, nil
 	})
 }
 
@@ -63,9 +74,17 @@ func (c *Catalog) SetCampaignState(ctx context.Context, who, tenant, id string, 
 	if state != Running && state != Paused && state != Cancelled {
 		return Campaign{}, fmt.Errorf("%w: a campaign is running, paused or cancelled", ErrInvalid)
 	}
+	if err := c.makeRoomForCampaign(ctx, tenant, id); err != nil {
+		return Campaign{}, err
+	}
 	act := Act{Who: who, What: "campaign.state", Subject: c.subject(tenant, id), Detail: string(state)}
-	return edit(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) (*Campaign, error) {
-		if campaign == nil {
+	return editOwn(ctx, c, act, campaignKind.name(tenant, id), func(campaign *Campaign) (*Campaign, error) {
+		switch t := c.Tenant(tenant); {
+		case campaign == nil && t.count(campaignKind) >= maxCampaignsToStop:
+			return nil, c.refuse(tenant, errTooManyCampaigns)
+		case state == Paused && t.CampaignState(id) == Running && t.paused() >= MaxPaused:
+			return nil, c.refuse(tenant, errTooManyPaused)
+		case campaign == nil:
 			campaign = &Campaign{Tenant: tenant, ID: id}
 		}
 		if campaign.State == Cancelled && state != Cancelled {
@@ -98,11 +117,23 @@ func (t *Tenant) rememberCampaign(id string, value []byte) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	delete(t.halted, id)
-	if campaign != nil && campaign.State != Running {
-		t.halted[id] = campaign.State
+	if campaign == nil {
+		delete(t.campaigns, id)
+		return nil
 	}
+	if campaign.State == Cancelled && t.campaigns[id].state != Cancelled {
+		t.catalog.cancelled.note(t.name, id)
+	}
+	// One that was only paused or cancelled has no date, so its age counts from when this node learnt of it.
+	since := cmp.Or(campaign.Created, t.campaigns[id].since, now())
+	t.campaigns[id] = campaignStanding{campaign.State, since}
 	return nil
+}
+
+// campaignStanding is what memory holds of a campaign.
+type campaignStanding struct {
+	state CampaignState
+	since time.Time
 }
 
 // CampaignState is Running for an empty id, and for one that was never recorded.
@@ -112,8 +143,5 @@ func (t *Tenant) CampaignState(id string) CampaignState {
 	}
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	if state, ok := t.halted[id]; ok {
-		return state
-	}
-	return Running
+	return cmp.Or(t.campaigns[id].state, Running)
 }

@@ -12,9 +12,12 @@ import (
 	"sync/atomic"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 // An error that wraps none of these comes from the store.
@@ -45,19 +48,24 @@ type Catalog struct {
 	// head is the last change in memory, and its entry's version.
 	head head
 
+	cancelled cancellations
+	bound     atomic.Pointer[telemetry.Bound]
+
+	// ctx ends with Close.
+	ctx      context.Context
 	stop     context.CancelFunc
 	follower sync.WaitGroup
 }
 
 // Open loads the catalog and, if the store is shared, follows other nodes' changes.
 func Open(ctx context.Context, s store.Store, log zerolog.Logger) (*Catalog, error) {
-	c := &Catalog{store: s, shared: s.Shared(), log: log, turn: make(chan struct{}, 1)}
+	c := &Catalog{store: s, shared: s.Shared(), log: log, turn: make(chan struct{}, 1), cancelled: cancellations{noted: make(chan struct{}, 1)}}
 	if err := c.load(ctx); err != nil {
 		return nil, fmt.Errorf("loading the catalog: %w", err)
 	}
-	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
+	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if c.shared {
-		c.follower.Go(func() { c.follow(ctx) })
+		c.follower.Go(func() { c.follow(c.ctx) })
 	}
 	return c, nil
 }
@@ -76,14 +84,19 @@ type Tenant struct {
 	blocked, optOuts numberTable
 	// removals has the opt-outs that the tenant is removing, and whether the phone has opted out since.
 	removals sync.Map // of string to *atomic.Bool
+	// changing lets one of the tenant's own changes at a time wait for the catalog's turn.
+	changing *semaphore.Weighted
+	changes  *rate.Limiter
 
 	mu sync.RWMutex
+	// templates has the names of all, approved or not.
+	templates map[string]struct{}
 	// patterns are the approved templates; specific has them longest first.
-	patterns   map[string]*Pattern
-	specific   []*Pattern
+	patterns map[string]*Pattern
+	specific []*Pattern
+	// signatures says of each whether it is approved.
 	signatures map[string]bool
-	// halted holds the campaigns that are not running.
-	halted map[string]CampaignState
+	campaigns  map[string]campaignStanding
 }
 
 // Tenant returns a tenant's part, which is empty for a new name.
@@ -91,12 +104,16 @@ func (c *Catalog) Tenant(name string) *Tenant {
 	t, ok := c.tenants.Load(name)
 	if !ok {
 		t, _ = c.tenants.LoadOrStore(name, &Tenant{
-			name: name, catalog: c,
-			patterns: map[string]*Pattern{}, signatures: map[string]bool{}, halted: map[string]CampaignState{},
+			name: name, catalog: c, changing: semaphore.NewWeighted(1), changes: rate.NewLimiter(changesPerSecond, changesBurst),
+			patterns: map[string]*Pattern{}, templates: map[string]struct{}{},
+			signatures: map[string]bool{}, campaigns: map[string]campaignStanding{},
 		})
 	}
 	return t.(*Tenant)
 }
+
+// loadPage is small, since an entry may be a template of many kilobytes.
+const loadPage = 2000
 
 func (c *Catalog) load(ctx context.Context) error {
 	// Reading the head first means that a change made during the scan is replayed.
@@ -104,7 +121,7 @@ func (c *Catalog) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	span := store.EntryRange{Space: store.Catalog, From: firstKind, To: pastKinds, Limit: chunk}
+	span := store.EntryRange{Space: store.Catalog, From: firstKind, To: pastKinds, Limit: loadPage}
 	for {
 		entries, err := c.store.ScanEntries(ctx, span)
 		if err != nil {
@@ -113,7 +130,7 @@ func (c *Catalog) load(ctx context.Context) error {
 		if err := c.rememberAll(entries); err != nil {
 			return err
 		}
-		if len(entries) < chunk {
+		if len(entries) < loadPage {
 			c.head = latest
 			return nil
 		}
@@ -172,6 +189,9 @@ func (c *Catalog) reload(ctx context.Context) error {
 			c.overrides.Delete(key)
 		}
 	}
+	for tenant, ids := range fresh.cancelled.take() {
+		c.cancelled.note(tenant, ids...)
+	}
 	c.listChanges.Add(1)
 	c.head = fresh.head
 	return nil
@@ -182,5 +202,6 @@ func (t *Tenant) replace(fresh *Tenant) {
 	t.optOuts.replace(&fresh.optOuts)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.patterns, t.specific, t.signatures, t.halted = fresh.patterns, fresh.specific, fresh.signatures, fresh.halted
+	t.patterns, t.specific, t.templates = fresh.patterns, fresh.specific, fresh.templates
+	t.signatures, t.campaigns = fresh.signatures, fresh.campaigns
 }

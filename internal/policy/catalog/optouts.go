@@ -29,9 +29,33 @@ func (m optOutMaker) String() string {
 var ErrNotTenants = errors.New("the tenant did not make this opt-out")
 
 // AddOwnOptOuts is Add for a tenant. A number that has opted out already stays as it is.
+// A long slice is stored in steps, so after an error of the store, repeat the call.
 func (c *Catalog) AddOwnOptOuts(ctx context.Context, tenant string, numbers []string) error {
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
-	value := numberValue(uint8(byTenant), now())
+	t, value := c.Tenant(tenant), numberValue(uint8(byTenant), now())
+	return t.change(ctx, 1+len(numbers)/numbersPerChange, func() error {
+		fresh := int64(0)
+		for _, number := range numbers {
+			if !t.OptedOut(number) {
+				fresh++
+			}
+		}
+		if limit := c.optOutLimit(t); fresh > 0 && t.optOuts.live.Load()+fresh > limit {
+			return c.refuse(tenant, tooMany("opt_outs", limit, "opt-outs; an operator can import more"))
+		}
+		for step := range slices.Chunk(numbers, optOutsPerCommit) {
+			if err := c.addOwnOptOuts(ctx, tenant, step, value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// optOutsPerCommit is small, because messages wait for the embedded store meanwhile.
+const optOutsPerCommit = 1000
+
+func (c *Catalog) addOwnOptOuts(ctx context.Context, tenant string, numbers []string, value []byte) error {
 	return c.commit(ctx, ownOptOutAct(c.tenantName(tenant), ".add", numbers), func() (writes []store.EntryWrite, _ error) {
 		entries, err := c.readOptOuts(ctx, tenant, numbers)
 		for _, entry := range entries {
@@ -46,6 +70,10 @@ func (c *Catalog) AddOwnOptOuts(ctx context.Context, tenant string, numbers []st
 
 // RemoveOwnOptOut is Remove for a tenant, which may undo only what it made.
 func (c *Catalog) RemoveOwnOptOut(ctx context.Context, tenant, number string) error {
+	return c.Tenant(tenant).change(ctx, 1, func() error { return c.removeOwnOptOut(ctx, tenant, number) })
+}
+
+func (c *Catalog) removeOwnOptOut(ctx context.Context, tenant, number string) error {
 	t, numbers := c.Tenant(tenant), []string{number}
 	// The removal's commit would wipe from memory an opt-out that the phone makes meanwhile.
 	stopped, _ := t.removals.LoadOrStore(number, new(atomic.Bool))

@@ -25,7 +25,10 @@ func (c *Catalog) ApplyForSignature(ctx context.Context, tenant, name string) (S
 		return Signature{}, fmt.Errorf("%w: a signature has no 【】 inside it", ErrInvalid)
 	}
 	act := Act{Who: c.tenantName(tenant), What: "signature.apply", Subject: c.subject(tenant, name)}
-	return edit(ctx, c, act, signatureKind.name(tenant, name), func(old *Signature) (*Signature, error) {
+	return editOwn(ctx, c, act, signatureKind.name(tenant, name), func(old *Signature) (*Signature, error) {
+		if old == nil && c.Tenant(tenant).count(signatureKind) >= MaxSignatures {
+			return nil, c.refuse(tenant, errTooManySignatures)
+		}
 		if old != nil && old.State != Rejected {
 			return old, nil
 		}
@@ -62,8 +65,8 @@ func (t *Tenant) rememberSignature(name string, value []byte) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.signatures, name)
-	if signature != nil && signature.State == Approved {
-		t.signatures[name] = true
+	if signature != nil {
+		t.signatures[name] = signature.State == Approved
 	}
 	return nil
 }

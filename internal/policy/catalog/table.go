@@ -16,6 +16,7 @@ type numberTable struct {
 	mu sync.Mutex
 	// used counts removed numbers too, which keep their slot until the table is rebuilt.
 	used int
+	live atomic.Int64
 }
 
 // slots has a length that is a power of two, and always an empty slot.
@@ -58,6 +59,11 @@ func (t *numberTable) put(number string, value uint8) {
 	if held == 0 {
 		t.used++
 	}
+	if value == 0 {
+		t.live.Add(-1)
+	} else if held <= keyMask {
+		t.live.Add(1)
+	}
 	slot.Store(uint64(value)<<phone.KeyBits | key)
 }
 
@@ -83,4 +89,5 @@ func (t *numberTable) replace(fresh *numberTable) {
 	defer t.mu.Unlock()
 	t.slots.Store(fresh.slots.Load())
 	t.used = fresh.used
+	t.live.Store(fresh.live.Load())
 }

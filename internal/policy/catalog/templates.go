@@ -53,8 +53,10 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 		return Template{}, err
 	}
 	act := Act{Who: c.tenantName(t.Tenant), What: "template.apply", Subject: c.subject(t.Tenant, t.Name)}
-	return edit(ctx, c, act, templateKind.name(t.Tenant, t.Name), func(old *Template) (*Template, error) {
+	return editOwn(ctx, c, act, templateKind.name(t.Tenant, t.Name), func(old *Template) (*Template, error) {
 		switch {
+		case old == nil && c.Tenant(t.Tenant).count(templateKind) >= MaxTemplates:
+			return nil, c.refuse(t.Tenant, errTooManyTemplates)
 		case old == nil || old.State == Rejected:
 		case old.Text == t.Text && old.Class == t.Class && (maps.Equal(old.Types, t.Types) || !asksTypes && old.State == Approved):
 			return old, nil
@@ -97,6 +99,9 @@ func (t *Tenant) rememberTemplate(name string, value []byte) error {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.templates[name] = struct{}{}; template == nil {
+		delete(t.templates, name)
+	}
 	if old := t.patterns[name]; old != nil {
 		i, _ := slices.BinarySearchFunc(t.specific, old, mostSpecificFirst)
 		t.specific = slices.Delete(t.specific, i, i+1)

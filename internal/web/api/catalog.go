@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"net/http"
 	"strconv"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -21,6 +22,15 @@ func answerPage[T any](c *call, list func(ctx context.Context, tenant string, q 
 		return badField("cursor", "it must be the next of the page before")
 	}
 	return c.result("page", catalog.Named(page, &c.config.Names), err)
+}
+
+// overLimit is the problem for a change that the catalog has no room for.
+func overLimit(limit *catalog.LimitError) *problem {
+	status := http.StatusConflict
+	if limit.Passing {
+		status = http.StatusServiceUnavailable
+	}
+	return newProblem(status, limit.Code, "", "%v", limit)
 }
 
 func (s *Server) listTemplates(c *call) *problem { return answerPage(c, s.catalog.Templates) }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 )
 
 const maxIdempotencyKey = 255
@@ -58,12 +60,25 @@ func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem
 	if p := sub.verdict(); p != nil {
 		return 0, p
 	}
+	if refusal := s.roomForBatch(sub.decisions); refusal != nil {
+		return 0, refused(refusal, "")
+	}
 	wait = s.admission.Charge(c.tenant, sub.decisions, now)
 	if p := sub.firstRefusal(retryable); p != nil {
 		return wait, p
 	}
 	sub.submit()
 	return 0, nil
+}
+
+// roomForBatch asks again after a batch has been checked, since many may have been checked meanwhile.
+func (s *Server) roomForBatch(decisions []admission.Decision) *message.Refusal {
+	for i := 1; i < len(decisions); i++ {
+		if m := decisions[i].Message; m != nil {
+			return s.committer.Refuse(m.Tenant, m.Class)
+		}
+	}
+	return nil
 }
 
 // remember has the answer stored under the request's Idempotency-Key, if it has
