@@ -36,6 +36,8 @@ type Campaign struct {
 	file     *sheet.File
 	content  *content
 	oncePer  view.OncePer
+	// partsPerRow is the average that the preview found.
+	partsPerRow float64
 
 	// named is false when the id is derived from the text.
 	named   bool
@@ -86,14 +88,14 @@ type Result struct {
 // Send submits every row that the campaign has not reached. With an error it returns
 // what is known to have been accepted.
 func (c *Campaign) Send(ctx context.Context, progress func(rows int)) (*Result, error) {
-	started, err := c.record(ctx)
+	started, rate, err := c.record(ctx)
 	result := &Result{Campaign: c.id, State: started.State}
 	if err != nil {
 		return result, err
 	}
 	send := func(ctx context.Context, request *view.Send) (view.Sent, error) { return c.api.Send(ctx, "", request) }
 	c.state = runState{Phones: c.state.Phones} // Sending finds the bad rows again, and may find more.
-	err = pass(ctx, c, send, func(k *chunk, sent *view.Sent) error {
+	err = pass(ctx, c, paceFor(rate, c.partsPerRow), send, func(k *chunk, sent *view.Sent) error {
 		result.Messages += len(sent.Messages)
 		for _, m := range sent.Messages {
 			result.Parts += m.Parts
@@ -106,11 +108,11 @@ func (c *Campaign) Send(ctx context.Context, progress func(rows int)) (*Result, 
 	}
 	result.addHidden(c.file.HiddenRows)
 	c.state.Ended = time.Now().UTC().Truncate(time.Second)
-	_, err = c.record(ctx)
+	_, _, err = c.record(ctx)
 	return result, err
 }
 
 // record creates the campaign if it is new, and stores the state of this run with it.
-func (c *Campaign) record(ctx context.Context) (view.Campaign, error) {
+func (c *Campaign) record(ctx context.Context) (_ view.Campaign, rate float64, _ error) {
 	return c.api.RecordCampaign(ctx, view.NewCampaign{ID: c.id, Name: c.name, ResumeState: c.state.encode()})
 }

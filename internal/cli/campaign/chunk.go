@@ -82,7 +82,7 @@ func (k *chunk) addMessage(c *content, row *sheet.Row) error {
 	return nil
 }
 
-func (c *Campaign) chunks() iter.Seq2[*chunk, error] {
+func (c *Campaign) chunks(rows int) iter.Seq2[*chunk, error] {
 	return func(yield func(*chunk, error) bool) {
 		fresh := func(drafts int) *chunk {
 			return &chunk{request: view.Send{Partial: true, CheckLengths: true, OncePer: c.oncePer, Messages: make([]view.Draft, 0, drafts)}}
@@ -93,7 +93,7 @@ func (c *Campaign) chunks() iter.Seq2[*chunk, error] {
 				yield(nil, err)
 				return
 			}
-			if c.addRow(k, &row); k.rows() == chunkRows || k.bytes >= chunkBytes {
+			if c.addRow(k, &row); k.rows() == rows || k.bytes >= chunkBytes {
 				if !yield(k, nil) {
 					return
 				}
@@ -116,7 +116,7 @@ type call[T any] struct {
 
 // pass asks the gateway about every chunk, several at a time, and has the answers
 // heard in the file's order. After an error it still hears the requests under way.
-func pass[T any](ctx context.Context, c *Campaign, ask func(context.Context, *view.Send) (T, error), hear func(*chunk, *T) error) (failure error) {
+func pass[T any](ctx context.Context, c *Campaign, p pace, ask func(context.Context, *view.Send) (T, error), hear func(*chunk, *T) error) (failure error) {
 	var calls []*call[T]
 	hearOldest := func() {
 		oldest := calls[0]
@@ -126,11 +126,14 @@ func pass[T any](ctx context.Context, c *Campaign, ask func(context.Context, *vi
 		}
 		failure = cmp.Or(failure, oldest.err)
 	}
-	for k, err := range c.chunks() {
+	for k, err := range c.chunks(p.rows) {
 		if len(calls) == inFlight {
 			hearOldest()
 		}
-		if failure = cmp.Or(failure, err, ctx.Err()); failure != nil {
+		if failure == nil && err == nil {
+			err = p.turns.WaitN(ctx, len(k.lines))
+		}
+		if failure = cmp.Or(failure, ctx.Err(), err); failure != nil {
 			break
 		}
 		next := &call[T]{chunk: k, done: make(chan struct{})}

@@ -40,7 +40,7 @@ func (c *Campaign) Preview(ctx context.Context, progress func(rows int)) (*Previ
 	dryRun := func(ctx context.Context, request *view.Send) (view.DryRun, error) {
 		return c.api.DryRun(ctx, request, sampleRows)
 	}
-	err = pass(ctx, c, dryRun, func(k *chunk, run *view.DryRun) error {
+	err = pass(ctx, c, unpaced(), dryRun, func(k *chunk, run *view.DryRun) error {
 		repeats, err := c.price(p, k, run, seen)
 		p.sample(run.Messages, func(index int) bool { return c.repeatOf(k.lines[index]) == nil })
 		for _, row := range k.digests {
@@ -51,7 +51,7 @@ func (c *Campaign) Preview(ctx context.Context, progress func(rows int)) (*Previ
 		return cmp.Or(err, c.sort(k, append(run.Rejected, repeats...), &p.Tally))
 	})
 	p.addHidden(c.file.HiddenRows)
-	p.Price = p.total.String()
+	p.Price, c.partsPerRow = p.total.String(), float64(p.Parts)/float64(max(p.Messages, 1))
 	return p, err
 }
 

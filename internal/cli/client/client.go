@@ -53,39 +53,51 @@ type failure struct {
 	paced bool
 }
 
-func call[T any](ctx context.Context, c *Client, method, path, idempotencyKey string, body any) (answer T, err error) {
+func call[T any](ctx context.Context, c *Client, method, path, idempotencyKey string, body any) (T, error) {
+	answer, _, err := callForHeader[T](ctx, c, method, path, idempotencyKey, body)
+	return answer, err
+}
+
+func callForHeader[T any](ctx context.Context, c *Client, method, path, idempotencyKey string, body any) (answer T, _ http.Header, err error) {
 	var encoded []byte
 	if body != nil {
 		// A repeat must have the same bytes, whatever the order of a map.
 		if encoded, err = json.Marshal(body, json.Deterministic(true)); err != nil {
-			return answer, err
+			return answer, nil, err
 		}
 	}
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, bytes.NewReader(encoded))
 	if err != nil || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
-		return answer, fmt.Errorf("the gateway's address %q is not an http:// or https:// URL", c.URL)
+		return answer, nil, fmt.Errorf("the gateway's address %q is not an http:// or https:// URL", c.URL)
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Key)
 	request.Header.Set("Content-Type", "application/json")
 	if idempotencyKey != "" {
 		request.Header.Set("Idempotency-Key", idempotencyKey)
 	}
-	if encoded, err = c.persist(request); err != nil {
-		return answer, err
+	got, err := c.persist(request)
+	if err != nil {
+		return answer, nil, err
 	}
-	if err = json.Unmarshal(encoded, &answer); err != nil {
+	if err = json.Unmarshal(got.body, &answer); err != nil {
 		err = fmt.Errorf("reading the gateway's answer: %w", err)
 	}
-	return answer, err
+	return answer, got.header, err
 }
 
-func (c *Client) persist(request *http.Request) ([]byte, error) {
+// success is an answer that is no refusal.
+type success struct {
+	header http.Header
+	body   []byte
+}
+
+func (c *Client) persist(request *http.Request) (*success, error) {
 	patience, since := cmp.Or(c.Patience, defaultPatience), time.Now()
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
-		body, err := c.try(request)
+		got, err := c.try(request)
 		failed, passing := errors.AsType[*failure](err)
 		if !passing {
-			return body, err
+			return got, err
 		}
 		wait := cmp.Or(failed.wait, pause)
 		if failed.paced {
@@ -102,7 +114,7 @@ func (c *Client) persist(request *http.Request) ([]byte, error) {
 	}
 }
 
-func (c *Client) try(request *http.Request) ([]byte, error) {
+func (c *Client) try(request *http.Request) (*success, error) {
 	request = request.Clone(request.Context())
 	request.Body, _ = request.GetBody() // It reads from memory.
 	response, err := cmp.Or(c.HTTP, defaultHTTP).Do(request)
@@ -118,7 +130,7 @@ func (c *Client) try(request *http.Request) ([]byte, error) {
 		return nil, &failure{error: err}
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
-		return body, nil
+		return &success{response.Header, body}, nil
 	}
 	return nil, refusal(response, body)
 }

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"strconv"
+
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -24,6 +26,9 @@ func (s *Server) startCampaign(c *call) *problem {
 	}
 	if err != nil {
 		return failed(err, "campaign")
+	}
+	if c.tenant.Rate > 0 {
+		c.Response.Header.Set(view.RateHeader, strconv.FormatFloat(float64(c.tenant.Rate), 'f', -1, 64))
 	}
 	campaign, err := s.campaigns().Get(ctx, c.tenant.ID, body.ID)
 	return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
