@@ -19,12 +19,9 @@ func (r *round) wait(rec *record, wake message.Time) {
 	rec.Place = place
 }
 
-// outboxKey names the queue of an event. Replies have one queue, from which a tenant may also fetch them.
+// outboxKey names the queue of an event that has one way to its tenant.
 func (r *round) outboxKey(rec *record) dispatch.Key {
 	event := rec.Event
-	if event.Kind == message.Reply {
-		return dispatch.OutboxKey(event.Tenant, dispatch.AnyWay)
-	}
 	key := dispatch.OutboxKey(event.Tenant, dispatch.Webhook)
 	if key.Class = r.eventClass(rec); event.TenantID != "" {
 		key.Route = event.Via
@@ -36,6 +33,8 @@ func (r *round) outboxKey(rec *record) dispatch.Key {
 // to the next. A replay is bulk work, whatever it is about.
 func (r *round) eventClass(rec *record) model.Class {
 	switch {
+	case rec.Event.Kind == message.Reply:
+		return model.Transactional
 	case rec.Was.Stage == message.Absent:
 		return rec.class
 	case rec.Was.Stage == message.InFlight && rec.delivery != nil:
