@@ -1,6 +1,6 @@
 // Package catalog holds what is changed at run time and read for every message:
-// block lists, opt-outs, ported numbers, templates, signatures, overrides and
-// campaigns, with an audit log. A change is durable before it is acknowledged.
+// block lists, opt-outs, ported numbers, networks, price lists, templates, signatures,
+// overrides and campaigns, with an audit log. A change is durable before it is acknowledged.
 // Questions that take no context are answered from memory.
 package catalog
 
@@ -37,6 +37,7 @@ type Catalog struct {
 	log    zerolog.Logger
 
 	blocked, ported numberTable
+	tariffs         tariffs
 	tenants         sync.Map // of string to *Tenant
 	overrides       sync.Map // of overrideKey to Override
 	listChanges     atomic.Uint64
@@ -152,6 +153,8 @@ func (c *Catalog) remember(name string, value []byte) (err error) {
 	switch kind, scope, item := splitName(name); kind {
 	case blockKind, optOutKind, portedKind:
 		c.rememberNumber(kind, scope, item, value)
+	case networksKind, pricesKind:
+		err = c.tariffs.remember(kind, scope, item, value)
 	case templateKind:
 		err = c.Tenant(scope).rememberTemplate(item, value)
 	case signatureKind:
@@ -175,6 +178,7 @@ func (c *Catalog) reload(ctx context.Context) error {
 	}
 	c.blocked.replace(&fresh.blocked)
 	c.ported.replace(&fresh.ported)
+	c.tariffs.replace(&fresh.tariffs)
 	for name := range fresh.tenants.Range {
 		c.Tenant(name.(string))
 	}

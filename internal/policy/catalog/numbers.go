@@ -133,7 +133,7 @@ func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value
 	var keys []store.Key
 	table := c.table(l)
 	for _, number := range numbers {
-		if !l.satisfies(table.get(number), value) {
+		if !l.satisfies(uint8(table.get(number)), value) {
 			found = append(found, number)
 		} else {
 			same, keys = append(same, number), append(keys, key(l.kind.name(l.tenant, number)))
@@ -196,7 +196,7 @@ func (c *Catalog) table(l List) *numberTable {
 }
 
 func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
-	c.table(List{k, tenant}).put(number, firstByte(value))
+	c.table(List{k, tenant}).put(number, uint16(firstByte(value)))
 	c.listChanges.Add(1)
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
-// numberTable maps a phone.Key to a byte, 0 being absent. It is a hash table of
+// numberTable maps a phone.Key to a value of 14 bits, 0 being absent. It is a hash table of
 // one word a number that is read without a lock, which Go's map cannot be.
 type numberTable struct {
 	slots atomic.Pointer[slots]
@@ -35,16 +35,16 @@ func (s slots) find(key uint64) (slot *atomic.Uint64, held uint64) {
 	}
 }
 
-func (t *numberTable) get(number string) uint8 {
+func (t *numberTable) get(number string) uint16 {
 	s := t.slots.Load()
 	if s == nil {
 		return 0
 	}
 	_, held := s.find(phone.Key(number))
-	return uint8(held >> phone.KeyBits)
+	return uint16(held >> phone.KeyBits)
 }
 
-func (t *numberTable) put(number string, value uint8) {
+func (t *numberTable) put(number string, value uint16) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if value == 0 && t.get(number) == 0 {

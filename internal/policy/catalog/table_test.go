@@ -19,10 +19,10 @@ func TestTheNumberTableAgreesWithAMapWhileItIsRead(t *testing.T) {
 			assert.EqualValues(t, 4, table.get("+999999999999999"))
 		}
 	})
-	random, want := rand.New(rand.NewPCG(1, 2)), map[string]uint8{}
+	random, want := rand.New(rand.NewPCG(1, 2)), map[string]uint16{}
 	for range 50_000 {
 		number := fmt.Sprint("+86138", random.IntN(20_000))
-		want[number] = uint8(random.IntN(3))
+		want[number] = uint16(random.IntN(3))
 		table.put(number, want[number])
 	}
 	reader.Wait()
