@@ -49,8 +49,8 @@ func prefetch(r *round, jobs []job) {
 		for j := range w.Replies {
 			m := inbound(r, &w.Replies[j])
 			want(m)
-			if tenant, _ := ownerOf(r, m); tenant == "" {
-				r.draft.Want(store.LastWriter(m.To, m.From).Key)
+			if fact, needed := conversationOf(r, m); needed {
+				r.draft.Want(fact.Key)
 			}
 		}
 	}
