@@ -17,7 +17,9 @@ type batch struct {
 	sender  *sender
 	// written counts the outcomes that end parts which reached the socket.
 	written int
-	err     error
+	// unstored counts the submits that count against their tenant until the commit.
+	unstored int
+	err      error
 }
 
 // answer is a response that we owe.
@@ -35,6 +37,7 @@ var batches = sync.Pool{New: func() any {
 	b := new(batch)
 	b.work.Done = func(err error) {
 		b.err = err
+		b.countUnstored(-b.unstored)
 		b.replyTo.post(b)
 	}
 	return b
@@ -75,6 +78,25 @@ func (t *step) postBatches() {
 func (b *batch) owe(a answer) {
 	b.answers = append(b.answers, a)
 	b.conn.owed++
+	b.countUnstored(a.count)
+}
+
+func (b *batch) countUnstored(n int) {
+	a := b.replyTo.account
+	if tenant, ok := a.side.(*tenantAccount); ok && n != 0 {
+		b.unstored += n
+		a.gateway.env.Bounds.Unstored.Add(&tenant.unstored, n)
+	}
+}
+
+// alwaysOwed is how many requests of a connection may wait for the store whatever
+// its tenant's others do, so that one which carries only codes is never refused.
+const alwaysOwed = 8
+
+// overShare reports whether the tenant has too many messages waiting for a commit.
+func (n *tenantSession) overShare() bool {
+	s := n.session
+	return s.conn.owed >= alwaysOwed && !s.account.gateway.env.Bounds.Unstored.Admits(s.step.settings.tenant.Name, &n.tenant.unstored)
 }
 
 // stored answers what a commit has made safe, or refuses what it has not.

@@ -16,6 +16,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/rs/zerolog"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
@@ -32,6 +33,8 @@ type Env struct {
 	Network   transport.Network
 	Metrics   *telemetry.Metrics
 	Log       zerolog.Logger
+	// Bounds default to those of the machine.
+	Bounds *edge.Bounds
 	// Clustered makes each carrier account wait to be given slots by Hold.
 	Clustered bool
 	// ReserveConnection counts a tenant's connection against its limit, where 0 is
@@ -69,12 +72,15 @@ type Gateway struct {
 
 // Start opens every port and begins to connect. Drain ends it.
 func Start(env Env, cfg *model.Config) (*Gateway, error) {
-	g := &Gateway{
-		env:       env,
-		inquiries: make(chan struct{}, concurrentInquiries),
-		channels:  map[channelKey]*channel{},
-		ports:     map[string]*port{},
+	if env.Bounds == nil {
+		env.Bounds = edge.Default()
 	}
+	g := &Gateway{
+		env:      env,
+		channels: map[channelKey]*channel{},
+		ports:    map[string]*port{},
+	}
+	g.inquiries = make(chan struct{}, concurrentInquiries)
 	g.root = newRoot(env.Log)
 	first, err := g.beginChange(cfg)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/socket"
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -45,6 +46,7 @@ var (
 	errBadCredentials = &refusedLogin{protocol.BadCredentials, credentialsRefused, "wrong login or password"}
 	errNotAllowed     = &refusedLogin{protocol.AddressNotAllowed, credentialsRefused, "the address is not on the allow list"}
 	errTooMany        = &refusedLogin{protocol.TooManyConnections, alreadyBound, "the tenant has all the connections that it may"}
+	errNoRoom         = &refusedLogin{protocol.TooManyConnections, alreadyBound, "the tenant has its share of the node's connections"}
 	errMalformedLogin = &refusedLogin{protocol.Malformed, protocolError, "the login is malformed"}
 	errGone           = &refusedLogin{protocol.Unavailable, loginRefused, "the account is closing"}
 )
@@ -60,23 +62,22 @@ type handshake struct {
 }
 
 // logIn hands a new connection to its account, or closes it.
-func (p *port) logIn(pending *pendingLogin) {
-	defer p.pending.remove(pending)
+func (p *port) logIn(conn net.Conn) {
 	pc := p.config.Load()
-	ctx, cancel := context.WithTimeout(pending.ctx, pc.loginTimeout)
+	ctx, cancel := context.WithTimeout(p.ctx, pc.loginTimeout)
 	defer cancel()
-	cancelAbort := context.AfterFunc(ctx, func() { transport.Abort(pending.conn) })
+	cancelAbort := context.AfterFunc(ctx, func() { transport.Abort(conn) })
 	defer cancelAbort()
 
 	h := &handshake{port: p, config: pc, arrival: arrival{
-		conn: pending.conn, reader: socket.NewReader(pending.conn, pc.wire.dialect),
+		conn: conn, reader: socket.NewReader(conn, pc.wire.dialect),
 		codec: pc.wire.dialect.NewCodec(pc.channel.role, pc.wire.options, p.gateway.env.IDs),
 	}}
 	a, err := h.run(ctx)
 	switch {
 	case err != nil:
 		h.report(ctx, err)
-		pending.conn.Close()
+		conn.Close()
 	case cancelAbort():
 		arrived := h.arrival
 		a.post(&arrived)
@@ -98,7 +99,7 @@ func (h *handshake) run(ctx context.Context) (a *account, err error) {
 	}
 	if refused, ok := errors.AsType[*refusedLogin](err); ok {
 		if refused.why == credentialsRefused {
-			_ = pause.For(ctx, h.port.pending.penalise(h.peer.from, time.Now())) // It is refused either way.
+			_ = pause.For(ctx, h.port.offenders.penalise(h.peer.from, time.Now())) // It is refused either way.
 		}
 		_ = h.answer(h.login, h.config.wire.dialect.Status(protocol.Login, refused.refusal)) // It is closed either way.
 	}
@@ -154,11 +155,22 @@ func (h *handshake) authenticate(ctx context.Context) (*account, error) {
 	if a == nil {
 		return nil, errGone
 	}
+	return a, h.count(found.tenant)
+}
+
+// count takes a place among the connections of a tenant, or of the carriers when tenant is nil.
+func (h *handshake) count(tenant *model.Tenant) error {
 	var reserved bool
-	if h.release, reserved = h.port.gateway.reserve(found.tenant); !reserved {
-		return nil, errTooMany
+	if h.release, reserved = h.port.gateway.reserve(tenant); !reserved {
+		return errTooMany
 	}
-	return a, nil
+	if conn := edge.ConnOf(h.conn); tenant == nil {
+		conn.Exempt()
+	} else if !conn.KnownAsSession(tenant.Name) {
+		h.release()
+		return errNoRoom
+	}
+	return nil
 }
 
 func (h *handshake) answer(request protocol.Request, code uint32) error {

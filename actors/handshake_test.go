@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
@@ -54,9 +56,12 @@ func TestAConnectionThatNeverLogsInIsClosedOnTheDeadline(t *testing.T) {
 }
 
 func TestSilentConnectionsCannotKeepATenantOut(t *testing.T) {
-	run(t, setup{}, func(w *world) {
+	cramped := func(_ *world, env *Env) {
+		env.Bounds = edge.New(telemetry.Limits{Memory: 1 << 30, Descriptors: 172, Cores: 1}, env.Metrics, env.Log)
+	}
+	run(t, setup{prepare: cramped}, func(w *world) {
 		var first net.Conn
-		for range maxPendingLogins {
+		for range 200 {
 			conn, err := w.network.DialContext(w.Context(), "tcp", listenerAddress)
 			require.NoError(w, err)
 			first = cmp.Or(first, conn)
@@ -65,7 +70,7 @@ func TestSilentConnectionsCannotKeepATenantOut(t *testing.T) {
 		w.tenant()
 		_, err := first.Read(make([]byte, 1))
 		require.Error(w, err)
-		require.Equal(w, loginGrace, time.Since(start))
+		require.Less(w, time.Since(start), time.Second)
 	})
 }
 

@@ -13,13 +13,8 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/pause"
-	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
-
-// acceptPause is the wait after a failed accept, such as one for want of descriptors.
-const acceptPause = 100 * time.Millisecond
 
 // portConfig is the configuration of one port: a listener, or the place where a
 // carrier dials back.
@@ -85,11 +80,11 @@ func dialBackPort(s *settings) *portConfig {
 
 // port accepts connections and sees them through their logins.
 type port struct {
-	gateway  *Gateway
-	listener net.Listener
-	config   atomic.Pointer[portConfig]
-	pending  pendingLogins
-	noisy    zerolog.Logger
+	gateway   *Gateway
+	listener  net.Listener
+	config    atomic.Pointer[portConfig]
+	offenders pendingLogins
+	noisy     zerolog.Logger
 	// ctx ends when the port is closed.
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -133,7 +128,7 @@ func (g *Gateway) openPorts(wanted map[string]*portConfig) (opened map[string]*p
 		if g.ports[key] != nil {
 			continue
 		}
-		listener, err := transport.Listen(g.env.Network, pc.address, pc.gate)
+		listener, err := g.env.Bounds.Connections.Listen(g.env.Network, pc.address, pc.gate)
 		if err != nil {
 			failed = errors.Join(failed, fmt.Errorf("%s cannot listen on %s: %w", pc.name, pc.address, err))
 			continue
@@ -148,15 +143,14 @@ func (g *Gateway) openPorts(wanted map[string]*portConfig) (opened map[string]*p
 	return opened, failed
 }
 
+// serve ends when the port is closed, as Accept fails for nothing else.
 func (p *port) serve() {
-	for p.ctx.Err() == nil {
+	for {
 		conn, err := p.listener.Accept()
-		if err == nil {
-			go p.logIn(p.pending.add(p.ctx, conn))
-		} else if p.ctx.Err() == nil {
-			p.noisy.Error().Err(err).Msg("cannot accept a connection")
-			_ = pause.For(p.ctx, acceptPause) // The loop sees a closed port.
+		if err != nil {
+			return
 		}
+		go p.logIn(conn)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/pacer"
 	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/internal/edge"
 )
 
 // tenantAccount is an account's behaviour towards a tenant. What is sent to a tenant
@@ -16,6 +17,8 @@ type tenantAccount struct {
 	account *account
 	// inquiries counts the tenant's unanswered questions.
 	inquiries atomic.Int32
+	// unstored counts the tenant's messages that wait for a commit.
+	unstored edge.Portion
 	// flowControlled is set once the tenant has asked us to slow down.
 	flowControlled atomic.Bool
 }

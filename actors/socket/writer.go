@@ -7,11 +7,15 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/edge"
 )
 
 const (
 	// MaxPending is the most bytes that may wait for a slow peer.
 	MaxPending = 16 << 20
+	// freePending may wait without counting against the tenant.
+	freePending = 16 << 10
 	// maxPooled keeps the buffer that a slow peer has grown out of the pool.
 	maxPooled = 256 << 10
 )
@@ -31,6 +35,8 @@ type Writer struct {
 	mu                     sync.Mutex
 	pending                *[]byte
 	running, closing, over bool
+	// waiting counts the bytes that are pending or being written, and reserved those counted for them.
+	waiting, reserved int32
 }
 
 // NewWriter returns a writer that allows timeout for each write. It calls ended
@@ -49,7 +55,8 @@ func (w *Writer) Queue(data []byte) {
 	if w.pending == nil {
 		w.pending = outputs.Get().(*[]byte)
 	}
-	overflow := len(*w.pending)+len(data) > MaxPending
+	// What is queued while nothing waits is usually written at once.
+	overflow := len(*w.pending)+len(data) > MaxPending || !w.count(len(data), w.running)
 	if !overflow {
 		*w.pending = append(*w.pending, data...)
 	}
@@ -59,6 +66,20 @@ func (w *Writer) Queue(data []byte) {
 	}
 }
 
+// count notes n more bytes that wait, or fewer, and reports whether the tenant has room for them.
+func (w *Writer) count(n int, reserve bool) bool {
+	if w.waiting += int32(n); !reserve {
+		return true
+	}
+	// A buffer that grows may be twice as large as its content.
+	wanted := 2 * max(w.waiting-freePending, 0)
+	if wanted != w.reserved && !edge.ConnOf(w.conn).Reserve(int(wanted-w.reserved)) {
+		return false
+	}
+	w.reserved = wanted
+	return true
+}
+
 // Flush sends what is queued. What a socket takes at once costs no goroutine.
 func (w *Writer) Flush() {
 	w.mu.Lock()
@@ -66,7 +87,9 @@ func (w *Writer) Flush() {
 	if w.pending == nil || w.running {
 		return
 	}
-	if rest := (*w.pending)[offer(w.conn, *w.pending):]; len(rest) > 0 {
+	written := offer(w.conn, *w.pending)
+	w.count(-written, false)
+	if rest := (*w.pending)[written:]; len(rest) > 0 {
 		*w.pending = (*w.pending)[:copy(*w.pending, rest)]
 		w.wake()
 	} else {
@@ -78,7 +101,7 @@ func (w *Writer) Flush() {
 // offer writes as much as a plain socket takes without waiting. A failure is left
 // for the ordinary write that follows to meet.
 func offer(conn net.Conn, data []byte) (written int) {
-	if socket, plain := conn.(*net.TCPConn); plain {
+	if socket, plain := conn.(syscall.Conn); plain {
 		if raw, err := socket.SyscallConn(); err == nil {
 			_ = raw.Control(func(fd uintptr) { written, _ = syscall.Write(int(fd), data) })
 		}
@@ -109,8 +132,13 @@ func (w *Writer) wake() {
 }
 
 func (w *Writer) run() {
-	for {
+	for sent := 0; ; {
 		w.mu.Lock()
+		if !w.count(-sent, true) {
+			w.mu.Unlock()
+			w.end(ErrStalled)
+			return
+		}
 		batch, closing := w.pending, w.closing
 		w.pending, w.running = nil, batch != nil || closing
 		w.mu.Unlock()
@@ -121,6 +149,7 @@ func (w *Writer) run() {
 			}
 			return
 		}
+		sent = len(*batch)
 		if err := w.send(batch); err != nil {
 			w.end(err)
 			return

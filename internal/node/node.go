@@ -3,6 +3,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/identity"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -34,6 +36,8 @@ type Options struct {
 	Network transport.Network
 	// Store, when set, is used in place of the configured one. The node closes it.
 	Store store.Store
+	// Machine defaults to the limits of the process.
+	Machine telemetry.Limits
 	// OwnsProcess lets a cluster's node have the process killed if it freezes.
 	OwnsProcess bool
 }
@@ -46,11 +50,14 @@ type Node struct {
 
 	log         zerolog.Logger
 	network     transport.Network
+	bounds      *edge.Bounds
 	webhooks    *webhook.Sender
 	api         *api.Server
 	admin       *admin.Server
 	config      atomic.Pointer[model.Config]
 	reloadError atomic.Pointer[error]
+	// failure is why the node stopped itself.
+	failure atomic.Pointer[error]
 
 	// peers is nil unless the store is PostgreSQL.
 	peers *peers
@@ -73,6 +80,7 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 	if n.network == nil {
 		n.network = transport.OS
 	}
+	n.bounds = edge.New(cmp.Or(o.Machine, telemetry.Machine()), n.Metrics, n.log)
 	n.draining, n.drain = context.WithCancel(context.Background())
 	n.config.Store(o.Config)
 	if err := n.start(ctx, o); err != nil {
@@ -96,7 +104,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	if cfg, err = n.identities.Assign(ctx, cfg); err != nil {
 		return err
 	}
-	n.config.Store(cfg)
+	n.adopt(cfg)
 	// The ports are taken before any carrier is dialled, so that a mistake costs no login.
 	apiPort, err := n.listen("api.listen", cfg.API.Listen, model.Gate{TLS: cfg.API.TLS, TrustedProxies: cfg.API.TrustedProxies})
 	if err != nil {
@@ -114,7 +122,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	n.onStop(func(ctx context.Context) error { n.webhooks.Stop(ctx); return nil })
 	n.Gateway, err = actors.Start(actors.Env{
 		Committer: n.Committer, Admission: n.Admission, IDs: n.IDs, Network: n.network, Metrics: n.Metrics, Log: n.log,
-		Clustered: n.peers != nil, ReserveConnection: n.peers.connectionCounter(),
+		Bounds: n.bounds, Clustered: n.peers != nil, ReserveConnection: n.peers.connectionCounter(),
 	}, cfg)
 	if err != nil {
 		return err
@@ -123,8 +131,8 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 		return errors.Join(err, n.Gateway.Drain(ctx))
 	}
 	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Committer: n.Committer, Catalog: n.Catalog, Store: s, Log: n.log,
-		Others: compat.New(n.Admission, n.Committer).Serve})
-	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log})
+		Bounds: n.bounds, Others: compat.New(n.Admission, n.Committer).Serve})
+	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log, Bounds: n.bounds})
 	// The admin port outlasts the others, so that an operator can watch the drain.
 	n.serve("admin", n.admin, adminPort)
 	n.onStop(n.Gateway.Drain)
@@ -136,7 +144,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 func (n *Node) onStop(stop func(context.Context) error) { n.stops = append(n.stops, stop) }
 
 func (n *Node) listen(key, address string, gate model.Gate) (net.Listener, error) {
-	listener, err := transport.Listen(n.network, address, gate)
+	listener, err := n.bounds.Connections.Listen(n.network, address, gate)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
@@ -156,11 +164,28 @@ func (n *Node) serve(name string, s server, listener net.Listener) {
 	n.log.Info().Str("port", name).Stringer("address", listener.Addr()).Msg("listening")
 	go func() {
 		if err := s.Serve(listener); n.draining.Err() == nil {
-			n.log.Error().Err(err).Str("port", name).Msg("an HTTP port has failed, so the node stops")
-			n.drain()
+			n.fail(fmt.Errorf("the %s port has failed: %w", name, cmp.Or(err, net.ErrClosed)))
 		}
 	}()
 	n.onStop(s.Shutdown)
+}
+
+// adopt makes cfg the running configuration, and keeps descriptors for the links that it asks for.
+func (n *Node) adopt(cfg *model.Config) {
+	links := 0
+	for i := range cfg.Channels {
+		for j := range cfg.Channels[i].Accounts {
+			links += cfg.Channels[i].Accounts[j].Connections
+		}
+	}
+	for i := range cfg.Tenants {
+		if cfg.Tenants[i].DialBack != nil {
+			links++
+		}
+	}
+	// A link has two sockets while it is replaced, or when its peer dials back.
+	n.bounds.Connections.KeepForCarriers(2 * links)
+	n.config.Store(cfg)
 }
 
 // Config returns the configuration that the node runs.
@@ -203,7 +228,7 @@ func (n *Node) apply(local *model.Config, shared []byte) error {
 	if n.peers != nil {
 		n.peers.coordinator.Apply(next)
 	}
-	n.config.Store(next)
+	n.adopt(next)
 	n.local, n.shared = local, shared
 	return nil
 }

@@ -28,6 +28,13 @@ func (n *Node) Ready() error {
 // RequestDrain asks whoever runs the node to stop it.
 func (n *Node) RequestDrain() { n.drain() }
 
+// fail has the node stopped, with an error from Stop, so that a service manager starts it again.
+func (n *Node) fail(err error) {
+	n.log.Error().Err(err).Msg("the node stops")
+	n.failure.CompareAndSwap(nil, &err)
+	n.drain()
+}
+
 // Draining is closed once the node is to be stopped.
 func (n *Node) Draining() <-chan struct{} { return n.draining.Done() }
 
@@ -41,6 +48,9 @@ func (n *Node) Stop(ctx context.Context) error {
 	n.stops = nil
 	n.changing.Unlock()
 	var errs []error
+	if failure := n.failure.Swap(nil); failure != nil {
+		errs = append(errs, *failure)
+	}
 	for _, stop := range slices.Backward(stops) {
 		errs = append(errs, stop(ctx))
 	}

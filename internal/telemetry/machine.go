@@ -41,6 +41,12 @@ var machine = sync.OnceValue(func() Limits {
 // StoreMemory is the part of Memory that the embedded store may keep outside Go's heap.
 func (l Limits) StoreMemory() int64 { return l.Memory / 4 }
 
+// StoreDescriptors is the part of Descriptors that the store may have open.
+func (l Limits) StoreDescriptors() int { return min(l.Descriptors/8, 1000) }
+
+// WebhookDescriptors is the part of Descriptors for connections to webhooks, idle ones included.
+func (l Limits) WebhookDescriptors() int { return min(l.Descriptors/8, 4096) }
+
 // LimitHeap has the collector keep Go's memory within what the store and the
 // program's own code leave.
 func (l Limits) LimitHeap() { debug.SetMemoryLimit(l.Memory - l.StoreMemory() - l.Memory/8) }

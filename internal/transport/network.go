@@ -49,18 +49,23 @@ func Allowed(networks []model.Network, addr netip.Addr) bool {
 	return len(networks) == 0
 }
 
+// Socket returns the connection under any TLS and PROXY protocol.
+func Socket(conn net.Conn) net.Conn {
+	switch c := conn.(type) {
+	case interface{ NetConn() net.Conn }:
+		return Socket(c.NetConn())
+	case interface{ Raw() net.Conn }:
+		return Socket(c.Raw())
+	}
+	return conn
+}
+
 // Abort resets the connection, dropping what is unsent. It never blocks, even
 // when the peer has stopped reading or a handshake is under way.
 func Abort(conn net.Conn) {
-	switch c := conn.(type) {
-	case interface{ NetConn() net.Conn }:
-		Abort(c.NetConn())
-	case interface{ Raw() net.Conn }:
-		Abort(c.Raw())
-	case interface{ SetLinger(seconds int) error }:
+	conn = Socket(conn)
+	if c, ok := conn.(interface{ SetLinger(seconds int) error }); ok {
 		_ = c.SetLinger(0)
-		conn.Close()
-	default:
-		conn.Close()
 	}
+	conn.Close()
 }

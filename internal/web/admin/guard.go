@@ -68,7 +68,10 @@ func (c *call) admit(needed access) error {
 		c.w.Header().Set("WWW-Authenticate", "Bearer")
 		return problem(http.StatusUnauthorized, "bad_credentials", "", "send an admin token as Authorization: Bearer TOKEN")
 	}
-	return c.require(needed.role())
+	if err := c.require(needed.role()); err != nil {
+		return err
+	}
+	return c.takeShare()
 }
 
 // checkOrigin treats a read like a write, since a read too can add to the audit

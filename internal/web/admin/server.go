@@ -13,6 +13,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/internal/core"
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
@@ -46,6 +47,8 @@ type Options struct {
 	Gateway *actors.Gateway
 	Metrics *telemetry.Metrics
 	Log     zerolog.Logger
+	// Bounds default to those of the machine.
+	Bounds *edge.Bounds
 }
 
 // Server serves the operators' routes.
@@ -58,10 +61,16 @@ type Server struct {
 
 // New returns a server that has yet to Serve.
 func New(o Options) *Server {
+	if o.Bounds == nil {
+		o.Bounds = edge.Default()
+	}
 	s := &Server{Options: o}
 	s.http = http.Server{
-		Handler: s.handler(), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		Handler: s.withinBounds(s.handler()), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(o.Log, "admin: ", 0),
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, conn)
+		},
 	}
 	return s
 }

@@ -118,6 +118,9 @@ func longestWait(cfg *model.Config) time.Duration {
 }
 
 func (c *call) writeMessages(s *statement, ids []protocol.ID) error {
+	if err := c.awaitTurn(); err != nil {
+		return err
+	}
 	messages, err := c.Core.Committer.Messages(c.ctx, ids)
 	for _, m := range messages {
 		for i := 0; m != nil && i < len(m.Attempts); i++ {

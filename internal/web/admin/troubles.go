@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 // A queue is a trouble once its oldest record has waited this long.
@@ -36,24 +39,27 @@ var wordings = map[string]struct {
 	critical bool
 	format   string
 }{
-	"not_ready":         {true, "Node %[1]s is not taking messages"},
-	"overloaded":        {true, "Messages of class %[1]s are being refused for overload"},
-	"account_down":      {true, "Account %[1]s has no connection"},
-	"breaker_open":      {true, "Account %[1]s is resting, because too many submits failed"},
-	"route_closed":      {true, "Route %[1]s has no way out: its channels are paused or have weight 0"},
-	"consul_unseen":     {true, "Node %[1]s cannot register or see itself in Consul"},
-	"queue_slow":        {true, "Route %[1]s is behind, with %[2]d waiting"},
-	"reload_refused":    {false, "Node %[1]s refused the last configuration, and runs the one before"},
-	"account_degraded":  {false, "Account %[1]s lacks %[2]d of its connections"},
-	"keepalive_missing": {false, "Account %[1]s is not answering keepalives"},
-	"channel_paused":    {false, "Channel %[1]s is paused by an operator"},
-	"channel_demoted":   {false, "Channel %[1]s accepts messages but does not deliver them"},
-	"channel_silent":    {false, "Channel %[1]s has accepted messages and never sent a receipt; check the account, or set receipts: none"},
-	"marketing_held":    {false, "Marketing is held after a ban; holds to release: %[2]d"},
-	tenantRemoved:       {false, "Messages and events are held for the removed tenant %[1]s, and go on if it returns: %[2]d"},
-	tenantSuspended:     {false, "Messages are held for the suspended tenant %[1]s: %[2]d"},
-	"tenant_slow":       {false, "Tenant %[1]s is not taking its receipts and replies, with %[2]d waiting"},
-	"events_set_aside":  {false, "Tenant %[1]s has events set aside: %[2]d"},
+	"not_ready":          {true, "Node %[1]s is not taking messages"},
+	"overloaded":         {true, "Messages of class %[1]s are being refused for overload"},
+	"account_down":       {true, "Account %[1]s has no connection"},
+	"breaker_open":       {true, "Account %[1]s is resting, because too many submits failed"},
+	"route_closed":       {true, "Route %[1]s has no way out: its channels are paused or have weight 0"},
+	"consul_unseen":      {true, "Node %[1]s cannot register or see itself in Consul"},
+	"queue_slow":         {true, "Route %[1]s is behind, with %[2]d waiting"},
+	"reload_refused":     {false, "Node %[1]s refused the last configuration, and runs the one before"},
+	"account_degraded":   {false, "Account %[1]s lacks %[2]d of its connections"},
+	"keepalive_missing":  {false, "Account %[1]s is not answering keepalives"},
+	"channel_paused":     {false, "Channel %[1]s is paused by an operator"},
+	"channel_demoted":    {false, "Channel %[1]s accepts messages but does not deliver them"},
+	"channel_silent":     {false, "Channel %[1]s has accepted messages and never sent a receipt; check the account, or set receipts: none"},
+	"marketing_held":     {false, "Marketing is held after a ban; holds to release: %[2]d"},
+	tenantRemoved:        {false, "Messages and events are held for the removed tenant %[1]s, and go on if it returns: %[2]d"},
+	tenantSuspended:      {false, "Messages are held for the suspended tenant %[1]s: %[2]d"},
+	"tenant_slow":        {false, "Tenant %[1]s is not taking its receipts and replies, with %[2]d waiting"},
+	"tenant_pressing":    {false, "Tenant %[1]s wants more than its share of the node; refusals: %[2]d"},
+	"strangers_pressing": {false, "Clients with no key or login want more than their share of the node; refusals: %[2]d"},
+	"operators_pressing": {false, "Calls to the admin port want more than their share of the node; refusals: %[2]d"},
+	"events_set_aside":   {false, "Tenant %[1]s has events set aside: %[2]d"},
 }
 
 // findings gathers troubles. Those with one code and subject are one, with their counts added.
@@ -78,6 +84,7 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 	found := findings{}
 	c.examineNode(found)
 	c.examineRoutes(found)
+	found.examineBounds(c.Metrics.Pressures())
 	for _, each := range channels {
 		found.examineChannel(each)
 	}
@@ -121,6 +128,22 @@ func (c *call) examineNode(found findings) {
 		if refusal := c.Core.Committer.Overloaded(class); refusal != nil {
 			found.add("overloaded", class.String(), 0, refusal.Detail)
 		}
+	}
+}
+
+// examineBounds names each who presses on a bound, and lists those bounds as the detail.
+func (f findings) examineBounds(pressures []telemetry.Pressure) {
+	bounds := map[string][]string{}
+	for _, p := range pressures {
+		code, subject := "tenant_pressing", p.Tenant
+		switch p.Tenant {
+		case edge.Strangers:
+			code = "strangers_pressing"
+		case edge.Operators:
+			code, subject = "operators_pressing", ""
+		}
+		bounds[p.Tenant] = append(bounds[p.Tenant], p.Bound)
+		f.add(code, subject, int64(p.Refusals), strings.Join(bounds[p.Tenant], ", "))
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/transport"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -30,6 +31,18 @@ type call struct {
 	variable string
 	// cancel ends the context that reading made, if any.
 	cancel context.CancelFunc
+
+	bounds *edge.Bounds
+	conn   *edge.Conn
+	// unread is set while some of the body has yet to come. size is its length after that.
+	unread bool
+	size   int
+	// changesNothing is set when the answer may be withheld.
+	changesNothing       bool
+	held                 *holding
+	readTurn, decodeTurn edge.Turn
+	// refusal is why Admit said no.
+	refusal *problem
 }
 
 func tenantOf(cfg *model.Config, header *fasthttp.RequestHeader) *model.Tenant {
@@ -42,13 +55,16 @@ func tenantOf(cfg *model.Config, header *fasthttp.RequestHeader) *model.Tenant {
 
 func (c *call) authenticate() *problem {
 	if c.tenant = tenantOf(c.config, &c.Request.Header); c.tenant == nil {
-		c.Response.Header.Set("WWW-Authenticate", "Bearer")
-		return newProblem(http.StatusUnauthorized, "bad_credentials", "", "send a valid API key as Authorization: Bearer KEY")
+		return badCredentials()
 	}
 	if !c.mayConnect(c.tenant) {
 		return newProblem(http.StatusForbidden, "address_not_allowed", "", "this key may not be used from your address")
 	}
 	return nil
+}
+
+func badCredentials() *problem {
+	return newProblem(http.StatusUnauthorized, "bad_credentials", "", "send a valid API key as Authorization: Bearer KEY")
 }
 
 func (c *call) mayConnect(tenant *model.Tenant) bool {
@@ -58,6 +74,7 @@ func (c *call) mayConnect(tenant *model.Tenant) bool {
 // reading returns the context for a handler's calls to the store, and is called
 // once. The request's own would end as soon as a drain begins.
 func (c *call) reading() (ctx context.Context) {
+	c.Decoded()
 	ctx, c.cancel = context.WithTimeout(context.Background(), readTimeout)
 	return ctx
 }
@@ -82,6 +99,9 @@ var (
 func (c *call) decode(into any) *problem {
 	err := json.Unmarshal(bytes.TrimPrefix(c.PostBody(), byteOrderMark), into, strictly)
 	if err == nil {
+		if send, ok := into.(*view.Send); ok {
+			return c.holdRecipients(send)
+		}
 		return nil
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {

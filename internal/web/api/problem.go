@@ -29,10 +29,22 @@ func (p *problem) write(ctx *fasthttp.RequestCtx) {
 	body, _ := view.JSON(p) // Strings and a number always encode.
 	ctx.SetStatusCode(p.Status)
 	ctx.SetContentType(view.ProblemType)
-	if p.Status == http.StatusServiceUnavailable {
-		ctx.Response.Header.Set("Retry-After", "1")
+	switch header := &ctx.Response.Header; {
+	case p.Status == http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", "Bearer")
+	case p.passes() && header.Peek("Retry-After") == nil:
+		header.Set("Retry-After", "1")
 	}
-	ctx.SetBody(body)
+	ctx.Response.SetBodyRaw(body)
+}
+
+// passes reports whether the same request may succeed in a moment.
+func (p *problem) passes() bool {
+	switch p.Code {
+	case rateExceeded, "too_many_bytes", "too_many_connections", "too_many_requests":
+		return true
+	}
+	return p.Status == http.StatusServiceUnavailable
 }
 
 // refused is the problem for a refusal. field is its place in the request.

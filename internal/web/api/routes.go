@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -17,14 +18,31 @@ type route struct {
 	open bool
 	// query routes read parameters. The others refuse any.
 	query bool
+	work  work
+}
+
+// work says which of the node's bounds a route counts against.
+type work uint8
+
+const (
+	// lookup reads or changes a few records, and searching reads many.
+	lookup work = iota
+	searching
+	sending
+	// inMemory uses no store and changes nothing.
+	inMemory
+)
+
+func (w work) turns(bounds *edge.Bounds) *edge.Turns {
+	return [...]*edge.Turns{lookup: bounds.Lookups, searching: bounds.Searches, sending: nil, inMemory: nil}[w]
 }
 
 // The busiest comes first.
 var routes = []route{
-	{method: "POST", path: "/v1/messages", handle: (*Server).send},
+	{method: "POST", path: "/v1/messages", handle: (*Server).send, work: sending},
 	{method: "GET", path: "/v1/messages/{id}", handle: (*Server).getMessage},
-	{method: "GET", path: "/v1/messages", handle: (*Server).listMessages, query: true},
-	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun, query: true},
+	{method: "GET", path: "/v1/messages", handle: (*Server).listMessages, query: true, work: searching},
+	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun, query: true, work: inMemory},
 	{method: "POST", path: "/v1/messages/{id}/cancel", handle: (*Server).cancelMessage},
 	{method: "GET", path: "/v1/replies", handle: (*Server).listReplies, query: true},
 	{method: "POST", path: "/v1/replies/ack", handle: (*Server).acknowledge},
@@ -45,8 +63,8 @@ var routes = []route{
 	{method: "POST", path: "/v1/campaigns/{id}/pause", handle: setCampaign(catalog.Paused)},
 	{method: "POST", path: "/v1/campaigns/{id}/resume", handle: setCampaign(catalog.Running)},
 	{method: "POST", path: "/v1/campaigns/{id}/cancel", handle: setCampaign(catalog.Cancelled)},
-	{method: "GET", path: "/v1/usage", handle: (*Server).getUsage, query: true},
-	{method: "GET", path: "/v1/openapi.yaml", handle: (*Server).getOpenAPI, open: true},
+	{method: "GET", path: "/v1/usage", handle: (*Server).getUsage, query: true, work: searching},
+	{method: "GET", path: "/v1/openapi.yaml", handle: (*Server).getOpenAPI, open: true, work: inMemory},
 }
 
 // match returns the value of the path's variable.
@@ -83,8 +101,10 @@ func (s *Server) dispatch(c *call) *problem {
 		return s.serve(r, c)
 	}
 	if len(allowed) == 0 {
-		if s.others != nil && s.others(c.RequestCtx, c.config) {
-			return nil
+		if s.others != nil {
+			if served, p := s.serveOthers(c); served {
+				return p
+			}
 		}
 		return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
 	}
@@ -97,11 +117,21 @@ func (s *Server) serve(r *route, c *call) *problem {
 		if p := c.authenticate(); p != nil {
 			return p
 		}
+		if p := c.countConnection(r.work == sending && c.Request.Header.ContentLength() <= freeSize); p != nil {
+			return p
+		}
 	}
 	if !r.query && len(c.URI().QueryString()) > 0 {
 		if p := c.query(func(*view.Params) {}); p != nil {
 			return p
 		}
+	}
+	c.changesNothing = r.method == http.MethodGet || r.work == inMemory
+	if p := c.readBody(MaxBody); p != nil {
+		return p
+	}
+	if p := c.awaitTurns(r.work.turns(s.bounds)); p != nil {
+		return p
 	}
 	p := r.handle(s, c)
 	if c.cancel != nil {

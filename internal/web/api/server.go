@@ -8,12 +8,14 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 	"github.com/valyala/fasthttp"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
@@ -24,7 +26,7 @@ import (
 const (
 	// MaxBody is the largest request body, in bytes.
 	MaxBody = 16 << 20
-	// A body is read before its handler runs, so a stranger's is kept small.
+	// maxStrangerBody is for Kannel's and Jasmin's routes, where the login may be in the body.
 	maxStrangerBody = 256 << 10
 	// maxHead bounds the request line and headers. Kannel's clients put the text there.
 	maxHead = 16 << 10
@@ -40,6 +42,8 @@ type Options struct {
 	Catalog   *catalog.Catalog
 	Store     store.Store
 	Log       zerolog.Logger
+	// Bounds default to those of the machine.
+	Bounds *edge.Bounds
 	// Others is offered the requests for no route of ours, and reports whether it answered.
 	Others func(*fasthttp.RequestCtx, *model.Config) bool
 }
@@ -51,19 +55,26 @@ type Server struct {
 	catalog   *catalog.Catalog
 	store     store.Store
 	log       zerolog.Logger
+	bounds    *edge.Bounds
 	others    func(*fasthttp.RequestCtx, *model.Config) bool
 
 	config atomic.Pointer[model.Config]
 	http   fasthttp.Server
+	// pausedBatches has, by tenant id, the time.Time until which large batches are not read.
+	pausedBatches sync.Map
 }
 
 // New returns a server that has yet to Serve.
 func New(o Options) *Server {
 	s := &Server{admission: o.Admission, committer: o.Committer, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others}
+	if s.bounds = o.Bounds; s.bounds == nil {
+		s.bounds = edge.Default()
+	}
 	s.config.Store(o.Config)
 	s.http = fasthttp.Server{
-		Handler: s.handle, ErrorHandler: s.unreadable, HeaderReceived: s.limitBody, Logger: quiet{},
-		ReadBufferSize: maxHead, MaxRequestBodySize: MaxBody,
+		Handler: s.handle, HeaderReceived: s.screen, Logger: quiet{},
+		ErrorHandler:   func(ctx *fasthttp.RequestCtx, err error) { unreadable(err).write(ctx) },
+		ReadBufferSize: maxHead, StreamRequestBody: true,
 		ReadTimeout: time.Minute, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 		NoDefaultServerHeader: true, NoDefaultDate: true, SecureErrorLogMessage: true,
 		DisablePreParseMultipartForm: true, CloseOnShutdown: true,
@@ -81,36 +92,36 @@ func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listen
 func (s *Server) Shutdown(ctx context.Context) error { return s.http.ShutdownWithContext(ctx) }
 
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {
+	length := ctx.Request.Header.ContentLength()
+	c := &call{
+		RequestCtx: ctx, config: s.config.Load(), bounds: s.bounds, conn: edge.ConnOf(ctx.Conn()),
+		unread: length > freeSize || length == chunked,
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error().Interface("cause", cause).Bytes("stack", debug.Stack()).Msg("an API handler panicked")
 			newProblem(http.StatusInternalServerError, "internal", "", "the gateway failed to answer").write(ctx)
 		}
+		c.finish()
 	}()
-	if p := s.dispatch(&call{RequestCtx: ctx, config: s.config.Load()}); p != nil {
+	p := s.screened(c)
+	if p == nil {
+		p = s.dispatch(c)
+	}
+	if p != nil {
+		s.noteRate(c, p)
 		p.write(ctx)
 	}
 }
 
-func (s *Server) limitBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
-	if length := header.ContentLength(); (length > maxStrangerBody || length == -1) && tenantOf(s.config.Load(), header) == nil {
-		return fasthttp.RequestConfig{MaxRequestBodySize: maxStrangerBody}
+func unreadable(err error) *problem {
+	if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
+		return newProblem(http.StatusRequestHeaderFieldsTooLarge, "head_too_large", "", "the URL and headers may have %d bytes in all", maxHead)
 	}
-	return fasthttp.RequestConfig{MaxRequestBodySize: MaxBody}
-}
-
-func (s *Server) unreadable(ctx *fasthttp.RequestCtx, err error) {
-	p := newProblem(http.StatusBadRequest, "bad_request", "", "this is not a well-formed HTTP request")
-	if errors.Is(err, fasthttp.ErrBodyTooLarge) {
-		p = newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "",
-			"a body may have %d bytes, or %d without a valid API key", MaxBody, maxStrangerBody)
-	} else if _, ok := errors.AsType[*fasthttp.ErrSmallBuffer](err); ok {
-		p = newProblem(http.StatusRequestHeaderFieldsTooLarge, "head_too_large", "",
-			"the URL and headers may have %d bytes in all", maxHead)
-	} else if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
-		p = newProblem(http.StatusRequestTimeout, "timeout", "", "the request did not arrive in time")
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		return newProblem(http.StatusRequestTimeout, "timeout", "", "the request did not arrive in time")
 	}
-	p.write(ctx)
+	return newProblem(http.StatusBadRequest, "bad_request", "", "this is not a well-formed HTTP request")
 }
 
 // quiet drops fasthttp's log lines, which quote requests.

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
@@ -23,6 +24,8 @@ func (s *Server) getUsage(c *call) *problem {
 		return c.result("report", report, err)
 	}
 	c.SetContentType(view.CSVType)
-	_ = report.WriteCSV(c) // The body is in memory.
+	var table bytes.Buffer
+	_ = report.WriteCSV(&table) // Writing to memory cannot fail.
+	c.Response.SetBodyRaw(table.Bytes())
 	return nil
 }

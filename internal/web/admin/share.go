@@ -1,0 +1,133 @@
+package admin
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/edge"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+const (
+	// Bodies and writes of up to freeSize count against no bound.
+	freeSize = 4 << 10
+	// uploadCost is about how many bytes are held for each that is uploaded.
+	uploadCost = 8
+	// writeTimeout is how long a caller may take over each piece of an answer.
+	writeTimeout = time.Minute
+)
+
+// connKey is that of the connection in a request's context.
+type connKey struct{}
+
+// holding is what one request holds of the node's bounds. It stands before the
+// response, so that no turn is kept while a slow caller reads.
+type holding struct {
+	http.ResponseWriter
+	bounds *edge.Bounds
+	conn   net.Conn
+	// upload and output are nil until the caller is known.
+	upload, output *edge.Claim
+	turn           edge.Turn
+}
+
+func (s *Server) withinBounds(next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		conn, _ := r.Context().Value(connKey{}).(net.Conn)
+		held := &holding{ResponseWriter: w, bounds: s.Bounds, conn: conn}
+		defer held.release()
+		next.ServeHTTP(held, r)
+	}
+}
+
+func (h *holding) release() {
+	h.turn.End()
+	h.upload.Close()
+	h.output.Close()
+	edge.ConnOf(h.conn).Unpin()
+}
+
+// Unwrap is for http.ResponseController.
+func (h *holding) Unwrap() http.ResponseWriter { return h.ResponseWriter }
+
+// Evict implements edge.Evicter.
+func (h *holding) Evict() { transport.Abort(h.conn) }
+
+func (h *holding) Write(data []byte) (int, error) {
+	h.turn.End()
+	if size := int64(len(data)); size > freeSize {
+		if !h.output.Add(size) {
+			panic(http.ErrAbortHandler) // The status may have gone out, and half an answer must not look whole.
+		}
+		defer h.output.Add(-size)
+	}
+	_ = http.NewResponseController(h.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // Every net.Conn has deadlines.
+	return h.ResponseWriter.Write(data)
+}
+
+// takeShare counts the request of a known caller, before its body is read.
+func (c *call) takeShare() error {
+	held, conn := c.holding(), edge.ConnOf(c.holding().conn)
+	// Past their share operators are still served, each request on a connection of its own.
+	if !conn.KnownOverHTTP(edge.Operators) {
+		c.w.Header().Set("Connection", "close")
+	}
+	held.upload, held.output = c.Bounds.Batches.Bytes.Open(edge.Operators, held), c.Bounds.Requests.Bytes.Open(edge.Operators, held)
+	held.upload.Pin()
+	if size := c.uploadSize(); size > freeSize && !held.upload.Add(size*uploadCost) {
+		conn.Linger()
+		return c.tryLater(problem(http.StatusTooManyRequests, "too_many_bytes", "", "other uploads take the memory that this one needs"))
+	}
+	if err := c.awaitTurn(); err != nil {
+		return err
+	}
+	conn.Pin()
+	return nil
+}
+
+func (c *call) holding() *holding { return c.w.(*holding) }
+
+// uploadSize takes a body of unknown length for the largest that its route reads.
+func (c *call) uploadSize() int64 {
+	limit := int64(maxJSONBody)
+	if strings.HasPrefix(c.r.Pattern, "POST /admin/lists/") {
+		limit = maxListBody
+	}
+	switch length := c.r.ContentLength; {
+	case length < 0:
+		return limit
+	case length > limit:
+		return 0 // It is refused for that.
+	default:
+		return length
+	}
+}
+
+// searches are the routes that read much of the store.
+var searches = map[string]bool{
+	"GET /admin/messages": true, "GET /admin/usage": true, "GET /admin/statement": true,
+	"GET /admin/events": true, "GET /admin/unclaimed": true,
+}
+
+// awaitTurn has a search wait for its turn, which lasts until its next write.
+func (c *call) awaitTurn() (err error) {
+	// What is passed on to another node takes its turn there.
+	if !searches[c.r.Pattern] || cmp.Or(c.r.URL.Query().Get("node"), c.config.Node.Name) != c.config.Node.Name {
+		return nil
+	}
+	held := c.holding()
+	held.turn.End()
+	if held.turn, err = c.Bounds.Searches.Take(c.ctx, edge.Operators); err != nil {
+		return c.tryLater(view.TooManyRequests())
+	}
+	return nil
+}
+
+func (c *call) tryLater(p *view.Problem) error {
+	c.w.Header().Set("Retry-After", "1")
+	return p
+}

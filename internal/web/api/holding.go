@@ -1,0 +1,72 @@
+package api
+
+import (
+	"context"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/edge"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+)
+
+// holding is the memory that one request counts against its tenant, until its answer has been written.
+type holding struct {
+	lane  *edge.Lane
+	claim *edge.Claim
+	bytes int
+	conn  net.Conn
+	// evicted ends when the memory has gone to another tenant.
+	evicted   context.Context
+	cancel    context.CancelFunc
+	answering atomic.Bool
+}
+
+// holdingKey is that of a user value, which fasthttp closes after the answer.
+type holdingKey struct{}
+
+// Evict implements edge.Evicter. A request that has yet to be served can still be told why.
+func (h *holding) Evict() {
+	if h.cancel(); h.answering.Load() {
+		transport.Abort(h.conn)
+	} else {
+		_ = h.conn.SetReadDeadline(time.Now()) // On a closed connection, the read has failed anyway.
+	}
+}
+
+// Close implements io.Closer.
+func (h *holding) Close() error {
+	h.claim.Close()
+	h.cancel()
+	return nil
+}
+
+func (h *holding) resize(bytes int) bool {
+	if !h.claim.Add(int64(bytes - h.bytes)) {
+		return false
+	}
+	h.bytes = bytes
+	return true
+}
+
+// hold makes the request count as so many bytes in a lane.
+func (c *call) hold(lane *edge.Lane, bytes int) *problem {
+	if c.held == nil || c.held.lane != lane {
+		c.letGo()
+		h := &holding{lane: lane, conn: c.Conn()}
+		h.evicted, h.cancel = context.WithCancel(context.Background())
+		h.claim, c.held = lane.Bytes.Open(c.who(), h), h
+		c.SetUserValue(holdingKey{}, h)
+	}
+	if !c.held.resize(bytes) {
+		return tooManyBytes()
+	}
+	return nil
+}
+
+func (c *call) letGo() {
+	if c.held != nil {
+		c.held.Close()
+		c.held = nil
+	}
+}

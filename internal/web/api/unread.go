@@ -1,0 +1,95 @@
+package api
+
+import (
+	"bytes"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
+)
+
+const (
+	// chunked is fasthttp's length for a body that states none.
+	chunked = -1
+	// unreadLength carries the length of a refused body from screen to the handler.
+	unreadLength = "Shortwire-Unread-Length"
+	// Once a batch over largeBatch has been refused for its tenant's rate, others are
+	// refused unread for ratePause, which is the shortest Retry-After.
+	largeBatch = 64 << 10
+	ratePause  = time.Second
+)
+
+// screen sees a request's head. fasthttp waits for the start of a body before it calls
+// the handler, so a request that its head condemns is made into one without a body.
+func (s *Server) screen(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	length := header.ContentLength()
+	if length <= freeSize && length != chunked {
+		return fasthttp.RequestConfig{}
+	}
+	if s.judgeHead(s.config.Load(), header, length) != nil {
+		header.SetContentLength(0)
+		header.Del(fasthttp.HeaderExpect)
+		header.Set(unreadLength, strconv.Itoa(length))
+	}
+	// On a server that streams, this is how much is read before the handler runs.
+	return fasthttp.RequestConfig{MaxRequestBodySize: 1}
+}
+
+// screened returns the refusal of a request whose body screen has left unread, or nil.
+func (s *Server) screened(c *call) *problem {
+	header := &c.Request.Header
+	if header.ContentLength() != 0 || header.Peek(unreadLength) == nil {
+		return nil
+	}
+	c.unread = true
+	length, _ := strconv.Atoi(string(header.Peek(unreadLength)))
+	if p := s.judgeHead(c.config, header, length); p != nil {
+		return p
+	}
+	return tooFast() // The cause has passed since.
+}
+
+func (s *Server) judgeHead(cfg *model.Config, header *fasthttp.RequestHeader, length int) *problem {
+	path, _, _ := bytes.Cut(header.RequestURI(), []byte("?"))
+	ours, tenant := bytes.Contains(path, []byte("/v1/")), tenantOf(cfg, header)
+	switch {
+	case length > MaxBody, length > maxStrangerBody && (tenant == nil || !ours):
+		return tooLarge()
+	case !ours:
+		return nil
+	case tenant == nil:
+		return badCredentials()
+	// A repeat of a request that succeeded gets its answer, whatever has changed since.
+	case !bytes.HasSuffix(path, []byte("/v1/messages")) || repeatable(header):
+		return nil
+	case tenant.Suspended:
+		return newProblem(http.StatusForbidden, "suspended", "", "tenant %q is suspended", tenant.Name)
+	}
+	if until, paused := s.pausedBatches.Load(tenant.ID); paused && length > largeBatch && time.Now().Before(until.(time.Time)) {
+		return tooFast()
+	}
+	return nil
+}
+
+// noteRate spares the node from decoding batch after batch only to refuse each.
+func (s *Server) noteRate(c *call, p *problem) {
+	if p.Code == rateExceeded && c.size > largeBatch && !repeatable(&c.Request.Header) {
+		s.pausedBatches.Store(c.tenant.ID, time.Now().Add(ratePause))
+	}
+}
+
+func repeatable(header *fasthttp.RequestHeader) bool { return len(header.Peek("Idempotency-Key")) > 0 }
+
+const rateExceeded = "rate_exceeded"
+
+func tooFast() *problem {
+	return newProblem(http.StatusTooManyRequests, rateExceeded, "", "a large batch has just been refused for your rate, so this one was not read")
+}
+
+func tooLarge() *problem {
+	return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "",
+		"a body may have %d bytes, or %d without a valid API key", MaxBody, maxStrangerBody)
+}
