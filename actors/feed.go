@@ -56,10 +56,14 @@ type feed struct {
 
 // Send implements committer.Sender.
 func (f *feed) Send(deliveries []*committer.Delivery) {
-	f.lanes.Post(func(yield func(model.Class, part) bool) {
+	f.lanes.Post(func(yield func(mailbox.Lane, part) bool) {
 		for _, delivery := range deliveries {
+			lane := mailbox.Lane{Class: delivery.Class}
+			if lane.Class == model.OTP { // Only a code cannot afford to wait behind a link's whole credit.
+				lane.Tenant = delivery.Tenant()
+			}
 			for i := range delivery.Parts {
-				if !yield(delivery.Class, part{delivery, i}) {
+				if !yield(lane, part{delivery, i}) {
 					return
 				}
 			}

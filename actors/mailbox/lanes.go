@@ -12,11 +12,17 @@ import (
 // Delivering it shuts the gate.
 type Ready struct{}
 
+// Lane is where an item waits. Within a class, tenants take turns.
+type Lane struct {
+	Class  model.Class
+	Tenant string
+}
+
 // Lanes hold items by class until the actor takes them. They stay here while it
 // cannot send, so that an urgent item overtakes all that have yet to leave.
 type Lanes[T any] struct {
 	box     *Mailbox[T]
-	classes [model.ClassCount]queue[T]
+	classes [model.ClassCount]turns[T]
 	picker  priority.Picker
 	waiting int
 	open    bool
@@ -39,11 +45,11 @@ func (m *Mailbox[T]) DropLanes() {
 }
 
 // Post adds items, all under one lock.
-func (l *Lanes[T]) Post(items iter.Seq2[model.Class, T]) {
+func (l *Lanes[T]) Post(items iter.Seq2[Lane, T]) {
 	l.box.mu.Lock()
 	defer l.box.mu.Unlock()
-	for class, item := range items {
-		l.classes[class].push(item)
+	for lane, item := range items {
+		l.classes[lane.Class].push(lane.Tenant, item)
 		l.waiting++
 	}
 	if l.open {

@@ -29,10 +29,10 @@ func spawn(probe *testkit.Probe, box *Mailbox[string]) *actor.PID {
 	}, actor.WithMailbox(func() actor.Mailbox { return box })))
 }
 
-func items(class model.Class, names ...string) iter.Seq2[model.Class, string] {
-	return func(yield func(model.Class, string) bool) {
+func items(class model.Class, names ...string) iter.Seq2[Lane, string] {
+	return func(yield func(Lane, string) bool) {
 		for _, name := range names {
-			yield(class, name)
+			yield(Lane{Class: class}, name)
 		}
 	}
 }
