@@ -3,6 +3,7 @@ package pgstore
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -41,6 +42,15 @@ var takeHeads = `SELECT head.id FROM unnest($1::text[], $2::bigint[]) want (name
 	LATERAL (SELECT id` + inQueue(`name`, headOf(`name`)) + `LIMIT most` + lockRows + `) head`
 
 const (
+	isTimed = `queue >= '` + store.TimedPrefix + `' AND queue < 'u'`
+	// takeTimed shares the limit among the timed queues that have anything due.
+	takeTimed = `SELECT due.id FROM (
+			SELECT name, count(*) OVER () AS queues
+			FROM (SELECT DISTINCT queue AS name FROM queues WHERE ` + isTimed + ` AND head IS NOT NULL) timed,
+				LATERAL (SELECT` + dueInQueue + `1) any_due) ripe,
+		LATERAL (SELECT id` + dueInQueue + `greatest($2 / queues, 1)` + lockRows + `) due`
+	dueInQueue = ` FROM waiting WHERE ` + isTimed + ` AND queue = name AND wake <= $1 ORDER BY wake LIMIT `
+
 	takeDue  = `SELECT id FROM waiting WHERE wake <= $1 ORDER BY wake LIMIT $2` + lockRows
 	nextWake = `SELECT coalesce(min(wake), $2) FROM waiting WHERE wake > $1 AND wake < $2`
 
@@ -76,9 +86,17 @@ func (t *tx) Take(wants []store.Want) ([][]store.Record, error) {
 func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.Time, err error) {
 	statements := t.statements()
 	statements.Queue(nextWake, int64(now), int64(now.Add(timerPoll))).QueryRow(func(row pgx.Row) error { return row.Scan((*int64)(&next)) })
-	if due, err = t.take(statements, takeDue, int64(now), max(limit, 0)); len(due) >= limit {
+	var timed, earliest []protocol.ID
+	statements.Queue(takeTimed, int64(now), max(limit, 0)).Query(collect(&timed, scanID))
+	statements.Queue(takeDue, int64(now), max(limit, 0)).Query(collect(&earliest, scanID))
+	if err := t.send(statements, callTimeout); err != nil {
+		t.Abort()
+		return nil, 0, err
+	}
+	if len(earliest) >= limit {
 		next = now
 	}
+	due, err = t.store.Records(t.ctx, slices.Compact(slices.Sorted(slices.Values(append(timed, earliest...)))))
 	return due, next, err
 }
 

@@ -87,6 +87,7 @@ CREATE TABLE waiting (
         autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false);
 CREATE INDEX waiting_queue ON waiting (queue, id) WHERE queue <> '';
 CREATE INDEX waiting_wake ON waiting (wake);
+CREATE INDEX waiting_timed ON waiting (queue, wake) WHERE queue >= 't' AND queue < 'u';
 CREATE INDEX waiting_key ON waiting (key) WHERE key IS NOT NULL;
 
 -- The receipt keys that are not in waiting.
