@@ -42,6 +42,7 @@ func (lc *Machine) expire(m *message.Message) Next {
 func (lc *Machine) end(m *message.Message, status message.Status, reason string) Next {
 	unsent, wish := m.Status == message.Queued, protocol.OnFailure
 	m.Status, m.Reason, m.Done, m.TextDropped = status, reason, lc.Now, m.Ephemeral
+	m.ReasonCode = m.FindReason(lc.Config)
 	lc.Effects.Ended, lc.Effects.Unsent = true, unsent
 	if attempt := m.Current(); attempt != nil {
 		lc.noteEnd(attempt, status)

@@ -49,7 +49,7 @@ func (lc *Machine) eventAbout(m *message.Message, kind message.EventKind) *messa
 	return &message.Event{
 		Kind: kind, Tenant: m.Tenant, Message: m.ID, From: m.From, To: m.To, Reference: m.Reference,
 		Via: m.Origin.Via, Callback: m.Origin.Callback, Flags: m.Origin.Flags,
-		Status: m.Status, Reason: m.Reason, MaybeDuplicate: m.MaybeDuplicate, Parts: m.Parts,
+		Status: m.Status, Reason: m.Reason, ReasonCode: m.ReasonCode, MaybeDuplicate: m.MaybeDuplicate, Parts: m.Parts,
 		Submitted: m.Created, Created: lc.Now, Offered: lc.Now,
 	}
 }

@@ -23,7 +23,7 @@ func (lc *Machine) Rejected(m *message.Message, reason string) Next {
 }
 
 func (lc *Machine) begin(m *message.Message) {
-	m.Status, m.Reason, m.Done, m.Attempts, m.Setbacks = message.Queued, "", 0, nil, nil
+	m.Status, m.Reason, m.ReasonCode, m.Done, m.Attempts, m.Setbacks = message.Queued, "", "", 0, nil, nil
 	m.MaybeDuplicate, m.Charged, m.TextDropped, m.Step, m.StepStarted = false, false, false, 0, 0
 	m.Ephemeral = !lc.class(m).KeepText
 	lc.Effects.Accepted, lc.Effects.BodyChanged = true, true

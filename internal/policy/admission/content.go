@@ -6,6 +6,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol"
+	"github.com/shortwire-sms/shortwire/protocol/wap"
 )
 
 func (d *draft) setContent(req *Request) *message.Refusal {
@@ -39,6 +40,8 @@ func (d *draft) checkContent() *message.Refusal {
 	switch {
 	case d.Content.Binary && (t.RequireTemplate || t.RequireSignature):
 		return message.Refuse(protocol.Forbidden, "binary_not_allowed", "text", "the tenant may send only approved text")
+	case wap.IsPush(&d.Content):
+		return d.checkWords()
 	case d.Content.Binary:
 		return nil
 	case !utf8.ValidString(d.Content.Body):
