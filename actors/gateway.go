@@ -57,8 +57,6 @@ type Gateway struct {
 	slots  slotTable
 	// tenantConnections is used when Env.ReserveConnection is nil.
 	tenantConnections connectionCounts
-	// inquiries has a place for each read of the store that a tenant has asked for.
-	inquiries chan struct{}
 	// unsettled counts the committer links whose last outcomes are not yet stored.
 	unsettled sync.WaitGroup
 	draining  atomic.Bool
@@ -80,7 +78,6 @@ func Start(env Env, cfg *model.Config) (*Gateway, error) {
 		channels: map[channelKey]*channel{},
 		ports:    map[string]*port{},
 	}
-	g.inquiries = make(chan struct{}, concurrentInquiries)
 	g.root = newRoot(env.Log)
 	first, err := g.beginChange(cfg)
 	if err != nil {

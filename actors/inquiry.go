@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
@@ -15,11 +16,9 @@ import (
 )
 
 const (
-	// concurrentInquiries bounds the reads of the store that all tenants cause at
-	// once, and maxInquiries those that one tenant may have waiting.
-	concurrentInquiries = 32
-	maxInquiries        = 1024
-	inquiryTimeout      = 10 * time.Second
+	// maxInquiries bounds the reads of the store that one tenant may have waiting on a listener.
+	maxInquiries   = 1024
+	inquiryTimeout = 10 * time.Second
 )
 
 var errBadDay = errors.New("the day is not YYYYMMDD")
@@ -63,23 +62,27 @@ func (n *tenantSession) inquire(p *protocol.PDU) {
 	}
 	s.conn.owed++
 	n.tenant.inquiries.Add(1)
+	name := s.step.settings.tenant.Name
 	go func() {
-		q.err = q.run(a.gateway.inquiries, serve)
+		q.err = q.run(a.gateway.env.Bounds, name, serve)
 		n.tenant.inquiries.Add(-1)
 		s.post(q)
 	}()
 }
 
-func (q *inquiry) run(places chan struct{}, serve func(context.Context, *inquiry) error) error {
+func (q *inquiry) run(bounds *edge.Bounds, tenantName string, serve func(context.Context, *inquiry) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), inquiryTimeout)
 	defer cancel()
-	select {
-	case places <- struct{}{}:
-		defer func() { <-places }()
-		return serve(ctx, q)
-	case <-ctx.Done():
-		return ctx.Err()
+	turns := bounds.Lookups
+	if q.response.Kind == protocol.Totals {
+		turns = bounds.Searches
 	}
+	turn, err := turns.Take(ctx, tenantName)
+	if err != nil {
+		return err
+	}
+	defer turn.End()
+	return serve(ctx, q)
 }
 
 // answer sends the response of an inquiry that has come back to its session.
@@ -93,6 +96,8 @@ func (q *inquiry) answer() {
 		c.refuse(request, protocol.NoSuchMessage)
 	case errors.Is(q.err, lifecycle.ErrTooLate):
 		c.refuse(request, protocol.TooLate)
+	case errors.Is(q.err, edge.ErrNoTurn):
+		c.refuse(request, protocol.RateExceeded)
 	case errors.Is(q.err, errBadDay):
 		c.refuse(request, protocol.Malformed)
 	default:

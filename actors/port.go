@@ -83,7 +83,7 @@ type port struct {
 	gateway   *Gateway
 	listener  net.Listener
 	config    atomic.Pointer[portConfig]
-	offenders pendingLogins
+	offenders offenders
 	noisy     zerolog.Logger
 	// ctx ends when the port is closed.
 	ctx    context.Context

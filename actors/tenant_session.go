@@ -73,6 +73,8 @@ func (n *tenantSession) refusal() protocol.Refusal {
 		return protocol.Unavailable
 	case s.conn.owed >= maxOwedToTenant:
 		return protocol.QueueFull
+	case n.overShare():
+		return protocol.RateExceeded
 	default:
 		return 0
 	}
