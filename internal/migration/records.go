@@ -67,7 +67,9 @@ func (m *migration) convertRecord(p *page, r *released.Record) {
 		r.Queue = convertQueue(r.Queue, r.Message)
 	case r.Receipt != nil:
 		r.Receipt.Account = model.AccountPath(r.ReceiptChannel, r.Receipt.Account)
-	case r.Event == nil:
+	case r.Event != nil:
+		r.Event.ReasonCode = r.Event.FindReason(m.config)
+	default:
 		expires := message.At(r.ID.Time().Add(m.config.Store.Retention))
 		p.Entries = append(p.Entries, store.JoinedInto(r.ID).Write([]protocol.ID{r.PartOf}, expires))
 		return
@@ -91,7 +93,7 @@ func (m *migration) convertMessage(msg *message.Message) {
 	msg.ValidityAsked = msg.ValidUntil != max(msg.Created, msg.SendAt).Add(class.Validity)
 	if msg.Done != 0 {
 		// A long message that was cancelled kept the parts that had come.
-		msg.Fragments = nil
+		msg.Fragments, msg.ReasonCode = nil, msg.FindReason(m.config)
 	}
 	if msg.Ephemeral = !class.KeepText; msg.Ephemeral && msg.Done != 0 {
 		msg.Content.Body, msg.TextDropped = "", true
