@@ -52,14 +52,19 @@ func export(ctx context.Context, r Reader, yield func(*Batch) error) error {
 	return exportCounters(ctx, r, yield)
 }
 
-func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) error {
+// EachPage visits every record, some at a time. One that has been removed or is damaged may be there as Absent.
+func EachPage(ctx context.Context, r Reader, visit func([]Record) error) error {
 	messages := func(ctx context.Context, after protocol.ID, limit int) ([]protocol.ID, error) {
 		return r.MessageIDs(ctx, IDRange{From: after + 1, To: math.MaxUint64, Limit: limit})
 	}
 	for _, list := range [...]func(context.Context, protocol.ID, int) ([]protocol.ID, error){messages, r.OtherIDs} {
 		for ids, err := list(ctx, 0, copyBatch); len(ids) > 0 || err != nil; ids, err = list(ctx, ids[len(ids)-1], copyBatch) {
+			var records []Record
 			if err == nil {
-				err = exportPage(ctx, r, ids, yield)
+				records, err = r.Records(ctx, ids)
+			}
+			if err == nil {
+				err = visit(records)
 			}
 			if err != nil {
 				return err
@@ -69,18 +74,19 @@ func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) erro
 	return nil
 }
 
-func exportPage(ctx context.Context, r Reader, ids []protocol.ID, yield func(*Batch) error) error {
-	records, err := r.Records(ctx, ids)
-	var batch Batch
-	for _, record := range records {
-		if record.Version = 0; record.Stage != message.Absent {
-			batch.Changes = append(batch.Changes, &Change{Record: record})
+func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) error {
+	return EachPage(ctx, r, func(records []Record) error {
+		var batch Batch
+		for _, record := range records {
+			if record.Version = 0; record.Stage != message.Absent {
+				batch.Changes = append(batch.Changes, &Change{Record: record})
+			}
 		}
-	}
-	if err != nil || batch.Empty() {
-		return err
-	}
-	return yield(&batch)
+		if batch.Empty() {
+			return nil
+		}
+		return yield(&batch)
+	})
 }
 
 func exportEntries(ctx context.Context, r Reader, space Space, yield func(*Batch) error) error {

@@ -28,6 +28,10 @@ const (
 	// Folds has an entry for each journal, which keeps two folds from overlapping.
 	Folds
 	joinedParts
+	// Damages lists the damage that has been set aside.
+	Damages
+	// Unreadable keeps the bytes of records that were set aside.
+	Unreadable
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

@@ -2,7 +2,6 @@ package pebblestore
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,52 +10,53 @@ import (
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
-// backupFile holds a backup's random name, and stays in the folder after a restore.
-const backupFile = "BACKUP"
-
-// Backup writes a consistent copy of the running store to dir, which must not
-// exist yet. Open can use the copy as it is.
+// Backup writes a consistent copy of the running store to dir, which must not exist yet.
+// Open can use the copy as it is. It reads all of it back, and fails if any is damaged.
 func (s *Store) Backup(dir string) error {
-	dir = filepath.Clean(dir)
-	s.disk.backingUp.RLock()
-	defer s.disk.backingUp.RUnlock()
-	err := s.use(func(e *engine) error {
-		if err := e.db.Checkpoint(dir); err != nil {
-			return err
-		}
-		if err := errors.Join(e.fuse.failure(), markBackup(s.disk.fs, dir)); err != nil {
-			return errors.Join(err, s.disk.fs.RemoveAll(dir))
-		}
-		return nil
-	})
-	if err != nil {
+	copied := pebblefiles.Folder{FS: s.disk.fs, Dir: filepath.Clean(dir)}
+	if err := s.checkpoint(copied.Dir); err != nil {
 		return fmt.Errorf("back up the store to %s: %w", dir, err)
 	}
-	return nil
+	err := copied.MarkBackup()
+	if err == nil {
+		err = copied.Seal(pebblefiles.Backup)
+	}
+	if err == nil {
+		return nil
+	}
+	if faults, damaged := errors.AsType[pebblefiles.Faults](err); damaged {
+		for _, fault := range faults {
+			s.ReportDamage(store.Damage{Where: fault.File, Detail: fault.Problem})
+			s.mendFound(fault)
+		}
+		err = fmt.Errorf("it is damaged: %w; the node sets aside what it can, so try again", err)
+	}
+	return errors.Join(fmt.Errorf("back up the store to %s: %w", dir, err), copied.FS.RemoveAll(copied.Dir))
 }
 
-func markBackup(fs vfs.FS, dir string) error {
-	file, err := fs.Create(fs.PathJoin(dir, backupFile), vfs.WriteCategoryUnspecified)
-	if err != nil {
-		return err
-	}
-	_, err = io.WriteString(file, rand.Text())
-	return errors.Join(err, file.Sync(), file.Close(), syncFolder(fs, dir))
+func (s *Store) checkpoint(dir string) error {
+	s.disk.backingUp.RLock()
+	defer s.disk.backingUp.RUnlock()
+	return s.use(func(e *engine) error {
+		if err := e.db.Checkpoint(dir); err != nil || e.fuse.failure() == nil {
+			return err
+		}
+		return s.disk.fs.RemoveAll(dir)
+	})
 }
 
 // RestoredFrom implements store.Store.
 func (s *Store) RestoredFrom(context.Context) (string, error) {
-	file, err := s.disk.fs.Open(s.disk.fs.PathJoin(s.disk.dir, backupFile))
+	name, err := s.disk.folder().Read(pebblefiles.BackupFile)
 	if errors.Is(err, os.ErrNotExist) {
 		return "", nil
 	}
-	if err != nil {
-		return "", err
-	}
-	name, err := io.ReadAll(file)
-	return string(name), errors.Join(err, file.Close())
+	return string(name), err
 }
 
 // readLog returns a log as it is between two writes. A reused log is longer than its contents, so

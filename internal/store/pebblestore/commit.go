@@ -85,12 +85,12 @@ func (s *Store) write(ctx context.Context, room uint64, compose func(*engine, *v
 	if err != nil {
 		return err
 	}
-	commit := e.commits + 1
+	commit, mendings := e.commits+1, s.mendings
 	err = e.commit(compose)
 	applied := e.commits == commit
 	s.life.RUnlock()
 	if err != nil && applied {
-		return s.settle(commit, err)
+		return s.settle(commit, mendings, err)
 	}
 	return err
 }

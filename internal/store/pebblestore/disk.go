@@ -9,6 +9,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
 const (
@@ -37,6 +38,8 @@ func newDisk(fs vfs.FS, dir string) *disk {
 	}
 	return d
 }
+
+func (d *disk) folder() pebblefiles.Folder { return pebblefiles.Folder{FS: d.fs, Dir: d.dir} }
 
 // reserve is the free space below which only work already accepted goes on.
 func (d *disk) reserve() uint64 { return 8 * d.memTable }

@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // engine is one opening of Pebble, with all that is remembered about its data.
@@ -17,6 +18,7 @@ import (
 type engine struct {
 	db       *pebble.DB
 	fuse     *fuse
+	damage   *store.DamageLog
 	readOnly bool
 	// unwatch cancels the repair that follows a blown fuse.
 	unwatch func() bool
@@ -31,21 +33,34 @@ type engine struct {
 	timers            timers
 	inFlight, tickets recentTable
 	progress          progress
+	fullTicketBudget  int
 	// garbage has the spans that were deleted whole, and whose space has yet to be given back.
 	garbage []span
 }
 
-func (s *Store) openEngine(readOnly bool) (*engine, error) {
+// openPebble returns an engine that has loaded nothing.
+func (s *Store) openPebble(adjust func(*pebble.Options)) (*engine, error) {
 	e := &engine{
-		fuse: newFuse(s.disk), readOnly: readOnly, counters: map[string]int64{},
+		fuse: newFuse(s.disk), damage: &s.DamageLog, counters: map[string]int64{},
 		inFlight: recentTable{log: inFlightLog, old: oldInFlight, budget: inFlightBudget},
 		tickets:  recentTable{log: ticketLog, old: oldTickets, budget: cmp.Or(s.ticketBudget, ticketBudget)},
 	}
-	db, err := pebble.Open(s.disk.dir, e.options(s.lock, s.log))
+	options := e.options(s.lock, s.log)
+	adjust(options)
+	e.readOnly = options.ReadOnly
+	db, err := pebble.Open(s.disk.dir, options)
 	if err != nil {
 		return nil, errors.Join(e.fuse.failure(), err)
 	}
 	e.db, e.draft = db, draft{batch: db.NewBatch(pebble.WithMaxRetainedSizeBytes(4 << 20)), queues: map[string]*queue{}}
+	return e, nil
+}
+
+func (s *Store) openEngine(onlyToRead bool) (*engine, error) {
+	e, err := s.openPebble(func(o *pebble.Options) { o.ReadOnly = onlyToRead })
+	if err != nil {
+		return nil, err
+	}
 	if err := errors.Join(e.view(e.load), e.fuse.failure()); err != nil {
 		return nil, errors.Join(err, e.close())
 	}

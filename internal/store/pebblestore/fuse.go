@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
 // fuse is the file system as one engine sees it. Pebble answers a failed write to
@@ -116,6 +118,9 @@ func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (
 func (f *fuse) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	if strings.HasSuffix(name, ".log") {
 		return readLog(f.FS, name, &f.writingLog)
+	}
+	if pebblefiles.IsBlob(name) {
+		return pebblefiles.OpenBlob(f.FS, name, options...)
 	}
 	return f.FS.Open(name, options...)
 }

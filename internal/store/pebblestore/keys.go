@@ -23,7 +23,7 @@ const (
 	progressTable = 'P' // page: states of messages that are not in flight
 	queueTable    = 'Q' // queue, zero byte, id: nothing
 	textTable     = 'S' // id: a text that is kept apart from its body
-	timerTable    = 'T' // wake, group: nothing
+	timerTable    = 'T' // lane, zero byte, wake, group: nothing
 	waitingTable  = 'W' // id: state of an event or a receipt
 	entryTable    = 'e' // space, name: version, expiry, value
 	metaTable     = 'm' // name: number
@@ -51,7 +51,7 @@ func queueKey(dst []byte, queue string, id protocol.ID) []byte {
 	return numberKey(nameKey(dst, queueTable, queue), 0, id)
 }
 
-// timeKey is a key of timerTable or expiryTable.
+// timeKey is a key of expiryTable.
 func timeKey(dst []byte, table byte, when int64, serial uint64) []byte {
 	return appendPair(append(dst, table), uint64(max(when, 0)), serial)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -115,7 +116,11 @@ func (t *tx) Take(wants []store.Want) (taken [][]store.Record, err error) {
 				taken[i], sought = records, append(sought, pointers...)
 			}
 		}
-		return e.fill(v, sought)
+		err := e.fill(v, sought)
+		for _, records := range taken {
+			err = cmp.Or(err, allAt(message.Waiting, records))
+		}
+		return err
 	})
 	return taken, err
 }
@@ -151,7 +156,7 @@ func (s *Store) Queued(ctx context.Context, name string, after protocol.ID, limi
 		if err == nil {
 			records, err = e.records(v, ids)
 		}
-		return err
+		return cmp.Or(err, allAt(message.Waiting, records))
 	})
 	return records, err
 }

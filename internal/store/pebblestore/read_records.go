@@ -3,6 +3,7 @@ package pebblestore
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -82,20 +83,36 @@ func (read *reading) finish(v *view) error {
 
 // groupRead is the reading of some records of one group.
 type groupRead struct {
-	group             protocol.ID
-	wanted, textApart idSet
-	records           [groupSize]*store.Record
-	inFlight          [groupSize][]byte
-	progress          gathered
+	group protocol.ID
+	// textLost has those whose text should be apart, and is not there.
+	wanted, textApart, textLost idSet
+	records                     [groupSize]*store.Record
+	inFlight                    [groupSize][]byte
+	progress                    gathered
+	// undecoded has what is wrong with each record that cannot be decoded.
+	undecoded map[protocol.ID]error
 }
 
+func (g *groupRead) decoded(id protocol.ID, err error) {
+	if err == nil {
+		return
+	}
+	if g.undecoded == nil {
+		g.undecoded = map[protocol.ID]error{}
+	}
+	g.undecoded[id] = err
+}
+
+var errTextLost = errors.New("its text is missing")
+
 func (g *groupRead) read(v *view) error {
-	err := v.readGroup(bodyTable, g.group, g.wanted, func(id protocol.ID, body []byte) (err error) {
-		var apart bool
-		if g.records[id%groupSize].Message, apart, err = encoding.DecodeBody(id, body); apart {
+	err := v.readGroup(bodyTable, g.group, g.wanted, func(id protocol.ID, body []byte) error {
+		m, apart, err := encoding.DecodeBody(id, body)
+		if g.records[id%groupSize].Message = m; apart {
 			g.textApart |= bitOf(id)
 		}
-		return err
+		g.decoded(id, err)
+		return nil
 	})
 	var atRest idSet
 	for id := range g.wanted.in(g.group) {
@@ -106,40 +123,75 @@ func (g *groupRead) read(v *view) error {
 			atRest |= bitOf(id)
 		}
 	}
-	if err != nil || atRest == 0 {
-		return err
+	if err == nil && atRest != 0 {
+		err = v.readProgress(g.group, g.progress, atRest, func(id protocol.ID, state []byte) error {
+			r := g.records[id%groupSize]
+			if err := decodeState(r, state); err == nil && r.Stage == message.Absent {
+				delete(g.undecoded, id)
+			} else {
+				g.decoded(id, err)
+			}
+			return nil
+		})
 	}
-	return v.readProgress(g.group, g.progress, atRest, func(id protocol.ID, state []byte) error {
-		r := g.records[id%groupSize]
-		err := decodeState(r, state)
-		if r.Stage == message.Absent {
+	if err == nil {
+		g.dropUnreadable(v, atRest)
+	}
+	return err
+}
+
+// dropUnreadable leaves nothing of the records that are gone or damaged.
+func (g *groupRead) dropUnreadable(v *view, atRest idSet) {
+	for id := range g.textLost.in(g.group) {
+		if r := g.records[id%groupSize]; r.Stage != message.Absent && r.Stage != message.Archived && !r.Message.TextDropped {
+			g.decoded(id, errTextLost)
+		}
+	}
+	for id, err := range g.undecoded {
+		v.damage.ReportDamage(store.Undecodable(id, err))
+		*g.records[id%groupSize] = store.Record{ID: id}
+	}
+	for id := range atRest.in(g.group) {
+		if r := g.records[id%groupSize]; r.Stage == message.Absent {
 			*r = store.Record{ID: id}
 		}
-		return err
-	})
+	}
 }
 
 // readOwnKeys reads what a record has outside the pages.
 func (g *groupRead) readOwnKeys(v *view, id protocol.ID) (err error) {
 	r, value := g.records[id%groupSize], g.inFlight[id%groupSize]
 	if g.textApart&bitOf(id) != 0 {
-		text, err := v.getNumbered(textTable, uint64(id))
-		if err = cmp.Or(err, encoding.DecodeText(r.Message, text)); err != nil {
+		v.key = numberKey(v.key[:0], textTable, id)
+		text, found, err := v.get(v.key)
+		if err != nil {
 			return err
+		}
+		if g.decoded(id, encoding.DecodeText(r.Message, text)); !found {
+			g.textLost |= bitOf(id)
 		}
 	}
 	if value == nil && v.hasOldInFlight {
 		value, err = v.getNumbered(oldInFlight, uint64(id))
 	}
 	if value != nil {
-		return decodeState(r, value[min(2, len(value)):])
-	}
-	if r.Message == nil && err == nil {
+		g.decoded(id, decodeState(r, value[min(2, len(value)):]))
+	} else if r.Message == nil && err == nil {
 		if value, err = v.getNumbered(waitingTable, uint64(id)); value != nil {
-			return decodeState(r, value)
+			g.decoded(id, decodeState(r, value))
 		}
 	}
 	return err
+}
+
+// allAt fails unless every record is at a stage, as it must be if a queue or the table of what is in flight has it.
+func allAt(stage message.Stage, records []store.Record) error {
+	for i := range records {
+		if records[i].Stage != stage {
+			return errOutOfPlace
+		}
+	}
+	return nil
 }
 
 // inFlightIDs lists, in order, the records in flight whose process code and state are chosen.
@@ -160,7 +212,7 @@ func (t *tx) Abandoned(limit int) (records []store.Record, err error) {
 		if err == nil {
 			records, err = e.records(v, ids[:min(len(ids), limit)])
 		}
-		return err
+		return cmp.Or(err, allAt(message.InFlight, records))
 	})
 	return records, err
 }

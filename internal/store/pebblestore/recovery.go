@@ -24,7 +24,7 @@ func (s *Store) repair() {
 	defer s.life.Unlock()
 	if s.engine != nil && s.engine.fuse.failure() != nil {
 		s.trouble = s.engine.fuse.failure()
-		s.log.Error().Err(s.trouble).Msg("the store's disk failed")
+		s.log.Error().Err(s.trouble).Msg("the store has failed, and is being opened again")
 		s.retire()
 	}
 	if s.closed || s.trouble == nil {
@@ -59,7 +59,7 @@ func (s *Store) resumeWriting() error {
 		return err
 	}
 	s.retire()
-	e, err := s.openEngine(false)
+	e, err := s.openToWrite(s.trouble)
 	if err == nil {
 		s.install(e)
 	}
@@ -110,13 +110,15 @@ func (e doubtError) Error() string {
 }
 
 // settle finds out from the reopened folder what became of a commit that failed.
-func (s *Store) settle(commit uint64, failure error) error {
+func (s *Store) settle(commit uint64, mendings int, failure error) error {
 	e, err := s.acquire(false)
 	if err != nil {
 		return doubtError{failure}
 	}
 	defer s.life.RUnlock()
 	switch {
+	case s.mendings != mendings:
+		return doubtError{failure}
 	case e.commits < commit:
 		return fmt.Errorf("write to the store: %w", unwritten(failure))
 	case e.readOnly:

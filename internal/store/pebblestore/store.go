@@ -2,6 +2,7 @@
 package pebblestore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -34,6 +36,7 @@ type Options struct {
 
 // Store implements store.Store.
 type Store struct {
+	store.DamageLog
 	disk *disk
 	log  zerolog.Logger
 	lock *pebble.Lock
@@ -51,20 +54,42 @@ type Store struct {
 	trouble   error
 	nextRetry time.Time
 	closed    bool
+	// mendings counts the times that damage was mended, which makes commits of its own.
+	mendings int
+
+	stopScrub context.CancelFunc
+	scrubbing sync.WaitGroup
 }
 
 var _ store.Store = (*Store)(nil)
 
-// Open opens the store in dir, creating it if need be.
+// Open opens the store in dir, creating it if need be. It refuses a damaged folder, and leaves that as it is.
 func Open(dir string, options Options) (*Store, error) {
-	s := &Store{log: options.Log, writer: make(chan struct{}, 1), ticketBudget: options.TicketBudget}
-	if err := s.occupy(options.FS, filepath.Clean(dir)); err != nil {
+	s, folder := newStore(options), pebblefiles.Folder{FS: cmp.Or(options.FS, vfs.Default), Dir: filepath.Clean(dir)}
+	_, noLockFile := folder.FS.Stat(folder.Path(pebblefiles.LockFile))
+	if err := s.occupy(folder.FS, folder.Dir); err != nil {
 		return nil, err
 	}
-	if err := s.start(); err != nil {
+	names, err := folder.Names()
+	if err = cmp.Or(err, s.refuseDamaged()); err == nil {
+		err = s.start(nil)
+	} else if errors.Is(noLockFile, os.ErrNotExist) {
+		err = errors.Join(err, folder.FS.Remove(folder.Path(pebblefiles.LockFile)))
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store in %s: %w", dir, unwritten(err)), s.lock.Close())
 	}
+	var ctx context.Context
+	ctx, s.stopScrub = context.WithCancel(context.Background())
+	s.scrubbing.Go(func() { s.scrub(ctx, names) })
 	return s, nil
+}
+
+func newStore(options Options) *Store {
+	return &Store{
+		DamageLog: store.DamageLog{Log: options.Log}, log: options.Log,
+		writer: make(chan struct{}, 1), ticketBudget: options.TicketBudget, stopScrub: func() {},
+	}
 }
 
 // OpenInMemory returns an empty store that touches no disk, for tests. It may be
@@ -73,10 +98,7 @@ func OpenInMemory() (*Store, error) { return Open("store", Options{FS: vfs.NewMe
 
 // occupy makes the folder and locks it until Close, across every reopening.
 func (s *Store) occupy(fs vfs.FS, dir string) (err error) {
-	if fs == nil {
-		fs = vfs.Default
-	}
-	if err := makeFolder(fs, dir); err != nil {
+	if err := (pebblefiles.Folder{FS: fs, Dir: dir}).Make(); err != nil {
 		return fmt.Errorf("make the store's folder: %w", err)
 	}
 	if fs == vfs.Default {
@@ -96,35 +118,18 @@ func (s *Store) occupy(fs vfs.FS, dir string) (err error) {
 	return nil
 }
 
-// makeFolder makes dir and its parents so that they survive a power cut.
-func makeFolder(fs vfs.FS, dir string) error {
-	parent := fs.PathDir(dir)
-	if _, err := fs.Stat(dir); !errors.Is(err, os.ErrNotExist) || parent == dir {
-		return err
-	}
-	if err := errors.Join(makeFolder(fs, parent), fs.MkdirAll(dir, privateFolder)); err != nil {
-		return err
-	}
-	return syncFolder(fs, parent)
-}
-
-func syncFolder(fs vfs.FS, dir string) error {
-	folder, err := fs.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
-func (s *Store) start() error {
+func (s *Store) start(cause error) error {
 	if err := s.disk.probe(); err != nil {
 		return err
 	}
-	e, err := s.openEngine(false)
+	e, err := s.openToWrite(cause)
 	if err != nil {
 		return err
 	}
-	if err := e.commit(s.countStart); err != nil {
+	if err := e.commit(s.countStart); pebblefiles.IsDamage(err) && !pebblefiles.IsDamage(cause) {
+		_ = e.close() // It has failed already.
+		return s.start(err)
+	} else if err != nil {
 		return errors.Join(err, e.close())
 	}
 	s.life.Lock()
@@ -163,6 +168,8 @@ func (s *Store) Wakeups() <-chan string { return nil }
 
 // Close waits for the calls in progress. Later calls fail.
 func (s *Store) Close() error {
+	s.stopScrub()
+	s.scrubbing.Wait()
 	s.life.Lock()
 	defer s.life.Unlock()
 	if s.closed {
@@ -173,7 +180,11 @@ func (s *Store) Close() error {
 		if failure := s.engine.eraseTexts(context.Background()); failure != nil {
 			s.log.Warn().Err(failure).Msg("dropped texts stay in the store's files until it runs again")
 		}
-		err = s.engine.close()
+		if err = s.engine.close(); err == nil && !s.engine.readOnly && s.engine.fuse.failure() == nil {
+			if failure := s.disk.folder().Seal(pebblefiles.Stopped); failure != nil {
+				s.log.Warn().Err(failure).Msg("cannot list the store's files, so its next start is as after a crash")
+			}
+		}
 	}
 	s.closed, s.engine, s.trouble = true, nil, errClosed
 	return errors.Join(err, s.lock.Close())

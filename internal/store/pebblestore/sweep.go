@@ -57,11 +57,10 @@ func (e *engine) dropArchived(v *view, from, end protocol.ID) (next protocol.ID,
 	anyEnded := false
 	for group, ids := range groups {
 		err = cmp.Or(err, v.readProgress(group, e.progress.of(group), ids, func(id protocol.ID, state []byte) error {
-			place, err := placeOf(state)
-			if place.Stage != message.Waiting {
+			if place, err := placeOf(state); err != nil || place.Stage != message.Waiting {
 				ids, anyEnded = ids&^bitOf(id), true
 			}
-			return err
+			return nil
 		}))
 		live = slices.AppendSeq(live, ids.in(group))
 	}
@@ -70,7 +69,7 @@ func (e *engine) dropArchived(v *view, from, end protocol.ID) (next protocol.ID,
 	}
 	kept, err := e.records(v, live)
 	if err == nil {
-		err = e.replaceGroups(from, next, kept)
+		err = e.replaceGroups(from, next, slices.DeleteFunc(kept, func(r store.Record) bool { return r.Message == nil }))
 	}
 	return next, err
 }

@@ -12,106 +12,135 @@ import (
 // when it runs out the group is read, and the timer is set again for the next one that waits.
 // So a whole group's receipt timeouts cost one key.
 type timer struct {
-	wake  message.Time
+	laneGroup
+	wake message.Time
+}
+
+type laneGroup struct {
+	lane  *lane
 	group protocol.ID
 }
 
 func (t timer) key(dst []byte) []byte {
-	return timeKey(dst, timerTable, int64(t.wake), uint64(t.group))
+	return appendPair(append(nameKey(dst, timerTable, t.lane.name), 0), uint64(max(t.wake, 0)), uint64(t.group))
 }
 
-// mostArmed bounds what is remembered of the timers that have been set.
-const mostArmed = 1 << 14
+const (
+	// mostArmed bounds what is remembered of the timers that have been set.
+	mostArmed = 1 << 14
+	// Reading a group in which nothing is due costs about as much as waking this many records.
+	groupCost = 8
+)
 
 type timers struct {
-	// No timer is before first, which keeps reads away from tombstones.
-	first message.Time
-	armed map[protocol.ID]message.Time
+	lanes lanes
+	armed map[laneGroup]message.Time
 }
 
-// arm makes sure that a group has a timer that runs out by wake.
-func (t *timers) arm(d *draft, group protocol.ID, wake message.Time) {
-	if set, known := t.armed[group]; known && set <= wake {
+// arm makes sure that a group has a timer that runs out by wake, in the lane of a queue.
+func (t *timers) arm(d *draft, queue string, group protocol.ID, wake message.Time) {
+	at := laneGroup{t.lanes.of(queue), group}
+	if set, known := t.armed[at]; known && set <= wake {
 		return
 	}
 	if t.armed == nil || len(t.armed) >= mostArmed {
-		t.armed = map[protocol.ID]message.Time{}
+		t.armed = map[laneGroup]message.Time{}
 	}
-	t.armed[group], t.first, d.key = wake, min(t.first, wake), timer{wake, group}.key(d.key[:0])
+	t.armed[at], at.lane.first, d.key = wake, min(at.lane.first, wake), timer{at, wake}.key(d.key[:0])
 	d.set(d.key, nil)
 }
 
 // renew replaces the timers that have run out.
 func (t *timers) renew(d *draft, fired, next []timer) {
 	for _, each := range fired {
-		delete(t.armed, each.group)
+		delete(t.armed, each.laneGroup)
 		d.key = each.key(d.key[:0])
 		d.delete(d.key)
 	}
 	for _, each := range next {
-		t.arm(d, each.group, each.wake)
+		t.arm(d, each.lane.name, each.group, each.wake)
 	}
-}
-
-// earliest returns up to limit timers that have run out, and the wake of the one after them.
-func (t *timers) earliest(v *view, now message.Time, limit int) (fired []timer, next message.Time, _ error) {
-	next = message.Never
-	err := v.eachKey(span{from: timer{wake: t.first}.key(nil), to: wholeTable(timerTable).to}, func() (bool, error) {
-		wake, group, _, err := cutPair(v.iter.Key()[1:])
-		if message.Time(wake) > now || len(fired) == limit {
-			next = message.Time(wake)
-			return false, err
-		}
-		fired = append(fired, timer{message.Time(wake), protocol.ID(group)})
-		return true, err
-	})
-	if err == nil {
-		t.first = append(fired, timer{wake: next})[0].wake
-	}
-	return fired, next, err
 }
 
 // Due implements store.Tx.
 func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.Time, err error) {
 	err = t.locked(func(e *engine, v *view) (err error) {
-		t.rearmed = nil
-		if t.fired, next, err = e.timers.earliest(v, now, max(limit/groupSize, 1)); err != nil {
+		t.fired, t.rearmed = nil, nil
+		var ripe []*lane
+		if ripe, next, err = e.timers.lanes.ripe(v, now); err != nil {
 			return err
 		}
 		var ids []protocol.ID
-		for _, fired := range t.fired {
-			later := message.Never
-			err := v.eachWaiting(fired.group, e.progress.of(fired.group), func(id protocol.ID, wake message.Time) {
-				if wake <= now {
-					ids = append(ids, id)
-				} else {
-					later = min(later, wake)
-				}
-			})
+		for _, l := range ripe {
+			if len(ids) >= max(limit, 1) {
+				next = now
+				break
+			}
+			found, later, err := t.fire(e, v, l, now, limit/len(ripe))
 			if err != nil {
 				return err
 			}
-			if next = min(next, later); later != message.Never {
-				t.rearmed = append(t.rearmed, timer{later, fired.group})
-			}
+			ids, next = append(ids, found...), min(next, later)
 		}
 		slices.Sort(ids)
-		due, err = e.records(v, slices.Compact(ids))
+		if due, err = e.records(v, slices.Compact(ids)); err != nil {
+			return err
+		}
 		// The last state at rest of a message that is in flight still says that it waits.
 		due = slices.DeleteFunc(due, func(r store.Record) bool { return r.Stage != message.Waiting })
-		return err
+		return e.advanceHeads(v, due)
 	})
 	return due, next, err
 }
 
-// eachWaiting visits the records of a group that wait, or did until they were claimed.
-func (v *view) eachWaiting(group protocol.ID, memory gathered, visit func(protocol.ID, message.Time)) error {
-	read := func(id protocol.ID, state []byte) error {
-		place, err := placeOf(state)
-		if place.Stage == message.Waiting {
-			visit(id, place.Wake)
+// fire returns about limit due records of a lane, and when the next may be due.
+func (t *tx) fire(e *engine, v *view, l *lane, now message.Time, limit int) (ids []protocol.ID, next message.Time, _ error) {
+	runOut, next, err := e.timers.lanes.earliest(v, l, now, max(limit/groupCost, 1))
+	for _, fired := range runOut {
+		if err != nil || len(ids) >= max(limit, 1) {
+			return ids, fired.wake, err
 		}
-		return err
+		later := message.Never
+		err = v.eachWaiting(fired.group, e.progress.of(fired.group), func(id protocol.ID, place store.Place) {
+			switch {
+			case laneName(place.Queue) != l.name:
+			case place.Wake <= now:
+				ids = append(ids, id)
+			default:
+				later = min(later, place.Wake)
+			}
+		})
+		if t.fired, next = append(t.fired, fired), min(next, later); later != message.Never {
+			t.rearmed = append(t.rearmed, timer{fired.laneGroup, later})
+		}
+	}
+	return ids, next, err
+}
+
+// advanceHeads steps over what earlier timers took from the records' queues. Otherwise
+// one later read would have to cross the tombstones of millions.
+func (e *engine) advanceHeads(v *view, records []store.Record) error {
+	seen := map[string]bool{}
+	for i := range records {
+		if name := records[i].Queue; !seen[name] && e.queues[name] != nil {
+			seen[name] = true
+			if _, err := e.queues[name].head(v, name, 1); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// eachWaiting visits the records of a group that wait, or did until they were claimed.
+func (v *view) eachWaiting(group protocol.ID, memory gathered, visit func(protocol.ID, store.Place)) error {
+	read := func(id protocol.ID, state []byte) error {
+		if place, err := placeOf(state); err != nil {
+			v.damage.ReportDamage(store.Undecodable(id, err))
+		} else if place.Stage == message.Waiting {
+			visit(id, place)
+		}
+		return nil
 	}
 	if err := v.readProgress(group, memory, wholeGroup, read); err != nil {
 		return err

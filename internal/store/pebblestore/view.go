@@ -6,12 +6,15 @@ import (
 	"errors"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // view reads the data as it was at one moment, through one iterator. It never sees
 // a commit that has yet to be synced.
 type view struct {
 	iter           *pebble.Iterator
+	damage         *store.DamageLog
 	bounded        bool
 	hasOldInFlight bool
 	// key is scratch space.
@@ -21,7 +24,7 @@ type view struct {
 // newView needs the engine locked.
 func (e *engine) newView(options *pebble.IterOptions) (*view, error) {
 	iter, err := e.db.NewIter(options)
-	return &view{iter: iter, hasOldInFlight: e.inFlight.hasOld}, err
+	return &view{iter: iter, damage: e.damage, hasOldInFlight: e.inFlight.hasOld}, err
 }
 
 func (e *engine) view(read func(*view) error) error { return e.viewWith(func(*engine) {}, read) }
@@ -36,7 +39,7 @@ func (e *engine) viewWith(look func(*engine), read func(*view) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(read(v), v.iter.Close())
+	return e.checked(errors.Join(read(v), v.iter.Close()))
 }
 
 // locked lets use have a view and the engine's memory to itself.
@@ -48,7 +51,7 @@ func (e *engine) locked(use func(*view) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(v), v.iter.Close())
+	return e.checked(errors.Join(use(v), v.iter.Close()))
 }
 
 // locked is engine.locked, on a sound engine.

@@ -39,7 +39,7 @@ func (e *engine) writeChanges(v *view, changes []*store.Change, code uint16) err
 		}
 		e.moveInQueues(c)
 		if c.Stage == message.Waiting {
-			e.timers.arm(d, groupOf(c.ID), c.Wake)
+			e.timers.arm(d, c.Queue, groupOf(c.ID), c.Wake)
 		}
 	}
 	d.writeBodies()

@@ -21,7 +21,7 @@ const (
 	modelKeys = 120
 )
 
-var modelQueues = []string{"a", "a/b", "短信"}
+var modelQueues = []string{"a", "a/b", "短信", store.TimedPrefix + "a", store.TimedPrefix + "ab"}
 
 // reference makes random batches, and knows what the store must hold after them.
 type reference struct {

@@ -32,6 +32,7 @@ func Run(t *testing.T, open Opener) {
 		{"RecordsBelongToTheCaller", recordsBelongToTheCaller},
 		{"AnyBytesComeBack", anyBytesComeBack},
 		{"TakingChangesNothing", takingChangesNothing},
+		{"ATimedQueueIsWokenHoweverManyOthersAreDue", timedQueuesWakeApart},
 		{"AKeyBelongsToTheLastThatCameToAwaitIt", keysBelongToTheLast},
 		{"OnlyAnEndedProcessAbandons", onlyAnEndedProcessAbandons},
 		{"DenseRecordsFollowTheModel", func(s *subject) { followTheModel(s, 1, 1) }},
