@@ -81,7 +81,8 @@ type Tx interface {
 	Take(wants []Want) ([][]Record, error)
 	// Due returns about limit waiting records whose Wake is not after now, and when to
 	// ask again at the latest unless this process sets an earlier timer. The batch must
-	// change each of them, and must be committed even if it is empty.
+	// change each of them, and must be committed even if it is empty. Each queue that
+	// HasOwnTimers gets a share, however many records of the others were due earlier.
 	Due(now message.Time, limit int) (due []Record, next message.Time, _ error)
 	// Awaiting returns, for each key, the last message that came to await it, unless that
 	// has stopped awaiting it or is archived; otherwise an Absent record, or an earlier
