@@ -76,6 +76,7 @@ func (m *migration) convertRecord(p *page, r *released.Record) {
 	}
 	if r.Stage == message.Waiting {
 		r.Wake = cmp.Or(r.Wake, message.At(time.Now()))
+		r.Queue = cmp.Or(r.Queue, timedQueue(&r.Record))
 	}
 	p.Changes = append(p.Changes, &store.Change{Record: r.Record})
 }
@@ -98,6 +99,17 @@ func (m *migration) convertMessage(msg *message.Message) {
 	if msg.Ephemeral = !class.KeepText; msg.Ephemeral && msg.Done != 0 {
 		msg.Content.Body, msg.TextDropped = "", true
 	}
+}
+
+// timedQueue returns the queue that counts a record which is on a timer, if there is one.
+func timedQueue(r *store.Record) string {
+	switch {
+	case r.Event != nil:
+		return dispatch.TimedKey(r.Event.Tenant, model.Transactional, dispatch.Retrying).String()
+	case r.Message != nil && r.Message.Status == message.Queued:
+		return dispatch.UnsentKey(r.Message, message.At(time.Now())).String()
+	}
+	return ""
 }
 
 // convertQueue returns the name of the queue that the committer would put a message in.
