@@ -118,7 +118,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	n.onStop(n.stopCore)
-	n.webhooks = webhook.Start(n.Committer, n.network, n.Metrics, cfg)
+	n.webhooks = webhook.Start(n.Committer, n.network, n.Metrics, cfg, compat.New(n.Admission, n.Committer).Answer)
 	n.onStop(func(ctx context.Context) error { n.webhooks.Stop(ctx); return nil })
 	n.Gateway, err = actors.Start(actors.Env{
 		Committer: n.Committer, Admission: n.Admission, IDs: n.IDs, Network: n.network, Metrics: n.Metrics, Log: n.log,

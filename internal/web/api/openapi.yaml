@@ -389,6 +389,20 @@ components:
         class: {$ref: "#/components/schemas/Class"}
         price: {$ref: "#/components/schemas/Money"}
         text: {type: string, description: "Only on a draft's first quote."}
+        rewrites: {type: array, items: {$ref: "#/components/schemas/Change"}}
+    Change:
+      description: One thing that a rewrite rule would do.
+      type: object
+      additionalProperties: false
+      required: [scope, rule, field]
+      properties:
+        scope: {type: string, enum: [tenant, route, channel]}
+        of: {type: string, description: "Whose rule it is. A route or channel is named only if the tenant may see suppliers."}
+        rule: {type: integer, description: "Counts from 1."}
+        name: {type: string}
+        field: {type: string, enum: [from, to, text, tlv]}
+        before: {type: string, description: "For the text, only the characters that are replaced."}
+        after: {type: string}
     Message:
       type: object
       additionalProperties: false
@@ -434,6 +448,15 @@ components:
         channel: {type: string, description: "Only if the tenant may see suppliers."}
         account: {type: string, description: "Only if the tenant may see suppliers."}
         from: {type: string}
+        rewritten:
+          description: How it left, when a rewrite rule applied.
+          type: object
+          additionalProperties: false
+          properties:
+            to: {type: string}
+            transliterated: {type: boolean}
+            text: {type: string}
+            tlvs: {type: array, items: {type: string}, description: "Only if the tenant may see suppliers."}
         started_at: {type: string, format: date-time}
         parts: {type: array, items: {$ref: "#/components/schemas/Part"}}
     Part:
@@ -681,6 +704,7 @@ components:
         tlvs: {$ref: "#/components/schemas/TLVs"}
         flash: {type: boolean}
         incomplete: {type: boolean}
+        keyword: {type: string, description: "The name of the keyword that a reply matched."}
     Problem:
       type: object
       additionalProperties: false

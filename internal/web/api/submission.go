@@ -149,7 +149,7 @@ func (sub *submission) submit() {
 	for _, decision := range sub.decisions {
 		if m := decision.Message; m != nil {
 			sub.work.Submits = append(sub.work.Submits, committer.Submit{Message: m})
-			sub.accepted = append(sub.accepted, view.Accepted{ID: m.ID, To: m.To, Parts: m.Parts})
+			sub.accepted = append(sub.accepted, view.Accepted{ID: m.ID, To: m.KnownPhone(), Parts: m.Parts})
 		}
 	}
 }

@@ -56,7 +56,7 @@ func run(t *testing.T, tenant string, test func(*testing.T, *world)) {
 	synctest.Test(t, func(t *testing.T) {
 		network := testkit.NewNetwork()
 		w := &world{Rig: rig.New(t, configWith(tenant)), t: t, hook: testkit.NewWebhook(t, network, "127.0.0.1:9000")}
-		sender := webhook.Start(w.Committer, network, w.Metrics, w.Config)
+		sender := webhook.Start(w.Committer, network, w.Metrics, w.Config, nil)
 		defer sender.Stop(t.Context())
 		w.link = w.Committer.OpenCarrier("a/main", w, 100)
 		defer w.link.Close(nil)

@@ -28,6 +28,7 @@ type EventData struct {
 	CarrierError      string         `json:"carrier_error,omitzero"`
 	PossibleDuplicate bool           `json:"possible_duplicate,omitzero"`
 	Incomplete        bool           `json:"incomplete,omitzero"`
+	Keyword           string         `json:"keyword,omitzero"`
 	Failure           `json:",inline"`
 	Content           `json:",inline"`
 }
@@ -37,7 +38,7 @@ func OfEvent(e *message.Event) Event {
 	data := EventData{
 		ID: e.Message, Status: e.Status, From: e.From, To: e.To, Parts: e.Parts, Reference: e.Reference,
 		Reason: e.Reason, Failure: ofFailure(e.ReasonCode), CarrierStatus: e.Report.Word, CarrierError: e.Report.Error,
-		PossibleDuplicate: e.MaybeDuplicate, Incomplete: e.Incomplete,
+		PossibleDuplicate: e.MaybeDuplicate, Incomplete: e.Incomplete, Keyword: e.Keyword,
 	}
 	if e.Kind == message.Reply {
 		data.Content = ofContent(&e.Content, e.Extras)

@@ -87,11 +87,12 @@ type Message struct {
 
 // Attempt is a message's stay with one carrier account.
 type Attempt struct {
-	Channel   string    `json:"channel,omitzero"`
-	Account   string    `json:"account,omitzero"`
-	From      string    `json:"from"`
-	StartedAt time.Time `json:"started_at"`
-	Parts     []Part    `json:"parts"`
+	Channel   string     `json:"channel,omitzero"`
+	Account   string     `json:"account,omitzero"`
+	From      string     `json:"from"`
+	Rewritten *Rewritten `json:"rewritten,omitzero"`
+	StartedAt time.Time  `json:"started_at"`
+	Parts     []Part     `json:"parts"`
 }
 
 // Part is one PDU of an attempt.
@@ -121,6 +122,7 @@ type Receipt struct {
 // ForTenant is ForOperator without the names of channels and accounts, unless the tenant may see them.
 func ForTenant(m *message.Message, cfg *model.Config, tenant *model.Tenant) Message {
 	view := ForOperator(m, cfg)
+	view.AddRewritten(m, cfg)
 	if tenant.SeesSuppliers {
 		return view
 	}
@@ -129,8 +131,16 @@ func ForTenant(m *message.Message, cfg *model.Config, tenant *model.Tenant) Mess
 	}
 	for i := range view.Attempts {
 		view.Attempts[i].Channel, view.Attempts[i].Account = "", ""
+		view.Attempts[i].Rewritten.hideSupplier(m)
 	}
 	return view
+}
+
+// AddRewritten shows how rules changed each attempt. It shows the text that left only if the view has the text.
+func (v *Message) AddRewritten(m *message.Message, cfg *model.Config) {
+	for i := range v.Attempts {
+		v.Attempts[i].Rewritten = ofRewritten(&m.Attempts[i], v.Text, cfg)
+	}
 }
 
 // ForOperator returns a message's view. It shows nothing of what suppliers charge,
@@ -138,7 +148,7 @@ func ForTenant(m *message.Message, cfg *model.Config, tenant *model.Tenant) Mess
 func ForOperator(m *message.Message, cfg *model.Config) Message {
 	view := Message{
 		ID: m.ID, Direction: "inbound", Tenant: cfg.Names.Tenants.Name(m.Tenant), Status: m.Status, Final: m.Done != 0, Reason: m.Reason,
-		Failure: ofFailure(m.ReasonCode), PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.To,
+		Failure: ofFailure(m.ReasonCode), PossibleDuplicate: m.MaybeDuplicate, Incomplete: m.Incomplete, From: m.From, To: m.KnownPhone(),
 		Content: ofContent(&m.Content, m.Extras), Parts: m.Parts, Via: m.Origin.Via,
 		Reference: m.Reference, Label: m.Label, Campaign: m.Campaign, Template: m.Template,
 		CreatedAt: m.Created.Time(), SendAt: m.SendAt.Time(), ValidUntil: m.ValidUntil.Time(), DoneAt: m.Done.Time(),

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/wap"
 )
@@ -172,7 +173,8 @@ type Quote struct {
 	Parts    int         `json:"parts"`
 	Price    string      `json:"price"`
 	// Text has its variables and signature. Only a draft's first quote has it.
-	Text string `json:"text,omitzero"`
+	Text     string             `json:"text,omitzero"`
+	Rewrites []rewriting.Change `json:"rewrites,omitzero"`
 }
 
 // NewCampaign is a request to start a campaign.

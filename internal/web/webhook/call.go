@@ -62,7 +62,8 @@ func neverTaken(event *message.Event, receipts bool) bool {
 // endpoint is down. It changes the event.
 func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, string) {
 	cfg := s.config.Load()
-	tenant := cfg.Tenant(event.Tenant)
+	keyword := cfg.KeywordOf(event.Tenant, event.Keyword)
+	tenant := withKeywordsWebhook(cfg.Tenant(event.Tenant), keyword)
 	if tenant == nil || event.Callback == "" && tenant.Webhook == nil {
 		return protocol.Retry, "no_webhook: the tenant has no webhook"
 	}
@@ -87,7 +88,7 @@ func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, 
 	if err == nil && style.taken(status, body) {
 		s.succeeded.Inc()
 		down.noteSuccess(request.URI())
-		return protocol.Success, ""
+		return s.sendAnswer(cfg, keyword, event, Response{&answer.Header, body})
 	}
 	s.failed.Inc()
 	var cause string

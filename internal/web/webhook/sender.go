@@ -24,6 +24,7 @@ type Sender struct {
 	committer *committer.Committer
 	config    atomic.Pointer[model.Config]
 	clients   *clients
+	answerer  Answerer
 	cancel    context.CancelFunc
 
 	succeeded, failed *metrics.Counter
@@ -37,8 +38,8 @@ type Sender struct {
 }
 
 // Start begins delivering.
-func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *model.Config) *Sender {
-	s := &Sender{committer: l, tenants: map[string]*tenantLink{}, share: share{limit: min(max(telemetry.Machine().Descriptors/8, 16), mostConnections)}}
+func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *model.Config, answerer Answerer) *Sender {
+	s := &Sender{committer: l, answerer: answerer, tenants: map[string]*tenantLink{}, share: share{limit: min(max(telemetry.Machine().Descriptors/8, 16), mostConnections)}}
 	s.bound = m.Bound("webhook_calls", func() (used, limit int64) {
 		s.mu.Lock()
 		defer s.mu.Unlock()

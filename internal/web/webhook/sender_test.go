@@ -45,7 +45,7 @@ func withEndpoints(t *testing.T, test func(t *testing.T, e endpoints)) {
 	synctest.Test(t, func(t *testing.T) {
 		r, network := rig.New(t, twoHooks), testkit.NewNetwork()
 		e := endpoints{Rig: r, t: t, shop: testkit.NewWebhook(t, network, "127.0.0.1:9001"), other: testkit.NewWebhook(t, network, "127.0.0.1:9002")}
-		e.sender = Start(r.Committer, network, r.Metrics, r.Config)
+		e.sender = Start(r.Committer, network, r.Metrics, r.Config, nil)
 		t.Cleanup(func() {
 			e.sender.Stop(context.Background())
 			time.Sleep(time.Minute) // The clients' own goroutines end after a pause.
