@@ -102,6 +102,11 @@ func (n *tenantSession) queueSubmit(a answer) {
 	s := n.session
 	t, traits := s.step, &s.conn.traits
 	several := len(t.decisions) > 1
+	// A batch takes its turn by its lowest class, so each run of one class has a batch of its own.
+	first := slices.IndexFunc(t.decisions, func(d admission.Decision) bool { return d.Message != nil })
+	if t.submits != nil && t.submits.work.Submits[0].Message.Class != t.decisions[first].Message.Class {
+		t.postBatches()
+	}
 	var b *batch
 	if several && !traits.PartialSubmit {
 		b = t.newBatch()

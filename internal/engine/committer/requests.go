@@ -15,7 +15,7 @@ import (
 // Cancel ends those of a tenant's messages that have not left, and succeeds if that
 // is all of them. Cancelling again succeeds.
 func (c *Committer) Cancel(ctx context.Context, tenant string, ids ...protocol.ID) error {
-	_, err := ask(ctx, c, func(r *round) (_ struct{}, refusal error) {
+	_, err := askInTurn(ctx, c, turn{stream{tenant, model.Transactional}, len(ids)}, func(r *round) (_ struct{}, refusal error) {
 		r.records.load(ids)
 		for _, id := range ids {
 			refusal = cmp.Or(cancel(r, tenant, id), refusal)
@@ -50,22 +50,22 @@ func cancel(r *round, tenant string, id protocol.ID) error {
 // Replay offers events that were set aside to their tenant again, and returns how
 // many of the ids were such events.
 func (c *Committer) Replay(ctx context.Context, ids []protocol.ID) (int, error) {
-	return c.moveEvents(ctx, ids, isSetAside, (*lifecycle.Machine).Replay)
+	return c.moveEvents(ctx, stream{class: model.Marketing}, ids, isSetAside, (*lifecycle.Machine).Replay)
 }
 
 // Acknowledge removes replies that a tenant has fetched, by their event ids, and
 // returns how many were still waiting.
 func (c *Committer) Acknowledge(ctx context.Context, tenant string, ids []protocol.ID) (int, error) {
-	return c.moveEvents(ctx, ids,
+	return c.moveEvents(ctx, stream{tenant, model.Transactional}, ids,
 		func(rec *record) bool { return rec.Event.Tenant == tenant && rec.Event.Kind == message.Reply },
 		func(*lifecycle.Machine, *message.Event) lifecycle.Next { return lifecycle.Next{Move: lifecycle.Remove} })
 }
 
 // moveEvents moves the chosen ones among the events that are waiting, and counts them.
 func (c *Committer) moveEvents(
-	ctx context.Context, ids []protocol.ID, chosen func(*record) bool, move func(*lifecycle.Machine, *message.Event) lifecycle.Next,
+	ctx context.Context, asker stream, ids []protocol.ID, chosen func(*record) bool, move func(*lifecycle.Machine, *message.Event) lifecycle.Next,
 ) (int, error) {
-	return ask(ctx, c, func(r *round) (moved int, _ error) {
+	return askInTurn(ctx, c, turn{asker, len(ids)}, func(r *round) (moved int, _ error) {
 		r.records.load(ids)
 		for _, id := range ids {
 			if rec := r.records.get(id); rec.Event != nil && rec.Stage == message.Waiting && chosen(rec) {
@@ -92,7 +92,7 @@ type Forecast struct {
 
 // Forecast puts an admitted message to the committer's own checks, and stores nothing.
 func (c *Committer) Forecast(ctx context.Context, m *message.Message) (Forecast, error) {
-	return ask(ctx, c, func(r *round) (Forecast, error) {
+	return askInTurn(ctx, c, turn{stream{m.Tenant, model.Transactional}, 1}, func(r *round) (Forecast, error) {
 		giveBack, refusal := r.limits.Draw(m)
 		if giveBack != nil {
 			giveBack()
