@@ -24,6 +24,7 @@ func (s *Server) send(c *call) *problem {
 		return p
 	}
 	wait, p := s.admit(c, sub)
+	c.Decoded()
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	if once := sub.work.Idempotency; p == nil || once != nil {
 		if err := s.committer.Do(&sub.work); err != nil {
