@@ -73,9 +73,8 @@ type Messages struct {
 	IdempotencyWindow time.Duration `key:"idempotency_window" min:"1"`
 }
 
-// Overload says when new messages are refused. Marketing is refused at 80% of
-// MaxQueued and transactional at 95%; likewise at twice and at one and a half
-// times MinFreeDisk.
+// Overload says when new messages are refused. MaxQueued bounds all that waits, and is
+// shared among the tenants. So is the disk, from three times MinFreeDisk.
 type Overload struct {
 	MaxQueued   int64 `key:"max_queued" min:"1"` // default 20,000,000
 	MinFreeDisk Size  `key:"min_free_disk"`      // default 128MiB
