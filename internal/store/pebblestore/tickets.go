@@ -6,6 +6,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/encoding"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -13,11 +14,27 @@ import (
 // all that ending it needs. So the usual receipt reads nothing else, and its outcome is
 // written under the message's id without a read.
 const (
-	// ticketBudget holds about two million.
-	ticketBudget = 310 << 20
+	// mostTicketMemory holds about two million.
+	mostTicketMemory = 310 << 20
+	// budgetStep is how much one commit gives up of the tickets' memory while it overflows.
+	budgetStep = 64 << 10
 	// Each of a message's tickets repeats the whole, so one with more has only its id in them.
 	maxFullTickets = 4
 )
+
+// ticketBudget leaves the cache its part of what the store may use.
+var ticketBudget = int(min(max(telemetry.Machine().StoreMemory()-cacheSize, 8<<20), mostTicketMemory))
+
+// adjustTicketBudget gives up a third of the tickets' memory while it overflows. Few receipts find
+// their tickets there then, and reading and compacting the others needs the room.
+func (e *engine) adjustTicketBudget() {
+	t := &e.tickets
+	if e.fullTicketBudget = max(e.fullTicketBudget, t.budget); t.size() > t.budget {
+		t.budget = max(t.budget-budgetStep, e.fullTicketBudget*2/3)
+	} else if t.size() < t.budget/2 {
+		t.budget = e.fullTicketBudget
+	}
+}
 
 func (d *draft) appendTicket(dst []byte, r *store.Record, tickets int) []byte {
 	dst = be.AppendUint64(dst, uint64(r.ID))
@@ -65,6 +82,7 @@ func (e *engine) writeTickets(v *view, changes []*store.Change) error {
 			}
 		}
 	}
+	e.adjustTicketBudget()
 	return nil
 }
 

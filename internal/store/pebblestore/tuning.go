@@ -14,10 +14,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 // cacheSize bounds the block cache and the memtables together.
-const cacheSize = 60 << 20
+var cacheSize = min(60<<20, telemetry.Machine().StoreMemory()/2)
 
 func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options {
 	memTable := e.fuse.disk.memTable
