@@ -82,7 +82,7 @@ func TestEveryEndingHasItsCause(t *testing.T) {
 		hello := draft{To: phone, Text: "hello"}
 		w.a.OnSubmit(inTurn(permanent, testkit.Outcome{Receipts: []testkit.Receipt{{State: protocol.Expired}}}, testkit.Outcome{NoReceipt: true}))
 		assert.Equal(t, "failed carrier_refused", ending(w.send("shop", hello)))
-		assert.Equal(t, "expired carrier_reported", ending(w.send("shop", hello)))
+		assert.Equal(t, "expired carrier_expired", ending(w.send("shop", hello)))
 		unreported := w.send("shop", hello)
 
 		w.tenant("shop", "POST /v1/campaigns", `{"id": "spring"}`)

@@ -88,7 +88,7 @@ func stepsOfAttempt(m *message.Message, index int) []step {
 		switch latest = max(latest, p.Answered); {
 		case p.Answered == 0:
 			continue
-		case taken(p):
+		case p.Taken():
 			answer.What, answer.Detail = "carrier_accepted", p.CarrierID
 		case p.Code == "" || slices.ContainsFunc(steps, func(s step) bool { return s.Part == 0 && s.Detail == p.Code }):
 			continue
