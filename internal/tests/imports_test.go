@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/engine"},
 	{"internal/store"},
 	{"config"},
+	{"internal/edge"},
 	{"internal/pdudump", "internal/priority", "internal/sheet", "internal/telemetry", "internal/transport"},
 	{"internal/model"},
 	{"protocol", "testkit"},

@@ -31,6 +31,7 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 		FormatMajorVersion: pebble.FormatValueSeparation,
 
 		CacheSize:                   cacheSize,
+		MaxOpenFiles:                telemetry.Machine().StoreDescriptors(),
 		MemTableSize:                memTable,
 		MemTableStopWritesThreshold: 3,
 		L0CompactionThreshold:       16,

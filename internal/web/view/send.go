@@ -51,12 +51,12 @@ type Draft struct {
 	FromNPI *uint8 `json:"from_npi,omitzero"`
 
 	// The content is one of Text, Data (in hexadecimal), Template, WAPPush and MMSNotification.
-	Text      string            `json:"text,omitzero"`
-	Data      string            `json:"data,omitzero"`
-	Template  string            `json:"template,omitzero"`
-	Variables map[string]string `json:"variables,omitzero"`
-	UDH       string            `json:"udh,omitzero"`
-	Flash     bool              `json:"flash,omitzero"`
+	Text      string    `json:"text,omitzero"`
+	Data      string    `json:"data,omitzero"`
+	Template  string    `json:"template,omitzero"`
+	Variables Variables `json:"variables,omitzero"`
+	UDH       string    `json:"udh,omitzero"`
+	Flash     bool      `json:"flash,omitzero"`
 
 	WAPPush         *wap.Link            `json:"wap_push,omitzero"`
 	MMSNotification *wap.MMSNotification `json:"mms_notification,omitzero"`

@@ -16,9 +16,6 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
-// mostConnections bounds the memory of the calls on a machine with many descriptors.
-const mostConnections = 4096
-
 // Sender has one link for each tenant, so that a failing endpoint delays nobody else.
 type Sender struct {
 	committer *committer.Committer
@@ -39,7 +36,7 @@ type Sender struct {
 
 // Start begins delivering.
 func Start(l *committer.Committer, network transport.Network, m *telemetry.Metrics, cfg *model.Config, answerer Answerer) *Sender {
-	s := &Sender{committer: l, answerer: answerer, tenants: map[string]*tenantLink{}, share: share{limit: min(max(telemetry.Machine().Descriptors/8, 16), mostConnections)}}
+	s := &Sender{committer: l, answerer: answerer, tenants: map[string]*tenantLink{}, share: share{limit: max(telemetry.Machine().WebhookDescriptors(), 16)}}
 	s.bound = m.Bound("webhook_calls", func() (used, limit int64) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
