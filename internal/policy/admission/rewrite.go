@@ -28,8 +28,8 @@ func (p *policy) addRewrites() {
 		note(t.Rewrite, t)
 	}
 	for i := range p.Routes {
-		note(rulesOf(&p.Routes[i]), nil)
-		p.routesRewrite = p.routesRewrite || len(rulesOf(&p.Routes[i])) > 0
+		note(p.Routes[i].Rewrite, nil)
+		p.routesRewrite = p.routesRewrite || len(p.Routes[i].Rewrite) > 0
 	}
 	for i := range p.Channels {
 		note(p.Channels[i].Rewrite, nil)
@@ -101,7 +101,7 @@ type rewritten struct {
 // rewrite applies the rules of a message's route and of a channel, as they are now. It returns nil if no rule applies.
 func (p *policy) rewrite(router *routing.Router, m *message.Message, channel *model.Channel, trace *[]rewriting.Change) *rewritten {
 	route := p.rulingRoute(router, m)
-	if m.Rewrite == nil && len(channel.Rewrite) == 0 && (route == nil || len(rulesOf(route)) == 0) {
+	if m.Rewrite == nil && len(channel.Rewrite) == 0 && (route == nil || len(route.Rewrite) == 0) {
 		return nil
 	}
 	r := &rewritten{Message: rewriting.Message{Tenant: p.Names.Tenants.Name(m.Tenant), Class: m.Class, From: tenantsSender(m), Phone: m.To, Trace: trace}}
@@ -110,7 +110,7 @@ func (p *policy) rewrite(router *routing.Router, m *message.Message, channel *mo
 		r.Transliterate, r.TLVs = m.Rewrite.Transliterate, m.Rewrite.TLVs
 	}
 	if route != nil {
-		byRoute, _ = r.Apply(rulesOf(route), rewriting.OfRoute, route.Name)
+		byRoute, _ = r.Apply(route.Rewrite, rewriting.OfRoute, route.Name)
 	}
 	if byChannel, r.channelsSender = r.Apply(channel.Rewrite, rewriting.OfChannel, channel.Name); !byChannel && !byRoute && m.Rewrite == nil {
 		return nil
@@ -242,5 +242,3 @@ func (p *policy) trace(router *routing.Router, preview *Preview) {
 		changes = changes[:0]
 	}
 }
-
-func rulesOf(*model.Route) model.Rewrites { return nil }
