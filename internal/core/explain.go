@@ -51,7 +51,7 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 		return c.Explain(ctx, cfg, q)
 	}
 	forecast, err := c.Committer.Forecast(ctx, m)
-	if refusal = cmp.Or(c.Committer.Overloaded(m.Class), forecast.Refusal); refusal != nil {
+	if refusal = cmp.Or(c.Committer.Refusal(m.Tenant, m.Class), forecast.Refusal); refusal != nil {
 		return refused(e, refusal), nil
 	}
 	for i := range e.Accounts {

@@ -13,7 +13,7 @@ func (r *round) apply(rec *record, next lifecycle.Next) {
 	switch next.Move {
 	case lifecycle.Stay:
 	case lifecycle.Wait:
-		rec.Place = store.Place{Stage: message.Waiting, Wake: next.Wake}
+		r.wait(rec, next.Wake)
 	case lifecycle.Archive:
 		rec.Place = store.Place{Stage: message.Archived}
 	case lifecycle.Remove:
@@ -51,8 +51,7 @@ func (r *round) takeEffects(rec *record) {
 		r.postings.AddCarrierID(id, m.ID)
 	}
 	for _, event := range effects.Events {
-		event.ID = r.newID()
-		r.apply(r.records.create(store.Record{ID: event.ID, Event: event}), r.life.Offer(event))
+		r.offerNew(event, m)
 	}
 	effects.Reset()
 }
@@ -64,14 +63,12 @@ func (r *round) queueFor(rec *record, next *lifecycle.Next) dispatch.Key {
 		return dispatch.SetAsideKey(event.Tenant)
 	case event != nil && event.Kind == message.Reply && !r.config.KeywordOf(event.Tenant, event.Keyword).HasWebhook():
 		return dispatch.OutboxKey(event.Tenant, dispatch.AnyWay)
-	case event != nil && event.TenantID != "":
-		return dispatch.OutboxKey(event.Tenant, event.Via)
 	case event != nil:
-		return dispatch.OutboxKey(event.Tenant, dispatch.Webhook)
+		return r.outboxKey(rec)
 	case next.Move == lifecycle.SetAside:
 		return dispatch.Key{Kind: dispatch.Unclaimed}
 	case next.Move == lifecycle.Hold:
-		return dispatch.Key{Kind: dispatch.Held, Tenant: m.Tenant, Route: next.HoldName}
+		return dispatch.Key{Kind: dispatch.Held, Class: m.Class, Tenant: m.Tenant, Route: next.HoldName}
 	default:
 		key := r.sendKey(m)
 		if next.SameAccount {

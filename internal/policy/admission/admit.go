@@ -39,7 +39,7 @@ func (a *Admission) check(dst []Decision, name string, req *Request, now time.Ti
 	var d draft
 	refusal := a.begin(&d, name, req, now)
 	if check := a.overload.Load(); refusal == nil && check != nil {
-		refusal = (*check)(d.Class)
+		refusal = (*check)(d.Tenant, d.Class)
 	}
 	dst = slices.Grow(dst, len(req.To))
 	for _, typed := range req.To {
@@ -65,16 +65,14 @@ func (a *Admission) begin(d *draft, tenant string, req *Request, now time.Time) 
 
 // charge takes a nil tenant for one that a reload has just removed.
 func (a *Admission) charge(t *tenant, decisions []Decision, firstID protocol.ID, now time.Time) (wait time.Duration) {
-	accepted, parts := 0, 0
-	for i := range decisions {
-		if m := decisions[i].Message; m != nil {
-			accepted, parts = accepted+1, parts+m.Parts
-		}
-	}
-	if accepted == 0 {
+	if !slices.ContainsFunc(decisions, func(d Decision) bool { return d.Message != nil }) {
 		return 0
 	}
-	if t == nil || t.limiter == nil || t.limiter.take(parts, now) {
+	allowed := true
+	if t != nil {
+		allowed, wait = t.limiter.take(decisions, now)
+	}
+	if allowed {
 		a.number(decisions, firstID, now)
 		return 0
 	}
@@ -84,7 +82,7 @@ func (a *Admission) charge(t *tenant, decisions []Decision, firstID protocol.ID,
 			a.count(t.tooFast)
 		}
 	}
-	return t.limiter.wait(parts, now)
+	return wait
 }
 
 // number gives the messages their ids. A refused recipient uses one up too,

@@ -8,61 +8,107 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
-// limiter keeps a tenant to its rate. A request larger than the burst passes
-// when half the burst is free, and the tenant then waits until it is paid for.
-type limiter interface {
-	// take charges for parts, or reports false and charges nothing.
-	take(parts int, now time.Time) bool
-	// wait is the least time until take can succeed.
-	wait(parts int, now time.Time) time.Duration
+// A lane is one class's messages for now, or its scheduled ones. A lower number is more urgent.
+const laneCount = 2 * model.ClassCount
+
+// demand is the parts that a request wants in each lane.
+type demand [laneCount]int
+
+func (d *demand) add(m *message.Message) {
+	lane := 2 * int(m.Class)
+	if m.SendAt != 0 {
+		lane++
+	}
+	d[lane] += m.Parts
 }
 
-// bucket is the limiter of a single node. Its burst is a second's worth, rounded up.
-type bucket struct {
-	mu     sync.Mutex
-	tokens *rate.Limiter
-	burst  int
+// limiter keeps a tenant to its rate. Each lane has the whole rate, and pays for its own parts
+// and for those of the more urgent lanes. So the rate holds for the sum, and yet nothing is
+// refused for what a less urgent lane has sent.
+type limiter struct {
+	mu    sync.Mutex
+	lanes [laneCount]allowance
 	// latest keeps time from running backwards between callers, which the
 	// library would count twice.
 	latest time.Time
 }
 
-func newBucket(perSecond model.Rate) *bucket {
-	burst := burstOf(perSecond)
-	return &bucket{tokens: rate.NewLimiter(rate.Limit(perSecond), burst), burst: burst}
+// allowance is one lane's tokens. A request larger than the burst passes when half
+// the burst is free, and the lane then waits until it is paid for.
+type allowance interface {
+	// allows reports whether parts may pass, and otherwise the least time until they can.
+	allows(parts int, now time.Time) (ok bool, wait time.Duration)
+	charge(parts int, now time.Time)
 }
+
+func (a *Admission) newLimiter(perSecond model.Rate) *limiter {
+	l := new(limiter)
+	for i := range l.lanes {
+		if a.peers != nil {
+			l.lanes[i] = newLease(perSecond, a.peers.wake)
+		} else {
+			l.lanes[i] = bucket{rate.NewLimiter(rate.Limit(perSecond), burstOf(perSecond))}
+		}
+	}
+	return l
+}
+
+// take charges for all the accepted messages, or for none. A nil limiter has no limit.
+func (l *limiter) take(decisions []Decision, now time.Time) (ok bool, wait time.Duration) {
+	if l == nil {
+		return true, 0
+	}
+	var own, owed demand
+	for i := range decisions {
+		if m := decisions[i].Message; m != nil {
+			own.add(m)
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if now.After(l.latest) {
+		l.latest = now
+	}
+	ok, sum := true, 0
+	for i, lane := range l.lanes {
+		sum += own[i]
+		if owed[i] = sum; own[i] > 0 {
+			allowed, until := lane.allows(sum, l.latest)
+			ok, wait = ok && allowed, max(wait, until)
+		}
+	}
+	for i, lane := range l.lanes {
+		if ok && owed[i] > 0 {
+			lane.charge(owed[i], l.latest)
+		}
+	}
+	return ok, wait
+}
+
+// bucket is the allowance of a single node. Its burst is a second's worth, rounded up.
+type bucket struct{ *rate.Limiter }
 
 func burstOf(perSecond model.Rate) int { return int(math.Ceil(float64(perSecond))) }
 
-func (b *bucket) take(parts int, now time.Time) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if now.After(b.latest) {
-		b.latest = now
-	}
-	if parts <= b.burst {
-		return b.tokens.AllowN(b.latest, parts)
-	}
-	if b.tokens.TokensAt(b.latest) < float64(b.burst)/2 {
-		return false
-	}
-	for ; parts > 0; parts -= b.burst {
-		b.tokens.ReserveN(b.latest, min(parts, b.burst))
-	}
-	return true
-}
-
-func (b *bucket) wait(parts int, now time.Time) time.Duration {
+func (b bucket) allows(parts int, now time.Time) (ok bool, wait time.Duration) {
 	needed := float64(parts)
-	if parts > b.burst {
-		needed = float64(b.burst) / 2
+	if burst := b.Burst(); parts > burst {
+		needed = float64(burst) / 2
 	}
-	return time.Duration(max(0, needed-b.tokens.TokensAt(now)) / float64(b.tokens.Limit()) * 1e9)
+	wait = time.Duration(max(0, needed-b.TokensAt(now)) / float64(b.Limit()) * 1e9)
+	return wait == 0, wait
 }
 
-// lease is the limiter of a node in a cluster. It spends tokens that were taken
+func (b bucket) charge(parts int, now time.Time) {
+	for burst := b.Burst(); parts > 0; parts -= burst {
+		b.ReserveN(now, min(parts, burst))
+	}
+}
+
+// lease is the allowance of a node in a cluster. It spends tokens that were taken
 // ahead of time from the tenant's bucket in the store.
 type lease struct {
 	rate model.Rate
@@ -81,26 +127,25 @@ func newLease(perSecond model.Rate, wake chan<- struct{}) *lease {
 	return &lease{rate: perSecond, hold: hold, wake: wake, balance: hold, advanced: hold}
 }
 
-func (l *lease) take(parts int, _ time.Time) bool {
+func (l *lease) half() int { return (l.hold + 1) / 2 }
+
+// allows knows only this node's debt, and not what the store has been charged.
+func (l *lease) allows(parts int, _ time.Time) (ok bool, wait time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	half := (l.hold + 1) / 2
-	if l.balance < min(parts, half) {
-		return false
-	}
-	if l.balance >= half && l.balance-parts < half {
+	return l.balance >= min(parts, l.half()), time.Duration(float64(max(0, -l.balance)) / float64(l.rate) * 1e9)
+}
+
+func (l *lease) charge(parts int, _ time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.balance >= l.half() && l.balance-parts < l.half() {
 		select {
 		case l.wake <- struct{}{}:
 		default:
 		}
 	}
 	l.balance -= parts
-	return true
-}
-
-// wait knows only this node's debt, and not what the store has been charged.
-func (l *lease) wait(int, time.Time) time.Duration {
-	return time.Duration(float64(l.need().overdrawn) / float64(l.rate) * 1e9)
 }
 
 // need is what a lease asks of the store.

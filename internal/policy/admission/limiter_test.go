@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
 )
@@ -93,5 +94,61 @@ func TestAChannelWhoseReceiptsReachAnotherNodeIsNotDemoted(t *testing.T) {
 		for _, node := range nodes {
 			assert.InDelta(t, 0.9, *node.Router().Routes(time.Now())[0].Channels[0].DeliveryRate, 0.001)
 		}
+	})
+}
+
+func of(class model.Class, req Request) Request {
+	req.Class = &class
+	return req
+}
+
+func TestALowerClassNeverUsesUpAHigherOnesRate(t *testing.T) {
+	f := setUp(t, limited)
+	assert.Equal(t, "ok", f.code("shop", of(model.Marketing, batch(5000))))
+	assert.Equal(t, "ok", f.code("shop", of(model.Transactional, batch(1000))))
+	for range 100 {
+		require.Equal(t, "ok", f.code("shop", of(model.OTP, Request{})))
+	}
+	assert.Equal(t, "rate_exceeded", f.code("shop", of(model.OTP, Request{})))
+	f.now = noon.Add(59 * time.Second)
+	assert.Equal(t, "rate_exceeded", f.code("shop", of(model.Marketing, Request{})), "marketing pays for all three")
+	f.now = noon.Add(61 * time.Second)
+	assert.Equal(t, "ok", f.code("shop", of(model.Marketing, Request{})))
+}
+
+func TestAScheduledBatchDoesNotRefuseItsClassNow(t *testing.T) {
+	f := setUp(t, limited)
+	tomorrow := of(model.OTP, batch(5000))
+	tomorrow.SendAt = noon.Add(24 * time.Hour)
+	assert.Equal(t, "ok", f.code("shop", tomorrow))
+	assert.Equal(t, "ok", f.code("shop", of(model.OTP, Request{})))
+	assert.Equal(t, "rate_exceeded", f.code("shop", tomorrow))
+}
+
+func TestTheRateHoldsForAllClassesTogether(t *testing.T) {
+	f := setUp(t, limited)
+	var accepted [model.ClassCount]int
+	for tick := range 6000 {
+		f.now = noon.Add(time.Duration(tick) * 10 * time.Millisecond)
+		for class, every := range [...]int{model.OTP: 4, model.Transactional: 2, model.Marketing: 1} {
+			if tick%every == 0 && f.code("shop", of(model.Class(class), Request{})) == "ok" {
+				accepted[class]++
+			}
+		}
+	}
+	assert.Equal(t, []int{1500, 3000}, accepted[:model.Marketing])
+	assert.InDelta(t, 1600, accepted[model.Marketing], 5, "what is left of 6,000, and the burst")
+}
+
+func TestABatchAtOneNodeRefusesNoCodeAtAny(t *testing.T) {
+	inCluster(t, limited, func(t *testing.T, nodes []*fixture) {
+		assert.Equal(t, "ok", nodes[0].code("shop", of(model.Marketing, batch(5000))))
+		for range 100 {
+			time.Sleep(50 * time.Millisecond)
+			for _, node := range nodes {
+				require.Equal(t, "ok", node.code("shop", of(model.OTP, Request{})))
+			}
+		}
+		assert.Equal(t, "rate_exceeded", nodes[1].code("shop", of(model.Marketing, Request{})))
 	})
 }

@@ -1,6 +1,7 @@
 package admission
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -73,22 +74,53 @@ func (p *peers) leaseRates(ctx context.Context, current *atomic.Pointer[policy])
 	})
 }
 
-type renewal struct {
+// renewal tops up one tenant's leases.
+type renewal [laneCount]struct {
 	lease  *lease
 	need   need
 	tokens int
 }
 
+// renewalOf returns nil when no lease is short.
+func renewalOf(l *limiter) *renewal {
+	var r renewal
+	short := false
+	for i, lane := range l.lanes {
+		r[i].lease = lane.(*lease)
+		r[i].need = r[i].lease.need()
+		short = short || r[i].need != need{}
+	}
+	if !short {
+		return nil
+	}
+	return new(r)
+}
+
+// draw changes the tenant's entry, which has the time at which each lane's bucket will
+// be full again. It reports whether anything was drawn.
+func (r *renewal) draw(entry *store.Entry, now time.Time) (drawn bool) {
+	stored := bytes.NewReader(entry.Value)
+	entry.Value = nil
+	for i := range r {
+		was, _ := binary.ReadVarint(stored) // A new entry's buckets are full.
+		var full time.Time
+		full, r[i].tokens = r[i].lease.draw(r[i].need, time.Unix(0, was), now)
+		entry.Value, entry.Expires = binary.AppendVarint(entry.Value, full.UnixNano()), max(entry.Expires, full.Add(time.Hour).Unix())
+		drawn = drawn || r[i].tokens+r[i].need.advanced > 0
+	}
+	return drawn
+}
+
 // renew tops up every lease that is short, in one read and one write.
 func (p *peers) renew(ctx context.Context, current *policy) error {
-	var renewals []renewal
+	var renewals []*renewal
 	var keys []store.Key
 	for _, t := range current.owners.all {
-		if l, ok := t.limiter.(*lease); ok {
-			if n := l.need(); n != (need{}) {
-				renewals = append(renewals, renewal{lease: l, need: n})
-				keys = append(keys, store.Key{Space: store.Cluster, Name: ratePrefix + t.ID})
-			}
+		if t.limiter == nil {
+			continue
+		}
+		if r := renewalOf(t.limiter); r != nil {
+			renewals, keys = append(renewals, r), append(keys, store.Key{Space: store.Cluster, Name: ratePrefix + t.ID})
 		}
 	}
 	if len(keys) == 0 {
@@ -100,11 +132,7 @@ func (p *peers) renew(ctx context.Context, current *policy) error {
 	}
 	var batch store.Batch
 	for i, entry := range entries {
-		r := &renewals[i]
-		was, _ := binary.Varint(entry.Value)
-		var full time.Time
-		if full, r.tokens = r.lease.draw(r.need, time.Unix(0, was), time.Now()); r.tokens+r.need.advanced > 0 {
-			entry.Key, entry.Value, entry.Expires = keys[i], binary.AppendVarint(nil, full.UnixNano()), full.Add(time.Hour).Unix()
+		if entry.Key = keys[i]; renewals[i].draw(&entry, time.Now()) {
 			batch.Entries = append(batch.Entries, store.EntryWrite{Entry: entry, Checked: true})
 		}
 	}
@@ -112,7 +140,9 @@ func (p *peers) renew(ctx context.Context, current *policy) error {
 		return err
 	}
 	for _, r := range renewals {
-		r.lease.credit(r.tokens)
+		for _, lane := range r {
+			lane.lease.credit(lane.tokens)
+		}
 	}
 	return nil
 }

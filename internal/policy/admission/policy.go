@@ -30,7 +30,7 @@ type tenant struct {
 	*model.Tenant
 	catalog *catalog.Tenant
 	// limiter is nil when there is no rate.
-	limiter   limiter
+	limiter   *limiter
 	tooFast   *message.Refusal
 	prices    *routing.Prices
 	forbidden *words
@@ -77,10 +77,8 @@ func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 	case cfg.Rate == 0:
 	case before != nil && before.Rate == cfg.Rate:
 		t.limiter = before.limiter
-	case a.peers != nil:
-		t.limiter = newLease(cfg.Rate, a.peers.wake)
 	default:
-		t.limiter = newBucket(cfg.Rate)
+		t.limiter = a.newLimiter(cfg.Rate)
 	}
 	return t
 }
