@@ -21,9 +21,13 @@ func Outcome(m *view.Message) string {
 	return Plain(line)
 }
 
-// Quote is one line for what a recipient would get.
+// Quote is one line for what a recipient would get, and one for each change by a rewrite rule.
 func Quote(q *view.Quote, currency string) string {
-	return Plain(fmt.Sprintf("%s  %s, %s, %s, %s %s  %s", q.To, q.Class, q.Encoding, Count(q.Parts, "part"), q.Price, currency, q.Text))
+	lines := Plain(fmt.Sprintf("%s  %s, %s, %s, %s %s  %s", q.To, q.Class, q.Encoding, Count(q.Parts, "part"), q.Price, currency, q.Text))
+	for _, change := range q.Rewrites {
+		lines += "\n  " + Plain(rewrite(change))
+	}
+	return lines
 }
 
 // Campaigns is a table of campaigns and their totals.

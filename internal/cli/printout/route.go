@@ -50,6 +50,8 @@ func Route(e *routing.Explanation) string {
 func rewrite(c rewriting.Change) string {
 	rule := strings.TrimSpace(fmt.Sprintf("%s %s", c.Scope, c.Of)) + ", rule " + cmp.Or(c.Name, strconv.Itoa(c.Rule))
 	switch {
+	case c.Field != rewriting.Text && c.After == "":
+		return fmt.Sprintf("%s: sets the %s", rule, c.Field)
 	case c.Field == rewriting.TLV:
 		return fmt.Sprintf("%s: adds the TLV %s", rule, c.After)
 	case c.Field == rewriting.Text && c.Before == "":

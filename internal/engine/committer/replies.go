@@ -60,14 +60,6 @@ func conversationOf(r *round, reply *message.Message) (_ store.Fact[store.Conver
 	return store.LastWriter(ours, reply.From), true
 }
 
-// ownerOf is empty when a reply's tenant depends on who last wrote to the phone.
-func ownerOf(r *round, reply *message.Message) (tenant, known string) {
-	if _, needed := conversationOf(r, reply); needed {
-		return "", ""
-	}
-	return reply.Service, ""
-}
-
 func receiveReplies(r *round, replies []Reply) {
 	for i := range replies {
 		m := inbound(r, &replies[i])

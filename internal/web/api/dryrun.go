@@ -41,17 +41,18 @@ func (s *Server) dryRun(c *call) *problem {
 			price := m.Price * model.Money(m.Parts)
 			answer.Parts, total = answer.Parts+m.Parts, total+price
 			if limited {
-				grouped.add(m.To, m.Parts, price)
+				grouped.add(m.KnownPhone(), m.Parts, price)
 			}
 			if len(answer.Messages) >= quoted {
 				continue
 			}
 			quote := view.Quote{
-				Index: index, To: m.To, From: m.From, Class: m.Class,
+				Index: index, To: m.KnownPhone(), From: m.From, Class: m.Class,
 				Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+				Rewrites: view.ChangesFor(c.tenant, preview.Changes),
 			}
 			if len(answer.Messages) == first && !m.Content.Binary {
-				quote.Text = m.Content.Body
+				quote.Text = preview.Text
 			}
 			answer.Messages = append(answer.Messages, quote)
 		}
