@@ -33,8 +33,11 @@ function content({ id, text_not_kept: notKept }, memory) {
   return row(muted(t('text.hidden')), action('support', t('text.reveal'), reveal));
 }
 
+const leftAs = ({ from, rewritten } = {}) => rewritten && [`${from} → ${rewritten.to}`, rewritten.transliterated && 'GSM', ...rewritten.tlvs ?? []].filter(Boolean).join(' · ');
+
 const facts = (m) => h('dl', {}, [
   [t('tenant'), m.tenant], [t('from'), m.from], [t('to'), m.to], [t('class'), m.class && word(m.class)], [t('route'), m.route],
+  [t('rewrite.left'), leftAs(m.attempts?.at(-1))],
   [t('parts'), m.parts], [t('charge'), m.price && `${m.price} ${m.currency}`], [t('reference'), m.reference], [t('label'), m.label],
   [t('campaign'), m.campaign], [t('template'), m.template], [t('reason'), why(m.cause, m.reason, m.reason_text)], [t('time'), time(m.created_at)],
   [t('send_at'), m.send_at && time(m.send_at)], [t('valid_until'), !m.final && m.valid_until && time(m.valid_until)],
