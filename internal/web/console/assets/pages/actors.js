@@ -55,7 +55,7 @@ function detailCell({ actor, failure, node, path }) {
   return row(
     Object.entries(actor.child_states ?? {}).sort().map(([state, count]) =>
       link('actors', actor.kind === 'cluster' ? {} : { node, path, state }, badge(state, number(count)))),
-    actor.rate && muted(t('rate_allowed', { n: fraction(actor.rate) })),
+    actor.rate > 0 && muted(t('rate_allowed', { n: fraction(actor.rate) })),
     actor.breaker && actor.breaker !== 'closed' && h('b', {}, t('breaker', { state: word(actor.breaker) })),
     actor.state === 'backoff' && actor.next_retry && h('b', { class: 'alarm' }, t('retry_in', { span: span(wait) })),
     now() - Date.parse(actor.busy_since) > 2000 && h('b', {}, t('busy_for', { span: span(now() - Date.parse(actor.busy_since)) })),
