@@ -67,5 +67,7 @@ func (c *Config) KeywordOf(tenant, name string) *Keyword {
 	return nil
 }
 
-// HasWebhook reports whether the keyword, which may be nil, has a webhook of its own.
-func (k *Keyword) HasWebhook() bool { return k != nil && k.Webhook != nil }
+// NeedsWebhook reports whether the replies of the keyword, which may be nil, must not go to a tenant's connection.
+func (k *Keyword) NeedsWebhook() bool {
+	return k != nil && (k.Webhook != nil || k.Answer != nil && k.Answer.FromURL)
+}

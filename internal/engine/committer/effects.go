@@ -61,7 +61,7 @@ func (r *round) queueFor(rec *record, next *lifecycle.Next) dispatch.Key {
 	case event != nil && next.Move == lifecycle.SetAside:
 		r.counts.setAside++
 		return dispatch.SetAsideKey(event.Tenant)
-	case event != nil && event.Kind == message.Reply && !r.config.KeywordOf(event.Tenant, event.Keyword).HasWebhook():
+	case event != nil && event.Kind == message.Reply && !r.config.KeywordOf(event.Tenant, event.Keyword).NeedsWebhook():
 		return dispatch.OutboxKey(event.Tenant, dispatch.AnyWay)
 	case event != nil:
 		return r.outboxKey(rec)

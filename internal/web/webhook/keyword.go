@@ -21,7 +21,7 @@ type Answerer func(ctx context.Context, cfg *model.Config, reply *message.Event,
 
 // withKeywordsWebhook returns the tenant as one of its keywords, which may be nil, has it.
 func withKeywordsWebhook(tenant *model.Tenant, keyword *model.Keyword) *model.Tenant {
-	if tenant == nil || !keyword.HasWebhook() {
+	if tenant == nil || keyword == nil || keyword.Webhook == nil {
 		return tenant
 	}
 	changed := *tenant

@@ -58,10 +58,18 @@ function verdict({ refusal, wait, route }) {
   return notice('good', h('b', {}, t('explain.leaves', route)));
 }
 
-const explanation = ({ number, country, carrier, ported, province, route, refusal, wait, skipped = [], accounts = [] }) => [
+const rewrites = (changes) => table(changes, [
+  [t('rewrite.rule'), (c) => [t(c.scope), ` ${c.of ?? ''} `, muted(c.name ?? `#${c.rule}`)]],
+  [t('rewrite.field'), (c) => t(c.field) ?? c.field.toUpperCase()],
+  [t('rewrite.before'), (c) => c.before && code(c.before)],
+  [t('rewrite.after'), (c) => c.after && code(c.after)],
+]);
+
+const explanation = ({ number, country, carrier, ported, province, route, refusal, wait, skipped = [], accounts = [], rewrites: changes }) => [
   number && row(code(number), muted([country, carrier && word(carrier), ported && word('ported'), province].filter(Boolean).join(' · '))),
   verdict({ refusal, wait, route }),
   skipped.map((skip) => h('p', { class: 'muted' }, t('explain.skipped', skip))),
+  changes && rewrites(changes),
   route && table(route.channels, [
     [t('channel'), (c) => c.channel],
     [t('state'), (c) => badge(c.condition)],
@@ -81,7 +89,7 @@ export async function render(params) {
     card(t('explain'), filters(t('explain.go'), [
       input('to', t('phone'), { required: true }), select('tenant', t('tenant'), anyOf(names)),
       select('class', t('class'), anyOf(['otp', 'transactional', 'marketing'], word)), input('from', t('from')),
-      input('campaign', t('campaign')), input('text', t('text')),
+      input('channel', t('channel')), input('campaign', t('campaign')), input('text', t('text')),
     ]), explained),
   ];
 }
