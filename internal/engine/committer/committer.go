@@ -5,6 +5,7 @@
 package committer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -66,7 +67,7 @@ type Committer struct {
 func Start(o Options) (*Committer, error) {
 	c := &Committer{
 		Monitor: newMonitor(o), Reader: history.NewReader(o.Store), upkeep: newUpkeep(o),
-		store: o.Store, inbox: inbox{posted: make(chan struct{}, 1), lastFinish: map[stream]uint64{}},
+		store: o.Store, inbox: inbox{posted: make(chan struct{}, 1)},
 		shortIDs: shortIDs{store: o.Store, low: make(chan struct{}, 1)}, stopped: make(chan struct{}),
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
@@ -165,9 +166,10 @@ func (c *Committer) run() {
 	defer timer.Stop()
 	var jobs []job
 	for {
-		var stopping bool
-		jobs, stopping = c.inbox.take(emptied(jobs))
-		switch wait := c.round.schedule.next().Sub(message.At(time.Now())); {
+		now := time.Now()
+		taken, rest, stopping := c.inbox.take(emptied(jobs), now)
+		jobs = taken
+		switch wait := c.round.schedule.next().Sub(message.At(now)); {
 		case len(jobs) == 0 && stopping:
 			return
 		case len(jobs) > 0 || wait <= 0:
@@ -176,7 +178,7 @@ func (c *Committer) run() {
 				c.turns.Press(c.tenantName(last))
 			}
 		default:
-			timer.Reset(wait)
+			timer.Reset(min(wait, cmp.Or(rest, wait)))
 			select {
 			case <-c.inbox.posted:
 			case <-timer.C:

@@ -1,12 +1,11 @@
 package committer
 
 import (
-	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/priority"
 )
 
 // job is one entry of the inbox. Any of its fields may be set.
@@ -20,7 +19,7 @@ type job struct {
 	// A job with no turn goes into the next round. Such are the answers and receipts,
 	// which drain the queues, and which the links' windows bound.
 	turn turn
-	// finish is its place in the inbox's order.
+	// finish is its place in a fairQueue.
 	finish uint64
 }
 
@@ -52,25 +51,30 @@ func turnOf(w *Work) (t turn) {
 	return t
 }
 
-// classCost gives each class about a twentieth of the time of the one above, while both want more.
-var classCost = [model.ClassCount]uint64{1, priority.Patience, priority.Patience * priority.Patience}
+const (
+	// After a large job, the next waits this many times as long as it took, if others are sending.
+	// That leaves them the processor too, which the store needs for a while to absorb it.
+	restFactor  = 3
+	longestRest = time.Second
+	// Others are sending if one of their jobs was taken this lately.
+	lately = 2 * time.Second
+)
 
-// inbox holds the jobs that no round has taken, and shares the rounds among streams by
-// self-clocked fair queueing: a job finishes its cost after the later of its stream's
-// last job and the job last taken. It is safe for concurrent use.
+// inbox holds the jobs that no round has taken. It is safe for concurrent use.
 type inbox struct {
 	posted chan struct{}
 
 	mu     sync.Mutex
 	prompt []job
-	// ordered is sorted by finish, and size is the sum of its turns.
-	ordered    []job
-	size       int
-	clock      uint64
-	lastFinish map[stream]uint64
-	// putOff is set when the last round left out a large job.
-	putOff   bool
-	stopping bool
+	// A request is stored whole, so those in large each exceed a round.
+	small, large fairQueue
+	stopping     bool
+
+	// lastLarge is whose the latest large job was, and largeBegan is set during its round.
+	lastLarge                      stream
+	largeBegan, restEnds, othersAt time.Time
+	// putOff is set when the last round left out a large job that was ready.
+	putOff bool
 }
 
 func signal(c chan<- struct{}) {
@@ -85,8 +89,10 @@ func (in *inbox) post(j job) {
 	stopping := in.stopping
 	switch {
 	case stopping:
+	case j.turn.size > batchLimit:
+		in.large.push(&j)
 	case j.turn.size > 0:
-		in.order(&j)
+		in.small.push(&j)
 	default:
 		in.prompt = append(in.prompt, j)
 	}
@@ -98,13 +104,6 @@ func (in *inbox) post(j job) {
 	}
 }
 
-func (in *inbox) order(j *job) {
-	j.finish = max(in.clock, in.lastFinish[j.turn.stream]) + uint64(j.turn.size)*classCost[j.turn.class]
-	in.lastFinish[j.turn.stream], in.size = j.finish, in.size+j.turn.size
-	at, _ := slices.BinarySearchFunc(in.ordered, j.finish+1, func(other job, finish uint64) int { return cmp.Compare(other.finish, finish) })
-	in.ordered = slices.Insert(in.ordered, at, *j)
-}
-
 func (in *inbox) stop() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -112,30 +111,43 @@ func (in *inbox) stop() {
 	signal(in.posted)
 }
 
-// take moves a round's worth to jobs. A request is stored whole, so one that is larger than a
-// round lets those ahead of it commit first. It does so once, or a steady trickle would starve it.
-func (in *inbox) take(jobs []job) (_ []job, stopping bool) {
+// take moves a round's worth to jobs. rest is how long a large job has yet to wait, or 0 if none does.
+func (in *inbox) take(jobs []job, now time.Time) (_ []job, rest time.Duration, stopping bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	taken, size, wasPutOff := 0, 0, in.putOff
-	for in.putOff = false; taken < len(in.ordered) && size < batchLimit; taken++ {
-		next := &in.ordered[taken]
-		if in.putOff = next.turn.size > batchLimit && taken > 0 && !wasPutOff; in.putOff {
-			break
-		}
-		size, in.clock = size+next.turn.size, next.finish
+	jobs, in.prompt = append(jobs, in.prompt...), emptied(in.prompt)
+	first := len(jobs)
+	jobs = in.small.pop(jobs, batchLimit)
+	if slices.ContainsFunc(jobs[first:], func(j job) bool { return j.turn.stream != in.lastLarge }) {
+		in.othersAt = now
 	}
-	jobs = append(append(jobs, in.prompt...), in.ordered[:taken]...)
-	in.prompt, in.ordered, in.size = emptied(in.prompt), slices.Delete(in.ordered, 0, taken), in.size-size
-	return jobs, in.stopping
+	if !in.largeBegan.IsZero() && now.Sub(in.othersAt) < lately {
+		in.restEnds = now.Add(min(restFactor*now.Sub(in.largeBegan), longestRest))
+	}
+	switch in.largeBegan = (time.Time{}); {
+	case in.large.size == 0:
+	case now.Before(in.restEnds) && !in.stopping:
+		rest = in.restEnds.Sub(now)
+	case len(jobs) > first && !in.putOff:
+		// The small jobs commit first. That is so only once, or a steady trickle would starve the large one.
+		in.putOff = true
+	default:
+		jobs = in.large.pop(jobs, 1)
+		in.lastLarge, in.largeBegan, in.putOff = jobs[len(jobs)-1].turn.stream, now, false
+	}
+	return jobs, rest, in.stopping
 }
 
-// load returns how many records wait for a round, and the tenant whose work comes last.
+// load returns how many records wait for a round, and the tenant that is furthest ahead of its turn.
 func (in *inbox) load() (size int, last string) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if n := len(in.ordered); n > 0 {
-		last = in.ordered[n-1].turn.tenant
+	fuller := &in.small
+	if in.large.size > in.small.size {
+		fuller = &in.large
 	}
-	return in.size, last
+	if n := len(fuller.jobs); n > 0 {
+		last = fuller.jobs[n-1].turn.tenant
+	}
+	return in.small.size + in.large.size, last
 }
