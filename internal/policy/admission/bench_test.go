@@ -48,7 +48,7 @@ func largeConfig(b *testing.B, routes int) *model.Config {
 		route.Name, route.Channels = fmt.Sprint("r", i%routes), []model.Share{{Name: fmt.Sprint("c", i%100), Weight: 1, Tier: 1}}
 		route.Match.Prefix = append(route.Match.Prefix, fmt.Sprintf("8613%05d", i))
 	}
-	return cfg
+	return cfg.WithIdentities(model.Identities{})
 }
 
 func benchmark(b *testing.B, f *fixture) {

@@ -26,6 +26,12 @@ func (c *call) show(m *message.Message, revealed bool) shownMessage {
 	if !revealed {
 		shown.Content = view.Content{}
 	}
+	shown.AddRewritten(m, c.config)
+	for _, attempt := range shown.Attempts {
+		if attempt.Rewritten != nil {
+			c.mask(&attempt.Rewritten.To)
+		}
+	}
 	phone := &shown.To
 	if m.Inbound {
 		phone = &shown.From
