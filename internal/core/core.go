@@ -41,7 +41,9 @@ func Start(ctx context.Context, s store.Store, cfg *model.Config, m *telemetry.M
 		c.Catalog.Close()
 		return nil, fmt.Errorf("reading the queues: %w", err)
 	}
-	c.Admission.SetOverload(c.Committer.Overloaded)
+	c.Admission.SetShares(c.Committer.Refuse)
+	c.Catalog.Report(m)
+	c.Catalog.OnCancelled(c.Committer.EndCampaigns)
 	return c, nil
 }
 

@@ -70,6 +70,9 @@ func statusOf(why protocol.Refusal) int {
 // failed is the problem for an error from the committer or the catalog. The store's
 // own errors are for the operator, and say nothing useful to a tenant.
 func failed(err error, thing string) *problem {
+	if limit, ok := errors.AsType[*catalog.LimitError](err); ok {
+		return overLimit(limit)
+	}
 	switch {
 	case errors.Is(err, history.ErrNotFound), errors.Is(err, catalog.ErrNotFound):
 		return newProblem(http.StatusNotFound, "not_found", "", "there is no such %s", thing)
