@@ -47,6 +47,7 @@ func (m *Metrics) Bound(name string, read func() (used, limit int64)) *Bound {
 		m.bounds[name] = b
 	}
 	m.mu.Unlock()
+	b.scope.Counter("bound_refusals_total", "tenant", "") // So that the family exists before any refusal.
 	b.scope.Gauge("bound_used", func() float64 { used, _ := read(); return float64(used) })
 	b.scope.Gauge("bound_limit", func() float64 { _, limit := read(); return float64(limit) })
 	return b

@@ -86,13 +86,14 @@ func (c *call) authenticate(login, password []byte) bool {
 		return false
 	}
 	c.tenant = tenant
-	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
+	return (len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))) && c.admitted()
 }
 
 var storeFailed = &message.Refusal{Why: protocol.Unavailable}
 
 // store returns once all the messages are synced, or says why none is.
 func (c *call) store(submits []committer.Submit) *message.Refusal {
+	c.decoded()
 	work := committer.Work{Submits: submits, Whole: true}
 	if err := c.committer.Do(&work); err != nil {
 		return storeFailed
