@@ -81,11 +81,13 @@ func (w *world) configuration(node site) string {
 		Node                                             site
 		Customers                                        []*customer
 		Suppliers                                        []*supplier
+		Neighbours                                       neighbours
 		Password, WebhookURL                             string
 		Version                                          int
+		MaxQueued                                        int64
 		ResponseTimeout, ReceiptTimeout, AssemblyTimeout time.Duration
 	}{
-		node, w.customers, w.suppliers, password, w.webhookURL, w.reloads % len(w.suppliers),
+		node, w.customers, w.suppliers, w.neighbours, password, w.webhookURL, w.reloads % len(w.suppliers), w.maxQueued(),
 		responseTimeout, receiptTimeout, assemblyTimeout,
 	}))
 	return text.String()

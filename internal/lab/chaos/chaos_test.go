@@ -17,12 +17,16 @@ var (
 	seed     = flag.Uint64("chaos.seed", 3, "seed of the faults and the load")
 	duration = flag.Duration("chaos.duration", 0, "how long faults go on (default: a short run)")
 	rate     = flag.Int("chaos.rate", 100, "messages a second")
+	scale    = flag.Float64("chaos.nuisance", 0, "size of the clients that misbehave, up to 1 (default: 0.01 in a short run, else 0.05)")
 	only     = flag.String("chaos.faults", "", "the only faults to use, separated by commas")
 )
 
 // planOf reads the flags. If the test fails, it prints how to run it again.
 func planOf(t *testing.T, nodes int, short time.Duration) plan {
-	p := plan{seed: *seed, duration: cmp.Or(*duration, short), nodes: nodes, rate: *rate}
+	p := plan{seed: *seed, duration: cmp.Or(*duration, short), nodes: nodes, rate: *rate, nuisance: cmp.Or(*scale, 0.01)}
+	if p.duration > 20*time.Second {
+		p.nuisance = cmp.Or(*scale, 0.05)
+	}
 	if *only != "" {
 		p.only = strings.Split(*only, ",")
 	}
@@ -62,6 +66,6 @@ func TestPowerLoss(t *testing.T) {
 				node.Reload(w.configuration(at))
 			})},
 		}
-		w.judge(w.run(func() {}, faults, w.linkFaults(), w.carrierFaults()))
+		w.judge(w.run(func() {}, faults, w.linkFaults(), w.carrierFaults(), w.clientFaults()))
 	})
 }

@@ -98,10 +98,12 @@ func (c *customer) api(node int) *client.Client {
 func (c *customer) post(ctx context.Context, node int, m *check.Message) {
 	request := &view.Send{Draft: view.Draft{To: []string{m.Phone}, Text: m.Text, Class: &m.Class}}
 	for try := range httpTries {
-		if sent, err := c.api(node+try).Send(ctx, m.Phone, request); err == nil {
+		sent, err := c.api(node+try).Send(ctx, m.Phone, request)
+		if err == nil {
 			m.IDs, m.Parts, m.Whole = []string{sent.Messages[0].ID.String()}, sent.Messages[0].Parts, true
 			return
 		}
+		c.hearProblem(m, err)
 		if pause.For(ctx, retryPause) != nil {
 			return
 		}
@@ -116,6 +118,7 @@ func (c *customer) submit(bind *testkit.Tenant, priority uint8, m *check.Message
 		part.Priority = priority
 		answer, err := bind.Submit(part)
 		if err != nil || answer.Status != 0 {
+			c.hearStatus(m, answer.Status)
 			return
 		}
 		m.IDs = append(m.IDs, answer.ID)

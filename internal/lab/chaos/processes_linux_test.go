@@ -15,12 +15,12 @@ func TestSingleNode(t *testing.T) {
 	f := newFleet(t, planOf(t, 1, 15*time.Second), testenv.Binary(t))
 	faults := append(f.faults(), f.mountDisk()...)
 	f.revive()
-	f.judge(f.run(f.revive, faults, f.linkFaults(), f.carrierFaults()))
+	f.judge(f.run(f.revive, faults, f.linkFaults(), f.carrierFaults(), f.clientFaults()))
 }
 
 func TestCluster(t *testing.T) {
 	t.Parallel()
 	f := newFleet(t, planOf(t, *clusterSize, 15*time.Second), testenv.Binary(t))
 	f.revive()
-	f.judge(f.run(f.revive, f.faults(), f.linkFaults(), f.carrierFaults()))
+	f.judge(f.run(f.revive, f.faults(), f.linkFaults(), f.carrierFaults(), f.clientFaults()))
 }

@@ -49,7 +49,7 @@ func (w *world) snapshot() (*check.History, error) {
 	if err == nil {
 		err = json.Unmarshal(report, &usage)
 	}
-	h.Usage, h.Unbroken, h.RepliesHeard = usage.Items, map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
+	h.Usage, h.Unbroken, h.RepliesHeard = slices.DeleteFunc(usage.Items, w.neighbours.owns), map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
 	for _, s := range w.suppliers {
 		s.testify(&h)
 	}

@@ -24,6 +24,8 @@ type plan struct {
 	nodes    int
 	// rate is the messages a second that tenants offer.
 	rate int
+	// nuisance is the scale of the clients that misbehave.
+	nuisance float64
 	// only, unless empty, names the faults to use.
 	only []string
 	// virtualTime makes waiting free.
@@ -39,6 +41,7 @@ type world struct {
 	sites      []site
 	customers  []*customer
 	suppliers  []*supplier
+	neighbours neighbours
 	webhookURL string
 	reloads    int
 	// end is when the load and the faults stop.
@@ -69,6 +72,7 @@ func newWorld(t testing.TB, p plan, network testkit.Transport, sites ...site) *w
 		c.start(w)
 		w.history.Tenants = append(w.history.Tenants, c.Tenant)
 	}
+	w.startNeighbours()
 	return w
 }
 

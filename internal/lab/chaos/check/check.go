@@ -19,6 +19,7 @@ const (
 	Connections Rule = "connections"
 	Rate        Rule = "rate"
 	Isolation   Rule = "isolation"
+	Neighbours  Rule = "neighbours"
 	Charges     Rule = "charges"
 	Costs       Rule = "costs"
 )
@@ -75,7 +76,7 @@ func Check(h *History) []Violation {
 	c := newChecker(h)
 	for _, rule := range []func(){
 		c.heard, c.oneFinal, c.truthful, c.replies, c.duplicates,
-		c.connections, c.rates, c.isolation, c.charges, c.costs,
+		c.connections, c.rates, c.isolation, c.neighbours, c.charges, c.costs,
 	} {
 		rule()
 	}

@@ -173,6 +173,11 @@ func TestEachRuleFailsAlone(t *testing.T) {
 		{"another tenant's receipt", Isolation, func(h *History) { h.Finals = append(h.Finals, Final{"0", "bank", "id0", message.Delivered}) }},
 		{"a message from nobody", Isolation, func(h *History) { h.Submits = append(h.Submits, Submit{Connection: first, Phone: "8"}) }},
 
+		{"a tenant that behaves is refused", Neighbours, func(h *History) {
+			h.Messages = append(h.Messages, Message{Phone: "1", Tenant: "shop", Refusals: []string{"queue_full"}})
+		}},
+		{"it is refused, and accepted at a later try", Neighbours, func(h *History) { h.Messages[0].Refusals = []string{"queue_full"} }},
+
 		{"charged twice", Charges, func(h *History) { charge(h, 2) }},
 		{"at another price", Charges, func(h *History) { h.Tenants[0].Price++ }},
 		{"counted twice", Charges, func(h *History) { h.Usage[0].Accepted++ }},

@@ -62,6 +62,8 @@ type Message struct {
 	// Whole is set when all of it was acknowledged, as so many Parts.
 	Whole bool
 	Parts int
+	// Refusals name the limits for which its tries were refused. That a node could not store is none.
+	Refusals []string
 }
 
 // Final is a receipt or a webhook call with a final status.

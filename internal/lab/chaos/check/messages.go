@@ -27,6 +27,16 @@ func (c *checker) heard() {
 	}
 }
 
+// neighbours wants no refusal for a limit. The tenants of a history have none of their own
+// and send little, so any that they meet is one that others have filled.
+func (c *checker) neighbours() {
+	for i := range c.Messages {
+		if m := &c.Messages[i]; len(m.Refusals) > 0 {
+			c.fail(Neighbours, m.Phone, "was %s of %s, which behaves, and was refused with %s", m.Class, m.Tenant, strings.Join(m.Refusals, ", "))
+		}
+	}
+}
+
 func (c *checker) oneFinal() {
 	for phone, finals := range c.finals {
 		m, first := c.messages[phone], finals[0].Status
