@@ -170,7 +170,7 @@ func (w *world) sendsCode(tenant string) {
 
 func (w *world) bind(login string) (*testkit.Tenant, error) {
 	tenant, err := testkit.StartTenant(testkit.TenantConfig{
-		Transport: w.network, Dialect: smpp.Dialect, Address: smppPort, Login: login, Password: "secret12", Window: 4096,
+		Network: w.network, Dialect: smpp.Dialect, Address: smppPort, Login: login, Password: "secret12", Window: 4096,
 	})
 	require.NoError(w, err)
 	w.Cleanup(tenant.Close)
