@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/valyala/fasthttp"
@@ -57,7 +58,11 @@ func run(t *testing.T, tenant string, test func(*testing.T, *world)) {
 		network := testkit.NewNetwork()
 		w := &world{Rig: rig.New(t, configWith(tenant)), t: t, hook: testkit.NewWebhook(t, network, "127.0.0.1:9000")}
 		sender := webhook.Start(w.Committer, network, w.Metrics, w.Config, nil)
-		defer sender.Stop(t.Context())
+		defer func() {
+			sender.Stop(t.Context())
+			// The sender's HTTP client has a cleaner that ends only when it next wakes.
+			time.Sleep(time.Minute)
+		}()
 		w.link = w.Committer.OpenCarrier("a/main", w, 100)
 		defer w.link.Close(nil)
 		test(t, w)
