@@ -17,6 +17,6 @@ func TestRigsWriteValidConfigurations(t *testing.T) {
 		require.NoError(t, r.configure())
 		loaded, err := config.Load(filepath.Join(r.dir, configFile))
 		require.NoError(t, err, name)
-		require.Equal(t, 1000, loaded.Channels[0].Accounts[0].Rate)
+		require.EqualValues(t, 1000, loaded.Channels[0].Accounts[0].Rate)
 	}
 }
