@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-var codingNames = [...]string{"gsm", "ascii", "latin1", "ucs2", "gb18030", "binary", "cyrillic", "hebrew", "ascii-or-gsm"}
+var codingNames = [...]string{"gsm", "ascii", "latin1", "ucs2", "gb18030", "binary", "cyrillic", "hebrew", "ascii-or-gsm", "utf8"}
 
 func (c Coding) String() string { return codingNames[c] }
 
@@ -63,9 +63,11 @@ func (c Coding) width(r rune) int {
 }
 
 // measure returns the units that s takes, and whether the coding can hold it.
-func (c Coding) measure(s string) (units int, ok bool) {
+func (c Coding) measure(s string) (units int, ok bool) { return measure(s, c.width) }
+
+func measure(s string, widthOf func(rune) int) (units int, ok bool) {
 	for _, r := range s {
-		width := c.width(r)
+		width := widthOf(r)
 		if width == 0 {
 			return 0, false
 		}
@@ -127,6 +129,8 @@ func (c Coding) appendUTF8(dst, coded []byte) ([]byte, bool) {
 		return appendFromGSM(dst, coded)
 	case ASCII:
 		return append(dst, coded...), isASCII(coded)
+	case UTF8:
+		return append(dst, coded...), utf8.Valid(coded)
 	case Binary:
 		return dst, false
 	}
@@ -146,4 +150,17 @@ func isASCII[T string | []byte](s T) bool {
 		}
 	}
 	return true
+}
+
+// Decode appends coded text as UTF-8, and reports whether every octet made sense.
+func (c Coding) Decode(dst, coded []byte) ([]byte, bool) {
+	return c.Resolve(coded).appendUTF8(dst, coded)
+}
+
+// Encode appends s in GSM, ASCII, Latin1, UCS2 or GB18030, if that has all its characters.
+func (c Coding) Encode(dst []byte, s string) ([]byte, bool) {
+	if _, ok := c.measure(s); !ok {
+		return dst, false
+	}
+	return c.appendText(dst, s), true
 }

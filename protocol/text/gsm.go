@@ -52,10 +52,14 @@ func sameInGSM[T string | []byte](s T) bool {
 }
 
 func appendFromGSM(dst, septets []byte) ([]byte, bool) {
+	return decodeSeptets(dst, septets, gsmBasic, gsmExtension[:])
+}
+
+func decodeSeptets(dst, septets []byte, basic, extension []rune) ([]byte, bool) {
 	for i := 0; i < len(septets); i++ {
-		table := gsmBasic
+		table := basic
 		if septets[i] == escape && i+1 < len(septets) {
-			table = gsmExtension[:]
+			table = extension
 			i++
 		}
 		if septets[i] >= utf8.RuneSelf {

@@ -19,7 +19,7 @@ func TestJoin(t *testing.T) {
 		{Body: "中"}:                      {coded(GB18030, "\xd6"), coded(GB18030, "\xd0")},
 		{Body: "okдаü", Wide: true}:      {coded(GSM, "ok"), coded(UCS2, "\x04\x34\x04\x30"), coded(Latin1, "\xfc")},
 		{Body: "дש"}:                     {coded(Cyrillic, "\xd4"), coded(Hebrew, "\xf9")},
-		{Body: "\xff\x00", Binary: true}: {coded(Binary, "\xff"), coded(Binary, "\x00")},
+		{Body: "\xff\x00", Binary: true}: {coded(Binary, "\xff\x00")},
 	} {
 		got, err := Join(segments)
 		require.NoError(t, err)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"unicode/utf16"
@@ -17,6 +18,7 @@ const (
 // plan is how one content goes over one link. Lengths are in the coding's units.
 type plan struct {
 	coding Coding
+	shifts shifts
 	units  int
 	// verbatim is true when the body's bytes need no conversion.
 	verbatim bool
@@ -26,27 +28,50 @@ type plan struct {
 
 func newPlan(c *Content, p *Profile) plan {
 	pl := chooseCoding(c, p)
-	aloneUDH, partUDH := 0, 1+len(c.Header)+concat8Len
-	if c.Header != "" {
-		aloneUDH = 1 + len(c.Header)
-	}
-	pl.alone, pl.later = radioOctets-aloneUDH, radioOctets-partUDH
-	reserve := 0
-	switch pl.coding {
-	case Binary:
-	case UCS2, GB18030:
-		pl.alone, pl.later, reserve = pl.alone/2, pl.later/2, p.Reserve
-	default:
-		if p.NarrowAlone > radioOctets {
-			pl.alone, pl.later = septetsAfter(aloneUDH), septetsAfter(partUDH)
-		}
-		pl.alone, pl.later = min(pl.alone, p.NarrowAlone), min(pl.later, p.NarrowPart)
-	}
-	pl.alone, pl.first = pl.alone-reserve, pl.later-reserve
+	pl.setRoom(c.Header, p)
 	if pl.coding == GB18030 && pl.units > pl.alone {
 		pl.coding = UCS2 // Each GBK character is one UCS-2 unit, so the lengths hold.
 	}
+	if p.Languages != 0 && pl.coding == UCS2 && p.Reserve == 0 && !c.wantsUCS2() && !HasElement(c.Header, isShift) {
+		return nationalPlan(c, p, pl)
+	}
 	return pl
+}
+
+// setRoom works out how much fits beside a header.
+func (pl *plan) setRoom(header string, p *Profile) {
+	shift, reserve := 0, 0
+	if pl.shifts != (shifts{}) {
+		shift = len(pl.shifts.header())
+	}
+	if pl.coding == UCS2 || pl.coding == GB18030 {
+		reserve = p.Reserve
+	}
+	pl.alone = pl.room(shift+len(header), p.NarrowAlone, p) - reserve
+	pl.first = pl.room(concat8Len+shift+len(header), p.NarrowPart, p) - reserve
+	pl.later = pl.room(concat8Len+shift+len(repeated(header)), p.NarrowPart, p)
+}
+
+// room is how many units fit after so many octets of header elements.
+func (pl *plan) room(elementsLen, narrowLimit int, p *Profile) int {
+	udhLen := elementsLen
+	if udhLen > 0 {
+		udhLen++
+	}
+	switch {
+	case pl.coding == Binary:
+		return radioOctets - udhLen
+	case pl.coding == UCS2 || pl.coding == GB18030:
+		return (radioOctets - udhLen) / 2
+	case p.NarrowAlone > radioOctets:
+		return min(septetsAfter(udhLen), narrowLimit)
+	}
+	return min(radioOctets-udhLen, narrowLimit)
+}
+
+func (c *Content) wantsUCS2() bool {
+	schemeCoding, _ := ParseCodingByte(c.Marks.Scheme)
+	return c.Wide || schemeCoding == UCS2
 }
 
 func septetsAfter(udhLen int) int { return radioSeptets - (udhLen*8+6)/7 }
@@ -57,8 +82,7 @@ func chooseCoding(c *Content, p *Profile) plan {
 	}
 	// Marks travel in a GSM coding byte, which can name no text but GSM and UCS-2.
 	marked := c.Marks.Class != NoClass || c.Marks.Scheme != 0
-	schemeCoding, _ := ParseCodingByte(c.Marks.Scheme)
-	wide := c.Wide || schemeCoding == UCS2
+	wide := c.wantsUCS2()
 	if !wide && p.Reserve == 0 && (p.Narrow == GSM || !marked) {
 		if p.Narrow == GSM && sameInGSM(c.Body) || p.Narrow != GSM && isASCII(c.Body) {
 			return plan{coding: p.Narrow, units: len(c.Body), verbatim: true}
@@ -88,6 +112,9 @@ func (pl *plan) parts(body string) int {
 	parts, room := 1, pl.first
 	for _, r := range body {
 		width := pl.coding.width(r)
+		if pl.shifts != (shifts{}) {
+			width = pl.shifts.width(r)
+		}
 		if width > room {
 			parts, room = parts+1, pl.later
 		}
@@ -116,25 +143,59 @@ func unitAt(coded []byte, i int) rune { return rune(coded[i])<<8 | rune(coded[i+
 
 // encode returns the header and the coded body, which share one allocation.
 func (pl *plan) encode(c *Content) (header, coded []byte) {
-	size := pl.units
+	size, elements := pl.units, c.Header
 	if pl.coding == UCS2 || pl.coding == GB18030 {
 		size *= 2
 	}
-	n := len(c.Header)
-	buf := append(make([]byte, 0, n+size), c.Header...)
+	if pl.shifts != (shifts{}) {
+		elements += pl.shifts.header()
+	}
+	n := len(elements)
+	buf := append(make([]byte, 0, n+size), elements...)
 	if n > 0 {
 		header = buf[:n:n]
 	}
-	if pl.verbatim {
-		return header, append(buf[n:], c.Body...)
+	switch coded = buf[n:]; {
+	case pl.verbatim:
+		coded = append(coded, c.Body...)
+	case pl.shifts == shifts{}:
+		coded = pl.coding.appendText(coded, c.Body)
+	default:
+		for _, r := range c.Body {
+			coded = pl.shifts.appendSeptets(coded, r)
+		}
 	}
-	return header, pl.coding.appendText(buf[n:], c.Body)
+	return header, coded
+}
+
+// appendParts cuts c into at least one part of a long message, not yet numbered. tied says
+// that other parts of that message may have a header.
+func (pl *plan) appendParts(dst []Segment, c *Content, tied bool) []Segment {
+	header, coded := pl.encode(c)
+	later := header
+	if len(header) > 0 {
+		later = repeated(header)
+	} else if tied {
+		header, later = []byte{}, []byte{}
+	}
+	for room := pl.first; ; room, header = pl.later, later {
+		n := pl.cut(coded, room)
+		dst = append(dst, Segment{Coding: pl.coding, Marks: c.Marks, Header: header, Body: coded[:n:n]})
+		if coded = coded[n:]; len(coded) == 0 {
+			return dst
+		}
+	}
 }
 
 // Count returns the coding that Split would use and the number of radio
 // messages, whatever the method. That number may exceed MaxParts.
 func Count(c Content, p Profile) (coding Coding, parts int) {
 	pl := newPlan(&c, &p)
+	if c.Cuts != "" {
+		if kept := cutAsSent(&c, &p, pl); kept != nil {
+			return kept[0].Coding, len(kept)
+		}
+	}
 	return pl.coding, pl.parts(c.Body)
 }
 
@@ -142,30 +203,34 @@ func Count(c Content, p Profile) (coding Coding, parts int) {
 // get the reference ref, cut to its low octet unless SAR carries it.
 func Split(dst []Segment, c Content, p Profile, ref uint16) ([]Segment, error) {
 	pl := newPlan(&c, &p)
-	parts := pl.parts(c.Body)
-	switch {
-	case !pl.verbatim && !utf8.ValidString(c.Body):
+	if !pl.verbatim && !utf8.ValidString(c.Body) {
 		return dst, errors.New("the text is not valid UTF-8")
-	case parts > 1 && pl.first < minRoom:
+	}
+	var kept []Segment
+	parts, start := pl.parts(c.Body), len(dst)
+	if c.Cuts != "" {
+		kept = cutAsSent(&c, &p, pl)
+		parts = cmp.Or(len(kept), parts)
+	}
+	switch {
+	case kept == nil && parts > 1 && pl.first < minRoom:
 		return dst, errors.New("the header and the reserved signature leave no room for content")
 	case parts > MaxParts:
 		return dst, fmt.Errorf("the content needs %d parts, and at most %d can be joined", parts, MaxParts)
-	}
-	header, coded := pl.encode(&c)
-	segment := Segment{Coding: pl.coding, Marks: c.Marks, Header: header, Body: coded}
-	if parts == 1 || p.Method == Payload {
-		return append(dst, segment), nil
+	case kept != nil:
+		dst = append(dst, kept...)
+	case parts == 1 || p.Method == Payload:
+		header, coded := pl.encode(&c)
+		return append(dst, Segment{Coding: pl.coding, Marks: c.Marks, Header: header, Body: coded}), nil
+	default:
+		dst = pl.appendParts(dst, &c, false)
 	}
 	// SAR cannot go beside a header, so such parts are tied by the header too.
-	if p.Method != SAR || c.Header != "" {
+	if p.Method != SAR || dst[start].TiedByHeader() {
 		ref &= 0xFF
 	}
-	segment.Concat = Concat{Ref: ref, Total: uint8(parts)}
-	for room := pl.first; len(coded) > 0; room = pl.later {
-		n := pl.cut(coded, room)
-		segment.Body, coded = coded[:n:n], coded[n:]
-		segment.Concat.Index++
-		dst = append(dst, segment)
+	for i := range parts {
+		dst[start+i].Concat = Concat{Ref: ref, Total: uint8(parts), Index: uint8(i + 1)}
 	}
 	return dst, nil
 }

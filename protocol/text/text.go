@@ -19,6 +19,8 @@ const (
 	// ASCIIOrGSM is only read: its sender says ASCII, and may have written GSM. The
 	// octets of the whole message decide; see Resolve.
 	ASCIIOrGSM
+	// UTF8 is only read, from links that write their default alphabet so.
+	UTF8
 )
 
 // Class is the GSM message class, shifted by one so that zero is none.
@@ -53,7 +55,8 @@ type Content struct {
 	// Wide keeps text in UCS-2 even if it would fit a narrow coding.
 	Wide bool
 	// Header holds user data header elements other than concatenation, such as
-	// ports, without the leading length octet. Every part repeats them.
+	// ports, without the leading length octet. Every part repeats them, but for
+	// those that belong to the first alone.
 	Header string
 	Marks  Marks
 	// Cuts, when not empty, is how the sender cut a long message that must stay so.
@@ -101,6 +104,8 @@ type Profile struct {
 	// Reserve is the length, in characters, of a signature that the carrier adds
 	// to the first part. Such a signature is Chinese, so it makes all text wide.
 	Reserve int
+	// Languages are the national tables that may be used for text that GSM lacks.
+	Languages Languages
 }
 
 // Standard is the profile of a GSM network.

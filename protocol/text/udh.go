@@ -81,3 +81,53 @@ func (s *Segment) AppendUDH(dst []byte) []byte {
 	}
 	return append(dst, s.Header...)
 }
+
+// cutElement takes the first element, with its id and length, off a header that is not
+// empty. What is left of a broken header counts as one.
+func cutElement[T string | []byte](header T) (element, rest T) {
+	end := len(header)
+	if end >= 2 {
+		end = min(end, 2+int(header[1]))
+	}
+	return header[:end], header[end:]
+}
+
+// HasElement reports whether a header has an element whose id is wanted.
+func HasElement[T string | []byte](header T, wanted func(id byte) bool) bool {
+	for ; len(header) > 0; _, header = cutElement(header) {
+		if wanted(header[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// without returns the header itself if it has no unwanted element.
+func without[T string | []byte](header T, unwanted func(id byte) bool) T {
+	if !HasElement(header, unwanted) {
+		return header
+	}
+	kept := []byte{}
+	for len(header) > 0 {
+		var element T
+		if element, header = cutElement(header); !unwanted(element[0]) {
+			kept = append(kept, element...)
+		}
+	}
+	return T(kept)
+}
+
+// isUnrepeated reports whether an element belongs to one part. A SIM's security header
+// begins the whole packet, and an enhanced message's elements name places in their own part.
+func isUnrepeated(id byte) bool {
+	const firstEnhanced, lastEnhanced, firstSIM, lastSIM = 0x0A, 0x1A, 0x70, 0x7F
+	return id >= firstEnhanced && id <= lastEnhanced || id >= firstSIM && id <= lastSIM
+}
+
+// repeated returns the elements that every part repeats.
+func repeated[T string | []byte](header T) T { return without(header, isUnrepeated) }
+
+// TiedByHeader reports whether a part's place must be in its header, because that of
+// some part of its message has other elements. Split marks such a part with a Header
+// that is not nil, even if it is empty.
+func (s *Segment) TiedByHeader() bool { return s.Header != nil }
