@@ -61,6 +61,8 @@ type Options interface {
 	Validate() error
 	// Text says how content is coded and split on a link with these settings.
 	Text() text.Profile
+	// Carriage says which extras such a link carries.
+	Carriage() Carriage
 }
 
 // Traits are the ways in which protocols differ that the session engine must know.
@@ -70,6 +72,8 @@ type Traits struct {
 	Probes bool
 	// Queries is true when the state of one message can be asked for.
 	Queries bool
+	// Replaces is true when a message that has not been delivered can be given other content.
+	Replaces bool
 	// DialBack is true when requests flow only from the side that dialled, so
 	// that the server dials the client to deliver receipts and replies.
 	DialBack bool

@@ -30,6 +30,8 @@ const (
 	// Totals asks for one day's counts.
 	Totals
 	Cancel
+	// Replace gives a waiting message other content.
+	Replace
 	// Notice is information that we acknowledge and do not act on.
 	Notice
 	// Nack is a response that does not name its request's kind (generic_nack).
@@ -38,7 +40,7 @@ const (
 
 var kindNames = [...]string{
 	"unsupported", "login", "logout", "probe", "submit", "reply", "receipt",
-	"query", "totals", "cancel", "notice", "nack",
+	"query", "totals", "cancel", "replace", "notice", "nack",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -58,8 +60,9 @@ type PDU struct {
 	Status uint32
 
 	// ID is a message id as text: the id assigned, in a Submit response; the
-	// submit concerned, in a Receipt, Query or Cancel; the sender's own choice,
-	// in a Submit where Traits.SenderIDs holds.
+	// submit concerned, in a Receipt, Query, Cancel or Replace; the sender's own choice,
+	// in a Submit where Traits.SenderIDs holds. A Reply has one, and a Report,
+	// when its content reads as a receipt.
 	ID []byte
 
 	Login   Credentials
@@ -70,6 +73,13 @@ type PDU struct {
 	// Refused lists the recipients that a Submit response leaves out, where
 	// Traits.PartialSubmit holds.
 	Refused []RefusedRecipient
+
+	// Terms are a decoded Submit's, in the form of Fields. They are kept apart from its
+	// Extras because nearly every submit has them, and hardly any link passes them.
+	Terms []byte
+	// Replacement is a decoded Replace's content, which is in the coding of the message
+	// that it replaces. Message.Segment reads it in the link's default alphabet.
+	Replacement []byte
 
 	// Scratch is the codec's reusable space, kept by Reset.
 	Scratch []byte
@@ -84,7 +94,7 @@ type Echo struct {
 
 // Reset empties p and keeps its buffers.
 func (p *PDU) Reset() {
-	*p = PDU{Scratch: p.Scratch[:0], Message: Message{To: p.Message.To[:0]}}
+	*p = PDU{Scratch: p.Scratch[:0], Message: Message{To: p.Message.To[:0], ToNumbering: p.Message.ToNumbering[:0]}}
 }
 
 // Request identifies a received request, so that it can be answered later.
@@ -157,6 +167,24 @@ type Numbering struct {
 	TON, NPI uint8
 }
 
+// The types of number that are not international, unknown or a name.
+const (
+	TONNational, TONNetwork, TONSubscriber, TONAbbreviated = 2, 3, 4, 6
+)
+
+// IsLocal reports whether n says that the digits are not an international number.
+func (n Numbering) IsLocal() bool {
+	return n.TON >= TONNational && n.TON <= TONSubscriber || n.TON == TONAbbreviated
+}
+
+// NumberingAt returns what a list such as Message.ToNumbering says of one address.
+func NumberingAt(list []Numbering, i int) Numbering {
+	if i < len(list) {
+		return list[i]
+	}
+	return Numbering{}
+}
+
 // Message is the body of a Submit or Reply. On a Receipt, From is the submit's
 // sender and To[0] its recipient, whichever way round the wire has them.
 type Message struct {
@@ -164,11 +192,13 @@ type Message struct {
 	To   []Address
 	// FromNumbering overrides what the codec would infer from From.
 	FromNumbering Numbering
-	Segment       text.Segment
-	Receipt       ReceiptWish
+	// ToNumbering does so for the first of To, as far as the last that is local.
+	ToNumbering []Numbering
+	Segment     text.Segment
+	Receipt     ReceiptWish
 	// Priority runs from 0, the lowest, to 3.
 	Priority uint8
-	// Service is the sender's service label. Only SMPP sends it, on a link with none of its own.
+	// Service is the sender's service label. Only SMPP sends a submit's, on a link with none of its own.
 	Service    []byte
 	ValidUntil time.Time
 	SendAt     time.Time

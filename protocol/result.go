@@ -75,8 +75,11 @@ const (
 	QuotaExceeded
 	// NoSuchMessage answers a Query or Cancel for an id that we do not know.
 	NoSuchMessage
-	// TooLate answers a Cancel for a message that has left.
+	// TooLate answers a Cancel or Replace for a message that has left.
 	TooLate
+	// NotCarried is a TLV, and CannotReplace a wish to replace, that no channel could pass on.
+	NotCarried
+	CannotReplace
 )
 
 // Retryable reports whether the same request may succeed shortly.

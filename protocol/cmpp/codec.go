@@ -49,6 +49,7 @@ func (c *codec) Stamp(request *protocol.PDU, _ time.Time) { c.framer.Stamp(reque
 func (c *codec) SetOptions(options protocol.Options) {
 	c.options = china.OptionsOr(options, defaultOptions)
 	c.service, c.template = []byte(c.options.ServiceID), nil
+	c.framer.Carriage = c.options.Carriage()
 }
 
 func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {

@@ -81,20 +81,42 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 	if p.Kind == protocol.Receipt {
 		return c.decodeReport(p)
 	}
-	m.From, m.To = china.Handset(p, b.handset), append(m.To, b.spNumber)
-	return c.framer.ReadContent(&b.content, p)
+	f := &c.framer
+	m.From, m.To = china.Handset(p, b.handset), append(m.To, china.ReadName(p, b.spNumber))
+	f.Extras.Octet(protocol.SenderIsPseudonym, b.handsetType)
+	f.Extras.Field(b.version.tailField(), b.link...)
+	m.Extras = f.Extras.Take(family)
+	// A report that is not marked as one shows by its length and its dates.
+	if n := len(b.content.Bytes) - reportLen; n == Version2.handsetWidth() || n == Version3.handsetWidth() {
+		if c.readReport(p) != nil || p.Report.Submitted.IsZero() && p.Report.Done.IsZero() {
+			p.ID, p.Report = nil, protocol.Report{}
+		}
+	}
+	return f.ReadContent(&b.content, p)
 }
 
+// reportLen is the size of a report less its number.
+const reportLen = 39
+
 func (c *codec) decodeReport(p *protocol.PDU) error {
-	b, w := &c.report, wire.Reader(c.deliver.content.Bytes)
-	if b.Layout(&w); w.Err() != nil {
-		return w.Err()
+	b := &c.report
+	if err := c.readReport(p); err != nil {
+		return err
 	}
 	if len(b.handset) == 0 {
 		b.handset = c.deliver.handset
 	}
+	p.Message.From, p.Message.To = china.ReadName(p, c.deliver.spNumber), append(p.Message.To, china.Handset(p, b.handset))
+	return nil
+}
+
+// readReport fills p's ID and Report from the content of the DELIVER.
+func (c *codec) readReport(p *protocol.PDU) error {
+	b, w := &c.report, wire.Reader(c.deliver.content.Bytes)
+	if b.Layout(&w); w.Err() != nil {
+		return w.Err()
+	}
 	p.ID = b.id.text(p)
-	p.Message.From, p.Message.To = c.deliver.spNumber, append(p.Message.To, china.Handset(p, b.handset))
 	_, code, _ := bytes.Cut(b.stat, []byte(":"))
 	p.Report = protocol.Report{
 		State: protocol.ParseState(b.stat), Word: b.stat, Error: code,
@@ -106,7 +128,7 @@ func (c *codec) decodeReport(p *protocol.PDU) error {
 func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
 	c.deliver = deliver{
 		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: c.service,
-		spNumber: china.Bare(spNumber), handset: c.framer.National(handset),
+		spNumber: c.framer.Name(spNumber), handset: c.framer.National(handset),
 	}
 	return &c.deliver
 }
@@ -114,6 +136,11 @@ func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *d
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
 	b := c.newDeliver(china.Recipient(m), m.From, now)
 	b.content = c.framer.Content(&m.Segment)
+	if len(b.service) == 0 && len(m.Service) <= china.ServiceWidth {
+		b.service = m.Service
+	}
+	b.handsetType = m.Extras.Octet(protocol.SenderIsPseudonym)
+	c.framer.Text(m.Extras, b.version.tailField(), &b.link)
 	return b
 }
 

@@ -77,7 +77,11 @@ func TestToleratesTheOtherVersionsReport(t *testing.T) {
 func TestToleratesAShortLinkID(t *testing.T) {
 	frame := protocoltest.Frame(t, file3, "deliver_mo_ucs2")
 	for _, missing := range []int{12, 20} {
-		assert.Equal(t, client3(t).Read(frame).Message, client3(t).Read(chinatest.Resize(frame, len(frame)-missing)).Message)
+		want := client3(t).Read(frame).Message
+		if missing == linkIDWidth {
+			want.Extras = nil
+		}
+		assert.Equal(t, want, client3(t).Read(chinatest.Resize(frame, len(frame)-missing)).Message)
 	}
 }
 

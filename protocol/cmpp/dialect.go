@@ -61,7 +61,7 @@ type dialect struct {
 }
 
 func (d dialect) Name() string                      { return d.name }
-func (dialect) Family() string                      { return "cmpp" }
+func (dialect) Family() string                      { return family }
 func (dialect) Traits() protocol.Traits             { return traits }
 func (dialect) FrameLength(buf []byte) (int, error) { return format3.FrameLength(buf) }
 func (dialect) NewOptions() protocol.Options        { return defaultOptions() }

@@ -3,6 +3,7 @@ package cmpp
 import (
 	"cmp"
 
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -20,6 +21,8 @@ type Options struct {
 	FeeTerminalID string `yaml:"fee_terminal_id"`
 	FeeType       string `yaml:"fee_type"`
 	FeeCode       string `yaml:"fee_code"`
+	// PassFields are the keys above whose values a tenant's submit may replace.
+	PassFields []string `yaml:"pass_fields"`
 	// AccountHash says how a name shorter than its field enters the authenticator.
 	AccountHash china.AccountHash `yaml:"account_hash"`
 	// CheckServer refuses a server whose authenticator is wrong.
@@ -44,6 +47,7 @@ func (o *Options) Validate() error {
 		china.CheckText("fee_terminal_id", o.FeeTerminalID, china.NumberWidth),
 		china.CheckDigits("fee_type", o.FeeType, 2),
 		china.CheckDigits("fee_code", o.FeeCode, 6),
+		termKeys.Check(o.PassFields),
 	)
 }
 
@@ -54,6 +58,21 @@ func (o *Options) Text() text.Profile {
 		profile.NarrowAlone, profile.NarrowPart = 159, 153
 	}
 	return profile
+}
+
+const family = "cmpp"
+
+var termKeys = china.TermKeys{
+	"service_id": {protocol.ServiceID}, "company_code": {protocol.CompanyCode}, "fee_user_type": {protocol.PayerKind},
+	"fee_terminal_id": {protocol.Payer, protocol.PayerIsPseudonym}, "fee_type": {protocol.FeeType}, "fee_code": {protocol.FeeCode},
+}
+
+// Carriage implements protocol.Options.
+func (o *Options) Carriage() protocol.Carriage {
+	return protocol.Carriage{
+		Family: family,
+		Fields: termKeys.Append([]protocol.Field{protocol.LinkID, protocol.Reserve, protocol.Level, protocol.PartCount}, o.PassFields),
+	}
 }
 
 func (o *Options) template() submit {

@@ -70,8 +70,26 @@ func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 	if b.wantsReport == billingOnly {
 		return china.Bad("Registered_Delivery", "billing records are not taken")
 	}
-	p.Message.Receipt, p.Message.Priority = china.Wish(b.wantsReport), min(b.level, china.TopPriority)
+	f, m := &c.framer, &p.Message
+	m.Receipt, m.Priority = china.Wish(b.wantsReport), min(b.level, china.TopPriority)
+	f.Extras.Octet(protocol.RecipientIsPseudonym, b.recipientType)
+	f.ReadLevel(b.level, m.Priority)
+	f.ReadPartCount(b.parts, b.part, m)
+	f.Extras.Field(b.version.tailField(), b.link...)
+	m.Extras = f.Extras.Take(family)
+	b.terms(china.TermsReader(p))
 	return nil
+}
+
+// terms visits the fields that bill a phone or name the account.
+func (b *submit) terms(t china.Terms) {
+	t.Text(protocol.ServiceID, &b.Service)
+	t.Text(protocol.CompanyCode, &b.company)
+	t.Octet(protocol.PayerKind, &b.payerKind)
+	t.Text(protocol.Payer, &b.payer)
+	t.Octet(protocol.PayerIsPseudonym, &b.payerType)
+	t.Text(protocol.FeeType, &b.feeType)
+	t.Text(protocol.FeeCode, &b.feeCode)
 }
 
 func (c *codec) encodeSubmit(m *protocol.Message) *submit {
@@ -84,8 +102,15 @@ func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	if len(b.company) == 0 {
 		b.company = c.handshake.Account()
 	}
-	b.parts, b.part = max(m.Segment.Concat.Total, 1), max(m.Segment.Concat.Index, 1)
+	total, index := f.PartCount(m)
+	b.parts, b.part = max(total, 1), max(index, 1)
 	b.wantsReport, b.level = china.Flag(m.Receipt != protocol.NoReceipt), m.Priority
+	if m.Extras != nil {
+		b.recipientType = m.Extras.Octet(protocol.RecipientIsPseudonym)
+		f.Octet(m.Extras, protocol.Level, &b.level)
+		f.Text(m.Extras, b.version.tailField(), &b.link)
+		b.terms(f.TermsWriter(m.Extras))
+	}
 	f.WriteSubmit(&b.Submission, m, f.National)
 	return b
 }

@@ -3,6 +3,7 @@ package cmpp
 import (
 	"fmt"
 
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/wire"
 )
@@ -52,6 +53,13 @@ func (v Version) tail(w *wire.Walker, value *[]byte, linkWidth int) {
 	if v == Version2 {
 		name, width = "Reserve", reserveWidth
 	}
-	w.Padded(name, value, width)
+	china.Token(w, name, value, width)
 	china.End(w, name)
+}
+
+func (v Version) tailField() protocol.Field {
+	if v == Version2 {
+		return protocol.Reserve
+	}
+	return protocol.LinkID
 }

@@ -32,7 +32,7 @@ func (b *bind) Layout(w *wire.Walker) {
 
 const reserveWidth = 8
 
-func reserveLayout(w *wire.Walker, reserve *[]byte) { w.Padded("Reserve", reserve, reserveWidth) }
+func reserveLayout(w *wire.Walker, reserve *[]byte) { china.Token(w, "Reserve", reserve, reserveWidth) }
 
 // decodeBind takes any LoginType, as peers do: the credentials say who it is.
 func (c *codec) decodeBind(p *protocol.PDU) error {

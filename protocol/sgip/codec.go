@@ -33,7 +33,7 @@ func (c *codec) Traits() protocol.Traits { return traits }
 
 func (c *codec) SetOptions(options protocol.Options) {
 	o := china.OptionsOr(options, defaultOptions)
-	c.node, c.template = uint32(o.NodeID), o.template()
+	c.node, c.template, c.framer.Carriage = uint32(o.NodeID), o.template(), o.Carriage()
 }
 
 // Stamp draws on the process's ids, because a sequence number must not repeat on

@@ -47,7 +47,7 @@ var traits = protocol.Traits{
 type dialect struct{}
 
 func (dialect) Name() string                               { return "sgip" }
-func (dialect) Family() string                             { return "sgip" }
+func (dialect) Family() string                             { return family }
 func (dialect) Traits() protocol.Traits                    { return traits }
 func (dialect) FrameLength(buf []byte) (int, error)        { return format.FrameLength(buf) }
 func (dialect) Describe(frame []byte) (wire.Fields, error) { return format.Describe(frame) }

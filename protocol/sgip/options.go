@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/internal/digits"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -27,7 +28,9 @@ type Options struct {
 	// SendValidity is false for carriers that refuse any ExpireTime.
 	SendValidity bool `yaml:"send_validity"`
 	// MTFlag is sent as MorelatetoMTFlag: 2 is a message that no reply caused.
-	MTFlag     int              `yaml:"mt_flag"`
+	MTFlag int `yaml:"mt_flag"`
+	// PassFields are the keys above whose values a tenant's submit may replace.
+	PassFields []string         `yaml:"pass_fields"`
 	WideCoding china.WideCoding `yaml:"wide_coding"`
 }
 
@@ -50,11 +53,27 @@ func (o *Options) Validate() error {
 		china.CheckDigits("given_value", o.GivenValue, 6),
 		china.CheckRange("agent_flag", o.AgentFlag, 1),
 		china.CheckRange("mt_flag", o.MTFlag, 3),
+		termKeys.Check(o.PassFields),
 	)
 }
 
 // Text implements protocol.Options.
 func (o *Options) Text() text.Profile { return o.WideCoding.Profile() }
+
+const family = "sgip"
+
+var termKeys = china.TermKeys{
+	"company_code": {protocol.CompanyCode}, "service_id": {protocol.ServiceID}, "charge_number": {protocol.Payer},
+	"fee_type": {protocol.FeeType}, "fee_value": {protocol.FeeCode}, "given_value": {protocol.GivenValue},
+	"agent_flag": {protocol.AgentFlag}, "mt_flag": {protocol.Cause},
+}
+
+// Carriage implements protocol.Options.
+func (o *Options) Carriage() protocol.Carriage {
+	return protocol.Carriage{
+		Family: family, Fields: termKeys.Append([]protocol.Field{protocol.Reserve, protocol.Level, protocol.ContentType}, o.PassFields),
+	}
+}
 
 func (o *Options) template() submit {
 	company := []byte(o.CompanyCode)

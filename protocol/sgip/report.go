@@ -63,9 +63,10 @@ func (b *report) outcome() (protocol.State, []byte) {
 	case waiting:
 		return protocol.Enroute, nil
 	}
-	isWord := len(b.reserve) > 0 && !bytes.ContainsFunc(b.reserve, func(r rune) bool { return r < ' ' || r > '~' })
-	if state := protocol.ParseState(b.reserve); isWord && state > protocol.Delivered {
-		return state, b.reserve
+	word := wire.Trim(b.reserve)
+	isWord := len(word) > 0 && !bytes.ContainsFunc(word, func(r rune) bool { return r < ' ' || r > '~' })
+	if state := protocol.ParseState(word); isWord && state > protocol.Delivered {
+		return state, word
 	}
 	return protocol.Undeliverable, nil
 }

@@ -77,8 +77,26 @@ func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 	if b.reportFlag > reportNever {
 		return china.Bad("ReportFlag", "must be 0, 1 or 2: billing records are not taken")
 	}
-	p.Message.Receipt, p.Message.Priority = wishes[b.reportFlag], min(b.priority/priorityStep, china.TopPriority)
+	f, m := &c.framer, &p.Message
+	m.Receipt, m.Priority = wishes[b.reportFlag], min(b.priority/priorityStep, china.TopPriority)
+	f.ReadLevel(min(b.priority, china.TopPriority*priorityStep), m.Priority*priorityStep)
+	f.Extras.Octet(protocol.ContentType, b.messageType)
+	f.Extras.Field(protocol.Reserve, b.reserve...)
+	m.Extras = f.Extras.Take(family)
+	b.terms(china.TermsReader(p))
 	return nil
+}
+
+// terms visits the fields that bill a phone or name the account.
+func (b *submit) terms(t china.Terms) {
+	t.Text(protocol.Payer, &b.payer)
+	t.Text(protocol.CompanyCode, &b.company)
+	t.Text(protocol.ServiceID, &b.Service)
+	t.Octet(protocol.FeeType, &b.feeType)
+	t.Text(protocol.FeeCode, &b.feeValue)
+	t.Text(protocol.GivenValue, &b.givenValue)
+	t.Octet(protocol.AgentFlag, &b.agentFlag)
+	t.Octet(protocol.Cause, &b.cause)
 }
 
 func (c *codec) encodeSubmit(m *protocol.Message) *submit {
@@ -86,6 +104,12 @@ func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	*b = c.template
 	f.WriteSubmit(&b.Submission, m, f.Prefixed)
 	b.priority, b.reportFlag = m.Priority*priorityStep, reportFlag(m.Receipt)
+	if m.Extras != nil {
+		f.Octet(m.Extras, protocol.Level, &b.priority)
+		f.Octet(m.Extras, protocol.ContentType, &b.messageType)
+		f.Text(m.Extras, protocol.Reserve, &b.reserve)
+		b.terms(f.TermsWriter(m.Extras))
+	}
 	return b
 }
 

@@ -14,6 +14,9 @@ type codec struct {
 	options   *Options
 	// template is a submit with the fields that the options settle.
 	template submit
+	// delivering is the carriage of a Deliver, which gets none of the link's own TLVs.
+	delivering protocol.Carriage
+	role       protocol.Role
 
 	// The bodies on the per-message path are reused.
 	submit  submit
@@ -28,7 +31,9 @@ func (c *codec) Stamp(request *protocol.PDU, _ time.Time) { c.framer.Stamp(reque
 
 func (c *codec) SetOptions(options protocol.Options) {
 	c.options = china.OptionsOr(options, defaultOptions)
-	c.template = c.options.template()
+	c.template, c.framer.Carriage = c.options.template(), c.options.Carriage()
+	c.delivering = c.framer.Carriage
+	c.delivering.Own = ""
 }
 
 func (c *codec) Decode(frame []byte, p *protocol.PDU, now time.Time) error {

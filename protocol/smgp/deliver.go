@@ -1,6 +1,8 @@
 package smgp
 
 import (
+	"bytes"
+	"cmp"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -47,18 +49,25 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 	if err != nil {
 		return err
 	}
-	handset := china.Handset(p, b.handset)
+	handset, spNumber := china.Handset(p, b.handset), china.ReadName(p, b.spNumber)
 	if p.Kind == protocol.Receipt {
-		m.From, m.To = b.spNumber, append(m.To, handset)
-		return c.decodeReport(b.content.Bytes, p)
+		m.From, m.To = spNumber, append(m.To, handset)
+		err = c.decodeReport(b.content.Bytes, p)
+		c.readOtherTLVs(&b.tail) // Too many are no reason to lose a receipt.
+		p.Report.Extras = c.framer.Extras.Take(family)
+		return err
 	}
-	m.From, m.To = handset, append(m.To, b.spNumber)
-	return c.framer.ReadContent(&b.content, p)
+	m.From, m.To = handset, append(m.To, spNumber)
+	if bytes.HasPrefix(b.content.Bytes, []byte(idLabel)) {
+		_ = c.decodeReport(b.content.Bytes, p) // What is no report leaves p as a plain reply.
+	}
+	c.framer.Extras.Field(protocol.ReceivedAt, b.received...)
+	return cmp.Or(c.readTail(&b.tail, &m.Extras, deliverTags), c.framer.ReadContent(&b.content, p))
 }
 
 func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
 	var text [2 * idWidth]byte
-	c.deliver = deliver{spNumber: china.Bare(spNumber), handset: c.framer.National(handset)}
+	c.deliver = deliver{spNumber: c.framer.Name(spNumber), handset: c.framer.National(handset)}
 	c.deliver.id = c.msgID(dialect{}.AppendID(text[:0], c.ids.Next(now, 1)))
 	c.deliver.received = c.framer.Keep(beijing.AppendSecond(c.framer.Scratch, now))
 	return &c.deliver
@@ -67,13 +76,15 @@ func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *d
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
 	b, f := c.newDeliver(china.Recipient(m), m.From, now), &c.framer
 	b.content = f.Content(&m.Segment)
-	b.tlvs = f.Keep(appendContentTLVs(f.Scratch, &b.content))
+	f.Text(m.Extras, protocol.ReceivedAt, &b.received)
+	c.writeTail(&b.tail, &b.content, m.Extras, deliverTags)
 	return b
 }
 
 func (c *codec) encodeReceipt(p *protocol.PDU, now time.Time) *deliver {
 	b := c.newDeliver(p.Message.From, china.Recipient(&p.Message), now)
 	b.isReport, b.content.Bytes = 1, c.encodeReport(p, now)
+	b.tlvs = c.framer.Keep(c.delivering.AppendTLVs(c.framer.Scratch, p.Report.Extras))
 	return b
 }
 

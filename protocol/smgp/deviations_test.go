@@ -90,6 +90,7 @@ func TestToleratesTerminatedStringTLVs(t *testing.T) {
 func TestToleratesZeroAndUnknownTLVs(t *testing.T) {
 	_, server := chinatest.NewLink(t, Dialect)
 	want := server.Read(withTLVs(t, "")).Message
+	want.Extras = &protocol.Extras{Family: family, TLVs: "\x7f\x00\x00\x02ab"}
 	assert.Equal(t, want, server.Read(withTLVs(t, "\x00\x02\x00\x01\x00"+"\x7f\x00\x00\x02ab"+"\x00\x01\x00\x00")).Message)
 	server.Refuses(withTLVs(t, "\x7f\x00\x00\x03ab"), "value")
 }

@@ -46,16 +46,16 @@ var traits = protocol.Traits{
 type dialect struct{}
 
 func (dialect) Name() string                               { return "smgp" }
-func (dialect) Family() string                             { return "smgp" }
+func (dialect) Family() string                             { return family }
 func (dialect) Traits() protocol.Traits                    { return traits }
 func (dialect) FrameLength(buf []byte) (int, error)        { return format.FrameLength(buf) }
 func (dialect) Describe(frame []byte) (wire.Fields, error) { return format.Describe(frame) }
 func (dialect) NewOptions() protocol.Options               { return defaultOptions() }
 
-func (dialect) NewCodec(_ protocol.Role, options protocol.Options, ids *protocol.IDSource) protocol.Codec {
+func (dialect) NewCodec(role protocol.Role, options protocol.Options, ids *protocol.IDSource) protocol.Codec {
 	c := &codec{
 		framer: china.Framer{Format: format}, handshake: china.Handshake{Width: accountWidth, Gap: 7, Usual: china.Unpadded},
-		ids: ids,
+		ids: ids, role: role,
 	}
 	c.SetOptions(options)
 	return c

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/internal/china"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -29,7 +30,10 @@ type Options struct {
 	// SendValidity is false for carriers that refuse any ValidTime.
 	SendValidity bool `yaml:"send_validity"`
 	// TLVs are added to every submit.
-	TLVs []TLV `yaml:"tlvs"`
+	TLVs     []TLV               `yaml:"tlvs"`
+	PassTLVs protocol.TLVChoices `yaml:"pass_tlvs"`
+	// PassFields are the terms that a tenant's submit may set, mostly by the keys above.
+	PassFields []string `yaml:"pass_fields"`
 	// AccountHash says how a name shorter than its field enters the authenticator.
 	AccountHash china.AccountHash `yaml:"account_hash"`
 	// CheckServer refuses a server whose authenticator is wrong.
@@ -60,6 +64,7 @@ func (o *Options) Validate() error {
 		china.CheckDigits("fee_type", o.FeeType, 2),
 		china.CheckDigits("fee_code", o.FeeCode, 6),
 		china.CheckDigits("fixed_fee", o.FixedFee, 6),
+		termKeys.Check(o.PassFields),
 		err,
 	)
 }
@@ -78,7 +83,7 @@ func (o *Options) appendVendorTLVs(dst []byte) ([]byte, error) {
 		case err != nil:
 			return dst, fmt.Errorf("tlvs[%d].hex: %q must be pairs of hexadecimal digits", i, tlv.Hex)
 		}
-		if dst = appendTLV(dst, uint16(tlv.Tag), value...); len(dst)-start > maxTLVBytes {
+		if dst = protocol.AppendTLV(dst, uint16(tlv.Tag), value); len(dst)-start > maxTLVBytes {
 			return dst, fmt.Errorf("tlvs: together they must fit %d bytes", maxTLVBytes)
 		}
 	}
@@ -88,15 +93,32 @@ func (o *Options) appendVendorTLVs(dst []byte) ([]byte, error) {
 // Text implements protocol.Options.
 func (o *Options) Text() text.Profile { return o.WideCoding.Profile() }
 
+const family = "smgp"
+
+var termKeys = china.TermKeys{
+	"msg_type": {protocol.SubmitType}, "service_id": {protocol.ServiceID}, "company_code": {protocol.CompanyCode},
+	"product_id": {protocol.ProductID}, "fee_user_type": {protocol.PayerKind},
+	"charge_number": {protocol.Payer, protocol.PayerIsPseudonym, protocol.PayerPseudonym},
+	"fee_type":      {protocol.FeeType}, "fee_code": {protocol.FeeCode}, "fixed_fee": {protocol.FixedFee},
+	"subscription": {protocol.NoticeType, protocol.NoticeResult},
+}
+
+// Carriage implements protocol.Options.
+func (o *Options) Carriage() protocol.Carriage {
+	own, _ := o.appendVendorTLVs(nil) // Validate has reported any error.
+	return protocol.Carriage{
+		Family: family, HasTLVs: true, Own: protocol.TLVs(own), Pass: o.PassTLVs,
+		Fields: termKeys.Append([]protocol.Field{protocol.LinkID, protocol.Reserve, protocol.PartCount, protocol.ReceivedAt}, o.PassFields),
+	}
+}
+
 func (o *Options) template() submit {
-	tlvs := appendOctetTLV(nil, tagChargeUserType, uint8(o.FeeUserType))
-	tlvs = appendTextTLV(tlvs, tagMsgSrc, o.CompanyCode, msgSrcWidth)
-	tlvs = appendTextTLV(tlvs, tagMServiceID, o.ProductID, mServiceIDWidth)
-	tlvs, _ = o.appendVendorTLVs(tlvs) // Validate has reported any error.
-	return submit{
+	b := submit{
 		Submission: china.Submission{Service: []byte(o.ServiceID), OmitValidity: !o.SendValidity},
 		msgType:    towardsHandset, payer: []byte(o.ChargeNumber),
 		feeType: []byte(o.FeeType), feeCode: []byte(o.FeeCode), fixedFee: []byte(o.FixedFee),
-		tail: tail{tlvs: tlvs},
 	}
+	b.standard[tagChargeUserType] = []byte{uint8(o.FeeUserType)}
+	b.standard[tagMsgSrc], b.standard[tagMServiceID] = []byte(o.CompanyCode), []byte(o.ProductID)
+	return b
 }

@@ -43,22 +43,44 @@ func (b *submit) Layout(w *wire.Walker) {
 func (b *submit) Derive(listing *wire.Fields) { b.Content.Derive(listing) }
 
 func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
-	b := &c.submit
-	err := c.framer.ReadSubmit(b, &b.Submission, p, now)
-	p.Message.Receipt, p.Message.Priority = china.Wish(b.wantsReport), min(b.priority, china.TopPriority)
-	return err
+	b, f, m := &c.submit, &c.framer, &p.Message
+	if err := f.ReadSubmit(b, &b.Submission, p, now); err != nil {
+		return err
+	}
+	m.Receipt, m.Priority = china.Wish(b.wantsReport), min(b.priority, china.TopPriority)
+	f.ReadPartCount(b.octet(tagPkTotal), b.octet(tagPkNumber), m)
+	if err := c.readTail(&b.tail, &m.Extras, submitTags); err != nil {
+		return err
+	}
+	b.terms(china.TermsReader(p))
+	return nil
+}
+
+// terms visits the fields and TLVs that bill a phone or name the account.
+func (b *submit) terms(t china.Terms) {
+	t.Octet(protocol.SubmitType, &b.msgType)
+	t.Text(protocol.ServiceID, &b.Service)
+	t.Text(protocol.FeeType, &b.feeType)
+	t.Text(protocol.FeeCode, &b.feeCode)
+	t.Text(protocol.FixedFee, &b.fixedFee)
+	t.Text(protocol.Payer, &b.payer)
+	for _, term := range termTags {
+		t.Text(term.field, &b.standard[term.tag])
+	}
 }
 
 func (c *codec) encodeSubmit(m *protocol.Message) *submit {
 	b, f := &c.submit, &c.framer
 	*b = c.template
 	b.wantsReport, b.priority = china.Flag(m.Receipt != protocol.NoReceipt), m.Priority
+	if m.Extras != nil {
+		b.terms(f.TermsWriter(m.Extras))
+	}
 	f.WriteSubmit(&b.Submission, m, f.National)
-
-	tlvs := appendContentTLVs(f.Scratch, &b.Content)
-	tlvs = appendOctetTLV(tlvs, tagPkTotal, m.Segment.Concat.Total)
-	tlvs = appendOctetTLV(tlvs, tagPkNumber, m.Segment.Concat.Index)
-	b.tlvs = f.Keep(append(tlvs, c.template.tlvs...))
+	if total, index := f.PartCount(m); total > 0 {
+		b.standard[tagPkTotal], b.standard[tagPkNumber] = c.octet(total), c.octet(index)
+	}
+	c.writeTail(&b.tail, &b.Content, m.Extras, submitTags)
 	return b
 }
 

@@ -49,13 +49,20 @@ func (a *address) neutral(p *protocol.PDU) protocol.Address {
 	return since(p.Scratch, start)
 }
 
-func (a *address) readAsSender(p *protocol.PDU) {
-	p.Message.From = a.neutral(p)
-	p.Message.FromNumbering = protocol.Numbering{Set: true, TON: a.ton, NPI: a.npi}
+func (a *address) numbering() protocol.Numbering {
+	return protocol.Numbering{Set: true, TON: a.ton, NPI: a.npi}
 }
 
-func (a *address) readAsRecipient(p *protocol.PDU) {
-	p.Message.To = append(p.Message.To, a.neutral(p))
+func (c *codec) readSender(a *address, p *protocol.PDU) {
+	p.Message.From, p.Message.FromNumbering = c.readName(a.neutral(p), p), a.numbering()
+}
+
+func (c *codec) readRecipient(a *address, p *protocol.PDU) {
+	m := &p.Message
+	if n := a.numbering(); n.IsLocal() {
+		m.ToNumbering = append(append(m.ToNumbering, make([]protocol.Numbering, len(m.To)-len(m.ToNumbering))...), n)
+	}
+	m.To = append(m.To, c.readName(a.neutral(p), p))
 }
 
 // newAddress infers TON and NPI. Bare digits may be national or a short code,
@@ -65,19 +72,19 @@ func newAddress(value protocol.Address) address {
 	case len(value) == 0:
 		return address{}
 	case value[0] == '+' && isNumber(value[1:]):
-		return address{tonInternational, npiE164, value[1:]}
+		return address{ton: tonInternational, npi: npiE164, value: value[1:]}
 	case isNumber(value):
-		return address{tonUnknown, npiE164, value}
+		return address{ton: tonUnknown, npi: npiE164, value: value}
 	}
-	return address{tonAlphanumeric, npiUnknown, value}
+	return address{ton: tonAlphanumeric, npi: npiUnknown, value: value}
 }
 
 // senderOf is the address that a message is sent under.
 func senderOf(m *protocol.Message, kind protocol.Kind) address {
 	a := newAddress(m.From)
 	switch n := m.FromNumbering; {
-	case n.Set && n.TON == tonUnknown && a.ton == tonInternational:
-		// Dropping the plus under an unknown type would change the number.
+	case n.Set && (n.TON == tonUnknown || n.IsLocal()) && a.ton == tonInternational:
+		// Dropping the plus under such a type would change the number.
 	case n.Set:
 		a.ton, a.npi = n.TON, n.NPI
 	case kind != protocol.Reply && a.ton == tonUnknown && looksInternational(a.value):
@@ -92,22 +99,34 @@ func looksInternational(digits []byte) bool {
 	return len(digits) >= minInternational && len(digits) <= maxInternational && bytes.Compare(digits, []byte("12")) > 0
 }
 
-func (a address) override(ton, npi *uint8) address {
-	if ton != nil {
-		a.ton = *ton
-	}
-	if npi != nil {
-		a.npi = *npi
+// recipientOf is the address of one of a message's recipients.
+func recipientOf(m *protocol.Message, i int) address {
+	a := newAddress(m.To[i])
+	if n := protocol.NumberingAt(m.ToNumbering, i); n.Set && a.ton == tonUnknown {
+		a.ton, a.npi = n.TON, n.NPI
 	}
 	return a
 }
 
-func (c *codec) asSource(a address) address {
-	return a.override(c.options.SourceTON, c.options.SourceNPI)
+// onLink applies the link's settings to an address.
+func (c *codec) onLink(w *wire.Walker, field string, a address, ton, npi *uint8) address {
+	detect := c.options.DetectNumbering
+	if npi != nil && (!detect || a.ton != tonAlphanumeric) {
+		a.npi = *npi
+	}
+	if ton != nil && (!detect || a.ton != tonAlphanumeric && a.ton != tonInternational) {
+		a.ton = *ton
+	}
+	a.value = c.writeName(w, field, a.value)
+	return a
 }
 
-func (c *codec) asDestination(a address) address {
-	return a.override(c.options.DestinationTON, c.options.DestinationNPI)
+func (c *codec) asSource(w *wire.Walker, a address) address {
+	return c.onLink(w, sourceNames.value, a, c.options.SourceTON, c.options.SourceNPI)
+}
+
+func (c *codec) asDestination(w *wire.Walker, a address) address {
+	return c.onLink(w, destinationNames.value, a, c.options.DestinationTON, c.options.DestinationNPI)
 }
 
 // onlyRecipient returns the recipient of a PDU that has room for just one.
@@ -118,5 +137,5 @@ func onlyRecipient(w *wire.Walker, m *protocol.Message) address {
 	if len(m.To) == 0 {
 		return address{}
 	}
-	return newAddress(m.To[0])
+	return recipientOf(m, 0)
 }

@@ -67,7 +67,7 @@ func (c *codec) writeBind(w *wire.Walker, p *protocol.PDU) {
 		password:     p.Login.Password,
 		systemType:   []byte(c.options.SystemType),
 		version:      uint8(c.version),
-		addressRange: address{value: []byte(c.options.AddressRange)},
+		addressRange: address{ton: c.options.BindTON, npi: c.options.BindNPI, value: []byte(c.options.AddressRange)},
 	}
 	b.layout(w)
 }

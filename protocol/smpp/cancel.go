@@ -17,13 +17,13 @@ func (m *cancel) layout(w *wire.Walker) {
 	m.destination.layout(w, destinationNames, addressSize)
 }
 
-func decodeCancel(w *wire.Walker, p *protocol.PDU) {
+func (c *codec) decodeCancel(w *wire.Walker, p *protocol.PDU) {
 	var m cancel
 	m.layout(w)
 	p.ID, p.Message.Service = m.id, m.serviceType
-	m.source.readAsSender(p)
+	c.readSender(&m.source, p)
 	if len(m.destination.value) > 0 {
-		m.destination.readAsRecipient(p)
+		c.readRecipient(&m.destination, p)
 	}
 }
 
@@ -34,8 +34,8 @@ func (c *codec) writeCancel(w *wire.Walker, p *protocol.PDU) {
 	m := cancel{
 		serviceType: c.serviceType(p.Message.Service),
 		id:          p.ID,
-		source:      c.asSource(senderOf(&p.Message, p.Kind)),
-		destination: c.asDestination(onlyRecipient(w, &p.Message)),
+		source:      c.asSource(w, senderOf(&p.Message, p.Kind)),
+		destination: c.asDestination(w, onlyRecipient(w, &p.Message)),
 	}
 	m.layout(w)
 }

@@ -11,9 +11,10 @@ import (
 type codec struct {
 	role    protocol.Role
 	options *Options
-	// defaultService and vendorTLVs are options in their wire form.
+	// defaultService is an option in its wire form.
 	defaultService []byte
-	vendorTLVs     tlvs
+	carriage       protocol.Carriage
+	extras         protocol.ExtrasReader
 
 	// version is our setting as a client, and what the peer bound with as a server.
 	version  Version
@@ -43,11 +44,8 @@ func (c *codec) SetOptions(options protocol.Options) {
 	if c.role == protocol.Client {
 		c.version = c.options.Version
 	}
-	c.defaultService, c.vendorTLVs = []byte(c.options.ServiceType), nil
-	for _, tlv := range c.options.TLVs {
-		value, _ := tlv.value() // Validate has checked it.
-		c.vendorTLVs.add(tlv.Tag, value...)
-	}
+	c.defaultService, c.carriage = []byte(c.options.ServiceType), c.options.Carriage()
+	c.carriage.HasTLVs = true // Append leaves them out, by the version that the bind settles.
 }
 
 func (c *codec) Stamp(request *protocol.PDU, _ time.Time) {
@@ -90,9 +88,11 @@ func (c *codec) decodeRequest(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	case bindReceiver, bindTransmitter, bindTransceiver:
 		c.decodeBind(w, p)
 	case querySM:
-		decodeQuery(w, p)
+		c.decodeQuery(w, p)
 	case cancelSM:
-		decodeCancel(w, p)
+		c.decodeCancel(w, p)
+	case replaceSM:
+		c.decodeReplace(w, p, now)
 	}
 }
 
@@ -112,7 +112,7 @@ func decodeResponse(w *wire.Walker, p *protocol.PDU, now time.Time) {
 }
 
 // refuse fails a decode, and leaves in the Echo the status that names the
-// fault, to be sent in place of the one for any malformed submit.
+// fault, to be sent in place of the one for any malformed request.
 func refuse(w *wire.Walker, p *protocol.PDU, status uint8, field, problem string) {
 	if w.Err() == nil {
 		p.Echo.Token[0] = status
@@ -125,7 +125,7 @@ func (c *codec) Append(dst []byte, p *protocol.PDU, now time.Time) ([]byte, erro
 	switch {
 	case !p.Response && h.command == 0:
 		return dst, &protocol.EncodeError{Field: "command_id", Problem: "SMPP has no " + p.Kind.String() + " request"}
-	case p.Response && p.Kind == protocol.Notice && h.command != deliverSM && h.command != dataSM:
+	case p.Response && p.Kind == protocol.Notice:
 		return dst, nil
 	case p.Response:
 		h.command |= responseBit
@@ -155,7 +155,7 @@ func (c *codec) Append(dst []byte, p *protocol.PDU, now time.Time) ([]byte, erro
 
 func responseStatus(p *protocol.PDU, command uint32) uint32 {
 	switch fault := p.Echo.Token[0]; {
-	case p.Status == statusBadLength && fault != 0:
+	case fault != 0 && p.Status == Dialect.Status(p.Kind, protocol.Malformed) && p.Kind != protocol.Reply:
 		return uint32(fault)
 	case p.Status == statusOK && command == genericNack:
 		return statusBadCommand
@@ -175,6 +175,8 @@ func (c *codec) writeRequest(w *wire.Walker, p *protocol.PDU, command uint32, no
 		c.writeQuery(w, p)
 	case protocol.Cancel:
 		c.writeCancel(w, p)
+	case protocol.Replace:
+		c.writeReplace(w, p)
 	}
 }
 

@@ -120,7 +120,7 @@ func TestResponseIDMayLackItsZero(t *testing.T) {
 }
 
 func TestWhatIsNotServedGetsGenericNack(t *testing.T) {
-	for _, command := range []uint32{0x07, 0x111, 0} {
+	for _, command := range []uint32{0x111, 0} {
 		p := decode(t, server(), build(command, 0, nil, 1, 2, 3))
 		require.Equal(t, protocol.Unsupported, p.Kind)
 		assert.Equal(t, build(genericNack, 3, nil), encode(t, server(), answer(p, Dialect.Status(p.Kind, protocol.BadCommand))))
@@ -134,8 +134,6 @@ func TestNoticesAreAnsweredOnlyWhereSMPPHasAResponse(t *testing.T) {
 	for _, c := range []struct{ request, response []byte }{
 		{build(alertNotification, 0, new(alert)), nil},
 		{build(outbind, 0, new(invitation)), nil},
-		{build(deliverSM, 0, &message{esmClass: 0x08}), build(deliverSM|responseBit, 0, nil, 0)},
-		{build(deliverSM, 0, &message{esmClass: 0x10}), build(deliverSM|responseBit, 0, nil, 0)},
 	} {
 		p := decode(t, client(), c.request)
 		assert.Equal(t, protocol.Notice, p.Kind)

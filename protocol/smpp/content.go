@@ -18,8 +18,8 @@ const (
 	codingGSMGroups                                       = 0x10
 
 	subunitDisplay = 1
-	// portsElement is the user data header element for two 16-bit ports.
-	portsElement = 0x05
+	// The user data header elements for two ports of 8 bits, and of 16.
+	shortPortsElement, portsElement = 0x04, 0x05
 )
 
 // ParseDataCoding reads a data_coding. It gives GSM for the link's default alphabet.
@@ -80,10 +80,10 @@ func (m *message) readContent(known *knownTLVs, options *Options, s *text.Segmen
 	s.Coding, s.Marks = ParseDataCoding(m.dataCoding)
 	s.Marks.PID = m.protocolID
 	if s.Coding == text.GSM {
-		s.Coding = alphabet.coding()
+		s.Coding = alphabet.read()
 	}
-	if len(known.subunit) == 1 && known.subunit[0] == subunitDisplay {
-		s.Marks.Class = text.Flash
+	if len(known.subunit) == 1 && known.subunit[0] == subunitDisplay && s.Marks.Scheme == 0 {
+		s.Marks.Class, known.flash = text.Flash, true
 	}
 	if m.esmClass&esmUDH != 0 && len(data) > 0 {
 		var err error
@@ -101,12 +101,14 @@ func (m *message) readContent(known *knownTLVs, options *Options, s *text.Segmen
 	if s.Concat.Total <= 1 { // A part waits for the others.
 		s.Coding = s.Coding.Resolve(s.Body)
 	}
-	if start := len(scratch); len(known.destinationPort) == 2 && len(s.Header) == 0 {
-		scratch = known.appendPorts(scratch)
-		s.Header = since(scratch, start)
+	if start := len(scratch); len(known.destinationPort) == 2 && !text.HasElement(s.Header, isPorts) {
+		scratch = known.appendPorts(append(scratch, s.Header...))
+		s.Header, known.ports = since(scratch, start), true
 	}
 	return scratch
 }
+
+func isPorts(element byte) bool { return element == shortPortsElement || element == portsElement }
 
 func (k *knownTLVs) sar() text.Concat {
 	if len(k.sarRef) != 2 || len(k.sarTotal) != 1 || len(k.sarIndex) != 1 {
@@ -132,6 +134,11 @@ func (c *codec) putContent(w *wire.Walker, m *message, s text.Segment) {
 	if s.Concat.Total > 0 && c.options.LongMessages == SAR {
 		c.putSAR(&s)
 	}
+	fits := c.options.LongMessages != Payload || !c.hasTLVs() || s.FitsOneMessage()
+	if start := len(c.scratch); s.Coding == text.GSM && c.options.Alphabet == UTF8 {
+		c.scratch, _ = text.GSM.Decode(c.scratch, s.Body) // Split wrote these septets.
+		s.Body = since(c.scratch, start)
+	}
 	data, udhLen := s.Body, s.UDHLen()
 	if udhLen > 0 {
 		m.esmClass |= esmUDH
@@ -146,7 +153,7 @@ func (c *codec) putContent(w *wire.Walker, m *message, s text.Segment) {
 	switch {
 	case udhLen > 0x100:
 		w.Fail("short_message", "the user data header is longer than 255 bytes")
-	case len(data) <= maxShortMessage && (c.options.LongMessages != Payload || !c.hasTLVs() || s.FitsOneMessage()):
+	case len(data) <= maxShortMessage && fits:
 		m.shortMessage = data
 	case c.hasTLVs() && len(data) <= maxTLVValue:
 		c.tlvs.add(tagPayload, data...)
@@ -158,7 +165,7 @@ func (c *codec) putContent(w *wire.Walker, m *message, s text.Segment) {
 // putSAR moves the segment's place into TLVs where they are allowed. Elsewhere
 // it stays for the header, which has room for an 8-bit reference only.
 func (c *codec) putSAR(s *text.Segment) {
-	if !c.hasTLVs() || len(s.Header) > 0 {
+	if !c.hasTLVs() || s.TiedByHeader() {
 		s.Concat.Ref &= 0xFF
 		return
 	}

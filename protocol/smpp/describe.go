@@ -11,7 +11,7 @@ import (
 
 var commandNames = map[uint32]string{
 	bindReceiver: "bind_receiver", bindTransmitter: "bind_transmitter", bindTransceiver: "bind_transceiver",
-	querySM: "query_sm", submitSM: "submit_sm", deliverSM: "deliver_sm", unbind: "unbind", 0x07: "replace_sm",
+	querySM: "query_sm", submitSM: "submit_sm", deliverSM: "deliver_sm", unbind: "unbind", replaceSM: "replace_sm",
 	cancelSM: "cancel_sm", outbind: "outbind", enquireLink: "enquire_link", submitMulti: "submit_multi",
 	alertNotification: "alert_notification", dataSM: "data_sm",
 }
@@ -54,6 +54,8 @@ func newBody(command uint32) body {
 		return new(queryResponse)
 	case cancelSM:
 		return new(cancel)
+	case replaceSM:
+		return new(replacement)
 	case alertNotification:
 		return new(alert)
 	case outbind:
@@ -92,7 +94,7 @@ func describeTLVs(w *wire.Walker, fields *wire.Fields) {
 	for tag, value, ok := rest.next(); ok; tag, value, ok = rest.next() {
 		var tlv wire.Fields
 		tlv.Number("tag", uint64(tag))
-		if name, known := tagNames[tag]; known {
+		if name := tagName(tag); name != "" {
 			tlv.Text("name", []byte(name))
 		}
 		tlv.Hex("value_hex", value)

@@ -58,7 +58,7 @@ func TestVectorsMean(t *testing.T) {
 	m = read(server(), "submit_sm_ucs2_surrogate_pair_absolute_time").Message
 	assert.Equal(t, time.Date(2026, 3, 14, 7, 9, 26, 5e8, time.UTC), m.SendAt)
 	assert.Equal(t, time.Date(2026, 3, 15, 13, 0, 0, 0, time.UTC), m.ValidUntil)
-	assert.Equal(t, protocol.Always, m.Receipt)
+	assert.Equal(t, protocol.Always|protocol.OnProgress, m.Receipt)
 	assert.Equal(t, "CMT", string(m.Service))
 
 	assert.Equal(t, text.Concat{Ref: 0x1234, Total: 3, Index: 3}, read(server(), "submit_sm_sar_part_3_of_3").Message.Segment.Concat)

@@ -15,11 +15,11 @@ var Dialect protocol.Dialect = dialect{}
 type dialect struct{}
 
 func (dialect) Name() string   { return "smpp" }
-func (dialect) Family() string { return "smpp" }
+func (dialect) Family() string { return protocol.FamilySMPP }
 
 func (dialect) Traits() protocol.Traits {
 	return protocol.Traits{
-		Probes: true, Queries: true, PartialSubmit: true, Modes: true, Window: 10,
+		Probes: true, Queries: true, Replaces: true, PartialSubmit: true, Modes: true, Window: 10,
 		MaxName: maxName, MaxPassword: maxPassword, MaxSender: addressSize - 1,
 	}
 }

@@ -20,6 +20,7 @@ const (
 	submitSM          uint32 = 0x04
 	deliverSM         uint32 = 0x05
 	unbind            uint32 = 0x06
+	replaceSM         uint32 = 0x07
 	cancelSM          uint32 = 0x08
 	bindTransceiver   uint32 = 0x09
 	outbind           uint32 = 0x0B
@@ -68,6 +69,8 @@ func kindOf(command uint32, role protocol.Role) protocol.Kind {
 		return protocol.Query
 	case cancelSM:
 		return protocol.Cancel
+	case replaceSM:
+		return protocol.Replace
 	case alertNotification, outbind:
 		return protocol.Notice
 	}
@@ -100,6 +103,8 @@ func commandOf(p *protocol.PDU) uint32 {
 		return querySM
 	case protocol.Cancel:
 		return cancelSM
+	case protocol.Replace:
+		return replaceSM
 	}
 	return 0
 }

@@ -83,19 +83,20 @@ func (c *codec) decodeMulti(w *wire.Walker, p *protocol.PDU, now time.Time) {
 		if r.flag == toList {
 			refuse(w, p, statusNoLists, "dl_name", "distribution lists are not supported")
 		}
-		r.readAsRecipient(p)
+		c.readRecipient(&r.address, p)
 	}
 	c.decodeMessage(w, &m.message, p, now)
 }
 
-func (c *codec) writeMulti(w *wire.Walker, shared *message, to []protocol.Address) {
+func (c *codec) writeMulti(w *wire.Walker, shared *message, from *protocol.Message) {
+	to := from.To
 	if len(to) > maxRecipients {
 		w.Fail("number_of_dests", "more than 254 recipients")
 		return
 	}
 	m := multiMessage{*shared, make([]recipient, len(to))}
 	for i := range to {
-		m.recipients[i] = recipient{toAddress, c.asDestination(newAddress(to[i]))}
+		m.recipients[i] = recipient{toAddress, c.asDestination(w, recipientOf(from, i))}
 	}
 	m.layout(w)
 }

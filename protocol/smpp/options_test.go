@@ -26,7 +26,7 @@ func TestVendorTLVsEndEverySubmit(t *testing.T) {
 func TestBadOptionsNameTheirFault(t *testing.T) {
 	for document, want := range map[string]string{
 		`{version: 5.0}`:                       "3.3, 3.4",
-		`{alphabet: utf8}`:                     "gsm, gsm-packed, latin1, ascii",
+		`{alphabet: utf7}`:                     "gsm, gsm-packed, latin1, ascii",
 		`{long_messages: split}`:               "udh, sar, payload",
 		`{service_type: NOTICE}`:               "service_type: must be at most 5",
 		`{version: 3.3, long_messages: sar}`:   "long_messages: sar needs",

@@ -29,15 +29,15 @@ func (r *queryResponse) layout(w *wire.Walker) {
 	w.U8("error_code", &r.errorCode)
 }
 
-func decodeQuery(w *wire.Walker, p *protocol.PDU) {
+func (c *codec) decodeQuery(w *wire.Walker, p *protocol.PDU) {
 	var q query
 	q.layout(w)
 	p.ID = q.id
-	q.source.readAsSender(p)
+	c.readSender(&q.source, p)
 }
 
 func (c *codec) writeQuery(w *wire.Walker, p *protocol.PDU) {
-	q := query{p.ID, c.asSource(senderOf(&p.Message, p.Kind))}
+	q := query{p.ID, c.asSource(w, senderOf(&p.Message, p.Kind))}
 	q.layout(w)
 }
 

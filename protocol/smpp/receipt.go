@@ -2,6 +2,7 @@ package smpp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"time"
 
@@ -16,10 +17,29 @@ const (
 	gsmUnderscore = 0x11
 )
 
-// decodeReceipt takes what the TLVs say, and fills their gaps from the text.
+// decodeReceipt reads a delivery that is marked as a receipt.
 func (c *codec) decodeReceipt(w *wire.Walker, m *message, known *knownTLVs, p *protocol.PDU, now time.Time) {
-	m.destination.readAsSender(p)
-	m.source.readAsRecipient(p)
+	c.readSender(&m.destination, p)
+	c.readRecipient(&m.source, p)
+	if !c.readReport(m, known, p, now) && m.esmClass&esmIntermediate == 0 {
+		w.Fail("message_state", "the receipt gives no state")
+	}
+	if len(p.ID) == 0 {
+		w.Fail("receipted_message_id", "the receipt names no message")
+	}
+	c.readReceiptTLVs(w.Bytes(), p)
+}
+
+// readUnmarkedReceipt gives a reply an ID and a Report if it reads as a receipt.
+func (c *codec) readUnmarkedReceipt(m *message, known *knownTLVs, p *protocol.PDU, now time.Time) {
+	if !c.readReport(m, known, p, now) || len(p.ID) == 0 {
+		p.ID, p.Report = nil, protocol.Report{}
+	}
+}
+
+// readReport takes what the TLVs say, and fills their gaps from the text. It reports
+// whether either gave a state.
+func (c *codec) readReport(m *message, known *knownTLVs, p *protocol.PDU, now time.Time) bool {
 	var said receiptText
 	c.readReceiptText(&said, m, m.userData(known), p)
 	if p.ID = wire.Trim(known.receiptedID); len(p.ID) == 0 {
@@ -32,12 +52,7 @@ func (c *codec) decodeReceipt(w *wire.Walker, m *message, known *knownTLVs, p *p
 		Done:      parseReceiptDate(said.done, now),
 	}
 	readNetworkError(known.network, p)
-	if !readState(known.state, p) && m.esmClass&esmIntermediate == 0 {
-		w.Fail("message_state", "the receipt gives no state")
-	}
-	if len(p.ID) == 0 {
-		w.Fail("receipted_message_id", "the receipt names no message")
-	}
+	return readState(known.state, p)
 }
 
 // readReceiptText does not trust esm_class or data_coding, which carriers copy
@@ -100,11 +115,12 @@ func (c *codec) writeReceipt(w *wire.Walker, p *protocol.PDU, now time.Time) {
 		w.Fail("receipted_message_id", "an id is 1 to 64 printable characters with no space")
 	}
 	c.scratch = appendReceiptText(c.scratch, p.ID, &p.Report, now)
+	said := since(c.scratch, 0)
 	m := message{
-		source:       c.asSource(onlyRecipient(w, &p.Message)),
-		destination:  c.asDestination(senderOf(&p.Message, p.Kind)),
+		source:       c.asSource(w, onlyRecipient(w, &p.Message)),
+		destination:  c.asDestination(w, senderOf(&p.Message, p.Kind)),
 		esmClass:     esmReceipt,
-		shortMessage: since(c.scratch, 0),
+		shortMessage: said,
 	}
 	if !p.Report.State.Final() {
 		m.esmClass = esmIntermediate
@@ -119,6 +135,7 @@ func (c *codec) writeReceipt(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	c.tlvs.add(tagReceiptedID, c.scratch[start:]...)
 	c.tlvs.add(tagMessageState, stateCodes[p.Report.State])
 	if code := smallNumber(p.Report.Error); code != 0 {
-		c.tlvs.add(tagNetworkError, networkGSM, byte(code>>8), byte(code))
+		c.tlvs.add(tagNetworkError, cmp.Or(p.Report.Extras.Octet(protocol.NetworkType), networkGSM), byte(code>>8), byte(code))
 	}
+	c.putReceiptTLVs(p)
 }

@@ -13,7 +13,11 @@ const (
 	statusBadCommand        = 0x03
 	statusBindFailed        = 0x0D
 	statusCancelFailed      = 0x11
+	statusReplaceFailed     = 0x13
 	statusBadRecipientCount = 0x33
+	statusBadESMClass       = 0x43
+	statusNoCannedMessages  = 0x63
+	statusLongTLVs          = 0xC2
 	statusNoLists           = 0x44
 	statusSubmitFailed      = 0x45
 	statusBadSchedule       = 0x61
@@ -45,14 +49,14 @@ var statuses = map[uint32]struct {
 	0x0E:                    {"ESME_RINVPASWD", protocol.AccountFatal},
 	0x0F:                    {"ESME_RINVSYSID", protocol.AccountFatal},
 	statusCancelFailed:      {"ESME_RCANCELFAIL", protocol.Permanent},
-	0x13:                    {"ESME_RREPLACEFAIL", protocol.Permanent},
+	statusReplaceFailed:     {"ESME_RREPLACEFAIL", protocol.Permanent},
 	0x14:                    {"ESME_RMSGQFUL", protocol.Throttle},
 	0x15:                    {"ESME_RINVSERTYP", protocol.Permanent},
 	statusBadRecipientCount: {"ESME_RINVNUMDESTS", protocol.Permanent},
 	0x34:                    {"ESME_RINVDLNAME", protocol.Permanent},
 	0x40:                    {"ESME_RINVDESTFLAG", protocol.Permanent},
 	0x42:                    {"ESME_RINVSUBREP", protocol.Permanent},
-	0x43:                    {"ESME_RINVESMCLASS", protocol.Permanent},
+	statusBadESMClass:       {"ESME_RINVESMCLASS", protocol.Permanent},
 	statusNoLists:           {"ESME_RCNTSUBDL", protocol.Permanent},
 	statusSubmitFailed:      {"ESME_RSUBMITFAIL", protocol.Permanent},
 	0x48:                    {"ESME_RINVSRCTON", protocol.Permanent},
@@ -65,14 +69,14 @@ var statuses = map[uint32]struct {
 	0x58:                    {"ESME_RTHROTTLED", protocol.Throttle},
 	statusBadSchedule:       {"ESME_RINVSCHED", protocol.Permanent},
 	statusBadValidity:       {"ESME_RINVEXPIRY", protocol.Permanent},
-	0x63:                    {"ESME_RINVDFTMSGID", protocol.Permanent},
+	statusNoCannedMessages:  {"ESME_RINVDFTMSGID", protocol.Permanent},
 	statusTryLater:          {"ESME_RX_T_APPN", protocol.Retry},
 	0x65:                    {"ESME_RX_P_APPN", protocol.Permanent},
 	statusNotThisOne:        {"ESME_RX_R_APPN", protocol.Permanent},
 	statusQueryFailed:       {"ESME_RQUERYFAIL", protocol.Permanent},
 	statusBadTLVs:           {"ESME_RINVOPTPARSTREAM", protocol.Permanent},
 	0xC1:                    {"ESME_ROPTPARNOTALLWD", protocol.Permanent},
-	0xC2:                    {"ESME_RINVPARLEN", protocol.Permanent},
+	statusLongTLVs:          {"ESME_RINVPARLEN", protocol.Permanent},
 	0xC3:                    {"ESME_RMISSINGOPTPARAM", protocol.Permanent},
 	0xC4:                    {"ESME_RINVOPTPARAMVAL", protocol.Permanent},
 	0xFE:                    {"ESME_RDELIVERYFAILURE", protocol.Permanent},
@@ -102,6 +106,8 @@ var refusals = map[protocol.Refusal]uint32{
 	protocol.BadSchedule:     statusBadSchedule,
 	protocol.BadValidity:     statusBadValidity,
 	protocol.NoSuchMessage:   0x0C,
+	protocol.NotCarried:      0xC1,
+	protocol.CannotReplace:   0x42,
 	protocol.TooLate:         statusCancelFailed,
 }
 
@@ -134,6 +140,8 @@ func (dialect) Status(request protocol.Kind, why protocol.Refusal) uint32 {
 	switch {
 	case delivery && why.Retryable():
 		return statusTryLater
+	case request == protocol.Replace && (!specific || why == protocol.TooLate):
+		return statusReplaceFailed
 	case specific:
 		return status
 	case delivery:

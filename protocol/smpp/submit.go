@@ -13,17 +13,42 @@ const (
 	maxPriority     = 3
 
 	// The bits of esm_class.
+	esmModeMask     = 0x03
+	esmTransaction  = 0x02
 	esmTypeMask     = 0x3C
 	esmReceipt      = 0x04
 	esmIntermediate = 0x20
 	esmUDH          = 0x40
+	esmReplyPath    = 0x80
 
-	// The values of registered_delivery.
+	// The bits of registered_delivery.
 	wishMask                = 0x03
 	wishAlways, wishFailure = 1, 2
+	wishAckMask             = 0x0C
+	wishIntermediate        = 0x10
 )
 
 var wishes = [...]protocol.ReceiptWish{protocol.NoReceipt, protocol.Always, protocol.OnFailure, protocol.OnSuccess}
+
+func readWish(registeredDelivery uint8) protocol.ReceiptWish {
+	if registeredDelivery&wishIntermediate != 0 {
+		return wishes[registeredDelivery&wishMask] | protocol.OnProgress
+	}
+	return wishes[registeredDelivery&wishMask]
+}
+
+func wishBits(wish protocol.ReceiptWish) (bits uint8) {
+	// "Successes only" is reserved in 3.4, so that wish asks for every result.
+	if wish&protocol.OnSuccess != 0 {
+		bits = wishAlways
+	} else if wish&protocol.OnFailure != 0 {
+		bits = wishFailure
+	}
+	if wish&protocol.OnProgress != 0 {
+		bits |= wishIntermediate
+	}
+	return bits
+}
 
 // message is the body of submit_sm and deliver_sm.
 type message struct {
@@ -51,11 +76,19 @@ func (m *message) layoutContent(w *wire.Walker) {
 	w.U8("esm_class", &m.esmClass)
 	w.U8("protocol_id", &m.protocolID)
 	w.U8("priority_flag", &m.priority)
+	m.layoutTerms(w)
+	w.U8("replace_if_present_flag", &m.replace)
+	w.U8("data_coding", &m.dataCoding)
+	m.layoutShortMessage(w)
+}
+
+func (m *message) layoutTerms(w *wire.Walker) {
 	w.Terminated("schedule_delivery_time", &m.schedule, timeSize)
 	w.Terminated("validity_period", &m.validity, timeSize)
 	w.U8("registered_delivery", &m.registeredDelivery)
-	w.U8("replace_if_present_flag", &m.replace)
-	w.U8("data_coding", &m.dataCoding)
+}
+
+func (m *message) layoutShortMessage(w *wire.Walker) {
 	w.U8("sm_default_msg_id", &m.defaultMessage)
 	length := uint8(min(len(m.shortMessage), 0xFF))
 	w.U8("sm_length", &length)
@@ -80,38 +113,49 @@ func lastText(w *wire.Walker, name string, v *[]byte, size int) {
 func (c *codec) decodeMessage(w *wire.Walker, m *message, p *protocol.PDU, now time.Time) {
 	var known knownTLVs
 	whole := known.read(w.Bytes())
-	if p.Kind == protocol.Reply {
-		p.Kind = deliveryKind(m, &known)
+	if p.Kind == protocol.Reply && m.isReceipt(&known) {
+		p.Kind = protocol.Receipt
 	}
 	switch {
 	case w.Err() != nil:
 	case p.Kind == protocol.Receipt:
 		c.decodeReceipt(w, m, &known, p, now)
-	case !whole && p.Kind != protocol.Notice:
+	case !whole:
 		refuse(w, p, statusBadTLVs, "tlvs", "the PDU ends inside a TLV")
 	default:
-		m.source.readAsSender(p)
+		c.readSender(&m.source, p)
 		if p.Echo.Command != submitMulti {
-			m.destination.readAsRecipient(p)
+			c.readRecipient(&m.destination, p)
 		}
 		p.Message.Service, p.Message.Priority = m.serviceType, min(m.priority, maxPriority)
-		p.Message.Receipt = wishes[m.registeredDelivery&wishMask]
+		p.Message.Receipt = readWish(m.registeredDelivery)
 		p.Scratch = m.readContent(&known, c.options, &p.Message.Segment, p.Scratch)
+		c.readExtras(w, m, &known, p)
 		if p.Kind == protocol.Submit {
 			m.readTimes(w, p, now)
+			m.checkSubmit(w, p)
+		} else if m.esmClass&esmTypeMask == 0 {
+			c.readUnmarkedReceipt(m, &known, p, now)
 		}
 	}
 }
 
-// deliveryKind tells apart the things that a carrier delivers.
-func deliveryKind(m *message, known *knownTLVs) protocol.Kind {
-	switch kind := m.esmClass & esmTypeMask; {
-	case kind&(esmReceipt|esmIntermediate) != 0, kind == 0 && known.receiptedID != nil && known.state != nil:
-		return protocol.Receipt
-	case kind != 0:
-		return protocol.Notice
+// isReceipt tells apart the things that a carrier delivers.
+func (m *message) isReceipt(known *knownTLVs) bool {
+	kind := m.esmClass & esmTypeMask
+	return kind&(esmReceipt|esmIntermediate) != 0 || kind == 0 && known.receiptedID != nil && known.state != nil
+}
+
+// checkSubmit refuses what a gateway that answers on storing a message can neither do nor pass on.
+func (m *message) checkSubmit(w *wire.Walker, p *protocol.PDU) {
+	switch {
+	case m.esmClass&esmModeMask == esmTransaction:
+		refuse(w, p, statusBadESMClass, "esm_class", "transaction mode is not offered")
+	case m.esmClass&(esmReceipt|esmIntermediate) != 0:
+		refuse(w, p, statusBadESMClass, "esm_class", "a submit cannot be a receipt")
+	case m.defaultMessage != 0:
+		refuse(w, p, statusNoCannedMessages, "sm_default_msg_id", "there are no canned messages")
 	}
-	return protocol.Reply
 }
 
 func (m *message) readTimes(w *wire.Walker, p *protocol.PDU, now time.Time) {
@@ -132,19 +176,19 @@ func (c *codec) writeMessage(w *wire.Walker, p *protocol.PDU, command uint32) {
 	}
 	m := message{
 		serviceType: c.serviceType(from.Service),
-		source:      c.asSource(senderOf(from, p.Kind)),
+		source:      c.asSource(w, senderOf(from, p.Kind)),
 		priority:    min(from.Priority, maxPriority),
 	}
 	if p.Kind == protocol.Submit {
 		c.putSubmitTerms(&m, from)
 	}
 	c.putContent(w, &m, from.Segment)
-	c.tlvs = append(c.tlvs, c.vendorTLVs...)
+	c.putExtras(&m, from.Extras)
 	if command == submitMulti {
-		c.writeMulti(w, &m, from.To)
+		c.writeMulti(w, &m, from)
 		return
 	}
-	m.destination = c.asDestination(onlyRecipient(w, from))
+	m.destination = c.asDestination(w, onlyRecipient(w, from))
 	m.layout(w)
 }
 
@@ -153,12 +197,7 @@ func (c *codec) putSubmitTerms(m *message, from *protocol.Message) {
 	if c.options.SendValidity {
 		m.validity = c.formatTime(from.ValidUntil)
 	}
-	// "Successes only" is reserved in 3.4, so that wish asks for every result.
-	if from.Receipt&protocol.OnSuccess != 0 {
-		m.registeredDelivery = wishAlways
-	} else if from.Receipt == protocol.OnFailure {
-		m.registeredDelivery = wishFailure
-	}
+	m.esmClass, m.registeredDelivery = uint8(c.options.MessagingMode), wishBits(from.Receipt)
 }
 
 // serviceType prefers the link's setting, which the carrier has agreed to. It also

@@ -1,6 +1,10 @@
 package smpp
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/shortwire-sms/shortwire/protocol"
+)
 
 const (
 	tagDestSubunit      uint16 = 0x0005
@@ -14,30 +18,15 @@ const (
 	tagNetworkError     uint16 = 0x0423
 	tagPayload          uint16 = 0x0424
 	tagMessageState     uint16 = 0x0427
+	tagBilling          uint16 = 0x060B
+	tagSourceNetwork    uint16 = 0x060D
+	tagSourceNode       uint16 = 0x060F
 
 	tlvHeaderLen = 4
 	maxTLVValue  = 0xFFFF
 )
 
-var tagNames = map[uint16]string{
-	tagDestSubunit:      "dest_addr_subunit",
-	0x001D:              "additional_status_info_text",
-	tagReceiptedID:      "receipted_message_id",
-	0x0204:              "user_message_reference",
-	tagSourcePort:       "source_port",
-	tagDestinationPort:  "destination_port",
-	tagSARRef:           "sar_msg_ref_num",
-	tagSARTotal:         "sar_total_segments",
-	tagSARIndex:         "sar_segment_seqnum",
-	tagInterfaceVersion: "sc_interface_version",
-	tagNetworkError:     "network_error_code",
-	tagPayload:          "message_payload",
-	0x0425:              "delivery_failure_reason",
-	0x0426:              "more_messages_to_send",
-	tagMessageState:     "message_state",
-	0x0428:              "congestion_state",
-	0x060B:              "billing_identification",
-}
+func tagName(tag uint16) string { return protocol.TLVNames(nil).OfTag(tag).Name }
 
 // tlvs is the part of a PDU after its fixed fields.
 type tlvs []byte
@@ -57,7 +46,7 @@ func (t *tlvs) next() (tag uint16, value []byte, ok bool) {
 }
 
 func (t *tlvs) add(tag uint16, value ...byte) {
-	*t = append(append(*t, byte(tag>>8), byte(tag), byte(len(value)>>8), byte(len(value))), value...)
+	*t = protocol.AppendTLV(*t, tag, value)
 }
 
 // knownTLVs holds the values that we act on. An absent one is nil.
@@ -66,9 +55,11 @@ type knownTLVs struct {
 	sourcePort, destinationPort []byte
 	sarRef, sarTotal, sarIndex  []byte
 	receiptedID, state, network []byte
+	// flash and ports are set once the content has taken over those TLVs.
+	flash, ports bool
 }
 
-// read skips unknown tags, and reports whether t is whole. Stray octets too few
+// read reports whether t is whole. Stray octets too few
 // to be a TLV are padding.
 func (k *knownTLVs) read(t tlvs) bool {
 	for tag, value, ok := t.next(); ok; tag, value, ok = t.next() {

@@ -72,6 +72,11 @@ func (f *Framer) Content(s *text.Segment) Content {
 
 func formatOf(s *text.Segment) (uint8, bool) {
 	switch s.Coding {
+	case text.Binary:
+		// SMPP's own codings, such as JIS, have values that mean others here.
+		if coding, _ := parseFormat(s.Marks.Scheme); s.Marks.Scheme != 0 && s.Marks.Scheme <= formatGB18030 && coding != text.Binary {
+			return s.Marks.Scheme, false
+		}
 	case text.GB18030:
 		return formatGB18030, s.Marks.Class == text.NoClass && s.Marks.Scheme == 0
 	case text.ASCII:

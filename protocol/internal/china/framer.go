@@ -14,6 +14,10 @@ type Framer struct {
 	// Scratch holds the fields of the PDU being written that had to be rewritten.
 	Scratch []byte
 
+	// Carriage is that of the link's options, and Extras gathers those of the PDU being read.
+	Carriage protocol.Carriage
+	Extras   protocol.ExtrasReader
+
 	walker  wire.Walker
 	numbers [][]byte
 	seq     uint32

@@ -2,9 +2,11 @@ package china
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/internal/digits"
+	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 // NumberWidth is the size of a number field, but for CMPP 3.0's handsets.
@@ -24,11 +26,29 @@ func Handset(p *protocol.PDU, number []byte) protocol.Address {
 	if national := bytes.TrimPrefix(number, []byte("86")); isMobile(national) {
 		return Keep(&p.Scratch, append(append(p.Scratch, "+86"...), national...))
 	}
-	return number
+	return ReadName(p, number)
 }
 
-// Bare is an address without its plus, which these protocols do not write.
-func Bare(address protocol.Address) []byte { return bytes.TrimPrefix(address, []byte("+")) }
+// ReadName reads an address that may be a name. These links write Chinese in GB 18030.
+func ReadName(p *protocol.PDU, address []byte) protocol.Address {
+	if !utf8.Valid(address) {
+		if grown, ok := text.GB18030.Decode(p.Scratch, address); ok {
+			return Keep(&p.Scratch, grown)
+		}
+	}
+	return address
+}
+
+// Name writes an address without its plus, which these protocols do not have. A name
+// that GBK lacks a character of stays in UTF-8.
+func (f *Framer) Name(address protocol.Address) []byte {
+	if bytes.ContainsFunc(address, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		if grown, ok := text.GB18030.Encode(f.Scratch, string(address)); ok {
+			return f.Keep(grown)
+		}
+	}
+	return bytes.TrimPrefix(address, []byte("+"))
+}
 
 // National writes a handset's number as CMPP and SMGP do: a Chinese mobile
 // loses its +86.
@@ -54,7 +74,7 @@ func (f *Framer) unmistakable(address protocol.Address) []byte {
 	if international && isMobile(bare) {
 		return f.Keep(append(append(f.Scratch, "00"...), bare...))
 	}
-	return bare
+	return f.Name(bare)
 }
 
 // Recipient is the one recipient of a reply or a receipt, if it names any.

@@ -29,7 +29,7 @@ func (f *Framer) ReadSubmit(body Body, s *Submission, p *protocol.PDU, now time.
 	}
 	f.numbers = s.Recipients
 	m := &p.Message
-	m.From, m.Service = s.Sender, s.Service
+	m.From, m.Service = ReadName(p, s.Sender), s.Service
 	for _, number := range s.Recipients {
 		m.To = append(m.To, Handset(p, number))
 	}
@@ -44,13 +44,14 @@ func (f *Framer) ReadSubmit(body Body, s *Submission, p *protocol.PDU, now time.
 }
 
 // WriteSubmit fills s from m. handset writes a recipient's number. s keeps the
-// link's service label, since a carrier takes a wrong one for a fault of the account.
+// link's service label unless that is listed to pass, since a carrier takes a wrong one
+// for a fault of the account.
 func (f *Framer) WriteSubmit(s *Submission, m *protocol.Message, handset func(protocol.Address) []byte) {
 	f.numbers = f.numbers[:0]
 	for _, address := range m.To {
 		f.numbers = append(f.numbers, handset(address))
 	}
-	s.Sender, s.Recipients = Bare(m.From), f.numbers
+	s.Sender, s.Recipients = f.Name(m.From), f.numbers
 	if !s.OmitValidity {
 		s.ValidUntil = f.schedule(f.Format.Names.ValidUntil, m.ValidUntil)
 	}

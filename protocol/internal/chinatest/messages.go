@@ -74,7 +74,7 @@ func checkReplies(t *testing.T, d protocol.Dialect) {
 		got := client.Read(server.Write(sent))
 		require.Equal(t, protocol.Reply, got.Kind)
 		require.Empty(t, got.Message.Service)
-		got.Message.Service = nil
+		got.Message.Service, got.Message.Extras = nil, nil // SMGP adds when it was received.
 		require.Equal(t, sent.Message, got.Message)
 		require.Equal(t, sent.Seq, server.Read(client.Write(Answer(got, 0))).Seq)
 	}
