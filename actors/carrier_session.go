@@ -33,8 +33,12 @@ func (*carrierSession) dialsOnDemand() bool { return false }
 func (*carrierSession) sendsIn(mode protocol.Mode) bool { return mode.Sends() }
 
 func (c *carrierSession) openLink(to committer.Sender, credit int) *committer.Link {
-	a := c.session.account
-	return a.gateway.env.Committer.OpenCarrier(a.key.id, to, credit)
+	s := c.session
+	link := s.account.gateway.env.Committer.OpenCarrier(s.account.key.id, to, credit)
+	if mailbox := s.handle; s.step.settings.wire.dialect.Traits().Replaces {
+		link.OnReplacement(func(question *committer.Question) { mailbox.post(question) })
+	}
+	return link
 }
 
 // drainTimeout gives a submit all its time, as one left unanswered may cost a duplicate on a phone.
@@ -46,6 +50,8 @@ func (c *carrierSession) receive(m any) {
 	switch m := m.(type) {
 	case questions:
 		c.gotQuestions(m)
+	case *committer.Question:
+		c.askToReplace(m)
 	case replaceWhenClear:
 		c.replaceWhenClear()
 	}
@@ -79,7 +85,7 @@ func (c *carrierSession) serve(p *protocol.PDU) {
 	case p.Kind == protocol.Receipt:
 		c.addReceipt(string(p.ID), &p.Report, false).owe(answer{request: p.Request()})
 	default:
-		c.addReply(&p.Message).owe(answer{request: p.Request()})
+		c.addReply(p).owe(answer{request: p.Request()})
 	}
 }
 
@@ -92,7 +98,7 @@ func (c *carrierSession) addReceipt(carrierID string, report *protocol.Report, q
 	b := s.step.batch()
 	b.work.Receipts = append(b.work.Receipts, message.Receipt{
 		Account: s.account.key.id, CarrierID: carrierID, Queried: queried,
-		Report: message.Report{State: report.State, Word: word, Error: string(report.Error), At: message.At(at)},
+		Report: message.Report{State: report.State, Word: word, Error: string(report.Error), At: message.At(at), Extras: report.Extras},
 	})
 	return b
 }
@@ -107,10 +113,24 @@ func (c *carrierSession) doneAt(report *protocol.Report) time.Time {
 	return sooner(at, s.step.now)
 }
 
-func (c *carrierSession) addReply(m *protocol.Message) *batch {
-	reply := committer.Reply{Account: c.session.account.key.id, From: string(m.From), Segment: keep(m.Segment)}
+// addReply takes a reply. One that reads as a receipt is tried as that first.
+func (c *carrierSession) addReply(p *protocol.PDU) *batch {
+	m := &p.Message
+	reply := committer.Reply{Account: c.session.account.key.id, From: string(m.From), Segment: keep(m.Segment), Extras: m.Extras}
 	if len(m.To) > 0 {
 		reply.To = string(m.To[0])
+	}
+	if len(m.Service) > 0 {
+		reply.Extras = reply.Extras.With(protocol.ReplyService, string(m.Service))
+	}
+	if m.Priority != 0 {
+		reply.Extras = reply.Extras.With(protocol.ReplyPriority, string([]byte{m.Priority}))
+	}
+	if len(p.ID) > 0 && m.Segment.Concat.Total == 0 {
+		p.Report.Extras = m.Extras
+		b := c.addReceipt(string(p.ID), &p.Report, false)
+		b.work.Receipts[len(b.work.Receipts)-1].Otherwise = new(reply)
+		return b
 	}
 	b := c.session.step.batch()
 	b.work.Replies = append(b.work.Replies, reply)
@@ -118,7 +138,10 @@ func (c *carrierSession) addReply(m *protocol.Message) *batch {
 }
 
 func (c *carrierSession) answered(entry window.Entry[awaited], p *protocol.PDU) {
-	if question := entry.Request.question; question != nil {
+	if question := entry.Request.question; question != nil && question.Replacement != nil {
+		c.replacementAnswered(question.Replacement, p.Status)
+		return
+	} else if question != nil {
 		c.queryAnswered(question, p)
 		return
 	}

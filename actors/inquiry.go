@@ -29,16 +29,18 @@ type inquiry struct {
 	conn      *connection
 	committer *committer.Committer
 	tenant    string
-	// recipient narrows the request to one phone, unless it is empty.
-	recipient string
-	response  protocol.PDU
-	err       error
+	// recipient narrows the request to one phone, unless it is empty. typed is how it was written.
+	recipient, typed string
+	// replacement is set for a Replace.
+	replacement *replacement
+	response    protocol.PDU
+	err         error
 }
 
 // inquiries serve each kind of inquiry, and may block. They find the request's id,
 // day and service already repeated in the response.
 var inquiries = [protocol.Nack + 1]func(context.Context, *inquiry) error{
-	protocol.Query: queryMessage, protocol.Cancel: cancelMessage, protocol.Totals: countDay,
+	protocol.Query: queryMessage, protocol.Cancel: cancelMessage, protocol.Replace: replaceMessage, protocol.Totals: countDay,
 }
 
 func (n *tenantSession) inquire(p *protocol.PDU) {
@@ -58,7 +60,10 @@ func (n *tenantSession) inquire(p *protocol.PDU) {
 	if len(p.Message.To) > 0 {
 		typed := string(p.Message.To[0])
 		number, _ := a.gateway.env.Admission.Number(typed) // What is no number matches as typed.
-		q.recipient = cmp.Or(number, typed)
+		q.recipient, q.typed = cmp.Or(number, typed), typed
+	}
+	if p.Kind == protocol.Replace {
+		q.replacement = newReplacement(a.gateway.env.Admission, p)
 	}
 	s.conn.owed++
 	n.tenant.inquiries.Add(1)
@@ -89,9 +94,12 @@ func (q *inquiry) run(bounds *edge.Bounds, tenantName string, serve func(context
 func (q *inquiry) answer() {
 	c := q.conn
 	c.owed--
+	refusal, refused := errors.AsType[*message.Refusal](q.err)
 	switch request := q.response.Request(); {
 	case q.err == nil:
 		c.respond(&q.response)
+	case refused:
+		c.refuse(request, refusal.Why)
 	case errors.Is(q.err, history.ErrNotFound):
 		c.refuse(request, protocol.NoSuchMessage)
 	case errors.Is(q.err, lifecycle.ErrTooLate):
@@ -121,7 +129,7 @@ func (q *inquiry) find(ctx context.Context) (found []*message.Message, _ error) 
 		if err != nil && !errors.Is(err, history.ErrNotFound) {
 			return nil, err
 		}
-		if err == nil && m.Tenant == q.tenant && !m.Inbound && (q.recipient == "" || q.recipient == m.To || q.recipient == m.Origin.To) {
+		if err == nil && m.Tenant == q.tenant && !m.Inbound && (q.recipient == "" || q.recipient == m.To || q.typed == m.To || q.typed == m.Origin.To) {
 			found = append(found, m)
 		}
 	}

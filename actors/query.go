@@ -79,9 +79,7 @@ func (c *carrierSession) askNext(run *queryRun) {
 	if run.unasked = run.unasked[1:]; len(run.unasked) == 0 {
 		run.resumeAt = time.Time{}
 	}
-	query := t.newRequest(protocol.Query)
-	query.ID = t.bytes(question.CarrierID)
-	query.Message.From, query.Message.FromNumbering = t.bytes(question.From), question.FromNumbering
+	query := t.requestAbout(protocol.Query, question)
 	// A question that cannot be put leaves its part to wait for the receipt.
 	if s.conn.request(query) == nil {
 		s.conn.window.Add(query.Seq, awaited{question: question}, t.now)

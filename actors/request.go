@@ -3,6 +3,7 @@ package actors
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -17,24 +18,39 @@ func (t *step) requestFor(p part) *protocol.PDU {
 	m.Segment = p.data().Segment
 	if event := delivery.Event; event != nil {
 		from, to = event.From, event.To
+		if m.Extras = event.Extras; m.Extras != nil {
+			m.FromNumbering = m.Extras.Numbering(protocol.SenderNumbering)
+			m.Service, m.Priority = t.bytes(m.Extras.Get(protocol.ReplyService)), m.Extras.Octet(protocol.ReplyPriority)
+		}
 	} else {
 		m.FromNumbering, m.Receipt, m.Priority = delivery.FromNumbering, delivery.Receipt, delivery.Priority
-		m.Service = t.bytes(delivery.Service)
+		m.Service, m.Extras = t.bytes(delivery.Service), delivery.Extras
 		if delivery.TellValidity {
 			m.ValidUntil = sooner(delivery.ValidUntil.Time(), t.now.Add(longestValidity))
 		}
 	}
 	m.From, m.To = t.bytes(from), append(m.To, t.bytes(to))
+	if stated := m.Extras.Numbering(protocol.RecipientNumbering); stated.Set {
+		m.ToNumbering = append(m.ToNumbering, stated)
+	}
 	if request.Kind == protocol.Receipt {
 		request.ID, request.Report = t.bytes(delivery.Event.TenantID), t.reportOf(delivery.Event)
 	}
 	return request
 }
 
+// requestAbout returns the step's outgoing PDU, as a request about a part that the carrier has.
+func (t *step) requestAbout(kind protocol.Kind, question *committer.Question) *protocol.PDU {
+	request := t.newRequest(kind)
+	request.ID = t.bytes(question.CarrierID)
+	request.Message.From, request.Message.FromNumbering = t.bytes(question.From), question.FromNumbering
+	return request
+}
+
 func (t *step) reportOf(event *message.Event) protocol.Report {
 	report := protocol.Report{
 		State: event.Report.State, Word: t.bytes(event.Report.Word), Error: t.bytes(event.ErrorCode()),
-		Submitted: event.Submitted.Time(), Done: event.DoneAt().Time(),
+		Submitted: event.Submitted.Time(), Done: event.DoneAt().Time(), Extras: event.Report.Extras,
 	}
 	switch {
 	case event.Kind == message.CarrierAccepted:

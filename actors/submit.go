@@ -29,7 +29,7 @@ func (n *tenantSession) takeSubmit(p *protocol.PDU) {
 func (n *tenantSession) admit(p *protocol.PDU) protocol.Refusal {
 	s := n.session
 	t, env := s.step, &s.account.gateway.env
-	if err := n.readSubmit(&p.Message); err != nil {
+	if err := n.readSubmit(p); err != nil {
 		return protocol.BadContent
 	}
 	t.request.FirstID = env.IDs.Next(t.now, len(t.request.To))
@@ -50,13 +50,13 @@ func (n *tenantSession) admit(p *protocol.PDU) protocol.Refusal {
 }
 
 // readSubmit fills the step's request.
-func (n *tenantSession) readSubmit(m *protocol.Message) (err error) {
-	s, r := n.session, &n.session.step.request
+func (n *tenantSession) readSubmit(p *protocol.PDU) (err error) {
+	s, r, m := n.session, &n.session.step.request, &p.Message
 	*r = admission.Request{
 		From: reuse(r.From, m.From), FromNumbering: m.FromNumbering, To: r.To[:0],
 		Priority: m.Priority, HasPriority: true, Service: reuse(r.Service, m.Service),
 		SendAt: m.SendAt, ValidUntil: m.ValidUntil,
-		Origin: message.Origin{Via: s.conn.dialect.Family(), Receipt: m.Receipt},
+		ToNumbering: m.ToNumbering, Extras: m.Extras, Terms: p.Terms, Origin: originOf(s.conn.dialect.Family(), m),
 	}
 	for _, to := range m.To {
 		r.To = append(r.To, string(to))
@@ -67,6 +67,21 @@ func (n *tenantSession) readSubmit(m *protocol.Message) (err error) {
 	}
 	r.Content, err = text.Join([]text.Segment{m.Segment})
 	return err
+}
+
+// submittedInParts, as a bound message's Origin.Flags, stands in place of its submit's coding.
+const submittedInParts = 0x100
+
+// originOf keeps a submit's coding in Flags, since a replacement does not repeat it.
+func originOf(family string, m *protocol.Message) message.Origin {
+	origin := message.Origin{Via: family, Receipt: m.Receipt, Progress: m.Receipt&protocol.OnProgress != 0}
+	switch {
+	case m.Segment.Concat.Total > 1:
+		origin.Flags = submittedInParts
+	case family == protocol.FamilySMPP:
+		origin.Flags = uint16(m.Segment.Coding)
+	}
+	return origin
 }
 
 // reuse saves a copy when a field is the same as in the submit before.

@@ -204,12 +204,14 @@ const (
 type NumberFormat uint8
 
 // The formats: international (default; the codec decides how the plus is
-// written), digits (the same, but not marked as international), national, 00.
+// written), digits (the same, but not marked as international), national, 00, and
+// written (the digits as the tenant wrote them, where it wrote no plus).
 const (
 	International NumberFormat = iota
 	Digits
 	National
 	DoubleZero
+	Written
 )
 
 // Listener is a port on which tenants connect.

@@ -39,7 +39,7 @@ var (
 	billOnNames        = enum[BillOn]{"a moment to bill on", []string{"submit", "delivery"}}
 	idBaseNames        = enum[IDBase]{"a way to write ids", []string{"text", "hex", "decimal"}}
 	receiptStyleNames  = enum[ReceiptStyle]{"a style of receipts", []string{"", "each", "one", "none"}}
-	numberFormatNames  = enum[NumberFormat]{"a number format", []string{"international", "digits", "national", "00"}}
+	numberFormatNames  = enum[NumberFormat]{"a number format", []string{"international", "digits", "national", "00", "written"}}
 )
 
 // ParseClass returns the class with a name.

@@ -95,14 +95,14 @@ func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (ne
 }
 
 func (d *Delivery) setMessage(m *message.Message, from, to string, segments []text.Segment) {
-	d.From, d.To, d.Priority, d.Service = from, to, m.Priority, m.Service
+	d.From, d.To, d.Priority, d.Service, d.Extras = from, to, m.Priority, m.Service, m.Extras
 	d.ValidUntil, d.TellValidity, d.attempt = m.ValidUntil, m.ValidityAsked || m.Class == model.OTP, int32(len(m.Attempts)-1)
 	if from == m.From {
 		d.FromNumbering = m.FromNumbering
 	}
 	if m.Origin.Receipt != protocol.NoReceipt {
 		// Asking for every result lets the message end, whichever the tenant hears.
-		d.Receipt = protocol.Always
+		d.Receipt = protocol.Always | m.Origin.Receipt
 	}
 	attempt := m.Current()
 	if attempt.Rewritten != nil {

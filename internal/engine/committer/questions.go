@@ -22,6 +22,8 @@ type questions struct {
 	mu       sync.Mutex
 	messages []protocol.ID
 	ready    []Question
+	// replacers belong to the committer's goroutine.
+	replacers []replacer
 }
 
 func (q *questions) add(ids []protocol.ID) {
@@ -66,6 +68,8 @@ type Question struct {
 	CarrierID     string
 	From          string
 	FromNumbering protocol.Numbering
+	// Replacement is nil when it is the part's state that is asked for.
+	Replacement *Replacement
 
 	message protocol.ID
 }
@@ -109,10 +113,18 @@ func appendQuestions(questions []Question, m *message.Message) []Question {
 	attempt := m.Current()
 	for i := range attempt.Parts {
 		if part := &attempt.Parts[i]; part.State == message.Accepted && part.CarrierID != "" {
-			questions = append(questions, Question{part.CarrierID, attempt.From, m.FromNumbering, m.ID})
+			questions = append(questions, questionAbout(m, part))
 		}
 	}
 	return questions
+}
+
+func questionAbout(m *message.Message, part *message.Part) Question {
+	q := Question{CarrierID: part.CarrierID, From: m.Current().From, message: m.ID}
+	if q.From == m.From {
+		q.FromNumbering = m.FromNumbering
+	}
+	return q
 }
 
 // Forgotten says that the carrier has no such id. The part is put in doubt, so

@@ -92,7 +92,11 @@ func keepUnmatched(r *round, a arrival) {
 	}
 	next := r.life.Unmatched(a.stored.Receipt)
 	r.apply(a.stored, next)
-	if account := r.accounts.known(a.Account); account != nil && next.Move == lifecycle.Remove {
+	switch account := r.accounts.known(a.Account); {
+	case next.Move != lifecycle.Remove:
+	case a.Otherwise != nil:
+		receiveReplies(r, []Reply{*a.Otherwise})
+	case account != nil:
 		r.counts.of(account).orphans++
 	}
 }

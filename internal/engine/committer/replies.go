@@ -17,10 +17,11 @@ const conversationLife = 30 * 24 * time.Hour
 func inbound(r *round, reply *Reply) *message.Message {
 	m := &message.Message{
 		Inbound: true, From: reply.From, To: reply.To, Service: reply.Account, Created: r.now,
-		Fragments: []text.Segment{reply.Segment},
+		Fragments: []text.Segment{reply.Segment}, Extras: reply.Extras,
 	}
 	if a := r.accounts.known(reply.Account); a != nil {
 		m.From, m.Origin.Via = r.rules.Phone(a.channel, reply.From), a.channel.ID
+		m.BelievePhone(reply.From, a.channel.Country)
 	}
 	return m
 }

@@ -3,7 +3,6 @@ package committer
 import (
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
-	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
 // Work is what one socket read or one HTTP request hands to the committer. All of
@@ -54,12 +53,7 @@ type Idempotency struct {
 }
 
 // Reply is a message from a phone, or one part of it, as the carrier sent it.
-type Reply struct {
-	Account  string
-	From, To string
-	// Segment owns its bytes.
-	Segment text.Segment
-}
+type Reply = message.ReplyPart
 
 // Outcome ends one part of a delivery.
 type Outcome struct {

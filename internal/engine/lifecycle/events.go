@@ -40,7 +40,7 @@ func (lc *Machine) tell(m *message.Message, kind message.EventKind, attempt *mes
 		if i > 0 {
 			lc.Effects.Events, event = append(lc.Effects.Events, event), new(*event)
 		}
-		event.TenantID = id
+		event.TenantID, event.Extras = id, m.Echo(id)
 	}
 	lc.Effects.Events = append(lc.Effects.Events, event)
 }
@@ -64,6 +64,7 @@ func (lc *Machine) Received(reply *message.Message) Next {
 	}
 	event := lc.eventAbout(reply, message.Reply)
 	event.Channel, event.Content, event.Incomplete = reply.Origin.Via, reply.Content, reply.Incomplete
+	event.Extras = reply.Extras
 	lc.Effects.Events = append(lc.Effects.Events, event)
 	return Next{Move: Archive}
 }

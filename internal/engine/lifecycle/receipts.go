@@ -18,9 +18,16 @@ const (
 	lastOrphanRetry  = 30 * time.Second
 )
 
+// unmarkedPatience is how long a reply that reads as a receipt waits for the answer that it may have overtaken.
+const unmarkedPatience = 2 * time.Second
+
 // Reported records a receipt on the first part that awaits its key, since some carriers
 // give one id to every part of a message. It returns false if there is no such part.
 func (lc *Machine) Reported(m *message.Message, key message.ReceiptKey, receipt *message.Receipt) bool {
+	// Not all carriers turn a receipt's addresses round.
+	if reply := receipt.Otherwise; reply != nil && !m.SamePhone(reply.From) && !m.SamePhone(reply.To) {
+		return false
+	}
 	for i := len(m.Attempts) - 1; i >= 0; i-- {
 		attempt := &m.Attempts[i]
 		// One that came before the message left is about an earlier holder of the id.
@@ -84,6 +91,9 @@ func (lc *Machine) Unmatched(receipt *message.Receipt) Next {
 		receipt.Arrived, receipt.Report.At = lc.Now, cmp.Or(receipt.Report.At, lc.Now)
 	}
 	deadline := receipt.Arrived.Add(lc.Config.Messages.OrphanTimeout)
+	if receipt.Otherwise != nil {
+		deadline = min(deadline, receipt.Arrived.Add(unmarkedPatience))
+	}
 	if lc.Now >= deadline {
 		return Next{Move: Remove}
 	}

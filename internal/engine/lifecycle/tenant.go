@@ -7,7 +7,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
-// ErrTooLate refuses to cancel a message that has left, or may have.
+// ErrTooLate refuses to cancel or replace a message that has left, or may have.
 var ErrTooLate = errors.New("the message has already left or ended")
 
 // Accepted begins a message's life, afresh if an earlier beginning was not stored.
@@ -39,6 +39,30 @@ func (lc *Machine) Cancelled(m *message.Message) (Next, error) {
 		lc.begin(m)
 	}
 	return lc.end(m, message.Cancelled, "the tenant cancelled it"), nil
+}
+
+// Replaced gives a waiting message the content, times and wishes of changed, unless any of it may have left.
+func (lc *Machine) Replaced(m, changed *message.Message) (Next, error) {
+	if m.Done != 0 || slices.ContainsFunc(m.Attempts, mayHaveSent) {
+		return Next{}, ErrTooLate
+	}
+	m.SendAt, m.Reason = changed.SendAt, ""
+	lc.replace(m, changed)
+	return lc.enqueue(m, false), nil
+}
+
+// ReplacedByCarrier records a change that the carrier has made, and reports whether the message had yet to end.
+func (lc *Machine) ReplacedByCarrier(m, changed *message.Message) bool {
+	if m.Done == 0 {
+		lc.replace(m, changed)
+	}
+	return m.Done == 0
+}
+
+func (lc *Machine) replace(m, changed *message.Message) {
+	m.Content, m.Template, m.ValidUntil, m.ValidityAsked = changed.Content, changed.Template, changed.ValidUntil, changed.ValidityAsked
+	m.Origin.Receipt, m.Origin.Progress = changed.Origin.Receipt, changed.Origin.Progress
+	lc.Effects.BodyChanged = true
 }
 
 // Verdict is what the rules say of a message at the head of its queue. The zero value lets it go.

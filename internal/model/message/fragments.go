@@ -23,11 +23,14 @@ func (m *Message) AddPart(part *Message) bool {
 	if i, repeat := slices.BinarySearchFunc(m.Fragments, segment.Concat.Index, byIndex); !repeat {
 		m.Fragments = slices.Insert(m.Fragments, i, segment)
 	}
+	if m.Extras != nil || part.Extras != nil {
+		m.addExtras(part)
+	}
 	if ours.Callback == "" && its.Callback != "" {
 		ours.Callback, ours.Flags, ours.Accepted, ours.Progress = its.Callback, its.Flags, its.Accepted, its.Progress
 	}
 	if its.Receipt != protocol.NoReceipt {
-		ours.Receipt |= its.Receipt
+		ours.Receipt, ours.Progress = ours.Receipt|its.Receipt, ours.Progress || its.Progress
 		for _, id := range its.IDs {
 			if !slices.Contains(ours.IDs, id) {
 				ours.IDs = append(ours.IDs, id)

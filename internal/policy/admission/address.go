@@ -8,13 +8,21 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
-func recipient(channel *model.Channel, number string) string {
+// recipient writes a number as a channel wants it. typed is empty, or how the tenant wrote it.
+func recipient(channel *model.Channel, number, typed string) string {
+	if number[0] != '+' {
+		return number // A local number has no other form.
+	}
 	switch channel.NumberFormat {
 	case model.Digits:
 		if channel.Country == "CN" && strings.HasPrefix(number, "+1") {
 			return number // Unmarked, these digits are a Chinese mobile.
 		}
 		return number[1:]
+	case model.Written:
+		if phone.IsDigits(typed) {
+			return typed
+		}
 	case model.National:
 		return phone.PlanOf(channel.Country).National(number)
 	case model.DoubleZero:

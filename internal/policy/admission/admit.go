@@ -42,9 +42,9 @@ func (a *Admission) check(dst []Decision, name string, req *Request, now time.Ti
 		refusal = (*check)(d.Tenant, d.Class)
 	}
 	dst = slices.Grow(dst, len(req.To))
-	for _, typed := range req.To {
+	for i, typed := range req.To {
 		decision := Decision{Refusal: refusal}
-		if refusal == nil {
+		if d.stated = protocol.NumberingAt(req.ToNumbering, i); refusal == nil {
 			decision.Message, decision.Refusal = d.address(a.router, typed, now, nil)
 		}
 		if decision.Refusal != nil {
@@ -130,7 +130,7 @@ func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) [
 // address makes the draft into one recipient's message. trace may be nil.
 func (d *draft) address(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
 	number, refusal := d.recipient(typed, trace)
-	if refusal != nil {
+	if number, refusal = d.believe(typed, number, refusal); refusal != nil {
 		return nil, refusal
 	}
 	if !d.tenant.mayReach(number) {
@@ -140,7 +140,6 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time, tra
 	if d.fragment == nil {
 		d.Screened = d.tenant.catalog.ListsVersion()
 	}
-	d.To = number
 	if refusal := screen(d.tenant.catalog, &d.Message); refusal != nil {
 		return nil, refusal
 	}
@@ -154,7 +153,7 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time, tra
 	m := new(d.Message)
 	m.Price = price
 	m.Origin.IDs = slices.Clone(m.Origin.IDs)
-	if typed != number && m.Origin.Via != message.ViaAPI {
+	if typed != d.To && m.Origin.Via != message.ViaAPI {
 		m.Origin.To = typed
 	} else if m.Rewrite != nil {
 		m.Origin.To = m.Rewrite.Recipient
@@ -198,14 +197,21 @@ func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*
 	}
 	m.Route = route.ID
 	open := false
+	var notCarried *message.Refusal
 	for _, channel := range route.Members {
 		if !channel.Carries(m.Class, m.Tenant) {
 			continue
 		}
-		if open = true; p.carries(router, t, m, channel.Channel) {
-			m.Zone = route.Zone(m.To)
+		if open = true; !p.carries(router, t, m, channel.Channel) {
+			continue
+		}
+		if notCarried = p.carriages.refuse(m, channel.ID); notCarried == nil {
+			m.Zone = route.Zone(m.Routed())
 			return route, nil
 		}
+	}
+	if notCarried != nil {
+		return nil, notCarried
 	}
 	if !open {
 		return nil, message.Refuse(protocol.NoRoute, "no_account", "class",

@@ -28,6 +28,9 @@ type draft struct {
 	// pattern is nil for free text.
 	pattern *catalog.Pattern
 	listed  bool
+	// extras are those that all recipients have, and stated is the latest one's type of number.
+	extras *protocol.Extras
+	stated protocol.Numbering
 
 	// counted is for the latest recipient, and counts for the first few profiles.
 	counted count
@@ -66,6 +69,9 @@ func (a *Admission) prepare(d *draft, tenant string, req *Request, now time.Time
 		return refusal
 	}
 	if refusal = d.setLabels(req); refusal != nil {
+		return refusal
+	}
+	if refusal = d.setExtras(req); refusal != nil {
 		return refusal
 	}
 	if refusal = d.setContent(req); refusal != nil {

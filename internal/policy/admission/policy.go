@@ -18,6 +18,7 @@ type policy struct {
 	numbers   *phone.Reader
 	tenants   map[string]*tenant
 	owners    owners
+	carriages carriages
 	forbidden *words
 	consent   consentWords
 	services  []*service
@@ -48,6 +49,7 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 		Config: cfg, numbers: cfg.NumberReader(), tenants: make(map[string]*tenant, len(cfg.Tenants)),
 		forbidden: newWords(cfg.Compliance.ForbiddenWords), consent: newConsentWords(&cfg.Compliance),
 	}
+	p.carriages = newCarriages(cfg)
 	p.owners.addChannels(cfg)
 	for i := range cfg.Tenants {
 		t := a.newTenant(&cfg.Tenants[i], before[cfg.Tenants[i].ID])

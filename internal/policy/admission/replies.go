@@ -92,7 +92,7 @@ func (r rules) Receive(reply *message.Message, channel *model.Channel, last stor
 	if reply.Tenant == usual {
 		reply.To = cmp.Or(known, reply.To)
 	}
-	phones := []string{reply.From}
+	phones := []string{reply.Listed()}
 	if last.Phone != "" {
 		if phones = append(phones, last.Phone); reply.Tenant == last.Tenant {
 			reply.From = last.Phone

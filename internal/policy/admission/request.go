@@ -19,7 +19,7 @@ type Request struct {
 	FromNumbering protocol.Numbering
 	// To holds numbers as they were typed.
 	To []string
-	// ToNumbering is empty, or has the type of number that was stated for each of To.
+	// ToNumbering has the types of number that were stated for the first of To.
 	ToNumbering []protocol.Numbering
 	// Listed says that they are rows of a file, to be read as ListedNumber does.
 	Listed bool
@@ -39,6 +39,8 @@ type Request struct {
 	Service     string
 	// Extras holds the TLVs, and the fields that only some protocols have.
 	Extras *protocol.Extras
+	// Terms are a bound tenant's, as in protocol.PDU.
+	Terms []byte
 	// Channel is the name or alias of the one that the tenant chose, if any.
 	Channel string
 

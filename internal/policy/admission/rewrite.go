@@ -84,7 +84,7 @@ func tenantsSender(m *message.Message) string {
 
 // screen is barred for a message's recipient, and for the one that a rule has replaced.
 func screen(lists *catalog.Tenant, m *message.Message) *message.Refusal {
-	refusal := barred(lists, m.To, m.Class)
+	refusal := barred(lists, m.Listed(), m.Class)
 	if refusal == nil && m.Rewrite != nil && m.Rewrite.Recipient != "" {
 		return barred(lists, m.Rewrite.Recipient, m.Class)
 	}
@@ -96,6 +96,8 @@ type rewritten struct {
 	rewriting.Message
 	// channelsSender is set when the channel's own rule chose the sender, which is then final.
 	channelsSender bool
+	// typed is the recipient as the tenant wrote it, unless a rule has changed it.
+	typed string
 }
 
 // rewrite applies the rules of a message's route and of a channel, as they are now. It returns nil if no rule applies.
@@ -104,7 +106,7 @@ func (p *policy) rewrite(router *routing.Router, m *message.Message, channel *mo
 	if m.Rewrite == nil && len(channel.Rewrite) == 0 && (route == nil || len(route.Rewrite) == 0) {
 		return nil
 	}
-	r := &rewritten{Message: rewriting.Message{Tenant: p.Names.Tenants.Name(m.Tenant), Class: m.Class, From: tenantsSender(m), Phone: m.To, Trace: trace}}
+	r := &rewritten{Message: rewriting.Message{Tenant: p.Names.Tenants.Name(m.Tenant), Class: m.Class, From: tenantsSender(m), Phone: m.Routed(), Trace: trace}}
 	var byRoute, byChannel bool
 	if m.Rewrite != nil {
 		r.Transliterate, r.TLVs = m.Rewrite.Transliterate, m.Rewrite.TLVs
@@ -114,6 +116,12 @@ func (p *policy) rewrite(router *routing.Router, m *message.Message, channel *mo
 	}
 	if byChannel, r.channelsSender = r.Apply(channel.Rewrite, rewriting.OfChannel, channel.Name); !byChannel && !byRoute && m.Rewrite == nil {
 		return nil
+	}
+	if r.Phone == m.To && (m.Rewrite == nil || m.Rewrite.Recipient == "") {
+		r.typed = m.Origin.To
+	}
+	if m.Routed() != m.To {
+		r.Phone, r.Digits = m.To, "" // A local number has no prefix to change.
 	}
 	return r
 }
@@ -132,7 +140,7 @@ func (p *policy) carries(router *routing.Router, t *tenant, m *message.Message, 
 // dialled is the recipient as it goes to the carrier, and the phone that this reaches.
 func (r *rewritten) dialled(channel *model.Channel) (written, reached string) {
 	if r.Digits == "" {
-		return recipient(channel, r.Phone), r.Phone
+		return recipient(channel, r.Phone, r.typed), r.Phone
 	}
 	return r.Digits, received(channel, r.Digits)
 }
@@ -151,7 +159,7 @@ func (r rules) Depart(m *message.Message, channel *model.Channel, profile *text.
 	w := p.rewrite(r.router, m, channel, nil)
 	if w == nil {
 		out.From, _ = p.owners.sender(channel, t, m.From)
-		out.To, out.Remember = recipient(channel, m.To), p.isShared(channel, t, out.From)
+		out.To, out.Remember = recipient(channel, m.To, m.Origin.To), p.isShared(channel, t, out.From)
 		return out
 	}
 	if out.From = w.From; !w.channelsSender {

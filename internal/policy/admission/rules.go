@@ -83,7 +83,7 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	return lifecycle.Verdict{}
 }
 
-// Unfit names the channels that cannot carry the digits that a tenant added to its sender.
+// Unfit names the channels that cannot carry the digits that a tenant added to its sender, or the extras that it insists on.
 func (r rules) Unfit(m *message.Message) (channels []string) {
 	p := r.policy.Load()
 	for _, channel := range p.owners.based {
@@ -91,14 +91,14 @@ func (r rules) Unfit(m *message.Message) (channels []string) {
 			channels = append(channels, channel.ID)
 		}
 	}
-	return channels
+	return p.carriages.appendUnfit(channels, m)
 }
 
 func (r rules) Cost(m *message.Message, channel *model.Channel, now message.Time) model.Money {
 	if len(channel.Prices) == 0 {
 		return 0
 	}
-	return r.router.Cost(channel.ID, m.To, now.Time())
+	return r.router.Cost(channel.ID, m.Routed(), now.Time())
 }
 
 func (r rules) Phone(channel *model.Channel, number string) string { return received(channel, number) }
