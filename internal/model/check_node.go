@@ -120,6 +120,7 @@ func (v *validator) policies(root *Path, c *Config) {
 	v.currency(currency, &c.Billing.Currency, "")
 
 	compliance := root.key("compliance")
+	v.prefixes(compliance.key("denied_destinations"), c.Compliance.DeniedDestinations)
 	v.words(compliance.key("forbidden_words"), c.Compliance.ForbiddenWords)
 	v.words(compliance.key("opt_out_words"), c.Compliance.OptOutWords)
 	v.quietHours(compliance.key("quiet_hours"), c.Compliance.QuietHours)

@@ -45,7 +45,7 @@ func (v *validator) routes(p *Path, c *Config) {
 func (v *validator) impliedRoute(p *Path, c *Config) {
 	if len(c.Channels) == 1 {
 		c.Routes = []Route{{Name: defaultRoute, Channels: []Share{{Name: c.Channels[0].Name, Weight: 1, Tier: 1}}}}
-	} else if len(c.Channels) > 1 {
+	} else if len(c.Channels) > 1 && !slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return len(t.Channels) > 0 }) {
 		v.faultBeside(p, p.Parent.key("channels").item(1), "there are several channels and no routes",
 			fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
 	}

@@ -8,9 +8,6 @@ func (v *validator) messageRules(root *Path, c *Config) {
 		t, at := &c.Tenants[i], root.key("tenants").item(i)
 		v.rewrites(at, t.Rewrite, true, c)
 		v.channelNames(at.key("channels"), t.Channels, c)
-		if t.IgnoreChannel && len(t.Channels) > 0 {
-			v.fault(at.key("ignore_channel"), "the tenant could then choose none of its channels", "remove this key or channels")
-		}
 	}
 	aliases := owners{}
 	for i := range c.Channels {

@@ -50,6 +50,9 @@ func (v *validator) tenantAccess(p *Path, t *Tenant) {
 		v.require(p.key("password"), t.Password != "", `"${PASSWORD}"`)
 	}
 	v.webhook(p.key("webhook"), t.Webhook)
+	if t.DLRURL != "" {
+		v.url(p.key("dlr_url"), withoutEscapes(t.DLRURL), "https://example.com/dlr?type=%d", "http", "https")
+	}
 	if back, at := t.DialBack, p.key("dial_back"); back != nil {
 		v.address(at.key("address"), back.Address)
 		back.Login, back.Password = cmp.Or(back.Login, t.Login), cmp.Or(back.Password, t.Password)
@@ -62,7 +65,16 @@ func (v *validator) webhook(at *Path, hook *Webhook) {
 		return
 	}
 	if v.require(at.key("url"), hook.URL != "", "https://example.com/sms") {
-		v.url(at.key("url"), hook.URL, "https://example.com/sms", "http", "https")
+		url := hook.URL
+		if hook.Format == KannelWebhook {
+			url = withoutEscapes(url)
+		}
+		v.url(at.key("url"), url, "https://example.com/sms", "http", "https")
+	}
+	if !v.given(at.key("method")) && hook.Format == KannelWebhook {
+		hook.Method = Get
+	} else if hook.Method == Get && hook.Format == StandardWebhook {
+		v.fault(at.key("method"), "the standard format is always posted", "remove the key, or set format to kannel or jasmin")
 	}
 	v.require(at.key("secret"), hook.Secret != "" || hook.Format != StandardWebhook, `"${HOOK_SECRET}"`)
 	if encoded, standard := strings.CutPrefix(string(hook.Secret), "whsec_"); standard {
@@ -71,6 +83,9 @@ func (v *validator) webhook(at *Path, hook *Webhook) {
 		}
 	}
 }
+
+// withoutEscapes makes a URL of one that has Kannel's escapes, such as %p, in its path.
+func withoutEscapes(pattern string) string { return strings.ReplaceAll(pattern, "%", "%25") }
 
 func (v *validator) tenantClasses(p *Path, t *Tenant) {
 	allowed := func(at *Path, class Class) {
@@ -110,10 +125,17 @@ func (v *validator) tenantPolicies(p *Path, t *Tenant, c *Config) {
 			v.prefix(destinations.item(i), &t.Destinations[i])
 		}
 	}
+	v.prefixes(p.key("denied_destinations"), t.DeniedDestinations)
 	v.words(p.key("forbidden_words"), t.ForbiddenWords)
 	v.quietHours(p.key("quiet_hours"), t.QuietHours)
 	if !v.given(p.key("quiet_hours")) {
 		t.QuietHours = c.Compliance.QuietHours
 	}
 	t.Signature = strings.TrimSuffix(strings.TrimPrefix(t.Signature, "【"), "】")
+}
+
+func (v *validator) prefixes(p *Path, prefixes []string) {
+	for i := range prefixes {
+		v.prefix(p.item(i), &prefixes[i])
+	}
 }

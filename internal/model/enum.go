@@ -35,6 +35,7 @@ var (
 	roleNames          = enum[Role]{"a role", []string{"viewer", "support", "operator"}}
 	inDoubtNames       = enum[InDoubt]{"a policy for parts in doubt", []string{"resend", "unknown"}}
 	strategyNames      = enum[Strategy]{"a strategy", []string{"weighted", "cheapest", "quality"}}
+	webhookMethodNames = enum[WebhookMethod]{"a method", []string{"post", "get"}}
 	webhookFormatNames = enum[WebhookFormat]{"a webhook format", []string{"standard", "kannel", "jasmin"}}
 	billOnNames        = enum[BillOn]{"a moment to bill on", []string{"submit", "delivery"}}
 	idBaseNames        = enum[IDBase]{"a way to write ids", []string{"text", "hex", "decimal"}}
@@ -80,6 +81,14 @@ func (s Strategy) MarshalText() ([]byte, error) { return []byte(s.String()), nil
 
 // UnmarshalText reads a name.
 func (s *Strategy) UnmarshalText(name []byte) error { return strategyNames.set(s, string(name)) }
+
+// MarshalText writes the name.
+func (w WebhookMethod) MarshalText() ([]byte, error) { return []byte(webhookMethodNames.name(w)), nil }
+
+// UnmarshalText reads a name.
+func (w *WebhookMethod) UnmarshalText(name []byte) error {
+	return webhookMethodNames.set(w, string(name))
+}
 
 func (w WebhookFormat) String() string { return webhookFormatNames.name(w) }
 

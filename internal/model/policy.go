@@ -91,6 +91,8 @@ type Numbers struct {
 // Compliance holds the rules for all tenants.
 type Compliance struct {
 	ForbiddenWords []string `key:"forbidden_words"`
+	// DeniedDestinations are prefixes that no tenant may send to.
+	DeniedDestinations []string `key:"denied_destinations"`
 	// OptOutWords stop marketing when one is a whole reply, and OptOutFirstWords
 	// when one begins a reply. OptInWords allow it again.
 	OptOutWords      []string    `key:"opt_out_words"`

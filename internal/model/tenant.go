@@ -24,7 +24,7 @@ type Tenant struct {
 	Suspended bool      `key:"suspended"`
 	// SeesSuppliers shows the tenant the names of the channels and accounts that carry its messages.
 	SeesSuppliers bool `key:"sees_suppliers"`
-	// Channels are the names of those that its requests may choose. With IgnoreChannel, a choice is ignored.
+	// Channels are the names of those that its requests may choose. With IgnoreChannel, any other choice is ignored.
 	Channels      []string `key:"channels"`
 	IgnoreChannel bool     `key:"ignore_channel"`
 
@@ -57,8 +57,10 @@ type Tenant struct {
 	CreditLimit Money     `key:"credit_limit"`
 	PerPhone    Frequency `key:"per_phone"`
 	// Destinations are the allowed prefixes and two-letter countries. Empty means all.
-	Destinations   []string `key:"destinations"`
-	ForbiddenWords []string `key:"forbidden_words"`
+	Destinations []string `key:"destinations"`
+	// DeniedDestinations are prefixes that it may not send to, whatever Destinations says.
+	DeniedDestinations []string `key:"denied_destinations"`
+	ForbiddenWords     []string `key:"forbidden_words"`
 	// QuietHours defaults to compliance.quiet_hours.
 	QuietHours *QuietHours `key:"quiet_hours"`
 
@@ -77,6 +79,8 @@ type Tenant struct {
 	RefuseBelowCost bool `key:"refuse_below_cost"`
 
 	Webhook *Webhook `key:"webhook"`
+	// DLRURL stands for the dlr-url of a Kannel request that has none.
+	DLRURL string `key:"dlr_url"`
 	// DialBack is where we deliver, in protocols whose server dials the client.
 	DialBack *DialBackTarget `key:"dial_back"`
 	// Options override a listener's, by protocol family. A family that is absent
@@ -96,7 +100,18 @@ type Webhook struct {
 	Secret Secret `key:"secret"`
 	// Format is the form of replies: standard (default), kannel or jasmin.
 	Format WebhookFormat `key:"format"`
+	// Method is that of replies. Kannel's default is get, and the others' is post.
+	Method WebhookMethod `key:"method"`
 }
+
+// WebhookMethod is the HTTP method of a webhook's calls.
+type WebhookMethod uint8
+
+// The methods.
+const (
+	Post WebhookMethod = iota
+	Get
+)
 
 // WebhookFormat is whose callback a webhook imitates.
 type WebhookFormat uint8

@@ -133,7 +133,7 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time, tra
 	if number, refusal = d.believe(typed, number, refusal); refusal != nil {
 		return nil, refusal
 	}
-	if !d.tenant.mayReach(number) {
+	if !d.tenant.mayReach(number) || d.policy.denied.has(number) {
 		return nil, message.Refuse(protocol.Forbidden, "destination_not_allowed", "to", "the tenant may not send to %s", number)
 	}
 	// A part's class is not settled until it is joined.

@@ -13,7 +13,7 @@ import (
 // choose gives the draft the route of the channel that its request names. The refusal is the
 // same for a channel that does not exist, so that a tenant cannot find out suppliers' names.
 func (d *draft) choose(name string) *message.Refusal {
-	if name = strings.TrimSpace(name); name == "" || d.tenant.IgnoreChannel {
+	if name = strings.TrimSpace(name); name == "" {
 		return nil
 	}
 	for _, allowed := range d.tenant.Channels {
@@ -21,6 +21,9 @@ func (d *draft) choose(name string) *message.Refusal {
 			d.Route = message.ChosenRoute(channel.ID)
 			return nil
 		}
+	}
+	if d.tenant.IgnoreChannel {
+		return nil
 	}
 	return message.Refuse(protocol.Forbidden, "channel_not_allowed", "channel", "the tenant may not choose a channel named %.70q", name)
 }

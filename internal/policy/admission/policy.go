@@ -19,6 +19,7 @@ type policy struct {
 	tenants   map[string]*tenant
 	owners    owners
 	carriages carriages
+	denied    prefixSet
 	forbidden *words
 	consent   consentWords
 	services  []*service
@@ -40,8 +41,9 @@ type tenant struct {
 	// keywordNumbers are those that its keywords name.
 	keywordNumbers []string
 	// prefixes and countries are the Destinations.
-	prefixes  phone.Prefixes[struct{}]
+	prefixes  prefixSet
 	countries []string
+	denied    prefixSet
 }
 
 func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *policy {
@@ -50,6 +52,7 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 		forbidden: newWords(cfg.Compliance.ForbiddenWords), consent: newConsentWords(&cfg.Compliance),
 	}
 	p.carriages = newCarriages(cfg)
+	p.denied = newPrefixSet(cfg.Compliance.DeniedDestinations)
 	p.owners.addChannels(cfg)
 	for i := range cfg.Tenants {
 		t := a.newTenant(&cfg.Tenants[i], before[cfg.Tenants[i].ID])
@@ -65,7 +68,7 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 	t := &tenant{
 		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
-		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(),
+		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(), denied: newPrefixSet(cfg.DeniedDestinations),
 		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %v parts a second", cfg.Rate),
 	}
 	for _, destination := range cfg.Destinations {
@@ -114,12 +117,29 @@ func (p *policy) number(typed string, listed bool) (string, *message.Refusal) {
 	return "", message.Refuse(protocol.BadRecipient, code, "to", "%.40q is not usable: %v", typed, err)
 }
 
+// prefixSet holds beginnings of international numbers.
+type prefixSet struct{ phone.Prefixes[struct{}] }
+
+func newPrefixSet(prefixes []string) (set prefixSet) {
+	for _, prefix := range prefixes {
+		set.Slot(bare(prefix))
+	}
+	return set
+}
+
+func (s *prefixSet) has(number string) bool {
+	_, found := s.Longest(bare(number))
+	return found != nil
+}
+
 func (t *tenant) mayReach(number string) bool {
+	if t.denied.has(number) {
+		return false
+	}
 	if len(t.Destinations) == 0 {
 		return true
 	}
-	_, allowed := t.prefixes.Longest(number[1:])
-	return allowed != nil || len(t.countries) > 0 && slices.Contains(t.countries, phone.Country(number))
+	return t.prefixes.has(number) || len(t.countries) > 0 && slices.Contains(t.countries, phone.Country(number))
 }
 
 // barred says why a phone must not be written to, or is nil.

@@ -35,7 +35,11 @@ func configWith(tenant string) string {
 	return `
 webhooks: {allow_networks: [127.0.0.1/32]}
 tenants: [{name: shop, login: shop, password: secret, sender: "10690001", ` + tenant + `}]
-channels: [{name: a, protocol: smpp, address: "127.0.0.1:1", accounts: [{name: main, login: a, password: p}]}]
+named_tlvs: [{name: entity, tag: 0x1400, type: string}, {name: count, tag: 0x1402, type: integer, length: 2}]
+compliance: {denied_destinations: ["+86170"]}
+channels:
+  - {name: a, protocol: smpp, address: "127.0.0.1:1", accounts: [{name: main, login: a, password: p}]}
+  - {name: b, aliases: [gold], protocol: smpp, address: "127.0.0.1:2", accounts: [{name: main, login: b, password: p}]}
 routes: [{match: {prefix: ["86"]}, channels: [{name: a}]}]
 `
 }

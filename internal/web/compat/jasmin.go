@@ -3,6 +3,7 @@ package compat
 import (
 	"encoding/hex"
 	"errors"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/valyala/fasthttp"
@@ -62,8 +63,9 @@ func (c *call) jasminRequest(req *admission.Request, form *jasminForm) *reply {
 	if r := c.logIn(form); r != nil {
 		return r
 	}
-	if form.hasTLVs() {
-		return c.notAuthorized("Setting custom TLVs not authorized")
+	var err error
+	if req.Extras, err = customTLVs(form.values[jCustomTLVs], c.config.TLVs); err != nil {
+		return badTLVs(err.Error())
 	}
 	req.To, req.From = []string{string(form.values[jTo])}, string(form.values[jFrom])
 	req.Priority, req.HasPriority = uint8(form.number(jPriority)), form.given.has(jPriority)
@@ -124,6 +126,10 @@ func (c *call) notAuthorized(reason string) *reply {
 	return badRequest("Authorization failed for user [" + c.tenant.Login + "] (" + reason + ").")
 }
 
+func badTLVs(why string) *reply {
+	return badRequest("Argument [custom_tlvs] has an invalid value: [" + why + "].")
+}
+
 // filters are Jasmin's names for the fields of a refusal.
 var filters = map[string]string{
 	"to": "destination_address", "from": "source_address", "valid_until": "validity_period", "text": "content",
@@ -139,6 +145,8 @@ func (c *call) jasminRefusal(refusal *message.Refusal) *reply {
 		return &reply{fasthttp.StatusInternalServerError, "Cannot send submit_sm, check SMPPClientManagerPB log file for details"}
 	case protocol.NoRoute:
 		return &reply{fasthttp.StatusPreconditionFailed, "No route found"}
+	case protocol.NotCarried:
+		return badTLVs(strings.TrimPrefix(refusal.Error(), "tlvs: "))
 	case protocol.TooLong:
 		return c.notAuthorized("Long content not authorized")
 	case protocol.BadSchedule:

@@ -122,12 +122,3 @@ func (f *jasminForm) find(name []byte) (jasminField, bool) {
 	}
 	return 0, false
 }
-
-// hasTLVs is false for the empty list or object that some clients always send.
-func (f *jasminForm) hasTLVs() bool {
-	switch string(bytes.Join(bytes.Fields(f.values[jCustomTLVs]), nil)) {
-	case "", "[]", "{}", "null":
-		return false
-	}
-	return true
-}

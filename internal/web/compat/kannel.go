@@ -2,6 +2,7 @@ package compat
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"html"
@@ -96,13 +97,13 @@ func (c *call) setRecipients(req *admission.Request, to []byte) *reply {
 
 // translate fills in all but the recipients.
 func (c *call) translate(req *admission.Request, form *kannelForm, header text.Segment) *reply {
-	if t := c.tenant; len(form[kFrom]) == 0 && t.Sender == "" && len(t.Senders) == 0 && t.Extension == "" {
+	if t := c.tenant; len(form[kFrom]) == 0 && t.Sender == "" && len(t.Senders) == 0 && t.Extension == "" && !t.Rewrite.SetSender() {
 		return rejected("Sender missing and no global set")
 	}
 	if account := form[kAccount]; len(account) > maxAccount || bytes.ContainsAny(account, "[]\r\n") {
 		return rejected("Account field misformed or too long")
 	}
-	dlrURL := string(form[kDLRURL])
+	dlrURL := cmp.Or(string(form[kDLRURL]), c.tenant.DLRURL)
 	if r := c.checkDLRURL(dlrURL); r != nil {
 		return r
 	}
@@ -114,7 +115,13 @@ func (c *call) translate(req *admission.Request, form *kannelForm, header text.S
 	if !form.setContent(req, header) {
 		return badBody
 	}
-	req.From, req.Label = string(form[kFrom]), string(form[kAccount])
+	if err := setMetaData(req, form[kMetaData], c.config.TLVs); err != nil {
+		return rejected("Meta-Data: " + html.EscapeString(err.Error()))
+	}
+	if form.number(kRPI) > 0 {
+		req.Extras = req.Extras.With(protocol.ReplyPath, "\x01")
+	}
+	req.From, req.Label, req.Channel = string(form[kFrom]), string(form[kAccount]), string(form[kSMSC])
 	req.SendAt, req.ValidUntil = c.inMinutes(form.number(kDeferred)), c.inMinutes(form.number(kValidity))
 	req.Origin = webhook.KannelOrigin(uint16(max(form.number(kDLRMask), 0)), dlrURL)
 	if priority := form.number(kPriority); priority != absent {

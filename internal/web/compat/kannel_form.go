@@ -25,6 +25,8 @@ const (
 	kAccount
 	kBInfo
 	kDLRURL
+	kSMSC
+	kMetaData
 	// The numbers follow, in the order in which Kannel checks them.
 	kDLRMask
 	kMClass
@@ -56,6 +58,8 @@ var kannelFields = [kannelFieldCount]struct {
 	kAccount:  {name: "account", title: "Account"},
 	kBInfo:    {name: "binfo", title: "BInfo"},
 	kDLRURL:   {name: "dlr-url", alias: "dlrurl", title: "DLR-URL"},
+	kSMSC:     {name: "smsc", title: "SMSC"},
+	kMetaData: {name: "meta-data", title: "Meta-Data"},
 	kDLRMask:  {name: "dlr-mask", alias: "dlrmask", title: "DLR-Mask", highest: 66},
 	kMClass:   {name: "mclass", title: "MClass", highest: 3},
 	kPID:      {name: "pid", title: "PID", highest: 255},
@@ -147,6 +151,9 @@ type kannelSubmit struct {
 		Text []byte `xml:",chardata"`
 	} `xml:"ud"`
 	UDH      []byte `xml:"udh"`
+	SMSC     []byte `xml:"smsc"`
+	Link     []byte `xml:"to"`
+	MetaData []byte `xml:"meta-data"`
 	Coding   []byte `xml:"dcs>coding"`
 	MClass   []byte `xml:"dcs>mclass"`
 	MWI      []byte `xml:"dcs>mwi"`
@@ -177,7 +184,7 @@ func (f *kannelForm) readXML(body []byte) *reply {
 		kTo: []byte(strings.Join(s.To, " ")), kFrom: s.From, kText: fasthttp.AppendUnquotedArg(nil, s.Data.Text),
 		kUDH: hexOrEscaped(s.UDH), kCoding: s.Coding, kMClass: s.MClass, kMWI: s.MWI, kCompress: s.Compress,
 		kAltDCS: s.AltDCS, kPID: s.PID, kRPI: s.RPI, kPriority: s.Priority, kValidity: s.Validity,
-		kDeferred: s.Deferred, kDLRMask: s.DLRMask, kDLRURL: s.DLRURL,
+		kDeferred: s.Deferred, kDLRMask: s.DLRMask, kDLRURL: s.DLRURL, kSMSC: either(s.SMSC, s.Link), kMetaData: s.MetaData,
 	}
 	if s.Data.Type == "binary" {
 		var err error

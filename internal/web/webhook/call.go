@@ -15,7 +15,7 @@ import (
 
 // format is one style of callback.
 type format struct {
-	fill func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error
+	fill func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, names protocol.TLVNames) error
 	// taken reports whether an answer acknowledges the event.
 	taken func(status int, body []byte) bool
 	// lacking ends the description of an answer that was not taken.
@@ -76,7 +76,7 @@ func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, 
 	defer fasthttp.ReleaseResponse(answer)
 	event.Channel = cfg.Names.Channels.Name(event.Channel)
 	style, retry := formatOf(event, tenant), event.Failures > 0
-	if err := style.fill(request, target, event, tenant); err != nil {
+	if err := style.fill(request, target, event, tenant, cfg.TLVs); err != nil {
 		return protocol.Permanent, "bad_url: " + withoutURL(err).Error()
 	}
 	if cause := down.cause(request.URI(), retry, time.Now()); cause != "" {

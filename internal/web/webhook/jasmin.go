@@ -55,7 +55,7 @@ var jasmin = format{
 	lacking: ", not a success with the body ACK/Jasmin",
 }
 
-func fillJasmin(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error {
+func fillJasmin(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, _ protocol.TLVNames) error {
 	fields, err := jasminFields(event, linkName(event, tenant))
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func fillJasmin(request *fasthttp.Request, target string, event *message.Event, 
 	if err := setURL(request, target); err != nil {
 		return err
 	}
-	if uri := request.URI(); event.Flags&methodGet != 0 {
+	if uri := request.URI(); event.Flags&methodGet != 0 || event.Kind == message.Reply && tenant.Webhook.Method == model.Get {
 		uri.SetQueryString(strings.TrimPrefix(string(uri.QueryString())+"&"+fields.Encode(), "&"))
 	} else {
 		request.Header.SetMethod(http.MethodPost)
@@ -125,9 +125,10 @@ func jasminReply(event *message.Event, connector string) (url.Values, error) {
 		return nil, err
 	}
 	coding, _ := text.CodingByte(segment.Coding, text.Marks{})
-	return url.Values{
+	fields := url.Values{
 		"id": {UUID(event.Message)}, "from": {strings.TrimPrefix(event.From, "+")}, "to": {event.To},
-		"origin-connector": {connector}, "priority": {"0"}, "coding": {string([]byte{coding})},
+		"origin-connector": {connector}, "priority": {strconv.Itoa(int(event.Extras.Octet(protocol.ReplyPriority)))}, "coding": {string([]byte{coding})},
 		"content": {string(segment.Body)}, "binary": {hex.EncodeToString(segment.Body)},
-	}, nil
+	}
+	return fields, addJasminTLVs(fields, smppTLVs(event.Extras))
 }

@@ -30,6 +30,9 @@ func KannelOrigin(mask uint16, dlrURL string) message.Origin {
 		// With receipts for failures only, a delivery would look like a lost receipt.
 		origin.Receipt = protocol.Always
 	}
+	if mask&dlrPending != 0 {
+		origin.Receipt |= protocol.OnProgress
+	}
 	if mask != 0 && dlrURL != "" {
 		origin.Callback, origin.Flags = dlrURL, mask
 		origin.Accepted, origin.Progress = mask&(dlrAccepted|dlrRefused) != 0, mask&dlrPending != 0
@@ -49,12 +52,16 @@ func CheckKannelURL(pattern string, settings *model.Webhooks) error {
 	return CheckURL(bare, settings)
 }
 
-// kannel is a GET of a URL whose escapes have been expanded.
+// kannel is a call of a URL whose escapes have been expanded.
 var kannel = format{
-	fill: func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error {
-		expanded, err := expand(target, newEscapes(target, event, tenant).value)
+	fill: func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, names protocol.TLVNames) error {
+		values := newEscapes(target, event, tenant, names)
+		expanded, err := expand(target, values.value)
 		if err != nil {
 			return err
+		}
+		if event.Kind == message.Reply && tenant.Webhook.Method == model.Post {
+			values.post(request)
 		}
 		request.Header.SetUserAgent("Kannel/1.4.5 (Shortwire)")
 		return setURL(request, expanded)

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
@@ -76,6 +78,7 @@ const (
 // escapes gives the values for one event.
 type escapes struct {
 	*message.Event
+	names                protocol.TLVNames
 	pattern, login, link string
 	phone, ours          string
 	body                 string
@@ -85,8 +88,8 @@ type escapes struct {
 	next int
 }
 
-func newEscapes(pattern string, event *message.Event, tenant *model.Tenant) *escapes {
-	e := &escapes{Event: event, pattern: pattern, login: tenant.Login, link: linkName(event, tenant), next: 1}
+func newEscapes(pattern string, event *message.Event, tenant *model.Tenant, names protocol.TLVNames) *escapes {
+	e := &escapes{Event: event, names: names, pattern: pattern, login: tenant.Login, link: linkName(event, tenant), next: 1}
 	if event.Kind != message.Reply {
 		e.phone, e.ours, e.body, e.coding = event.To, event.From, kannelText(event), noCoding
 	} else if e.phone, e.ours, e.body = event.From, event.To, event.Content.Body; event.Content.Binary {
@@ -111,7 +114,9 @@ func (e *escapes) value(code string) string {
 	case "i":
 		return e.link
 	case "n":
-		return e.login
+		return cmp.Or(e.Keyword, e.login)
+	case "D":
+		return e.metaData()
 	case "t":
 		return e.Created.Time().Format(time.DateTime)
 	case "T":
@@ -120,6 +125,9 @@ func (e *escapes) value(code string) string {
 		return e.ofText(code)
 	case "c", "C", "m", "M", "O", "u":
 		return e.ofCoding(code)
+	}
+	if code[0] == '#' {
+		return e.metaValue(code)
 	}
 	if e.Kind == message.Reply {
 		return e.ofReply(code)
@@ -137,7 +145,7 @@ func withPlus(number string) string {
 func (e *escapes) ofText(code string) string {
 	switch code {
 	case "e":
-		return strings.ToUpper(hex.EncodeToString([]byte(e.coded(e.body))))
+		return upperHex(e.coded(e.body))
 	case "a":
 		return e.span(0, len(e.words))
 	case "k":
@@ -152,6 +160,8 @@ func (e *escapes) ofText(code string) string {
 	}
 	return e.coded(e.body)
 }
+
+func upperHex(octets string) string { return strings.ToUpper(hex.EncodeToString([]byte(octets))) }
 
 // span joins some of the words.
 func (e *escapes) span(from, to int) string {
@@ -202,6 +212,8 @@ func (e *escapes) ofReply(code string) string {
 		return "-1"
 	case "I":
 		return UUID(e.Message)
+	case "B":
+		return e.Extras.Get(protocol.ReplyService)
 	}
 	return ""
 }
@@ -216,27 +228,6 @@ func (e *escapes) ofReceipt(code string) string {
 		return e.CarrierID
 	case "R":
 		return e.pattern
-	case "#orig_msg#dlr_mask#":
-		return strconv.Itoa(int(e.Flags))
-	case "#smpp#dlr_err#":
-		return e.networkError()
-	case "D":
-		mask := "?orig_msg?dlr_mask=" + strconv.Itoa(int(e.Flags)) + "&"
-		if octets := e.networkError(); octets != "" {
-			return mask + "?smpp?dlr_err=" + url.QueryEscape(octets) + "&"
-		}
-		return "?smpp_resp?" + mask
 	}
 	return ""
-}
-
-// networkError is Kannel's dlr_err: the three octets of SMPP's network_error_code.
-// Only an event that stands for a receipt has one.
-func (e *escapes) networkError() string {
-	const networkGSM = 3
-	if kind := kannelType(e.Event); kind == dlrAccepted || kind == dlrRefused {
-		return ""
-	}
-	code, _ := strconv.ParseUint(e.Report.Error, 10, 16) // Kannel too reads a word as 0.
-	return string([]byte{networkGSM, byte(code >> 8), byte(code)})
 }

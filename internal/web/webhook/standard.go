@@ -11,6 +11,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // standard is a JSON POST, signed as Standard Webhooks specifies.
@@ -19,7 +20,7 @@ var standard = format{
 	taken: func(status int, _ []byte) bool { return status >= 200 && status < 300 },
 }
 
-func fillStandard(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant) error {
+func fillStandard(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, _ protocol.TLVNames) error {
 	body, err := view.JSON(view.OfEvent(event))
 	if err != nil {
 		return err
