@@ -29,6 +29,8 @@ var phoneHeaders = [][]string{
 type Layout struct {
 	// Header names the columns. It is nil when the file does not.
 	Header []string
+	// Titles are the rows above a Table's header.
+	Titles []Row
 	// Phone is the column of numbers, from 0.
 	Phone int
 	// FirstLine is where the recipients begin.
@@ -65,8 +67,8 @@ func (l *Layout) Column(names ...string) (int, error) {
 	return 0, fmt.Errorf("there is no column %q; the header has %.30q", names[0], l.Header)
 }
 
-// fold keeps a name's letters and digits, in lower case.
-func fold(name string) string {
+// Fold keeps a name's letters and digits, in lower case.
+func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsNumber(r) {
 			return unicode.ToLower(r)
@@ -77,8 +79,8 @@ func fold(name string) string {
 
 func columnsNamed(header, names []string) []int {
 	return columnsWhere(header, func(cell string) bool {
-		folded := fold(cell)
-		return slices.ContainsFunc(names, func(name string) bool { return fold(name) == folded })
+		folded := Fold(cell)
+		return slices.ContainsFunc(names, func(name string) bool { return Fold(name) == folded })
 	})
 }
 
@@ -137,6 +139,9 @@ func findLayout(s source, o Options) (Layout, error) {
 			break
 		}
 	}
+	if o.Table != nil {
+		return tableLayout(top, o)
+	}
 	if o.Columns != nil {
 		return givenLayout(top, o)
 	}
@@ -191,7 +196,7 @@ func givenLayout(top []Row, o Options) (Layout, error) {
 func meantAsData(top []Row, first, column int) int {
 	mistyped := func(r Row) bool {
 		cell := r.Cell(column)
-		inPlaceOfNumber := hasDigit(cell) || Failed(cell) || Missing(cell) || slices.Contains(noNumber, fold(cell))
+		inPlaceOfNumber := hasDigit(cell) || Failed(cell) || Missing(cell) || slices.Contains(noNumber, Fold(cell))
 		return r.Fault != nil || inPlaceOfNumber && len(r.Cells) >= len(top[first].Cells)
 	}
 	for first > 0 && mistyped(top[first-1]) {

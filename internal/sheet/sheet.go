@@ -1,5 +1,5 @@
-// Package sheet reads a list of recipients as spreadsheets save it, in CSV or xlsx,
-// one row at a time.
+// Package sheet reads a list of recipients, or another table, as spreadsheets save it,
+// in CSV or xlsx, one row at a time.
 package sheet
 
 import (
@@ -22,6 +22,8 @@ type Options struct {
 	PhoneColumn string
 	// Columns names the columns of a file that has no header.
 	Columns []string
+	// Table is nil for a list of recipients.
+	Table *Table
 	// Spell writes one of these options, for an error's advice, as the user would give it.
 	// value may be empty. By default the options are flags.
 	Spell func(option Option, value string) string
@@ -38,7 +40,8 @@ const (
 	Columns     Option = "columns"
 )
 
-func asFlag(option Option, value string) string {
+// AsFlag is the default of Options.Spell.
+func AsFlag(option Option, value string) string {
 	return strings.TrimSpace("--" + strings.ReplaceAll(string(option), "_", "-") + " " + value)
 }
 
@@ -51,11 +54,12 @@ type Row struct {
 	Fault error
 
 	hidden bool
+	stored []string
 }
 
-// Cell returns a cell, which is empty past the end of a short row.
+// Cell returns a cell, which is empty past the end of a short row, and for a column below 0.
 func (r *Row) Cell(column int) string {
-	if column < len(r.Cells) {
+	if column >= 0 && column < len(r.Cells) {
 		return r.Cells[column]
 	}
 	return ""
@@ -118,7 +122,7 @@ func Open(path string, o Options) (*File, error) {
 // Read is Open for a file that is open already. Unless it fails, it takes over closing it.
 func Read(file *os.File, o Options) (*File, error) {
 	if o.Spell == nil {
-		o.Spell = asFlag
+		o.Spell = AsFlag
 	}
 	magic := make([]byte, len(zipMagic))
 	if _, err := file.ReadAt(magic, 0); err != nil && !errors.Is(err, io.EOF) {
@@ -148,7 +152,7 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 			case row.hidden:
 				f.HiddenRows++
 				continue
-			case row.Fault == nil:
+			case row.Fault == nil && f.Phone != everyColumn:
 				row.Fault = f.checkOnePhone(row.Cells)
 			}
 			if !yield(row, err) {

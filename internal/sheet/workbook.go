@@ -64,7 +64,7 @@ func chooseSheet(book *excelize.File, o Options) (*File, error) {
 	}
 	var chosen File
 	var lists []string
-	failure := errNoRecipients
+	failure := o.errNoList()
 	for _, name := range names {
 		sheet := worksheet{book, name}
 		visible, _ := book.GetSheetVisible(name) // The name is the workbook's own.
@@ -80,7 +80,7 @@ func chooseSheet(book *excelize.File, o Options) (*File, error) {
 	case len(lists) > 1:
 		return nil, &SeveralSheetsError{lists, o.Spell(Sheet, "")}
 	case len(lists) == 0 && chosen.HiddenSheets != nil:
-		return nil, fmt.Errorf("only the hidden sheets %q have recipients; choose one with %s", chosen.HiddenSheets, o.Spell(Sheet, ""))
+		return nil, fmt.Errorf("only the hidden sheets %q have a list; choose one with %s", chosen.HiddenSheets, o.Spell(Sheet, ""))
 	}
 	return &chosen, failure
 }
@@ -108,7 +108,9 @@ func (w worksheet) scan(exact int, yield func(Row, error) bool) error {
 	for line := 1; shown.Next(); line++ {
 		hidden := shown.GetRowOpts().Hidden // A filter hides rows in the same way as a person does.
 		cells, err := shown.Columns()
-		if err == nil {
+		if err == nil && exact == everyColumn {
+			err = stored.advance(line)
+		} else if err == nil {
 			err = stored.restore(line, cells, exact)
 		}
 		if err != nil {
@@ -122,7 +124,9 @@ func (w worksheet) scan(exact int, yield func(Row, error) bool) error {
 			visible, _ := w.GetRowVisible(w.name, line) // The row has just been read.
 			hidden, firstInDoubt = !visible, false
 		}
-		row.hidden = hidden
+		if row.hidden = hidden; exact == everyColumn {
+			row.stored = stored.cells
+		}
 		if filled && !yield(row, nil) {
 			return nil
 		}
