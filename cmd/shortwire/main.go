@@ -36,6 +36,8 @@ func newRoot() *cobra.Command {
 		newDecode(),
 		newDemo(),
 		newInit(),
+		newNetworks(),
+		newPrices(),
 		newRoute(),
 		newSend(),
 		newServe(),

@@ -50,13 +50,19 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 	if e.Route == nil { // A reload has come between.
 		return c.Explain(ctx, cfg, q)
 	}
+	if m.Zone = e.Zone; m.Price > 0 {
+		e.Price, e.Currency = &m.Price, m.Currency
+	}
+	tooDear := c.Admission.Router().TooDear(m, now)
+	e.MarkTooDear(tooDear)
 	forecast, err := c.Committer.Forecast(ctx, m)
 	if refusal = cmp.Or(c.Committer.Refusal(m.Tenant, m.Class), forecast.Refusal); refusal != nil {
 		return refused(e, refusal), nil
 	}
 	for i := range e.Accounts {
 		a := &e.Accounts[i]
-		a.Eligible = a.Eligible && !slices.Contains(forecast.Unfit, cfg.Names.Channels.ID(a.Channel))
+		channel := cfg.Names.Channels.ID(a.Channel)
+		a.Eligible = a.Eligible && (!slices.Contains(forecast.Unfit, channel) || slices.Contains(tooDear, channel))
 	}
 	e.Share(forecast.Weights, forecast.OnlyChannel)
 	if verdict := forecast.Verdict; verdict.Reason != "" {

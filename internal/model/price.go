@@ -42,6 +42,11 @@ func (d Destination) String() string {
 	return cmp.Or(d.Network.String(), strings.TrimSpace(d.Country+" "+d.Carrier), "every number")
 }
 
+// Compare orders destinations for a listing.
+func (d Destination) Compare(other Destination) int {
+	return cmp.Or(cmp.Compare(d.Network, other.Network), cmp.Compare(d.Prefix, other.Prefix), cmp.Compare(d.Country, other.Country), cmp.Compare(d.Carrier, other.Carrier))
+}
+
 // Destination returns the numbers that the price is for.
 func (p *Price) Destination() Destination {
 	return Destination{p.Prefix, p.Network, p.Country, p.Carrier.Key()}
@@ -114,6 +119,30 @@ func (v *validator) margins(root *Path, c *Config) {
 			}
 		}
 	}
+}
+
+// IncomparableWith finds a channel or a tenant whose prices would be compared with a channel's, and
+// for whose currency there is no rate. hasLists tells which channels have imported prices that they do not declare.
+func (c *Config) IncomparableWith(channel *Channel, hasLists func(*Channel) bool) (name, currency string) {
+	for i := range c.Routes {
+		route := &c.Routes[i]
+		own := slices.IndexFunc(route.Channels, func(s Share) bool { return s.ID == channel.ID })
+		if route.Strategy != Cheapest || own < 0 {
+			continue
+		}
+		for _, share := range route.Channels {
+			other := c.Channel(share.ID)
+			if share.Tier == route.Channels[own].Tier && !c.Billing.Compares(channel.Currency, other.Currency) && (other.IsPriced() || hasLists(other)) {
+				return other.Name, other.Currency
+			}
+		}
+	}
+	for i := range c.Tenants {
+		if t := &c.Tenants[i]; t.RefuseBelowCost && !c.Billing.Compares(channel.Currency, t.Currency) && slices.Contains(c.ChannelsOpenTo(t), channel) {
+			return t.Name, t.Currency
+		}
+	}
+	return "", ""
 }
 
 // ChannelsOpenTo returns the channels of the routes that a tenant's messages may take.

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -101,21 +100,8 @@ func (con *Console) clearBar() {
 }
 
 func (con *Console) confirm(ctx context.Context, p *Preview) bool {
-	if con.Answers == nil {
-		return true
-	}
-	fmt.Fprintf(con.Notes.To, "Send %s for at most %s %s? [y/N] ", printout.Count(p.Messages, "message"), p.Price, p.Currency)
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(con.Answers).ReadString('\n') // No answer is a no.
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		return false
-	}
+	question := fmt.Sprintf("Send %s for at most %s %s?", printout.Count(p.Messages, "message"), p.Price, p.Currency)
+	return con.Answers == nil || printout.Confirm(ctx, con.Notes.To, con.Answers, question)
 }
 
 func (p *Preview) String() string {

@@ -53,14 +53,17 @@ type failure struct {
 	paced bool
 }
 
+// file is a body that is sent as it is.
+type file []byte
+
 func call[T any](ctx context.Context, c *Client, method, path, idempotencyKey string, body any) (T, error) {
 	answer, _, err := callForHeader[T](ctx, c, method, path, idempotencyKey, body)
 	return answer, err
 }
 
 func callForHeader[T any](ctx context.Context, c *Client, method, path, idempotencyKey string, body any) (answer T, _ http.Header, err error) {
-	var encoded []byte
-	if body != nil {
+	encoded, isFile := body.(file)
+	if body != nil && !isFile {
 		// A repeat must have the same bytes, whatever the order of a map.
 		if encoded, err = json.Marshal(body, json.Deterministic(true)); err != nil {
 			return answer, nil, err
@@ -71,12 +74,14 @@ func callForHeader[T any](ctx context.Context, c *Client, method, path, idempote
 		return answer, nil, fmt.Errorf("the gateway's address %q is not an http:// or https:// URL", c.URL)
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Key)
-	request.Header.Set("Content-Type", "application/json")
+	if !isFile {
+		request.Header.Set("Content-Type", "application/json")
+	}
 	if idempotencyKey != "" {
 		request.Header.Set("Idempotency-Key", idempotencyKey)
 	}
 	got, err := c.persist(request)
-	if err != nil {
+	if err != nil || got.noContent {
 		return answer, nil, err
 	}
 	if err = json.Unmarshal(got.body, &answer); err != nil {
@@ -87,8 +92,9 @@ func callForHeader[T any](ctx context.Context, c *Client, method, path, idempote
 
 // success is an answer that is no refusal.
 type success struct {
-	header http.Header
-	body   []byte
+	header    http.Header
+	body      []byte
+	noContent bool
 }
 
 func (c *Client) persist(request *http.Request) (*success, error) {
@@ -130,7 +136,7 @@ func (c *Client) try(request *http.Request) (*success, error) {
 		return nil, &failure{error: err}
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
-		return &success{response.Header, body}, nil
+		return &success{response.Header, body, response.StatusCode == http.StatusNoContent}, nil
 	}
 	return nil, refusal(response, body)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
@@ -30,6 +29,9 @@ func Route(e *routing.Explanation) string {
 	}
 	if e.Route == nil {
 		return why.String()
+	}
+	if e.Price != nil {
+		why.Row("Price", e.Price.String()+" "+e.Currency)
 	}
 	why.Row("Route", fmt.Sprintf("%s (%s)", e.Route.Name, e.Route.Strategy))
 	channels.Row("CHANNEL", "CONDITION", "TIER", "SHARE", "COST", "DELIVERY", "ACCOUNTS")
@@ -73,12 +75,14 @@ func outcome(e *routing.Explanation) string {
 }
 
 func whereabouts(e *routing.Explanation) string {
-	facts := []string{e.Country, e.Province}
-	if e.Ported {
-		facts = append(facts, "ported to "+e.Carrier.String())
-	} else if e.Carrier != phone.NoCarrier {
-		facts = append(facts, e.Carrier.String())
+	operator := strings.TrimSpace(e.Carrier.String() + " " + e.Network.String())
+	if e.Carrier.IsChinese() && e.Country == "CN" {
+		operator = e.Carrier.String()
 	}
+	if e.Ported {
+		operator = "ported to " + operator
+	}
+	facts := []string{e.Country, e.Province, operator}
 	if facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }); len(facts) == 0 {
 		return ""
 	}

@@ -46,7 +46,7 @@ func (c *claims) Claim(q *queue, to *dispatch.Link[*Link]) (parts int) {
 	if rec.Event != nil {
 		next = c.prepareEvent(d, rec.Event, to.Owner)
 	} else {
-		next = c.prepareMessage(d, rec.Message, to.Owner.account)
+		next = c.prepareMessage(d, rec, q, to.Owner.account)
 	}
 	if c.round.apply(rec, next); next.Move != lifecycle.Stay {
 		return 0
@@ -58,11 +58,20 @@ func (c *claims) Claim(q *queue, to *dispatch.Link[*Link]) (parts int) {
 }
 
 // prepareMessage splits a message for an SMS account, unless it is to go elsewhere.
-func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (next lifecycle.Next) {
-	r := c.round
+func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) (next lifecycle.Next) {
+	r, m := c.round, rec.Message
 	r.holds.noteDelay(m, r.now)
 	if next = r.life.Screened(m, r.rules.Release(m, r.now)); next.Move != lifecycle.Stay {
 		return next
+	}
+	cleared := r.rules.Clear(m, a.channel, r.now)
+	switch {
+	case q.Account != "": // Some of its parts have left by this account, so the rest do too.
+	case cleared.Failure != "":
+		return r.life.Screened(m, lifecycle.Verdict{End: message.Failed, Reason: cleared.Failure})
+	case cleared.Moves:
+		m.Zone, rec.BodyChanged = cleared.Zone, rec.BodyChanged || m.Zone != cleared.Zone
+		return r.life.Requeued(m)
 	}
 	out := r.rules.Depart(m, a.channel, &a.profile)
 	if out.Refusal != nil {
@@ -74,7 +83,7 @@ func (c *claims) prepareMessage(d *Delivery, m *message.Message, a *account) (ne
 	}
 	claim := lifecycle.Claim{
 		Channel: a.channel.ID, Account: a.id, From: out.From, Parts: len(c.segments),
-		Cost: r.rules.Cost(m, a.channel, r.now), Currency: a.channel.Currency,
+		Cost: cleared.Cost, Currency: a.channel.Currency,
 	}
 	if claim.Parts > 1 {
 		claim.Ref = c.refs.next(m.To)

@@ -86,7 +86,7 @@ func (r *round) sendKey(m *message.Message) dispatch.Key {
 			key.Except = key.Except.With(attempt.Channel)
 		}
 	}
-	for _, channel := range r.rules.Unfit(m) {
+	for _, channel := range r.rules.Unfit(m, r.now) {
 		key.Except = key.Except.With(channel)
 	}
 	return key

@@ -98,7 +98,7 @@ func (c *Committer) Forecast(ctx context.Context, m *message.Message) (Forecast,
 			giveBack()
 		}
 		key := r.sendKey(m)
-		f := Forecast{Refusal: refusal, Verdict: r.rules.Release(m, r.now), Weights: r.queues.Outlook(&key), Unfit: r.rules.Unfit(m)}
+		f := Forecast{Refusal: refusal, Verdict: r.rules.Release(m, r.now), Weights: r.queues.Outlook(&key), Unfit: r.rules.Unfit(m, r.now)}
 		if a := r.accounts.known(r.holds.active[streamOf(m)].Account); a != nil && m.Class == model.Marketing {
 			f.OnlyChannel = a.channel.ID
 		}

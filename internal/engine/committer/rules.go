@@ -25,10 +25,10 @@ type Rules interface {
 	Release(m *message.Message, now message.Time) lifecycle.Verdict
 	// Depart returns a message as it leaves by a channel, on an account that has a profile.
 	Depart(m *message.Message, channel *model.Channel, profile *text.Profile) Departure
-	// Unfit lists the channels of a message's route that cannot carry its sender.
-	Unfit(m *message.Message) []string
-	// Cost is what a channel charges for one part of the message.
-	Cost(m *message.Message, channel *model.Channel, now message.Time) model.Money
+	// Unfit lists the channels of a message's route that cannot carry its sender, or that its price does not cover.
+	Unfit(m *message.Message, now message.Time) []string
+	// Clear decides, at the prices of the moment, whether a message leaves by a channel.
+	Clear(m *message.Message, channel *model.Channel, now message.Time) Clearance
 
 	// Phone normalises a phone's number as a channel wrote it.
 	Phone(channel *model.Channel, number string) string
@@ -44,6 +44,17 @@ type Rules interface {
 	// Observe is told, after each commit, how many parts a channel accepted with
 	// a receipt asked for, and how many it reported as delivered and as not.
 	Observe(channel string, accepted, delivered, undelivered int, now message.Time)
+}
+
+// Clearance is what prices say of a message that is about to leave.
+type Clearance struct {
+	// Cost is what the channel charges for one part.
+	Cost model.Money
+	// Failure, unless empty, is the reason for which the message ends.
+	Failure string
+	// Moves is set when the message belongs in another queue, under Zone.
+	Moves bool
+	Zone  string
 }
 
 // Departure is a message as one channel wants it, after the rewrite rules.

@@ -47,6 +47,7 @@ const (
 	CampaignCancelled Code = "campaign_cancelled"
 	Blocked           Code = "blocked"
 	OptedOut          Code = "opted_out"
+	BelowCost         Code = "below_cost"
 	PartsMissing      Code = "parts_missing"
 	NotSendable       Code = "not_sendable"
 )
@@ -86,6 +87,7 @@ var texts = map[Code]Text{
 	CampaignCancelled: {"Its campaign was cancelled.", "所属群发任务已取消。"},
 	Blocked:           {"The number is on a block list.", "号码在黑名单中。"},
 	OptedOut:          {"The number has opted out.", "号码已退订。"},
+	BelowCost:         {"Its price does not cover sending to this number.", "价格不足以覆盖发往该号码的成本。"},
 	PartsMissing:      {"Not all its parts arrived at the gateway.", "长短信的分段未全部到达网关。"},
 	NotSendable:       {"The gateway could not send it.", "网关无法发送这条消息。"},
 }

@@ -146,12 +146,10 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time, tra
 	if refusal := d.place(router); refusal != nil {
 		return nil, refusal
 	}
-	price, priced := d.tenant.prices.At(number[1:], now)
-	if !priced && len(d.tenant.Prices) > 0 {
-		return nil, message.Refuse(protocol.Forbidden, "no_price", "to", "the tenant has no price for %s", number)
+	if refusal := d.price(router, now); refusal != nil {
+		return nil, refusal
 	}
 	m := new(d.Message)
-	m.Price = price
 	m.Origin.IDs = slices.Clone(m.Origin.IDs)
 	if typed != d.To && m.Origin.Via != message.ViaAPI {
 		m.Origin.To = typed

@@ -67,7 +67,7 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 
 func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 	t := &tenant{
-		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.NewPrices(cfg.Prices),
+		Tenant: cfg, catalog: a.catalog.Tenant(cfg.ID), prices: routing.TenantPrices(a.catalog, cfg),
 		forbidden: newWords(cfg.ForbiddenWords), senders: cfg.AllSenders(), denied: newPrefixSet(cfg.DeniedDestinations),
 		tooFast: message.Refuse(protocol.RateExceeded, "rate_exceeded", "", "the limit is %v parts a second", cfg.Rate),
 	}

@@ -83,22 +83,15 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	return lifecycle.Verdict{}
 }
 
-// Unfit names the channels that cannot carry the digits that a tenant added to its sender, or the extras that it insists on.
-func (r rules) Unfit(m *message.Message) (channels []string) {
-	p := r.policy.Load()
+// Unfit names the channels that cost too much, or cannot carry the digits that a tenant added to its sender or the extras that it insists on.
+func (r rules) Unfit(m *message.Message, now message.Time) []string {
+	p, channels := r.policy.Load(), r.router.TooDear(m, now.Time())
 	for _, channel := range p.owners.based {
 		if !p.carries(r.router, p.tenants[m.Tenant], m, channel) {
 			channels = append(channels, channel.ID)
 		}
 	}
 	return p.carriages.appendUnfit(channels, m)
-}
-
-func (r rules) Cost(m *message.Message, channel *model.Channel, now message.Time) model.Money {
-	if len(channel.Prices) == 0 {
-		return 0
-	}
-	return r.router.Cost(channel.ID, m.Routed(), now.Time())
 }
 
 func (r rules) Phone(channel *model.Channel, number string) string { return received(channel, number) }

@@ -71,6 +71,6 @@ routes: [{name: china, match: {country: [CN]}, channels: [{name: b}]}]`)
 	require.Nil(t, f.Rules().Route(m))
 	assert.Equal(t, "china", m.Route)
 	assert.Zero(t, f.Rules().Release(m, m.Created))
-	assert.EqualValues(t, 30_000, f.Rules().Cost(m, next.Channel("b"), m.Created))
+	assert.EqualValues(t, 30_000, f.Rules().Clear(m, next.Channel("b"), m.Created).Cost)
 	assert.Equal(t, "123", f.Rules().Depart(m, next.Channel("b"), &text.Standard).From)
 }

@@ -37,6 +37,7 @@ type Catalog struct {
 	log    zerolog.Logger
 
 	blocked, ported numberTable
+	operators       *operatorCodes
 	tariffs         tariffs
 	tenants         sync.Map // of string to *Tenant
 	overrides       sync.Map // of overrideKey to Override
@@ -61,6 +62,7 @@ type Catalog struct {
 // Open loads the catalog and, if the store is shared, follows other nodes' changes.
 func Open(ctx context.Context, s store.Store, log zerolog.Logger) (*Catalog, error) {
 	c := &Catalog{store: s, shared: s.Shared(), log: log, turn: make(chan struct{}, 1), cancelled: cancellations{noted: make(chan struct{}, 1)}}
+	c.operators = newOperatorCodes()
 	if err := c.load(ctx); err != nil {
 		return nil, fmt.Errorf("loading the catalog: %w", err)
 	}
@@ -172,7 +174,7 @@ func (c *Catalog) remember(name string, value []byte) (err error) {
 
 // reload replaces each part at a stroke, so that no list is ever seen empty or half read.
 func (c *Catalog) reload(ctx context.Context) error {
-	fresh := &Catalog{store: c.store}
+	fresh := &Catalog{store: c.store, operators: c.operators}
 	if err := fresh.load(ctx); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func assertEverythingChanged(t *testing.T, c *catalog.Catalog) {
 	assert.False(t, bank.Blocks("+8613900000000"))
 	assert.True(t, shop.Blocks(number))
 	assert.False(t, bank.Blocks(number))
-	assert.Equal(t, phone.Telecom, c.Carrier(number))
+	assert.Equal(t, phone.Telecom, c.Operator(number).Carrier)
 	assert.True(t, c.Paused("a"))
 	assert.False(t, c.Paused("b"))
 	weight, _ := c.Weight("default", "b")

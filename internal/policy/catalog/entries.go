@@ -139,6 +139,14 @@ type Query struct {
 	Limit int
 }
 
+// Size is the most items that the page may have.
+func (q Query) Size() int {
+	if q.Limit > 0 {
+		return min(q.Limit, MaxPage)
+	}
+	return 100
+}
+
 // Page is part of a listing. Next is empty on the last.
 type Page[T any] struct {
 	Items []T    `json:"items"`
@@ -160,10 +168,7 @@ func list[T any](ctx context.Context, c *Catalog, span store.EntryRange, q Query
 	case len(cursor) > 0:
 		span.From = after(prefix + string(cursor))
 	}
-	limit := 100
-	if q.Limit > 0 {
-		limit = min(q.Limit, MaxPage)
-	}
+	limit := q.Size()
 	span.Limit = limit + 1
 	entries, err := c.store.ScanEntries(ctx, span)
 	if err != nil {

@@ -23,7 +23,7 @@ func BlockList(tenant string) List { return List{blockKind, tenant} }
 // OptOuts is the numbers that want no marketing from a tenant.
 func OptOuts(tenant string) List { return List{optOutKind, tenant} }
 
-// Ported is the numbers that have changed carrier. Each is added with its Carrier.
+// Ported is the numbers that have changed carrier. Each is added with its operator.
 func Ported() List { return List{kind: portedKind} }
 
 var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs", portedKind: "ported"}
@@ -32,7 +32,8 @@ var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs",
 type Listed struct {
 	Number string    `json:"number"`
 	Added  time.Time `json:"added"`
-	// Carrier is a ported number's.
+	// Network and Carrier are a ported number's.
+	Network phone.Network `json:"network,omitzero"`
 	Carrier phone.Carrier `json:"carrier,omitzero"`
 	// By is who made an opt-out: phone, tenant or operator.
 	By string `json:"by,omitempty"`
@@ -46,8 +47,8 @@ type ListEdit struct {
 	List    List
 	Numbers []string
 	Remove  bool
-	// Carrier is where numbers that are added to Ported now belong.
-	Carrier phone.Carrier
+	// Operator is where numbers that are added to Ported now belong.
+	Operator phone.Operator
 }
 
 // Edit applies an edit, and counts the numbers that it changed. It checks them all first.
@@ -55,13 +56,17 @@ type ListEdit struct {
 func (c *Catalog) Edit(ctx context.Context, who string, e ListEdit) (changed int, _ error) {
 	switch {
 	case e.Remove:
-		return c.setNumbers(ctx, who, ".remove", e.List, e.Numbers, 0)
+		return c.setNumbers(ctx, who, ".remove", e.List, e.Numbers, nil)
 	case e.List.kind != portedKind:
-		return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, present)
-	case !e.Carrier.IsChinese():
-		return 0, fmt.Errorf("%w: a ported number needs a carrier", ErrInvalid)
+		return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, numberValue(present, now()))
+	case e.Operator == phone.Operator{}:
+		return 0, fmt.Errorf("%w: a ported number needs a network or a carrier", ErrInvalid)
 	}
-	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, uint8(slices.Index(phone.ChineseOperators, phone.NewOperator(0, e.Carrier))))
+	stored := portedValue(e.Operator)
+	if c.operators.codeOf(stored, maxOperators) == 0 {
+		return 0, errTooManyOperators
+	}
+	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, stored)
 }
 
 // Add is an Edit that puts numbers on a block list or among opt-outs.
@@ -72,7 +77,7 @@ func (c *Catalog) Add(ctx context.Context, who string, to List, numbers []string
 
 // Port is an Edit that records that numbers now belong to a carrier.
 func (c *Catalog) Port(ctx context.Context, who string, to phone.Carrier, numbers []string) error {
-	_, err := c.Edit(ctx, who, ListEdit{List: Ported(), Numbers: numbers, Carrier: to})
+	_, err := c.Edit(ctx, who, ListEdit{List: Ported(), Numbers: numbers, Operator: phone.NewOperator(0, to)})
 	return err
 }
 
@@ -86,17 +91,14 @@ func numberValue(value uint8, added time.Time) []byte {
 	return binary.AppendVarint([]byte{value}, added.Unix())
 }
 
-// setNumbers takes 0 for a removal. Each step that changes anything is audited with its count.
-func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, value uint8) (changed int, _ error) {
+// setNumbers takes nil for a removal. Each step that changes anything is audited with its count.
+func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, stored []byte) (changed int, _ error) {
 	for _, number := range numbers {
 		if phone.Key(number) == 0 {
 			return 0, fmt.Errorf("%w: %.30q is not a plus and 3 to 15 digits", ErrInvalid, number)
 		}
 	}
-	var stored []byte
-	if value != 0 {
-		stored = numberValue(value, now())
-	}
+	value := c.held(l.kind, stored)
 	// A batch may name an entry only once, and stores take sorted keys fastest.
 	for step := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(numbers))), chunk) {
 		act := &Act{Who: who, What: listNames[l.kind] + verb, Subject: c.tenantName(l.tenant)}
@@ -128,12 +130,12 @@ func numbersDetail(numbers []string) string {
 
 // differing returns the numbers that do not have a value yet. A phone's opt-out is in
 // one node's memory before it is stored, and stored before others have it, so both must agree.
-func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value uint8) (found []string, _ error) {
+func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value uint16) (found []string, _ error) {
 	var same []string
 	var keys []store.Key
 	table := c.table(l)
 	for _, number := range numbers {
-		if !l.satisfies(uint8(table.get(number)), value) {
+		if !l.satisfies(table.get(number), value) {
 			found = append(found, number)
 		} else {
 			same, keys = append(same, number), append(keys, key(l.kind.name(l.tenant, number)))
@@ -144,7 +146,7 @@ func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value
 	}
 	entries, err := c.store.Entries(ctx, keys)
 	for i := range entries {
-		if !l.satisfies(firstByte(entries[i].Value), value) {
+		if !l.satisfies(c.held(l.kind, entries[i].Value), value) {
 			found = append(found, same[i])
 		}
 	}
@@ -152,11 +154,18 @@ func (c *Catalog) differing(ctx context.Context, l List, numbers []string, value
 }
 
 // satisfies lets a phone's opt-out stand for an operator's, which keeps the record of who asked and when.
-func (l List) satisfies(held, wanted uint8) bool {
+func (l List) satisfies(held, wanted uint16) bool {
 	return held == wanted || l.kind == optOutKind && optOutMaker(held) == byPhone && optOutMaker(wanted) == byOperator
 }
 
-// firstByte is what memory holds of a number's entry; 0 for none.
+// held is what memory holds of a number's entry; 0 for none.
+func (c *Catalog) held(k kind, value []byte) uint16 {
+	if k == portedKind {
+		return c.operators.codeOf(value, 2*maxOperators)
+	}
+	return uint16(firstByte(value))
+}
+
 func firstByte(value []byte) uint8 {
 	if len(value) == 0 {
 		return 0
@@ -172,7 +181,8 @@ func (c *Catalog) Numbers(ctx context.Context, l List, q Query) (Page[Listed], e
 		listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
 		switch l.kind {
 		case portedKind:
-			listed.Carrier = phone.ChineseOperators[entry.Value[0]].Carrier
+			to := c.Networks().Named(c.operators.operator(c.held(portedKind, entry.Value)))
+			listed.Network, listed.Carrier = to.Network, to.Carrier
 		case optOutKind:
 			listed.By = optOutMaker(entry.Value[0]).String()
 		}
@@ -196,16 +206,8 @@ func (c *Catalog) table(l List) *numberTable {
 }
 
 func (c *Catalog) rememberNumber(k kind, tenant, number string, value []byte) {
-	c.table(List{k, tenant}).put(number, uint16(firstByte(value)))
+	c.table(List{k, tenant}).put(number, c.held(k, value))
 	c.listChanges.Add(1)
-}
-
-// Carrier returns the carrier that a number was ported to, or else its range's.
-func (c *Catalog) Carrier(number string) phone.Carrier {
-	if ported := c.ported.get(number); ported != 0 {
-		return phone.ChineseOperators[ported].Carrier
-	}
-	return phone.OperatorOf(number).Carrier
 }
 
 // ListsVersion is never 0, and changes once any list has. Read it before a look-up:

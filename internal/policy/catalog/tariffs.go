@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"sync"
@@ -50,19 +51,17 @@ func (t *tariffs) remember(k kind, scope, item string, value []byte) error {
 	if k == networksKind {
 		return storeIndexed(&t.networks, value, tariff.NewNetworks)
 	}
-	return storeIndexed(t.shelf(PriceOwner{scope, item}), value, func(lists *tariff.Lists, version string) *tariff.Book {
-		return tariff.NewBook(*lists, version)
-	})
+	return storeIndexed(t.shelf(PriceOwner{scope, item}), value, func(lists *tariff.Lists) *tariff.Book { return tariff.NewBook(*lists) })
 }
 
-func storeIndexed[Stored, Indexed any](into *atomic.Pointer[Indexed], value []byte, index func(*Stored, string) *Indexed) error {
+func storeIndexed[Stored, Indexed any](into *atomic.Pointer[Indexed], value []byte, index func(*Stored) *Indexed) error {
 	switch stored, err := decode[Stored](value); {
 	case err != nil:
 		return err
 	case stored == nil:
 		into.Store(nil)
 	default:
-		into.Store(index(stored, versionOf(value)))
+		into.Store(index(stored))
 	}
 	return nil
 }
@@ -77,3 +76,14 @@ func (t *tariffs) replace(fresh *tariffs) {
 	}
 	t.changes.Add(1)
 }
+
+var noNetworks tariff.Networks
+
+// Networks returns the table of networks, which may be empty.
+func (c *Catalog) Networks() *tariff.Networks { return cmp.Or(c.tariffs.networks.Load(), &noNetworks) }
+
+// Shelf returns the place of an owner's price lists.
+func (c *Catalog) Shelf(owner PriceOwner) *Shelf { return c.tariffs.shelf(owner) }
+
+// TariffsVersion changes once any price list has. Read it before a look-up.
+func (c *Catalog) TariffsVersion() uint64 { return c.tariffs.changes.Load() }

@@ -23,13 +23,13 @@ func (r *Router) Routes(now time.Time) []Status {
 	routes := r.table.Load().routes
 	statuses := make([]Status, len(routes))
 	for i, route := range routes {
-		statuses[i] = r.status(route, "", now)
+		statuses[i] = r.status(route, route.quoteForAnywhere(now), now)
 	}
 	return statuses
 }
 
-func (r *Router) status(route *Route, digits string, now time.Time) Status {
-	all := r.standings(route, digits, now)
+func (r *Router) status(route *Route, q *quote, now time.Time) Status {
+	all := r.standings(route, q.fullZone, now)
 	arrange(route.Strategy, all)
 	totals := map[int]int{}
 	for _, s := range all {
@@ -37,6 +37,9 @@ func (r *Router) status(route *Route, digits string, now time.Time) Status {
 	}
 	for i, s := range all {
 		all[i].ConfiguredShare = float64(s.ConfiguredWeight) / float64(max(1, totals[s.ConfiguredTier]))
+		if cost := q.costs[i]; cost >= 0 {
+			all[i].Cost, all[i].Currency = &cost, route.Members[i].Currency
+		}
 	}
 	return Status{route.Name, route.Strategy, all}
 }
@@ -64,6 +67,8 @@ const (
 	Reserved Condition = "reserved"
 	// Held is kept from this marketing, because another channel's account was banned.
 	Held Condition = "held"
+	// TooDear costs more than the price of a tenant that is refused below cost.
+	TooDear Condition = "too_dear"
 )
 
 // Refusal is what the sender would be told.
@@ -95,6 +100,7 @@ type Explanation struct {
 	// Number is empty when it cannot be read.
 	Number   string        `json:"number"`
 	Country  string        `json:"country,omitempty"`
+	Network  phone.Network `json:"network,omitzero"`
 	Carrier  phone.Carrier `json:"carrier,omitzero"`
 	Ported   bool          `json:"ported,omitempty"`
 	Province string        `json:"province,omitempty"`
@@ -104,7 +110,11 @@ type Explanation struct {
 	MoreSkipped int    `json:"more_skipped,omitempty"`
 	// Route is nil when the message is refused. Its shares are of all such messages, now.
 	Route *Status `json:"route,omitempty"`
-	Zone  string  `json:"zone,omitempty"`
+	// Zone ranks all of its channels.
+	Zone string `json:"zone,omitempty"`
+	// Price is what the tenant pays for one part, unless that is nothing.
+	Price    *model.Money `json:"price,omitempty"`
+	Currency string       `json:"currency,omitempty"`
 	// Accounts are those of the route's channels.
 	Accounts []Eligibility `json:"accounts,omitempty"`
 	// Rewrites are what the rules of the tenant, the route and each of its channels would do.
@@ -127,15 +137,17 @@ type Eligibility struct {
 
 // Explain accounts for what Find and Tiers would answer.
 func (r *Router) Explain(q *Query, now time.Time) Explanation {
+	operator := r.catalog.Operator(q.Number)
 	e := Explanation{
 		Number: q.Number, Country: phone.Country(q.Number), Province: phone.ProvinceOf(q.Number).String(),
-		Carrier: r.catalog.Carrier(q.Number), Ported: r.catalog.Has(catalog.Ported(), q.Number),
+		Network: operator.Network, Carrier: operator.Carrier, Ported: r.catalog.Has(catalog.Ported(), q.Number),
 	}
 	t := r.table.Load()
 	route, skipped := t.index.first(q, r.catalog), t.routes
 	if route != nil {
 		skipped = t.routes[:route.position]
-		e.Route, e.Zone, e.Accounts = new(r.status(route, q.Number[1:], now)), route.Zone(q.Number), route.eligibility(q)
+		costs := route.quote(q.Number, now)
+		e.Route, e.Zone, e.Accounts = new(r.status(route, costs, now)), costs.fullZone, route.eligibility(q)
 	}
 	for _, passed := range skipped[:min(len(skipped), MaxSkipped)] {
 		condition := "prefix"
@@ -153,6 +165,15 @@ func (e *Explanation) Refuse(r Refusal) {
 	e.Outcome, e.Refusal, e.Route, e.Zone, e.Accounts = Refused, &r, nil, "", nil
 }
 
+// MarkTooDear takes the ids of the channels that the tenant's price does not cover.
+func (e *Explanation) MarkTooDear(channels []string) {
+	for i := range e.Route.Channels {
+		if s := &e.Route.Channels[i]; slices.Contains(channels, s.channelID) {
+			s.Condition = TooDear
+		}
+	}
+}
+
 // Share divides such messages by the weights of the channels that are up, by id.
 // only is the channel that a ban has kept them to, if any.
 func (e *Explanation) Share(weights map[string]int, only string) {
@@ -165,7 +186,7 @@ func (e *Explanation) Share(weights map[string]int, only string) {
 		s := &e.Route.Channels[i]
 		weight, isUp := weights[s.channelID]
 		switch s.Share = float64(weight) / float64(max(total, 1)); {
-		case weight > 0, s.Condition == Paused, s.Condition == Off, isUp && s.Condition == Demoted:
+		case weight > 0, s.Condition == Paused, s.Condition == Off, s.Condition == TooDear, isUp && s.Condition == Demoted:
 		case isUp:
 			s.Condition = Standby
 		case !slices.ContainsFunc(e.Accounts, func(a Eligibility) bool { return a.Channel == s.Channel && a.Eligible }):

@@ -12,11 +12,20 @@ import (
 // matcher holds a route's conditions other than its prefixes, which are in the index.
 type matcher struct {
 	*model.Match
-	tenants map[string]bool
+	tenants  map[string]bool
+	networks map[phone.Network]bool
+	// carriers are keys.
+	carriers []string
 }
 
 func newMatcher(match *model.Match) matcher {
-	m := matcher{Match: match}
+	m := matcher{Match: match, networks: make(map[phone.Network]bool, len(match.Network))}
+	for _, network := range match.Network {
+		m.networks[network] = true
+	}
+	for _, carrier := range match.Carrier {
+		m.carriers = append(m.carriers, carrier.Key())
+	}
 	if len(match.TenantIDs) > 0 {
 		m.tenants = make(map[string]bool, len(match.TenantIDs))
 	}
@@ -25,7 +34,7 @@ func newMatcher(match *model.Match) matcher {
 	}
 	// The tables take a moment to load, which the first message should not wait for.
 	const anyMobile = "+8613800138000"
-	if len(m.Carrier) > 0 {
+	if len(m.Carrier)+len(m.Network) > 0 {
 		phone.OperatorOf(anyMobile)
 	}
 	if len(m.Province) > 0 {
@@ -46,12 +55,22 @@ func (m *matcher) mismatch(q *Query, c *catalog.Catalog) string {
 		return "sender"
 	case len(m.Country) > 0 && !slices.Contains(m.Country, phone.Country(q.Number)):
 		return "country"
-	case len(m.Carrier) > 0 && !slices.Contains(m.Carrier, c.Carrier(q.Number)):
+	case len(m.Network) > 0 && !m.hasNetwork(c.Operator(q.Number).Network, q.Number):
+		return "network"
+	case len(m.Carrier) > 0 && !slices.Contains(m.carriers, c.Operator(q.Number).Key):
 		return "carrier"
 	case len(m.Province) > 0 && !slices.Contains(m.Province, phone.ProvinceOf(q.Number)):
 		return "province"
 	}
 	return ""
+}
+
+// hasNetwork lets an MCC alone match a number of its country whose network is not known.
+func (m *matcher) hasNetwork(network phone.Network, number string) bool {
+	if network != 0 {
+		return m.networks[network] || m.networks[network.Whole()]
+	}
+	return slices.ContainsFunc(phone.MCCsOf(phone.Country(number)), func(mcc phone.Network) bool { return m.networks[mcc] })
 }
 
 // hasAnyPrefix ignores a leading plus on either side.

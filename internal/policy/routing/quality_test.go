@@ -36,7 +36,8 @@ func newTraffic(t *testing.T, routes string, a, b, c carrier) *traffic {
 // run returns the shares at the end.
 func (tr *traffic) run(d time.Duration, perSecond int) string {
 	for end := tr.now.Add(d); tr.now.Before(end); tr.now = tr.now.Add(time.Second) {
-		for _, s := range tr.status(tr.table.Load().routes[0], "86", tr.now).Channels {
+		route := tr.table.Load().routes[0]
+		for _, s := range tr.status(route, route.quote("+86", tr.now), tr.now).Channels {
 			c, counts := tr.carriers[s.Channel], tr.receipts[s.Channel][tr.now]
 			if s.Tier == 1 {
 				counts.Accepted = int(s.Share * float64(perSecond))
@@ -46,7 +47,7 @@ func (tr *traffic) run(d time.Duration, perSecond int) string {
 			tr.Observe(s.Channel, counts, tr.now)
 		}
 	}
-	return shares(tr.Router, "86", tr.now)
+	return shares(tr.Router, tr.Explain(&Query{Number: "+86"}, tr.now).Zone, tr.now)
 }
 
 const configured = "a=70 b=30 | c=100"

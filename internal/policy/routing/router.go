@@ -25,6 +25,8 @@ type table struct {
 	byID     map[string]*Route
 	channels map[string]*Channel
 	index    index
+	// refusingBelowCost has the ids of the tenants that are refused there.
+	refusingBelowCost map[string]bool
 }
 
 // Route is a configured route, compiled.
@@ -37,6 +39,11 @@ type Route struct {
 
 	position int
 	matcher  matcher
+
+	catalog *catalog.Catalog
+	billing *model.Billing
+	digest  string
+	quotes  atomic.Pointer[quotes]
 }
 
 // Channel is a configured channel, compiled.
@@ -44,6 +51,8 @@ type Channel struct {
 	*model.Channel
 	prices  *Prices
 	quality *meter
+	// chosen is the route of the messages whose tenants chose it.
+	chosen *Route
 	// open marks the classes that some account carries for every tenant.
 	open [model.ClassCount]bool
 }
@@ -59,9 +68,14 @@ func New(cfg *model.Config, c *catalog.Catalog) *Router {
 // Apply replaces the configuration. Channels that remain keep their measurements.
 func (r *Router) Apply(cfg *model.Config) {
 	old := r.table.Load()
-	t := &table{byID: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}}
+	t := &table{byID: make(map[string]*Route, len(cfg.Routes)), channels: map[string]*Channel{}, refusingBelowCost: map[string]bool{}}
+	for i := range cfg.Tenants {
+		if cfg.Tenants[i].RefuseBelowCost {
+			t.refusingBelowCost[cfg.Tenants[i].ID] = true
+		}
+	}
 	for i := range cfg.Channels {
-		channel := newChannel(&cfg.Channels[i])
+		channel := r.newChannel(&cfg.Channels[i], &cfg.Billing)
 		if was := old.channels[channel.ID]; was != nil {
 			channel.quality = was.quality
 		}
@@ -69,6 +83,7 @@ func (r *Router) Apply(cfg *model.Config) {
 	}
 	for i := range cfg.Routes {
 		route := &Route{Route: &cfg.Routes[i], position: i, matcher: newMatcher(&cfg.Routes[i].Match)}
+		route.catalog, route.billing, route.digest = r.catalog, &cfg.Billing, digestOf(route.Channels)
 		for _, share := range route.Channels {
 			route.Members = append(route.Members, t.channels[share.ID])
 		}
@@ -82,8 +97,9 @@ func (r *Router) Apply(cfg *model.Config) {
 	r.table.Store(t)
 }
 
-func newChannel(cfg *model.Channel) *Channel {
-	c := &Channel{Channel: cfg, prices: NewPrices(cfg.Prices), quality: new(meter)}
+func (r *Router) newChannel(cfg *model.Channel, billing *model.Billing) *Channel {
+	c := &Channel{Channel: cfg, prices: channelPrices(r.catalog, cfg), quality: new(meter)}
+	c.chosen = r.routeTo(c, billing)
 	for class := range c.open {
 		c.open[class] = c.Carries(model.Class(class), "") // No account is reserved for a tenant with no id.
 	}
@@ -102,20 +118,6 @@ type Query struct {
 // Find returns the first route that matches, or nil.
 func (r *Router) Find(q *Query) *Route { return r.table.Load().index.first(q, r.catalog) }
 
-// Zone is the part of a number that decides the order of the route's channels:
-// under the cheapest strategy, the longest prefix that any of them has a price for.
-func (r *Route) Zone(number string) string {
-	if r.Strategy != model.Cheapest {
-		return ""
-	}
-	digits, longest := number[1:], 0
-	for _, channel := range r.Members {
-		length, _ := channel.prices.byPrefix.Longest(digits)
-		longest = max(longest, length)
-	}
-	return digits[:longest]
-}
-
 // Carries reports whether any of the channel's accounts is open to a class and tenant.
 func (c *Channel) Carries(class model.Class, tenant string) bool {
 	if c.open[class] {
@@ -127,16 +129,6 @@ func (c *Channel) Carries(class model.Class, tenant string) bool {
 		}
 	}
 	return false
-}
-
-// Cost is what a channel charges for one part to a normal number; 0 if it has no price.
-func (r *Router) Cost(channel, number string, at time.Time) model.Money {
-	c := r.table.Load().channels[channel]
-	if c == nil {
-		return 0
-	}
-	cost, _ := c.prices.At(number[1:], at)
-	return cost
 }
 
 // Observe adds to a channel's measured delivery.

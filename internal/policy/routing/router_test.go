@@ -11,6 +11,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
 )
@@ -122,10 +123,11 @@ const cheapest = "[{strategy: cheapest, channels: [{name: c}, {name: b}, {name: 
 
 func TestTheCheapestChannelDependsOnDestinationAndDate(t *testing.T) {
 	r := newRouter(t, cheapest)
-	zone := func(number string) string { return r.Find(&Query{Number: number}).Zone(number) }
+	zone := func(number string) string { return r.Explain(&Query{Number: number}, start).Zone }
+	later := start.AddDate(2, 0, 0)
 	assert.Equal(t, "a=100 | b=100 | c=100", shares(r, zone("+8613900000000"), start))
 	assert.Equal(t, "b=100 | a=100 | c=100", shares(r, zone("+8613800138000"), start))
-	assert.Equal(t, "b=100 | a=100 | c=100", shares(r, zone("+8613900000000"), start.AddDate(2, 0, 0)))
+	assert.Equal(t, "b=100 | a=100 | c=100", shares(r, r.Explain(&Query{Number: "+8613900000000"}, later).Zone, later))
 	assert.Equal(t, "c=33 b=33 a=33", shares(r, zone("+447700900123"), start))
 }
 
@@ -135,4 +137,18 @@ func TestAQuestionHasTheSenderAndClassThatAMessageWould(t *testing.T) {
 	query, fault := Question{To: "8613800138000", Tenant: "shop", Class: "otp"}.Query(cfg)
 	require.Nil(t, fault)
 	assert.Equal(t, &Query{Number: "+8613800138000", Tenant: "shop", Sender: "1069", Class: model.Marketing}, query)
+}
+
+func TestAZoneOfOtherChannelsMovesItsMessage(t *testing.T) {
+	r := newRouter(t, cheapest)
+	m := &message.Message{To: "+8613900000000", Route: "default", Zone: "86"} // As an earlier release wrote it.
+	assert.Equal(t, "c=33 b=33 a=33", shares(r, m.Zone, start))
+	for _, routes := range []string{cheapest, "[{strategy: cheapest, channels: [{name: a}, {name: c}, {name: b}]}]"} {
+		r.Apply(parse(t, routes))
+		cleared := r.Clear(m, "c", start)
+		require.True(t, cleared.Moves)
+		m.Zone = cleared.Zone
+		assert.Equal(t, "a=100 | b=100 | c=100", shares(r, m.Zone, start))
+		assert.Equal(t, Clearance{Cost: 30_000, Zone: m.Zone}, r.Clear(m, "a", start))
+	}
 }

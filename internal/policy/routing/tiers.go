@@ -2,7 +2,6 @@ package routing
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -58,7 +57,7 @@ type Standing struct {
 	channelID string
 	weight    int
 	// rank orders the channels of one configured tier.
-	rank     model.Money
+	rank     byte
 	measured measurement
 }
 
@@ -79,28 +78,20 @@ func (r *Router) Tiers(route, zone string, now time.Time) (tiers [][]model.Share
 	return tiers, true
 }
 
-// standings gathers what is known of each channel, with costs to the numbers
-// that begin with digits.
-func (r *Router) standings(route *Route, digits string, now time.Time) []Standing {
+// standings gathers what is known of each channel, with its rank in a zone.
+func (r *Router) standings(route *Route, zone string, now time.Time) []Standing {
 	all := make([]Standing, len(route.Members))
 	for i, share := range route.Channels {
 		s, channel := &all[i], route.Members[i]
 		*s = Standing{
 			Channel: share.Name, Condition: Active, ConfiguredTier: share.Tier, ConfiguredWeight: share.Weight,
-			channelID: share.ID, weight: share.Weight, measured: channel.measure(now),
+			channelID: share.ID, weight: share.Weight, rank: route.rankIn(zone, i), measured: channel.measure(now),
 		}
 		if weight, ok := r.catalog.Weight(route.ID, share.ID); ok {
 			s.Override, s.weight = &weight, weight
 		}
 		if s.measured.known {
 			s.DeliveryRate = &s.measured.rate
-		}
-		rank := model.Money(math.MaxInt64)
-		if cost, ok := channel.prices.At(digits, now); ok {
-			s.Cost, s.Currency, rank = &cost, channel.Currency, cost
-		}
-		if route.Strategy == model.Cheapest {
-			s.rank = rank
 		}
 		switch {
 		case r.catalog.Paused(share.ID):

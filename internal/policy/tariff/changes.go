@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
 // MaxListed is the most changes that a preview lists. It counts them all.
@@ -88,7 +87,7 @@ func (c Comparison) Changes(configured model.PriceList, networks *Networks) (all
 		}
 		for _, change := range changes {
 			*counts[change.Effect]++
-			change.Name = networks.Named(phone.Operator{Network: to.Network}).Carrier.String()
+			change.Name = networks.NameOf(to.Network)
 			all.Changes = append(all.Changes, change)
 		}
 	}
@@ -96,7 +95,7 @@ func (c Comparison) Changes(configured model.PriceList, networks *Networks) (all
 		if a.Effect != b.Effect {
 			return slices.Index(listedOrder, a.Effect) - slices.Index(listedOrder, b.Effect)
 		}
-		return cmp.Or(cmp.Compare(a.Network, b.Network), cmp.Compare(a.Prefix, b.Prefix), cmp.Compare(a.Country, b.Country), cmp.Compare(a.Carrier, b.Carrier), a.From.Compare(b.From))
+		return cmp.Or(a.Compare(b.Destination), a.From.Compare(b.From))
 	})
 	all.Changes = slices.Clone(all.Changes[:min(len(all.Changes), MaxListed)])
 	return all

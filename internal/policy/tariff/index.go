@@ -129,18 +129,30 @@ func (x *Index) At(p *Place, at time.Time) (price model.Money, ok bool) {
 	return price, ok
 }
 
+// Indexes are an owner's imported prices, and then those of the configuration.
+type Indexes [2]*Index
+
+// ByPrefixOnly reports whether a Place needs only its Digits.
+func (x Indexes) ByPrefixOnly() bool { return x[0].ByPrefixOnly() && x[1].ByPrefixOnly() }
+
+// At returns the first price that one of them has.
+func (x Indexes) At(p *Place, at time.Time) (price model.Money, ok bool) {
+	if price, ok = x[0].At(p, at); ok {
+		return price, true
+	}
+	return x[1].At(p, at)
+}
+
 // Book is one channel's or tenant's imported lists, indexed. It is never changed.
 type Book struct {
-	// Version tells one state of the lists from another.
-	Version  string
 	Headings []Heading
 
 	byCurrency map[string]*Index
 }
 
 // NewBook indexes lists.
-func NewBook(lists Lists, version string) *Book {
-	b := &Book{Version: version, byCurrency: map[string]*Index{}}
+func NewBook(lists Lists) *Book {
+	b := &Book{byCurrency: map[string]*Index{}}
 	for _, l := range lists {
 		b.Headings = append(b.Headings, l.Heading)
 		if b.byCurrency[l.Currency] == nil {
@@ -157,3 +169,6 @@ func (b *Book) In(currency string) *Index {
 	}
 	return b.byCurrency[currency]
 }
+
+// Begun reports whether any list has taken effect. The book may be nil.
+func (b *Book) Begun(at time.Time) bool { return b != nil && !b.Headings[0].From.After(at) }

@@ -2,6 +2,7 @@ package tariff
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -22,7 +23,7 @@ type Row struct {
 
 // Heading describes a list.
 type Heading struct {
-	ID       string    `json:"id"`
+	ID       string    `json:"id,omitzero"`
 	Name     string    `json:"name,omitzero"`
 	From     time.Time `json:"from"`
 	Currency string    `json:"currency"`
@@ -49,20 +50,87 @@ func (lists Lists) With(l List) Lists {
 	return all
 }
 
-// keptLists is how many whole lists that have taken effect are kept, so that withdrawing one restores another.
-const keptLists = 3
+// Present is when a list takes effect that is to do so at once. It is never before a list that
+// another node, whose clock is ahead, has imported to take effect at once.
+func (lists Lists) Present(now time.Time) time.Time {
+	for i := range lists {
+		if l := &lists[i]; l.From.After(now) && !l.From.After(l.Imported) {
+			now = l.From
+		}
+	}
+	return now
+}
 
-// Pruned leaves out the lists that were replaced long ago.
-func (lists Lists) Pruned(now time.Time) Lists {
-	settled := 0
+// ReplacedError is a list that would change nothing, since a whole list of a later date is in effect.
+type ReplacedError struct {
+	From time.Time
+	By   Heading
+}
+
+func (e *ReplacedError) Error() string {
+	return fmt.Sprintf("the list is dated %s, and the list %s has replaced it since %s", e.From.Format(time.RFC3339), e.By.ID, e.By.From.Format(time.RFC3339))
+}
+
+// CheckCurrent returns a *ReplacedError for a list that is out of date.
+func (lists Lists) CheckCurrent(l *List, now time.Time) error {
+	for _, later := range slices.Backward(lists) {
+		if !later.Partial && later.Currency == l.Currency && later.From.After(l.From) && !later.From.After(now) {
+			return &ReplacedError{l.From, later.Heading}
+		}
+	}
+	return nil
+}
+
+const (
+	// keptLists is how many whole lists that have taken effect are kept, so that withdrawing one restores another.
+	keptLists = 3
+	// An owner's lists are stored, and indexed again, as one.
+	maxLists, maxPrices = 1000, 1_000_000
+)
+
+// Pruned leaves out the lists that were replaced long ago, or whose room is needed. It fails if too many are left.
+func (lists Lists) Pruned(now time.Time) (Lists, error) {
+	settled, prices, fitting := 0, 0, Lists(nil)
 	for i, l := range slices.Backward(lists) {
+		if prices += len(l.Rows); prices > maxPrices || len(lists)-i > maxLists {
+			break
+		}
+		if i == 0 {
+			return lists, nil
+		}
 		if !l.Partial && !l.From.After(now) && !slices.ContainsFunc(l.Rows, func(r Row) bool { return r.From.After(now) }) {
-			if settled++; settled == keptLists {
-				return lists[i:]
+			if settled, fitting = settled+1, lists[i:]; settled == keptLists {
+				break
 			}
 		}
 	}
-	return lists
+	if fitting == nil {
+		return nil, fmt.Errorf("the limit is %d lists with %d prices in all; import a whole list that takes effect now, or withdraw one", maxLists, maxPrices)
+	}
+	return fitting, nil
+}
+
+// Entry is a price that is in effect, or is announced for From. An empty Price announces its end.
+type Entry struct {
+	model.Destination
+	// Name is the carrier of a network.
+	Name  string    `json:"name,omitzero"`
+	Price string    `json:"price"`
+	From  time.Time `json:"from"`
+}
+
+// Entries lists the prices that are in a currency, from now on, by destination and date.
+func (lists Lists) Entries(currency string, networks *Networks, now time.Time) (all []Entry) {
+	moment := now.UnixMilli()
+	for to, h := range lists.schedule(currency) {
+		for i, s := range h {
+			if s.from > moment || s.price != NoPrice && (i+1 == len(h) || h[i+1].from > moment) {
+				all = append(all, Entry{to, networks.NameOf(to.Network), Written(s.price), time.UnixMilli(s.from).UTC()})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b Entry) int { return cmp.Or(a.Compare(b.Destination), a.From.Compare(b.From)) })
+	return all
 }
 
 // step is a price that holds from a Unix millisecond until the next step.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
@@ -30,6 +31,13 @@ type Holder struct {
 	Prefixes []string      `json:"prefixes"`
 }
 
+// With returns the ranges, with others in place of those that have the same prefixes.
+func (r Ranges) With(others Ranges) Ranges {
+	all := maps.Clone(r)
+	maps.Copy(all, others)
+	return all
+}
+
 // Holders groups the prefixes by operator, in order.
 func (r Ranges) Holders() (holders []Holder) {
 	grouped := map[phone.Operator][]string{}
@@ -46,12 +54,9 @@ func (r Ranges) Holders() (holders []Holder) {
 	return holders
 }
 
-// Ranges is the reverse of Ranges.Holders. A nil table has none.
+// Ranges is the reverse of Ranges.Holders.
 func (t *Table) Ranges() Ranges {
 	ranges := Ranges{}
-	if t == nil {
-		return ranges
-	}
 	for _, holder := range t.Holders {
 		operator := phone.NewOperator(holder.Network, holder.Carrier)
 		for _, prefix := range holder.Prefixes {
@@ -74,8 +79,6 @@ type Networks struct {
 
 // NetworksSummary describes a table without its prefixes.
 type NetworksSummary struct {
-	// Version tells one table from another. It is empty when there is none.
-	Version  string         `json:"version,omitzero"`
 	Imported time.Time      `json:"imported,omitzero"`
 	By       string         `json:"by,omitzero"`
 	Prefixes int            `json:"prefixes"`
@@ -90,9 +93,9 @@ type HolderCounts struct {
 }
 
 // NewNetworks indexes a table.
-func NewNetworks(t *Table, version string) *Networks {
+func NewNetworks(t *Table) *Networks {
 	n := &Networks{
-		Summary:   NetworksSummary{Version: version, Imported: t.Imported, By: t.By},
+		Summary:   NetworksSummary{Imported: t.Imported, By: t.By},
 		byNetwork: map[phone.Network]phone.Operator{}, byCarrier: map[string][]phone.Operator{},
 	}
 	// Of the carriers that share a network, the one with the most prefixes is taken for its owner.
@@ -134,16 +137,39 @@ func (n *Networks) Named(o phone.Operator) phone.Operator {
 	if o.Carrier != phone.NoCarrier || o.Network == 0 {
 		return o
 	}
-	return cmp.Or(n.byNetwork[o.Network], phone.NewOperator(o.Network, phone.NoCarrier))
+	return cmp.Or(n.byNetwork[o.Network], o)
 }
 
-// HasNetwork reports whether the table, or the ranges of China, put some number on a network.
-func (n *Networks) HasNetwork(network phone.Network) bool {
-	_, listed := n.byNetwork[network]
-	return listed || slices.ContainsFunc(phone.ChineseOperators, func(o phone.Operator) bool { return o.Network == network })
+// NameOf returns the carrier of a network; "" if it is not known.
+func (n *Networks) NameOf(network phone.Network) string {
+	return n.Named(phone.NewOperator(network, phone.NoCarrier)).Carrier.String()
 }
 
-// HasCarrier is HasNetwork for a carrier's Key.
+// Reaches reports whether any number that has not been ported can be in a destination.
+func (n *Networks) Reaches(to model.Destination) bool {
+	if to.Network == 0 || to.Network.IsWhole() {
+		return to.Carrier == "" || n.HasCarrier(to.Carrier)
+	}
+	_, listed := n.byNetwork[to.Network]
+	return listed || slices.ContainsFunc(phone.ChineseOperators, func(o phone.Operator) bool { return o.Network == to.Network })
+}
+
+// Unknown lists the networks and carriers of a route's match that no prefix has.
+func (n *Networks) Unknown(match *model.Match) (names []string) {
+	for _, network := range match.Network {
+		if !n.Reaches(model.Destination{Network: network}) {
+			names = append(names, network.String())
+		}
+	}
+	for _, carrier := range match.Carrier {
+		if !n.HasCarrier(carrier.Key()) {
+			names = append(names, carrier.String())
+		}
+	}
+	return names
+}
+
+// HasCarrier reports whether the table, or China, has a carrier with a key.
 func (n *Networks) HasCarrier(key string) bool {
 	return len(n.byCarrier[key]) > 0 || phone.Carrier(key).IsChinese()
 }

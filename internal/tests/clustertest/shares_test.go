@@ -47,5 +47,7 @@ func TestATenantsShareHoldsAtEveryNode(t *testing.T) {
 	eventually(t, "the campaign's messages to end", func() bool {
 		return decode[struct{ Totals struct{ Cancelled int } }](t, s.a.get(t, shopKey, "/v1/campaigns/spring")).Totals.Cancelled == 600
 	})
-	eventually(t, "room", func() bool { return s.b.post(t, shopKey, "marketing", numbers(toNear, 1)).status == http.StatusAccepted })
+	eventually(t, "room", func() bool {
+		return s.b.post(t, shopKey, "marketing", numbers(toNear, 1)).status == http.StatusAccepted
+	})
 }

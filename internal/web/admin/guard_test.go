@@ -34,7 +34,7 @@ func manualRows(t *testing.T, pattern string) map[string]string {
 	return rows
 }
 
-var pathValues = strings.NewReplacer("{channel}", "a", "{route}", "main", "{list}", "blocked", "{id}", "6b37d2a000100000")
+var pathValues = strings.NewReplacer("{kind}", "tenant", "{owner}", "shop", "{channel}", "a", "{route}", "main", "{list}", "blocked", "{id}", "6b37d2a000100000")
 
 func documentedRoles(t *testing.T) map[string]string {
 	return manualRows(t, "\\| `([A-Z]+ /\\S*)` \\| (viewer|support|operator) \\|")

@@ -3,10 +3,11 @@ package admin
 import (
 	"context"
 	"fmt"
-	"net/http"
+	"os"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
 )
 
 // list returns the list that the path and the query's tenant name.
@@ -56,7 +57,7 @@ type listChange struct {
 	Unchanged int `json:"unchanged"`
 	// StillBlocked counts the numbers of a removal that another block list has.
 	StillBlocked int `json:"still_blocked"`
-	leftOut
+	sheet.LeftOut
 }
 
 func (c *call) addNumbers() error { return c.changeList(false) }
@@ -73,19 +74,21 @@ func (c *call) changeList(remove bool) error {
 	if err := c.checked(); err != nil {
 		return err
 	}
-	file := &numberFile{read: c.Core.Admission.ListedNumber, withCarrier: !remove && list == catalog.Ported()}
+	file := &numberFile{read: c.Core.Admission.ListedNumber}
 	if remove {
 		file.read = c.Core.Admission.Number // A number of a wrong length may be on the list already.
+	} else if list == catalog.Ported() {
+		file.networks = c.Core.Catalog.Networks()
 	}
-	if err := c.readNumbers(file, form); err != nil {
+	if err := c.readFile(func(saved *os.File) error { return file.readSheet(saved, form) }); err != nil {
 		return err
 	}
 	if file.BadCount > 0 && !skipBad {
-		return refuseLines(file.badLines)
+		return refuseLines(file.BadLines)
 	}
-	change := listChange{leftOut: file.leftOut}
-	for carrier, numbers := range file.byCarrier() {
-		edit := catalog.ListEdit{List: list, Numbers: numbers, Remove: remove, Carrier: carrier}
+	change := listChange{LeftOut: file.LeftOut}
+	for operator, numbers := range file.byOperator() {
+		edit := catalog.ListEdit{List: list, Numbers: numbers, Remove: remove, Operator: operator}
 		changed, err := c.Core.Catalog.Edit(c.unstoppable(), c.caller.Name, edit)
 		if err != nil {
 			return fmt.Errorf("some of the numbers may have been applied, so send them all again: %w", err)
@@ -112,11 +115,4 @@ func (c *call) countBlocked(tenant string, numbers []string) (blocked int) {
 		}
 	}
 	return blocked
-}
-
-func refuseLines(bad badLines) error {
-	first := bad.Bad[0]
-	p := problem(http.StatusUnprocessableEntity, "bad_lines", "", "nothing was applied; bad lines: %d, of which the first is line %d: %s",
-		bad.BadCount, first.Line, first.Error)
-	return &detailedProblem{Problem: *p, BadCount: bad.BadCount, Bad: bad.Bad}
 }

@@ -2,124 +2,64 @@ package admin
 
 import (
 	"errors"
-	"io"
-	"net/http"
 	"os"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
+	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
-const (
-	maxListBody = 64 << 20
-	maxBadLines = 100
-)
-
 // numberFile is what a body of phone numbers held.
 type numberFile struct {
-	read        view.NumberReader
-	withCarrier bool
-	// carriers has each number once, with its carrier if those were wanted.
-	carriers map[string]phone.Carrier
-	leftOut
+	read view.NumberReader
+	// networks is nil unless each line says where its number was ported to.
+	networks *tariff.Networks
+	// ported has each number once, with its place in operators.
+	ported    map[string]int32
+	operators map[phone.Operator]int32
+	sheet.LeftOut
 }
 
-// leftOut counts the lines that gave no number of their own.
-type leftOut struct {
-	Repeated int `json:"repeated"`
-	// HeadingLines are above the first number, and were read as a title or a header.
-	HeadingLines int      `json:"heading_lines"`
-	HiddenRows   int      `json:"hidden_rows"`
-	HiddenSheets []string `json:"hidden_sheets,omitzero"`
-	badLines
-}
-
-// badLines lists the first of BadCount lines that could not be used.
-type badLines struct {
-	BadCount int       `json:"bad_count"`
-	Bad      []badLine `json:"bad"`
-}
-
-type badLine struct {
-	Line  int    `json:"line"`
-	Error string `json:"error"`
-}
-
-// noColumn stands for the carriers' column when carriers are not wanted.
-const noColumn = -1
-
-// sheetOptions reads the parameters that say what cannot be told from the body.
+// sheetOptions is fileOptions for a list of numbers.
 func (c *call) sheetOptions() sheet.Options {
-	read := func(option sheet.Option) string { return c.params.String(string(option)) }
-	o := sheet.Options{Encoding: read(sheet.Encoding), Sheet: read(sheet.Sheet), PhoneColumn: read(sheet.PhoneColumn), Spell: asParameter}
-	if columns := read(sheet.Columns); columns != "" {
+	o := c.fileOptions()
+	o.PhoneColumn = c.option(sheet.PhoneColumn)
+	if columns := c.option(sheet.Columns); columns != "" {
 		o.Columns = strings.Split(columns, ",")
 	}
 	return o
 }
 
-func asParameter(option sheet.Option, value string) string {
-	if value == "" {
-		return string(option)
-	}
-	return string(option) + "=" + value
-}
-
-// readNumbers reads the body as a campaign's file is read, which takes a file on disk.
-func (c *call) readNumbers(into *numberFile, form sheet.Options) error {
-	if c.r.ContentLength > maxListBody {
-		return unreadable(&http.MaxBytesError{Limit: maxListBody}, "")
-	}
-	saved, err := os.CreateTemp("", "shortwire-list-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(saved.Name())
-	defer saved.Close()
-	if _, err := io.Copy(saved, http.MaxBytesReader(c.w, c.r.Body, maxListBody)); err != nil {
-		return unreadable(err, "whole")
-	}
-	if err = into.readSheet(saved, form); err == nil {
-		return nil
-	}
-	refusal := badField("", "the list cannot be read: %v", err)
-	if several, ok := errors.AsType[*sheet.SeveralSheetsError](err); ok {
-		refusal.Code = "several_sheets"
-		return &detailedProblem{Problem: *refusal, Sheets: several.Names}
-	}
-	return refusal
-}
-
+// readSheet reads it as a campaign's file is read.
 func (f *numberFile) readSheet(saved *os.File, form sheet.Options) error {
 	table, err := sheet.Read(saved, form)
 	if err != nil {
 		return err
 	}
 	defer table.Close()
-	carriers := noColumn
-	if f.withCarrier {
-		if carriers, err = table.Column("carrier", "运营商"); err != nil {
-			carriers = table.Phone + 1
+	var columns pricefile.OperatorColumns
+	if f.networks != nil {
+		if columns, err = pricefile.PortedColumns(table); err != nil {
+			return err
 		}
 	}
-	f.carriers = map[string]phone.Carrier{}
+	f.ported, f.operators = map[string]int32{}, map[phone.Operator]int32{}
 	for row, err := range table.Rows() {
 		if err != nil {
 			return err
 		}
-		if err := f.readRow(&row, table.Phone, carriers); err != nil {
-			if f.BadCount++; len(f.Bad) < maxBadLines {
-				f.Bad = append(f.Bad, badLine{row.Line, err.Error()})
-			}
+		if err := f.readRow(&row, table.Phone, columns); err != nil {
+			f.Reject(row.Line, err)
 		}
 	}
-	f.HeadingLines, f.HiddenRows, f.HiddenSheets = table.FirstLine-1, table.HiddenRows, table.HiddenSheets
+	f.Finish(table)
 	return nil
 }
 
-func (f *numberFile) readRow(row *sheet.Row, numbers, carriers int) (err error) {
+func (f *numberFile) readRow(row *sheet.Row, numbers int, columns pricefile.OperatorColumns) (err error) {
 	if row.Fault != nil {
 		return row.Fault
 	}
@@ -127,27 +67,35 @@ func (f *numberFile) readRow(row *sheet.Row, numbers, carriers int) (err error) 
 	if refusal != nil {
 		return errors.New(refusal.Detail)
 	}
-	var carrier phone.Carrier
-	if carriers != noColumn {
-		if carrier, err = phone.ParseCarrier(row.Cell(carriers)); err != nil {
+	var operator phone.Operator
+	if f.networks != nil {
+		if operator, err = columns.Ported(row, number, f.networks); err != nil {
 			return err
 		}
 	}
-	switch earlier, repeated := f.carriers[number]; {
-	case !repeated:
-		f.carriers[number] = carrier
-	case earlier != carrier:
+	place, seen := f.operators[operator]
+	switch earlier, repeated := f.ported[number]; {
+	case repeated && (!seen || earlier != place):
 		return errors.New("an earlier line gives this number another carrier")
-	default:
+	case repeated:
 		f.Repeated++
+	case seen:
+		f.ported[number] = place
+	default:
+		place = int32(len(f.operators))
+		f.ported[number], f.operators[operator] = place, place
 	}
 	return nil
 }
 
-func (f *numberFile) byCarrier() map[phone.Carrier][]string {
-	groups := map[phone.Carrier][]string{}
-	for number, carrier := range f.carriers {
-		groups[carrier] = append(groups[carrier], number)
+func (f *numberFile) byOperator() map[phone.Operator][]string {
+	numbers := make([][]string, len(f.operators))
+	for number, place := range f.ported {
+		numbers[place] = append(numbers[place], number)
+	}
+	groups := make(map[phone.Operator][]string, len(numbers))
+	for operator, place := range f.operators {
+		groups[operator] = numbers[place]
 	}
 	return groups
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -18,9 +19,9 @@ func problem(status int, code, field, format string, args ...any) *view.Problem 
 // detailedProblem is a problem with a list's body, and what is needed to mend it.
 type detailedProblem struct {
 	view.Problem
-	BadCount int       `json:"bad_count,omitzero"`
-	Bad      []badLine `json:"bad,omitzero"`
-	Sheets   []string  `json:"sheets,omitzero"`
+	BadCount int             `json:"bad_count,omitzero"`
+	Bad      []sheet.BadLine `json:"bad,omitzero"`
+	Sheets   []string        `json:"sheets,omitzero"`
 }
 
 func badField(field, format string, args ...any) *view.Problem {

@@ -73,6 +73,16 @@ var routes = []route{
 	{"POST /admin/campaigns/resume", operator, setCampaign(catalog.Running)},
 	{"POST /admin/campaigns/cancel", operator, setCampaign(catalog.Cancelled)},
 
+	{"GET /admin/networks", viewer, bare((*call).networks)},
+	{"POST /admin/networks/preview", operator, (*call).previewNetworks},
+	{"POST /admin/networks/import", operator, (*call).importNetworks},
+	{"DELETE /admin/networks", operator, bare((*call).removeNetworks)},
+	{"GET /admin/prices", viewer, bare((*call).priceLists)},
+	{"GET /admin/prices/{kind}/{owner}", viewer, (*call).prices},
+	{"POST /admin/prices/{kind}/{owner}/preview", operator, (*call).previewPrices},
+	{"POST /admin/prices/{kind}/{owner}/import", operator, (*call).importPrices},
+	{"DELETE /admin/prices/{kind}/{owner}/lists/{id}", operator, bare((*call).withdrawPrices)},
+
 	{"GET /admin/usage", viewer, (*call).usage},
 	{"GET /admin/statement", viewer, (*call).statement},
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/edge"
@@ -94,7 +93,7 @@ func (c *call) holding() *holding { return c.w.(*holding) }
 // uploadSize takes a body of unknown length for the largest that its route reads.
 func (c *call) uploadSize() int64 {
 	limit := int64(maxJSONBody)
-	if strings.HasPrefix(c.r.Pattern, "POST /admin/lists/") {
+	if takesFile[c.r.Pattern] {
 		limit = maxListBody
 	}
 	switch length := c.r.ContentLength; {
@@ -110,7 +109,7 @@ func (c *call) uploadSize() int64 {
 // searches are the routes that read much of the store.
 var searches = map[string]bool{
 	"GET /admin/messages": true, "GET /admin/usage": true, "GET /admin/statement": true,
-	"GET /admin/events": true, "GET /admin/unclaimed": true,
+	"GET /admin/events": true, "GET /admin/unclaimed": true, "GET /admin/prices/{kind}/{owner}": true,
 }
 
 // awaitTurn has a search wait for its turn, which lasts until its next write.

@@ -52,6 +52,8 @@ var wordings = map[string]struct {
 	"channel_paused":     {false, "Channel %[1]s is paused by an operator"},
 	"channel_demoted":    {false, "Channel %[1]s accepts messages but does not deliver them"},
 	"channel_silent":     {false, "Channel %[1]s has accepted messages and never sent a receipt; check the account, or set receipts: none"},
+	"network_unknown":    {false, "Route %[1]s names a network or a carrier that is not in the table of networks"},
+	"prices_missing":     {false, "%[1]s has no imported price list in its currency"},
 	"marketing_held":     {false, "Marketing is held after a ban; holds to release: %[2]d"},
 	tenantRemoved:        {false, "Messages and events are held for the removed tenant %[1]s, and go on if it returns: %[2]d"},
 	tenantSuspended:      {false, "Messages are held for the suspended tenant %[1]s: %[2]d"},
@@ -84,6 +86,7 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 	found := findings{}
 	c.examineNode(found)
 	c.examineRoutes(found)
+	c.examinePrices(found)
 	found.examineBounds(c.Metrics.Pressures())
 	for _, each := range channels {
 		found.examineChannel(each)

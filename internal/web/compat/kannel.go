@@ -160,7 +160,7 @@ func denied(to string, refusal *message.Refusal) bool {
 	if refusal.Why == protocol.BadRecipient {
 		return strings.Trim(to, "0123456789+-") != ""
 	}
-	return refusal.Code != "no_price"
+	return refusal.Code != "no_price" && refusal.Code != "below_cost"
 }
 
 // allDenied is asked only of a request with another fault, which Kannel finds later.

@@ -43,7 +43,7 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 	id := regexp.MustCompile(`"message":"(\w+)"`).FindStringSubmatch(s.admin(http.MethodGet, "/admin/events?tenant="+tenant, ""))[1]
 	pages := []string{
 		"overview", "actors", "routes?to=%2B8613800138000&tenant=" + tenant, "messages?open=" + id, "campaigns", "approvals",
-		"lists?tenant=" + tenant, "held", "usage", "trace?account=" + channel + "/" + account, "audit",
+		"lists?tenant=" + tenant, "prices", "prices?of=tenant/" + tenant, "held", "usage", "trace?account=" + channel + "/" + account, "audit",
 	}
 	for _, language := range []string{"en", "zh"} {
 		evaluate[string](s.browser, fmt.Sprintf("localStorage.language = %q", language))

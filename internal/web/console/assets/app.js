@@ -19,11 +19,12 @@ import * as held from './pages/held.js';
 import * as lists from './pages/lists.js';
 import * as messages from './pages/messages.js';
 import * as overview from './pages/overview.js';
+import * as prices from './pages/prices.js';
 import * as routes from './pages/routes.js';
 import * as trace from './pages/trace.js';
 import * as usage from './pages/usage.js';
 
-const pages = new Map(Object.entries({ overview, actors, routes, messages, campaigns, approvals, lists, held, usage, trace, audit }));
+const pages = new Map(Object.entries({ overview, actors, routes, prices, messages, campaigns, approvals, lists, held, usage, trace, audit }));
 const pulseEvery = 2000;
 // A check that has taken this long marks the page as out of date.
 const lateAfter = 3000;

@@ -6,8 +6,8 @@ import { go, href, place } from './place.js';
 import { language, number, t, word } from './text.js';
 
 const tones = Object.entries({
-  good: 'up bound listening running active delivered approved received carrier_accepted',
-  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link',
+  good: 'up bound listening running active delivered approved received carrier_accepted in_effect',
+  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency',
   bad: 'down backoff unreachable open demoted failed expired rejected carrier_refused',
 }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone]));
 

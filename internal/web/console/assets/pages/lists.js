@@ -1,9 +1,10 @@
 import { action, form } from '../lib/actions.js';
 import { get, may, tenants, upload } from '../lib/api.js';
 import { h, keyed } from '../lib/dom.js';
+import { badLines, checkbox, counts, encodingChoice, leftOut } from '../lib/files.js';
 import { card, empty, failure, field, filters, input, muted, notice, pager, select, table } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
-import { number, t, time, word } from '../lib/text.js';
+import { t, time, word } from '../lib/text.js';
 
 export const role = 'support';
 
@@ -11,18 +12,11 @@ export const role = 'support';
 const scopes = new Map();
 
 // summary accounts for every line of an upload.
-const summary = (result) => ['applied', 'unchanged', 'still_blocked', 'repeated', 'heading_lines', 'hidden_rows', 'hidden_sheets', 'bad_count']
-  .map((name) => [name, result[name]?.length ?? result[name]]).filter(([name, n]) => n || name === 'applied')
-  .map(([name, n]) => t(`lists.${name}`, { n: number(n) })).join(' ');
+const summary = (result) => counts(result, 'lists', ['applied', 'unchanged', 'still_blocked', ...leftOut], 'applied');
 
-function outcome(last) {
-  const bad = last.bad ?? [];
-  return [
-    'applied' in last && notice(last.applied > 0 && !last.bad_count && !last.still_blocked ? 'good' : 'warn', summary(last)),
-    bad.length > 0 && table(bad, [[t('line'), (each) => each.line], [t('error'), (each) => each.error]]),
-    last.bad_count > bad.length && muted(t('lists.first_bad', { n: bad.length, total: number(last.bad_count) })),
-  ];
-}
+const outcome = (last) => [
+  'applied' in last && notice(last.applied > 0 && !last.bad_count && !last.still_blocked ? 'good' : 'warn', summary(last)), badLines(last),
+];
 
 function editor(title, change, memory) {
   const apply = (verb) => async ({ numbers, file, encoding, sheet, ...options }, element) => {
@@ -40,9 +34,9 @@ function editor(title, change, memory) {
       h('textarea', { name: 'numbers', rows: 6, placeholder: t('lists.hint'), 'aria-label': t('lists.hint') }),
       field(t('lists.file'), h('input', { name: 'file', type: 'file', accept: '.csv,.txt,.xlsx', onchange: forgetSheets })),
       memory.sheets && select('sheet', t('lists.sheet'), memory.sheets),
-      select('encoding', t('lists.encoding'), [['', 'UTF-8'], ['gb18030', 'GBK / GB18030'], ['big5', 'Big5'], ['windows-1252', 'Windows-1252']]),
+      encodingChoice(),
       input('phone_column', t('lists.column'), { size: 12 }),
-      h('label', { class: 'check' }, h('input', { name: 'skip_bad', type: 'checkbox', value: 'true' }), t('lists.skip_bad')),
+      checkbox('skip_bad', t('lists.skip_bad')),
       action('operator', t('add'), apply('add')), action('operator', t('remove'), apply('remove'))),
     memory.last && outcome(memory.last));
 }
@@ -54,7 +48,7 @@ async function contents(path, { tenant, cursor, number: typed }, change) {
   }
   const page = await get(path, { tenant, cursor, limit: 50 });
   return [table(page.items, [
-    [t('phone'), (each) => [each.number, each.carrier && ` · ${word(each.carrier)}`]],
+    [t('phone'), (each) => [each.number, each.carrier && ` · ${word(each.carrier)}`, each.network && muted(` ${each.network}`)]],
     [t('time'), (each) => [time(each.added), ' ', each.by && muted(t(`added_by.${each.by}`))]],
     ['', (each) => action('operator', t('remove'), () => change('remove', `phone\n${each.number}`), t('remove.ask', each)), 'controls'],
   ], { key: (each) => each.number }), pager(page.next)];

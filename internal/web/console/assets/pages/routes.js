@@ -3,7 +3,7 @@ import { get, may, send, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, row, select, table, why } from '../lib/parts.js';
 import { pulse } from '../lib/pulse.js';
-import { percent, t, time, word } from '../lib/text.js';
+import { money, percent, t, time, word } from '../lib/text.js';
 
 export const every = 1000;
 
@@ -65,15 +65,17 @@ const rewrites = (changes) => table(changes, [
   [t('rewrite.after'), (c) => c.after && code(c.after)],
 ]);
 
-const explanation = ({ number, country, carrier, ported, province, route, refusal, wait, skipped = [], accounts = [], rewrites: changes }) => [
-  number && row(code(number), muted([country, carrier && word(carrier), ported && word('ported'), province].filter(Boolean).join(' · '))),
+const explanation = ({ number, country, network, carrier, price, currency, ported, province, route, refusal, wait, skipped = [], accounts = [], rewrites: changes }) => [
+  number && row(code(number), muted([country, carrier && word(carrier), network, ported && word('ported'), province].filter(Boolean).join(' · '))),
   verdict({ refusal, wait, route }),
+  price && h('p', { class: 'muted' }, t('explain.price', { price: money(price, currency) })),
   skipped.map((skip) => h('p', { class: 'muted' }, t('explain.skipped', skip))),
   changes && rewrites(changes),
   route && table(route.channels, [
     [t('channel'), (c) => c.channel],
     [t('state'), (c) => badge(c.condition)],
     [t('explain.share'), (c) => shareOf(c.share, c.tier)],
+    [t('cost'), (c) => (c.cost == null ? '–' : money(c.cost, c.currency)), 'number'],
     [t('explain.accounts'), (c) => accounts.filter((a) => a.channel === c.channel && a.eligible).map((a) => a.account).join(', ') || '–'],
   ]),
 ];

@@ -1,4 +1,4 @@
-package routing
+package tariff
 
 import (
 	"math/rand/v2"
@@ -31,7 +31,7 @@ func TestAPriceAgreesWithAScan(t *testing.T) {
 				want, found = price, true
 			}
 		}
-		got, ok := NewPrices(list).At(number, at)
+		got, ok := NewIndex(list).At(&Place{Digits: number}, at)
 		require.Equal(t, found, ok)
 		require.Equal(t, want.Price, got)
 	}

@@ -1,0 +1,182 @@
+package admin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
+	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
+)
+
+// priceOwner is a channel or a tenant, with what the configuration says of its prices.
+type priceOwner struct {
+	catalog.PriceOwner
+	name, currency string
+	configured     model.PriceList
+	expectsLists   bool
+}
+
+func (c *call) priceOwners() (owners []priceOwner) {
+	for i := range c.config.Channels {
+		channel := &c.config.Channels[i]
+		owners = append(owners, priceOwner{catalog.PriceOwner{Kind: catalog.OfChannel, ID: channel.ID}, channel.Name, channel.Currency, channel.Prices, channel.ImportedPrices})
+	}
+	for i := range c.config.Tenants {
+		t := &c.config.Tenants[i]
+		owners = append(owners, priceOwner{catalog.PriceOwner{Kind: catalog.OfTenant, ID: t.ID}, t.Name, t.Currency, t.Prices, t.ImportedPrices})
+	}
+	return owners
+}
+
+// priceOwner returns the one that the path names.
+func (c *call) priceOwner() (priceOwner, error) {
+	kind, name := c.r.PathValue("kind"), strings.TrimSpace(c.r.PathValue("owner"))
+	if kind != catalog.OfChannel && kind != catalog.OfTenant {
+		return priceOwner{}, notFound("", "prices belong to a channel or a tenant, as in /admin/prices/channel/NAME")
+	}
+	for _, owner := range c.priceOwners() {
+		if owner.Kind == kind && owner.name == name {
+			return owner, nil
+		}
+	}
+	return priceOwner{}, notFound(kind, "there is no %s %.100q", kind, name)
+}
+
+func (c *call) priceLists() error {
+	var all catalog.Page[tariff.Owner]
+	for _, owner := range c.priceOwners() {
+		shown := tariff.Owner{Kind: owner.Kind, Name: owner.name, Currency: owner.currency, Configured: len(owner.configured)}
+		if book := c.Core.Catalog.Shelf(owner.PriceOwner).Load(); book != nil {
+			shown.Lists = book.Standings(owner.currency, time.Now())
+		}
+		all.Items = append(all.Items, shown)
+	}
+	return c.answer(all)
+}
+
+func (c *call) prices() error {
+	owner, err := c.priceOwner()
+	if err != nil {
+		return err
+	}
+	page, search := c.params.Page(), sheet.Fold(c.params.String("search"))
+	offset, err := strconv.Atoi(cmp.Or(page.Cursor, "0"))
+	if err != nil || offset < 0 {
+		c.params.Refuse("cursor", "it is not one that a page gave")
+	}
+	if err := c.checked(); err != nil {
+		return err
+	}
+	lists, err := c.Core.Catalog.PriceLists(c.ctx, owner.PriceOwner)
+	if err != nil {
+		return err
+	}
+	entries := slices.DeleteFunc(lists.Entries(owner.currency, c.Core.Catalog.Networks(), time.Now()), func(e tariff.Entry) bool {
+		return !strings.Contains(sheet.Fold(e.String()+e.Name), search)
+	})
+	found := catalog.Page[tariff.Entry]{Items: entries[min(offset, len(entries)):]}
+	if limit := page.Size(); len(found.Items) > limit {
+		found.Items, found.Next = found.Items[:limit], strconv.Itoa(offset+limit)
+	}
+	return c.answer(found)
+}
+
+const maxListName = 200
+
+func (c *call) priceOptions(owner priceOwner) pricefile.Options {
+	return pricefile.Options{
+		Options: c.fileOptions(), PriceColumn: c.option(pricefile.PriceColumn), Currency: c.option(pricefile.Currency), From: c.option(pricefile.From),
+		Decimal:        []byte{0, '.', ','}[1+c.params.Choice(string(pricefile.Decimal), "point", "comma")],
+		DateOrder:      []string{"", pricefile.DayFirst, pricefile.MonthFirst}[1+c.params.Choice(string(pricefile.DateOrder), pricefile.DayFirst, pricefile.MonthFirst)],
+		OwnersCurrency: owner.currency, Zone: c.config.Billing.TimeZone.Location, Networks: c.Core.Catalog.Networks(), Now: time.Now(),
+	}
+}
+
+func (c *call) previewPrices() error { return c.readPrices(c.importing(true)) }
+
+func (c *call) importPrices() error { return c.readPrices(c.importing(false)) }
+
+func (c *call) readPrices(how importing) error {
+	owner, err := c.priceOwner()
+	if err != nil {
+		return err
+	}
+	form, name := c.priceOptions(owner), c.params.String("name")
+	if utf8.RuneCountInString(name) > maxListName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		c.params.Refuse("name", "it must be text of at most %d characters", maxListName)
+	}
+	if err := cmp.Or(c.checked(), c.checkComparable(owner)); err != nil {
+		return err
+	}
+	var list *tariff.List
+	var report pricefile.PricesReport
+	err = c.readFile(func(file *os.File) (err error) {
+		list, report.Reading, err = pricefile.ReadPrices(file, form)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := how.check(len(list.Rows), report.BadLines); err != nil {
+		return err
+	}
+	list.Name, list.Partial = name, how.partial
+	report.Outcome, report.Changes, err = c.Core.Catalog.ImportPrices(c.unstoppable(), how.Import, owner.PriceOwner, list, owner.configured)
+	if replaced, ok := errors.AsType[*tariff.ReplacedError](err); ok {
+		return ambiguous(pricefile.From, fmt.Sprintf("%v; to use it all the same, give %s", replaced, form.Spell(pricefile.From, "now")))
+	}
+	report.List = list.Heading
+	return c.answerUnless(report, err)
+}
+
+// checkComparable does for a channel's first list what loading the configuration does for the prices that it declares.
+func (c *call) checkComparable(owner priceOwner) error {
+	if owner.Kind != catalog.OfChannel {
+		return nil
+	}
+	hasLists := func(channel *model.Channel) bool {
+		return c.Core.Catalog.Shelf(catalog.PriceOwner{Kind: catalog.OfChannel, ID: channel.ID}).Load() != nil
+	}
+	if other, currency := c.config.IncomparableWith(c.config.Channel(owner.ID), hasLists); other != "" {
+		return problem(http.StatusConflict, "conflict", "", "the prices of %s are in %s and would be compared with those of %s in %s; state their billing.exchange_rates first",
+			owner.name, owner.currency, other, currency)
+	}
+	return nil
+}
+
+func (c *call) withdrawPrices() error {
+	owner, err := c.priceOwner()
+	if err != nil {
+		return err
+	}
+	id := strings.TrimSpace(c.r.PathValue("id"))
+	return c.done(missing(c.Core.Catalog.WithdrawPrices(c.ctx, c.caller.Name, owner.PriceOwner, id), "the %s %s has no price list %.40q", owner.Kind, owner.name, id))
+}
+
+// examinePrices finds what the configuration names and no import has supplied.
+func (c *call) examinePrices(found findings) {
+	for _, owner := range c.priceOwners() {
+		if book := c.Core.Catalog.Shelf(owner.PriceOwner).Load(); (owner.expectsLists || book != nil) && book.In(owner.currency) == nil {
+			found.add("prices_missing", owner.name, 0, "")
+		}
+	}
+	networks := c.Core.Catalog.Networks()
+	for i := range c.config.Routes {
+		route := &c.config.Routes[i]
+		if unknown := networks.Unknown(&route.Match); unknown != nil {
+			found.add("network_unknown", route.Name, 0, strings.Join(unknown, ", "))
+		}
+	}
+}
