@@ -30,11 +30,13 @@ func (t *step) requestFor(p part) *protocol.PDU {
 		}
 	}
 	m.From, m.To = t.bytes(from), append(m.To, t.bytes(to))
-	if stated := m.Extras.Numbering(protocol.RecipientNumbering); stated.Set {
+	// A carrier is not given the type of a number that has since been made international.
+	if stated := m.Extras.Numbering(protocol.RecipientNumbering); stated.Set && (delivery.Event != nil || m.Extras.Get(protocol.RoutedAs) != "") {
 		m.ToNumbering = append(m.ToNumbering, stated)
 	}
 	if request.Kind == protocol.Receipt {
 		request.ID, request.Report = t.bytes(delivery.Event.TenantID), t.reportOf(delivery.Event)
+		m.Service = t.bytes(delivery.Event.Service)
 	}
 	return request
 }

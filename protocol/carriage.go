@@ -3,6 +3,7 @@ package protocol
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // FamilySMPP is the family whose tags HTTP uses too.
@@ -16,7 +17,7 @@ const OtherTLVs TLVChoice = 0
 
 // UnmarshalText reads a choice.
 func (c *TLVChoice) UnmarshalText(text []byte) error {
-	if string(text) == "others" {
+	if strings.TrimSpace(string(text)) == "others" {
 		*c = OtherTLVs
 		return nil
 	}
@@ -91,14 +92,15 @@ func (c *Carriage) ListsTerms() bool {
 	return slices.ContainsFunc(c.Fields, func(field Field) bool { return field >= ServiceID })
 }
 
-// LeftOut names the TLVs and fields of a submit that the link does not carry.
+// LeftOut names the TLVs and fields of a submit that the link does not carry. It passes
+// over the reference, whose purpose is met by the receipt that repeats it.
 func (c *Carriage) LeftOut(e *Extras, names TLVNames) (left []string) {
-	for tlv := range e.Value().TLVs.All() {
-		if !c.PassesTLV(e, tlv.Tag) {
+	for tlv := range e.TLVs.All() {
+		if !c.PassesTLV(e, tlv.Tag) && (tlv.Tag != TagUserReference || e.Family != FamilySMPP) {
 			left = append(left, names.OfTag(tlv.Tag).String())
 		}
 	}
-	for field := range TLVs(e.Value().Fields).All() {
+	for field := range TLVs(e.Fields).All() {
 		name, chosen := submitFields[Field(field.Tag)]
 		if _, carried := c.Field(e, Field(field.Tag)); chosen && !carried {
 			left = append(left, name)

@@ -8,7 +8,7 @@ type Fields string
 
 // The fields. The values are stored. One that is a number or a flag has one octet.
 const (
-	// SenderNumbering and RecipientNumbering are the TON and NPI of a local address.
+	// SenderNumbering and RecipientNumbering are the TON and NPI of an address that was stated to be local.
 	SenderNumbering Field = iota + 1
 	RecipientNumbering
 	// RoutedAs is the international number by which a local one is routed and priced.
@@ -41,7 +41,10 @@ const (
 	SenderPseudonym
 	// NetworkType is that of a receipt's network_error_code, when it is not GSM.
 	NetworkType
+	// RecipientIsPseudonym marks a submit that names its recipient so.
 	RecipientIsPseudonym
+	// SIMWrite marks binary content of class 2 that came in the Chinese protocols' format for it.
+	SIMWrite
 )
 
 // Terms are the fields of a submit that bill a phone or name the account at the carrier.

@@ -172,9 +172,25 @@ const (
 	TONNational, TONNetwork, TONSubscriber, TONAbbreviated = 2, 3, 4, 6
 )
 
-// IsLocal reports whether n says that the digits are not an international number.
+// The numbering plans of telephones, after 0, which is unknown.
+const (
+	npiE164, npiNational, npiPrivate = 1, 8, 9
+)
+
+// IsLocal reports whether n says that the address is not an international number.
 func (n Numbering) IsLocal() bool {
-	return n.TON >= TONNational && n.TON <= TONSubscriber || n.TON == TONAbbreviated
+	return n.TON >= TONNational && n.TON <= TONSubscriber || n.TON == TONAbbreviated ||
+		n.TON == 0 && n.NPI > npiE164 || n.TON == 1 && !n.IsTelephone()
+}
+
+// IsNational reports whether n says that the digits lack only their country's code.
+func (n Numbering) IsNational() bool {
+	return n.IsTelephone() && n.NPI != npiPrivate && (n.TON == TONNational || n.TON == 0 && n.NPI == npiNational)
+}
+
+// IsTelephone is false for the plans of telex, IMSIs, IP addresses and the like.
+func (n Numbering) IsTelephone() bool {
+	return n.NPI <= npiE164 || n.NPI == npiNational || n.NPI == npiPrivate
 }
 
 // NumberingAt returns what a list such as Message.ToNumbering says of one address.

@@ -12,6 +12,8 @@ const (
 	MaxTLVBytes = 2048
 	// FirstVendorTag begins the tags that mean the same on SMPP and SMGP links.
 	FirstVendorTag = 0x1400
+	// TagUserReference is SMPP's user_message_reference, which a receipt repeats.
+	TagUserReference = 0x0204
 )
 
 // TLV is an optional parameter. Value holds at most 65,535 octets, which need not be text.

@@ -84,8 +84,7 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 	f := &c.framer
 	m.From, m.To = china.Handset(p, b.handset), append(m.To, china.ReadName(p, b.spNumber))
 	f.Extras.Octet(protocol.SenderIsPseudonym, b.handsetType)
-	f.Extras.Field(b.version.tailField(), b.link...)
-	m.Extras = f.Extras.Take(family)
+	m.Extras = c.takeExtras()
 	// A report that is not marked as one shows by its length and its dates.
 	if n := len(b.content.Bytes) - reportLen; n == Version2.handsetWidth() || n == Version3.handsetWidth() {
 		if c.readReport(p) != nil || p.Report.Submitted.IsZero() && p.Report.Done.IsZero() {
@@ -93,6 +92,12 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 		}
 	}
 	return f.ReadContent(&b.content, p)
+}
+
+// takeExtras adds how the DELIVER ends to the extras that have been read.
+func (c *codec) takeExtras() *protocol.Extras {
+	c.framer.Extras.Field(c.deliver.version.tailField(), c.deliver.link...)
+	return c.framer.TakeExtras(&c.deliver.content)
 }
 
 // reportLen is the size of a report less its number.
@@ -107,6 +112,7 @@ func (c *codec) decodeReport(p *protocol.PDU) error {
 		b.handset = c.deliver.handset
 	}
 	p.Message.From, p.Message.To = china.ReadName(p, c.deliver.spNumber), append(p.Message.To, china.Handset(p, b.handset))
+	p.Report.Extras = c.takeExtras()
 	return nil
 }
 
@@ -125,27 +131,27 @@ func (c *codec) readReport(p *protocol.PDU) error {
 	return nil
 }
 
-func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
-	c.deliver = deliver{
+func (c *codec) newDeliver(spNumber, handset protocol.Address, service []byte, e *protocol.Extras, now time.Time) *deliver {
+	b := &c.deliver
+	*b = deliver{
 		version: c.version(), id: newMsgID(c.ids.Next(now, 1)), service: c.service,
-		spNumber: c.framer.Name(spNumber), handset: c.framer.National(handset),
+		spNumber: c.framer.Name(spNumber), handset: c.framer.National(handset), handsetType: e.Octet(protocol.SenderIsPseudonym),
 	}
-	return &c.deliver
+	if len(b.service) == 0 && len(service) <= china.ServiceWidth {
+		b.service = service
+	}
+	c.framer.Text(e, b.version.tailField(), &b.link)
+	return b
 }
 
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
-	b := c.newDeliver(china.Recipient(m), m.From, now)
-	b.content = c.framer.Content(&m.Segment)
-	if len(b.service) == 0 && len(m.Service) <= china.ServiceWidth {
-		b.service = m.Service
-	}
-	b.handsetType = m.Extras.Octet(protocol.SenderIsPseudonym)
-	c.framer.Text(m.Extras, b.version.tailField(), &b.link)
+	b := c.newDeliver(china.Recipient(m), m.From, m.Service, m.Extras, now)
+	b.content = c.framer.Content(m)
 	return b
 }
 
 func (c *codec) encodeReceipt(p *protocol.PDU, now time.Time) *deliver {
-	b, f := c.newDeliver(p.Message.From, china.Recipient(&p.Message), now), &c.framer
+	b, f := c.newDeliver(p.Message.From, china.Recipient(&p.Message), p.Message.Service, p.Report.Extras, now), &c.framer
 	c.report = report{
 		width: b.version.handsetWidth(), id: c.msgID(p.ID), stat: f.Word(&p.Report), handset: b.handset,
 		submitted: f.Minute(p.Report.Submitted, now), done: f.Minute(p.Report.Done, now),

@@ -76,7 +76,7 @@ func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 	f.ReadLevel(b.level, m.Priority)
 	f.ReadPartCount(b.parts, b.part, m)
 	f.Extras.Field(b.version.tailField(), b.link...)
-	m.Extras = f.Extras.Take(family)
+	m.Extras = f.TakeExtras(&b.Content)
 	b.terms(china.TermsReader(p))
 	return nil
 }

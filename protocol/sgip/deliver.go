@@ -29,14 +29,14 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 	}
 	m.From, m.To = china.Handset(p, b.handset), append(m.To, china.ReadName(p, b.spNumber))
 	c.framer.Extras.Field(protocol.Reserve, b.reserve...)
-	m.Extras = c.framer.Extras.Take(family)
+	m.Extras = c.framer.TakeExtras(&b.content)
 	return c.framer.ReadContent(&b.content, p)
 }
 
 func (c *codec) encodeDeliver(m *protocol.Message) *deliver {
 	c.deliver = deliver{
 		handset: c.framer.Prefixed(m.From), spNumber: c.framer.Name(china.Recipient(m)),
-		content: c.framer.Content(&m.Segment),
+		content: c.framer.Content(m),
 	}
 	c.framer.Text(m.Extras, protocol.Reserve, &c.deliver.reserve)
 	return &c.deliver

@@ -51,6 +51,8 @@ func (c *codec) decodeReport(p *protocol.PDU) error {
 	if r.State, r.Word = b.outcome(); r.Word == nil {
 		r.Word = china.Keep(&p.Scratch, append(p.Scratch, r.State.String()...))
 	}
+	c.framer.Extras.Field(protocol.Reserve, b.reserve...)
+	r.Extras = c.framer.Extras.Take(family)
 	return nil
 }
 
@@ -80,6 +82,7 @@ func (c *codec) encodeReport(p *protocol.PDU) *report {
 	case p.Report.State != protocol.Delivered:
 		b.state, b.errorCode = failed, errorCode(&p.Report)
 	}
+	c.framer.Text(p.Report.Extras, protocol.Reserve, &b.reserve)
 	return b
 }
 

@@ -82,7 +82,7 @@ func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 	f.ReadLevel(min(b.priority, china.TopPriority*priorityStep), m.Priority*priorityStep)
 	f.Extras.Octet(protocol.ContentType, b.messageType)
 	f.Extras.Field(protocol.Reserve, b.reserve...)
-	m.Extras = f.Extras.Take(family)
+	m.Extras = f.TakeExtras(&b.Content)
 	b.terms(china.TermsReader(p))
 	return nil
 }

@@ -53,8 +53,9 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 	if p.Kind == protocol.Receipt {
 		m.From, m.To = spNumber, append(m.To, handset)
 		err = c.decodeReport(b.content.Bytes, p)
-		c.readOtherTLVs(&b.tail) // Too many are no reason to lose a receipt.
-		p.Report.Extras = c.framer.Extras.Take(family)
+		if c.readTail(&b.tail, &b.content, &p.Report.Extras, deliverTags) != nil {
+			p.Report.Extras = nil // Bad TLVs are no reason to lose a receipt.
+		}
 		return err
 	}
 	m.From, m.To = handset, append(m.To, spNumber)
@@ -62,7 +63,7 @@ func (c *codec) decodeDeliver(p *protocol.PDU) error {
 		_ = c.decodeReport(b.content.Bytes, p) // What is no report leaves p as a plain reply.
 	}
 	c.framer.Extras.Field(protocol.ReceivedAt, b.received...)
-	return cmp.Or(c.readTail(&b.tail, &m.Extras, deliverTags), c.framer.ReadContent(&b.content, p))
+	return cmp.Or(c.readTail(&b.tail, &b.content, &m.Extras, deliverTags), c.framer.ReadContent(&b.content, p))
 }
 
 func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *deliver {
@@ -75,7 +76,7 @@ func (c *codec) newDeliver(spNumber, handset protocol.Address, now time.Time) *d
 
 func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
 	b, f := c.newDeliver(china.Recipient(m), m.From, now), &c.framer
-	b.content = f.Content(&m.Segment)
+	b.content = f.Content(m)
 	f.Text(m.Extras, protocol.ReceivedAt, &b.received)
 	c.writeTail(&b.tail, &b.content, m.Extras, deliverTags)
 	return b
@@ -84,7 +85,9 @@ func (c *codec) encodeReply(m *protocol.Message, now time.Time) *deliver {
 func (c *codec) encodeReceipt(p *protocol.PDU, now time.Time) *deliver {
 	b := c.newDeliver(p.Message.From, china.Recipient(&p.Message), now)
 	b.isReport, b.content.Bytes = 1, c.encodeReport(p, now)
-	b.tlvs = c.framer.Keep(c.delivering.AppendTLVs(c.framer.Scratch, p.Report.Extras))
+	if p.Report.Extras != nil {
+		c.writeTail(&b.tail, &b.content, p.Report.Extras, deliverTags)
+	}
 	return b
 }
 

@@ -49,7 +49,10 @@ func (c *codec) decodeSubmit(p *protocol.PDU, now time.Time) error {
 	}
 	m.Receipt, m.Priority = china.Wish(b.wantsReport), min(b.priority, china.TopPriority)
 	f.ReadPartCount(b.octet(tagPkTotal), b.octet(tagPkNumber), m)
-	if err := c.readTail(&b.tail, &m.Extras, submitTags); err != nil {
+	if b.octet(tagDestTermType) == 0 && len(wire.Trim(b.standard[tagDestTermPseudo])) > 0 {
+		f.Extras.Octet(protocol.RecipientIsPseudonym, 1)
+	}
+	if err := c.readTail(&b.tail, &b.Content, &m.Extras, submitTags); err != nil {
 		return err
 	}
 	b.terms(china.TermsReader(p))

@@ -17,6 +17,7 @@ const (
 	tagChargeTermType   = 0x05
 	tagChargeTermPseudo = 0x06
 	tagDestTermType     = 0x07
+	tagDestTermPseudo   = 0x08
 	tagPkTotal          = 0x09
 	tagPkNumber         = 0x0A
 	tagSubmitMsgType    = 0x0B
@@ -118,8 +119,8 @@ func isAbsent(tag uint16, value []byte) bool {
 	return len(value) == 0 || len(value) == 1 && value[0] == 0 && tag != tagSPDealResult
 }
 
-// readTail takes the extras of a Submit or a reply.
-func (c *codec) readTail(t *tail, extras **protocol.Extras, tags []fieldTag) error {
+// readTail takes the extras of a Submit or a Deliver.
+func (c *codec) readTail(t *tail, content *china.Content, extras **protocol.Extras, tags []fieldTag) error {
 	f := &c.framer
 	f.Extras.Field(protocol.Reserve, t.reserve...)
 	for _, known := range tags {
@@ -128,7 +129,7 @@ func (c *codec) readTail(t *tail, extras **protocol.Extras, tags []fieldTag) err
 		}
 	}
 	fit := c.readOtherTLVs(t)
-	*extras = f.Extras.Take(family)
+	*extras = f.TakeExtras(content)
 	switch {
 	case !fit:
 		return china.Bad("tlvs", fmt.Sprintf("together they must fit %d bytes", protocol.MaxTLVBytes))

@@ -41,7 +41,7 @@ func (a *address) layout(w *wire.Walker, names *addressNames, size int) {
 
 // neutral returns the address with a plus if it is an international number.
 func (a *address) neutral(p *protocol.PDU) protocol.Address {
-	if a.ton != tonInternational || !isNumber(a.value) {
+	if a.ton != tonInternational || !isNumber(a.value) || a.numbering().IsLocal() {
 		return a.value
 	}
 	start := len(p.Scratch)

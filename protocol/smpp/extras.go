@@ -43,10 +43,11 @@ func (c *codec) readExtras(w *wire.Walker, m *message, known *knownTLVs, p *prot
 	if p.Kind == protocol.Submit {
 		e.Octet(protocol.MessagingMode, m.esmClass&esmModeMask)
 		e.Octet(protocol.ReplaceIfPresent, min(m.replace, 1))
-	} else if n := m.destination.numbering(); n.IsLocal() {
+	}
+	if n := m.destination.numbering(); n.IsLocal() {
 		e.Field(protocol.RecipientNumbering, n.TON, n.NPI)
 	}
-	if n := m.source.numbering(); n.IsLocal() {
+	if n := m.source.numbering(); n.IsLocal() && len(m.source.value) > 0 {
 		e.Field(protocol.SenderNumbering, n.TON, n.NPI)
 	}
 	e.Octet(protocol.MessageType, m.esmClass&esmTypeMask)

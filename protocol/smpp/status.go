@@ -20,6 +20,7 @@ const (
 	statusLongTLVs          = 0xC2
 	statusNoLists           = 0x44
 	statusSubmitFailed      = 0x45
+	statusBadRecipientPlan  = 0x51
 	statusBadSchedule       = 0x61
 	statusBadValidity       = 0x62
 	statusTryLater          = 0x64
@@ -62,7 +63,7 @@ var statuses = map[uint32]struct {
 	0x48:                    {"ESME_RINVSRCTON", protocol.Permanent},
 	0x49:                    {"ESME_RINVSRCNPI", protocol.Permanent},
 	0x50:                    {"ESME_RINVDSTTON", protocol.Permanent},
-	0x51:                    {"ESME_RINVDSTNPI", protocol.Permanent},
+	statusBadRecipientPlan:  {"ESME_RINVDSTNPI", protocol.Permanent},
 	0x53:                    {"ESME_RINVSYSTYP", protocol.AccountFatal},
 	0x54:                    {"ESME_RINVREPFLAG", protocol.Permanent},
 	0x55:                    {"ESME_RINVNUMMSGS", protocol.Permanent},

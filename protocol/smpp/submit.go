@@ -2,6 +2,7 @@ package smpp
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -153,6 +154,8 @@ func (m *message) checkSubmit(w *wire.Walker, p *protocol.PDU) {
 		refuse(w, p, statusBadESMClass, "esm_class", "transaction mode is not offered")
 	case m.esmClass&(esmReceipt|esmIntermediate) != 0:
 		refuse(w, p, statusBadESMClass, "esm_class", "a submit cannot be a receipt")
+	case slices.ContainsFunc(p.Message.ToNumbering, func(n protocol.Numbering) bool { return !n.IsTelephone() }):
+		refuse(w, p, statusBadRecipientPlan, destinationNames.npi, "only a phone's number can be priced, and held against opt-outs")
 	case m.defaultMessage != 0:
 		refuse(w, p, statusNoCannedMessages, "sm_default_msg_id", "there are no canned messages")
 	}

@@ -79,7 +79,7 @@ func fillBits(udhLen int) int { return (7 - udhLen*8%7) % 7 }
 
 // Pack appends septets, eight in seven octets, to follow a user data header of
 // udhLen octets. Seven spare bits hold a carriage return, and a real one that
-// would be taken for that padding is doubled, as GSM 03.38 asks.
+// would be taken for that padding is doubled, as GSM 03.38 asks, unless the message is full.
 func Pack(dst, septets []byte, udhLen int) []byte {
 	if len(septets) == 0 {
 		return dst
@@ -92,7 +92,7 @@ func Pack(dst, septets []byte, udhLen int) []byte {
 			pending, bits = pending>>8, bits-8
 		}
 	}
-	if bits == 1 || bits == 0 && septets[len(septets)-1] == carriageReturn {
+	if bits == 1 || bits == 0 && septets[len(septets)-1] == carriageReturn && len(septets) != septetsAfter(udhLen) {
 		return append(dst, byte(pending|carriageReturn<<bits))
 	}
 	if bits > 0 {

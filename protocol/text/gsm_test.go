@@ -32,4 +32,5 @@ func TestUnpackReversesPackAtEveryAlignment(t *testing.T) {
 
 func TestFinalCarriageReturnIsNotTakenForPadding(t *testing.T) {
 	assert.Equal(t, "1234567\r\r", string(Unpack(nil, Pack(nil, []byte("1234567\r"), 0), 0)))
+	assert.Len(t, Pack(nil, []byte(repeat("a", 159)+"\r"), 0), radioOctets, "a full message has no room to double it")
 }

@@ -56,7 +56,7 @@ func (l *Limits) Want(m *message.Message) {
 		return
 	}
 	if t.PerPhone.Messages > 0 {
-		l.Draft.Want(store.RecentSendings(m.Tenant, m.To).Key)
+		l.Draft.Want(store.RecentSendings(m.Tenant, m.Listed()).Key)
 	}
 	if t.DailyQuota > 0 {
 		l.Draft.WantSum(l.quotaOf(m))
@@ -125,7 +125,7 @@ func (l *Limits) countSending(m *message.Message, limit model.Frequency) (forget
 	if limit.Messages == 0 {
 		return func() {}, nil
 	}
-	fact, count := store.RecentSendings(m.Tenant, m.To), 0
+	fact, count := store.RecentSendings(m.Tenant, m.Listed()), 0
 	recent, _ := fact.Get(l.Draft)
 	recent = slices.DeleteFunc(recent, func(s store.Sending) bool { return s.At <= l.Now.Add(-limit.Period) })
 	for _, sending := range recent {

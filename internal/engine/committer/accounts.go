@@ -7,6 +7,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
@@ -17,6 +18,7 @@ type account struct {
 	channel   *model.Channel
 	settings  *model.Account
 	profile   text.Profile
+	carriage  protocol.Carriage
 	questions questions
 	// carried is when it was last given each stream of marketing.
 	carried map[dispatch.Stream]message.Time
@@ -85,6 +87,7 @@ func (all *accounts) configure(cfg *model.Config) {
 			settings := &channel.Accounts[j]
 			a := all.named(settings.ID)
 			a.channel, a.settings, a.profile = channel, settings, channel.Text(settings)
+			a.carriage = settings.Options.Carriage()
 			a.metrics = all.metrics.Scope("channel", channel.Name, "account", settings.Name)
 			a.receiptSeconds = a.metrics.Histogram("receipt_latency_seconds", receiptBounds)
 			a.orphans = a.metrics.Counter("orphan_receipts_total")

@@ -91,7 +91,9 @@ func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) 
 	if next = r.life.Claimed(m, &claim); next.Move != lifecycle.Stay {
 		return next
 	}
-	m.Current().Rewritten = out.Rewritten
+	if m.Current().Rewritten = out.Rewritten; m.Extras != nil {
+		m.Current().LeftOut = a.carriage.LeftOut(m.Extras, r.config.TLVs)
+	}
 	d.setMessage(m, out.From, out.To, c.segments)
 	r.counts.addClaim(a, m.Route)
 	if out.Remember {

@@ -40,7 +40,7 @@ func (lc *Machine) tell(m *message.Message, kind message.EventKind, attempt *mes
 		if i > 0 {
 			lc.Effects.Events, event = append(lc.Effects.Events, event), new(*event)
 		}
-		event.TenantID, event.Extras = id, m.Echo(id)
+		event.TenantID, event.Service, event.Extras = id, m.Service, m.Echo(id)
 	}
 	lc.Effects.Events = append(lc.Effects.Events, event)
 }

@@ -64,7 +64,7 @@ func (p *Postings) add(hash uint32, id protocol.ID) { p.data = posting{hash, id}
 
 // AddMessage makes a message findable by its phone, tenant, reference and campaign.
 func (p *Postings) AddMessage(m *message.Message) {
-	p.add(phoneField.hash(m.Phone()), m.ID)
+	p.add(phoneField.hash(m.Listed()), m.ID)
 	if known := m.KnownPhone(); known != m.To {
 		p.add(phoneField.hash(known), m.ID)
 	}

@@ -154,7 +154,7 @@ func (f *finding) examine(ctx context.Context, ids []protocol.ID) error {
 func (q *Query) matches(m *message.Message) bool {
 	same := func(want, have string) bool { return want == "" || want == have }
 	created := m.Created.Time()
-	return same(q.Tenant, m.Tenant) && (same(q.Phone, m.Phone()) || !m.Inbound && q.Phone == m.KnownPhone()) &&
+	return same(q.Tenant, m.Tenant) && (same(q.Phone, m.Listed()) || !m.Inbound && q.Phone == m.KnownPhone()) &&
 		Admits(q.Campaign, m.Campaign) && Admits(q.Reference, m.Reference) &&
 		(q.Direction == Either || (q.Direction == Inbound) == m.Inbound) &&
 		(q.Status == nil || *q.Status == m.Status) &&

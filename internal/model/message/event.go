@@ -30,6 +30,8 @@ type Event struct {
 	Message protocol.ID
 	// TenantID is the id that a bound tenant holds for the part.
 	TenantID string
+	// Service is a bound tenant's label for the message, which some receipts repeat.
+	Service string
 	// Via, Callback and Flags are the message's Origin's.
 	Via, Callback string
 	Flags         uint16

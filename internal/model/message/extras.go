@@ -7,13 +7,10 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// tagUserReference is SMPP's user_message_reference, which a receipt repeats.
-const tagUserReference = 0x0204
-
 // Stated says how far a type of number settles the reading of its digits.
 func Stated(n protocol.Numbering) phone.Stated {
 	switch {
-	case n.TON == protocol.TONNational:
+	case n.IsNational():
 		return phone.National
 	case n.IsLocal():
 		return phone.Internal
@@ -31,12 +28,14 @@ func (m *Message) Routed() string {
 	return m.Phone()
 }
 
-// Listed returns the phone's number as block lists and opt-outs hold it.
+// Listed returns the phone's number as block lists, allowances and the search index hold it.
 func (m *Message) Listed() string {
-	if number := m.Routed(); number != "+" {
-		return number
+	const longestCode = len("+999")
+	number := m.Routed()
+	if m.Extras != nil && len(number) <= longestCode && number != m.Phone() {
+		return number + m.Phone() // It is routed by its country alone.
 	}
-	return "+" + m.Phone()
+	return number
 }
 
 // BelievePhone corrects a reply's From where the carrier wrote a local number, or stated
@@ -66,7 +65,7 @@ func (m *Message) addExtras(part *Message) {
 	} else {
 		m.Extras = m.Extras.Over(part.Extras)
 	}
-	if reference, _ := part.Extras.Value().TLVs.Get(tagUserReference); len(reference) == 2 && part.Origin.Bound() {
+	if reference, _ := part.Extras.Value().TLVs.Get(protocol.TagUserReference); len(reference) == 2 && part.Origin.Bound() {
 		if entry := protocol.NewTLVs(protocol.TLV{Value: part.Origin.IDs[0] + reference}); len(references) < maxPartReferences {
 			m.Extras = m.Extras.With(protocol.PartReferences, references+string(entry))
 		}
@@ -82,7 +81,7 @@ func (m *Message) Echo(id string) *protocol.Extras {
 	if m.Extras == nil || m.Extras.TLVs == "" {
 		return m.Extras
 	}
-	reference, found := m.Extras.TLVs.Get(tagUserReference)
+	reference, found := m.Extras.TLVs.Get(protocol.TagUserReference)
 	for entry := range protocol.TLVs(m.Extras.Get(protocol.PartReferences)).All() {
 		if reference, found = strings.CutPrefix(entry.Value, id); found {
 			break
@@ -90,7 +89,7 @@ func (m *Message) Echo(id string) *protocol.Extras {
 	}
 	var echo *protocol.Extras
 	if found && m.Extras.Family == protocol.FamilySMPP {
-		echo = protocol.ExtrasOf(protocol.TLV{Tag: tagUserReference, Value: reference})
+		echo = protocol.ExtrasOf(protocol.TLV{Tag: protocol.TagUserReference, Value: reference})
 	}
 	for _, field := range [...]protocol.Field{protocol.SenderNumbering, protocol.RecipientNumbering} {
 		echo = echo.WithNumbering(field, m.Extras.Numbering(field))

@@ -248,6 +248,8 @@ type Attempt struct {
 	From string
 	// Rewritten is nil unless a rule applied.
 	Rewritten *Rewritten
+	// LeftOut names the sender's TLVs and fields that the account's link does not carry.
+	LeftOut []string
 	// Ref ties the parts together.
 	Ref uint16
 	// Cost is what the supplier may bill for each part, in Currency.

@@ -52,6 +52,9 @@ func (a *Admission) Answer(reply *message.Event, settings *model.Answer, req Req
 		if req.From == "" {
 			d.From = sender
 		}
+		if req.To[0] == reply.From {
+			d.stated = reply.Extras.Numbering(protocol.SenderNumbering)
+		}
 		if settings.SameChannel && d.Route == "" {
 			d.Route = message.ChosenRoute(reply.Channel)
 		}

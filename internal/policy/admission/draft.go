@@ -91,6 +91,9 @@ func (t *tenant) classOf(req *Request) model.Class {
 }
 
 func (d *draft) setSender(from string) *message.Refusal {
+	if from == "" {
+		d.FromNumbering = protocol.Numbering{} // The type of an empty address says nothing of the default one.
+	}
 	if from == "" || from == d.tenant.Sender {
 		d.From = d.tenant.DefaultSender()
 		return nil

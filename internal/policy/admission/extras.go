@@ -23,10 +23,8 @@ func newCarriages(cfg *model.Config) carriages {
 	for i := range cfg.Channels {
 		channel := &cfg.Channels[i]
 		for j := range channel.Accounts {
-			if options := channel.Accounts[j].Options; options != nil {
-				carriage := options.Carriage()
-				all.byChannel[channel.ID], all.listTerms = append(all.byChannel[channel.ID], carriage), all.listTerms || carriage.ListsTerms()
-			}
+			carriage := channel.Accounts[j].Options.Carriage()
+			all.byChannel[channel.ID], all.listTerms = append(all.byChannel[channel.ID], carriage), all.listTerms || carriage.ListsTerms()
 		}
 	}
 	return all
@@ -97,7 +95,9 @@ func (d *draft) setExtras(req *Request) *message.Refusal {
 // believe sets the draft's To, and returns the number by which it is routed. usual and
 // refusal are the reading of typed as an international number, which a local one must not get.
 func (d *draft) believe(typed, usual string, refusal *message.Refusal) (string, *message.Refusal) {
-	d.To, d.Extras = usual, d.extras
+	if d.To, d.Extras = usual, d.extras; d.stated != d.extras.Numbering(protocol.RecipientNumbering) {
+		d.Extras = d.extras.WithNumbering(protocol.RecipientNumbering, d.stated)
+	}
 	number, local := d.policy.numbers.ReadStated(typed, message.Stated(d.stated))
 	if number == "" && local == nil || d.listed {
 		return usual, refusal
@@ -109,7 +109,6 @@ func (d *draft) believe(typed, usual string, refusal *message.Refusal) (string, 
 		d.To = number
 		return number, nil
 	}
-	d.To = local.Digits
-	d.Extras = d.extras.With(protocol.RoutedAs, local.RoutedAs).WithNumbering(protocol.RecipientNumbering, d.stated)
+	d.To, d.Extras = local.Digits, d.Extras.With(protocol.RoutedAs, local.RoutedAs)
 	return local.RoutedAs, nil
 }

@@ -93,6 +93,7 @@ func walkEvent(w *tagged.Walker, e *message.Event, base message.Time) {
 	w.String(40, &e.Content.Cuts)
 	walkExtras(w, 41, &e.Extras)
 	walkExtras(w, 42, &e.Report.Extras)
+	w.String(43, &e.Service)
 	w.String(50, &e.Keyword)
 }
 

@@ -224,6 +224,7 @@ func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
 		w.End()
 	}
 	tagged.Int(w, 10, &a.Step)
+	w.Strings(11, &a.LeftOut)
 	walkRewritten(w, 15, &a.Rewritten)
 }
 

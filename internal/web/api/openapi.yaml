@@ -448,6 +448,7 @@ components:
         channel: {type: string, description: "Only if the tenant may see suppliers."}
         account: {type: string, description: "Only if the tenant may see suppliers."}
         from: {type: string}
+        left_out: {type: array, items: {type: string}, description: "The sender's TLVs and fields that this channel does not carry."}
         rewritten:
           description: How it left, when a rewrite rule applied.
           type: object

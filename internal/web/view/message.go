@@ -91,6 +91,7 @@ type Attempt struct {
 	Account   string     `json:"account,omitzero"`
 	From      string     `json:"from"`
 	Rewritten *Rewritten `json:"rewritten,omitzero"`
+	LeftOut   []string   `json:"left_out,omitzero"`
 	StartedAt time.Time  `json:"started_at"`
 	Parts     []Part     `json:"parts"`
 }
@@ -172,6 +173,7 @@ func ForOperator(m *message.Message, cfg *model.Config) Message {
 
 func ofAttempt(a *message.Attempt, names *model.Identities) Attempt {
 	view := Attempt{Channel: names.Channels.Name(a.Channel), Account: names.AccountName(a.Account), From: a.From, StartedAt: a.Started.Time()}
+	view.LeftOut = a.LeftOut
 	for i := range a.Parts {
 		p := &a.Parts[i]
 		part := Part{

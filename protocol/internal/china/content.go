@@ -57,11 +57,14 @@ func parseFormat(format uint8) (text.Coding, text.Marks) {
 	return coding, marks
 }
 
-// Content writes a segment.
-func (f *Framer) Content(s *text.Segment) Content {
+// Content writes a message's segment.
+func (f *Framer) Content(m *protocol.Message) Content {
+	s := &m.Segment
 	format, ok := formatOf(s)
 	if !ok {
 		f.Fail(f.Format.Names.Format, "no format stands for this "+s.Coding.String()+" content")
+	} else if s.Coding == text.Binary && m.Extras.Octet(protocol.SIMWrite) != 0 {
+		format = formatSIM
 	}
 	c := Content{PID: s.Marks.PID, Format: format, Bytes: s.Body}
 	if s.UDHLen() > 0 {

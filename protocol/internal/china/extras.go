@@ -23,6 +23,14 @@ func Token(w *wire.Walker, name string, v *[]byte, width int) {
 	}
 }
 
+// TakeExtras returns those of the PDU that has been read, whose content is c.
+func (f *Framer) TakeExtras(c *Content) *protocol.Extras {
+	if c.Format == formatSIM {
+		f.Extras.Octet(protocol.SIMWrite, 1)
+	}
+	return f.Extras.Take(f.Carriage.Family)
+}
+
 // Text sets v to a field of e, if e has it and the link carries it.
 func (f *Framer) Text(e *protocol.Extras, field protocol.Field, v *[]byte) {
 	if value, carried := f.Carriage.Field(e, field); carried {

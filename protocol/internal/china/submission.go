@@ -56,7 +56,7 @@ func (f *Framer) WriteSubmit(s *Submission, m *protocol.Message, handset func(pr
 		s.ValidUntil = f.schedule(f.Format.Names.ValidUntil, m.ValidUntil)
 	}
 	s.SendAt = f.schedule(f.Format.Names.SendAt, m.SendAt)
-	s.Content = f.Content(&m.Segment)
+	s.Content = f.Content(m)
 }
 
 func (f *Framer) schedule(name string, t time.Time) []byte {
