@@ -78,10 +78,11 @@ type QueryOutcome struct {
 // scripts run one at a time with the carrier locked, so they may share
 // variables, and must neither block nor call the carrier.
 type scripts struct {
-	submit func(Part) Outcome
-	login  func(Login) Response
-	probe  func() Response
-	query  func(id string) QueryOutcome
+	submit  func(Part) Outcome
+	login   func(Login) Response
+	probe   func() Response
+	query   func(id string) QueryOutcome
+	replace func(id string) Response
 }
 
 // OnSubmit sets the script for submits; nil removes it. Scripts run one at a
@@ -98,6 +99,11 @@ func (c *Carrier) OnProbe(script func() Response) { c.do(func() { c.scripts.prob
 // state of its last receipt, or Enroute, and any other id is unknown.
 func (c *Carrier) OnQuery(script func(id string) QueryOutcome) {
 	c.do(func() { c.scripts.query = script })
+}
+
+// OnReplace sets the script for replacements. Without one, they all succeed.
+func (c *Carrier) OnReplace(script func(id string) Response) {
+	c.do(func() { c.scripts.replace = script })
 }
 
 // react answers as a script says. fill completes a successful response.

@@ -22,6 +22,13 @@ func (c *Carrier) serve(p *peer, request *protocol.PDU) bool {
 		}
 	case protocol.Query:
 		c.serveQuery(p, request.Request(), string(request.ID))
+	case protocol.Replace:
+		var response Response
+		if c.scripts.replace != nil {
+			response = c.scripts.replace(string(request.ID))
+		}
+		to := request.Request()
+		c.after(response.Delay, func() { p.react(to, response, nil) })
 	case protocol.Cancel:
 		p.refuse(request, protocol.TooLate)
 	case protocol.Logout:
