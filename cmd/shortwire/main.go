@@ -35,6 +35,7 @@ func newRoot() *cobra.Command {
 		newGroup("config", "Work on a cluster's shared configuration", newConfigPush()),
 		newDecode(),
 		newDemo(),
+		newImport(),
 		newInit(),
 		newNetworks(),
 		newPrices(),

@@ -24,6 +24,8 @@ const (
 type address struct {
 	ton, npi uint8
 	value    []byte
+	// guessed is set when only the digits say that it is international.
+	guessed bool
 }
 
 type addressNames struct{ ton, npi, value string }
@@ -88,7 +90,7 @@ func senderOf(m *protocol.Message, kind protocol.Kind) address {
 	case n.Set:
 		a.ton, a.npi = n.TON, n.NPI
 	case kind != protocol.Reply && a.ton == tonUnknown && looksInternational(a.value):
-		a.ton = tonInternational
+		a.ton, a.guessed = tonInternational, true
 	}
 	return a
 }
@@ -114,7 +116,7 @@ func (c *codec) onLink(w *wire.Walker, field string, a address, ton, npi *uint8)
 	if npi != nil && (!detect || a.ton != tonAlphanumeric) {
 		a.npi = *npi
 	}
-	if ton != nil && (!detect || a.ton != tonAlphanumeric && a.ton != tonInternational) {
+	if ton != nil && (!detect || a.guessed || a.ton != tonAlphanumeric && a.ton != tonInternational) {
 		a.ton = *ton
 	}
 	a.value = c.writeName(w, field, a.value)

@@ -46,12 +46,8 @@ func (lc *Machine) tell(m *message.Message, kind message.EventKind, attempt *mes
 }
 
 func (lc *Machine) eventAbout(m *message.Message, kind message.EventKind) *message.Event {
-	from := m.From
-	if from == "" && m.Rewrite != nil { // A tenant that gave no sender is told its default.
-		from = m.Rewrite.Sender
-	}
 	return &message.Event{
-		Kind: kind, Tenant: m.Tenant, Message: m.ID, From: from, To: m.To, Reference: m.Reference,
+		Kind: kind, Tenant: m.Tenant, Message: m.ID, From: m.From, To: m.To, Reference: m.Reference,
 		Via: m.Origin.Via, Callback: m.Origin.Callback, Flags: m.Origin.Flags,
 		Status: m.Status, Reason: m.Reason, ReasonCode: m.ReasonCode, MaybeDuplicate: m.MaybeDuplicate, Parts: m.Parts,
 		Submitted: m.Created, Created: lc.Now, Offered: lc.Now,

@@ -100,11 +100,21 @@ func Start(ctx context.Context, config Config) (*Kannel, error) {
 	if err := k.configure(config); err != nil {
 		return nil, err
 	}
-	err := k.run(ctx, config.Dir, "bearerbox", func() bool {
-		return strings.Count(k.status(ctx), "(online ") == config.Binds
+	return k.start(ctx, config.Dir, config.Binds)
+}
+
+// StartIn is Start for a folder that has a kannel.conf. The file's admin-password must be Password,
+// and admin and address must be where it serves its status and sendsms.
+func StartIn(ctx context.Context, dir, admin, address string, binds int) (*Kannel, error) {
+	return (&Kannel{Address: address, admin: admin}).start(ctx, dir, binds)
+}
+
+func (k *Kannel) start(ctx context.Context, dir string, binds int) (*Kannel, error) {
+	err := k.run(ctx, dir, "bearerbox", func() bool {
+		return strings.Count(k.status(ctx), "(online ") == binds
 	})
 	if err == nil {
-		err = k.run(ctx, config.Dir, "smsbox", func() bool {
+		err = k.run(ctx, dir, "smsbox", func() bool {
 			return strings.Contains(k.status(ctx), "smsbox:") && child.Listening(k.Address)
 		})
 	}

@@ -156,6 +156,9 @@ func (d *draft) address(router *routing.Router, typed string, now time.Time, tra
 	} else if m.Rewrite != nil {
 		m.Origin.To = m.Rewrite.Recipient
 	}
+	if m.From == "" && m.Rewrite != nil && m.Origin.Via == message.ViaKannel {
+		m.From = m.Rewrite.Sender // Kannel's receipts name the default sender.
+	}
 	if d.fragment != nil {
 		m.Fragments = []text.Segment{*d.fragment}
 	}

@@ -117,7 +117,7 @@ func (p *policy) rewrite(router *routing.Router, m *message.Message, channel *mo
 	if byChannel, r.channelsSender = r.Apply(channel.Rewrite, rewriting.OfChannel, channel.Name); !byChannel && !byRoute && m.Rewrite == nil {
 		return nil
 	}
-	if r.Phone == m.To && (m.Rewrite == nil || m.Rewrite.Recipient == "") {
+	if t := p.tenants[m.Tenant]; r.Phone == m.To && (m.Rewrite == nil || m.Rewrite.Recipient == "" && (t == nil || !t.readsDigits(m.Origin.To))) {
 		r.typed = m.Origin.To
 	}
 	if m.Routed() != m.To {

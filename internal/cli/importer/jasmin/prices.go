@@ -1,0 +1,81 @@
+package jasmin
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/shortwire-sms/shortwire/internal/cli/importer"
+	"github.com/shortwire-sms/shortwire/internal/model"
+)
+
+// money takes an amount, which Jasmin keeps as a float.
+func money(line *importer.Line) (amount model.Money, ok bool) {
+	if line == nil {
+		return 0, false
+	}
+	n, err := strconv.ParseFloat(line.Take(), 64)
+	if err == nil && n >= 0 {
+		amount, err = model.ParseMoney(strconv.FormatFloat(n, 'f', 6, 64))
+	}
+	if ok = err == nil && n >= 0; !ok {
+		line.LeaveOut("it must be an amount like 0.05")
+	}
+	return amount, ok
+}
+
+// setPrices turns routes' rates into each tenant's prices, and balances into credit limits.
+func (c *conversion) setPrices(routes []*mtRoute) {
+	for _, r := range routes {
+		if r.Match.Sender != nil && slices.ContainsFunc(routes, func(other *mtRoute) bool { return other.rate != r.rate }) {
+			r.rateLine.LeaveOut("a price goes by the tenant and the recipient, and not by the sender")
+		}
+	}
+	priced := false
+	for _, user := range c.objects["user"] {
+		t := c.tenants[user.id]
+		if t == nil {
+			continue
+		}
+		t.Prices = pricesOf(t.Name, routes)
+		priced = priced || t.Prices != nil
+		line := user.setting(quota + "balance")
+		if balance, given := money(line); given && t.Prices == nil {
+			line.LeaveOut("none of the user's routes has a rate, so nothing would spend it")
+		} else if given {
+			t.CreditLimit = max(balance, 1).String() // A limit of 0 would be none.
+			line.Note("it becomes credit_limit; put in what the user has left on the day that you move")
+		}
+	}
+	if priced {
+		c.source.Note("Jasmin's rates have no currency; set billing.currency, which is otherwise CNY")
+	}
+}
+
+// pricesOf returns nil for a tenant that is never charged.
+func pricesOf(tenant string, routes []*mtRoute) (prices []importer.Price) {
+	routes = slices.DeleteFunc(slices.Clone(routes), func(r *mtRoute) bool {
+		return r.Match.Sender != nil || r.Match.Tenant != nil && !slices.Contains(r.Match.Tenant, tenant)
+	})
+	if !slices.ContainsFunc(routes, func(r *mtRoute) bool { return r.rate > 0 }) {
+		return nil
+	}
+	rateOf := func(digits string) model.Money {
+		if i := slices.IndexFunc(routes, func(r *mtRoute) bool { return r.reaches(digits) }); i >= 0 {
+			return routes[i].rate
+		}
+		return 0
+	}
+	edges := importer.Prefixes{"": true}
+	for _, r := range routes {
+		for _, prefix := range r.Match.Prefix {
+			edges[prefix] = true
+		}
+	}
+	for _, prefix := range slices.Sorted(maps.Keys(edges)) {
+		if rate := rateOf(prefix); prefix == "" || rate != rateOf(prefix[:len(prefix)-1]) {
+			prices = append(prices, importer.Price{Prefix: prefix, Price: rate.String()})
+		}
+	}
+	return prices
+}
