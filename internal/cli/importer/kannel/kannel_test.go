@@ -92,12 +92,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	require.NoError(t, err)
 	for name, text := range map[string]string{
 		"BOM": "\ufeff" + clean, "UTF-16": utf16, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "CR": strings.ReplaceAll(clean, "\n", "\r"),
-		"spaces":         strings.NewReplacer("\n", " \t\n  ", " = ", "\t=\u00a0").Replace(clean),
-		"no empty lines": strings.ReplaceAll(clean, "\n\n", "\n"),
-		"comments":       strings.NewReplacer("12775", "12775 # live", `"012345"`, `"012345"  # the "new" one`).Replace(clean),
-		"quotes":         strings.NewReplacer("12775", `"12775"`, `"012345"`, "012345", "= smsc", `= "smsc"`).Replace(clean),
-		"order":          strings.ReplaceAll(clean, "group = smsbox\nsendsms-port = 13013", "Sendsms-Port = 13013\ngroup = smsbox"),
-		"continued":      strings.ReplaceAll(clean, "07;", "07;\\\n  "),
+		"spaces":           strings.NewReplacer("\n", " \t\n  ", " = ", "\t=\u00a0").Replace(clean),
+		"stray empty line": strings.ReplaceAll(clean, "instances", " \ninstances"),
+		"no empty lines":   strings.ReplaceAll(clean, "\n\n", "\n"),
+		"comments":         strings.NewReplacer("12775", "12775 # live", `"012345"`, `"012345"  # the "new" one`).Replace(clean),
+		"quotes":           strings.NewReplacer("12775", `"12775"`, `"012345"`, "012345", "= smsc", `= "smsc"`).Replace(clean),
+		"order":            strings.ReplaceAll(clean, "group = smsbox\nsendsms-port = 13013", "Sendsms-Port = 13013\ngroup = smsbox"),
+		"continued":        strings.ReplaceAll(clean, "07;", "07;\\\n  "),
 	} {
 		got, err := Import(t.Context(), write(t, path, text), importer.Options{})
 		require.NoError(t, err, name)
@@ -130,7 +131,7 @@ func TestWhatCannotBeCarriedIsNamed(t *testing.T) {
 		aLink + "alt-charset = KOI8-R":                    "k:7: alt-charset: not carried",
 		aLink + "source-addr-ton = 5":                     "k:7: source-addr-ton: not carried: Kannel ignores",
 		aLink + "port = 2":                                "k:4: port: not carried: k:7 replaces it",
-		aLink + "\nthroughput = 1":                        "k:8: throughput: not carried: it is in no group",
+		aLink + "\nport = 2":                              "k:8: port: not carried: it is in no group",
 		aLink + "secret words":                            "k:7: line: not carried: it is neither",
 		aLink + "system-type = caf\xe9":                   "k:7: system-type: not carried: its value is not UTF-8",
 		aLink + "smsc-password = a #b":                    "k:7: smsc-password: note: as in Kannel, the #",

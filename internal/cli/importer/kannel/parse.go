@@ -138,11 +138,11 @@ func (p *parser) endBlock() {
 	p.block = nil
 	isHead := func(l *importer.Line) bool { return l.Key == "group" }
 	first := slices.IndexFunc(block, isHead)
+	if first < 0 {
+		p.continueGroup(block)
+		return
+	}
 	for i, line := range block {
-		if first < 0 {
-			line.LeaveOut("it is in no group: an empty line ends the one above")
-			continue
-		}
 		if i == 0 || isHead(line) && i > first {
 			head := block[max(i, first)]
 			head.Value = strings.ToLower(strings.TrimSpace(head.Value))
@@ -150,6 +150,21 @@ func (p *parser) endBlock() {
 		}
 		if !isHead(line) {
 			p.groups[len(p.groups)-1].Set(line)
+		}
+	}
+}
+
+// continueGroup takes lines that a stray empty one has cut off. If they repeat a key,
+// they are more likely another group, whose first line has been made a comment.
+func (p *parser) continueGroup(block []*importer.Line) {
+	last := len(p.groups) - 1
+	stray := last >= 0 && !slices.ContainsFunc(block, func(l *importer.Line) bool { return p.groups[last].Line(l.Key) != nil })
+	for _, line := range block {
+		if stray {
+			line.Warn("despite the empty line above, it is read as part of %s", p.groups[last].Head.Place())
+			p.groups[last].Set(line)
+		} else {
+			line.LeaveOut("it is in no group: an empty line ends the one above")
 		}
 	}
 }
