@@ -24,8 +24,6 @@ const (
 type address struct {
 	ton, npi uint8
 	value    []byte
-	// guessed is set when only the digits say that it is international.
-	guessed bool
 }
 
 type addressNames struct{ ton, npi, value string }
@@ -82,15 +80,16 @@ func newAddress(value protocol.Address) address {
 }
 
 // senderOf is the address that a message is sent under.
-func senderOf(m *protocol.Message, kind protocol.Kind) address {
+func (c *codec) senderOf(m *protocol.Message, kind protocol.Kind) address {
 	a := newAddress(m.From)
 	switch n := m.FromNumbering; {
 	case n.Set && (n.TON == tonUnknown || n.IsLocal()) && a.ton == tonInternational:
 		// Dropping the plus under such a type would change the number.
 	case n.Set:
 		a.ton, a.npi = n.TON, n.NPI
+	case c.options.SourceTON != nil: // The link says what bare digits are, so they need no guess.
 	case kind != protocol.Reply && a.ton == tonUnknown && looksInternational(a.value):
-		a.ton, a.guessed = tonInternational, true
+		a.ton = tonInternational
 	}
 	return a
 }
@@ -116,7 +115,7 @@ func (c *codec) onLink(w *wire.Walker, field string, a address, ton, npi *uint8)
 	if npi != nil && (!detect || a.ton != tonAlphanumeric) {
 		a.npi = *npi
 	}
-	if ton != nil && (!detect || a.guessed || a.ton != tonAlphanumeric && a.ton != tonInternational) {
+	if ton != nil && (!detect || a.ton != tonAlphanumeric && a.ton != tonInternational) {
 		a.ton = *ton
 	}
 	a.value = c.writeName(w, field, a.value)

@@ -34,7 +34,7 @@ func (c *codec) writeCancel(w *wire.Walker, p *protocol.PDU) {
 	m := cancel{
 		serviceType: c.serviceType(p.Message.Service),
 		id:          p.ID,
-		source:      c.asSource(w, senderOf(&p.Message, p.Kind)),
+		source:      c.asSource(w, c.senderOf(&p.Message, p.Kind)),
 		destination: c.asDestination(w, onlyRecipient(w, &p.Message)),
 	}
 	m.layout(w)

@@ -37,7 +37,7 @@ func (c *codec) decodeQuery(w *wire.Walker, p *protocol.PDU) {
 }
 
 func (c *codec) writeQuery(w *wire.Walker, p *protocol.PDU) {
-	q := query{p.ID, c.asSource(w, senderOf(&p.Message, p.Kind))}
+	q := query{p.ID, c.asSource(w, c.senderOf(&p.Message, p.Kind))}
 	q.layout(w)
 }
 

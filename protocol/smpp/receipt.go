@@ -118,7 +118,7 @@ func (c *codec) writeReceipt(w *wire.Walker, p *protocol.PDU, now time.Time) {
 	said := since(c.scratch, 0)
 	m := message{
 		source:       c.asSource(w, onlyRecipient(w, &p.Message)),
-		destination:  c.asDestination(w, senderOf(&p.Message, p.Kind)),
+		destination:  c.asDestination(w, c.senderOf(&p.Message, p.Kind)),
 		esmClass:     esmReceipt,
 		shortMessage: said,
 	}

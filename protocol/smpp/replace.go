@@ -35,7 +35,7 @@ func (c *codec) decodeReplace(w *wire.Walker, p *protocol.PDU, now time.Time) {
 }
 
 func (c *codec) writeReplace(w *wire.Walker, p *protocol.PDU) {
-	r := replacement{id: p.ID, message: message{source: c.asSource(w, senderOf(&p.Message, p.Kind))}}
+	r := replacement{id: p.ID, message: message{source: c.asSource(w, c.senderOf(&p.Message, p.Kind))}}
 	c.putSubmitTerms(&r.message, &p.Message)
 	c.putContent(w, &r.message, p.Message.Segment)
 	r.layout(w)

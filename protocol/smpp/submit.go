@@ -179,7 +179,7 @@ func (c *codec) writeMessage(w *wire.Walker, p *protocol.PDU, command uint32) {
 	}
 	m := message{
 		serviceType: c.serviceType(from.Service),
-		source:      c.asSource(w, senderOf(from, p.Kind)),
+		source:      c.asSource(w, c.senderOf(from, p.Kind)),
 		priority:    min(from.Priority, maxPriority),
 	}
 	if p.Kind == protocol.Submit {

@@ -21,7 +21,7 @@ func (c *conversion) readServices() {
 			named = append(named, k)
 		}
 	}
-	if c.Keywords = append(named, defaults...); len(c.Keywords) == 0 {
+	if c.Keywords = slices.Concat(named, defaults); len(c.Keywords) == 0 {
 		return
 	}
 	c.services = c.AddTenant(c.tenantNames.New("services"))
