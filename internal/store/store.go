@@ -72,6 +72,12 @@ type Reader interface {
 	Counters(ctx context.Context, names []string) ([]int64, error)
 	// ScanCounters returns the counters whose names are in [from, to), in byte order.
 	ScanCounters(ctx context.Context, from, to string) ([]Counter, error)
+
+	// ReportDamage logs and lists something that could not be decoded, and that the caller
+	// passes over. The store does the same with records, and gives them as Absent.
+	ReportDamage(d Damage)
+	// Damage lists what has been reported or set aside within DamageShownFor.
+	Damage(ctx context.Context) ([]Damage, error)
 }
 
 // Tx reads records and then commits once. What Take, Due and Abandoned return is

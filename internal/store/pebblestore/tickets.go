@@ -132,11 +132,12 @@ func (t *tx) Awaiting(keys []message.ReceiptKey) (records []store.Record, err er
 		var partial []*store.Record
 		for i, key := range keys {
 			ticket, err := e.tickets.get(v, uint64(key))
-			if ticket != nil {
-				err = decodeTicket(&records[i], ticket)
-			}
 			if err != nil {
 				return err
+			}
+			// The whole record may do where its ticket does not.
+			if ticket != nil && decodeTicket(&records[i], ticket) != nil {
+				records[i] = store.Record{ID: records[i].ID}
 			}
 			if ticket != nil && !records[i].Brief {
 				partial = append(partial, &records[i])

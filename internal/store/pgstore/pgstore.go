@@ -38,6 +38,7 @@ type Options struct {
 
 // Store is one process's access to the database.
 type Store struct {
+	store.DamageLog
 	options Options
 	// process tells this store's connections and notifications from others'.
 	process string
@@ -63,6 +64,7 @@ var _ store.Store = (*Store)(nil)
 // Open connects, brings the schema up to date and takes a lease.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	s := &Store{options: options, process: "shortwire " + rand.Text(), wakeups: newWakeups(), tenants: newTenantConnections()}
+	s.Log = options.Log
 	if err := s.connect(ctx, url); err != nil {
 		s.disconnect()
 		return nil, fmt.Errorf("opening the PostgreSQL store: %w", err)

@@ -55,6 +55,17 @@ var (
 
 // Records implements store.Reader.
 func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record, error) {
+	records, err := s.records(ctx, ids)
+	for i := range records {
+		if undecoded(records[i]) {
+			records[i] = store.Record{ID: records[i].ID}
+		}
+	}
+	return records, err
+}
+
+// records is Records, but leaves those that are undecoded their places.
+func (s *Store) records(ctx context.Context, ids []protocol.ID) ([]store.Record, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
@@ -62,7 +73,7 @@ func (s *Store) Records(ctx context.Context, ids []protocol.ID) ([]store.Record,
 	for i, id := range ids {
 		columns[i] = column(id)
 	}
-	found, err := query(ctx, s.data, scanRecord, selectByID, slices.Min(columns), slices.Max(columns), columns)
+	found, err := query(ctx, s.data, s.scanRecord, selectByID, slices.Min(columns), slices.Max(columns), columns)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +101,15 @@ func (s *Store) Queued(ctx context.Context, queue string, after protocol.ID, lim
 	if after == math.MaxUint64 {
 		return nil, nil
 	}
-	return query(ctx, s.data, scanRecord, selectQueued, column(after+1), int64(math.MaxInt64), queue, max(limit, 0))
+	records, err := query(ctx, s.data, s.scanRecord, selectQueued, column(after+1), int64(math.MaxInt64), queue, max(limit, 0))
+	if err != nil || !slices.ContainsFunc(records, undecoded) {
+		return records, err
+	}
+	// A short page would be taken for the last.
+	last := records[len(records)-1].ID
+	records = slices.DeleteFunc(records, undecoded)
+	more, err := s.Queued(ctx, queue, last, limit-len(records))
+	return append(records, more...), err
 }
 
 // Queues implements store.Reader.
@@ -115,19 +134,21 @@ func (t *tx) Awaiting(keys []message.ReceiptKey) ([]store.Record, error) {
 	slices.Sort(columns)
 	holders := make(map[message.ReceiptKey]int, len(keys))
 	found := make([]store.Record, 1, 1+len(keys)) // The first stays Absent.
-	_, err := query(t.ctx, t.store.data, func(row pgx.CollectableRow) (_ struct{}, err error) {
+	_, err := query(t.ctx, t.store.data, func(row pgx.CollectableRow) (struct{}, error) {
 		values := row.RawValues()
 		r, ticket, key := store.Record{ID: idOf(number(values[0]))}, values[6], message.ReceiptKey(number(values[7]))
 		if r.Brief = ticket != nil; r.Brief {
-			if r.Message, err = encoding.DecodeTicket(r.ID, ticket); err == nil {
-				err = scanState(&r, values)
+			var err error
+			// The whole record may do where its ticket does not.
+			if r.Message, err = encoding.DecodeTicket(r.ID, ticket); err != nil || scanState(&r, values) != nil {
+				r = store.Record{ID: r.ID}
 			}
 		}
 		// Two nodes may have given one key to two messages at the same time.
 		if r.ID > found[holders[key]].ID {
 			holders[key], found = len(found), append(found, r)
 		}
-		return struct{}{}, err
+		return struct{}{}, nil
 	}, selectAwaiting, columns)
 	if err == nil {
 		err = t.complete(found[1:])

@@ -71,7 +71,9 @@ func scanState(r *store.Record, values [][]byte) error {
 }
 
 // scanRecord reads the columns of scanState, then rest, a text that is kept apart, and bodyTexts.
-func scanRecord(row pgx.CollectableRow) (r store.Record, err error) {
+// A record that cannot be decoded is reported, and has only its id, its version and its place.
+func (s *Store) scanRecord(row pgx.CollectableRow) (r store.Record, _ error) {
+	var err error
 	values := row.RawValues()
 	r.ID = idOf(number(values[0]))
 	if rest, apart, texts := values[6], values[7], values[8:]; rest != nil {
@@ -82,7 +84,11 @@ func scanRecord(row pgx.CollectableRow) (r store.Record, err error) {
 			*field = cmp.Or(*field, string(texts[i]))
 		}
 	}
-	return r, cmp.Or(err, scanState(&r, values))
+	if err = cmp.Or(err, scanState(&r, values)); err != nil {
+		s.ReportDamage(store.Undecodable(r.ID, err))
+		r.Message, r.Event, r.Receipt = nil, nil, nil
+	}
+	return r, nil
 }
 
 func keyColumn(key store.Key) []byte {

@@ -96,7 +96,7 @@ func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.
 	if len(earliest) >= limit {
 		next = now
 	}
-	due, err = t.store.Records(t.ctx, slices.Compact(slices.Sorted(slices.Values(append(timed, earliest...)))))
+	due, err = t.takeSound(slices.Compact(slices.Sorted(slices.Values(append(timed, earliest...)))))
 	return due, next, err
 }
 
@@ -131,7 +131,7 @@ func (t *tx) take(statements *pgx.Batch, sql string, args ...any) ([]store.Recor
 		t.Abort()
 		return nil, err
 	}
-	return t.store.Records(t.ctx, ids)
+	return t.takeSound(ids)
 }
 
 func (t *tx) send(statements *pgx.Batch, limit time.Duration) error {
