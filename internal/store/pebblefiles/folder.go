@@ -1,4 +1,4 @@
-// Package pebblefiles checks and mends the files of an embedded store. It knows Pebble's
+// Package pebblefiles checks and repairs the files of an embedded store. It knows Pebble's
 // files, and nothing of the keys in them.
 //
 // Pebble takes a short log or MANIFEST for the mark of a crash, and a folder with no marker

@@ -112,8 +112,8 @@ func (f Folder) MarkRunning() error {
 	return f.writeInventory(list)
 }
 
-// Seal lists the files of a folder that is Stopped or a Backup. A backup is read whole, and may give Faults.
-func (f Folder) Seal(state State) error {
+// ListFiles writes the inventory of a folder that is Stopped or a Backup. A backup is read whole, and may give Faults.
+func (f Folder) ListFiles(state State) error {
 	names, err := f.Names()
 	if err != nil {
 		return err

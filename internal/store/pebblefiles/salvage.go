@@ -1,172 +1,197 @@
 package pebblefiles
 
 import (
-	"bytes"
-	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/objstorage"
-	"github.com/cockroachdb/pebble/v2/sstable"
-	"github.com/cockroachdb/pebble/v2/sstable/blob"
-	"github.com/cockroachdb/pebble/v2/sstable/block"
-	"github.com/cockroachdb/pebble/v2/sstable/block/blockkind"
-	"github.com/cockroachdb/pebble/v2/sstable/colblk"
 )
 
-// salvage copies what can be read of a table. Keys keep their sequence numbers, so the copy can stand in its place.
-type salvage struct {
-	out    sstable.RawWriter
-	bounds Span
-	// last is the last key that was copied, and lost has the spans that could not be.
-	last []byte
-	lost []Span
-	// references counts the blob files that the copy refers to so far.
-	references blob.ReferenceID
-	// fillers are keys that the copy has only so that it refers to blob files in the table's order.
-	fillers [][]byte
+// pendingSuffix marks a file that has been set aside, until the store has been put in order without it.
+const pendingSuffix = ".pending"
+
+// Aside is the folder that keeps damaged files as they were found.
+func (f Folder) Aside() Folder { return Folder{f.FS, f.Path("damaged")} }
+
+func (f Folder) pending() (names []string, _ error) {
+	if _, err := f.FS.Stat(f.Aside().Dir); isAbsent(err) {
+		return nil, nil
+	}
+	all, err := f.FS.List(f.Aside().Dir)
+	for _, name := range all {
+		if name, ok := strings.CutSuffix(name, pendingSuffix); ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, err
 }
 
-// salvageTable returns a table of the same size, since the MANIFEST has that.
-func salvageTable(file *DataFile, data []byte) (table []byte, s *salvage, err error) {
-	// If too little can be read to go by, the whole table is lost.
-	for _, source := range [][]byte{data, nil} {
-		var out objstorage.MemObj
-		options := defaults().MakeWriterOptions(0, pebble.FormatValueSeparation.MaxTableFormat())
-		// Larger blocks and no filter make the copy smaller than the table.
-		options.BlockSize, options.IndexBlockSize = 64<<10, 256<<10
-		s = &salvage{out: sstable.NewRawWriter(&out, options), bounds: file.Spans[0], last: file.Spans[0].First}
-		if source == nil {
-			s.lost, err = file.Spans, nil
-		} else {
-			err = s.copyTable(source)
+// IsSalvaging reports whether a salvage was begun and has not been finished.
+func (f Folder) IsSalvaging() (bool, error) {
+	names, err := f.pending()
+	return len(names) > 0, err
+}
+
+// SetAside keeps a copy of each damaged file among those that an error may be about, or
+// among all if it is nil. It reports whether any is new. Pebble must be closed.
+func (f Folder) SetAside(cause error) (found bool, _ error) {
+	live, err := f.Contents()
+	pending, listErr := f.pending()
+	if err = errors.Join(err, listErr); err != nil {
+		return false, err
+	}
+	suspects := slices.Collect(maps.Keys(live))
+	if cause != nil {
+		suspects = live.Suspects(cause)
+	}
+	for _, name := range suspects {
+		var faults Faults
+		if err := faults.note(f.compare(listedFile{Name: name, Size: live[name].Size}, true)); err != nil {
+			return found, err
 		}
-		if err = errors.Join(err, s.out.Close()); err != nil {
+		if faults == nil || slices.Contains(pending, name) {
 			continue
 		}
-		// Blocks are found from the footer, by their offsets, so padding can go before that.
-		footer, padding := len(out.Data())-options.TableFormat.FooterSize(), int(file.Size)-len(out.Data())
-		if padding >= 0 {
-			return slices.Insert(out.Data(), footer, make([]byte, padding)...), s, nil
+		data, err := f.Read(name)
+		if err == nil || isAbsent(err) {
+			err = errors.Join(f.Aside().Make(), f.Aside().Write(name+pendingSuffix, data))
 		}
-		err = fmt.Errorf("what is left of %s does not fit in its place", file.Name)
+		if err != nil {
+			return found, err
+		}
+		found = true
 	}
-	return nil, nil, err
+	return found, nil
 }
 
-func (s *salvage) copyTable(data []byte) error {
-	table, err := openTable(data)
-	if err != nil {
-		return err
-	}
-	defer table.Close()
-	badEnds, err := badBlockEnds(table, data)
-	if err != nil {
-		return err
-	}
-	for from := s.bounds.First; ; badEnds = badEnds[1:] {
-		err := s.copyKeys(table, from)
-		if err == nil {
-			return s.copyDeletions(table)
+// Loss is what one damaged file has cost.
+type Loss struct {
+	File string
+	// Spans have the keys that may be gone, or have gone back to an older value. There are none if all was saved.
+	Spans []Span
+}
+
+// Salvage takes the files that were set aside out of use. Every step may be repeated after a crash.
+type Salvage struct {
+	Losses []*Loss
+	folder Folder
+	// blobs are those whose sound values must move to other files.
+	blobs map[*DataFile]*Loss
+	// touched are keys to write again, so that a compaction rewrites the tables' copies.
+	touched, placeholders [][]byte
+}
+
+// BeginSalvage gives each file that was set aside a replacement. Pebble must be closed.
+func (f Folder) BeginSalvage() (*Salvage, error) {
+	m := &Salvage{folder: f, blobs: map[*DataFile]*Loss{}}
+	live, err := f.Contents()
+	names, listErr := f.pending()
+	err = errors.Join(err, listErr)
+	for i := 0; i < len(names) && err == nil; i++ {
+		loss := &Loss{File: names[i]}
+		if m.Losses = append(m.Losses, loss); live[loss.File] != nil {
+			err = m.replace(live[loss.File], loss)
+		} else {
+			// A salvage that was cut short has got rid of it, and what it held is no longer known.
+			loss.Spans = []Span{{[]byte{0}, []byte{0xff}}}
 		}
-		if len(badEnds) == 0 || !pebble.IsCorruptionError(err) {
+	}
+	return m, err
+}
+
+func (m *Salvage) replace(file *DataFile, loss *Loss) error {
+	data, err := m.folder.Aside().Read(file.Name + pendingSuffix)
+	switch {
+	case err != nil:
+		return err
+	case int64(len(data)) == file.Size && correctBlocks(file.Name, data):
+	case IsBlob(file.Name):
+		m.blobs[file] = loss
+		data = append(data, make([]byte, max(file.Size-int64(len(data)), 0))...)[:file.Size]
+	default:
+		var s *tableCopy
+		if data, s, err = salvageTable(file, data); err != nil {
 			return err
 		}
-		// The last block's separator may be far past the table's keys.
-		end := slices.MinFunc([][]byte{badEnds[0], s.bounds.Last}, bytes.Compare)
-		s.lost, from = append(s.lost, Span{slices.Clone(s.last), end}), append(slices.Clone(badEnds[0]), 0)
+		loss.Spans, m.placeholders, m.touched = s.lost, append(m.placeholders, s.placeholders...), append(m.touched, s.bounds.First)
 	}
+	return m.folder.Write(file.Name, data)
 }
 
-// badBlockEnds returns the index's upper bound for the keys of each damaged block.
-func badBlockEnds(table *sstable.Reader, data []byte) (ends [][]byte, _ error) {
-	layout, err := table.Layout()
-	if err != nil {
-		return nil, err
+// Rewrite moves all that is sound to new files. It needs automatic compactions off.
+func (m *Salvage) Rewrite(db *pebble.DB, compact func(Span) error) (err error) {
+	var spans []Span
+	for _, key := range m.placeholders {
+		err = errors.Join(err, db.Delete(key, pebble.NoSync))
 	}
-	if !layout.Format.BlockColumnar() {
-		return nil, errors.New("the table's format is too old to salvage")
+	for file, loss := range m.blobs {
+		spans, err = append(spans, file.Spans...), errors.Join(err, rewriteValues(db, file, loss))
 	}
-	for _, handle := range layout.Index {
-		buffer, err := table.BlockReader().Read(context.Background(), block.NoReadEnv, nil, handle, blockkind.Metadata,
-			func(*block.Metadata, []byte) error { return nil })
+	for _, key := range m.touched {
+		_, failure := rewriteKey(db, key, false)
+		spans, err = append(spans, Span{key, key}), errors.Join(err, failure)
+	}
+	for i := 0; i < len(spans) && err == nil; i++ {
+		err = compact(spans[i])
+	}
+	return err
+}
+
+// rewriteValues writes again each value that is in a blob file, and deletes the keys of those that cannot be read.
+func rewriteValues(db *pebble.DB, file *DataFile, loss *Loss) error {
+	for _, span := range file.Spans {
+		keys, err := db.NewIter(&pebble.IterOptions{LowerBound: span.First, UpperBound: append(slices.Clone(span.Last), 0)})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		var index colblk.IndexIter
-		err = index.Init(table.Comparer, buffer.BlockData(), sstable.NoTransforms)
-		for ok := err == nil && index.First(); ok && err == nil; ok = index.Next() {
-			var at block.HandleWithProperties
-			if at, err = index.BlockHandleWithProperties(); err == nil && checkBlock(data, at.Handle) != nil {
-				ends = append(ends, slices.Clone(index.Separator()))
+		for ok := keys.First(); ok && err == nil; ok = keys.Next() {
+			if fetcher := keys.LazyValue().Fetcher; fetcher != nil && uint64(fetcher.BlobFileID) == file.BlobID {
+				var lost bool
+				key := slices.Clone(keys.Key())
+				if lost, err = rewriteKey(db, key, true); lost {
+					loss.Spans = append(loss.Spans, Span{key, key})
+				}
 			}
 		}
-		if buffer.Release(); err != nil {
-			return nil, err
-		}
-	}
-	return ends, nil
-}
-
-// noting wraps a function whose result has a type that only Pebble can name.
-func noting[V any](into **blob.InlineHandle, wrapped func(blob.InlineHandlePreface, []byte) V) func(blob.InlineHandlePreface, []byte) V {
-	return func(preface blob.InlineHandlePreface, rest []byte) V {
-		*into = &blob.InlineHandle{InlineHandlePreface: preface, HandleSuffix: blob.DecodeHandleSuffix(rest)}
-		return wrapped(preface, rest)
-	}
-}
-
-// copyKeys copies from a key on, up to the end or the next damaged block.
-func (s *salvage) copyKeys(table *sstable.Reader, from []byte) error {
-	var inBlob *blob.InlineHandle
-	keys, err := table.NewIter(sstable.NoTransforms, nil, nil, sstable.TableBlobContext{BlobHandleFn: noting(&inBlob, sstable.DebugHandlesBlobContext.BlobHandleFn)})
-	if err != nil {
-		return err
-	}
-	for kv := keys.SeekGE(from, 0); kv != nil && err == nil; kv = keys.Next() {
-		var value []byte
-		if inBlob != nil {
-			err = s.addReference(kv.K, *inBlob)
-		} else if value, _, err = kv.Value(nil); err == nil {
-			err = s.out.Add(kv.K, value, false)
-		}
-		s.last, inBlob = slices.Clone(kv.K.UserKey), nil
-	}
-	return errors.Join(err, keys.Error(), keys.Close())
-}
-
-// addReference first makes up for any blob file that only lost keys had referred to, as the writer lets none be skipped.
-func (s *salvage) addReference(key sstable.InternalKey, handle blob.InlineHandle) error {
-	for ; s.references < handle.ReferenceID; s.references++ {
-		filler := key
-		filler.UserKey = fmt.Appendf(slices.Clone(s.last), "\x00\x00%08x", uint32(s.references))
-		s.fillers = append(s.fillers, filler.UserKey)
-		skipped := blob.InlineHandle{InlineHandlePreface: blob.InlineHandlePreface{ReferenceID: s.references, ValueLen: 1}}
-		if err := s.out.AddWithBlobHandle(filler, skipped, 0, false); err != nil {
+		if err = errors.Join(err, keys.Close()); err != nil {
 			return err
 		}
 	}
-	s.references = max(s.references, handle.ReferenceID+1)
-	return s.out.AddWithBlobHandle(key, handle, 0, false)
+	return nil
 }
 
-// copyDeletions copies the deletions of whole spans. Without them, older keys come back.
-func (s *salvage) copyDeletions(table *sstable.Reader) error {
-	spans, err := table.NewRawRangeDelIter(context.Background(), sstable.NoFragmentTransforms, sstable.NoReadEnv)
+// rewriteKey deletes a key before it sets it, since a single deletion that follows must find it set only once.
+func rewriteKey(db *pebble.DB, key []byte, mayBeLost bool) (lost bool, _ error) {
+	found, err := db.NewIter(&pebble.IterOptions{LowerBound: key, UpperBound: append(slices.Clone(key), 0)})
 	if err != nil {
-		s.lost = append(s.lost, s.bounds)
+		return false, err
 	}
-	if err != nil || spans == nil {
-		return nil
-	}
-	defer spans.Close()
-	span, err := spans.First()
-	for ; span != nil; span, err = spans.Next() {
-		if err := s.out.EncodeSpan(span.Clone()); err != nil {
-			return err
+	batch := db.NewBatch()
+	defer batch.Close()
+	if err = batch.Delete(key, nil); found.First() {
+		if value, failure := found.ValueAndErr(); failure == nil {
+			err = batch.Set(key, value, nil)
 		}
+	}
+	// Closing returns the failure to read the value too.
+	failure := found.Close()
+	if lost = mayBeLost && IsDamage(failure); !lost {
+		err = errors.Join(err, failure)
+	}
+	if err != nil {
+		return false, err
+	}
+	return lost, batch.Commit(pebble.NoSync)
+}
+
+// Finish must come after the store has been put in order, and that has been synced.
+func (m *Salvage) Finish() (err error) {
+	aside := m.folder.Aside()
+	for _, loss := range m.Losses {
+		err = errors.Join(err, aside.FS.Rename(aside.Path(loss.File+pendingSuffix), aside.Path(loss.File)), aside.sync())
 	}
 	return err
 }

@@ -24,7 +24,7 @@ func (s *Store) Backup(dir string) error {
 	}
 	err := copied.MarkBackup()
 	if err == nil {
-		err = copied.Seal(pebblefiles.Backup)
+		err = copied.ListFiles(pebblefiles.Backup)
 	}
 	if err == nil {
 		return nil
@@ -32,7 +32,7 @@ func (s *Store) Backup(dir string) error {
 	if faults, damaged := errors.AsType[pebblefiles.Faults](err); damaged {
 		for _, fault := range faults {
 			s.ReportDamage(store.Damage{Where: fault.File, Detail: fault.Problem})
-			s.mendFound(fault)
+			s.salvageFound(fault)
 		}
 		err = fmt.Errorf("it is damaged: %w; the node sets aside what it can, so try again", err)
 	}
@@ -43,7 +43,7 @@ func (s *Store) checkpoint(dir string) error {
 	s.disk.backingUp.RLock()
 	defer s.disk.backingUp.RUnlock()
 	return s.use(func(e *engine) error {
-		if err := e.db.Checkpoint(dir); err != nil || e.fuse.failure() == nil {
+		if err := e.db.Checkpoint(dir); err != nil || e.fs.failure() == nil {
 			return err
 		}
 		return s.disk.fs.RemoveAll(dir)

@@ -53,9 +53,9 @@ func (t *tx) Commit(batch *store.Batch) error {
 		e.writeEntries(batch)
 		e.timers.renew(&e.draft, t.fired, t.rearmed)
 		if err := cmp.Or(e.writeChanges(v, batch.Changes, s.code), e.finishRecent()); err != nil {
-			e.fuse.blow(err)
+			e.fs.fail(err)
 		}
-		return e.fuse.failure()
+		return e.fs.failure()
 	})
 }
 
@@ -85,12 +85,12 @@ func (s *Store) write(ctx context.Context, room uint64, compose func(*engine, *v
 	if err != nil {
 		return err
 	}
-	commit, mendings := e.commits+1, s.mendings
+	commit, salvages := e.commits+1, s.salvages
 	err = e.commit(compose)
 	applied := e.commits == commit
 	s.life.RUnlock()
 	if err != nil && applied {
-		return s.settle(commit, mendings, err)
+		return s.settle(commit, salvages, err)
 	}
 	return err
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-var seed = flag.Uint64("seed", 1, "where files are harmed")
+var seed = flag.Uint64("seed", 1, "where files are corrupted")
 
 // files is a folder's contents, by name.
 type files map[string][]byte
@@ -43,14 +43,14 @@ func (f files) names() (names []string) {
 	return names
 }
 
-// with returns a new disk whose folder "data" has the files, one of them harmed.
-func (f files) with(t *testing.T, harmed string, harm func([]byte) []byte) vfs.FS {
+// with returns a new disk whose folder "data" has the files, one of them corrupted.
+func (f files) with(t *testing.T, corrupted string, corrupt func([]byte) []byte) vfs.FS {
 	folder := pebblefiles.Folder{FS: vfs.NewMem(), Dir: "data"}
 	folder.FS.(*vfs.MemFS).TestingSetDiskUsage(vfs.DiskUsage{TotalBytes: 8 << 20, AvailBytes: 8 << 20})
 	require.NoError(t, folder.Make())
 	for name, data := range f {
-		if name == harmed {
-			if data = harm(append([]byte{}, data...)); data == nil {
+		if name == corrupted {
+			if data = corrupt(append([]byte{}, data...)); data == nil {
 				continue
 			}
 		}
@@ -59,8 +59,8 @@ func (f files) with(t *testing.T, harmed string, harm func([]byte) []byte) vfs.F
 	return folder.FS
 }
 
-// harms change a file's contents; nil removes it.
-func harms(random *rand.Rand) map[string]func([]byte) []byte {
+// corruptions change a file's contents; nil removes it.
+func corruptions(random *rand.Rand) map[string]func([]byte) []byte {
 	return map[string]func([]byte) []byte{
 		"removed": func([]byte) []byte { return nil },
 		"cut":     func(data []byte) []byte { return data[:random.IntN(len(data))] },
@@ -156,28 +156,28 @@ func damageOf(t *testing.T, s *Store) (places string, records int) {
 	return places, records
 }
 
-func TestNoHarmToAFileOfABackupOrAStoppedStoreGoesUnnamed(t *testing.T) {
+func TestNoDamageToAFileOfABackupOrAStoppedStoreGoesUnnamed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		all, outcomes := samples(t), map[string]int{}
 		for _, state := range []pebblefiles.State{pebblefiles.Backup, pebblefiles.Stopped} {
 			for i, name := range all[state].names() {
 				for j, kind := range []string{"removed", "cut", "flipped", "overwritten"} {
-					// A backup is refused for its checksum, whatever the harm.
+					// A backup is refused for its checksum, whatever the damage.
 					if name == pebblefiles.LockFile || j > 0 && len(all[state][name]) == 0 || j > 2 && state == pebblefiles.Backup {
 						continue
 					}
 					t.Log(state, name, kind)
-					fs := all[state].with(t, name, harms(rand.New(rand.NewPCG(*seed+uint64(i), uint64(j))))[kind])
-					outcomes[startHarmed(t, fs, name)]++
+					fs := all[state].with(t, name, corruptions(rand.New(rand.NewPCG(*seed+uint64(i), uint64(j))))[kind])
+					outcomes[startCorrupted(t, fs, name)]++
 				}
 			}
 		}
 		t.Log(outcomes)
-		require.Len(t, outcomes, 3, "refused, mended, and mended with a loss")
+		require.Len(t, outcomes, 3, "refused, corrected, and corrected with a loss")
 	})
 }
 
-func startHarmed(t *testing.T, fs vfs.FS, name string) (outcome string) {
+func startCorrupted(t *testing.T, fs vfs.FS, name string) (outcome string) {
 	before := filesOf(t, fs, "data")
 	report, err := Verify(t.Context(), "data", Options{FS: fs})
 	require.NoError(t, err)
@@ -199,9 +199,9 @@ func startHarmed(t *testing.T, fs vfs.FS, name string) (outcome string) {
 	require.NoError(t, s.Backup("backup"))
 	if strings.Contains(places, "no loss") {
 		require.Equal(t, sampleQueued, delivered)
-		return "mended"
+		return "corrected"
 	}
-	return "mended with a loss"
+	return "corrected with a loss"
 }
 
 // lostAwaiting counts the given-up messages that were in no queue.
@@ -231,7 +231,7 @@ func TestARepairedCopyIsSoundAndSaysWhatItLacks(t *testing.T) {
 			}
 			for j, kind := range kinds {
 				t.Log(name, kind)
-				fs := backup.with(t, name, harms(rand.New(rand.NewPCG(*seed+uint64(i), uint64(j))))[kind])
+				fs := backup.with(t, name, corruptions(rand.New(rand.NewPCG(*seed+uint64(i), uint64(j))))[kind])
 				before := filesOf(t, fs, "data")
 				report, err := Repair(t.Context(), "data", "copy", Options{FS: fs})
 				require.NoError(t, err)
@@ -256,15 +256,15 @@ func TestARepairedCopyIsSoundAndSaysWhatItLacks(t *testing.T) {
 func TestACrashedStoreThatLacksAFileIsRefusedButATornLogIsNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		crashed, newestLog := samples(t)[pebblefiles.Running], ""
-		refused := func(name string, harm func([]byte) []byte) error {
-			fs := crashed.with(t, name, harm)
+		refused := func(name string, corrupt func([]byte) []byte) error {
+			fs := crashed.with(t, name, corrupt)
 			before := filesOf(t, fs, "data")
 			_, err := Open("data", Options{FS: fs})
 			require.Error(t, err, name)
 			require.Equal(t, before, filesOf(t, fs, "data"))
 			return err
 		}
-		remove, halve := harms(nil)["removed"], func(data []byte) []byte { return data[:len(data)/2] }
+		remove, halve := corruptions(nil)["removed"], func(data []byte) []byte { return data[:len(data)/2] }
 		for _, name := range crashed.names() {
 			switch {
 			case strings.HasSuffix(name, ".log"):
@@ -309,7 +309,7 @@ func TestAnArchiveThatIsCutShortOrUnpackedOverAStoreIsRefused(t *testing.T) {
 func TestDamageThatAppearsWhileRunningFailsOneBackupAndStopsNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		stopped := samples(t)[pebblefiles.Stopped]
-		for kind, harm := range map[string]func(data []byte){
+		for kind, corrupt := range map[string]func(data []byte){
 			"a value":    func(data []byte) { copy(data[100:], "overwritten") },
 			"the footer": func(data []byte) { data[len(data)-20] ^= 1 },
 		} {
@@ -319,7 +319,7 @@ func TestDamageThatAppearsWhileRunningFailsOneBackupAndStopsNothing(t *testing.T
 				time.Sleep(time.Minute)
 				names := slices.DeleteFunc(stopped.names(), func(name string) bool { return !pebblefiles.IsBlob(name) })
 				data := slices.Clone(stopped[names[0]])
-				harm(data)
+				corrupt(data)
 				require.NoError(t, s.disk.folder().Write(names[0], data))
 				if backUp {
 					require.ErrorContains(t, s.Backup("backup"), names[0], kind)

@@ -17,10 +17,10 @@ import (
 // After a failure it is thrown away whole, so memory never disagrees with the disk.
 type engine struct {
 	db       *pebble.DB
-	fuse     *fuse
+	fs       *failStop
 	damage   *store.DamageLog
 	readOnly bool
-	// unwatch cancels the repair that follows a blown fuse.
+	// unwatch cancels the reopening that follows a failure.
 	unwatch func() bool
 	rotated atomic.Bool
 
@@ -41,7 +41,7 @@ type engine struct {
 // openPebble returns an engine that has loaded nothing.
 func (s *Store) openPebble(adjust func(*pebble.Options)) (*engine, error) {
 	e := &engine{
-		fuse: newFuse(s.disk), damage: &s.DamageLog, counters: map[string]int64{},
+		fs: newFailStop(s.disk), damage: &s.DamageLog, counters: map[string]int64{},
 		inFlight: recentTable{log: inFlightLog, old: oldInFlight, budget: inFlightBudget},
 		tickets:  recentTable{log: ticketLog, old: oldTickets, budget: cmp.Or(s.ticketBudget, ticketBudget)},
 	}
@@ -50,7 +50,7 @@ func (s *Store) openPebble(adjust func(*pebble.Options)) (*engine, error) {
 	e.readOnly = options.ReadOnly
 	db, err := pebble.Open(s.disk.dir, options)
 	if err != nil {
-		return nil, errors.Join(e.fuse.failure(), err)
+		return nil, errors.Join(e.fs.failure(), err)
 	}
 	e.db, e.draft = db, draft{batch: db.NewBatch(pebble.WithMaxRetainedSizeBytes(4 << 20)), queues: map[string]*queue{}}
 	return e, nil
@@ -61,7 +61,7 @@ func (s *Store) openEngine(onlyToRead bool) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(e.view(e.load), e.fuse.failure()); err != nil {
+	if err := errors.Join(e.view(e.load), e.fs.failure()); err != nil {
 		return nil, errors.Join(err, e.close())
 	}
 	return e, nil
@@ -97,7 +97,7 @@ func (e *engine) awaitCompactions() {
 		if m := e.db.Metrics(); m.Levels[0].Sublevels <= mostSublevels || m.Compact.NumInProgress == 0 {
 			return
 		}
-		e.fuse.pause(step)
+		e.fs.pause(step)
 	}
 }
 
@@ -120,11 +120,11 @@ func (e *engine) commit(compose func(*engine, *view) error) error {
 		e.commits++
 		d.setNumber(commitsKey, e.commits)
 		if err := e.db.Apply(d.batch, pebble.Sync); err != nil {
-			e.fuse.blow(err)
+			e.fs.fail(err)
 		}
 		return nil
 	})
-	return cmp.Or(e.fuse.failure(), err)
+	return cmp.Or(e.fs.failure(), err)
 }
 
 func (e *engine) finishRecent() error {

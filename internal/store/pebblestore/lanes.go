@@ -68,13 +68,13 @@ func (all *lanes) load(v *view) error {
 	return nil
 }
 
-// ripe returns the lanes in which a timer may have run out, longest unserved first, and
+// due returns the lanes in which a timer may have run out, longest unserved first, and
 // when one of the others may.
-func (all *lanes) ripe(v *view, now message.Time) (ripe []*lane, next message.Time, _ error) {
+func (all *lanes) due(v *view, now message.Time) (dueLanes []*lane, next message.Time, _ error) {
 	err, next := all.load(v), message.Never
 	look := func(l *lane) {
 		if l.first <= now {
-			ripe = append(ripe, l)
+			dueLanes = append(dueLanes, l)
 		} else {
 			next = min(next, l.first)
 		}
@@ -85,8 +85,8 @@ func (all *lanes) ripe(v *view, now message.Time) (ripe []*lane, next message.Ti
 			delete(all.timed, name)
 		}
 	}
-	slices.SortFunc(ripe, func(a, b *lane) int { return cmp.Or(cmp.Compare(a.served, b.served), cmp.Compare(a.name, b.name)) })
-	return ripe, next, err
+	slices.SortFunc(dueLanes, func(a, b *lane) int { return cmp.Or(cmp.Compare(a.served, b.served), cmp.Compare(a.name, b.name)) })
+	return dueLanes, next, err
 }
 
 // earliest returns up to limit timers of a lane that have run out, and the wake of the one after them.

@@ -14,9 +14,9 @@ import (
 // removes the unfinished ones that cannot. Its cost goes by what is unfinished, not by history.
 type reconciliation struct {
 	*engine
-	// queuesHit means that a queue may lack keys. Otherwise a record that is not in the queue
+	// queuesDamaged means that a queue may lack keys. Otherwise a record that is not in the queue
 	// that it names has gone back to an older state, and may well have left already.
-	queuesHit bool
+	queuesDamaged bool
 	// whole has every record read, since the timers may not lead to all that wait.
 	whole bool
 
@@ -165,7 +165,7 @@ func (r *reconciliation) checkWaiting(v *view, groups []protocol.ID) (err error)
 	records, err := r.records(v, ids)
 	for i := 0; i < len(records) && err == nil; i++ {
 		record := &records[i]
-		if record.Stage != message.Waiting || record.Queue != "" && !r.queuesHit {
+		if record.Stage != message.Waiting || record.Queue != "" && !r.queuesDamaged {
 			r.giveUp(record.ID)
 			continue
 		}

@@ -13,19 +13,19 @@ const retryInterval = time.Second
 // install puts e to work. It needs life locked.
 func (s *Store) install(e *engine) {
 	s.engine = e
-	// A failure in the background is repaired even if no call comes.
-	e.unwatch = context.AfterFunc(e.fuse.blown, s.repair)
+	// A failure in the background is dealt with even if no call comes.
+	e.unwatch = context.AfterFunc(e.fs.failed, s.reopen)
 }
 
-// repair replaces an engine that has failed: with one that writes if the disk
+// reopen replaces an engine that has failed: with one that writes if the disk
 // allows, and else with one that only reads.
-func (s *Store) repair() {
+func (s *Store) reopen() {
 	s.life.Lock()
 	defer s.life.Unlock()
-	if s.engine != nil && s.engine.fuse.failure() != nil {
-		s.trouble = s.engine.fuse.failure()
+	if s.engine != nil && s.engine.fs.failure() != nil {
+		s.trouble = s.engine.fs.failure()
 		s.log.Error().Err(s.trouble).Msg("the store has failed, and is being opened again")
-		s.retire()
+		s.closeEngine()
 	}
 	if s.closed || s.trouble == nil {
 		return
@@ -44,7 +44,7 @@ func (s *Store) repair() {
 	}
 }
 
-func (s *Store) retire() {
+func (s *Store) closeEngine() {
 	if s.engine == nil {
 		return
 	}
@@ -58,7 +58,7 @@ func (s *Store) resumeWriting() error {
 	if err := s.disk.probe(); err != nil {
 		return err
 	}
-	s.retire()
+	s.closeEngine()
 	e, err := s.openToWrite(s.trouble)
 	if err == nil {
 		s.install(e)
@@ -68,20 +68,20 @@ func (s *Store) resumeWriting() error {
 
 // acquire returns a sound engine, with life locked for reading unless it fails.
 func (s *Store) acquire(toWrite bool) (*engine, error) {
-	for repaired := false; ; repaired = true {
+	for reopened := false; ; reopened = true {
 		s.life.RLock()
 		e, trouble := s.engine, s.trouble
 		due := !time.Now().Before(s.nextRetry)
-		if e != nil && e.fuse.failure() != nil {
-			trouble, due = e.fuse.failure(), true
+		if e != nil && e.fs.failure() != nil {
+			trouble, due = e.fs.failure(), true
 		} else if e != nil && (!toWrite || !e.readOnly) {
 			return e, nil
 		}
 		s.life.RUnlock()
-		if repaired || !due {
+		if reopened || !due {
 			return nil, fmt.Errorf("the store is unavailable: %w", unwritten(trouble))
 		}
-		s.repair()
+		s.reopen()
 	}
 }
 
@@ -93,7 +93,7 @@ func (s *Store) use(call func(*engine) error) error {
 			return err
 		}
 		err = call(e)
-		failure := e.fuse.failure()
+		failure := e.fs.failure()
 		s.life.RUnlock()
 		if failure == nil || repeated {
 			return errors.Join(failure, err)
@@ -110,14 +110,14 @@ func (e doubtError) Error() string {
 }
 
 // settle finds out from the reopened folder what became of a commit that failed.
-func (s *Store) settle(commit uint64, mendings int, failure error) error {
+func (s *Store) settle(commit uint64, salvages int, failure error) error {
 	e, err := s.acquire(false)
 	if err != nil {
 		return doubtError{failure}
 	}
 	defer s.life.RUnlock()
 	switch {
-	case s.mendings != mendings:
+	case s.salvages != salvages:
 		return doubtError{failure}
 	case e.commits < commit:
 		return fmt.Errorf("write to the store: %w", unwritten(failure))

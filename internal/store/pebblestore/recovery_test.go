@@ -27,7 +27,7 @@ func smallDisk() *vfs.MemFS {
 	return fs
 }
 
-// fault breaks a disk at the first write that it matches, until it is mended.
+// fault breaks a disk at the first write that it matches, until that is lifted.
 type fault struct {
 	match         func(errorfs.Op) bool
 	err           error

@@ -27,7 +27,7 @@ func (s *Store) scrub(ctx context.Context, names []string) {
 			}
 			// A file may have been compacted away since, and a failing disk shows elsewhere.
 			size, err := folder.CheckData(name)
-			s.mendFound(err)
+			s.salvageFound(err)
 			if pause.For(ctx, time.Duration(size)*time.Second/scrubRate) != nil {
 				return
 			}
@@ -39,16 +39,16 @@ func (s *Store) scrub(ctx context.Context, names []string) {
 	}
 }
 
-// mendFound has damage mended that was found outside the engine.
-func (s *Store) mendFound(err error) {
+// salvageFound has a file salvaged whose damage was found outside the engine.
+func (s *Store) salvageFound(err error) {
 	if !pebblefiles.IsDamage(err) {
 		return
 	}
 	s.life.Lock()
 	s.nextRetry = time.Time{}
 	if s.engine != nil {
-		s.engine.fuse.blow(err)
+		s.engine.fs.fail(err)
 	}
 	s.life.Unlock()
-	s.repair()
+	s.reopen()
 }

@@ -25,8 +25,8 @@ func (e *engine) compactGarbage(ctx context.Context) error {
 	garbage := e.garbage
 	e.garbage = nil
 	e.mu.Unlock()
-	e.fuse.freeing.Store(len(garbage) > 0)
-	defer e.fuse.freeing.Store(false)
+	e.fs.freeing.Store(len(garbage) > 0)
+	defer e.fs.freeing.Store(false)
 	slices.SortFunc(garbage, func(a, b span) int { return bytes.Compare(a.from, b.from) })
 	for len(garbage) > 0 && !e.readOnly {
 		run := garbage[0]
@@ -55,9 +55,9 @@ func (e *engine) eraseTexts(ctx context.Context) error {
 		return nil
 	}
 	// A backup that is under way needs the logs that it has listed.
-	e.fuse.disk.backingUp.Lock()
-	err := e.fuse.replaceLogs(e.db.Flush)
-	e.fuse.disk.backingUp.Unlock()
+	e.fs.disk.backingUp.Lock()
+	err := e.fs.replaceLogs(e.db.Flush)
+	e.fs.disk.backingUp.Unlock()
 	if err = cmp.Or(err, e.compact(ctx, wholeTable(textTable))); err != nil {
 		e.mu.Lock()
 		e.draft.droppedText = true
@@ -67,7 +67,7 @@ func (e *engine) eraseTexts(ctx context.Context) error {
 }
 
 // replaceLogs runs a flush that begins a new log, and removes all the logs from before it.
-func (f *fuse) replaceLogs(flush func() error) error {
+func (f *failStop) replaceLogs(flush func() error) error {
 	f.freshLogs.Store(true)
 	defer f.freshLogs.Store(false)
 	names, err := f.List(f.disk.dir)

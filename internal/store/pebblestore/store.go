@@ -54,8 +54,8 @@ type Store struct {
 	trouble   error
 	nextRetry time.Time
 	closed    bool
-	// mendings counts the times that damage was mended, which makes commits of its own.
-	mendings int
+	// salvages counts the times that files were salvaged, which makes commits of its own.
+	salvages int
 
 	stopScrub context.CancelFunc
 	scrubbing sync.WaitGroup
@@ -67,7 +67,7 @@ var _ store.Store = (*Store)(nil)
 func Open(dir string, options Options) (*Store, error) {
 	s, folder := newStore(options), pebblefiles.Folder{FS: cmp.Or(options.FS, vfs.Default), Dir: filepath.Clean(dir)}
 	_, noLockFile := folder.FS.Stat(folder.Path(pebblefiles.LockFile))
-	if err := s.occupy(folder.FS, folder.Dir); err != nil {
+	if err := s.lockFolder(folder.FS, folder.Dir); err != nil {
 		return nil, err
 	}
 	names, err := folder.Names()
@@ -96,8 +96,8 @@ func newStore(options Options) *Store {
 // opened, used and closed inside a testing/synctest bubble.
 func OpenInMemory() (*Store, error) { return Open("store", Options{FS: vfs.NewMem()}) }
 
-// occupy makes the folder and locks it until Close, across every reopening.
-func (s *Store) occupy(fs vfs.FS, dir string) (err error) {
+// lockFolder makes the folder and locks it until Close, across every reopening.
+func (s *Store) lockFolder(fs vfs.FS, dir string) (err error) {
 	if err := (pebblefiles.Folder{FS: fs, Dir: dir}).Make(); err != nil {
 		return fmt.Errorf("make the store's folder: %w", err)
 	}
@@ -180,8 +180,8 @@ func (s *Store) Close() error {
 		if failure := s.engine.eraseTexts(context.Background()); failure != nil {
 			s.log.Warn().Err(failure).Msg("dropped texts stay in the store's files until it runs again")
 		}
-		if err = s.engine.close(); err == nil && !s.engine.readOnly && s.engine.fuse.failure() == nil {
-			if failure := s.disk.folder().Seal(pebblefiles.Stopped); failure != nil {
+		if err = s.engine.close(); err == nil && !s.engine.readOnly && s.engine.fs.failure() == nil {
+			if failure := s.disk.folder().ListFiles(pebblefiles.Stopped); failure != nil {
 				s.log.Warn().Err(failure).Msg("cannot list the store's files, so its next start is as after a crash")
 			}
 		}

@@ -66,17 +66,17 @@ func (t *timers) renew(d *draft, fired, next []timer) {
 func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.Time, err error) {
 	err = t.locked(func(e *engine, v *view) (err error) {
 		t.fired, t.rearmed = nil, nil
-		var ripe []*lane
-		if ripe, next, err = e.timers.lanes.ripe(v, now); err != nil {
+		var dueLanes []*lane
+		if dueLanes, next, err = e.timers.lanes.due(v, now); err != nil {
 			return err
 		}
 		var ids []protocol.ID
-		for _, l := range ripe {
+		for _, l := range dueLanes {
 			if len(ids) >= max(limit, 1) {
 				next = now
 				break
 			}
-			found, later, err := t.fire(e, v, l, now, limit/len(ripe))
+			found, later, err := t.fire(e, v, l, now, limit/len(dueLanes))
 			if err != nil {
 				return err
 			}

@@ -21,9 +21,9 @@ import (
 var cacheSize = min(60<<20, telemetry.Machine().StoreMemory()/2)
 
 func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options {
-	memTable := e.fuse.disk.memTable
+	memTable := e.fs.disk.memTable
 	o := &pebble.Options{
-		FS:                 e.fuse,
+		FS:                 e.fs,
 		Lock:               lock,
 		ReadOnly:           e.readOnly,
 		Logger:             pebbleLog{log},
@@ -64,7 +64,7 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	// Reads here follow the writes closely, so compacting for their sake is waste.
 	o.Experimental.ReadSamplingMultiplier = -1
 	// The default scheduler looks for work ten times a second, which makes days of virtual time slow.
-	if _, inMemory := e.fuse.disk.fs.(*vfs.MemFS); inMemory {
+	if _, inMemory := e.fs.disk.fs.(*vfs.MemFS); inMemory {
 		o.Experimental.CompactionScheduler = pebble.NewConcurrencyLimitSchedulerWithNoPeriodicGrantingForTest()
 	}
 	return o
@@ -112,12 +112,12 @@ func (e *engine) listener(log zerolog.Logger) *pebble.EventListener {
 		WALCreated: func(pebble.WALCreateInfo) { e.rotated.Store(true) },
 		BackgroundError: func(err error) {
 			if !errors.Is(err, errCompactionPutOff) && !errors.Is(err, pebble.ErrCancelledCompaction) {
-				e.fuse.blow(err)
+				e.fs.fail(err)
 			}
 		},
 		// The default ends the process. The read that met the damage fails anyway.
 		DataCorruption: func(info pebble.DataCorruptionInfo) {
-			if e.fuse.failure() == nil {
+			if e.fs.failure() == nil {
 				log.Error().Str("file", info.Path).Msg("a file of the store is damaged")
 			}
 		},
@@ -130,5 +130,5 @@ type pebbleLog struct{ log zerolog.Logger }
 func (l pebbleLog) Infof(format string, args ...any)  { l.log.Debug().Msgf(format, args...) }
 func (l pebbleLog) Errorf(format string, args ...any) { l.log.Error().Msgf(format, args...) }
 
-// Fatalf must not return. Behind the fuse, only a broken invariant calls it.
+// Fatalf must not return. Behind failStop, only a broken invariant calls it.
 func (l pebbleLog) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }

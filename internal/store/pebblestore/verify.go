@@ -67,18 +67,18 @@ func (s *Store) refuseDamaged() error {
 
 // Verify reads all of a folder that no node is using, and changes nothing.
 func Verify(ctx context.Context, dir string, options Options) (Report, error) {
-	s, report, err := examine(ctx, dir, options)
+	s, report, err := verifyFiles(ctx, dir, options)
 	if err != nil || report.Faults != nil {
 		return report, err
 	}
 	if s.engine, err = s.openEngine(true); err != nil {
 		return report, err
 	}
-	return report, errors.Join(s.survey(ctx, &report, nil), s.engine.close())
+	return report, errors.Join(s.decodeAll(ctx, &report, nil), s.engine.close())
 }
 
-// examine returns a store that has no engine and no lock, and what its files are like.
-func examine(ctx context.Context, dir string, options Options) (*Store, Report, error) {
+// verifyFiles returns a store that has no engine and no lock, and what its files are like.
+func verifyFiles(ctx context.Context, dir string, options Options) (*Store, Report, error) {
 	fs := cmp.Or(options.FS, vfs.Default)
 	s := newStore(options)
 	s.disk = newDisk(pebblefiles.Unlocked(fs), filepath.Clean(dir))
@@ -103,8 +103,8 @@ func isLocked(path string) bool {
 	return unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) == nil && lock.Type != unix.F_UNLCK
 }
 
-// survey decodes every record. It calls unreadable, unless nil, with those of each page that it could not.
-func (s *Store) survey(ctx context.Context, report *Report, unreadable func([]protocol.ID) error) error {
+// decodeAll decodes every record. It calls unreadable, unless nil, with those of each page that it could not.
+func (s *Store) decodeAll(ctx context.Context, report *Report, unreadable func([]protocol.ID) error) error {
 	err := store.EachPage(ctx, s, func(records []store.Record) error {
 		var absent []protocol.ID
 		for i := range records {
@@ -130,7 +130,7 @@ func (s *Store) survey(ctx context.Context, report *Report, unreadable func([]pr
 
 // Repair makes a sound store in the new folder to, from all that can be read in dir, which it leaves as it is.
 func Repair(ctx context.Context, dir, to string, options Options) (Report, error) {
-	source, report, err := examine(ctx, dir, options)
+	source, report, err := verifyFiles(ctx, dir, options)
 	if err != nil {
 		return report, err
 	}
@@ -158,13 +158,13 @@ func repairInto(ctx context.Context, from, to pebblefiles.Folder, options Option
 		return err
 	}
 	s := newStore(options)
-	if err := s.occupy(to.FS, to.Dir); err != nil {
+	if err := s.lockFolder(to.FS, to.Dir); err != nil {
 		return err
 	}
 	if err := s.start(errRepairing); err != nil {
 		return errors.Join(err, s.lock.Close())
 	}
-	err = s.survey(ctx, report, func(ids []protocol.ID) error {
+	err = s.decodeAll(ctx, report, func(ids []protocol.ID) error {
 		return s.write(ctx, s.disk.minimum(), func(e *engine, _ *view) error {
 			for r := (reconciliation{engine: e, seen: map[protocol.ID]idSet{}}); len(ids) > 0; ids = ids[1:] {
 				r.giveUp(ids[0])

@@ -47,7 +47,7 @@ const (
 	takeTimed = `SELECT due.id FROM (
 			SELECT name, count(*) OVER () AS queues
 			FROM (SELECT DISTINCT queue AS name FROM queues WHERE ` + isTimed + ` AND head IS NOT NULL) timed,
-				LATERAL (SELECT` + dueInQueue + `1) any_due) ripe,
+				LATERAL (SELECT` + dueInQueue + `1) any_due) due_queues,
 		LATERAL (SELECT id` + dueInQueue + `greatest($2 / queues, 1)` + lockRows + `) due`
 	dueInQueue = ` FROM waiting WHERE ` + isTimed + ` AND queue = name AND wake <= $1 ORDER BY wake LIMIT `
 

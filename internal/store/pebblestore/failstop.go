@@ -14,18 +14,17 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
-// fuse is the file system as one engine sees it. Pebble answers a failed write to
+// failStop is the file system as one engine sees it. Pebble answers a failed write to
 // its log or manifest with a panic, often in a goroutine of its own, and repeats
-// a failed flush for ever. So it is told of neither: the first failure blows the
-// fuse, and from then on every change to the folder is dropped and reported as
-// done. The folder is left as by a crash, which Pebble can recover from, and the
-// engine can be closed in good order. Nothing that an engine did or read counts
-// unless its fuse is whole afterwards.
-type fuse struct {
+// a failed flush for ever. So it is told of neither: after the first failure, every
+// change to the folder is dropped and reported as done. The folder is left as by a
+// crash, which Pebble can recover from, and the engine can be closed in good order.
+// Nothing that an engine did or read counts unless failure is still nil afterwards.
+type failStop struct {
 	vfs.FS
-	disk  *disk
-	blown context.Context
-	blow  context.CancelCauseFunc
+	disk   *disk
+	failed context.Context
+	fail   context.CancelCauseFunc
 
 	// writingLog keeps readLog away from a log that is being written.
 	writingLog sync.Mutex
@@ -35,37 +34,39 @@ type fuse struct {
 	freeing atomic.Bool
 }
 
-func newFuse(d *disk) *fuse {
-	f := &fuse{FS: d.fs, disk: d}
-	f.blown, f.blow = context.WithCancelCause(context.Background())
+func newFailStop(d *disk) *failStop {
+	f := &failStop{FS: d.fs, disk: d}
+	f.failed, f.fail = context.WithCancelCause(context.Background())
 	return f
 }
 
-// failure returns what blew the fuse, or nil.
-func (f *fuse) failure() error { return context.Cause(f.blown) }
+// failure returns the first failure, or nil.
+func (f *failStop) failure() error { return context.Cause(f.failed) }
 
-// pause waits, unless the fuse blows.
-func (f *fuse) pause(d time.Duration) {
+// pause waits, unless a failure comes first.
+func (f *failStop) pause(d time.Duration) {
 	select {
 	case <-time.After(d):
-	case <-f.blown.Done():
+	case <-f.failed.Done():
 	}
 }
 
-// attempt makes a change unless the fuse has blown, and never fails.
-func (f *fuse) attempt(change func() error) error {
+// attempt makes a change unless one has failed, and reports no error.
+func (f *failStop) attempt(change func() error) error {
 	if f.failure() == nil {
 		if err := change(); err != nil {
-			f.blow(err)
+			f.fail(err)
 		}
 	}
 	return nil
 }
 
 // guards is false for a backup's files, whose failure is the backup's alone.
-func (f *fuse) guards(name string) bool { return name == f.disk.dir || f.PathDir(name) == f.disk.dir }
+func (f *failStop) guards(name string) bool {
+	return name == f.disk.dir || f.PathDir(name) == f.disk.dir
+}
 
-func (f *fuse) open(name string, category vfs.DiskWriteCategory, open func() (vfs.File, error)) (vfs.File, error) {
+func (f *failStop) open(name string, category vfs.DiskWriteCategory, open func() (vfs.File, error)) (vfs.File, error) {
 	if !f.guards(name) {
 		return open()
 	}
@@ -78,18 +79,18 @@ func (f *fuse) open(name string, category vfs.DiskWriteCategory, open func() (vf
 		return err
 	})
 	if file == nil {
-		file = standIn()
+		file = detachedFile()
 	}
-	return &fusedFile{file, f, category == logFiles}, nil
+	return &failStopFile{file, f, category == logFiles}, nil
 }
 
-// standIn returns an empty file that is on no disk.
-func standIn() vfs.File { return vfs.NewMemFile(nil) }
+// detachedFile returns an empty file that is on no disk.
+func detachedFile() vfs.File { return vfs.NewMemFile(nil) }
 
 // These are the categories in which Pebble creates its logs and a compaction's output.
 const logFiles, compactionFiles vfs.DiskWriteCategory = "pebble-wal", "pebble-compaction"
 
-func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+func (f *failStop) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	// A compaction must not take the space that commits and a reopening need.
 	// Pebble removes its output and tries again at once, hence the pause.
 	room := f.disk.minimum()
@@ -103,7 +104,7 @@ func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, er
 	return f.open(name, category, func() (vfs.File, error) { return f.FS.Create(name, category) })
 }
 
-func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+func (f *failStop) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	return f.open(name, category, func() (vfs.File, error) {
 		if !f.freshLogs.Load() {
 			// replaceLogs may have removed it.
@@ -115,7 +116,7 @@ func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (
 	})
 }
 
-func (f *fuse) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
+func (f *failStop) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	if strings.HasSuffix(name, ".log") {
 		return readLog(f.FS, name, &f.writingLog)
 	}
@@ -125,18 +126,18 @@ func (f *fuse) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	return f.FS.Open(name, options...)
 }
 
-func (f *fuse) OpenDir(name string) (vfs.File, error) {
+func (f *failStop) OpenDir(name string) (vfs.File, error) {
 	return f.open(name, vfs.WriteCategoryUnspecified, func() (vfs.File, error) { return f.FS.OpenDir(name) })
 }
 
-func (f *fuse) Rename(old, name string) error {
+func (f *failStop) Rename(old, name string) error {
 	if !f.guards(name) {
 		return f.FS.Rename(old, name)
 	}
 	return f.attempt(func() error { return f.FS.Rename(old, name) })
 }
 
-func (f *fuse) Remove(name string) error {
+func (f *failStop) Remove(name string) error {
 	if !f.guards(name) || f.failure() == nil {
 		return f.FS.Remove(name)
 	}
@@ -145,58 +146,60 @@ func (f *fuse) Remove(name string) error {
 
 // List is the last step of Pebble's opening. By then it has started background
 // work, which panics if the opening fails and closes the caches under it.
-func (f *fuse) List(dir string) ([]string, error) {
+func (f *failStop) List(dir string) ([]string, error) {
 	names, err := f.FS.List(dir)
 	if err != nil && f.guards(dir) {
-		f.blow(err)
+		f.fail(err)
 		return nil, nil
 	}
 	return names, err
 }
 
-func (f *fuse) MkdirAll(dir string, _ fs.FileMode) error { return f.FS.MkdirAll(dir, privateFolder) }
+func (f *failStop) MkdirAll(dir string, _ fs.FileMode) error {
+	return f.FS.MkdirAll(dir, privateFolder)
+}
 
-// fusedFile is a file, or the folder itself, open for writing behind a fuse.
-type fusedFile struct {
+// failStopFile is a file, or the folder itself, open for writing through a failStop.
+type failStopFile struct {
 	vfs.File
-	fuse  *fuse
+	fs    *failStop
 	isLog bool
 }
 
-func (f *fusedFile) Write(data []byte) (int, error) {
+func (f *failStopFile) Write(data []byte) (int, error) {
 	if f.isLog {
-		f.fuse.writingLog.Lock()
-		defer f.fuse.writingLog.Unlock()
+		f.fs.writingLog.Lock()
+		defer f.fs.writingLog.Unlock()
 	}
-	return len(data), f.fuse.attempt(func() error {
+	return len(data), f.fs.attempt(func() error {
 		_, err := f.File.Write(data)
 		return err
 	})
 }
 
-func (f *fusedFile) Sync() error     { return f.fuse.attempt(f.File.Sync) }
-func (f *fusedFile) SyncData() error { return f.fuse.attempt(f.File.SyncData) }
+func (f *failStopFile) Sync() error     { return f.fs.attempt(f.File.Sync) }
+func (f *failStopFile) SyncData() error { return f.fs.attempt(f.File.SyncData) }
 
-func (f *fusedFile) SyncTo(length int64) (full bool, _ error) {
-	_ = f.fuse.attempt(func() (err error) {
+func (f *failStopFile) SyncTo(length int64) (full bool, _ error) {
+	_ = f.fs.attempt(func() (err error) {
 		full, err = f.File.SyncTo(length)
 		return err
 	})
 	return full, nil
 }
 
-func (f *fusedFile) Stat() (vfs.FileInfo, error) {
+func (f *failStopFile) Stat() (vfs.FileInfo, error) {
 	info, err := f.File.Stat()
 	if err != nil {
-		f.fuse.blow(err)
-		return standIn().Stat()
+		f.fs.fail(err)
+		return detachedFile().Stat()
 	}
 	return info, nil
 }
 
-func (f *fusedFile) Close() error {
+func (f *failStopFile) Close() error {
 	if err := f.File.Close(); err != nil {
-		f.fuse.blow(err)
+		f.fs.fail(err)
 	}
 	return nil
 }

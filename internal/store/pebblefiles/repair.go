@@ -52,9 +52,9 @@ type repair struct {
 	from, to Folder
 	list     inventory
 	manifest manifest
-	// unmended are the listed files that could not be made whole.
-	unmended []string
-	lost     Faults
+	// incomplete are the listed files that could not be made whole.
+	incomplete []string
+	lost       Faults
 }
 
 func (r *repair) copyFile(file listedFile, faulty bool) error {
@@ -76,12 +76,12 @@ func (r *repair) copyFile(file listedFile, faulty bool) error {
 	}
 	// Over a whole file a checksum can point to the wrong bit. The records' own then still show the damage.
 	if faulty && !whole(data) && (file.Sum == nil || int64(len(data)) != file.Size || IsData(file.Name) || !correctBit(data, *file.Sum)) {
-		r.unmended = append(r.unmended, file.Name)
+		r.incomplete = append(r.incomplete, file.Name)
 	}
 	return r.to.Write(file.Name, data)
 }
 
-// copyPending carries over a mending that was cut short.
+// copyPending carries over a salvage that was cut short.
 func (r *repair) copyPending() error {
 	names, err := r.from.pending()
 	for i := 0; i < len(names) && err == nil; i++ {
@@ -119,7 +119,7 @@ func (r *repair) checkManifest() error {
 	if err != nil {
 		return err
 	}
-	if needed := r.manifest.neededLog(r.list); slices.Contains(r.unmended, r.manifest.name) {
+	if needed := r.manifest.neededLog(r.list); slices.Contains(r.incomplete, r.manifest.name) {
 		r.lost = append(r.lost, Fault{r.manifest.name, "has lost its end; given up: the tables that were written after that"})
 	} else if needed != "" && !slices.Contains(names, needed) || !slices.ContainsFunc(names, isLog) {
 		r.lost = append(r.lost, Fault{logName(r.manifest.oldestLog), "is missing; given up: the changes that were in no table yet"})
@@ -142,7 +142,7 @@ func (r *repair) cutLogs() error {
 	if err = faults.note(err); err != nil {
 		return err
 	}
-	first := slices.IndexFunc(logs, func(name string) bool { return faults.has(name) || slices.Contains(r.unmended, name) })
+	first := slices.IndexFunc(logs, func(name string) bool { return faults.has(name) || slices.Contains(r.incomplete, name) })
 	if first < 0 {
 		return nil
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
-// Damage that is met while running blows the fuse. Before the next engine starts, each damaged
+// Damage that is met while running stops the engine. Before the next engine starts, each damaged
 // file is set aside, all that is sound in it is kept, and the queues are made to agree with what is left.
 
 var (
@@ -26,18 +26,18 @@ var (
 // Damage implements store.Reader.
 func (s *Store) Damage(ctx context.Context) ([]store.Damage, error) { return s.ListDamage(ctx, s) }
 
-// checked blows the fuse if a read has met damage.
+// checked stops the engine if a read has met damage.
 func (e *engine) checked(err error) error {
 	if pebblefiles.IsDamage(err) || errors.Is(err, errOutOfPlace) {
-		e.fuse.blow(err)
+		e.fs.fail(err)
 	}
 	return err
 }
 
-// openToWrite mends what made the last engine fail, if that was damage, and any that it meets itself.
+// openToWrite first salvages the files whose damage made the last engine fail, and any that it meets itself.
 func (s *Store) openToWrite(cause error) (*engine, error) {
 	folder := s.disk.folder()
-	due, err := folder.IsMending()
+	due, err := folder.IsSalvaging()
 	if err = cmp.Or(err, folder.MarkOpening()); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (s *Store) openToWrite(cause error) (*engine, error) {
 		}
 		var e *engine
 		if cause = nil; due {
-			cause = s.mend(whole)
+			cause = s.salvage(whole)
 		}
 		if cause == nil {
 			e, cause = s.openEngine(false)
@@ -68,9 +68,9 @@ func (s *Store) openToWrite(cause error) (*engine, error) {
 	}
 }
 
-func (s *Store) mend(whole bool) error {
-	s.mendings++
-	mending, err := s.disk.folder().BeginMending()
+func (s *Store) salvage(whole bool) error {
+	s.salvages++
+	files, err := s.disk.folder().BeginSalvage()
 	if err != nil {
 		return err
 	}
@@ -79,10 +79,10 @@ func (s *Store) mend(whole bool) error {
 		return err
 	}
 	var all []pebblefiles.Span
-	for _, loss := range mending.Losses {
+	for _, loss := range files.Losses {
 		all = append(all, loss.Spans...)
 	}
-	err = mending.Rewrite(e.db, func(keys pebblefiles.Span) error {
+	err = files.Rewrite(e.db, func(keys pebblefiles.Span) error {
 		return e.compact(context.Background(), span{from: keys.First, to: append(slices.Clone(keys.Last), 0)})
 	})
 	if err == nil && touches(all, metaTable) {
@@ -91,17 +91,17 @@ func (s *Store) mend(whole bool) error {
 	if err == nil {
 		err = e.view(e.load)
 	}
-	r := reconciliation{engine: e, queuesHit: whole || touches(all, queueTable), whole: whole || touches(all, timerTable)}
-	if err == nil && (whole || len(mending.Losses) == 0 || touches(all, recordTables...)) {
+	r := reconciliation{engine: e, queuesDamaged: whole || touches(all, queueTable), whole: whole || touches(all, timerTable)}
+	if err == nil && (whole || len(files.Losses) == 0 || touches(all, recordTables...)) {
 		err = r.run()
 	}
 	if err == nil {
-		err = s.listLosses(e, mending.Losses, &r)
+		err = s.listLosses(e, files.Losses, &r)
 	}
-	if err = errors.Join(e.fuse.failure(), err, e.close(), e.fuse.failure()); err != nil {
+	if err = errors.Join(e.fs.failure(), err, e.close(), e.fs.failure()); err != nil {
 		return err
 	}
-	return mending.Finish()
+	return files.Finish()
 }
 
 // restoreCommitNumber goes on from Pebble's sequence number, which each commit has raised by at least one.
@@ -162,7 +162,7 @@ func spacePrefix(space store.Space) string { return string(entryKey(nil, store.K
 // describeLoss names the kinds of data that some spans have.
 func describeLoss(spans []pebblefiles.Span) string {
 	if len(spans) == 0 {
-		return "was damaged, and has been mended with no loss"
+		return "was damaged, and has been corrected with no loss"
 	}
 	var lost []string
 	note := func(kind string, hit bool) {
