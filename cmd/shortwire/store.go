@@ -9,11 +9,12 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/node"
+	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
 func newStore() *cobra.Command {
-	return newGroup("store", "Work on the message store", newStoreBackup(), newStoreCopy())
+	return newGroup("store", "Work on the message store", newStoreBackup(), newStoreVerify(), newStoreRepair(), newStoreCopy())
 }
 
 func newStoreBackup() *cobra.Command {
@@ -32,9 +33,44 @@ func newStoreBackup() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		fmt.Fprint(command.ErrOrStderr(), printout.BackupDamage(backup.Damage))
 		return output(command).Print(backup, fmt.Sprintf("The store was copied to %s.", backup.Dir))
 	}
 	return command
+}
+
+func newStoreVerify() *cobra.Command {
+	return &cobra.Command{
+		Use: "verify DIR", Short: "Check a backup, or a stopped node's store", Args: arguments(1, 1),
+		Long: "Read every file and record of the embedded store or backup in DIR, and name what is damaged.\n" +
+			"It changes nothing, and exits with 1 if it finds damage. For a running node, verify a backup of it.",
+		RunE: func(command *cobra.Command, args []string) error {
+			dir := args[0]
+			report, err := pebblestore.Verify(command.Context(), dir, pebblestore.Options{})
+			if err != nil {
+				return err
+			}
+			if err := output(command).Print(report, printout.Verified(dir, &report)); err != nil || report.Sound() {
+				return err
+			}
+			return fmt.Errorf("%s is damaged: restore a backup, or save what is left with `shortwire store repair`", dir)
+		},
+	}
+}
+
+func newStoreRepair() *cobra.Command {
+	return &cobra.Command{
+		Use: "repair DIR NEW_DIR", Short: "Save what is left of a damaged store, in a copy", Args: arguments(2, 2),
+		Long: "Make a sound store in NEW_DIR, which must not exist yet, from all that can be read of the embedded\n" +
+			"store or backup in DIR, and say what was given up. DIR is not changed. Stop its node first.",
+		RunE: func(command *cobra.Command, args []string) error {
+			report, err := node.RepairStore(command.Context(), args[0], args[1])
+			if err != nil {
+				return err
+			}
+			return output(command).Print(report, printout.Repaired(args[1], &report))
+		},
+	}
 }
 
 func newStoreCopy() *cobra.Command {

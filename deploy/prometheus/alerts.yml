@@ -104,6 +104,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot store messages."
           runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwirestorefailing
+      - alert: ShortwireStoreDamaged
+        expr: |
+          max by (instance) (shortwire_store_damaged_places) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has found damage in its store."
+          runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwirestoredamaged
       - alert: ShortwireOverloaded
         expr: |
           sum by (code) (increase(shortwire_admission_refused_total{code=~"queue_full|disk_full"}[5m])) > 0

@@ -179,6 +179,19 @@ tests:
               runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwirestorefailing
   - interval: 15s
     input_series:
+      - {series: 'shortwire_store_damaged_places{instance="bad"}', values: 0x8 2x60}
+      - {series: 'shortwire_store_damaged_places{instance="good"}', values: 0x68}
+    alert_rule_test:
+      - {alertname: ShortwireStoreDamaged, eval_time: 1m}
+      - alertname: ShortwireStoreDamaged
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: bad}
+            exp_annotations:
+              summary: bad has found damage in its store.
+              runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwirestoredamaged
+  - interval: 15s
+    input_series:
       - {series: 'shortwire_admission_refused_total{code="disk_full"}', values: 0x8 0+5x60}
       - {series: 'shortwire_admission_refused_total{code="blocked"}', values: 0+5x60}
     alert_rule_test:

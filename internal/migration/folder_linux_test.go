@@ -89,6 +89,18 @@ func TestAReleasedFolder(t *testing.T) {
 		require.Greater(t, len(ids), len(manyPerKind)*many)
 	})
 
+	t.Run("can be verified, and repaired into a copy that migrates to the same", func(t *testing.T) {
+		fs := inMemory(t, x.backup)
+		report, err := pebblestore.Verify(t.Context(), "data", pebblestore.Options{FS: fs})
+		require.NoError(t, err)
+		require.True(t, report.Sound() && report.Unmigrated, "%+v", report)
+
+		require.NoError(t, fs.Rename("data", "old"))
+		_, err = pebblestore.Repair(t.Context(), "old", "data", pebblestore.Options{FS: fs})
+		require.NoError(t, err)
+		require.Equal(t, contents(t, inMemory(t, x.backup), cfg), contents(t, fs, cfg))
+	})
+
 	t.Run("is left as it was on a disk that lacks room", func(t *testing.T) {
 		fs := inMemory(t, w.dataDir)
 		// The store works with this much free, but the migration needs more.

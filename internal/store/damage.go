@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,7 +18,7 @@ import (
 const (
 	// DamageShownFor is how long damage that has been set aside is listed.
 	DamageShownFor = 7 * 24 * time.Hour
-	// mostDamage bounds each list of damage.
+	// mostDamage bounds the list of damage.
 	mostDamage = 1000
 )
 
@@ -35,58 +37,81 @@ func Undecodable(id protocol.ID, cause error) Damage {
 	return Damage{Where: "record " + id.String(), Detail: "cannot be decoded, and is passed over: " + cause.Error()}
 }
 
+// UndecodableEntry describes an entry that cannot be decoded. owner says whose it is, such as "catalog".
+func UndecodableEntry(owner, name string, cause error) Damage {
+	return Damage{Where: fmt.Sprintf("%s entry %q", owner, name), Detail: "cannot be decoded, and is passed over: " + cause.Error()}
+}
+
+func (d Damage) String() string { return d.Where + " " + d.Detail }
+
 // Write returns the write that lists damage which will not be met again, as it is being set aside.
 func (d Damage) Write() EntryWrite {
 	value, _ := json.Marshal(d) // JSON can hold any strings and numbers.
 	return EntryWrite{Entry: Entry{Key: Key{Damages, d.Where}, Value: value, Expires: time.Now().Add(DamageShownFor).Unix()}}
 }
 
-// DamageLog is the damage that one process has met. The back ends embed it.
+// DamageLog is the damage that one process knows of. The back ends embed it.
 type DamageLog struct {
 	Log zerolog.Logger
 
-	mu  sync.Mutex
-	met map[string]metDamage
+	mu    sync.Mutex
+	known map[string]knownDamage
 }
 
-type metDamage struct {
+type knownDamage struct {
 	Damage
-	at time.Time
+	until time.Time
 }
 
 // ReportDamage implements Reader.
 func (l *DamageLog) ReportDamage(d Damage) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if _, known := l.met[d.Where]; !known {
-		if len(l.met) >= mostDamage {
-			return
-		}
+	// What has been given up is reported only once, so it is logged even when the list is full.
+	if isNew := l.add(d, time.Now().Add(DamageShownFor)); isNew || d.Records > 0 {
 		l.Log.Error().Str("where", d.Where).Str("detail", d.Detail).Int64("records", d.Records).Msg("the store is damaged; the rest of it goes on")
 	}
-	if l.met == nil {
-		l.met = map[string]metDamage{}
-	}
-	l.met[d.Where] = metDamage{d, time.Now()}
 }
 
-// ListDamage returns what a store lists and what this process has met, in the order of their places.
-func (l *DamageLog) ListDamage(ctx context.Context, from Reader) (all []Damage, _ error) {
+func (l *DamageLog) add(d Damage, until time.Time) (isNew bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.known == nil {
+		l.known = map[string]knownDamage{}
+	}
+	old, known := l.known[d.Where]
+	if !known && len(l.known) >= mostDamage || d.Records < old.Records {
+		return false
+	}
+	l.known[d.Where] = knownDamage{d, until}
+	return !known
+}
+
+// LoadDamage adds what earlier processes and other nodes have set aside.
+func (l *DamageLog) LoadDamage(ctx context.Context, from Reader) error {
 	stored, err := from.ScanEntries(ctx, EntryRange{Space: Damages, Limit: mostDamage})
 	for _, entry := range stored {
 		d := Damage{Where: entry.Name}
 		_ = json.Unmarshal(entry.Value, &d) // Its place is known even so.
-		all = append(all, d)
+		l.add(d, time.Unix(entry.Expires, 0))
 	}
+	return err
+}
+
+// Damage implements Reader.
+func (l *DamageLog) Damage() (all []Damage) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for where, met := range l.met {
-		if time.Since(met.at) > DamageShownFor {
-			delete(l.met, where)
-		} else {
-			all = append(all, met.Damage)
-		}
+	maps.DeleteFunc(l.known, func(_ string, d knownDamage) bool { return time.Now().After(d.until) })
+	for _, d := range l.known {
+		all = append(all, d.Damage)
 	}
-	slices.SortStableFunc(all, func(a, b Damage) int { return strings.Compare(a.Where, b.Where) })
-	return slices.CompactFunc(all, func(a, b Damage) bool { return a.Where == b.Where }), err
+	slices.SortFunc(all, func(a, b Damage) int { return cmp.Compare(a.Where, b.Where) })
+	return all
+}
+
+// GivenUp adds up the records that some damage has cost.
+func GivenUp(all []Damage) (records int64) {
+	for _, d := range all {
+		records += d.Records
+	}
+	return records
 }

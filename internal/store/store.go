@@ -76,8 +76,9 @@ type Reader interface {
 	// ReportDamage logs and lists something that could not be decoded, and that the caller
 	// passes over. The store does the same with records, and gives them as Absent.
 	ReportDamage(d Damage)
-	// Damage lists what has been reported or set aside within DamageShownFor.
-	Damage(ctx context.Context) ([]Damage, error)
+	// Damage lists what has been reported or set aside within DamageShownFor. It does no I/O:
+	// what other nodes set aside is learnt at each Sweep.
+	Damage() []Damage
 }
 
 // Tx reads records and then commits once. What Take, Due and Abandoned return is

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // Admin is an operator's access to a node's admin port. Each call is tried once.
@@ -44,9 +45,11 @@ func (a Admin) Route(ctx context.Context, q routing.Question) (routing.Explanati
 // Backup names a copy of the embedded store.
 type Backup struct {
 	Dir string `json:"dir"`
+	// Damage is what the store, and so the copy, is known to lack.
+	Damage []store.Damage `json:"damage,omitempty"`
 }
 
 // Backup has the node copy its store to an absolute path that does not exist yet.
 func (a Admin) Backup(ctx context.Context, dir string) (Backup, error) {
-	return call[Backup](ctx, a.port(), http.MethodPost, "/admin/backup", "", Backup{dir})
+	return call[Backup](ctx, a.port(), http.MethodPost, "/admin/backup", "", Backup{Dir: dir})
 }

@@ -55,6 +55,8 @@ func newMonitor(o Options) *Monitor {
 	m.unclaimed = scope.Counter("unclaimed_replies_total")
 	m.storeFailures = scope.Counter("store_failures_total")
 	m.commitSeconds = scope.Histogram("store_commit_seconds", commitBounds)
+	scope.Gauge("store_damaged_places", func() float64 { return float64(len(o.Store.Damage())) })
+	scope.Gauge("store_records_given_up", func() float64 { return float64(store.GivenUp(o.Store.Damage())) })
 	scope.Gauge("marketing_holds", func() float64 { return float64(m.holds.Load()) })
 	return m
 }

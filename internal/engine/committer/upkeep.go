@@ -18,8 +18,10 @@ const (
 	// The journals are folded this long after a write, or at this many postings.
 	foldDelay    = 10 * time.Second
 	foldPostings = 200_000
-	sweepEvery   = time.Minute
 )
+
+// sweepEvery is a variable for the test that runs for months.
+var sweepEvery = time.Minute
 
 // upkeep folds the journals and sweeps the store, off the messages' path.
 type upkeep struct {

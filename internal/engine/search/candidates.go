@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -40,8 +39,8 @@ func (q *Query) source(ctx context.Context, s store.Reader, oldest protocol.ID) 
 			if err := l.readRuns(ctx); err != nil {
 				return nil, 0, err
 			}
-			if l.version == version {
-				return nil, 0, fmt.Errorf("%w: %w", errDamaged, err)
+			if l.blocksLost = l.version == version; l.blocksLost {
+				s.ReportDamage(damagedIndex)
 			}
 		}
 	}, l.readRuns(ctx)
@@ -59,6 +58,8 @@ type lookup struct {
 	unfolded map[uint32][]posting
 	// blocks has, for each hash, the block of each run that was read last.
 	blocks map[uint32][]block
+	// blocksLost is set when a run lacks blocks though the manifest has not changed.
+	blocksLost bool
 }
 
 // block is what one stored block has of one hash.
@@ -140,12 +141,11 @@ func (l *lookup) raise(ctx context.Context, id *protocol.ID, limit posting) erro
 			if err != nil {
 				return err
 			}
-			if len(stored) == 0 {
+			var all []posting
+			if len(stored) > 0 {
+				all = r.appendPostings(l.store, make([]posting, 0, len(stored[0].Value)/4), stored[0].Value)
+			} else if !l.blocksLost {
 				return errRunGone
-			}
-			all, err := r.appendPostings(make([]posting, 0, len(stored[0].Value)/4), stored[0].Value)
-			if err != nil {
-				return err
 			}
 			start, end := countBefore(all, posting{hash: limit.hash}), countBefore(all, limit)
 			*b = block{postings: all[start:end], exhausted: start > 0 || end == 0}

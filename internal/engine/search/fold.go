@@ -38,6 +38,9 @@ func Fold(ctx context.Context, s store.Store, retention time.Duration) error {
 		keep: protocol.FirstID(time.Now().Add(-retention)), period: protocol.ID(max(retention/periods/time.Second, 1)) << 32,
 	}
 	defer idleSorter.Store(f.sorter)
+	if err := f.dropUnlisted(ctx); err != nil {
+		return err
+	}
 	// Dropping comes first, as it is what a full disk still allows.
 	if f.drop(func(r run) bool { return r.newest < f.keep }); !f.batch.Empty() {
 		err = f.commit(ctx)
@@ -149,6 +152,18 @@ func (f *folder) drop(unwanted func(run) bool) {
 		}
 	}
 	f.runs = slices.DeleteFunc(f.runs, unwanted)
+}
+
+// dropUnlisted removes the runs that a manifest has lost through damage, since new runs would take their numbers.
+// If they are another node's latest instead, the commit is a conflict.
+func (f *folder) dropUnlisted(ctx context.Context) error {
+	unlisted := blocksOf(f.lastNumber+1, math.MaxUint64)
+	unlisted.Limit = 1
+	found, err := f.store.ScanEntries(ctx, unlisted)
+	if len(found) > 0 {
+		f.batch.Cleared, f.batch.Entries = append(f.batch.Cleared, unlisted), append(f.batch.Entries, damagedIndex.Write())
+	}
+	return err
 }
 
 // commit writes the batch with the manifest, and reads back the manifest's new version.

@@ -11,7 +11,6 @@ package search
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -116,9 +115,10 @@ func journal(ctx context.Context, s store.Reader) iter.Seq2[store.Entry, error] 
 			size := 1
 			for _, entry := range page {
 				if size += len(entry.Value); len(entry.Value)%postingSize != 0 {
-					err = fmt.Errorf("journal entry %s: %w", entry.Name, errDamaged)
+					s.ReportDamage(damagedIndex)
+					entry.Value = nil
 				}
-				if !yield(entry, err) || err != nil {
+				if !yield(entry, nil) {
 					return
 				}
 			}

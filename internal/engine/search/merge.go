@@ -73,12 +73,11 @@ func (in *input) fill(ctx context.Context, s store.Reader, from posting) error {
 			return nil
 		}
 		blocks, err := s.ScanEntries(ctx, in.unread)
-		for i := 0; i < len(blocks) && err == nil; i++ {
-			in.postings, err = in.appendPostings(in.postings, blocks[i].Value)
-			in.unread.From = blocks[i].Name + "\x00"
-		}
 		if err != nil {
 			return err
+		}
+		for _, block := range blocks {
+			in.postings, in.unread.From = in.appendPostings(s, in.postings, block.Value), block.Name+"\x00"
 		}
 		if len(blocks) < in.unread.Limit {
 			in.unread.Limit = 0

@@ -3,8 +3,6 @@ package search
 import (
 	"context"
 	"encoding/binary"
-	"errors"
-	"fmt"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/tagged"
@@ -14,8 +12,9 @@ import (
 const blockBytes = 8000
 
 var (
-	errDamaged  = errors.New("the search index is damaged")
-	manifestKey = store.Key{Space: store.Search, Name: "manifest"}
+	// damagedIndex is reported for any part that cannot be read. Searches and folds go on without that part.
+	damagedIndex = store.Damage{Where: "the search index", Detail: "is damaged, so a search may miss some messages"}
+	manifestKey  = store.Key{Space: store.Search, Name: "manifest"}
 )
 
 // A run is sorted postings, stored in blocks. A block is named by the run's number and
@@ -64,7 +63,8 @@ func readManifest(ctx context.Context, s store.Reader) (m manifest, _ error) {
 	}
 	w := tagged.Reader(entries[0].Value)
 	if m.walk(&w); w.Err() != nil {
-		return m, fmt.Errorf("%w: %w", errDamaged, w.Err())
+		s.ReportDamage(damagedIndex)
+		m = manifest{}
 	}
 	m.version = entries[0].Version
 	return m, nil
@@ -107,15 +107,17 @@ func (r *run) appendBlock(dst []byte, postings []posting) ([]byte, int) {
 	return dst, len(postings)
 }
 
-// appendPostings is the reverse of appendBlock.
-func (r *run) appendPostings(dst []posting, block []byte) ([]posting, error) {
+// appendPostings is the reverse of appendBlock. It adds nothing of a damaged block, and reports that.
+func (r *run) appendPostings(s store.Reader, dst []posting, block []byte) []posting {
 	var p posting
+	before := len(dst)
 	for base := uint64(r.oldest >> 32); len(block) > 0; dst = append(dst, p) {
 		step, n := binary.Uvarint(block)
 		value, m := binary.Uvarint(block[max(n, 0):])
 		switch {
 		case n <= 0 || m <= 0 || step != 0 && len(block) < n+m+4:
-			return nil, fmt.Errorf("run %d: %w", r.number, errDamaged)
+			s.ReportDamage(damagedIndex)
+			return dst[:before]
 		case step == 0:
 			p.id, block = p.id+protocol.ID(value), block[n+m:]
 		default:
@@ -123,5 +125,5 @@ func (r *run) appendPostings(dst []posting, block []byte) ([]posting, error) {
 			block = block[n+m+4:]
 		}
 	}
-	return dst, nil
+	return dst
 }

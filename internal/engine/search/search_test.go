@@ -289,11 +289,43 @@ func TestASearchReadsAgainWhenAMergeTakesItsRuns(t *testing.T) {
 		}
 		require.Positive(t, w.check(Query{Phone: "+867", Limit: 1000}))
 		require.Len(t, w.manifest().runs, 1)
-
-		require.NoError(t, store.Write(t.Context(), w, &store.Batch{Cleared: []store.EntryRange{blocksOf(0, 100)}}))
-		_, err := Find(t.Context(), w, w.all, Query{Phone: "+867"})
-		require.ErrorIs(t, err, errDamaged)
+		require.Empty(t, w.Damage())
 	})
+}
+
+func TestDamageToTheIndexIsReportedAndLaterMessagesAreFound(t *testing.T) {
+	cut := func(key store.Key) store.Batch {
+		return store.Batch{Entries: []store.EntryWrite{{Entry: store.Entry{Key: key, Value: []byte{0xff}}}}}
+	}
+	for name, damage := range map[string]store.Batch{
+		"a journal entry": cut(store.Key{Space: store.Postings, Name: "0"}),
+		"a block":         cut(store.Key{Space: store.Search, Name: blockName(1, posting{})}),
+		"the manifest":    cut(manifestKey),
+		"no manifest":     {Entries: []store.EntryWrite{{Entry: store.Entry{Key: manifestKey}, Delete: true}}},
+		"no blocks":       {Cleared: []store.EntryRange{blocksOf(0, 100)}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inWorld(t, 1, func(t *testing.T, w *world) {
+				w.accept(time.Now(), 3000, 1)
+				require.NoError(t, w.fold(retention))
+				require.NoError(t, store.Write(t.Context(), w, &damage))
+				_, err := Find(t.Context(), w, w.all, Query{Phone: "+867"})
+				require.NoError(t, err)
+
+				// From here on, the earlier messages count as gone.
+				clear(w.all)
+				w.order = nil
+				for range 2 * fanIn {
+					w.accept(time.Now(), 100, 1)
+					require.NoError(t, w.fold(retention))
+				}
+				require.NoError(t, w.Sweep(t.Context(), time.Now(), time.Time{}))
+				require.Equal(t, []store.Damage{damagedIndex}, w.Damage())
+				require.Positive(t, w.size())
+				require.Positive(t, w.check(Query{Phone: "+867", Limit: 1000}))
+			})
+		})
+	}
 }
 
 func TestSearchesAndSizeStayFlatAsTheStoreAges(t *testing.T) {

@@ -2,7 +2,6 @@ package usage
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/tagged"
@@ -46,7 +45,11 @@ func Fold(ctx context.Context, s store.Store) error {
 			var rows []Row
 			w := tagged.Reader(entry.Value)
 			if walkRows(&w, &rows); w.Err() != nil {
-				return fmt.Errorf("usage journal %s: %w", entry.Name, w.Err())
+				// The fold removes it, so one commit's usage is lost rather than all that follows.
+				damage := store.UndecodableEntry("usage", entry.Name, w.Err())
+				s.ReportDamage(damage)
+				batch.Entries = append(batch.Entries, damage.Write())
+				continue
 			}
 			for i := range rows {
 				sum.At(&rows[i].Key).add(&rows[i].Values)

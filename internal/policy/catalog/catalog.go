@@ -130,8 +130,8 @@ func (c *Catalog) load(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := c.rememberAll(entries); err != nil {
-			return err
+		for _, entry := range entries {
+			c.remember(entry.Name, entry.Value)
 		}
 		if len(entries) < loadPage {
 			c.head = latest
@@ -141,17 +141,9 @@ func (c *Catalog) load(ctx context.Context) error {
 	}
 }
 
-func (c *Catalog) rememberAll(entries []store.Entry) error {
-	for _, entry := range entries {
-		if err := c.remember(entry.Name, entry.Value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // remember brings memory into line with one entry. An empty value is a deletion.
-func (c *Catalog) remember(name string, value []byte) (err error) {
+func (c *Catalog) remember(name string, value []byte) {
+	var err error
 	switch kind, scope, item := splitName(name); kind {
 	case blockKind, optOutKind, portedKind:
 		c.rememberNumber(kind, scope, item, value)
@@ -167,9 +159,13 @@ func (c *Catalog) remember(name string, value []byte) (err error) {
 		err = c.rememberOverride(overrideKey{scope, item}, value)
 	}
 	if err != nil {
-		return fmt.Errorf("catalog entry %q: %w", name, err)
+		c.passOver(name, err)
 	}
-	return nil
+}
+
+// passOver reports an entry that cannot be decoded. It counts as absent until it is written again.
+func (c *Catalog) passOver(name string, cause error) {
+	c.store.ReportDamage(store.UndecodableEntry("catalog", name, cause))
 }
 
 // reload replaces each part at a stroke, so that no list is ever seen empty or half read.

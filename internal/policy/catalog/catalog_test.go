@@ -71,6 +71,22 @@ func TestAnAcknowledgedChangeSurvivesARestart(t *testing.T) {
 	assertEverythingChanged(t, catalogtest.Open(t, s))
 }
 
+func TestAnEntryThatCannotBeDecodedIsReportedAndCanBeWrittenAgain(t *testing.T) {
+	s, ctx := catalogtest.Store(t), t.Context()
+	changeEverything(t, catalogtest.Open(t, s))
+	cut := store.Entry{Key: store.Key{Space: store.Catalog, Name: "tshop\x00cut"}, Value: []byte(`{"text": "Co`)}
+	require.NoError(t, store.Write(ctx, s, &store.Batch{Entries: []store.EntryWrite{{Entry: cut}}}))
+
+	c := catalogtest.Open(t, s)
+	assertEverythingChanged(t, c)
+	require.Len(t, s.Damage(), 1)
+	assert.Equal(t, `catalog entry "tshop\x00cut"`, s.Damage()[0].Where)
+	page, err := c.Templates(ctx, "shop", catalog.Query{})
+	require.NoError(t, err)
+	assert.Len(t, page.Items, 1)
+	assert.NoError(t, errorOf(c.ApplyForTemplate(ctx, catalog.Template{Tenant: "shop", Name: "cut", Text: "Hello", Class: model.Marketing})))
+}
+
 type fullStore struct{ store.Store }
 
 type fullTx struct{ store.Tx }

@@ -80,9 +80,7 @@ func (c *Catalog) write(ctx context.Context, act *Act, writes []store.EntryWrite
 		return err
 	}
 	for _, write := range writes {
-		if err := c.remember(write.Name, write.Value); err != nil {
-			return err
-		}
+		c.remember(write.Name, write.Value)
 	}
 	return nil
 }
@@ -151,9 +149,7 @@ func (c *Catalog) replay(ctx context.Context, logged []store.Entry) error {
 			return err
 		}
 		for i, entry := range entries {
-			if err := c.remember(names[i], entry.Value); err != nil {
-				return err
-			}
+			c.remember(names[i], entry.Value)
 		}
 		c.head.change++
 	}

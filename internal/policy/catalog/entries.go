@@ -70,7 +70,12 @@ func read[T any](ctx context.Context, c *Catalog, name string) (*T, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode[T](entries[0].Value)
+	document, err := decode[T](entries[0].Value)
+	if err != nil {
+		c.passOver(name, err)
+		document = nil
+	}
+	return document, nil
 }
 
 // get is read for a document that must exist.
@@ -179,11 +184,11 @@ func list[T any](ctx context.Context, c *Catalog, span store.EntryRange, q Query
 		page.Next = base64.RawURLEncoding.EncodeToString([]byte(entries[limit-1].Name[len(prefix):]))
 	}
 	for _, entry := range entries {
-		decoded, err := item(entry)
-		if err != nil {
-			return page, err
+		if decoded, err := item(entry); err != nil {
+			c.passOver(entry.Name, err)
+		} else {
+			page.Items = append(page.Items, decoded)
 		}
-		page.Items = append(page.Items, decoded)
 	}
 	return page, nil
 }

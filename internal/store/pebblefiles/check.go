@@ -59,7 +59,7 @@ func (f Folder) checkStructure(faults *Faults, names []string, list inventory) e
 	// Pebble makes a MANIFEST, its marker, a log, the format's marker and the options, in that order.
 	used := options != "" || list.State == Running
 	if currentManifest(names) == "" {
-		if used || slices.ContainsFunc(names, func(name string) bool { return IsData(name) || isLog(name) }) || len(names) > 0 && list.State != Opening {
+		if used || slices.ContainsFunc(names, func(name string) bool { return IsData(name) || IsLog(name) }) || len(names) > 0 && list.State != Opening {
 			*faults = append(*faults, Fault{manifestMarker + "*", missing})
 		}
 		return nil
@@ -86,7 +86,7 @@ func (f Folder) checkStructure(faults *Faults, names []string, list inventory) e
 	}
 	if needed := m.neededLog(list); needed != "" && !slices.Contains(names, needed) {
 		*faults = append(*faults, Fault{needed, "is missing, or else " + m.name + " has lost its end"})
-	} else if !slices.ContainsFunc(names, isLog) && (used || list.State != Opening) {
+	} else if !slices.ContainsFunc(names, IsLog) && (used || list.State != Opening) {
 		*faults = append(*faults, Fault{"*" + logSuffix, "is missing: the folder has no log at all"})
 	}
 	// A torn end is normal as long as all that the rest names is still there.

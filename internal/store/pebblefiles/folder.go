@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,13 +88,13 @@ func IsData(name string) bool { return strings.HasSuffix(name, tableSuffix) || I
 // IsBlob tells the files that hold large values apart from their keys.
 func IsBlob(name string) bool { return strings.HasSuffix(name, blobSuffix) }
 
-func isLog(name string) bool { return strings.HasSuffix(name, logSuffix) }
+// IsLog tells Pebble's logs from other files that end in .log, such as an operator's.
+func IsLog(name string) bool { return strings.HasSuffix(name, logSuffix) && isStoreFile(name) }
+
+var pebbleName = regexp.MustCompile(`^(\d+\.(sst|blob|log)|(MANIFEST|OPTIONS)-\d+|marker\.(manifest\.\d+\.MANIFEST-|format-version\.\d+\.)\d+)$`)
 
 func isStoreFile(name string) bool {
-	return IsData(name) || isLog(name) || name == BackupFile || name == spareManifest ||
-		slices.ContainsFunc([]string{manifestPrefix, optionsPrefix, manifestMarker, formatMarker}, func(prefix string) bool {
-			return strings.HasPrefix(name, prefix)
-		})
+	return name == BackupFile || name == spareManifest || pebbleName.MatchString(name)
 }
 
 // Names lists the store's files, in the order of their numbers within each kind.

@@ -105,7 +105,7 @@ func (f Folder) MarkRunning() error {
 	}
 	list := inventory{State: Running, Options: newest(names, optionsPrefix), OpenedAt: m.oldestLog}
 	for _, name := range names {
-		if isLog(name) {
+		if IsLog(name) {
 			list.FirstLog = name
 		}
 	}

@@ -137,7 +137,7 @@ type manifestOnly struct {
 }
 
 func (m manifestOnly) List(string) ([]string, error) {
-	return slices.DeleteFunc(slices.Clone(m.names), func(name string) bool { return isLog(name) || strings.HasPrefix(name, optionsPrefix) }), nil
+	return slices.DeleteFunc(slices.Clone(m.names), func(name string) bool { return IsLog(name) || strings.HasPrefix(name, optionsPrefix) }), nil
 }
 
 // Unlocked returns a file system on which Pebble can read a folder without making its lock file.

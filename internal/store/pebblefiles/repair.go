@@ -121,7 +121,7 @@ func (r *repair) checkManifest() error {
 	}
 	if needed := r.manifest.neededLog(r.list); slices.Contains(r.incomplete, r.manifest.name) {
 		r.lost = append(r.lost, Fault{r.manifest.name, "has lost its end; given up: the tables that were written after that"})
-	} else if needed != "" && !slices.Contains(names, needed) || !slices.ContainsFunc(names, isLog) {
+	} else if needed != "" && !slices.Contains(names, needed) || !slices.ContainsFunc(names, IsLog) {
 		r.lost = append(r.lost, Fault{logName(r.manifest.oldestLog), "is missing; given up: the changes that were in no table yet"})
 	}
 	return nil

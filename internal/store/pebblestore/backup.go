@@ -11,7 +11,6 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
-	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
@@ -31,7 +30,7 @@ func (s *Store) Backup(dir string) error {
 	}
 	if faults, damaged := errors.AsType[pebblefiles.Faults](err); damaged {
 		for _, fault := range faults {
-			s.ReportDamage(store.Damage{Where: fault.File, Detail: fault.Problem})
+			s.ReportDamage(damageOf(fault))
 			s.salvageFound(fault)
 		}
 		err = fmt.Errorf("it is damaged: %w; the node sets aside what it can, so try again", err)

@@ -147,10 +147,8 @@ func deliver(t *testing.T, s *Store) int {
 	}
 }
 
-func damageOf(t *testing.T, s *Store) (places string, records int) {
-	all, err := s.Damage(t.Context())
-	require.NoError(t, err)
-	for _, d := range all {
+func listedDamage(s *Store) (places string, records int) {
+	for _, d := range s.Damage() {
 		places, records = places+d.Where+" "+d.Detail+"\n", records+int(d.Records)
 	}
 	return places, records
@@ -191,7 +189,7 @@ func startCorrupted(t *testing.T, fs vfs.FS, name string) (outcome string) {
 	defer func() { require.NoError(t, s.Close()) }()
 	time.Sleep(time.Minute)
 	delivered := deliver(t, s)
-	places, givenUp := damageOf(t, s)
+	places, givenUp := listedDamage(s)
 	require.Contains(t, places, name)
 	require.Equal(t, sampleQueued, delivered+givenUp-lostAwaiting(t, s, givenUp), places)
 	commit(t, s, created(firstQueued+sampleQueued, queued, sampleText(firstQueued+sampleQueued)))
@@ -329,7 +327,7 @@ func TestDamageThatAppearsWhileRunningFailsOneBackupAndStopsNothing(t *testing.T
 				delivered := deliver(t, s)
 				require.NoError(t, s.Close())
 
-				places, givenUp := damageOf(t, open(t, "data", fs))
+				places, givenUp := listedDamage(open(t, "data", fs))
 				require.Contains(t, places, names[0], "after a restart")
 				require.Equal(t, sampleQueued, delivered+givenUp, kind)
 				require.Greater(t, delivered, 0)
@@ -350,7 +348,7 @@ func TestARecordThatCannotBeDecodedIsGivenUpAndTheRestFlows(t *testing.T) {
 		}))
 		require.Equal(t, sampleQueued-1, deliver(t, s))
 		require.Equal(t, store.Record{ID: badHistory}, record(t, s, badHistory))
-		places, givenUp := damageOf(t, s)
+		places, givenUp := listedDamage(s)
 		require.Contains(t, places, bad.String())
 		require.Contains(t, places, badHistory.String())
 		require.Equal(t, 1, givenUp)
@@ -364,5 +362,37 @@ func TestARecordThatCannotBeDecodedIsGivenUpAndTheRestFlows(t *testing.T) {
 		report, err = Verify(t.Context(), "copy", Options{FS: fs})
 		require.NoError(t, err)
 		require.Empty(t, report.Damage)
+	})
+}
+
+func TestAScheduledMessageThatCannotBeDecodedLeavesItsQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, scheduled := open(t, "data", smallDisk()), store.Place{Stage: message.Waiting, Queue: store.TimedPrefix + "later", Wake: 5}
+		commit(t, s, created(1, scheduled, "bad"), created(2, scheduled, "good"))
+		require.NoError(t, s.write(t.Context(), 0, func(e *engine, _ *view) error {
+			e.draft.writePage(bodyTable, 0, bitOf(1), func(protocol.ID) []byte { return []byte{0xff} })
+			return nil
+		}))
+		due, _, err := s.Begin(t.Context()).Due(5, 10)
+		require.NoError(t, err)
+		require.Len(t, due, 1)
+		queues, err := s.Queues(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, []store.QueueStat{{Queue: scheduled.Queue, Depth: 1, Oldest: 2}}, queues)
+		require.EqualValues(t, 1, store.GivenUp(s.Damage()))
+	})
+}
+
+func TestOtherFilesInTheFolderAreNeitherCheckedNorRemoved(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fs := samples(t)[pebblefiles.Stopped].with(t, "", nil)
+		others := []string{"shortwire.log", "._000005.sst", "MANIFEST-000001.bak"}
+		for _, content := range []string{"one", "and another"} {
+			for _, name := range others {
+				require.NoError(t, pebblefiles.Folder{FS: fs, Dir: "data"}.Write(name, []byte(content)))
+			}
+			require.NoError(t, open(t, "data", fs).Close())
+			require.Subset(t, filesOf(t, fs, "data").names(), others)
+		}
 	})
 }

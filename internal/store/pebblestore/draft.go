@@ -19,15 +19,16 @@ type draft struct {
 	bodies           []*store.Record
 	// queues are those whose depths it changes.
 	queues map[string]*queue
-	// grown marks the tables that have had a key set since markTops.
-	grown [256]bool
+	// written has the tables that the batch writes to, and marked the tops that the memtable has.
+	written [256]bool
+	marked  [len(tops)]bool
 	// droppedText is set from the dropping of a text until the files have been cleared of it.
 	droppedText bool
 }
 
 // set, like the methods below, cannot fail, as the batch has no index.
 func (d *draft) set(key, value []byte) {
-	d.grown[key[0]] = true
+	d.written[key[0]] = true
 	_ = d.batch.Set(key, value, nil)
 }
 
@@ -40,7 +41,10 @@ func (d *draft) delete(key []byte) { _ = d.batch.Delete(key, nil) }
 
 // deleteOnce deletes a key that was set exactly once since it was last absent. The
 // two then vanish together when they meet, and leave no tombstone.
-func (d *draft) deleteOnce(key []byte) { _ = d.batch.SingleDelete(key, nil) }
+func (d *draft) deleteOnce(key []byte) {
+	d.written[key[0]] = true
+	_ = d.batch.SingleDelete(key, nil)
+}
 
 // deleteSpan leaves it to Sweep to give the space back.
 func (e *engine) deleteSpan(s span) {

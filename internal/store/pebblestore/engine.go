@@ -103,20 +103,18 @@ func (e *engine) awaitCompactions() {
 
 // commit writes what compose drafts under the next commit number, and syncs it.
 func (e *engine) commit(compose func(*engine, *view) error) error {
-	rotated := e.rotated.Swap(false)
-	if rotated {
+	d := &e.draft
+	if e.rotated.Swap(false) {
+		clear(d.marked[:])
 		e.awaitCompactions()
 	}
-	d := &e.draft
 	err := e.locked(func(v *view) error {
 		d.batch.Reset()
 		d.commit = e.commits + 1
 		if err := compose(e, v); err != nil || d.batch.Empty() {
 			return err
 		}
-		if rotated {
-			d.markTops()
-		}
+		d.markTops()
 		e.commits++
 		d.setNumber(commitsKey, e.commits)
 		if err := e.db.Apply(d.batch, pebble.Sync); err != nil {

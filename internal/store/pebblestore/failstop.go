@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -117,7 +116,7 @@ func (f *failStop) ReuseForWrite(old, name string, category vfs.DiskWriteCategor
 }
 
 func (f *failStop) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
-	if strings.HasSuffix(name, ".log") {
+	if pebblefiles.IsLog(f.PathBase(name)) {
 		return readLog(f.FS, name, &f.writingLog)
 	}
 	if pebblefiles.IsBlob(name) {

@@ -149,7 +149,7 @@ func (g *groupRead) dropUnreadable(v *view, atRest idSet) {
 	}
 	for id, err := range g.undecoded {
 		v.damage.ReportDamage(store.Undecodable(id, err))
-		*g.records[id%groupSize] = store.Record{ID: id}
+		*g.records[id%groupSize], v.metUndecodable = store.Record{ID: id}, true
 	}
 	for id := range atRest.in(g.group) {
 		if r := g.records[id%groupSize]; r.Stage == message.Absent {

@@ -66,14 +66,17 @@ func (r *reconciliation) step(compose func(*view) error) error {
 
 func (r *reconciliation) see(id protocol.ID) { r.seen[groupOf(id)] |= bitOf(id) }
 
-// giveUp removes a record of any kind. A message's body stays until history is swept.
 func (r *reconciliation) giveUp(id protocol.ID) {
-	d := &r.draft
 	r.see(id)
 	r.givenUp = append(r.givenUp, id)
-	r.progress.set(id, appendState(nil, &store.Record{ID: id, Message: new(message.Message)}))
-	d.delete(numberKey(nil, waitingTable, id))
-	d.delete(numberKey(nil, textTable, id))
+	r.removeRecord(id)
+}
+
+// removeRecord needs to know nothing of the record. A message's body stays until history is swept.
+func (e *engine) removeRecord(id protocol.ID) {
+	e.progress.set(id, appendState(nil, &store.Record{ID: id, Message: new(message.Message)}))
+	e.draft.delete(numberKey(nil, waitingTable, id))
+	e.draft.delete(numberKey(nil, textTable, id))
 }
 
 func (r *reconciliation) checkInFlight(v *view) error {

@@ -39,6 +39,16 @@ func (s *Store) HasReleased(ctx context.Context) (bool, error) {
 	return found != 0, err
 }
 
+// isUnmigrated is true before a migration has begun, too.
+func isUnmigrated(v *view) (bool, error) {
+	found, err := v.number(formatKey)
+	if err != nil || found == releasedFormat {
+		return true, err
+	}
+	migrating, err := v.number(migratingKey)
+	return migrating != 0, err
+}
+
 // Row is a key of a released table, and its value.
 type Row struct{ Key, Value []byte }
 

@@ -18,13 +18,10 @@ import (
 // file is set aside, all that is sound in it is kept, and the queues are made to agree with what is left.
 
 var (
-	errOutOfPlace = errors.New("a record that is queued or in flight cannot be read")
+	errOutOfPlace = errors.New("a record that waits or is in flight cannot be read")
 	// errRepairing has every record read, history too.
 	errRepairing = errors.New("the store is being repaired")
 )
-
-// Damage implements store.Reader.
-func (s *Store) Damage(ctx context.Context) ([]store.Damage, error) { return s.ListDamage(ctx, s) }
 
 // checked stops the engine if a read has met damage.
 func (e *engine) checked(err error) error {
@@ -177,6 +174,7 @@ func describeLoss(spans []pebblefiles.Span) string {
 	note("the search index", overlaps(spans, spacePrefix(store.Search)) || overlaps(spans, spacePrefix(store.Postings)))
 	note("usage, quotas or credit", touches(spans, counterTable) || overlaps(spans, spacePrefix(store.Usage)))
 	note("the audit log", overlaps(spans, spacePrefix(store.Audit)))
+	note("the identities of renamed tenants, channels and routes", overlaps(spans, spacePrefix(store.Cluster)))
 	note("small facts, such as idempotency keys and holds", lost == nil && touches(spans, entryTable))
 	note("data of the earlier release", lost == nil && touches(spans, []byte(releasedTables)...))
 	if lost == nil {

@@ -7,7 +7,8 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
+
+	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
 )
 
 // compact cannot be cancelled once it has begun: Pebble 2.1 panics when it comes to run
@@ -75,7 +76,7 @@ func (f *failStop) replaceLogs(flush func() error) error {
 		return err
 	}
 	for _, name := range names {
-		if strings.HasSuffix(name, ".log") {
+		if pebblefiles.IsLog(name) {
 			if err := f.Remove(f.PathJoin(f.disk.dir, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
 				return err
 			}

@@ -81,6 +81,7 @@ func Open(dir string, options Options) (*Store, error) {
 	}
 	var ctx context.Context
 	ctx, s.stopScrub = context.WithCancel(context.Background())
+	_ = s.LoadDamage(ctx, s) // Each Sweep tries again.
 	s.scrubbing.Go(func() { s.scrub(ctx, names) })
 	return s, nil
 }

@@ -37,7 +37,7 @@ func (s *Store) Sweep(ctx context.Context, now, keep time.Time) (err error) {
 		})
 	}
 	// What was deleted before a step was refused makes room for the next Sweep.
-	return cmp.Or(err, s.use(func(e *engine) error { return cmp.Or(e.compactGarbage(ctx), e.eraseTexts(ctx)) }))
+	return cmp.Or(err, s.use(func(e *engine) error { return cmp.Or(e.compactGarbage(ctx), e.eraseTexts(ctx)) }), s.LoadDamage(ctx, s))
 }
 
 // dropArchived deletes some groups from one on, and writes their live messages again.

@@ -86,6 +86,9 @@ func (t *tx) Due(now message.Time, limit int) (due []store.Record, next message.
 		if due, err = e.records(v, slices.Compact(ids)); err != nil {
 			return err
 		}
+		if v.metUndecodable {
+			return errOutOfPlace
+		}
 		// The last state at rest of a message that is in flight still says that it waits.
 		due = slices.DeleteFunc(due, func(r store.Record) bool { return r.Stage != message.Waiting })
 		return e.advanceHeads(v, due)

@@ -40,6 +40,9 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 		L0StopWritesThreshold: math.MaxInt32,
 		LBaseMaxBytes:         int64(4 * memTable),
 		FlushSplitBytes:       int64(memTable),
+		// A start reads the whole MANIFEST, to which each flush adds. The default lets it reach 128 MiB.
+		// Pebble keeps a larger one until its changes outnumber the files.
+		MaxManifestFileSize: 32 << 10,
 	}
 	for level := range o.Levels {
 		// Each compaction rewrites the newest file of a table, so those start small.
@@ -92,20 +95,23 @@ func splitByTable(start []byte) (policy pebble.SpanPolicy, end []byte, err error
 // deleting a key that nothing uses. Otherwise each overlaps only the one before: never
 // deep enough to be compacted, yet each in a new sublevel, which every read pays for.
 func (d *draft) markTops() {
-	for _, prefix := range [][]byte{
-		{bodyTable}, {inFlightLog}, {ticketLog}, {progressLog}, {progressTable}, {timerTable}, {waitingTable}, {expiryTable},
-		{entryTable, byte(store.Usage)}, {entryTable, byte(store.Postings)},
-	} {
+	for i, top := range &tops {
 		// A mark alone would cost each flush a file.
-		if d.grown[prefix[0]] {
-			d.delete(append(prefix, top...))
+		if d.written[top[0]] && !d.marked[i] {
+			d.marked[i] = true
+			d.delete(top)
 		}
 	}
-	clear(d.grown[:])
+	clear(d.written[:])
 }
 
-// top is above every id, and is no journal entry's name.
-var top = bytes.Repeat([]byte{0xff}, 9)
+var tops = [...][]byte{
+	topOf(bodyTable), topOf(inFlightLog), topOf(ticketLog), topOf(progressLog), topOf(progressTable), topOf(timerTable),
+	topOf(waitingTable), topOf(expiryTable), topOf(entryTable, byte(store.Usage)), topOf(entryTable, byte(store.Postings)),
+}
+
+// topOf is above every id, and is no journal entry's name.
+func topOf(prefix ...byte) []byte { return append(prefix, bytes.Repeat([]byte{0xff}, 9)...) }
 
 func (e *engine) listener(log zerolog.Logger) *pebble.EventListener {
 	return &pebble.EventListener{

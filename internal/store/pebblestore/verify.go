@@ -24,12 +24,19 @@ type Report struct {
 	State pebblefiles.State `json:"state"`
 	// Faults are the files that are not as they should be.
 	Faults pebblefiles.Faults `json:"faults"`
-	// Damage is what has been set aside or given up, and the records that cannot be decoded.
+	// Damage is the records that cannot be decoded, and all that a repair has given up.
 	Damage []store.Damage `json:"damage"`
+	// SetAside is what a node had already dealt with. The folder is sound without it.
+	SetAside []store.Damage `json:"set_aside"`
+	// Unmigrated is set if it has an earlier release's records, which are neither decoded nor counted.
+	Unmigrated bool `json:"unmigrated"`
 	// Messages counts those that can be read, and Unfinished those of them that have not ended.
 	Messages   int64 `json:"messages"`
 	Unfinished int64 `json:"unfinished"`
 }
+
+// Sound reports whether nothing is wrong.
+func (r *Report) Sound() bool { return len(r.Faults)+len(r.Damage) == 0 }
 
 // inspect checks the files, and changes nothing.
 func (s *Store) inspect(ctx context.Context, depth pebblefiles.Depth) (report Report, err error) {
@@ -86,7 +93,7 @@ func verifyFiles(ctx context.Context, dir string, options Options) (*Store, Repo
 		return nil, Report{}, fmt.Errorf("the store in %s is in use: stop its node, or work on a backup", dir)
 	}
 	report, err := s.inspect(ctx, pebblefiles.Thorough)
-	if names, _ := s.disk.folder().Names(); err == nil && len(names) == 0 && report.Faults == nil {
+	if names, _ := s.disk.folder().Names(); (err == nil || errors.Is(err, os.ErrNotExist)) && len(names) == 0 && report.Faults == nil {
 		err = fmt.Errorf("there is no store in %s", dir)
 	}
 	return s, report, err
@@ -122,9 +129,13 @@ func (s *Store) decodeAll(ctx context.Context, report *Report, unreadable func([
 		}
 		return unreadable(absent)
 	})
-	if err == nil {
-		report.Damage, err = s.Damage(ctx)
+	var listed store.DamageLog
+	if err = cmp.Or(err, listed.LoadDamage(ctx, s)); err != nil {
+		return err
 	}
+	report.Damage = s.Damage()
+	report.SetAside = slices.DeleteFunc(listed.Damage(), func(d store.Damage) bool { return slices.Contains(report.Damage, d) })
+	report.Unmigrated, err = query(ctx, s, isUnmigrated)
 	return err
 }
 
@@ -166,18 +177,22 @@ func repairInto(ctx context.Context, from, to pebblefiles.Folder, options Option
 	}
 	err = s.decodeAll(ctx, report, func(ids []protocol.ID) error {
 		return s.write(ctx, s.disk.minimum(), func(e *engine, _ *view) error {
-			for r := (reconciliation{engine: e, seen: map[protocol.ID]idSet{}}); len(ids) > 0; ids = ids[1:] {
-				r.giveUp(ids[0])
+			for _, id := range ids {
+				e.removeRecord(id)
 			}
 			return e.finishRecent()
 		})
 	})
 	for _, fault := range lost {
-		report.Damage = slices.Insert(report.Damage, 0, store.Damage{Where: fault.File, Detail: fault.Problem})
+		report.Damage = slices.Insert(report.Damage, 0, damageOf(fault))
 	}
 	// The report has told of it all, so the copy starts with no trouble.
 	if err == nil {
 		err = store.Write(ctx, s, &store.Batch{Cleared: []store.EntryRange{{Space: store.Damages}}})
 	}
 	return errors.Join(err, s.Close())
+}
+
+func damageOf(fault pebblefiles.Fault) store.Damage {
+	return store.Damage{Where: fault.File, Detail: fault.Problem}
 }

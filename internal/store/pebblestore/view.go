@@ -17,6 +17,8 @@ type view struct {
 	damage         *store.DamageLog
 	bounded        bool
 	hasOldInFlight bool
+	// metUndecodable is set once a record has been read that cannot be decoded.
+	metUndecodable bool
 	// key is scratch space.
 	key []byte
 }

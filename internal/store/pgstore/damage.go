@@ -1,8 +1,6 @@
 package pgstore
 
 import (
-	"cmp"
-	"context"
 	"slices"
 	"time"
 
@@ -12,9 +10,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
-
-// Damage implements store.Reader.
-func (s *Store) Damage(ctx context.Context) ([]store.Damage, error) { return s.ListDamage(ctx, s) }
 
 // undecoded tells a record that scanRecord could not decode.
 func undecoded(r store.Record) bool {
@@ -31,14 +26,23 @@ func (t *tx) takeSound(ids []protocol.ID) ([]store.Record, error) {
 		return records, err
 	}
 	var batch store.Batch
+	records = slices.DeleteFunc(records, func(r store.Record) bool { return !undecoded(r) })
 	for _, r := range records {
-		if undecoded(r) {
-			if err := t.setAside(r, &batch); err != nil {
-				return nil, err
-			}
+		if err := t.setAside(r, &batch); err != nil {
+			return nil, err
 		}
 	}
-	return nil, cmp.Or(t.Commit(&batch), store.ErrConflict)
+	if err := t.Commit(&batch); err != nil {
+		return nil, err
+	}
+	for _, r := range records {
+		t.store.ReportDamage(givenUp(r.ID))
+	}
+	return nil, store.ErrConflict
+}
+
+func givenUp(id protocol.ID) store.Damage {
+	return store.Damage{Where: "record " + id.String(), Detail: "cannot be decoded, and has been set aside", Records: 1}
 }
 
 // setAside drafts a record's removal, and an entry with its columns as they were.
@@ -49,8 +53,7 @@ func (t *tx) setAside(r store.Record, batch *store.Batch) error {
 		Key:   store.Key{Space: store.Unreadable, Name: r.ID.String()},
 		Value: slices.Concat(rows...), Expires: time.Now().Add(store.DamageShownFor).Unix(),
 	}
-	damage := store.Damage{Where: "record " + r.ID.String(), Detail: "cannot be decoded, and has been set aside", Records: 1}
-	batch.Entries = append(batch.Entries, damage.Write(), store.EntryWrite{Entry: kept})
+	batch.Entries = append(batch.Entries, givenUp(r.ID).Write(), store.EntryWrite{Entry: kept})
 	// As a message, it takes its body and its text with it.
 	removal := store.Record{ID: r.ID, Version: r.Version, Message: &message.Message{ID: r.ID}}
 	batch.Changes = append(batch.Changes, &store.Change{Record: removal, Was: r.Place})

@@ -57,14 +57,13 @@ func TestRecordsThatCannotBeDecodedAreSetAsideAndTheRestFlows(t *testing.T) {
 	queues, err := b.Queues(ctx)
 	require.NoError(t, err)
 	require.Equal(t, []store.QueueStat{{Queue: "q", Depth: 3, Oldest: base + 2}}, queues)
-	damage, err := b.Damage(ctx)
-	require.NoError(t, err)
-	givenUp := map[string]int64{}
-	for _, d := range damage {
-		givenUp[d.Where] = d.Records
+	lost := map[string]int64{}
+	for _, d := range b.Damage() {
+		lost[d.Where] = d.Records
 	}
 	name := func(n protocol.ID) string { return "record " + (base + n).String() }
-	require.Equal(t, map[string]int64{name(0): 1, name(1): 1, name(10): 1, name(20): 0, name(30): 1}, givenUp)
+	require.Equal(t, map[string]int64{name(0): 1, name(1): 1, name(10): 1, name(20): 0, name(30): 1}, lost)
+	require.EqualValues(t, 4, store.GivenUp(open(t, b.data.conns.Config().ConnString()).Damage()), "a node that starts later")
 	kept, err := b.Entries(ctx, []store.Key{{Space: store.Unreadable, Name: base.String()}})
 	require.NoError(t, err)
 	require.Contains(t, string(kept[0].Value), `"rest":"\\xff"`)

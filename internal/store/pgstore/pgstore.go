@@ -69,6 +69,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 		s.disconnect()
 		return nil, fmt.Errorf("opening the PostgreSQL store: %w", err)
 	}
+	_ = s.LoadDamage(ctx, s) // Each Sweep tries again.
 	listener, err := s.subscribe(ctx)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("listening to PostgreSQL: %w", err), s.release())

@@ -38,7 +38,8 @@ func (s *Store) Sweep(ctx context.Context, now, keep time.Time) error {
 	return errors.Join(
 		s.sweepHistory(ctx, protocol.FirstID(keep)),
 		s.sweepPages(ctx, sweepEntries, now.Unix()),
-		s.data.exec(ctx, sweepQueues))
+		s.data.exec(ctx, sweepQueues),
+		s.LoadDamage(ctx, s))
 }
 
 // sweepHistory drops the partitions that it can, and then deletes what is left row by row.

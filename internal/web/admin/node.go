@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 func (c *call) alive() error {
@@ -100,5 +101,11 @@ func (c *call) backup() error {
 	if err := embedded.Backup(request.Dir); err != nil {
 		return problem(http.StatusConflict, "backup_failed", "", "%v", err)
 	}
-	return c.answer(request)
+	return c.answer(backupMade{request.Dir, c.Core.Store.Damage()})
+}
+
+type backupMade struct {
+	Dir string `json:"dir"`
+	// Damage is what the store, and so the copy, is known to lack.
+	Damage []store.Damage `json:"damage,omitempty"`
 }

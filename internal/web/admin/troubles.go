@@ -12,6 +12,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -47,6 +48,8 @@ var wordings = map[string]struct {
 	"consul_unseen":      {true, "Node %[1]s cannot register or see itself in Consul"},
 	"queue_slow":         {true, "Route %[1]s is behind, with %[2]d waiting"},
 	"reload_refused":     {false, "Node %[1]s refused the last configuration, and runs the one before"},
+	"store_damaged":      {false, "The store is damaged, and the rest of it is in use; places: %[2]d"},
+	"records_given_up":   {false, "Unfinished messages and events were given up, because the store could not read them: %[2]d"},
 	"account_degraded":   {false, "Account %[1]s lacks %[2]d of its connections"},
 	"keepalive_missing":  {false, "Account %[1]s is not answering keepalives"},
 	"channel_paused":     {false, "Channel %[1]s is paused by an operator"},
@@ -87,6 +90,7 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 	c.examineNode(found)
 	c.examineRoutes(found)
 	c.examinePrices(found)
+	found.examineDamage(c.Core.Store.Damage())
 	found.examineBounds(c.Metrics.Pressures())
 	for _, each := range channels {
 		found.examineChannel(each)
@@ -131,6 +135,21 @@ func (c *call) examineNode(found findings) {
 		if refusal := c.Core.Committer.Overloaded(class); refusal != nil {
 			found.add("overloaded", class.String(), 0, refusal.Detail)
 		}
+	}
+}
+
+// examineDamage names the first few places. The log has them all.
+func (f findings) examineDamage(all []store.Damage) {
+	const mostNamed = 10
+	var named []string
+	for _, d := range all[:min(len(all), mostNamed)] {
+		named = append(named, d.String())
+	}
+	if len(all) > 0 {
+		f.add("store_damaged", "", int64(len(all)), strings.Join(named, ". "))
+	}
+	if records := store.GivenUp(all); records > 0 {
+		f.add("records_given_up", "", records, "")
 	}
 }
 

@@ -43,6 +43,7 @@ type Node struct {
 	disk    *vfs.MemFS
 	client  *http.Client
 	log     logBuffer
+	stopped bool
 }
 
 // Start runs a node on a testkit.Network, or on testkit.TCP.
@@ -63,15 +64,45 @@ func Start(t testing.TB, network testkit.Transport, yaml string) *Node {
 
 func (n *Node) start(o node.Options) {
 	n.t.Helper()
-	s, err := pebblestore.Open("data", pebblestore.Options{FS: n.disk})
-	require.NoError(n.t, err)
+	require.NoError(n.t, n.tryStart(o))
+}
+
+// DataDir is the store's folder on a node's disk.
+const DataDir = "data"
+
+func (n *Node) tryStart(o node.Options) error {
+	o.Network, o.Log = n.network, zerolog.New(&n.log)
+	s, err := pebblestore.Open(DataDir, pebblestore.Options{FS: n.disk, Log: o.Log})
+	if err != nil {
+		return err
+	}
 	n.Faults = &rig.FaultyStore{Store: s}
-	o.Store, o.Network, o.Log = n.Faults, n.network, zerolog.New(&n.log)
-	n.Node, err = node.Start(context.Background(), o)
-	require.NoError(n.t, err)
+	o.Store = n.Faults
+	started, err := node.Start(context.Background(), o)
+	if err == nil {
+		n.Node, n.stopped = started, false
+	}
+	return err
+}
+
+// StopWithDisk drains the node, and returns its disk.
+func (n *Node) StopWithDisk() *vfs.MemFS {
+	n.stop()
+	return n.disk
+}
+
+// RestartOn is Restart on another disk. After an error the node stays stopped.
+func (n *Node) RestartOn(disk *vfs.MemFS) error {
+	n.stop()
+	n.disk = disk
+	return n.tryStart(node.Options{Config: n.Config()})
 }
 
 func (n *Node) stop() {
+	if n.stopped {
+		return
+	}
+	n.stopped = true
 	ctx, cancel := context.WithTimeout(context.Background(), n.Config().Node.DrainTimeout)
 	defer cancel()
 	if err := n.Stop(ctx); ctx.Err() == nil {

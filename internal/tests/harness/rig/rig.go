@@ -34,7 +34,13 @@ type Rig struct {
 // New starts a core with a configuration.
 func New(t testing.TB, yaml string) *Rig {
 	t.Helper()
-	r := &Rig{t: t, disk: vfs.NewMem(), Config: Parse(t, yaml)}
+	return NewOn(t, vfs.NewMem(), yaml)
+}
+
+// NewOn is New with the store in the folder "data" of a disk.
+func NewOn(t testing.TB, disk vfs.FS, yaml string) *Rig {
+	t.Helper()
+	r := &Rig{t: t, disk: disk, Config: Parse(t, yaml)}
 	r.start()
 	t.Cleanup(r.stop)
 	return r

@@ -1,0 +1,3 @@
+package committer
+
+var SweepEvery = &sweepEvery
