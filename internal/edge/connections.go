@@ -116,7 +116,9 @@ func (cs *Connections) dismissOldest(now time.Time) *Conn {
 		if now.Sub(a.at) < grace {
 			break
 		}
-		if a.conn.claim.dismissIfIdle() || a.conn.claim.dismissIfIdle() {
+		// Recent use does not spare a stranger, as it does a buffer.
+		a.conn.claim.state.CompareAndSwap(recentlyUsed, idle)
+		if a.conn.claim.dismissIfIdle() {
 			cs.forget(a.conn)
 			return a.conn
 		}

@@ -40,7 +40,7 @@ func (c *placeColumns) read(row *sheet.Row) (all []model.Destination, _ error) {
 	country, err := c.countryOf(row, networks)
 	// Beside a country, a prefix that is only its calling code says less than the country does.
 	if prefix != "" && (err != nil || country == "" || prefix != phone.PlanOf(country).Code()) {
-		return []model.Destination{{Prefix: prefix}}, nil
+		return []model.Destination{{Prefix: prefix}}, nil //nolint:nilerr // a prefix needs no country
 	}
 	if err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ func (f Folder) readManifest(names []string) (manifest, error) {
 		if m.torn = err != nil && !errors.Is(err, io.EOF); err != nil && count == 0 {
 			return m, Fault{m.name, "is cut short or damaged"}
 		} else if err != nil {
-			return m, nil
+			return m, nil //nolint:nilerr // the end of the file, or a torn tail
 		}
 		m.oldestLog = max(m.oldestLog, oldestLogOf(edit))
 	}

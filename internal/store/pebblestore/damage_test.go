@@ -268,7 +268,8 @@ func TestACrashedStoreThatLacksAFileIsRefusedButATornLogIsNot(t *testing.T) {
 			case strings.HasSuffix(name, ".log"):
 				newestLog = name
 			case strings.HasPrefix(name, "marker."):
-				require.ErrorContains(t, refused(name, remove), name[:strings.Index(name, ".0")])
+				marker, _, _ := strings.Cut(name, ".0")
+				require.ErrorContains(t, refused(name, remove), marker)
 			case pebblefiles.IsData(name), name == pebblefiles.InventoryFile, strings.HasPrefix(name, "MANIFEST"):
 				require.ErrorContains(t, refused(name, remove), name)
 				require.ErrorContains(t, refused(name, halve), name)
