@@ -74,7 +74,9 @@ func (w *world) pause(see func([]*store.Change)) (resume func()) {
 	gate := make(chan struct{})
 	w.Faults.OnCommit(func(batch *store.Batch) (bool, error) {
 		<-gate
-		see(batch.Changes)
+		if len(batch.Changes) > 0 { // The folds commit on another goroutine, and change no record.
+			see(batch.Changes)
+		}
 		return true, nil
 	})
 	w.Committer.Post(new(committer.Work))
