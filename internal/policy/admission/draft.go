@@ -91,8 +91,9 @@ func (t *tenant) classOf(req *Request) model.Class {
 }
 
 func (d *draft) setSender(from string) *message.Refusal {
-	if from == "" {
-		d.FromNumbering = protocol.Numbering{} // The type of an empty address says nothing of the default one.
+	// A PDU has a type even for an empty address, and it says nothing of the default one.
+	if from == "" && d.Origin.Via != message.ViaAPI && d.Origin.Via != message.ViaKannel {
+		d.FromNumbering = protocol.Numbering{}
 	}
 	if from == "" || from == d.tenant.Sender {
 		d.From = d.tenant.DefaultSender()
