@@ -194,7 +194,7 @@ func TestSpaceIsFlatOnceRetentionIsReached(t *testing.T) {
 		straggler := x.ids.Next(x.now, 1)
 		commit(t, s, created(straggler, queued, "still here"))
 		const stepsInADay, daysInAPeriod = 4, 8
-		var periods [4]footprint
+		var periods [5]footprint
 		for step := range len(periods) * daysInAPeriod * stepsInADay {
 			x.send()
 			// The store's own clock only ages what is in memory, so it need not keep up.
@@ -206,8 +206,9 @@ func TestSpaceIsFlatOnceRetentionIsReached(t *testing.T) {
 			periods[step/stepsInADay/daysInAPeriod].raiseTo(t, s, fs)
 		}
 		t.Logf("%+v", periods)
-		early, late := periods[1], periods[3]
-		require.LessOrEqual(t, late.tableBytes, early.tableBytes*5/4)
+		// Compaction reclaims the first expired tables in the third period.
+		early, late := periods[2], periods[4]
+		require.LessOrEqual(t, late.tableBytes, early.tableBytes*23/20)
 		require.LessOrEqual(t, late.keys, early.keys*21/20)
 		require.LessOrEqual(t, late.remembered, early.remembered*5/4)
 		require.Equal(t, "still here", record(t, s, straggler).Message.Content.Body)

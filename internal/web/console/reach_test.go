@@ -13,6 +13,8 @@ import (
 func TestEveryLineOfATraceCanBeReachedAndItOutlastsAReload(t *testing.T) {
 	everywhere(t, func(t *testing.T, s *site) {
 		s.admin(http.MethodPost, "/admin/channels/a/pause", "")
+		// The trace is the first node's, so that node must have its share of the connections.
+		s.awaitAdmin("/debug/actors?path=b/main", `"state":"bound"`)
 		s.visit("trace?account=b/main")
 		s.click("//button[.='Trace for 10 min']")
 		s.see("//b[contains(., 'left')]")
