@@ -113,6 +113,7 @@ func (c *Conn) Evict() { transport.Abort(c) }
 // Close gives back all that the connection holds.
 func (c *Conn) Close() error {
 	if c.lingers.Swap(false) {
+		c.all.endGrace(c)
 		c.discardInput()
 	}
 	err := c.Conn.Close()

@@ -102,6 +102,16 @@ func (cs *Connections) tryAdmit(c *Conn) bool {
 	return true
 }
 
+// endGrace makes a stranger that has been refused the first to give up its place.
+func (cs *Connections) endGrace(c *Conn) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if c.stranger != nil {
+		c.stranger.Value = arrival{conn: c}
+		cs.strangers.MoveToFront(c.stranger)
+	}
+}
+
 // shed frees a descriptor, if a stranger has one.
 func (cs *Connections) shed() {
 	cs.mu.Lock()

@@ -98,6 +98,28 @@ func TestAClientThatWritesAllBeforeItReadsStillGetsItsRefusal(t *testing.T) {
 	require.Equal(t, "no", string(answer))
 }
 
+func TestAStrangerThatWasRefusedGivesUpItsPlaceAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cs := Default().Connections
+		arrive := func() (*Conn, bool) {
+			socket, _ := net.Pipe()
+			c := &Conn{Conn: socket, all: cs}
+			return c, cs.tryAdmit(c)
+		}
+		var admitted []*Conn
+		for c, ok := arrive(); ok; c, ok = arrive() {
+			admitted = append(admitted, c)
+		}
+		refused := admitted[len(admitted)/2]
+		cs.endGrace(refused)
+		_, ok := arrive()
+		require.True(t, ok)
+		require.True(t, refused.claim.Ended())
+		_, ok = arrive()
+		require.False(t, ok, "the others keep their grace")
+	})
+}
+
 func TestConnectionsFollowTheScarcerOfDescriptorsAndMemory(t *testing.T) {
 	room := func(memory int64, descriptors int) (sessions, overHTTP int64) {
 		cs := New(telemetry.Limits{Memory: memory, Descriptors: descriptors, Cores: 2}, telemetry.NewMetrics(), zerolog.Nop()).Connections
