@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,7 +33,7 @@ func newBench() *cobra.Command {
 		},
 	}
 	loadFlags(command, &options)
-	command.AddCommand(newSuite())
+	command.AddCommand(newSuite(), newMisbehave())
 	return command
 }
 
@@ -85,4 +86,18 @@ func newSuite() *cobra.Command {
 	flags.StringVar(&options.Profiles, "profiles", "", "save CPU profiles of each gateway in this `folder`")
 	flags.StringVar(&options.Binary, "binary", "", "the gateway's `program`, to compare builds (default: this one)")
 	return command
+}
+
+// newMisbehave is how the suite starts the clients of its neighbours rows.
+func newMisbehave() *cobra.Command {
+	return &cobra.Command{
+		Use: bench.MisbehaveCommand + " API SMPP LENGTH CLIENT...", Hidden: true, Args: cobra.MinimumNArgs(4),
+		RunE: func(command *cobra.Command, args []string) error {
+			length, err := time.ParseDuration(args[2])
+			if err != nil {
+				return err
+			}
+			return bench.Misbehave(command.Context(), command.OutOrStdout(), args[0], args[1], length, args[3:])
+		},
+	}
 }

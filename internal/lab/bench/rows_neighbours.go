@@ -3,8 +3,12 @@ package bench
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,21 +103,27 @@ func (n *neighbourhood) timeCode(part testkit.Part) testkit.Outcome {
 
 // run ends when the clients have left, and every code that was accepted has reached the carrier.
 func (n *neighbourhood) run(ctx context.Context) error {
-	effort := nuisance.Effort{Length: n.suite.Duration * 4 / 5, Scale: 1}
+	length := n.suite.Duration * 4 / 5
 	for _, c := range n.clients {
 		if c.Slow {
-			effort.Length = 2 * n.suite.Duration
+			length = 2 * n.suite.Duration
 		}
 	}
 	target := nuisance.Target{Network: testkit.TCP{}, API: n.API, SMPP: n.Listener}
-	var group errgroup.Group
-	for i, c := range n.clients {
-		group.Go(func() (err error) {
-			n.tallies[i], err = c.Run(ctx, target, effort)
-			return err
-		})
+	// In this process, the clients' thousands of goroutines would delay the codes and the carrier that time the gateway.
+	args := []string{"bench", MisbehaveCommand, n.API, n.Listener, length.String()}
+	for _, c := range n.clients {
+		args = append(args, c.Name)
 	}
-	sending, cancel := context.WithTimeout(ctx, effort.Length)
+	var group errgroup.Group
+	group.Go(func() error {
+		tallies, err := exec.CommandContext(ctx, n.suite.Binary, args...).Output()
+		if err != nil {
+			return fmt.Errorf("the clients: %w", err)
+		}
+		return json.Unmarshal(tallies, &n.tallies)
+	})
+	sending, cancel := context.WithTimeout(ctx, length)
 	defer cancel()
 	nuisance.CodeSender{Target: target, Tenant: tenantName, Key: apiKey, PerSecond: codesPerSecond}.Send(sending, &n.answers)
 	if err := group.Wait(); err != nil {
@@ -127,6 +137,26 @@ func (n *neighbourhood) run(ctx context.Context) error {
 		awaitCount(ctx, codeArrival, "codes reached the carrier", accepted, n.times.count),
 		awaitCount(ctx, codeArrival, "of the clients' own codes reached the carrier", ownAccepted, n.ownTimes.count),
 	)
+}
+
+// MisbehaveCommand is the hidden command under bench that calls Misbehave.
+const MisbehaveCommand = "misbehave"
+
+// Misbehave runs the named clients together against a gateway on loopback, and writes their tallies as JSON.
+func Misbehave(ctx context.Context, out io.Writer, api, smpp string, length time.Duration, names []string) error {
+	clients := slices.DeleteFunc(nuisance.Clients(), func(c nuisance.Client) bool { return !slices.Contains(names, c.Name) })
+	tallies := make([]*nuisance.Tally, len(clients))
+	var group errgroup.Group
+	for i, c := range clients {
+		group.Go(func() (err error) {
+			tallies[i], err = c.Run(ctx, nuisance.Target{Network: testkit.TCP{}, API: api, SMPP: smpp}, nuisance.Effort{Length: length, Scale: 1})
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return json.NewEncoder(out).Encode(tallies)
 }
 
 // ownAnswers has an item for each client that sent codes of its own.

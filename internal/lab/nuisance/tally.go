@@ -1,6 +1,7 @@
 package nuisance
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -48,6 +49,16 @@ func (a *Answers) Count(answer string) (count, others int64) {
 	}
 	return a.counts[answer], others - a.counts[answer]
 }
+
+// MarshalJSON carries the counts from the clients' process.
+func (a *Answers) MarshalJSON() ([]byte, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return json.Marshal(a.counts)
+}
+
+// UnmarshalJSON undoes MarshalJSON.
+func (a *Answers) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &a.counts) }
 
 func (a *Answers) String() string {
 	a.mu.Lock()
