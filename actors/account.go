@@ -198,6 +198,15 @@ func (a *account) wakeSessions() {
 	}
 }
 
+// addTrace adds a line about one of the account's actors, if a trace is running.
+func (a *account) addTrace(now time.Time, about *status.Record, describe func() trace.Line) {
+	if ring := a.trace.Load(); ring.On(now) {
+		line := describe()
+		line.At, line.Session = now, about.Name()
+		ring.Add(line)
+	}
+}
+
 func (a *account) stopped() {
 	a.record.Remove()
 	a.gateway.slots.disown(a)

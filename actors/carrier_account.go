@@ -4,6 +4,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+
 	"golang.org/x/time/rate"
 
 	"github.com/shortwire-sms/shortwire/actors/breaker"
@@ -35,6 +37,7 @@ type carrierAccount struct {
 	queries *rate.Limiter
 	// noQueries is set once the carrier has said that it does not offer them.
 	noQueries atomic.Bool
+	supplier  sharedSupplier
 }
 
 func newCarrierAccount(a *account, names labels) *carrierAccount {
@@ -94,7 +97,10 @@ func (a *carrierAccount) sessionFailed(end *ending, r *retry) time.Time {
 	return pausedUntil
 }
 
-func (a *carrierAccount) stopped() { a.account.meters.Load().scope.Close() }
+func (a *carrierAccount) stopped() {
+	a.account.meters.Load().scope.Close()
+	a.supplier.close()
+}
 
 func (*carrierAccount) windowSize(current *settings, _ int) int { return current.session.Window }
 
@@ -125,11 +131,20 @@ func (a *carrierAccount) countResults(now time.Time, current *settings, results,
 	}
 }
 
-// refused opens the breaker, since the carrier has refused the account with a code.
-func (a *carrierAccount) refused(now time.Time, current *settings, code string) {
-	if a.breaker.Trip(now, current.carrier.Breaker) {
-		a.announcePause(now, current, "the carrier refused the account with "+code)
+// followResult does what the answer to a submit asks of the account. It returns 1 for a system error, to be counted.
+func (a *carrierAccount) followResult(now time.Time, current *settings, answer *lifecycle.Answer, sent time.Time) (errors int) {
+	switch answer.Result {
+	case protocol.Retry:
+		return 1
+	case protocol.Throttle:
+		a.pacer.Throttled(now, sent)
+	case protocol.AccountFatal:
+		if a.breaker.Trip(now, current.carrier.Breaker) {
+			a.announcePause(now, current, "the carrier refused the account with "+answer.Code)
+		}
+	default: // The account is sound.
 	}
+	return 0
 }
 
 func (a *carrierAccount) announcePause(now time.Time, current *settings, cause string) {

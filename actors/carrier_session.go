@@ -172,21 +172,12 @@ func classifySubmit(current *settings, code uint32) protocol.Result {
 func (c *carrierSession) followResult(outcome *committer.Outcome, sent time.Time) {
 	s, t := c.session, c.session.step
 	c.results++
-	switch outcome.Result {
-	case protocol.Retry:
-		c.errors++
-	case protocol.Throttle:
-		c.carrier.pacer.Throttled(t.now, sent)
-	case protocol.AccountFatal:
-		c.carrier.refused(t.now, t.settings, outcome.Code)
-	case protocol.SessionInvalid:
-		if s.phase() == bound {
-			s.leave(logout{
-				why: sessionInvalid, err: errors.New("a submit was refused with " + outcome.Code),
-				last: sendNothing, windowUntil: t.now.Add(linger),
-			})
-		}
-	default: // The link is sound.
+	c.errors += c.carrier.followResult(t.now, t.settings, &outcome.Answer, sent)
+	if outcome.Result == protocol.SessionInvalid && s.phase() == bound {
+		s.leave(logout{
+			why: sessionInvalid, err: errors.New("a submit was refused with " + outcome.Code),
+			last: sendNothing, windowUntil: t.now.Add(linger),
+		})
 	}
 }
 

@@ -181,9 +181,9 @@ func (c *connection) flush() {
 
 func (c *connection) trace(frame []byte, p *protocol.PDU, sent bool) {
 	s := c.session
-	if ring := s.account.trace.Load(); ring.On(s.step.now) {
+	s.account.addTrace(s.step.now, s.record, func() trace.Line {
 		line := trace.Describe(c.dialect, frame, p)
-		line.At, line.Session, line.Sent = s.step.now, s.record.Name(), sent
-		ring.Add(line)
-	}
+		line.Sent = sent
+		return line
+	})
 }

@@ -134,21 +134,26 @@ func (d *dialler) connected(attempt *dialled) {
 	d.sendLogin(with.dial, mode)
 }
 
-// recovered notes a login. It counts one that ends an outage, and tells the session's side.
+// recovered notes a login, and tells the session's side of one that ends an outage.
 func (d *dialler) recovered() {
-	s := d.session
-	h, m := s.history, s.meters()
+	if s := d.session; s.history.recovered(s.step.now, s.meters()) {
+		s.side.reconnected()
+	}
+}
+
+// recovered notes a login. It counts one that ends an outage, and reports whether it does.
+func (h *dialHistory) recovered(now time.Time, m *meters) bool {
 	if h.failures = 0; h.since.IsZero() {
-		h.since = s.step.now
+		h.since = now
 	}
 	if h.lostAt.IsZero() {
-		return
+		return false
 	}
-	m.rebind.Update(s.step.now.Sub(h.lostAt).Seconds())
+	m.rebind.Update(now.Sub(h.lostAt).Seconds())
 	if h.lostAt = (time.Time{}); h.tries == 1 {
 		m.firstTry.Inc()
 	} else {
 		m.laterTry.Inc()
 	}
-	s.side.reconnected()
+	return true
 }

@@ -3,6 +3,8 @@ package actors
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/message"
+
 	"github.com/shortwire-sms/shortwire/actors/mailbox"
 	"github.com/shortwire-sms/shortwire/actors/pacer"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
@@ -19,6 +21,11 @@ type part struct {
 }
 
 func (p part) data() *committer.Part { return &p.delivery.Parts[p.index] }
+
+// tooLate reports whether the part's validity, or its step's wait, has ended.
+func (p part) tooLate(now time.Time) bool {
+	return p.delivery.SendBy != 0 && message.At(now) >= p.delivery.SendBy
+}
 
 // sendLimits are the limits that all of an account's senders share. They are safe
 // for concurrent use.
@@ -102,6 +109,9 @@ func (f *feed) allow(now time.Time, size int) (allowed int) {
 	f.paused = allowed == 0
 	return allowed
 }
+
+// room is how many parts may leave when a window of a size has free places. It bounds the duplicates after a crash.
+func (f *feed) room(free, size int) int { return min(free, 2*size-f.unstored) }
 
 // pace returns how many of want parts the rate lets out now.
 func (f *feed) pace(now time.Time, want int) (granted int) {

@@ -60,7 +60,11 @@ type peer struct {
 
 func newHandle(a *account, name string) *handle {
 	h := &handle{account: a}
-	h.record = a.record.Add(name, "session", h)
+	kind := "session"
+	if a.settings.Load().supply != nil {
+		kind = "worker"
+	}
+	h.record = a.record.Add(name, kind, h)
 	return h
 }
 
@@ -77,6 +81,12 @@ func (h *handle) meters() *meters { return h.account.meters.Load() }
 // windowSize returns how many requests may be unanswered.
 func (h *handle) windowSize(current *settings) int {
 	return h.account.side.windowSize(current, int(h.widened.Load()))
+}
+
+func (h *handle) showPhase(next phase) {
+	before := phase(h.shownPhase.Swap(uint32(next)))
+	h.meters().phases[before].Add(-1)
+	h.meters().phases[next].Add(1)
 }
 
 func (h *handle) showUsed(used int) {

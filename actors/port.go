@@ -24,6 +24,8 @@ type portConfig struct {
 	gate          model.Gate
 	wire          wireFormat
 	loginTimeout  time.Duration
+	// supply is set for the port of a supplier, which serves it itself.
+	supply *supply
 	// find returns the settings of the account that has a login, or nil.
 	find func(login string) *settings
 }
@@ -46,6 +48,8 @@ func portsOf(cfg *model.Config) map[string]*portConfig {
 		for j := range c.Accounts {
 			if a := &c.Accounts[j]; a.DialBack != nil {
 				add(dialBackPort(carrierSettings(c, a)), a.ID)
+			} else if a.Traits.Listen != "" {
+				add(&portConfig{name: c.Name, address: a.Traits.Listen, supply: supplyOf(c, a)}, a.ID)
 			}
 		}
 	}
@@ -95,7 +99,7 @@ func (g *Gateway) movePorts(wanted map[string]*portConfig) error {
 	// A new port may need an address that an old one has, so those close first.
 	closed := map[string]*portConfig{}
 	for key, p := range g.ports {
-		if old, next := p.config.Load(), wanted[key]; next == nil || !reflect.DeepEqual(old.gate, next.gate) {
+		if old, next := p.config.Load(), wanted[key]; next == nil || !reflect.DeepEqual(old.gate, next.gate) || !reflect.DeepEqual(old.supply, next.supply) {
 			p.close()
 			delete(g.ports, key)
 			closed[key] = old
@@ -145,6 +149,10 @@ func (g *Gateway) openPorts(wanted map[string]*portConfig) (opened map[string]*p
 
 // serve ends when the port is closed, as Accept fails for nothing else.
 func (p *port) serve() {
+	if from := p.config.Load().supply; from != nil {
+		p.gateway.serveSupplier(p.listener, from)
+		return
+	}
 	for {
 		conn, err := p.listener.Accept()
 		if err != nil {

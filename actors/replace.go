@@ -27,6 +27,10 @@ type (
 
 // outdate leaves a bound session for the rollout to replace, if it can send until then.
 func (a *carrierAccount) outdate(ctx actor.Context, c *child, before, after *settings) {
+	// A worker makes each request with the settings of that moment.
+	if before.supply != nil && after.supply != nil && c.session.phase() == bound {
+		return
+	}
 	// Deliveries are split into parts by the new settings, which the old codec may be unable to write.
 	sameText := before.wire.dialect == after.wire.dialect && before.wire.options.Text() == after.wire.options.Text()
 	if !sameText || c.session.phase() != bound {

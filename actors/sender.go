@@ -79,8 +79,7 @@ func (n *sender) sendWaiting() {
 func (n *sender) sendParts(allowed, waiting int) bool {
 	s, t := n.session, n.session.step
 	before := s.conn.window.Len()
-	// The second term is the bound on duplicates after a crash.
-	room := min(allowed-before, 2*s.windowSize(t.settings)-n.unstored)
+	room := n.room(allowed-before, s.windowSize(t.settings))
 	count := min(room, waiting)
 	if count <= 0 {
 		n.stopWaiting()
@@ -105,7 +104,7 @@ func (n *sender) handBack(p part) {
 
 func (n *sender) sendPart(p part) {
 	s, t, data := n.session, n.session.step, p.data()
-	if until := p.delivery.ValidUntil; until != 0 && message.At(t.now) >= until {
+	if p.tooLate(t.now) || p.delivery.Whole != nil {
 		n.handBack(p)
 		return
 	}

@@ -261,10 +261,8 @@ func (s *session) hangUp() {
 }
 
 func (s *session) setPhase(next phase) {
-	before := phase(s.shownPhase.Swap(uint32(next)))
+	s.showPhase(next)
 	s.deadline = time.Time{}
-	s.meters().phases[before].Add(-1)
-	s.meters().phases[next].Add(1)
 	if s.dials() {
 		// Going idle and dialling again on demand is no outage.
 		s.dialler.setUp(next == bound || next == idle || s.dialler.up && s.sender != nil && !s.leavingForGood())

@@ -27,6 +27,8 @@ type settings struct {
 	// dial is nil when we never call the peer, and accept when it never calls us.
 	dial   *dialling
 	accept *accepting
+	// supply is set for a supplier's account, which has workers in place of sessions.
+	supply *supply
 	// Exactly one of these is set.
 	carrier *model.Account
 	tenant  *model.Tenant
@@ -88,6 +90,9 @@ func carrierSettings(c *model.Channel, a *model.Account) *settings {
 			Addresses:     append([]string{a.Address}, a.BackupAddresses...),
 			SourceAddress: a.SourceAddress, Proxy: string(a.Proxy), TLS: a.TLS,
 		}},
+	}
+	if c.Supplier != nil {
+		s.supply = supplyOf(c, a)
 	}
 	if back := a.DialBack; back != nil {
 		s.accept = &accepting{back.Login, []model.Secret{back.Password}, back.Allow}

@@ -123,6 +123,12 @@ func (t *slotTable) own(a *account) {
 	t.change(a.key.slots(), func(slots *accountSlots) { slots.owner = a })
 }
 
+// owner returns the account that has a key, or nil.
+func (t *slotTable) owner(key accountKey) (a *account) {
+	t.change(key, func(slots *accountSlots) { a = slots.owner })
+	return a
+}
+
 func (t *slotTable) disown(a *account) {
 	t.change(a.key.slots(), func(slots *accountSlots) {
 		if slots.owner != a {

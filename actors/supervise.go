@@ -52,9 +52,14 @@ type (
 	restartAsked struct{ session *handle }
 )
 
-// spawn starts a session. Each restart builds a fresh one on the same handle.
+// spawn starts a session, or a supplier's worker. Each restart builds a fresh one on the same handle.
 func (a *account) spawn(ctx actor.Context, c *child) {
-	c.pid = ctx.Spawn(c.session.props(func() actor.Actor { return newSession(c.session) }))
+	c.pid = ctx.Spawn(c.session.props(func() actor.Actor {
+		if a.settings.Load().supply != nil && c.session.dials() {
+			return newWorker(c.session)
+		}
+		return newSession(c.session)
+	}))
 	a.children[c.pid.Id] = c
 }
 

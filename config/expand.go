@@ -21,7 +21,7 @@ func (l *loader) expand(value string) (string, error) {
 	var failure error
 	expanded := reference.ReplaceAllStringFunc(value, func(match string) string {
 		text, err := l.dereference(match)
-		if failure == nil {
+		if l.referenced = append(l.referenced, text); failure == nil {
 			failure = err
 		}
 		return text

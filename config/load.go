@@ -21,8 +21,10 @@ func Load(path string) (*model.Config, error) {
 // Parse returns the complete configuration that text describes, or Faults.
 // Relative paths in it are relative to dir, or to the working directory when
 // dir is empty. Each id is the name, until WithIdentities.
-func Parse(text []byte, dir string) (*model.Config, error) {
-	l, c := newLoader(text, dir), model.Defaults()
+func Parse(text []byte, dir string) (*model.Config, error) { return newLoader(text, dir).parse() }
+
+func (l *loader) parse() (*model.Config, error) {
+	c := model.Defaults()
 	if l.decodeRoot(c) {
 		c.Complete(l, &l.report)
 	}
@@ -52,6 +54,17 @@ func (l *loader) result(c *model.Config) (*model.Config, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// LoadWithReferences is Load, and also returns what the file's references stand for, which may be secrets.
+func LoadWithReferences(path string) (_ *model.Config, referenced []string, _ error) {
+	f := readFile(path)
+	if f.err != nil {
+		return nil, nil, f.err
+	}
+	l := newLoader(f.text, "")
+	c, err := l.parse()
+	return c, l.referenced, err
 }
 
 // reject reports a value that cannot be read, and mutes later faults within it.
@@ -93,6 +106,8 @@ type loader struct {
 	zone   *time.Location
 	root   *place
 	report model.Report
+	// referenced are the values of references.
+	referenced []string
 	// values counts what has been read, to bound the expansion of aliases.
 	values int
 	// secrets reads the secrets file, once, if a value refers to a variable.

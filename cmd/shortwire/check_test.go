@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/lab/providers"
 )
 
 func TestInitWritesAPrivateFileThatPassesCheck(t *testing.T) {
@@ -38,4 +40,27 @@ func TestCheckGivesEveryFaultItsLineAndASuggestion(t *testing.T) {
 	require.False(t, report.Valid)
 	require.Equal(t, text, report.Faults.Error()+"\n")
 	u.fails(undefined, "serve", "--config", "bad.yaml")
+}
+
+func TestCheckPrintsEachSuppliersRequestWithoutItsSecrets(t *testing.T) {
+	u := newUser(t)
+	for _, name := range providers.Names() {
+		p, err := providers.Start(providers.Config{Protocol: name})
+		require.NoError(t, err)
+		t.Cleanup(p.Close)
+		const callbackSecret = "the-secret-of-the-callback"
+		u.write("shortwire.yaml", "tenants: [{"+shop+"}]\nchannels: ["+p.Channel("web", "", "callback_secret: "+callbackSecret)+"]\n")
+		if name == "smtp" {
+			u.fails("makes no HTTP request", "check", "--request", "web")
+			continue
+		}
+		shown := u.succeeds("check", "--request", "web")
+		require.Regexp(t, "^(GET|POST) http://"+p.Address, shown, name)
+		basic := base64.StdEncoding.EncodeToString([]byte(providers.Login + ":" + providers.Password))
+		for _, secret := range []string{providers.Password, basic, callbackSecret, "PRIVATE KEY"} {
+			require.NotContains(t, shown, secret, name)
+		}
+		require.Zero(t, p.Counts().Requests)
+	}
+	u.fails(`there is no channel "other"`, "check", "--request", "other")
 }

@@ -30,6 +30,7 @@ func newRoute() *cobra.Command {
 	flags.StringVar(&question.Text, "text", "", "the `text`, to check it too")
 	flags.StringVar(&question.Campaign, "campaign", "", "the campaign's `id`")
 	flags.StringVar(&question.Channel, "channel", "", "the `name` of the channel that the tenant chooses")
+	choiceFlag(command, &question.Medium, "medium", "", "the medium, if --to does not show it", mediumNames())
 	choiceFlag(command, &question.Class, "class", "", "the class, if not the tenant's", classNames)
 	cobra.CheckErr(command.MarkFlagRequired("to"))
 	command.MarkFlagsMutuallyExclusive("config", "admin")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -14,23 +15,25 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
 // sending holds the flags that one message and a file have in common.
 type sending struct {
-	draft     view.Draft
-	class     string
-	variables []string
-	validFor  time.Duration
-	dryRun    bool
+	draft                   view.Draft
+	class, medium, htmlFile string
+	variables               []string
+	validFor                time.Duration
+	dryRun                  bool
 }
 
 // single holds the flags for one message.
 type single struct {
 	// to is a list only so that a second number is not taken in place of the first.
 	to             []string
+	addresses      map[string]string
 	idempotencyKey string
 	wait           bool
 	timeout        time.Duration
@@ -76,6 +79,10 @@ func (s *sending) addFlags(command *cobra.Command) {
 	flags.StringVar(&s.draft.Text, "text", "", "the text; for a file it may name columns, as in {name}")
 	flags.StringVar(&s.draft.Template, "template", "", "the `name` of an approved template, in place of a text")
 	flags.StringArrayVar(&s.variables, "var", nil, "a variable, as `NAME=VALUE`; repeat for more")
+	choiceFlag(command, &s.medium, "medium", "", "the medium, if not sms", mediumNames())
+	flags.StringVar(&s.draft.Plan, "plan", "", "the `name` of a plan; a file's columns email, push, wechat and inbox have the other addresses")
+	flags.StringVar(&s.draft.Subject, "subject", "", "the subject of an email, or the title of a push or an inbox message")
+	flags.StringVar(&s.htmlFile, "html", "", "a `file` with an email's HTML, which is the same for all recipients")
 	flags.StringVar(&s.draft.From, "from", "", "the `sender` (default: the tenant's)")
 	choiceFlag(command, &s.class, "class", "", "the class, if not the tenant's (for a file, marketing)", classNames)
 	flags.TimeVar(&s.draft.SendAt, "send-at", time.Time{}, []string{time.RFC3339}, "when to send, such as 2027-03-01T09:00:00+08:00")
@@ -103,6 +110,18 @@ func (s *sending) complete() error {
 		}
 		s.draft.Class = &class
 	}
+	if s.medium != "" {
+		s.draft.Medium = new(medium.Medium)
+		if err := s.draft.Medium.UnmarshalText([]byte(s.medium)); err != nil {
+			return fmt.Errorf("--medium: %w", err)
+		}
+	}
+	if s.htmlFile != "" {
+		html, err := os.ReadFile(s.htmlFile)
+		if s.draft.HTML = strings.TrimPrefix(string(html), "\uFEFF"); err != nil || !utf8.Valid(html) {
+			return fmt.Errorf("--html: %w", cmp.Or(err, errors.New("save the file as UTF-8")))
+		}
+	}
 	if len(s.variables) > 0 {
 		s.draft.Variables = map[string]string{}
 	}
@@ -118,9 +137,10 @@ func (s *sending) complete() error {
 
 func (s *single) addFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringArrayVar(&s.to, "to", nil, "the recipient's `number`")
+	flags.StringArrayVar(&s.to, "to", nil, "the recipient's `number`, or address in another --medium")
+	flags.StringToStringVar(&s.addresses, "address", nil, "the person's address in another medium of the --plan, as `MEDIUM=ADDRESS`")
 	flags.StringVar(&s.idempotencyKey, "idempotency-key", "", "a `key` that makes repeating the command send nothing more")
-	flags.BoolVar(&s.wait, "wait", false, "wait for the final status, and fail unless it is delivered")
+	flags.BoolVar(&s.wait, "wait", false, "wait for the final status, and fail unless it is delivered, or sent where no receipt can come")
 	flags.DurationVar(&s.timeout, "timeout", 5*time.Minute, "how long --wait waits; 0 is for ever")
 }
 
@@ -138,6 +158,16 @@ func (s *single) check(command *cobra.Command) error {
 
 func (s *single) send(command *cobra.Command, api *client.Client, common *sending) error {
 	common.draft.To = s.to
+	if len(s.addresses) > 0 {
+		common.draft.Addresses = map[medium.Medium]string{}
+	}
+	for name, address := range s.addresses {
+		var in medium.Medium
+		if err := in.UnmarshalText([]byte(name)); err != nil {
+			return fmt.Errorf("--address: %w", err)
+		}
+		common.draft.Addresses[in] = address
+	}
 	request, out := &view.Send{Draft: common.draft}, output(command)
 	if common.dryRun {
 		run, err := api.DryRun(command.Context(), request, 0)
@@ -168,8 +198,15 @@ func (s *single) await(command *cobra.Command, api *client.Client, accepted view
 		err = fmt.Errorf("the message has no final status after %s", s.timeout)
 	case err != nil:
 		return fmt.Errorf("message %s was accepted, but its status is not known: %w", accepted.ID, err)
-	case m.Status != message.Delivered:
+	case m.Status != message.Delivered && m.Status != message.Sent:
 		err = errors.New("the message was not delivered")
 	}
 	return errors.Join(output(command).Print(m, printout.Outcome(&m)), err)
+}
+
+func mediumNames() (names []string) {
+	for _, in := range medium.All() {
+		names = append(names, in.String())
+	}
+	return names
 }

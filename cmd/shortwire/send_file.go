@@ -31,7 +31,7 @@ func (m *mailing) addFlags(command *cobra.Command) {
 }
 
 func (*mailing) check(command *cobra.Command) error {
-	return refuseFlags(command, "is for one message, not for a --file", "to", "wait", "timeout", "idempotency-key")
+	return refuseFlags(command, "is for one message, not for a --file", "to", "address", "wait", "timeout", "idempotency-key")
 }
 
 func (m *mailing) send(command *cobra.Command, api *client.Client, common *sending) error {

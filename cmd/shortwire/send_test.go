@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/internal/lab/providers"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -58,4 +59,35 @@ func TestTreeAndRouteAskARunningNode(t *testing.T) {
 	g.fails("no such actor", "tree", "unicom")
 	g.fails("check that it is the right port", "tree", "--admin", g.node.Env["API"], "--token", apiKey)
 	require.Regexp(t, `mobile +active +1 +100%`, g.succeeds("route", "--to", phone, "--tenant", "shop"))
+}
+
+func TestMailAndPlansAreSentFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	mail, err := providers.Start(providers.Config{Protocol: "smtp"})
+	require.NoError(t, err)
+	t.Cleanup(mail.Close)
+	g := newGateway(t)
+	g.configure("tenants: [{" + shop + "}]\n" + oneCarrier(fickleCarrier(t).Address()) + "  - " + mail.Channel("mail", "", "") + `
+routes: [{channels: [mobile]}, {match: {medium: email}, channels: [mail]}]
+plans: [{name: reach, steps: [{medium: sms, wait: 1m}, {medium: email}]}]
+`)
+	g.start()
+	expect := func(n int) (got []string) {
+		testkit.Eventually(t, patience, "the mail", func() bool { return len(mail.Messages()) >= n })
+		for _, m := range mail.Messages() {
+			got = append(got, m.To+" "+strings.TrimSpace(m.Text))
+		}
+		return got
+	}
+	// The carrier does not deliver the text 1.
+	g.succeeds("send", "--plan", "reach", "--to", phone, "--address", "email= ann@example.com", "--subject", "Code", "--text", "1")
+	require.Equal(t, []string{"ann@example.com 1"}, expect(1))
+
+	g.write("list.csv", "\ufeffName;E-mail\r\nBo; Bo <bo@EXAMPLE.com> \r\nCy;cy@\r\n")
+	send := []string{"send", "--file", "list.csv", "--medium", "email", "--subject", "Hello", "--text", "Hi {Name}", "--campaign", "letter"}
+	require.Contains(t, g.fails(`line 3: "cy@"`, send...), "1 message")
+	require.Contains(t, g.fails("1 bad row", send...), "1 already sent")
+	g.write("both.csv", "phone,email\n"+phone+",di@example.com\n")
+	g.succeeds("send", "--file", "both.csv", "--plan", "reach", "--subject", "Code", "--text", "1", "--campaign", "both")
+	require.ElementsMatch(t, []string{"ann@example.com 1", "bo@example.com Hi Bo", "di@example.com 1"}, expect(3))
 }

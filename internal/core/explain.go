@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -30,6 +31,13 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 	if query == nil {
 		return e, fault
 	}
+	if q.Medium != "" || query.Medium != medium.SMS {
+		req.Medium = &query.Medium
+		_, req.To[0] = medium.OfListed(q.To)
+	}
+	if query.Medium != medium.SMS {
+		req.Fragment = nil
+	}
 	if req.Class = &query.Class; fault == nil {
 		e = c.Admission.Router().Explain(query, now)
 	}
@@ -40,6 +48,7 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 		return refused(e, refusal), nil
 	}
 	// Its template may have given it another class, and rules another sender or number.
+	m = m.AtStep(0)
 	*query = admission.QueryOf(m)
 	if channel, chosen := message.ChosenChannel(m.Route); chosen {
 		e = c.Admission.Router().ExplainChosen(query, channel, now)
@@ -50,7 +59,7 @@ func (c *Core) Explain(ctx context.Context, cfg *model.Config, q routing.Questio
 	if e.Route == nil { // A reload has come between.
 		return c.Explain(ctx, cfg, q)
 	}
-	if m.Zone = e.Zone; m.Price > 0 {
+	if m.SetRoute(m.Route, e.Zone); m.Price > 0 {
 		e.Price, e.Currency = &m.Price, m.Currency
 	}
 	tooDear := c.Admission.Router().TooDear(m, now)

@@ -16,6 +16,7 @@ const (
 	// Strangers have not said who they are.
 	Strangers = ""
 	Operators = "(operators)"
+	Suppliers = "(suppliers)"
 )
 
 // Bounds are those of one node.

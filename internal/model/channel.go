@@ -3,6 +3,8 @@ package model
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
+
 	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -13,8 +15,9 @@ type Channel struct {
 	ID       string `key:"-"`
 	Name     string `key:"name"`
 	Protocol string `key:"protocol"`
-	// Dialect is the one that Protocol names.
-	Dialect protocol.Dialect `key:"-"`
+	// Protocol names either Dialect or Supplier. The other is nil.
+	Dialect  protocol.Dialect   `key:"-"`
+	Supplier *supplier.Protocol `key:"-"`
 	// Link holds the defaults for the accounts.
 	Link `key:",inline"`
 
@@ -76,6 +79,13 @@ type Account struct {
 	Nodes []string `key:"nodes"`
 	// DialBack is where and how the carrier calls us, in protocols that do so.
 	DialBack *DialBackListener `key:"dial_back"`
+
+	// Traits are a supplier's. PublicURL is where it reaches the tenants' port, or is empty.
+	Traits    supplier.Traits `key:"-"`
+	PublicURL string          `key:"-"`
+	// CallbackURL is the secret one under PublicURL that is this account's. Key is for the supplier to sign with.
+	CallbackURL string `key:"-"`
+	Key         Secret `key:"-"`
 }
 
 // DialBackListener is the port on which a carrier delivers receipts and replies.
@@ -95,7 +105,7 @@ type Link struct {
 	SourceAddress   string     `key:"source_address"`
 	Proxy           Secret     `key:"proxy"` // socks5:// or http://
 	TLS             *ClientTLS `key:"tls"`
-	// Options are the dialect's own settings.
+	// Options are the dialect's or the supplier's own settings.
 	Options protocol.Options `key:"options" load:"later"`
 
 	Session `key:",inline"`

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shortwire-sms/shortwire/internal/suppliers"
+
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -32,13 +34,17 @@ func (v *validator) channels(p *Path, c *Config) {
 		channel, at := &c.Channels[i], p.item(i)
 		v.name(names, at, channel.Name)
 		c.index.channelNames[channel.Name] = channel
-		channel.Dialect = v.dialect(at.key("protocol"), channel.Protocol)
+		if channel.Supplier = suppliers.ByName(channel.Protocol); channel.Supplier != nil {
+			v.supplierChannel(at, channel)
+		} else {
+			channel.Dialect = v.dialect(at.key("protocol"), channel.Protocol, suppliers.Names()...)
+		}
 		v.channelNumbers(at, channel, c.Numbers.DefaultCountry)
-		v.prices(at.key("prices"), channel.Prices)
 		v.currency(at.key("currency"), &channel.Currency, c.Billing.Currency)
 		// The accounts come first, so that they inherit only what was written
 		// and work out the dependent defaults for themselves.
 		v.accounts(at, channel, c)
+		v.prices(at.key("prices"), channel.Prices, channel.Media()[0])
 		v.link(at, &channel.Link, channel.Dialect)
 	}
 }
@@ -72,7 +78,7 @@ func (v *validator) accounts(channelAt *Path, channel *Channel, c *Config) {
 		*account = Account{Link: channel.Link, Connections: 1}
 		v.input.Read(at, account)
 		v.name(names, at, account.Name)
-		v.require(at.key("login"), account.Login != "", "900001")
+		v.require(at.key("login"), account.Login != "" || channel.Supplier != nil, "900001")
 		v.tenantNames(at.key("tenants"), account.Tenants, c)
 		v.words(at.key("nodes"), account.Nodes)
 		if channel.Dialect != nil {
@@ -82,9 +88,12 @@ func (v *validator) accounts(channelAt *Path, channel *Channel, c *Config) {
 		}
 
 		at.inherited = channelAt
-		if account.Address == "" && !v.given(at.key("address")) {
+		switch {
+		case channel.Supplier != nil:
+			v.supplierAccount(at, account, channel, c)
+		case account.Address == "" && !v.given(at.key("address")):
 			v.address(channelAt.key("address"), "")
-		} else {
+		default:
 			v.address(at.key("address"), account.Address)
 		}
 		v.link(at, &account.Link, channel.Dialect)

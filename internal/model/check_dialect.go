@@ -10,24 +10,30 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 )
 
-// dialect returns the dialect with a name, or nil after a fault.
-func (v *validator) dialect(p *Path, name string) protocol.Dialect {
+// dialect returns the dialect with a name, or nil after a fault, which suggests the others too.
+func (v *validator) dialect(p *Path, name string, others ...string) protocol.Dialect {
 	dialect, ok := dialects.ByName(name)
 	if !ok && v.require(p, name != "", "smpp") {
-		v.fault(p, fmt.Sprintf("%q is not a protocol", name), "use one of "+strings.Join(dialects.Names(), ", "))
+		v.fault(p, fmt.Sprintf("%q is not a protocol", name), "use one of "+strings.Join(slices.Concat(dialects.Names(), others), ", "))
 	}
 	return dialect
 }
 
-// options reads a dialect's settings into new memory: those inherited, then
-// those at p.
+// options reads a dialect's settings into new memory.
 func (v *validator) options(p *Path, dialect protocol.Dialect) protocol.Options {
 	options := dialect.NewOptions()
+	v.readOptions(p, options)
+	return options
+}
+
+// readOptions reads those that are inherited, then those at p, and reports whether they are valid.
+func (v *validator) readOptions(p *Path, options protocol.Options) bool {
 	if p.inherited != nil {
 		v.input.Read(p.inherited, options)
 	}
 	v.input.Read(p, options)
-	if err := options.Validate(); err != nil {
+	err := options.Validate()
+	if err != nil {
 		message := err.Error()
 		if end := strings.IndexAny(message, ":.[ "); end > 0 {
 			p, message = p.key(message[:end]), strings.TrimPrefix(message, message[:end]+": ")
@@ -35,7 +41,7 @@ func (v *validator) options(p *Path, dialect protocol.Dialect) protocol.Options 
 		problem, suggestion := Explain(message)
 		v.fault(p, problem, suggestion)
 	}
-	return options
+	return err == nil
 }
 
 // familyOptions reads a tenant's settings for each protocol family.

@@ -23,6 +23,9 @@ func (v *validator) node(root *Path, c *Config) {
 
 	v.listen(root.key("api").key("listen"), &c.API.Listen)
 	v.serverTLS(root.key("api").key("tls"), c.API.TLS)
+	if c.API.PublicURL != "" {
+		v.baseURL(root.key("api").key("public_url"), &c.API.PublicURL)
+	}
 	v.admin(root.key("admin"), &c.Admin)
 	v.store(root.key("store").key("postgres"), string(c.Store.Postgres))
 	v.cluster(root.key("cluster"), c)

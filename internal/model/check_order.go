@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+
 	"github.com/nyaruka/phonenumbers"
 
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
@@ -18,7 +20,7 @@ func (v *validator) routeOrder(p *Path, routes []Route) {
 	var earlier matchIndex
 	for i := range routes {
 		match, at := &routes[i].Match, p.item(i)
-		if match.Digest() == defaultRoute && i+1 < len(routes) {
+		if match.Digest() == defaultRoute && i+1 < len(routes) && len(routes[i+1].Match.Medium) == 0 {
 			v.fault(at, fmt.Sprintf("this route matches every message, so the routes from %s on are never used", v.position(p.item(i+1))),
 				"move it to the end, or give it a match")
 			return
@@ -55,6 +57,7 @@ const (
 	byTenant
 	byClass
 	bySender
+	byMedium
 	matchKeys
 )
 
@@ -70,6 +73,7 @@ func (m *Match) conditions() conditions {
 		byNetwork:  namesOf(m.Network, (*phone.Network).String),
 		byCarrier:  namesOf(m.Carrier, (*phone.Carrier).Key),
 		byProvince: namesOf(m.Province, (*phone.Province).String),
+		byMedium:   namesOf(m.Media(), (*medium.Medium).String),
 		byClass:    namesOf(m.Class, (*Class).String),
 		bySender:   namesOf(m.Sender, func(sender *string) string { return strings.TrimPrefix(*sender, "+") }),
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
@@ -22,6 +24,7 @@ func (v *validator) routes(p *Path, c *Config) {
 		route, at := &c.Routes[i], p.item(i)
 		v.match(at.key("match"), &route.Match, c)
 		v.shares(at.key("channels"), route.Channels, c)
+		v.routeMedia(at, route, c)
 		v.rewrites(at, route.Rewrite, false, c)
 		if route.Strategy == Cheapest {
 			v.comparablePrices(at.key("strategy"), route.Channels, c)
@@ -45,6 +48,9 @@ func (v *validator) routes(p *Path, c *Config) {
 func (v *validator) impliedRoute(p *Path, c *Config) {
 	if len(c.Channels) == 1 {
 		c.Routes = []Route{{Name: defaultRoute, Channels: []Share{{Name: c.Channels[0].Name, Weight: 1, Tier: 1}}}}
+		if c.Channels[0].Supplier != nil {
+			c.Routes[0].Match.Medium = c.Channels[0].Media()
+		}
 	} else if len(c.Channels) > 1 && !slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return len(t.Channels) > 0 }) {
 		v.faultBeside(p, p.Parent.key("channels").item(1), "there are several channels and no routes",
 			fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
@@ -61,6 +67,23 @@ func (v *validator) match(p *Path, m *Match, c *Config) {
 	}
 	v.words(p.key("sender"), m.Sender)
 	v.tenantNames(p.key("tenant"), m.Tenant, c)
+}
+
+// routeMedia checks that a route's conditions and channels suit its media.
+func (v *validator) routeMedia(p *Path, route *Route, c *Config) {
+	m := &route.Match
+	byNumber := len(m.Prefix)+len(m.Country)+len(m.Network)+len(m.Carrier)+len(m.Province) > 0
+	for _, in := range m.Media() {
+		if byNumber && !in.UsesPhone() {
+			v.fault(p.key("match"), fmt.Sprintf("an address for %s is no phone number, so the route is never used", in), "match by tenant or class alone")
+		}
+		for i, share := range route.Channels {
+			if channel := c.ChannelNamed(share.Name); channel != nil && !slices.Contains(channel.Media(), in) {
+				v.fault(p.key("channels").item(i), fmt.Sprintf("channel %s does not carry %s, which this route is for", channel.Name, in),
+					fmt.Sprintf("put it in a route with match: {medium: %s}", channel.Media()[0]))
+			}
+		}
+	}
 }
 
 func (v *validator) shares(p *Path, shares []Share, c *Config) {
@@ -101,6 +124,9 @@ func (m *Match) Digest() string {
 		for _, value := range values {
 			conditions = append(conditions, key+"="+value)
 		}
+	}
+	if !slices.Equal(m.Medium, []medium.Medium{medium.SMS}) {
+		add("medium", namesOf(m.Medium, (*medium.Medium).String))
 	}
 	add("prefix", m.Prefix)
 	add("country", m.Country)

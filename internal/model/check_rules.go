@@ -28,8 +28,8 @@ func (v *validator) messageRules(root *Path, c *Config) {
 func (v *validator) channelRewrites(item *Path, channel *Channel, c *Config) {
 	v.rewrites(item, channel.Rewrite, false, c)
 	for i := range channel.Rewrite {
-		if len(channel.Rewrite[i].TLVs) > 0 && channel.Dialect != nil && channel.Dialect.Family() != "smpp" {
-			v.fault(item.key("rewrite").item(i).key("tlvs"), "TLVs are added only in SMPP, and the channel speaks "+channel.Dialect.Name(), "remove the key")
+		if len(channel.Rewrite[i].TLVs) > 0 && (channel.Dialect != nil || channel.Supplier != nil) && channel.Family() != "smpp" {
+			v.fault(item.key("rewrite").item(i).key("tlvs"), "TLVs are added only in SMPP, and the channel speaks "+channel.Protocol, "remove the key")
 		}
 	}
 }

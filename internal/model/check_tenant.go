@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 )
 
 // priorityLevels is how many values a PDU's priority field has.
@@ -33,7 +35,8 @@ func (v *validator) tenants(p *Path, c *Config) {
 		v.tenantAccess(at, t)
 		v.tenantClasses(at, t)
 		v.tenantPolicies(at, t, c)
-		v.prices(at.key("prices"), t.Prices)
+		v.prices(at.key("prices"), t.Prices, medium.SMS)
+		v.emailSenders(at.key("email_senders"), t.EmailSenders)
 		if t.CreditLimit > 0 && len(t.Prices) == 0 && !t.ImportedPrices {
 			v.fault(at.key("credit_limit"), "the tenant has no prices, so it is never charged and never reaches this limit",
 				"add prices: [{price: 0.05}] or imported_prices: true, or limit its parts with daily_quota")
@@ -137,5 +140,13 @@ func (v *validator) tenantPolicies(p *Path, t *Tenant, c *Config) {
 func (v *validator) prefixes(p *Path, prefixes []string) {
 	for i := range prefixes {
 		v.prefix(p.item(i), &prefixes[i])
+	}
+}
+
+func (v *validator) emailSenders(p *Path, senders []string) {
+	for i, sender := range senders {
+		if _, err := medium.Email.ReadAddress(sender); err != nil {
+			v.fault(p.item(i), err.Error(), `write it like "Shop <news@shop.example>"`)
+		}
 	}
 }

@@ -22,13 +22,14 @@ func (c *Config) CompleteShared(input Input, report *Report) {
 
 // validator holds the state of one Complete.
 type validator struct {
-	input  Input
-	report *Report
-	ports  map[string][]boundHost
+	input           Input
+	report          *Report
+	ports           map[string][]boundHost
+	callbackSecrets owners
 }
 
 func newValidator(input Input, report *Report) *validator {
-	return &validator{input: input, report: report, ports: map[string][]boundHost{}}
+	return &validator{input: input, report: report, ports: map[string][]boundHost{}, callbackSecrets: owners{}}
 }
 
 // shared completes the sections that a cluster's nodes have in common.
@@ -39,6 +40,7 @@ func (v *validator) shared(root *Path, c *Config) {
 	v.tenants(root.key("tenants"), c)
 	v.channels(root.key("channels"), c)
 	v.routes(root.key("routes"), c)
+	v.plans(root, c)
 	v.messageRules(root, c)
 	v.listenerNames(root, c)
 	v.access(root, c)

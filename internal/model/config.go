@@ -11,6 +11,8 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
+
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -24,6 +26,7 @@ type Config struct {
 	Tenants    []Tenant   `key:"tenants"`
 	Channels   []Channel  `key:"channels"`
 	Routes     []Route    `key:"routes"`
+	Plans      []Plan     `key:"plans"`
 	Keywords   []Keyword  `key:"keywords"`
 	Numbers    Numbers    `key:"numbers"`
 	Classes    Classes    `key:"classes"`
@@ -57,6 +60,8 @@ type API struct {
 	TLS    *ServerTLS `key:"tls"`
 	// TrustedProxies are balancers whose PROXY protocol header is believed.
 	TrustedProxies []Network `key:"trusted_proxies"`
+	// PublicURL is where suppliers and mail programs reach the port. It has no closing slash.
+	PublicURL string `key:"public_url"`
 }
 
 // Admin is the operators' HTTP port.
@@ -142,12 +147,7 @@ type Lease struct {
 }
 
 // Secret is text that must not be shown. Convert it to string to use it.
-type Secret string
-
-func (Secret) String() string { return "[hidden]" }
-
-// MarshalText hides the secret from JSON and logs.
-func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+type Secret = secret.Text
 
 // Network is an address or a CIDR range.
 type Network struct{ netip.Prefix }

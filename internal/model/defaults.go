@@ -32,6 +32,7 @@ func Defaults() *Config {
 			MaxChannels:       3,
 			MaxSchedule:       35 * day,
 			ReceiptTimeout:    3 * day,
+			BounceWait:        10 * time.Minute,
 			OrphanTimeout:     10 * time.Minute,
 			AssemblyTimeout:   5 * time.Minute,
 			TenantWait:        7 * day,

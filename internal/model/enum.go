@@ -37,6 +37,9 @@ var (
 	strategyNames      = enum[Strategy]{"a strategy", []string{"weighted", "cheapest", "quality"}}
 	webhookMethodNames = enum[WebhookMethod]{"a method", []string{"post", "get"}}
 	webhookFormatNames = enum[WebhookFormat]{"a webhook format", []string{"standard", "kannel", "jasmin"}}
+	milestoneNames     = enum[Milestone]{"something to wait for", []string{"delivered", "accepted", "read"}}
+	planStrategyNames  = enum[PlanStrategy]{"a plan's strategy", []string{"listed", "cheapest"}}
+	chargeRuleNames    = enum[ChargeRule]{"a way to charge", []string{"each_medium", "each_step", "once"}}
 	billOnNames        = enum[BillOn]{"a moment to bill on", []string{"submit", "delivery"}}
 	idBaseNames        = enum[IDBase]{"a way to write ids", []string{"text", "hex", "decimal"}}
 	receiptStyleNames  = enum[ReceiptStyle]{"a style of receipts", []string{"", "each", "one", "none"}}
@@ -135,3 +138,29 @@ func (n NumberFormat) MarshalText() ([]byte, error) { return []byte(n.String()),
 func (n *NumberFormat) UnmarshalText(name []byte) error {
 	return numberFormatNames.set(n, string(name))
 }
+
+func (m Milestone) String() string { return milestoneNames.name(m) }
+
+// MarshalText writes the name.
+func (m Milestone) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText reads a name.
+func (m *Milestone) UnmarshalText(name []byte) error { return milestoneNames.set(m, string(name)) }
+
+func (s PlanStrategy) String() string { return planStrategyNames.name(s) }
+
+// MarshalText writes the name.
+func (s PlanStrategy) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText reads a name.
+func (s *PlanStrategy) UnmarshalText(name []byte) error {
+	return planStrategyNames.set(s, string(name))
+}
+
+func (c ChargeRule) String() string { return chargeRuleNames.name(c) }
+
+// MarshalText writes the name.
+func (c ChargeRule) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads a name.
+func (c *ChargeRule) UnmarshalText(name []byte) error { return chargeRuleNames.set(c, string(name)) }

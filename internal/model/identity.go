@@ -43,6 +43,8 @@ type Identities struct {
 	Tenants, Channels, Accounts, Routes Names
 	// ReceiptScopes has each account's ReceiptScope, by id.
 	ReceiptScopes map[string]string
+	// Salt is the store's own random secret.
+	Salt string
 	// RemovedTenants have only their ID, Senders and Extension.
 	RemovedTenants []Tenant
 }

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
@@ -13,10 +15,14 @@ type index struct {
 	keys                   map[[sha256.Size]byte]*Tenant
 	channels, channelNames map[string]*Channel
 	routes, routeNames     map[string]*Route
+	plans                  map[string]*Plan
+	callbacks              map[[sha256.Size]byte]*Account
 }
 
 func (c *Config) reindex() {
 	indexTenants(c)
+	indexCallbacks(c)
+	c.index.plans = indexBy(c.Plans, func(p *Plan) string { return p.Name })
 	c.index.tenants = indexBy(c.Tenants, func(t *Tenant) string { return t.ID })
 	c.index.channels = indexBy(c.Channels, func(c *Channel) string { return c.ID })
 	c.index.channelNames = indexBy(c.Channels, func(c *Channel) string { return c.Name })
@@ -100,6 +106,27 @@ func (c *Channel) Account(name string) *Account {
 		}
 	}
 	return nil
+}
+
+// Family is the dialect's family, or the supplier's protocol.
+func (c *Channel) Family() string {
+	if c.Dialect != nil {
+		return c.Dialect.Family()
+	}
+	return c.Protocol
+}
+
+// Media lists those that the channel carries.
+func (c *Channel) Media() []medium.Medium {
+	if len(c.Accounts) == 0 || len(c.Accounts[0].Traits.Media) == 0 {
+		return []medium.Medium{medium.SMS}
+	}
+	return c.Accounts[0].Traits.Media
+}
+
+// NeedsTemplate reports whether the channel takes a medium only by the id of a template that it has registered.
+func (c *Channel) NeedsTemplate(in medium.Medium) bool {
+	return in == medium.Rich || c.Accounts[0].Traits.TemplatesOnly
 }
 
 // Text says how content is coded and split on one of the channel's accounts.

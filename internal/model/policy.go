@@ -39,6 +39,8 @@ type ClassPolicy struct {
 	// KeepText keeps a message's text in its history, and shows it. Default false
 	// for otp and true for the others.
 	KeepText bool `key:"keep_text"`
+	// Plan is followed by the messages that name no plan and no medium.
+	Plan string `key:"plan"`
 }
 
 // InDoubt is a policy for parts whose fate is unknown.
@@ -62,6 +64,8 @@ type Messages struct {
 	// MaxSchedule is how far ahead a message may be scheduled. Default 35d.
 	MaxSchedule    time.Duration `key:"max_schedule" min:"1"`
 	ReceiptTimeout time.Duration `key:"receipt_timeout" min:"1"` // default 72h
+	// BounceWait is how long a supplier that reports only failures is given to report one. Default 10m.
+	BounceWait time.Duration `key:"bounce_wait"`
 	// OrphanTimeout is how long a receipt waits for its message. Default 10m.
 	OrphanTimeout time.Duration `key:"orphan_timeout" min:"1"`
 	// AssemblyTimeout is how long a long message waits for its parts. Default 5m.

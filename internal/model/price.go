@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
@@ -16,6 +17,8 @@ type PriceList []Price
 
 // Price is the price of a part to a Destination.
 type Price struct {
+	// Medium defaults to sms, or to the first that a channel carries.
+	Medium  medium.Medium `key:"medium"`
 	Prefix  string        `key:"prefix"`
 	Network phone.Network `key:"network"`
 	Country string        `key:"country"`
@@ -23,6 +26,11 @@ type Price struct {
 	Price   Money         `key:"price"`
 	// From is when it takes effect; a bare date is midnight in the billing time zone.
 	From time.Time `key:"from"`
+}
+
+// In returns the prices of one medium.
+func (l PriceList) In(in medium.Medium) PriceList {
+	return slices.DeleteFunc(slices.Clone(l), func(p Price) bool { return p.Medium != in })
 }
 
 // Destination is the numbers that a price is for: those of a prefix, a network, a
@@ -67,17 +75,21 @@ type Billing struct {
 }
 
 // prices validates a list and sorts it.
-func (v *validator) prices(p *Path, list PriceList) {
+func (v *validator) prices(p *Path, list PriceList, usual medium.Medium) {
 	type start struct {
+		in   medium.Medium
 		to   Destination
 		from int64
 	}
 	seen := make(map[start]*Path, len(list))
 	for i := range list {
 		price, at := &list[i], p.item(i)
+		if !v.given(at.key("medium")) {
+			price.Medium = usual
+		}
 		v.destination(at, price)
 		v.require(at.key("price"), v.given(at.key("price")), "0.045")
-		key := start{price.Destination(), price.From.Unix()}
+		key := start{price.Medium, price.Destination(), price.From.Unix()}
 		if first, ok := seen[key]; ok {
 			v.fault(at.key("prefix"), v.position(first)+" has a price for the same prefix, or other destination, and date", "remove one, or give one a later from")
 		}
@@ -94,6 +106,9 @@ func (v *validator) destination(p *Path, price *Price) {
 	}
 	if price.Country != "" {
 		v.country(p.key("country"), &price.Country)
+	}
+	if !price.Medium.UsesPhone() && price.Destination() != (Destination{}) {
+		v.fault(p, fmt.Sprintf("an address for %s is no phone number, so this price is never used", price.Medium), "keep only the medium and the price")
 	}
 	named := price.Country != "" || price.Carrier != phone.NoCarrier
 	if price.Prefix != "" && (named || price.Network != 0) || named && price.Network != 0 {

@@ -1,6 +1,9 @@
 package model
 
 import (
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
@@ -19,6 +22,8 @@ type Route struct {
 
 // Match holds when each list that is not empty has the message's value.
 type Match struct {
+	// Medium, unlike the others, is sms alone when it is empty.
+	Medium []medium.Medium `key:"medium"`
 	// Prefix is international digits, without a plus.
 	Prefix []string `key:"prefix"`
 	// Country is upper-case ISO 3166 codes.
@@ -33,6 +38,17 @@ type Match struct {
 	// TenantIDs are the ids of Tenant.
 	TenantIDs []string `key:"-"`
 }
+
+// Media lists those that the match is for.
+func (m *Match) Media() []medium.Medium {
+	if len(m.Medium) == 0 {
+		return []medium.Medium{medium.SMS}
+	}
+	return m.Medium
+}
+
+// Has reports whether the match is for a medium.
+func (m *Match) Has(in medium.Medium) bool { return slices.Contains(m.Media(), in) }
 
 // Share is one channel of a route.
 type Share struct {

@@ -33,6 +33,8 @@ type Tenant struct {
 	// that is not another tenant's.
 	Sender  string   `key:"sender"`
 	Senders []string `key:"senders"`
+	// EmailSenders are the addresses that its mail may be from, the first by default. With none, it is from the channel's.
+	EmailSenders []string `key:"email_senders"`
 	// Extension is the tenant's digits under a channel's base number.
 	Extension string   `key:"extension"`
 	Rewrite   Rewrites `key:"rewrite"`

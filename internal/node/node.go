@@ -131,7 +131,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 		return errors.Join(err, n.Gateway.Drain(ctx))
 	}
 	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Committer: n.Committer, Catalog: n.Catalog, Store: s, Log: n.log,
-		Bounds: n.bounds, Others: compat.New(n.Admission, n.Committer).Serve})
+		Bounds: n.bounds, Gateway: n.Gateway, Others: compat.New(n.Admission, n.Committer).Serve})
 	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log, Bounds: n.bounds})
 	// The admin port outlasts the others, so that an operator can watch the drain.
 	n.serve("admin", n.admin, adminPort)
@@ -175,7 +175,11 @@ func (n *Node) adopt(cfg *model.Config) {
 	links := 0
 	for i := range cfg.Channels {
 		for j := range cfg.Channels[i].Accounts {
-			links += cfg.Channels[i].Accounts[j].Connections
+			if a := &cfg.Channels[i].Accounts[j]; cfg.Channels[i].Supplier != nil {
+				links += a.Connections * a.Window
+			} else {
+				links += a.Connections
+			}
 		}
 	}
 	for i := range cfg.Tenants {

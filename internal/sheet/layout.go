@@ -37,6 +37,8 @@ type Layout struct {
 	FirstLine int
 	// width is the number of columns that were told apart.
 	width int
+	// addresses is set when that column has other addresses than phone numbers.
+	addresses bool
 	// guessed is true when Phone was chosen by its content alone.
 	guessed bool
 	spell   func(Option, string) string
@@ -142,6 +144,19 @@ func findLayout(s source, o Options) (Layout, error) {
 	if o.Table != nil {
 		return tableLayout(top, o)
 	}
+	if o.Recipients == Addresses {
+		return addressLayout(top, o)
+	}
+	layout, err := phoneLayout(top, o)
+	if errors.Is(err, errNoRecipients) && o.Recipients == PhonesOrAddresses {
+		if other, alsoFails := addressLayout(top, o); alsoFails == nil {
+			return other, nil
+		}
+	}
+	return layout, err
+}
+
+func phoneLayout(top []Row, o Options) (Layout, error) {
 	if o.Columns != nil {
 		return givenLayout(top, o)
 	}
@@ -196,7 +211,7 @@ func givenLayout(top []Row, o Options) (Layout, error) {
 func meantAsData(top []Row, first, column int) int {
 	mistyped := func(r Row) bool {
 		cell := r.Cell(column)
-		inPlaceOfNumber := hasDigit(cell) || Failed(cell) || Missing(cell) || slices.Contains(noNumber, Fold(cell))
+		inPlaceOfNumber := hasDigit(cell) || likeAddress(cell) || Failed(cell) || Missing(cell) || slices.Contains(noNumber, Fold(cell))
 		return r.Fault != nil || inPlaceOfNumber && len(r.Cells) >= len(top[first].Cells)
 	}
 	for first > 0 && mistyped(top[first-1]) {

@@ -22,6 +22,8 @@ type Options struct {
 	PhoneColumn string
 	// Columns names the columns of a file that has no header.
 	Columns []string
+	// Recipients says what the column of recipients holds.
+	Recipients Recipients
 	// Table is nil for a list of recipients.
 	Table *Table
 	// Spell writes one of these options, for an error's advice, as the user would give it.
@@ -152,7 +154,7 @@ func (f *File) Rows() iter.Seq2[Row, error] {
 			case row.hidden:
 				f.HiddenRows++
 				continue
-			case row.Fault == nil && f.Phone != everyColumn:
+			case row.Fault == nil && f.Phone != everyColumn && !f.addresses:
 				row.Fault = f.checkOnePhone(row.Cells)
 			}
 			if !yield(row, err) {

@@ -32,6 +32,9 @@ const (
 	Damages
 	// Unreadable keeps the bytes of records that were set aside.
 	Unreadable
+	replyIDs
+	// Inbox holds the messages that apps fetch, and a mark for each that is unread.
+	Inbox
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

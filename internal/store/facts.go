@@ -44,6 +44,9 @@ func (f Fact[V]) Write(value V, expires message.Time) EntryWrite {
 // Answer is what a tenant's request with an idempotency key was answered.
 func Answer(tenant, key string) Fact[[]byte] { return bytesForm.fact(answers, tenant, key) }
 
+// ReplySeen is set for a while once a supplier's account has given a reply under an id.
+func ReplySeen(account, id string) Fact[[]byte] { return bytesForm.fact(replyIDs, account, id) }
+
 // Alias is the messages for which a tenant holds an id that is not one of ours, or is shared.
 func Alias(tenant, id string) Fact[[]protocol.ID] { return idsForm.fact(aliases, tenant, id) }
 

@@ -30,7 +30,7 @@ var layers = [][]string{
 	{"config"},
 	{"internal/edge"},
 	{"internal/pdudump", "internal/priority", "internal/sheet", "internal/telemetry", "internal/transport"},
-	{"internal/model"},
+	{"internal/model", "internal/suppliers"},
 	{"protocol", "testkit"},
 	{"internal/pause", "internal/tagged"},
 }

@@ -55,6 +55,9 @@ type Campaign struct {
 // Open reads the top of the file. report hears once of each row that is left out,
 // unless it is a repeat or was sent before.
 func Open(ctx context.Context, api *client.Client, o Options, report func(Skipped)) (*Campaign, error) {
+	if o.Draft.Medium != nil && !o.Draft.Medium.UsesPhone() {
+		o.File.Recipients = sheet.Addresses
+	}
 	file, err := sheet.Open(o.Path, o.File)
 	if err != nil {
 		return nil, err

@@ -78,7 +78,7 @@ func (k *chunk) addMessage(c *content, row *sheet.Row) error {
 		}
 	}
 	last := &(*drafts)[len(*drafts)-1]
-	last.To, k.bytes = append(last.To, number), k.bytes+len(number)
+	last.To, k.bytes = append(last.To, number), k.bytes+len(number)+c.weight
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/sheet"
@@ -32,6 +33,10 @@ type content struct {
 	allowEmpty bool
 	// ownTexts is true when each row has its whole text.
 	ownTexts bool
+	// addresses has the columns that are named for a medium, when there is a plan.
+	addresses map[medium.Medium]int
+	// weight is about what the gateway adds to each recipient's text, in the media other than SMS.
+	weight int
 }
 
 // variable is filled from a column or, when that is negative, with a value for all rows.
@@ -42,19 +47,26 @@ type variable struct {
 }
 
 func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o *Options) (*content, error) {
-	c := &content{common: o.Draft, phone: layout.Phone, allowEmpty: o.AllowEmpty}
+	c := &content{common: o.Draft, phone: layout.Phone, allowEmpty: o.AllowEmpty, addresses: map[medium.Medium]int{}}
 	c.common.Text, c.common.Variables = "", nil
 	if c.common.Class == nil && c.common.Template == "" {
 		c.common.Class = new(model.Marketing)
 	}
 	var names []string
+	planned := o.Draft.Plan != ""
+	if planned || o.Draft.Medium != nil {
+		c.weight = len(o.Draft.Text) + len(o.Draft.Subject) + len(o.Draft.HTML)
+	}
 	switch {
 	case o.Draft.Template != "":
 		template, err := api.Template(ctx, o.Draft.Template)
 		if err != nil {
 			return nil, fmt.Errorf("template %q: %w", o.Draft.Template, err)
 		}
-		names = template.Variables
+		names, planned = template.Variables, planned || template.Plan != "" && o.Draft.Medium == nil
+		for _, body := range template.Bodies {
+			c.weight += len(body.Subject) + len(body.Text) + len(body.HTML) + len(body.URL)
+		}
 	case o.Draft.Text != "":
 		if err := checkBraces(o.Draft.Text, layout); err != nil {
 			return nil, err
@@ -66,6 +78,11 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 			return nil, fmt.Errorf("give --template or --text, or each row's own text: %w", err)
 		}
 		c.literals, c.variables, c.ownTexts = []string{"", ""}, []variable{{name: "text", column: column}}, true
+	}
+	for _, in := range medium.All() {
+		if column, err := layout.Column(in.String()); planned && !in.UsesPhone() && err == nil && column != c.phone {
+			c.addresses[in] = column
+		}
 	}
 	return c, c.bind(names, layout, o.Draft.Variables)
 }
@@ -125,6 +142,9 @@ func (c *content) number(row *sheet.Row) (string, error) {
 		return "", row.Fault
 	}
 	number := sheet.Phone(row.Cell(c.phone))
+	if number == "" && c.common.Medium != nil && !c.common.Medium.UsesPhone() {
+		return "", errors.New("the address is empty")
+	}
 	if number == "" {
 		return "", errors.New("the phone number is empty")
 	}
@@ -138,7 +158,7 @@ func (c *content) uniform() bool {
 			return false
 		}
 	}
-	return true
+	return len(c.addresses) == 0
 }
 
 // draft returns a row's message, without its recipient.
@@ -146,6 +166,14 @@ func (c *content) draft(row *sheet.Row) (view.Draft, error) {
 	d := c.common
 	if c.literals == nil && len(c.variables) > 0 {
 		d.Variables = make(map[string]string, len(c.variables))
+	}
+	if len(c.addresses) > 0 {
+		d.Addresses = make(map[medium.Medium]string, len(c.addresses))
+	}
+	for in, column := range c.addresses {
+		if address := row.Cell(column); address != "" && !sheet.Missing(address) {
+			d.Addresses[in] = address
+		}
 	}
 	var text strings.Builder
 	for i := range c.variables {

@@ -35,9 +35,9 @@ type runState struct {
 
 // phoneDigest ignores what a spreadsheet changes when it saves a number again.
 func phoneDigest(cell string) uint64 {
-	hash := fnv.New64a()
+	hash, isAddress := fnv.New64a(), strings.Contains(cell, "@")
 	for _, r := range strings.TrimLeft(cell, `+0'=" (`) {
-		if unicode.IsDigit(r) {
+		if unicode.IsDigit(r) || isAddress {
 			hash.Write([]byte{byte(r)})
 		}
 	}

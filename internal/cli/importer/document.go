@@ -108,13 +108,14 @@ func DefaultSender(sender string) Rewrite {
 
 // Channel is a supplier.
 type Channel struct {
-	Name         string     `yaml:"name"`
-	Aliases      []string   `yaml:"aliases,omitempty"`
-	Protocol     string     `yaml:"protocol"`
-	NumberFormat string     `yaml:"number_format"`
-	MessageIDs   MessageIDs `yaml:"message_ids,omitempty"`
-	Rewrite      []Rewrite  `yaml:"rewrite,omitempty"`
-	Accounts     []*Account `yaml:"accounts"`
+	Name         string       `yaml:"name"`
+	Aliases      []string     `yaml:"aliases,omitempty"`
+	Protocol     string       `yaml:"protocol"`
+	NumberFormat string       `yaml:"number_format"`
+	MessageIDs   MessageIDs   `yaml:"message_ids,omitempty"`
+	Rewrite      []Rewrite    `yaml:"rewrite,omitempty"`
+	Options      *HTTPOptions `yaml:"options,omitempty"`
+	Accounts     []*Account   `yaml:"accounts"`
 }
 
 // AddChannel adds an SMPP channel that sends numbers as they were written.
@@ -122,6 +123,32 @@ func (d *Document) AddChannel(name string) *Channel {
 	channel := &Channel{Name: name, Protocol: "smpp", NumberFormat: "written"}
 	d.Channels = append(d.Channels, channel)
 	return channel
+}
+
+// HTTPOptions describe a supplier that speaks HTTP.
+type HTTPOptions struct {
+	Preset    string `yaml:"preset,omitempty"`
+	AllowHTTP bool   `yaml:"allow_http,omitempty"`
+	Request   struct {
+		Path  string            `yaml:"path"`
+		Query map[string]string `yaml:"query,omitempty"`
+	} `yaml:"request"`
+	Answer struct {
+		Patterns map[string]string `yaml:"patterns,omitempty"`
+		ID       string            `yaml:"id,omitempty"`
+	} `yaml:"answer,omitempty"`
+	Receipts struct {
+		ID     string            `yaml:"id"`
+		Status string            `yaml:"status"`
+		States map[string]string `yaml:"states"`
+		Answer string            `yaml:"answer,omitempty"`
+	} `yaml:"receipts,omitempty"`
+	Replies struct {
+		From   string `yaml:"from"`
+		To     string `yaml:"to"`
+		Text   string `yaml:"text"`
+		Answer string `yaml:"answer,omitempty"`
+	} `yaml:"replies,omitempty"`
 }
 
 // MessageIDs is how a carrier writes its ids.
@@ -149,7 +176,7 @@ type Account struct {
 		Interval string `yaml:"interval,omitempty"`
 	} `yaml:"keepalive,omitempty"`
 	Backoff Backoff     `yaml:"backoff,omitempty"`
-	Options SMPPOptions `yaml:"options"`
+	Options SMPPOptions `yaml:"options,omitempty"`
 }
 
 // Backoff is the delay between reconnects.

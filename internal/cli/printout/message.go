@@ -1,6 +1,7 @@
 package printout
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -23,7 +24,10 @@ func Outcome(m *view.Message) string {
 
 // Quote is one line for what a recipient would get, and one for each change by a rewrite rule.
 func Quote(q *view.Quote, currency string) string {
-	lines := Plain(fmt.Sprintf("%s  %s, %s, %s, %s %s  %s", q.To, q.Class, q.Encoding, Count(q.Parts, "part"), q.Price, currency, q.Text))
+	lines := Plain(fmt.Sprintf("%s  %s, %s, %s, %s %s  %s", q.To, q.Class, cmp.Or(q.Encoding, q.Medium.String()), Count(q.Parts, "part"), q.Price, currency, q.Text))
+	for i, step := range q.Steps {
+		lines += "\n  " + Plain(fmt.Sprintf("step %d: %s to %s, %s %s", i+1, step.Medium, step.To, step.Price, currency))
+	}
 	for _, change := range q.Rewrites {
 		lines += "\n  " + Plain(rewrite(change))
 	}

@@ -20,26 +20,34 @@ type Books struct {
 // Enter books the effects of one event in a message's life.
 func (b *Books) Enter(m *message.Message, e *lifecycle.Effects, cfg *model.Config, now message.Time) {
 	zone := cfg.Billing.TimeZone.Location
-	var room [5]usage.Measure
-	if measures := appendMeasures(room[:0], m, e); len(measures) > 0 {
+	var change usage.Values
+	if count(&change, m, e); change != (usage.Values{}) {
 		day := b.days.of(m.Created, zone)
-		b.row(m, day).Count(measures...)
+		// A message that has several steps is no one channel's, and counts under its first medium.
+		var attempt *message.Attempt
+		if len(m.Steps) <= 1 {
+			attempt = lastAttempt(m, 0)
+		}
+		b.row(m, 0, attempt, day).Add(&change)
 		if m.Campaign != "" {
-			b.Tally.At(&usage.Key{Tenant: m.Tenant, Campaign: m.Campaign}).Count(measures...)
+			b.Tally.At(&usage.Key{Tenant: m.Tenant, Campaign: m.Campaign}).Add(&change)
 		}
 		if hasService(m) {
-			b.Tally.At(&usage.Key{Day: day, Tenant: m.Tenant, Service: m.Service}).Count(measures...)
+			b.Tally.At(&usage.Key{Day: day, Tenant: m.Tenant, Service: m.Service}).Add(&change)
 		}
 	}
-	if e.Charged {
-		row := b.row(m, b.days.of(now, zone))
-		row[usage.ChargedParts] += int64(m.Parts)
-		row[usage.Charge] += priceOf(m)
+	for i := 0; e.Charged>>i != 0; i++ {
+		if e.Charged.Has(i) {
+			row, step := b.row(m, i, lastAttempt(m, i), b.days.of(now, zone)), m.StepAt(i)
+			row[usage.ChargedParts] += int64(step.Parts)
+			row[usage.Charge] += int64(step.Amount())
+		}
 	}
-	if tries := int64(e.BillableTries); tries != 0 {
-		row := b.row(m, b.days.of(now, zone))
-		row[usage.BillableParts] += tries
-		row[usage.Cost] += tries * int64(m.Attempts[len(m.Attempts)-1].Cost)
+	if e.BillableTries != 0 {
+		attempt := &m.Attempts[e.Billed]
+		row, parts := b.row(m, attempt.Step, attempt, b.days.of(now, zone)), int64(attempt.BilledParts(e.BillableTries))
+		row[usage.BillableParts] += parts
+		row[usage.Cost] += parts * int64(attempt.Cost)
 	}
 }
 
@@ -48,10 +56,11 @@ var finalMeasures = [...]usage.Measure{
 	message.Cancelled: usage.Cancelled, message.Unknown: usage.Unknown,
 }
 
-func appendMeasures(measures []usage.Measure, m *message.Message, e *lifecycle.Effects) []usage.Measure {
+// count adds to the counts of messages what some effects change in them.
+func count(change *usage.Values, m *message.Message, e *lifecycle.Effects) {
 	add := func(happened bool, measure usage.Measure) {
 		if happened {
-			measures = append(measures, measure)
+			change[measure]++
 		}
 	}
 	add(e.Accepted && m.Inbound && m.Tenant != "", usage.Replies)
@@ -59,21 +68,34 @@ func appendMeasures(measures []usage.Measure, m *message.Message, e *lifecycle.E
 	add(e.Sent, usage.Sent)
 	add(e.Ended, usage.Finished)
 	add(e.Unsent, usage.Unsent)
-	if e.Ended && m.Status != message.Sent {
-		measures = append(measures, finalMeasures[m.Status])
+	if (e.Ended || e.Corrected) && m.Status != message.Sent {
+		change[finalMeasures[m.Status]]++
 	}
-	return measures
+	if e.Corrected && e.Sent {
+		change[usage.Unsent]--
+	}
+	if e.Corrected && e.Was != message.Sent {
+		change[finalMeasures[e.Was]]--
+	}
 }
 
-func (b *Books) row(m *message.Message, day usage.Day) *usage.Values {
-	key := usage.Key{Day: day, Tenant: m.Tenant, Label: m.Label, Currency: m.Currency}
-	if n := len(m.Attempts); n > 0 {
-		key.Channel, key.CostCurrency = m.Attempts[n-1].Channel, m.Attempts[n-1].Currency
+// lastAttempt returns the last one up to a step, or nil.
+func lastAttempt(m *message.Message, step int) *message.Attempt {
+	for i := len(m.Attempts) - 1; i >= 0; i-- {
+		if m.Attempts[i].Step <= step {
+			return &m.Attempts[i]
+		}
+	}
+	return nil
+}
+
+func (b *Books) row(m *message.Message, step int, attempt *message.Attempt, day usage.Day) *usage.Values {
+	key := usage.Key{Day: day, Tenant: m.Tenant, Label: m.Label, Medium: m.MediumAt(step), Currency: m.Currency}
+	if attempt != nil {
+		key.Channel, key.CostCurrency = attempt.Channel, attempt.Currency
 	}
 	return b.Tally.At(&key)
 }
-
-func priceOf(m *message.Message) int64 { return int64(m.Price) * int64(max(m.Parts, 1)) }
 
 // calendar remembers the last date worked out, as nearly every time falls in it.
 type calendar struct {

@@ -90,7 +90,7 @@ func (l *Limits) drawConfigured(m *message.Message) (giveBack func(), _ *message
 		return nil, nil
 	}
 	quota, credit := new(store.Sum), new(store.Sum)
-	parts, price := int64(max(m.Parts, 1)), priceOf(m)
+	parts, price := int64(max(m.Parts, 1)), int64(m.MostOwed())
 	var ok bool
 	if t.DailyQuota > 0 {
 		if quota, ok = l.Draft.Room(l.quotaOf(m), parts, t.DailyQuota); !ok {
@@ -142,7 +142,7 @@ func (l *Limits) countSending(m *message.Message, limit model.Frequency) (forget
 	return func() { fact.Set(l.Draft, recent, expires) }, nil
 }
 
-// Release frees the price of a message that was reserved and will never be charged.
-func (l *Limits) Release(m *message.Message) {
-	l.Draft.Sum(creditName(m.Tenant, m.Currency)).Add(-priceOf(m))
+// Release frees an amount that was reserved for a message and will never be charged.
+func (l *Limits) Release(m *message.Message, amount model.Money) {
+	l.Draft.Sum(creditName(m.Tenant, m.Currency)).Add(-int64(amount))
 }

@@ -4,6 +4,8 @@ import (
 	"hash/maphash"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -57,7 +59,7 @@ func (c *claims) Claim(q *queue, to *dispatch.Link[*Link]) (parts int) {
 	return len(d.Parts)
 }
 
-// prepareMessage splits a message for an SMS account, unless it is to go elsewhere.
+// prepareMessage readies a message for an account, unless it is to go elsewhere.
 func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) (next lifecycle.Next) {
 	r, m := c.round, rec.Message
 	r.holds.noteDelay(m, r.now)
@@ -70,20 +72,21 @@ func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) 
 	case cleared.Failure != "":
 		return r.life.Screened(m, lifecycle.Verdict{End: message.Failed, Reason: cleared.Failure})
 	case cleared.Moves:
-		m.Zone, rec.BodyChanged = cleared.Zone, rec.BodyChanged || m.Zone != cleared.Zone
+		step := m.CurrentStep()
+		m.SetRoute(step.Route, cleared.Zone)
+		rec.BodyChanged = rec.BodyChanged || step.Zone != cleared.Zone
 		return r.life.Requeued(m)
 	}
 	out := r.rules.Depart(m, a.channel, &a.profile)
 	if out.Refusal != nil {
 		return r.life.Screened(m, lifecycle.Verdict{End: message.Failed, Reason: out.Refusal.Code})
 	}
-	var err error
-	if c.segments, err = text.Split(c.segments[:0], out.Content, a.profile, 0); err != nil {
-		return r.life.Unsendable(m, err.Error())
-	}
 	claim := lifecycle.Claim{
-		Channel: a.channel.ID, Account: a.id, From: out.From, Parts: len(c.segments),
+		Channel: a.channel.ID, Account: a.id, From: out.From, Reports: a.settings.Traits.Reports,
 		Cost: cleared.Cost, Currency: a.channel.Currency,
+	}
+	if err := c.split(&claim, m, &out, a); err != nil {
+		return r.life.Unsendable(m, err.Error())
 	}
 	if claim.Parts > 1 {
 		claim.Ref = c.refs.next(m.To)
@@ -95,7 +98,10 @@ func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) 
 		m.Current().LeftOut = a.carriage.LeftOut(m.Extras, r.config.TLVs)
 	}
 	d.setMessage(m, out.From, out.To, c.segments)
-	r.counts.addClaim(a, m.Route)
+	if a.channel.Supplier != nil {
+		d.Whole = wholeMessage(m, &out, d, r.config, a.settings)
+	}
+	r.counts.addClaim(a, m.CurrentStep().Route)
 	if out.Remember {
 		rememberWriter(r, m, &out)
 	}
@@ -105,13 +111,30 @@ func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) 
 	return next
 }
 
+// split sets the segments, and their count in the claim. A supplier gets one part, and splits a long SMS itself.
+func (c *claims) split(claim *lifecycle.Claim, m *message.Message, out *Departure, a *account) (err error) {
+	if a.channel.Supplier == nil {
+		c.segments, err = text.Split(c.segments[:0], out.Content, a.profile, 0)
+		claim.Parts = len(c.segments)
+		return err
+	}
+	claim.Parts, c.segments = 1, append(c.segments[:0], text.Segment{})
+	if m.Medium() == medium.SMS {
+		if _, parts := text.Count(out.Content, a.profile); parts > 1 {
+			claim.Segments = parts
+		}
+	}
+	return nil
+}
+
 func (d *Delivery) setMessage(m *message.Message, from, to string, segments []text.Segment) {
 	d.From, d.To, d.Priority, d.Service, d.Extras = from, to, m.Priority, m.Service, m.Extras
 	d.ValidUntil, d.TellValidity, d.attempt = m.ValidUntil, m.ValidityAsked || m.Class == model.OTP, int32(len(m.Attempts)-1)
+	d.SendBy = min(m.ValidUntil, lifecycle.StepEnd(m))
 	if from == m.From {
 		d.FromNumbering = m.FromNumbering
 	}
-	if m.Origin.Receipt != protocol.NoReceipt {
+	if m.WantsReceipt() {
 		// Asking for every result lets the message end, whichever the tenant hears.
 		d.Receipt = protocol.Always | m.Origin.Receipt
 	}
@@ -150,7 +173,9 @@ func (c *claims) prepareEvent(d *Delivery, event *message.Event, link *Link) (st
 // handOut gives each link its committed deliveries, in one call.
 func (c *claims) handOut() {
 	for _, d := range c.made {
-		d.link.add(d)
+		if d.link.add(d); d.SendBy < d.ValidUntil {
+			c.round.overdue.watch(d)
+		}
 	}
 	for _, d := range c.made {
 		if k := d.link; k.unsent > 0 {

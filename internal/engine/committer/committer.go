@@ -169,7 +169,7 @@ func (c *Committer) run() {
 		now := time.Now()
 		taken, rest, stopping := c.inbox.take(emptied(jobs), now)
 		jobs = taken
-		switch wait := c.round.schedule.next().Sub(message.At(now)); {
+		switch wait := min(c.round.schedule.next(), c.round.overdue.next()).Sub(message.At(now)); {
 		case len(jobs) == 0 && stopping:
 			return
 		case len(jobs) > 0 || wait <= 0:

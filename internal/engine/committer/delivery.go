@@ -4,6 +4,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -29,12 +30,14 @@ type Delivery struct {
 	FromNumbering protocol.Numbering
 	Receipt       protocol.ReceiptWish
 	Priority      uint8
-	// TellValidity is set when the carrier is to be given ValidUntil, after which it must not be written.
-	TellValidity bool
-	ValidUntil   message.Time
-	Service      string
-	Extras       *protocol.Extras
+	// TellValidity is set when the carrier is to be given ValidUntil. After SendBy it must not be written.
+	TellValidity       bool
+	ValidUntil, SendBy message.Time
+	Service            string
+	Extras             *protocol.Extras
 
+	// Whole is for a supplier's link, where the one part has no segment.
+	Whole *supplier.Message
 	// Event is for a tenant's link.
 	Event *message.Event
 
@@ -45,6 +48,8 @@ type Delivery struct {
 	// slot is its index in link.deliveries, open counts the parts with no outcome, and
 	// attempt indexes the message's Attempts.
 	slot, open, attempt int32
+	// overdue is set once the end of its step's wait has put its open parts in doubt.
+	overdue bool
 	// failure is how a part of an event went wrong, if one did.
 	failure  *lifecycle.Answer
 	partRoom [1]Part

@@ -41,8 +41,15 @@ func (r *round) takeEffects(rec *record) {
 	rec.BodyChanged = rec.BodyChanged || effects.BodyChanged
 	r.books.Enter(m, effects, r.config, r.now)
 	r.counts.add(m, effects, &r.accounts)
-	if effects.Released {
-		r.limits.Release(m)
+	if effects.Released != 0 {
+		r.limits.Release(m, effects.Released)
+	}
+	for step := 0; effects.Dead>>step != 0; step++ {
+		if effects.Dead.Has(step) {
+			for _, write := range r.rules.Suppress(m.Tenant, m.AtStep(step).Listed(), r.now) {
+				r.draft.Put(write)
+			}
+		}
 	}
 	if effects.Accepted {
 		r.postings.AddMessage(m)
@@ -70,7 +77,7 @@ func (r *round) queueFor(rec *record, next *lifecycle.Next) dispatch.Key {
 	case next.Move == lifecycle.Hold:
 		return dispatch.Key{Kind: dispatch.Held, Class: m.Class, Tenant: m.Tenant, Route: next.HoldName}
 	default:
-		key := r.sendKey(m)
+		key := r.sendKey(m, m.Step)
 		if next.SameAccount {
 			key.Account = m.Current().Account
 		}
@@ -78,15 +85,20 @@ func (r *round) queueFor(rec *record, next *lifecycle.Next) dispatch.Key {
 	}
 }
 
-// sendKey names a message's queue, which leaves out the channels that have refused it or cannot carry it.
-func (r *round) sendKey(m *message.Message) dispatch.Key {
-	key := dispatch.Key{Kind: dispatch.Send, Class: m.Class, Tenant: m.Tenant, Route: m.CurrentStep().Route, Zone: m.Zone}
+// sendKey names the queue of a message's step. It leaves out the channels that have refused that
+// step, that an earlier step has tried in the same medium, or that cannot carry it.
+func (r *round) sendKey(m *message.Message, step int) dispatch.Key {
+	key := dispatch.Key{Kind: dispatch.Send, Class: m.Class, Tenant: m.Tenant, Route: m.Route, Zone: m.Zone}
+	if len(m.Steps) > 0 {
+		key.Route, key.Zone = m.Steps[step].Route, m.Steps[step].Zone
+	}
 	for i := range m.Attempts {
-		if attempt := &m.Attempts[i]; attempt.GivenUp && attempt.Step == m.Step {
+		attempt := &m.Attempts[i]
+		if attempt.Step == step && attempt.GivenUp || attempt.Step < step && m.MediumAt(attempt.Step) == m.MediumAt(step) && lifecycle.Tried(attempt) {
 			key.Except = key.Except.With(attempt.Channel)
 		}
 	}
-	for _, channel := range r.rules.Unfit(m, r.now) {
+	for _, channel := range r.rules.Unfit(m, step, r.now) {
 		key.Except = key.Except.With(channel)
 	}
 	return key

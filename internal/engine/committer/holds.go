@@ -30,7 +30,7 @@ type endedHold struct {
 }
 
 func streamOf(m *message.Message) dispatch.Stream {
-	return dispatch.Stream{Route: m.Route, Tenant: m.Tenant}
+	return dispatch.Stream{Route: m.CurrentStep().Route, Tenant: m.Tenant}
 }
 
 // Banned tells the committer that a carrier has refused an account's login for good.

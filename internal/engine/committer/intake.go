@@ -48,7 +48,9 @@ func prefetch(r *round, jobs []job) {
 		}
 		for j := range w.Replies {
 			m := inbound(r, &w.Replies[j])
-			want(m)
+			if want(m); w.Replies[j].ID != "" {
+				r.draft.Want(store.ReplySeen(w.Replies[j].Account, w.Replies[j].ID).Key)
+			}
 			if fact, needed := conversationOf(r, m); needed {
 				r.draft.Want(fact.Key)
 			}

@@ -1,7 +1,9 @@
 package committer
 
 import (
+	"github.com/shortwire-sms/shortwire/internal/engine/inboxes"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -16,7 +18,7 @@ func settle(r *round, outcomes []Outcome) {
 			if d.open--; d.open == 0 {
 				d.link.drop(d)
 			}
-		} else if !o.Late {
+		} else if o.Late = o.Late || d.overdue; !o.Late {
 			continue
 		}
 		r.outcomes = append(r.outcomes, o)
@@ -68,8 +70,13 @@ func applyOutcome(r *round, o *Outcome) {
 	case !rec.writable() || !r.life.AnsweredLate(rec.Message, id, &o.Answer, key):
 		return
 	}
-	r.advance(rec)
 	r.receipts.noteAnswer(key, rec)
+	for _, other := range o.OtherIDs {
+		key = account.answerKey(other)
+		r.life.Divided(rec.Message, id, other, key)
+		r.receipts.noteAnswer(key, rec)
+	}
+	r.advance(rec)
 	noteAnswer(r, rec, o)
 }
 
@@ -78,6 +85,9 @@ func noteAnswer(r *round, rec *record, o *Outcome) {
 	switch link := o.Delivery.link; {
 	case o.Taken():
 		r.holds.lift(r, rec.Message, o.Delivery)
+		if whole := o.Delivery.Whole; whole != nil && whole.Medium == medium.Inbox {
+			inboxes.Put(&r.draft, whole, link.account.id, r.inboxExpiry(rec.Message))
+		}
 		if o.Delivery.Receipt != protocol.NoReceipt {
 			link.accepted.push(rec.ID)
 		}

@@ -13,6 +13,9 @@ import (
 // tenant that last wrote to it.
 const conversationLife = 30 * 24 * time.Hour
 
+// replyIDLife is longer than suppliers go on repeating a callback.
+const replyIDLife = 48 * time.Hour
+
 // inbound returns a reply as a message with no tenant and no id yet.
 func inbound(r *round, reply *Reply) *message.Message {
 	m := &message.Message{
@@ -63,6 +66,13 @@ func conversationOf(r *round, reply *message.Message) (_ store.Fact[store.Conver
 
 func receiveReplies(r *round, replies []Reply) {
 	for i := range replies {
+		if replies[i].ID != "" {
+			seen := store.ReplySeen(replies[i].Account, replies[i].ID)
+			if _, repeated := seen.Get(&r.draft); repeated {
+				continue
+			}
+			seen.Set(&r.draft, []byte{1}, r.now.Add(replyIDLife))
+		}
 		m := inbound(r, &replies[i])
 		if m.ID = r.newID(); replies[i].Segment.Concat.Total > 1 {
 			assemble(r, m)

@@ -3,6 +3,7 @@ package committer
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
@@ -25,17 +26,26 @@ func (c *Committer) Cancel(ctx context.Context, tenant string, ids ...protocol.I
 	return err
 }
 
-func cancel(r *round, tenant string, id protocol.ID) error {
+// tenantsMessage returns nil unless a tenant has a message with an id, or one that a part with that id has joined.
+func tenantsMessage(r *round, tenant string, id protocol.ID) *record {
 	rec := r.records.get(id)
 	if rec.Message == nil {
 		if whole, joined := store.JoinedInto(id).Get(&r.draft); joined {
 			rec = r.records.get(whole[0])
 		}
 	}
-	switch m := rec.Message; {
-	case m == nil || m.Tenant != tenant:
+	if rec.Message == nil || rec.Message.Tenant != tenant {
+		return nil
+	}
+	return rec
+}
+
+func cancel(r *round, tenant string, id protocol.ID) error {
+	rec := tenantsMessage(r, tenant, id)
+	switch {
+	case rec == nil:
 		return history.ErrNotFound
-	case m.Status == message.Cancelled:
+	case rec.Message.Status == message.Cancelled:
 		return nil
 	case rec.Stage != message.Waiting:
 		return lifecycle.ErrTooLate
@@ -44,6 +54,28 @@ func cancel(r *round, tenant string, id protocol.ID) error {
 	if err == nil {
 		r.apply(rec, next)
 	}
+	return err
+}
+
+// ErrBusy means that another node is sending the message, and a little later it can be changed.
+var ErrBusy = errors.New("the message is being sent")
+
+// StopSteps lets nothing more leave for a tenant's message. Receipts for what has left are still awaited. Stopping again succeeds.
+func (c *Committer) StopSteps(ctx context.Context, tenant string, id protocol.ID) error {
+	_, err := askInTurn(ctx, c, turn{stream{tenant, model.Transactional}, 1}, func(r *round) (_ struct{}, refusal error) {
+		switch rec := tenantsMessage(r, tenant, id); {
+		case rec == nil || rec.Message.Inbound:
+			refusal = history.ErrNotFound
+		case rec.Message.Done != 0 || rec.Message.Stopped:
+		case len(rec.Message.Fragments) > 0:
+			refusal = cancel(r, tenant, id)
+		case !rec.writable():
+			refusal = ErrBusy
+		default:
+			r.apply(rec, r.life.Stopped(rec.Message, rec.Stage == message.InFlight))
+		}
+		return struct{}{}, refusal
+	})
 	return err
 }
 
@@ -97,8 +129,8 @@ func (c *Committer) Forecast(ctx context.Context, m *message.Message) (Forecast,
 		if giveBack != nil {
 			giveBack()
 		}
-		key := r.sendKey(m)
-		f := Forecast{Refusal: refusal, Verdict: r.rules.Release(m, r.now), Weights: r.queues.Outlook(&key), Unfit: r.rules.Unfit(m, r.now)}
+		key := r.sendKey(m, m.Step)
+		f := Forecast{Refusal: refusal, Verdict: r.rules.Release(m, r.now), Weights: r.queues.Outlook(&key), Unfit: r.rules.Unfit(m, m.Step, r.now)}
 		if a := r.accounts.known(r.holds.active[streamOf(m)].Account); a != nil && m.Class == model.Marketing {
 			f.OnlyChannel = a.channel.ID
 		}

@@ -38,6 +38,7 @@ type round struct {
 	holds    holds
 	queues   queues
 	records  workset
+	overdue  overdue
 	// outcomes are the ended requests that have yet to be stored.
 	outcomes []Outcome
 	// claimsInDoubt is set from a commit whose fate is unknown until the next succeeds.
@@ -73,10 +74,11 @@ func newRound(ctx context.Context, o Options, m *Monitor, u *upkeep) *round {
 		if _, chosen := message.ChosenChannel(m.Route); chosen {
 			return false
 		}
-		key := r.sendKey(m)
+		key := r.sendKey(m, m.Step)
 		key.Except = key.Except.With(m.Current().Channel)
 		return r.queues.HasChannel(&key)
 	}
+	r.life.HasChannel = func(m *message.Message, step int) bool { return r.queues.HasChannel(new(r.sendKey(m, step))) }
 	r.configure(o.Config)
 	return r
 }
@@ -99,6 +101,7 @@ func (r *round) gather(jobs []job) {
 			settle(r, j.work.Outcomes)
 		}
 	}
+	r.overdue.expire(r)
 }
 
 // try works out the jobs' commit and writes it. After an error, memory is as it was.

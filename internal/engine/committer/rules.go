@@ -16,7 +16,7 @@ type Rules interface {
 	// paused. ok is false when the route no longer exists. The committer asks again
 	// several times a second.
 	Tiers(route, zone string) (tiers [][]model.Share, ok bool)
-	// Route sets a message's Route and Zone afresh.
+	// Route finds the route of a message's current step afresh.
 	Route(m *message.Message) *message.Refusal
 	// Complete admits the content of a long message whose parts have been
 	// joined, and sets its Parts.
@@ -25,10 +25,12 @@ type Rules interface {
 	Release(m *message.Message, now message.Time) lifecycle.Verdict
 	// Depart returns a message as it leaves by a channel, on an account that has a profile.
 	Depart(m *message.Message, channel *model.Channel, profile *text.Profile) Departure
-	// Unfit lists the channels of a message's route that cannot carry its sender, or that its price does not cover.
-	Unfit(m *message.Message, now message.Time) []string
+	// Unfit lists the channels that cannot carry a step of a message, as for its sender, its price or the want of a template.
+	Unfit(m *message.Message, step int, now message.Time) []string
 	// Clear decides, at the prices of the moment, whether a message leaves by a channel.
 	Clear(m *message.Message, channel *model.Channel, now message.Time) Clearance
+	// Suppress returns what to store so that a tenant no longer writes to an address that does not exist.
+	Suppress(tenant, address string, now message.Time) []store.EntryWrite
 
 	// Phone normalises a phone's number as a channel wrote it.
 	Phone(channel *model.Channel, number string) string

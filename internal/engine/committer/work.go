@@ -63,4 +63,6 @@ type Outcome struct {
 	// Late marks an answer to a part already reported as TimedOut.
 	Late bool
 	lifecycle.Answer
+	// OtherIDs are those of the parts after the first, where a supplier has cut the message.
+	OtherIDs []string
 }

@@ -44,6 +44,9 @@ func wasRefused(attempt *message.Attempt) bool {
 	return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Code != "" })
 }
 
+// Tried reports whether a carrier answered an attempt, or may have had any of it.
+func Tried(attempt *message.Attempt) bool { return mayHaveSent(*attempt) || wasRefused(attempt) }
+
 // attemptsThatMayHaveSent counts within the current step, as a later step is no duplicate.
 func attemptsThatMayHaveSent(m *message.Message) (n int) {
 	for i := range m.Attempts {
@@ -98,7 +101,15 @@ func (lc *Machine) restoredInDoubt(m *message.Message) bool {
 }
 
 func (lc *Machine) noteEnd(attempt *message.Attempt, status message.Status) {
-	if mayHaveSent(*attempt) || wasRefused(attempt) {
+	if Tried(attempt) {
 		lc.Effects.Facts = append(lc.Effects.Facts, Fact{Kind: AttemptEnded, Account: attempt.Account, Status: status})
 	}
+}
+
+func lastAnswer(attempt *message.Attempt) message.Time {
+	answered := attempt.Started
+	for i := range attempt.Parts {
+		answered = max(answered, attempt.Parts[i].Answered)
+	}
+	return answered
 }

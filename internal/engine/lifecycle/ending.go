@@ -3,26 +3,43 @@ package lifecycle
 import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// markSent notes, the first time, that a carrier has every part of an attempt.
+// markSent notes that a carrier has every part of an attempt. It may be called again.
 func (lc *Machine) markSent(m *message.Message, attempt *message.Attempt) {
+	if m.Status == message.Queued || len(m.Steps) > 0 {
+		// A supplier that reports nothing leaves no later moment to charge at.
+		if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == model.OnSubmit || attempt.Reports == supplier.Nothing {
+			lc.charge(m, attempt.Step)
+		}
+	}
 	if m.Status != message.Queued {
 		return
 	}
 	m.Status, lc.Effects.Sent = message.Sent, true
-	if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == model.OnSubmit {
-		lc.charge(m)
-	}
 	if m.Origin.Accepted {
 		lc.tell(m, message.CarrierAccepted, attempt, &attempt.Parts[0])
 	}
 }
 
-func (lc *Machine) charge(m *message.Message) {
-	if !m.Charged {
-		m.Charged, lc.Effects.Charged = true, true
+// markDelivered comes before the end when a step waits to be read.
+func (lc *Machine) markDelivered(m *message.Message, attempt *message.Attempt) {
+	m.Status = message.Delivered
+	lc.charge(m, attempt.Step)
+}
+
+// charge makes the tenant owe a step's price, unless it has paid for one that covers it.
+func (lc *Machine) charge(m *message.Message, step int) {
+	for paid := range max(len(m.Steps), 1) {
+		if m.IsCharged(paid) && m.PaysOnceFor(paid, step) {
+			return
+		}
+	}
+	m.Charged, lc.Effects.Charged = true, lc.Effects.Charged|1<<step
+	if len(m.Steps) > 0 {
+		m.ChargedSteps |= 1 << step
 	}
 }
 
@@ -38,23 +55,33 @@ func (lc *Machine) expire(m *message.Message) Next {
 	return lc.end(m, message.Expired, "its validity ran out before it could be sent")
 }
 
-// end gives a message its one final status, and tells the tenant.
+// end gives a message its one final status, which is that of an earlier step if one came further, and tells the tenant.
 func (lc *Machine) end(m *message.Message, status message.Status, reason string) Next {
 	unsent, wish := m.Status == message.Queued, protocol.OnFailure
-	m.Status, m.Reason, m.Done, m.TextDropped = status, reason, lc.Now, m.Ephemeral
-	m.ReasonCode = m.FindReason(lc.Config)
-	lc.Effects.Ended, lc.Effects.Unsent = true, unsent
 	if attempt := m.Current(); attempt != nil {
 		lc.noteEnd(attempt, status)
 	}
-	if status == message.Delivered {
-		lc.charge(m)
+	if earlier, known := lc.furthest(earlierAttempts(m), status); earlier != nil {
+		if status, reason = known, ""; known == message.Unknown {
+			reason = "no receipt came in time"
+		}
+	}
+	m.Status, m.Reason, m.Done, m.TextDropped = status, reason, lc.Now, m.Ephemeral
+	m.ReasonCode = m.FindReason(lc.Config)
+	lc.Effects.Ended, lc.Effects.Unsent, m.EndedUnsent = true, unsent, unsent && len(m.Steps) > 0
+	if status == message.Delivered || status == message.Sent {
 		wish = protocol.OnSuccess
 	}
-	lc.Effects.Released = m.Reserved && !m.Charged
+	// A failure that has not been reported by now counts as a delivery.
+	if attempt := m.Deciding(); status == message.Sent && attempt.Reports == supplier.Failures {
+		lc.charge(m, attempt.Step)
+	}
+	if m.Reserved {
+		lc.Effects.Released = m.MostOwed() - m.Owed()
+	}
 	// Whoever waits to hear that a carrier took it must hear that none will.
-	if unsent && m.Origin.Accepted || status != message.Sent && m.Origin.Receipt&wish != 0 {
-		lc.tell(m, message.Final, m.Current(), m.Decisive())
+	if unsent && m.Origin.Accepted || m.Origin.Receipt&wish != 0 {
+		lc.tell(m, message.Final, m.Deciding(), m.Decisive())
 	}
 	return lc.archive(m)
 }

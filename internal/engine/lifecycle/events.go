@@ -27,11 +27,11 @@ func (lc *Machine) tell(m *message.Message, kind message.EventKind, attempt *mes
 	event := lc.eventAbout(m, kind)
 	event.To, event.Report = cmp.Or(origin.To, m.To), message.Report{State: m.State(), At: lc.Now}
 	if part != nil {
-		event.Channel, event.CarrierID = attempt.Channel, part.CarrierID
+		event.Channel, event.CarrierID, event.Medium = attempt.Channel, part.CarrierID, m.MediumAt(attempt.Step)
 		switch {
 		case part.State == message.Refused:
 			event.Refused, event.RefusalStatus, event.Report.Error = true, part.Status, part.Code
-		case kind == message.Progress, kind == message.Final && part.State == message.Reported && part.Report.State == event.Report.State:
+		case kind == message.Progress, kind != message.CarrierAccepted && part.State == message.Reported && part.Report.State == event.Report.State:
 			event.Report = part.Report
 		}
 	}
@@ -47,7 +47,7 @@ func (lc *Machine) tell(m *message.Message, kind message.EventKind, attempt *mes
 
 func (lc *Machine) eventAbout(m *message.Message, kind message.EventKind) *message.Event {
 	return &message.Event{
-		Kind: kind, Tenant: m.Tenant, Message: m.ID, From: m.From, To: m.To, Reference: m.Reference,
+		Kind: kind, Tenant: m.Tenant, Message: m.ID, From: m.From, To: m.To, Reference: m.Reference, Medium: m.Medium(),
 		Via: m.Origin.Via, Callback: m.Origin.Callback, Flags: m.Origin.Flags,
 		Status: m.Status, Reason: m.Reason, ReasonCode: m.ReasonCode, MaybeDuplicate: m.MaybeDuplicate, Parts: m.Parts,
 		Submitted: m.Created, Created: lc.Now, Offered: lc.Now,

@@ -20,6 +20,8 @@ type Policy struct {
 	// OtherChannel reports whether a channel other than the current attempt's, and
 	// those that have been given up, may carry the message.
 	OtherChannel func(*message.Message) bool
+	// HasChannel reports whether a channel that has not been tried in its medium may carry a later step.
+	HasChannel func(m *message.Message, step int) bool
 	// RestoredAt is when the store was last restored from a backup, or 0.
 	RestoredAt message.Time
 }
@@ -71,10 +73,16 @@ type Effects struct {
 	// Accepted, Sent and Ended each happen once in a life. Unsent is an end before any
 	// carrier had all of it.
 	Accepted, Sent, Ended, Unsent bool
-	// Charged makes the tenant owe the price. Released frees a price that was reserved and never charged.
-	Charged, Released bool
-	// BillableTries is the change in the tries that the supplier of the last attempt may bill.
-	BillableTries int
+	// Corrected changes the final status, which Was another.
+	Corrected bool
+	Was       message.Status
+	// Charged are the steps whose prices the tenant now owes. Released is what was reserved and will not be charged.
+	Charged  message.StepSet
+	Released model.Money
+	// BillableTries is the change in the tries that a supplier may bill, for the attempt at the index Billed.
+	BillableTries, Billed int
+	// Dead are the steps whose addresses do not exist.
+	Dead message.StepSet
 	// CarrierIDs are new ways to find the message.
 	CarrierIDs []string
 	Facts      []Fact

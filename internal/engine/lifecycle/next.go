@@ -3,7 +3,10 @@ package lifecycle
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -41,11 +44,11 @@ func (lc *Machine) TimerFired(m *message.Message, wasQueued bool) Next {
 
 func (lc *Machine) next(m *message.Message, why wakening) Next {
 	attempt := m.Current()
-	switch earlier := lc.deliveredEarlier(m); {
+	switch {
 	case m.Done != 0:
+		lc.correct(m)
 		return lc.archive(m)
-	case earlier != nil:
-		lc.markSent(m, earlier)
+	case m.Step > 0 && lc.succeededEarlier(m):
 		lc.giveUp(m, message.Unknown)
 		return lc.end(m, message.Delivered, "")
 	case attempt == nil:
@@ -54,6 +57,7 @@ func (lc *Machine) next(m *message.Message, why wakening) Next {
 	parts := countParts(attempt)
 	if parts.taken == len(attempt.Parts) {
 		lc.markSent(m, attempt)
+		m.NoMoreSteps = m.NoMoreSteps || m.HasNextStep() && parts.undelivered == nil && m.Steps[m.Step].Until == model.UntilAccepted
 	}
 	switch {
 	case parts.undelivered != nil:
@@ -63,24 +67,43 @@ func (lc *Machine) next(m *message.Message, why wakening) Next {
 		return lc.leaveChannel(m, parts.refused, "the carrier refused it: "+parts.refused.Code)
 	case parts.unsent+parts.inDoubt > 0:
 		return lc.tryAgain(m, parts, why)
-	case m.Origin.Receipt == protocol.NoReceipt:
+	case !m.WantsReceipt():
 		return lc.end(m, message.Sent, "")
-	case parts.reported == parts.taken || lc.reportedForAll(attempt):
-		return lc.end(m, message.Delivered, "")
 	}
 	return lc.awaitReceipts(m, attempt)
 }
 
+// awaitReceipts is for an attempt that a carrier has taken whole, and of which no part has failed.
 func (lc *Machine) awaitReceipts(m *message.Message, attempt *message.Attempt) Next {
-	answered := attempt.Started
-	for i := range attempt.Parts {
-		answered = max(answered, attempt.Parts[i].Answered)
+	known, _ := lc.known(attempt)
+	if known == message.Delivered {
+		if lc.markDelivered(m, attempt); !awaitsReading(m, attempt) {
+			return lc.end(m, message.Delivered, "")
+		}
 	}
-	deadline := min(lc.receiptDeadline(m, answered), stepEnd(m))
-	if lc.Now >= deadline {
+	stepEnd, answered := StepEnd(m), lastAnswer(attempt)
+	if lc.Now >= stepEnd {
+		if next, moved := lc.moveOn(m, known); moved {
+			return next
+		}
+		stepEnd = message.Never
+	}
+	deadline := answered
+	switch {
+	case known == message.Unknown:
+		deadline = min(lc.receiptDeadline(m, answered), stepEnd)
+	case stepEnd != message.Never:
+		deadline = stepEnd
+	case known == message.Sent && attempt.Reports == supplier.Failures:
+		deadline = answered.Add(lc.Config.Messages.BounceWait)
+	}
+	switch {
+	case lc.Now < deadline:
+		return waitUntil(deadline)
+	case known == message.Unknown:
 		return lc.failStep(m, message.Unknown, "no receipt came in time")
 	}
-	return waitUntil(deadline)
+	return lc.end(m, known, "")
 }
 
 // leaveChannel leaves a message for the other channels of its route, or fails it if none may take it.
@@ -117,7 +140,7 @@ func (lc *Machine) tryAgain(m *message.Message, parts partCounts, why wakening) 
 			ready = max(ready, part.Answered.Add(delay))
 		}
 	}
-	ready = min(ready, m.ValidUntil, stepEnd(m))
+	ready = min(ready, m.ValidUntil, StepEnd(m))
 	switch policy := lc.class(m); {
 	case why == news && lc.Now < ready:
 		return waitUntil(ready)
@@ -152,11 +175,18 @@ func delayOf(part *message.Part, tried tries, limits *model.Messages) (delay tim
 
 // enqueue queues a message, unless it is too early or too late for it.
 func (lc *Machine) enqueue(m *message.Message, sameAccount bool) Next {
-	switch wake := min(m.ValidUntil, stepEnd(m)); {
+	if lc.Now >= StepEnd(m) {
+		if next, moved := lc.moveOn(m, message.Expired); moved {
+			return next
+		}
+	}
+	switch wake := min(m.ValidUntil, StepEnd(m)); {
 	case lc.Now >= m.ValidUntil:
 		return lc.expire(m)
-	case lc.Now >= wake:
-		return lc.nextStep(m, message.Expired)
+	case m.Stopped && triesOf(m).doubts > 0:
+		return lc.failStep(m, message.Unknown, "the carrier never answered, and the tenant stopped it")
+	case m.Stopped && !sameAccount:
+		return lc.failStep(m, stoppedStatus(m), "the tenant stopped it")
 	case lc.Now < m.SendAt:
 		return waitUntil(m.SendAt)
 	case sameAccount:
@@ -164,4 +194,12 @@ func (lc *Machine) enqueue(m *message.Message, sameAccount bool) Next {
 	default:
 		return Next{Move: Enqueue, Wake: wake}
 	}
+}
+
+// stoppedStatus is Cancelled only if nothing can have left.
+func stoppedStatus(m *message.Message) message.Status {
+	if slices.ContainsFunc(m.Attempts, mayHaveSent) {
+		return message.Unknown
+	}
+	return message.Cancelled
 }

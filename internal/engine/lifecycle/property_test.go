@@ -3,6 +3,7 @@ package lifecycle_test
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -22,8 +23,13 @@ type life struct {
 	story []string
 	ids   []string
 
-	sent, ended, finals, charged, released, billable, attemptsEnded int
-	status                                                          message.Status
+	sent, ended, finals, billable, attemptsEnded int
+	charged, released                            model.Money
+	// closed is set once no step may begin: it was delivered, or stopped. step is the one that it then had.
+	closed bool
+	step   int
+	status message.Status
+	unsent bool
 	// copies counts the tries that a carrier has or may have, by step and part.
 	copies map[[2]int]int
 	// answeredAttempts has the indexes of the attempts that a carrier answered or may have had.
@@ -61,7 +67,7 @@ func (l *life) randomMessage() string {
 		"message", l.pick("", "otp"), l.pick("", "tenant=bank"), l.pick("", "", "parts=2", "parts=3"), l.pick("", "reserved"),
 		l.pick("", "", "", "receipts=none"), l.pick("", "", "send_at=1m", "validity=2m"), l.pick("", "", "steps=40s", "steps=5s,20m"),
 		l.pick("", "on_accepted on_progress"), l.pick("", "", "never_resend", "max_resends=1"), l.pick("", "", "only_channel"),
-		l.pick("", "max_retries=1 max_throttles=1"),
+		l.pick("", "max_retries=1 max_throttles=1"), l.pick("", "", "", "until_accepted", "each_step", "no_later_channel"),
 	}, " ")
 }
 
@@ -81,7 +87,7 @@ func (l *life) randomCommand() string {
 	case l.place.Move == lifecycle.Stay:
 		return l.randomAnswer()
 	case n < 41:
-		return l.pick("cancel", "cancel", "restore")
+		return l.pick("cancel", "cancel", "restore", "stop")
 	case l.place.Move == lifecycle.Hold:
 		return l.pick("requeue", "requeue", "timer")
 	case l.place.Move == lifecycle.Wait || n < 45:
@@ -90,6 +96,9 @@ func (l *life) randomCommand() string {
 		return l.pick("screen until 1m", "screen hold paused", "screen block", "unsendable")
 	case l.place.SameAccount:
 		return "claim " + l.m.Current().Account
+	}
+	if l.m.Steps != nil {
+		return "claim " + l.pick("a/1", "a/2", "one/1", "mail/1", "push/1")
 	}
 	return "claim " + l.pick("a/1", "a/1", "a/2", "one/1")
 }
@@ -179,17 +188,24 @@ func count(happened bool) int {
 func (l *life) noteEffects() {
 	e := &l.Effects
 	l.sent, l.ended, l.billable = l.sent+count(e.Sent), l.ended+count(e.Ended), l.billable+e.BillableTries
-	l.charged, l.released = l.charged+count(e.Charged), l.released+count(e.Released)
+	l.charged, l.released = l.charged+model.Money(bits.OnesCount8(uint8(e.Charged))*l.m.Parts), l.released+e.Released
+	l.expect(!l.closed || l.m.Step == l.step, "no step begins after a success or a stop")
+	l.expect(l.m.Step >= l.step, "steps go in order")
+	l.closed, l.step = l.m.Stopped || l.m.Status == message.Delivered, l.m.Step
 	for _, event := range e.Events {
-		l.expect(l.finals == 0, "the final event is the last")
+		l.expect((l.finals == 0) != (event.Kind == message.Correction), "only a correction follows the final event")
 		l.finals += count(event.Kind == message.Final)
 	}
 	for _, fact := range e.Facts {
 		l.attemptsEnded += count(fact.Kind == lifecycle.AttemptEnded)
 		l.expect(fact.Latency >= 0 && fact.Latency <= l.Now.Sub(start), "a latency lies within the life")
 	}
-	if e.Ended {
+	if e.Corrected {
+		l.expect(e.Was == l.status && l.m.Steps != nil, "only a plan is corrected")
 		l.status = l.m.Status
+	}
+	if e.Ended {
+		l.status, l.unsent = l.m.Status, e.Unsent
 		l.expect(e.Unsent == (l.sent == 0), "it ends unsent unless it was sent")
 	}
 }
@@ -201,9 +217,13 @@ func (l *life) checkEnd() {
 	}
 	l.expect(l.ended == 1 && m.Status == l.status, "it ends once, and its status stays")
 	l.expect(l.sent <= 1 && (l.sent == 1 || m.Status != message.Delivered), "it is sent once, before it is delivered")
-	l.expect(l.finals == count(m.Origin.Receipt != 0 || m.Origin.Accepted && l.sent == 0), "whoever asked gets one final event")
-	l.expect(l.charged == count(m.Status == message.Delivered || m.Tenant == "shop" && l.sent == 1), "it is charged once, as its tenant is billed")
-	l.expect(l.released == count(m.Reserved && l.charged == 0), "what was reserved is charged or released")
+	l.expect(l.finals == count(m.Origin.Receipt != 0 || m.Origin.Accepted && l.unsent), "whoever asked gets one final event")
+	if owes := m.Status == message.Delivered || m.Tenant == "shop" && l.sent == 1; m.Steps == nil {
+		l.expect(l.charged == model.Money(count(owes)*m.Parts), "it is charged once, as its tenant is billed")
+	} else {
+		l.expect((!owes || l.charged > 0) && l.charged == m.Owed() && l.charged <= m.MostOwed(), "a plan is charged what its record shows, within its quote")
+	}
+	l.expect(l.released == model.Money(count(m.Reserved))*(m.MostOwed()-l.charged), "what was reserved is charged or released")
 	l.expect(l.billable == copies, "the supplier may bill each try that it may have")
 	l.expect(l.attemptsEnded == len(l.answeredAttempts), "each attempt that counts ends once")
 	l.expect(m.Status != message.Cancelled || copies == 0, "what may have left is not cancelled")

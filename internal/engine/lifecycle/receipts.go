@@ -46,6 +46,12 @@ func (lc *Machine) Reported(m *message.Message, key message.ReceiptKey, receipt 
 
 func (lc *Machine) report(m *message.Message, attempt *message.Attempt, part *message.Part, receipt *message.Receipt) {
 	report := receipt.Report
+	if part.State == message.Reported { // It has been delivered, and only its reading is awaited.
+		if report.Read {
+			part.Report.Read, part.Key = true, 0
+		}
+		return
+	}
 	// Carriers write whole minutes, in a zone that they do not name. A date before the
 	// sending is wrong, and the receipt's arrival is the best that is known.
 	if report.At < attempt.Started {
@@ -57,7 +63,10 @@ func (lc *Machine) report(m *message.Message, attempt *message.Attempt, part *me
 	}
 	part.Report, part.ReceiptID = report, receipt.CarrierID
 	if report.State.Final() {
-		part.State, part.Key = message.Reported, 0
+		if part.State = message.Reported; part.Undelivered() || !awaitsReading(m, attempt) {
+			part.Key = 0
+		}
+		lc.noteReason(attempt, report.Reason)
 		// A part in doubt may have no time of answer.
 		latency := lc.Now.Sub(max(part.Answered, attempt.Started))
 		fact := Fact{Kind: PartReported, Account: attempt.Account, Status: statusOf(report.State), Latency: latency}
@@ -128,7 +137,7 @@ func (lc *Machine) receiptsDue(m *message.Message) (due message.Time) {
 	for i := range m.Attempts {
 		attempt := &m.Attempts[i]
 		for j := range attempt.Parts {
-			if part := &attempt.Parts[j]; part.AwaitsReceipt() && !lc.reportedForAll(attempt) {
+			if part := &attempt.Parts[j]; part.AwaitsReceipt() && (!lc.reportedForAll(attempt) || awaitsReading(m, attempt)) {
 				due = max(due, lc.receiptDeadline(m, part.Answered))
 			}
 		}

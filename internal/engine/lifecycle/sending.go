@@ -1,8 +1,12 @@
 package lifecycle
 
 import (
+	"cmp"
+
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -20,6 +24,9 @@ type Claim struct {
 	// Cost is for each part, in Currency.
 	Cost     model.Money
 	Currency string
+	// Reports and Segments are as in message.Attempt.
+	Reports  supplier.Reporting
+	Segments int
 }
 
 // Claimed gives a message to an account. With Stay, the parts of its current attempt
@@ -57,6 +64,7 @@ func (lc *Machine) startAttempt(m *message.Message, c *Claim) *message.Attempt {
 	m.Attempts = append(m.Attempts, message.Attempt{
 		Channel: c.Channel, Account: c.Account, Step: m.Step, Started: lc.Now, From: c.From,
 		Ref: c.Ref, Cost: c.Cost, Currency: c.Currency, Parts: make([]message.Part, c.Parts),
+		Reports: c.Reports, Segments: c.Segments,
 	})
 	return m.Current()
 }
@@ -84,6 +92,8 @@ type Answer struct {
 	// For a webhook, or a part that cannot be encoded, Code describes the error.
 	Status uint32
 	Code   string
+	// Reason is what a supplier made of Code.
+	Reason reason.Code
 	// CarrierID is the id in the response or, where the sender chooses it, the
 	// one that was sent, whatever the Fate.
 	CarrierID string
@@ -107,35 +117,66 @@ func (id PartID) part(m *message.Message) *message.Part {
 	return &attempt.Parts[id.Part]
 }
 
+// earlierPart returns nil unless the attempt is one of an earlier step.
+func (id PartID) earlierPart(m *message.Message) *message.Part {
+	if id.Attempt >= len(m.Attempts) || len(m.Steps) == 0 {
+		return nil
+	}
+	if attempt := &m.Attempts[id.Attempt]; attempt.Step < m.Step && attempt.Account == id.Account && id.Part < len(attempt.Parts) {
+		return &attempt.Parts[id.Part]
+	}
+	return nil
+}
+
 // Answered records how a part in flight ended. key is that of the answer's CarrierID.
 func (lc *Machine) Answered(m *message.Message, id PartID, a *Answer, key message.ReceiptKey) {
 	switch part := id.part(m); {
 	case part == nil || part.State != message.Sending:
 	case a.Taken():
-		lc.take(m, part, a.CarrierID, key)
+		lc.bill(part, id.Attempt, 1)
+		lc.take(m, m.Current(), part, a.CarrierID, key)
 	case a.Fate == Answered:
-		lc.refuse(m, part, a)
+		lc.refuse(m, m.Current(), part, a)
 	case a.Fate == Unsent:
 		part.State = message.Pending
 	default:
 		lc.doubt(m, part)
-		lc.setCarrierID(m, part, a.CarrierID, key)
+		lc.setCarrierID(m, m.Current(), part, a.CarrierID, key)
 		if a.Fate == TimedOut || a.CarrierID != "" {
 			part.Answered = lc.Now
 		}
 	}
 }
 
-// AnsweredLate takes an acceptance that comes after the part was put in doubt. If it
+// AnsweredLate takes an answer that comes after the part was put in doubt. If it is an acceptance, and the part
 // has not been sent again yet, it now need not be. It reports whether that changed anything.
 func (lc *Machine) AnsweredLate(m *message.Message, id PartID, a *Answer, key message.ReceiptKey) bool {
-	part := id.part(m)
-	if part == nil || part.State != message.InDoubt || !a.Taken() {
+	earlier := id.earlierPart(m)
+	part := cmp.Or(earlier, id.part(m))
+	if part == nil || part.State != message.InDoubt {
 		return false
 	}
-	lc.bill(part, -1)
-	lc.take(m, part, a.CarrierID, key)
+	switch attempt := &m.Attempts[id.Attempt]; {
+	case a.Taken():
+		lc.take(m, attempt, part, a.CarrierID, key)
+	case earlier == nil || a.Fate == TimedOut || a.Fate == Lost:
+		return false
+	default: // The doubt came only from the end of the step's wait.
+		part.State, part.Doubts = message.Pending, part.Doubts-1
+		if lc.bill(part, id.Attempt, -1); a.Fate == Answered {
+			lc.refuse(m, attempt, part, a)
+		}
+	}
 	return true
+}
+
+// Divided adds a part to an attempt whose supplier has cut the message, and given each part an id.
+func (lc *Machine) Divided(m *message.Message, id PartID, carrierID string, key message.ReceiptKey) {
+	if part := cmp.Or(id.earlierPart(m), id.part(m)); part != nil && part.Taken() {
+		attempt := &m.Attempts[id.Attempt]
+		attempt.Parts = append(attempt.Parts, message.Part{})
+		lc.take(m, attempt, &attempt.Parts[len(attempt.Parts)-1], carrierID, key)
+	}
 }
 
 // Abandoned takes back a message whose sender has gone, and may have written its parts.
@@ -150,28 +191,34 @@ func (lc *Machine) Abandoned(m *message.Message, mayBeWritten bool) Next {
 	return lc.Settled(m)
 }
 
-func (lc *Machine) take(m *message.Message, part *message.Part, carrierID string, key message.ReceiptKey) {
+func (lc *Machine) take(m *message.Message, attempt *message.Attempt, part *message.Part, carrierID string, key message.ReceiptKey) {
 	part.State, part.Answered = message.Accepted, lc.Now
-	lc.bill(part, 1)
-	lc.setCarrierID(m, part, carrierID, key)
-	if m.Origin.Receipt != protocol.NoReceipt {
-		lc.Effects.Facts = append(lc.Effects.Facts, Fact{Kind: PartAccepted, Account: m.Current().Account})
+	lc.setCarrierID(m, attempt, part, carrierID, key)
+	if m.WantsReceipt() && attempt.Reports == supplier.Outcomes {
+		lc.Effects.Facts = append(lc.Effects.Facts, Fact{Kind: PartAccepted, Account: attempt.Account})
 	}
 }
 
-func (lc *Machine) setCarrierID(m *message.Message, part *message.Part, id string, key message.ReceiptKey) {
+func (lc *Machine) setCarrierID(m *message.Message, attempt *message.Attempt, part *message.Part, id string, key message.ReceiptKey) {
 	if part.CarrierID, part.Key = id, 0; id == "" {
 		return
 	}
 	lc.Effects.CarrierIDs = append(lc.Effects.CarrierIDs, id)
-	if m.Origin.Receipt != protocol.NoReceipt {
+	if m.WantsReceipt() && attempt.Reports != supplier.Nothing {
 		part.Key = key
 	}
 }
 
-func (lc *Machine) refuse(m *message.Message, part *message.Part, a *Answer) {
-	attempt := m.Current()
+func (lc *Machine) noteReason(attempt *message.Attempt, why reason.Code) {
+	if why == reason.NoSuchAddress {
+		lc.Effects.Dead |= 1 << attempt.Step
+	}
+}
+
+func (lc *Machine) refuse(m *message.Message, attempt *message.Attempt, part *message.Part, a *Answer) {
 	part.State, part.Answered, part.Code, part.Status, part.Result = message.Pending, lc.Now, a.Code, a.Status, a.Result
+	part.Reason = a.Reason
+	lc.noteReason(attempt, a.Reason)
 	m.AddSetback(message.Setback{
 		Kind: message.CarrierRefusal, At: lc.Now, Channel: attempt.Channel, Account: attempt.Account,
 		Code: a.Code, Status: a.Status, Result: a.Result,
@@ -192,11 +239,11 @@ func (lc *Machine) doubt(m *message.Message, part *message.Part) {
 	attempt := m.Current()
 	part.State, part.Answered = message.InDoubt, 0
 	part.Doubts++
-	lc.bill(part, 1)
+	lc.bill(part, len(m.Attempts)-1, 1)
 	m.AddSetback(message.Setback{Kind: message.NoAnswer, At: lc.Now, Channel: attempt.Channel, Account: attempt.Account})
 }
 
-func (lc *Machine) bill(part *message.Part, tries int) {
+func (lc *Machine) bill(part *message.Part, attempt, tries int) {
 	part.Billable += tries
-	lc.Effects.BillableTries += tries
+	lc.Effects.BillableTries, lc.Effects.Billed = lc.Effects.BillableTries+tries, attempt
 }

@@ -25,6 +25,7 @@ func (lc *Machine) Rejected(m *message.Message, reason string) Next {
 func (lc *Machine) begin(m *message.Message) {
 	m.Status, m.Reason, m.ReasonCode, m.Done, m.Attempts, m.Setbacks = message.Queued, "", "", 0, nil, nil
 	m.MaybeDuplicate, m.Charged, m.TextDropped, m.Step, m.StepStarted = false, false, false, 0, 0
+	m.ChargedSteps, m.NoMoreSteps, m.Stopped, m.EndedUnsent = 0, false, false, false
 	m.Ephemeral = !lc.class(m).KeepText
 	lc.Effects.Accepted, lc.Effects.BodyChanged = true, true
 }
@@ -71,7 +72,7 @@ type Verdict struct {
 	Until message.Time
 	// Hold makes it wait, under this name, for as long as the rules give the same one.
 	Hold string
-	// End, when not Queued, is its final status.
+	// End, when not Queued, is its final status. Failed ends only the current step.
 	End    message.Status
 	Reason string
 }
@@ -81,6 +82,8 @@ func (lc *Machine) Screened(m *message.Message, v Verdict) Next {
 	switch {
 	case lc.Now >= m.ValidUntil:
 		return lc.expire(m)
+	case v.End == message.Failed:
+		return lc.failStep(m, v.End, v.Reason)
 	case v.End != message.Queued:
 		return lc.end(m, v.End, v.Reason)
 	case v.Hold == "" && v.Until <= lc.Now:
@@ -92,13 +95,24 @@ func (lc *Machine) Screened(m *message.Message, v Verdict) Next {
 	if v.Hold != "" {
 		return Next{Move: Hold, Wake: m.ValidUntil, HoldName: v.Hold}
 	}
+	restartStep(m, v.Until)
 	return waitUntil(min(v.Until, m.ValidUntil))
 }
 
 // Requeued returns a message to its route's queue, when a hold has ended or it has a new route.
 func (lc *Machine) Requeued(m *message.Message) Next {
+	if m.Reason != "" {
+		restartStep(m, lc.Now)
+	}
 	m.Reason = ""
 	return lc.enqueue(m, false)
+}
+
+// restartStep keeps the time for which a rule holds a message from counting against its step's wait.
+func restartStep(m *message.Message, at message.Time) {
+	if len(m.Steps) > 0 {
+		m.StepStarted = at
+	}
 }
 
 // Unsendable fails a step for which there is no route, or whose content its channel cannot carry.

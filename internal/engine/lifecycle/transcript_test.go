@@ -59,8 +59,8 @@ func (w *world) outcome(remark, shown string) string {
 	note(e.Ended, strings.TrimSuffix(fmt.Sprintf("ends %s (%s)", m.Status, m.Reason), " ()"))
 	if strings.Contains(shown, "money") {
 		note(e.BillableTries != 0, fmt.Sprintf("billable %+d", e.BillableTries))
-		note(e.Charged, "charged")
-		note(e.Released, "released")
+		note(e.Charged != 0, "charged")
+		note(e.Released > 0, "released")
 	}
 	note(strings.Contains(shown, "texts") && m.Ephemeral && !m.TextDropped, "text apart")
 	note(strings.Contains(shown, "texts") && m.TextDropped, "text dropped")
@@ -84,7 +84,7 @@ func describeFact(f lifecycle.Fact) string {
 }
 
 func describeEvent(e *message.Event) string {
-	words := []string{"tell", e.TenantID, [...]string{"final", "accepted", "progress", "reply"}[e.Kind]}
+	words := []string{"tell", e.TenantID, [...]string{"final", "accepted", "progress", "reply", "correction"}[e.Kind]}
 	if e.Kind != message.Reply {
 		words = append(words, e.Report.State.String(), e.Report.Error)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -101,6 +102,8 @@ func (w *world) do(command string) (remark string) {
 		w.place = next
 	case "screen": // until, hold or block; a duration or a name
 		w.place = w.Screened(w.m, w.verdict(a, b))
+	case "stop":
+		w.place = w.Stopped(w.m, w.place.Move == lifecycle.Stay)
 	case "requeue":
 		w.place = w.Requeued(w.m)
 	case "unsendable":
@@ -122,13 +125,17 @@ func (w *world) do(command string) (remark string) {
 func (w *world) create(options []string) {
 	cfg := new(*w.defaults)
 	w.Machine = lifecycle.Machine{Now: start, Policy: lifecycle.Policy{Config: cfg, OtherChannel: func(*message.Message) bool { return true }}}
+	w.HasChannel = func(*message.Message, int) bool { return true }
 	m := &message.Message{
-		ID: protocol.FirstID(start.Time()), Tenant: "shop", Class: model.Transactional, Parts: 1, Created: start,
+		ID: protocol.FirstID(start.Time()), Tenant: "shop", Class: model.Transactional, Parts: 1, Price: 1, Created: start,
 		Origin: message.Origin{Via: message.ViaAPI, Receipt: protocol.Always},
 	}
 	for _, option := range options {
 		name, value, _ := strings.Cut(option, "=")
 		w.setOption(m, name, value)
+	}
+	for i := range m.Steps {
+		m.Steps[i].Parts, m.Steps[i].Price = m.Parts, m.Price
 	}
 	w.m, w.unmatched = m, nil
 	m.ValidUntil = cmp.Or(m.ValidUntil, max(start, m.SendAt).Add(cfg.Classes.Of(m.Class).Validity))
@@ -155,6 +162,14 @@ func (w *world) setOption(m *message.Message, name, value string) {
 			m.Steps = append(m.Steps, message.Step{Wait: w.duration(wait)})
 		}
 		m.Steps = append(m.Steps, message.Step{})
+	case "until_accepted":
+		for i := range m.Steps {
+			m.Steps[i].Until = model.UntilAccepted
+		}
+	case "each_step":
+		m.ChargeRule = model.EachStep
+	case "no_later_channel":
+		w.HasChannel = func(*message.Message, int) bool { return false }
 	case "receipts":
 		m.Origin.Receipt = map[string]protocol.ReceiptWish{"none": protocol.NoReceipt, "failure": protocol.OnFailure, "success": protocol.OnSuccess}[value]
 	case "on_accepted":
@@ -194,7 +209,8 @@ func (w *world) claim(account string) (remark string) {
 	require.Equal(w, lifecycle.Enqueue, w.place.Move, "only what is queued is claimed")
 	if w.place = w.Screened(w.m, lifecycle.Verdict{}); w.place.Move == lifecycle.Stay {
 		channel, _, _ := strings.Cut(account, "/")
-		w.place = w.Claimed(w.m, &lifecycle.Claim{Channel: channel, Account: account, Parts: w.m.Parts})
+		reports := map[string]supplier.Reporting{"mail": supplier.Failures, "push": supplier.Nothing}[channel]
+		w.place = w.Claimed(w.m, &lifecycle.Claim{Channel: channel, Account: account, Parts: w.m.Parts, Reports: reports})
 	}
 	if w.place.Move != lifecycle.Stay {
 		return ""

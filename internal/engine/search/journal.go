@@ -67,6 +67,11 @@ func (p *Postings) AddMessage(m *message.Message) {
 	if known := m.KnownPhone(); known != m.To {
 		p.add(phoneField.hash(known), m.ID)
 	}
+	for i := range m.Steps {
+		if step := &m.Steps[i]; step.Address != m.To {
+			p.add(phoneField.hash(step.Medium.Listed(step.Address)), m.ID)
+		}
+	}
 	if m.Inbound {
 		p.add(inboundTenantField.hash(m.Tenant), m.ID)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -34,8 +35,9 @@ const (
 // Query selects the messages that match every field that is set.
 type Query struct {
 	Tenant string
-	// Phone is in normal form.
+	// Phone is a number in normal form, or another address as medium.Listed gives it.
 	Phone     string
+	Medium    *medium.Medium
 	CarrierID string
 	Direction Direction
 	Status    *message.Status
@@ -154,7 +156,8 @@ func (f *finding) examine(ctx context.Context, ids []protocol.ID) error {
 func (q *Query) matches(m *message.Message) bool {
 	same := func(want, have string) bool { return want == "" || want == have }
 	created := m.Created.Time()
-	return same(q.Tenant, m.Tenant) && (same(q.Phone, m.Listed()) || !m.Inbound && q.Phone == m.KnownPhone()) &&
+	return same(q.Tenant, m.Tenant) && (same(q.Phone, m.Listed()) || !m.Inbound && q.Phone == m.KnownPhone() || hasAddress(m, q.Phone)) &&
+		(q.Medium == nil || m.Uses(*q.Medium)) &&
 		Admits(q.Campaign, m.Campaign) && Admits(q.Reference, m.Reference) &&
 		(q.Direction == Either || (q.Direction == Inbound) == m.Inbound) &&
 		(q.Status == nil || *q.Status == m.Status) &&
@@ -167,4 +170,8 @@ func hasCarrierID(m *message.Message, term string) bool {
 	return slices.ContainsFunc(m.Attempts, func(attempt message.Attempt) bool {
 		return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return is(part.CarrierID) || is(part.ReceiptID) })
 	})
+}
+
+func hasAddress(m *message.Message, address string) bool {
+	return slices.ContainsFunc(m.Steps, func(s message.Step) bool { return s.Medium.Listed(s.Address) == address })
 }

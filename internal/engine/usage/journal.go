@@ -29,6 +29,7 @@ func walkRows(w *tagged.Walker, rows *[]Row) {
 		w.String(6, &r.CostCurrency)
 		w.String(7, &r.Campaign)
 		w.String(8, &r.Service)
+		tagged.Int(w, 9, &r.Medium)
 		for measure := range r.Values {
 			tagged.Int(w, tagged.Field(firstMeasureField+measure), &r.Values[measure])
 		}
@@ -52,7 +53,7 @@ func Fold(ctx context.Context, s store.Store) error {
 				continue
 			}
 			for i := range rows {
-				sum.At(&rows[i].Key).add(&rows[i].Values)
+				sum.At(&rows[i].Key).Add(&rows[i].Values)
 				starts.note(&rows[i], entry.Name)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -22,6 +23,9 @@ var ErrSpan = fmt.Errorf("the last day must not be before the first, and a repor
 // label is the tenant's own text, so it comes last, where it may hold anything.
 const separator = "\x1f"
 
+// mediumMark puts a medium other than SMS in the field of the channel.
+const mediumMark = "\x1e"
+
 func join(fields ...string) string { return strings.Join(fields, separator) + separator }
 
 func (k *Key) counterPrefix() string {
@@ -31,7 +35,11 @@ func (k *Key) counterPrefix() string {
 	case k.Service != "":
 		return join("service", strconv.Itoa(int(k.Day)), k.Tenant, hex.EncodeToString([]byte(k.Service)))
 	}
-	return join("usage", strconv.Itoa(int(k.Day)), k.Tenant, k.Channel, k.Currency, k.CostCurrency, k.Label)
+	channel := k.Channel
+	if k.Medium != medium.SMS {
+		channel += mediumMark + k.Medium.String()
+	}
+	return join("usage", strconv.Itoa(int(k.Day)), k.Tenant, channel, k.Currency, k.CostCurrency, k.Label)
 }
 
 // scan calls visit for each counter under prefix, with its name less the last letter.
@@ -73,6 +81,9 @@ func Report(ctx context.Context, s store.Store, tenant string, first, last Day) 
 		err := scan(ctx, s, prefix, func(name string, letter byte, value int64) {
 			f := strings.SplitN(name, separator, 7)
 			key := Key{Day: day, Tenant: f[2], Channel: f[3], Currency: f[4], CostCurrency: f[5], Label: f[6]}
+			if channel, in, marked := strings.Cut(key.Channel, mediumMark); marked && key.Medium.UnmarshalText([]byte(in)) == nil {
+				key.Channel = channel
+			}
 			report.At(&key).set(letter, value)
 		})
 		if err != nil {
@@ -88,7 +99,7 @@ func Report(ctx context.Context, s store.Store, tenant string, first, last Day) 
 func (t *Tally) acceptedByChannel() []Row {
 	for i := range t.rows {
 		row := &t.rows[i]
-		before, ok := t.index[Key{Day: row.Day, Tenant: row.Tenant, Label: row.Label, Currency: row.Currency}]
+		before, ok := t.index[Key{Day: row.Day, Tenant: row.Tenant, Label: row.Label, Medium: row.Medium, Currency: row.Currency}]
 		if ok && row.Channel != "" {
 			// Finished is the larger for messages that ended before Unsent was counted.
 			reached := max(row.Values[Sent]+row.Values[Unsent], row.Values[Finished])
@@ -103,7 +114,7 @@ func (t *Tally) acceptedByChannel() []Row {
 func Total(rows []Row) Values {
 	var total Values
 	for i := range rows {
-		total.add(&rows[i].Values)
+		total.Add(&rows[i].Values)
 	}
 	return total
 }

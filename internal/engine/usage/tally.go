@@ -4,7 +4,11 @@
 // The journal is folded into counters later, and before every report.
 package usage
 
-import "time"
+import (
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+)
 
 // Measure is one thing that is counted.
 type Measure uint8
@@ -37,7 +41,8 @@ const (
 // Values holds a sum for each measure.
 type Values [measures]int64
 
-func (v *Values) add(other *Values) {
+// Add adds other to v.
+func (v *Values) Add(other *Values) {
 	for i := range v {
 		v[i] += other[i]
 	}
@@ -82,6 +87,7 @@ func (d Day) String() string { return d.Start(time.UTC).Format(time.DateOnly) }
 type Key struct {
 	Day                    Day
 	Tenant, Label, Channel string
+	Medium                 medium.Medium
 	// Currency is that of Charge, and CostCurrency that of Cost.
 	Currency, CostCurrency string
 	Campaign, Service      string

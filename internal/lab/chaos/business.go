@@ -82,12 +82,14 @@ func (w *world) configuration(node site) string {
 		Customers                                        []*customer
 		Suppliers                                        []*supplier
 		Neighbours                                       neighbours
+		Planner                                          *planner
+		StepWait                                         time.Duration
 		Password, WebhookURL                             string
 		Version                                          int
 		MaxQueued                                        int64
 		ResponseTimeout, ReceiptTimeout, AssemblyTimeout time.Duration
 	}{
-		node, w.customers, w.suppliers, w.neighbours, password, w.webhookURL, w.reloads % len(w.suppliers), w.maxQueued(),
+		node, w.customers, w.suppliers, w.neighbours, w.planner, stepWait, password, w.webhookURL, w.reloads % len(w.suppliers), w.maxQueued(),
 		responseTimeout, receiptTimeout, assemblyTimeout,
 	}))
 	return text.String()

@@ -99,7 +99,7 @@ func TestMutantWithoutFenceExceedsConnections(t *testing.T) {
 	require.NoError(t, err, "%s", output)
 	for _, name := range []string{"long-freeze", "postgres-partition"} {
 		t.Run(name, func(t *testing.T) {
-			f := newFleet(t, plan{seed: *seed, duration: 20 * time.Second, nodes: 3, rate: *rate, only: []string{name}}, binary)
+			f := newFleet(t, plan{seed: *seed, duration: 20 * time.Second, nodes: 3, rate: *rate, nuisance: 0.01, only: []string{name}}, binary)
 			f.revive()
 			found := check.Check(f.run(f.revive, f.faults()))
 			i := slices.IndexFunc(found, func(v check.Violation) bool { return v.Rule == check.Connections })

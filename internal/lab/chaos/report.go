@@ -23,7 +23,7 @@ func (w *world) judge(h *check.History) {
 	w.t.Logf("%d messages tried, ending %v, %d duplicated; %d parts at carriers; %d replies; up to %d receipts outstanding; faults %v",
 		len(h.Messages), ends, check.Duplicated(h), len(h.Submits), len(h.Replies), w.mostOwed.Load(), w.struck)
 	cases := map[check.Rule]int{}
-	for _, v := range check.Check(h) {
+	for _, v := range append(check.Check(h), w.planner.judge()...) {
 		if cases[v.Rule]++; cases[v.Rule] <= casesShown {
 			w.t.Errorf("violation of %s%s", v, w.story(h, v.Phone))
 		}

@@ -30,7 +30,7 @@ func (w *world) settle(revive func()) *check.History {
 		if len(h.Finals) > heard && time.Now().Before(limit) {
 			heard, deadline = len(h.Finals), time.Now().Add(settleTimeout)
 		}
-		if err == nil && check.Settled(h) || time.Now().After(deadline) {
+		if err == nil && check.Settled(h) && w.planner.settled() || time.Now().After(deadline) {
 			require.NoError(w.t, err)
 			w.readRecords(h)
 			return h
@@ -49,7 +49,8 @@ func (w *world) snapshot() (*check.History, error) {
 	if err == nil {
 		err = json.Unmarshal(report, &usage)
 	}
-	h.Usage, h.Unbroken, h.RepliesHeard = slices.DeleteFunc(usage.Items, w.neighbours.owns), map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
+	apart := func(row view.UsageRow) bool { return row.Tenant == plannerName || w.neighbours.owns(row) }
+	h.Usage, h.Unbroken, h.RepliesHeard = slices.DeleteFunc(usage.Items, apart), map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
 	for _, s := range w.suppliers {
 		s.testify(&h)
 	}

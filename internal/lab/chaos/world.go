@@ -42,6 +42,7 @@ type world struct {
 	customers  []*customer
 	suppliers  []*supplier
 	neighbours neighbours
+	planner    *planner
 	webhookURL string
 	reloads    int
 	// end is when the load and the faults stop.
@@ -73,6 +74,7 @@ func newWorld(t testing.TB, p plan, network testkit.Transport, sites ...site) *w
 		w.history.Tenants = append(w.history.Tenants, c.Tenant)
 	}
 	w.startNeighbours()
+	w.planner = newPlanner(w)
 	return w
 }
 
@@ -131,7 +133,7 @@ func (w *world) watch(ctx context.Context, group *sync.WaitGroup) {
 }
 
 func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
-	const senders, messagesPerReply = 3, 20
+	const senders, messagesPerReply, messagesPerPlan = 3, 20, 10
 	every := func(interval time.Duration, act func(*rand.Rand)) {
 		random := w.newRandom()
 		group.Go(func() {
@@ -149,6 +151,7 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 		}
 	}
 	every(gap*messagesPerReply, func(random *rand.Rand) { pick(random, w.suppliers).sendReply(random) })
+	every(gap*messagesPerPlan, func(random *rand.Rand) { w.planner.send(ctx, random.IntN(w.nodes)) })
 	every(time.Second, func(*rand.Rand) {
 		var owed int64
 		for _, s := range w.suppliers {

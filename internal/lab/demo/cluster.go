@@ -83,7 +83,7 @@ func (w *World) startNodes(ctx context.Context, site localcluster.Site) (nodes [
 // sharedBusiness is Business with a reference in place of each port of the gateway,
 // since the nodes share a host. variables has the addresses that were replaced.
 func (w *World) sharedBusiness() (yaml string, variables map[string]string, err error) {
-	variables = map[string]string{"CMPP": w.CMPP, "SMPP": w.SMPP, "SGIP": w.SGIP, "SMGP": w.SMGP}
+	variables = map[string]string{"CMPP": w.CMPP, "SMPP": w.SMPP, "SGIP": w.SGIP, "SMGP": w.SMGP, "BOUNCES": w.Bounces}
 	for _, s := range w.Suppliers {
 		if s.DialBack != "" {
 			variables[strings.ToUpper(s.Name)+"_DIAL_BACK"] = s.DialBack

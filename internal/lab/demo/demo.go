@@ -12,9 +12,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
-	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/node"
-	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -51,9 +49,6 @@ func Run(ctx context.Context, o Options) (err error) {
 		defer cancel()
 		err = errors.Join(err, n.Stop(drain))
 	}()
-	if err := approveTemplate(context.WithoutCancel(ctx), n.Catalog); err != nil {
-		return err
-	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
@@ -78,15 +73,4 @@ func startNode(ctx context.Context, world *World, dir string, log io.Writer) (*n
 		err = fmt.Errorf("%w; stop what has the port, or add --free-ports", err)
 	}
 	return n, err
-}
-
-// approveTemplate gives the visitor a template to try a campaign with.
-func approveTemplate(ctx context.Context, c *catalog.Catalog) error {
-	t, err := c.ApplyForTemplate(ctx, catalog.Template{
-		Tenant: shop, Name: "offer", Text: "Hello {name}, your voucher is {code}. Reply STOP to opt out.", Class: model.Marketing,
-	})
-	if err == nil {
-		_, err = c.ReviewTemplate(ctx, "demo", t.Tenant, t.Name, catalog.Review{Approve: true})
-	}
-	return err
 }

@@ -29,7 +29,7 @@ type event struct {
 	Text   string    `json:"text"`
 }
 
-const shownText = 50
+const shownText = 60
 
 func (e event) String() string {
 	text := e.Text
@@ -39,7 +39,7 @@ func (e event) String() string {
 	if e.Parts > 1 {
 		text += fmt.Sprintf(" (%d parts)", e.Parts)
 	}
-	return printout.Plain(fmt.Sprintf("%-7s  %-7s %-5s  %-14s  %-30s  %s", e.Event, e.Tenant, e.Via, e.Phone, e.ID, text))
+	return printout.Plain(fmt.Sprintf("%-7s  %-7s %-5s  %-15.15s  %-30s  %s", e.Event, e.Tenant, e.Via, e.Phone, e.ID, text))
 }
 
 type journal struct{ out *printout.Output }
@@ -57,7 +57,7 @@ type welcome struct {
 }
 
 func (w welcome) String() string {
-	return fmt.Sprintf(`Shortwire is running with five simulated carriers. No message leaves this machine.
+	return fmt.Sprintf(`Shortwire is running with simulated carriers and providers. No message leaves this machine.
 
   Console    http://%s/
   Listeners  smpp %s, cmpp %s, sgip %s, smgp %s

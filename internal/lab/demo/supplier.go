@@ -38,6 +38,9 @@ func (s *supplier) handle(part testkit.Part, questions chan<- question) testkit.
 	if strings.HasSuffix(part.Recipient(), deadPhone) && part.Receipt != protocol.NoReceipt {
 		return testkit.Outcome{Receipts: []testkit.Receipt{{State: protocol.Undeliverable, Delay: receiptDelay}}}
 	}
+	if strings.HasSuffix(part.Recipient(), silentPhone) {
+		return testkit.Outcome{NoReceipt: true}
+	}
 	if strings.HasSuffix(part.Text(), askForReply) {
 		select {
 		case questions <- question{s, testkit.Reply{From: part.Recipient(), To: part.Sender(), Text: "Y, 谢谢"}}:

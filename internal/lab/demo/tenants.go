@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -75,9 +76,13 @@ func (c *customer) send(ctx context.Context, to, text string) (e event, _ error)
 }
 
 func (w *World) sendAsShop(ctx context.Context, to, text string) (event, error) {
+	return w.post(ctx, &view.Draft{To: []string{to}, Text: text})
+}
+
+func (w *World) post(ctx context.Context, draft *view.Draft) (event, error) {
 	e := event{Tenant: shop, Via: "http"}
 	api := client.Client{URL: "http://" + w.API, Key: w.Shop.APIKey, Patience: patience}
-	answer, err := api.Send(ctx, "", &view.Send{Draft: view.Draft{To: []string{to}, Text: text}})
+	answer, err := api.Send(ctx, "", &view.Send{Draft: *draft})
 	if err == nil {
 		e.ID, e.Parts = answer.Messages[0].ID.String(), answer.Messages[0].Parts
 	}
@@ -93,6 +98,9 @@ func (w *World) hearWebhook(answer http.ResponseWriter, request *http.Request) {
 	}
 	data := &heard.Data
 	e := event{Event: receipt, Tenant: shop, Via: "http", ID: data.ID.String(), Phone: data.To, Text: data.Status.String()}
+	if data.Medium != medium.SMS {
+		e.Text += " by " + data.Medium.String()
+	}
 	if data.Status == message.Received && data.Text != nil {
 		e.Event, e.Phone, e.Text = reply, data.From, *data.Text
 	}

@@ -38,13 +38,18 @@ func (w *World) Play(ctx context.Context, interval time.Duration) error {
 	if interval <= 0 {
 		return errors.New("the interval between messages must be above zero")
 	}
+	if err := w.approveTemplates(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
 	hello := welcome{ready, w.Ports, w.Shop, password}
 	if err := w.journal.out.Print(hello, hello.String()); err != nil {
 		return err
 	}
 	ticks := time.Tick(interval)
 	for turn := 0; ctx.Err() == nil; turn++ {
-		w.send(ctx, turn)
+		if w.send(ctx, turn); turn%mediaEvery == 0 {
+			w.sendByProvider(ctx, turn/mediaEvery)
+		}
 		select {
 		case <-ticks:
 		case <-ctx.Done():
@@ -66,6 +71,10 @@ func (w *World) send(ctx context.Context, turn int) {
 	}
 	to, text := phones[turn%len(phones)], texts[turn%len(texts)]
 	e, err := send(ctx, to, text)
+	w.noteSent(ctx, e, to, text, err)
+}
+
+func (w *World) noteSent(ctx context.Context, e event, to, text string, err error) {
 	e.Event, e.Phone, e.Text = sent, to, text
 	if err != nil {
 		e.Event, e.Text = unsent, err.Error()

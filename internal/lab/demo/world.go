@@ -57,6 +57,9 @@ type World struct {
 	WebhookURL string
 	Suppliers  []*supplier
 	Customers  []*customer
+	Providers  []*provider
+	// Bounces is the gateway's port for reports on mail.
+	Bounces string
 
 	journal journal
 	webhook http.Server
@@ -74,6 +77,7 @@ func NewWorld(ports Ports, out *printout.Output) (*World, error) {
 			{Name: "telecom", Dialect: smgp.Dialect}, {Name: "global", Dialect: smpp.Dialect},
 		},
 	}
+	w.Providers = newProviders()
 	w.Customers = []*customer{
 		{identity: identity{Name: "bank", Login: "900002", Sender: "10690002"}, Dialect: cmpp.Dialect3, Address: &w.CMPP},
 		{identity: identity{Name: "airline", Login: "900003", Sender: "10690003"}, Dialect: smpp.Dialect, Address: &w.SMPP},
@@ -103,6 +107,11 @@ func (w *World) start() error {
 			return err
 		}
 	}
+	for _, p := range w.Providers {
+		if err := p.start(w); err != nil {
+			return err
+		}
+	}
 	for _, c := range w.Customers {
 		if err := c.start(w); err != nil {
 			return err
@@ -113,7 +122,7 @@ func (w *World) start() error {
 
 // choosePorts chooses them all at once, so that none is chosen twice.
 func (w *World) choosePorts() error {
-	addresses := []*string{&w.API, &w.Admin, &w.CMPP, &w.SMPP, &w.SGIP, &w.SMGP}
+	addresses := []*string{&w.API, &w.Admin, &w.CMPP, &w.SMPP, &w.SGIP, &w.SMGP, &w.Bounces}
 	for _, s := range w.Suppliers {
 		if addresses = append(addresses, &s.Address); s.Dialect.Traits().DialBack {
 			addresses = append(addresses, &s.DialBack)
@@ -149,6 +158,11 @@ func (w *World) Close() {
 	for _, s := range w.Suppliers {
 		if s.carrier != nil {
 			s.carrier.Close()
+		}
+	}
+	for _, p := range w.Providers {
+		if p.running != nil {
+			p.running.Close()
 		}
 	}
 	w.webhook.Close()

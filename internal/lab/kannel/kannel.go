@@ -34,6 +34,8 @@ type Config struct {
 	// SMSC is the SMPP server to which it binds as a transceiver.
 	SMSC            string
 	Login, Password string
+	// SendURL, in place of SMSC, makes the link smsc = http of the generic type, which takes its receipts at Receipts.
+	SendURL, Receipts string
 	// Binds defaults to 1, and Window to 10.
 	Binds, Window int
 	// ImmediateReply answers HTTP before the message has been routed.
@@ -63,8 +65,17 @@ smsbox-port = {{port .Box}}
 dlr-storage = internal
 
 group = smsc
-smsc = smpp
 smsc-id = upstream
+{{- if .SendURL}}
+smsc = http
+system-type = generic
+port = {{port .Receipts}}
+connect-allow-ip = 127.0.0.1
+send-url = "{{.SendURL}}"
+status-success-regex = "^OK"
+generic-foreign-id-regex = "^OK (.+)"
+{{- else}}
+smsc = smpp
 instances = {{.Binds}}
 host = {{host .SMSC}}
 port = {{port .SMSC}}
@@ -72,6 +83,7 @@ transceiver-mode = true
 smsc-username = "{{.Login}}"
 smsc-password = "{{.Password}}"
 system-type = ""
+{{- end}}
 max-pending-submits = {{.Window}}
 
 group = smsbox

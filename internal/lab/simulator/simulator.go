@@ -17,8 +17,10 @@ import (
 
 // Options describe the carrier.
 type Options struct {
-	Dialect protocol.Dialect
-	Listen  string
+	// Provider names one of providers.Names when Dialect is nil. Callback is where that sends its receipts.
+	Dialect            protocol.Dialect
+	Provider, Callback string
+	Listen             string
 	// Accounts are written LOGIN:PASSWORD. With none, any login is accepted.
 	Accounts []string
 	// MaxConnections is for each account; 0 is no limit.
@@ -53,6 +55,12 @@ func (c Counts) String() string {
 
 // Run is a carrier until ctx ends.
 func Run(ctx context.Context, o Options, out *printout.Output) error {
+	if !(min(o.Throttled, o.Refused, o.Failed) >= 0 && o.Throttled+o.Refused+o.Failed <= 1) {
+		return errors.New("--throttle-rate, --refuse-rate and --fail-rate are fractions, such as 0.05, and add up to at most 1")
+	}
+	if o.Dialect == nil {
+		return runProvider(ctx, o, out)
+	}
 	accounts, err := o.accounts()
 	if err = errors.Join(err, o.check()); err != nil {
 		return err
@@ -64,15 +72,21 @@ func Run(ctx context.Context, o Options, out *printout.Output) error {
 		return err
 	}
 	defer carrier.Close()
-	shown := countsOf(carrier)
-	err = out.Print(shown, fmt.Sprintf("A simulated %s carrier is listening on %s.", o.Dialect.Name(), shown.Address))
-	for ticks := time.Tick(o.Interval); err == nil; {
+	greeting := fmt.Sprintf("A simulated %s carrier is listening on %s.", o.Dialect.Name(), carrier.Address())
+	return watch(ctx, o.Interval, out, greeting, func() Counts { return countsOf(carrier) })
+}
+
+// watch prints the counts whenever they have changed, until ctx ends.
+func watch(ctx context.Context, interval time.Duration, out *printout.Output, greeting string, count func() Counts) error {
+	shown := count()
+	err := out.Print(shown, greeting)
+	for ticks := time.Tick(interval); err == nil; {
 		select {
 		case <-ctx.Done():
-			last := countsOf(carrier)
+			last := count()
 			return out.Print(last, "In all: "+last.String())
 		case now := <-ticks:
-			if counts := countsOf(carrier); counts != shown {
+			if counts := count(); counts != shown {
 				shown, err = counts, out.Print(counts, now.Format(time.TimeOnly)+"  "+counts.String())
 			}
 		}
@@ -86,10 +100,9 @@ func countsOf(carrier *testkit.Carrier) Counts {
 }
 
 func (o *Options) check() error {
-	if !(min(o.Throttled, o.Refused, o.Failed) >= 0 && o.Throttled+o.Refused+o.Failed <= 1) {
-		return errors.New("--throttle-rate, --refuse-rate and --fail-rate are fractions, such as 0.05, and add up to at most 1")
-	}
 	switch dials := o.Dialect.Traits().DialBack; {
+	case o.Callback != "":
+		return fmt.Errorf("--callback: a %s carrier reports on its connections", o.Dialect.Name())
 	case !dials && len(o.DialBack) > 0:
 		return fmt.Errorf("--dial-back: a %s carrier does not dial back", o.Dialect.Name())
 	case len(o.DialBack) > 0 && len(o.DialBack) != len(o.Accounts):

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -19,6 +20,8 @@ const (
 	Progress
 	// Reply is a message from a phone.
 	Reply
+	// Correction is a status that a late receipt has proved, after the final event.
+	Correction
 )
 
 // Event is something owed to a tenant. It needs no other record to be delivered.
@@ -39,6 +42,8 @@ type Event struct {
 	// sender wrote it.
 	From, To  string
 	Reference string
+	// Medium is that of the step that the event is about.
+	Medium medium.Medium
 
 	Status         Status
 	Reason         string
@@ -74,7 +79,8 @@ type Receipt struct {
 	Account string
 	// CarrierID is as the carrier wrote it.
 	CarrierID string
-	// Queried marks the answer to a query, whose id is written as in a response.
+	// Queried marks the answer to a query, whose id is written as in a response, and any
+	// other report that is not worth keeping if nothing awaits it.
 	Queried bool
 	Report  Report
 	// Arrived is set when the receipt has to wait.
@@ -86,7 +92,9 @@ type Receipt struct {
 
 // ReplyPart is a message from a phone, or one part of it, as the carrier sent it.
 type ReplyPart struct {
-	Account  string
+	Account string
+	// ID, where the supplier gives one, tells a repeated delivery from a second reply.
+	ID       string
 	From, To string
 	// Segment owns its bytes.
 	Segment text.Segment

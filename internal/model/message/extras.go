@@ -28,8 +28,11 @@ func (m *Message) Routed() string {
 	return m.Phone()
 }
 
-// Listed returns the phone's number as block lists, allowances and the search index hold it.
+// Listed returns the person's address as block lists, allowances and the search index hold it.
 func (m *Message) Listed() string {
+	if in := m.mediumOfTo(); !in.UsesPhone() {
+		return in.Listed(m.To)
+	}
 	const longestCode = len("+999")
 	number := m.Routed()
 	if m.Extras != nil && len(number) <= longestCode && number != m.Phone() {

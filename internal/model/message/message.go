@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
+
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -44,7 +46,7 @@ func (t Time) Sub(earlier Time) time.Duration { return time.Duration(t-earlier) 
 // Status is where a message stands, in the tenant's terms.
 type Status uint8
 
-// Sent is final only when no receipt was asked for. Received is for replies.
+// Sent is final only when no receipt was asked for, or none can come. Received is for replies.
 const (
 	Queued Status = iota
 	Sent
@@ -75,7 +77,7 @@ func (s *Status) UnmarshalText(name []byte) error {
 	return nil
 }
 
-// Message is one text to one phone, or one reply from a phone.
+// Message is one text to one person, or one reply from a phone.
 type Message struct {
 	ID protocol.ID
 	// Inbound marks a reply. Its Tenant is empty when it matched nobody.
@@ -135,10 +137,21 @@ type Message struct {
 	// Screened is the version of the block lists that let it pass, or 0. It is not stored.
 	Screened uint64
 
-	// Steps is empty for a message that has only one way to go. Step indexes it.
+	// Steps is empty for an SMS that follows no plan. Step indexes it.
 	Steps       []Step
 	Step        int
 	StepStarted Time
+	// Plan is the name of the one that the steps come from, if any.
+	Plan       string
+	ChargeRule model.ChargeRule
+	// ChargedSteps are those whose prices the tenant owes.
+	ChargedSteps StepSet
+	// NoMoreSteps is set once the current step is the last, and Stopped if the tenant made it so.
+	NoMoreSteps, Stopped bool
+	// EndedUnsent marks a plan that ended before any supplier had taken it, which a late receipt may disprove.
+	EndedUnsent bool
+	// Details is nil for a text that has only its Content.
+	Details *Details
 
 	Attempts []Attempt
 	// Setbacks are the refusals and holds that it has met, oldest first.
@@ -188,10 +201,22 @@ func (m *Message) State() protocol.State {
 	return protocol.Enroute
 }
 
+// Deciding returns the attempt that speaks for the message: the current one, unless
+// an earlier one of a plan came further. It is nil before any attempt.
+func (m *Message) Deciding() *Attempt {
+	best := m.Current()
+	for i := 0; i < len(m.Attempts) && len(m.Steps) > 0; i++ {
+		if m.Attempts[i].reach() > best.reach() {
+			best = &m.Attempts[i]
+		}
+	}
+	return best
+}
+
 // Decisive returns the part that speaks for the message: one that went wrong,
 // else the last one reported, else the first. It is nil before any attempt.
 func (m *Message) Decisive() *Part {
-	attempt := m.Current()
+	attempt := m.Deciding()
 	if attempt == nil {
 		return nil
 	}
@@ -260,6 +285,29 @@ type Attempt struct {
 	Step int
 	// GivenUp is set when the channel refused and another is to be tried.
 	GivenUp bool
+	// Reports is what the account tells of a message that it has taken.
+	Reports supplier.Reporting
+	// Segments is how many parts a supplier makes of a long SMS that it is given whole, or else 0.
+	Segments int
+}
+
+// Read reports whether the person has opened it.
+func (a *Attempt) Read() bool { return a.Parts[0].Report.Read }
+
+// BilledParts is how many parts the supplier may bill for so many tries.
+func (a *Attempt) BilledParts(tries int) int { return tries * max(a.Segments, 1) }
+
+// reach is 0 for an attempt that is nil, has failed or was not taken whole. It is highest for one that was delivered.
+func (a *Attempt) reach() int {
+	switch {
+	case a == nil || slices.ContainsFunc(a.Parts, func(p Part) bool { return !p.Taken() || p.Undelivered() }):
+		return 0
+	case slices.ContainsFunc(a.Parts, func(p Part) bool { return p.State == Reported }):
+		return 3
+	case a.Reports != supplier.Outcomes:
+		return 2
+	}
+	return 1
 }
 
 // PartState is how far one part has come.
@@ -295,6 +343,8 @@ type Part struct {
 	Code   string
 	Status uint32
 	Result protocol.Result
+	// Reason is what a supplier made of that refusal.
+	Reason reason.Code
 	// CarrierID and ReceiptID are as the response and the receipt wrote them.
 	CarrierID, ReceiptID string
 	// Key is that of CarrierID, while its final receipt is awaited.
@@ -312,6 +362,9 @@ type Report struct {
 	// Word and Error are the carrier's own, unchanged.
 	Word, Error string
 	At          Time
+	// Read says that the person has opened it, and Reason what a supplier made of Word and Error.
+	Read   bool
+	Reason reason.Code
 	// Extras holds the receipt's own TLVs.
 	Extras *protocol.Extras
 }

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -18,16 +19,22 @@ func (m *Message) FindReason(cfg *model.Config) reason.Code {
 	case m.Status == Cancelled:
 		return reason.TenantCancelled
 	case part != nil && part.Undelivered():
-		table, family := reasonsOf(cfg.Channel(m.Current().Channel))
+		table, family := reasonsOf(cfg.Channel(m.Deciding().Channel))
+		if report := &part.Report; report.Reason != "" {
+			return table.OfSupplier(report.Word, report.Error, report.Reason)
+		}
 		return table.OfReceipt(family, part.Report.State, part.Report.Word, part.Report.Error)
 	case m.Status == Expired:
 		return reason.ValidityEnded
-	case m.Status == Unknown && part != nil && !slices.ContainsFunc(m.Current().Parts, func(p Part) bool { return !p.Taken() }):
+	case m.Status == Unknown && part != nil && !slices.ContainsFunc(m.Deciding().Parts, func(p Part) bool { return !p.Taken() }):
 		return reason.NoReceipt
 	case m.Status == Unknown:
 		return reason.NoAnswer
 	case part != nil && part.State == Refused:
-		table, family := reasonsOf(cfg.Channel(m.Current().Channel))
+		table, family := reasonsOf(cfg.Channel(m.Deciding().Channel))
+		if part.Status == 0 {
+			return table.OfSupplier(part.Code, part.Code, cmp.Or(part.Reason, table.OfRefusal(family, 0, part.Result)))
+		}
 		return table.OfRefusal(family, part.Status, part.Result)
 	case m.Incomplete:
 		return reason.PartsMissing
@@ -54,10 +61,10 @@ func (e *Event) FindReason(cfg *model.Config) reason.Code {
 
 // reasonsOf takes a nil channel for one that has been removed.
 func reasonsOf(channel *model.Channel) (own *reason.Table, family string) {
-	if channel == nil || channel.Dialect == nil {
+	if channel == nil {
 		return new(reason.Table), ""
 	}
-	return &channel.Reasons, channel.Dialect.Family()
+	return &channel.Reasons, channel.Family()
 }
 
 // Taken reports whether the carrier has accepted the part.

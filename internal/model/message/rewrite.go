@@ -38,7 +38,7 @@ func ChosenChannel(route string) (channel string, chosen bool) {
 
 // KnownPhone is the recipient by the number that its tenant knows.
 func (m *Message) KnownPhone() string {
-	if m.Rewrite != nil && m.Rewrite.Recipient != "" {
+	if m.Rewrite != nil && m.Rewrite.Recipient != "" && m.mediumOfTo().UsesPhone() {
 		return m.Rewrite.Recipient
 	}
 	return m.To

@@ -14,6 +14,7 @@ type Code string
 // What a carrier has said of the phone or the message.
 const (
 	NoSuchNumber     Code = "no_such_number"
+	NoSuchAddress    Code = "no_such_address"
 	NumberSuspended  Code = "number_suspended"
 	Absent           Code = "absent"
 	Unreachable      Code = "phone_unreachable"
@@ -60,6 +61,7 @@ type Text struct {
 
 var texts = map[Code]Text{
 	NoSuchNumber:     {"There is no such number.", "号码不存在（空号）。"},
+	NoSuchAddress:    {"There is no such mailbox, device or user.", "邮箱、设备或用户不存在。"},
 	NumberSuspended:  {"The number is suspended, or has no SMS service.", "号码已停机，或未开通短信功能。"},
 	Absent:           {"The phone was off, or out of coverage.", "手机已关机，或不在服务区。"},
 	Unreachable:      {"The phone could not be reached: it may be off, suspended or not in use.", "无法接通：可能已关机、停机或为空号。"},

@@ -57,3 +57,8 @@ func (own *Table) OfReceipt(family string, state protocol.State, word, errorCode
 }
 
 var ofState = map[protocol.State]Code{protocol.Expired: CarrierExpired, protocol.Unknown: CarrierUnsure, protocol.Rejected: CarrierRefused}
+
+// OfSupplier is the reason that a supplier gave for one of its codes, unless the channel's own table has another.
+func (own *Table) OfSupplier(word, errorCode string, given Code) Code {
+	return cmp.Or(own.Errors[spell(errorCode)], own.Words[spell(word)], given)
+}

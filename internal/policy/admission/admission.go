@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -86,15 +87,24 @@ func (a *Admission) SetOverload(check func(model.Class) *message.Refusal) {
 // Router explains and lists the routes.
 func (a *Admission) Router() *routing.Router { return a.router }
 
-// Number returns the normal form of a number as a tenant or an operator typed it.
-func (a *Admission) Number(typed string) (string, *message.Refusal) {
-	return a.policy.Load().number(typed, false)
+// Number returns, as lists and searches hold it, a number or another address that a tenant or an operator typed.
+func (a *Admission) Number(typed string) (string, *message.Refusal) { return a.listed(typed, false) }
+
+// ListedNumber is Number for a row of a file or a list, where a number must also have a length that its country has.
+func (a *Admission) ListedNumber(typed string) (string, *message.Refusal) {
+	return a.listed(typed, true)
 }
 
-// ListedNumber is Number for a row of a file or a list, which must also have a
-// length that its country has.
-func (a *Admission) ListedNumber(typed string) (string, *message.Refusal) {
-	return a.policy.Load().number(typed, true)
+func (a *Admission) listed(typed string, checkLength bool) (string, *message.Refusal) {
+	in, typed := medium.OfListed(typed)
+	if in.UsesPhone() {
+		return a.policy.Load().number(typed, checkLength)
+	}
+	address, refusal := readAddress(in, typed)
+	if refusal != nil {
+		return "", refusal
+	}
+	return in.Listed(address), nil
 }
 
 // Close ends the background work and removes the metrics.

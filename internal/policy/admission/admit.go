@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -119,9 +120,11 @@ func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) [
 		if p.Refusal = refusal; refusal == nil {
 			p.Message, p.Refusal = d.address(a.router, typed, now, &p.Changes)
 		}
-		if p.Message != nil {
-			p.Coding, p.Text = d.counted.coding, p.Message.Content.Body
+		if m := p.Message; m != nil && m.Medium() == medium.SMS {
+			p.Coding, p.Text = d.counted.coding, m.Content.Body
 			d.policy.trace(a.router, p)
+		} else if m != nil {
+			p.Text = m.BodyIn(m.Medium()).Text
 		}
 	}
 	return previews
@@ -129,12 +132,26 @@ func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) [
 
 // address makes the draft into one recipient's message. trace may be nil.
 func (d *draft) address(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
+	if d.ways != nil {
+		return d.addressSteps(router, typed, now, trace)
+	}
+	return d.addressSMS(router, typed, now, trace)
+}
+
+func (d *draft) checkDestination(number string) *message.Refusal {
+	if !d.tenant.mayReach(number) || d.policy.denied.has(number) {
+		return message.Refuse(protocol.Forbidden, "destination_not_allowed", "to", "the tenant may not send to %s", number)
+	}
+	return nil
+}
+
+func (d *draft) addressSMS(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
 	number, refusal := d.recipient(typed, trace)
 	if number, refusal = d.believe(typed, number, refusal); refusal != nil {
 		return nil, refusal
 	}
-	if !d.tenant.mayReach(number) || d.policy.denied.has(number) {
-		return nil, message.Refuse(protocol.Forbidden, "destination_not_allowed", "to", "the tenant may not send to %s", number)
+	if refusal := d.checkDestination(number); refusal != nil {
+		return nil, refusal
 	}
 	// A part's class is not settled until it is joined.
 	if d.fragment == nil {
@@ -196,6 +213,9 @@ func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*
 	if route == nil {
 		return nil, message.Refuse(protocol.NoRoute, "no_route", "to", "no route matches this %v message to %s", m.Class, m.To)
 	}
+	if !route.Match.Has(m.Medium()) {
+		return nil, message.Refuse(protocol.NoRoute, "no_route", "channel", "the channel does not carry %v", m.Medium())
+	}
 	m.Route = route.ID
 	open := false
 	var notCarried *message.Refusal
@@ -206,8 +226,8 @@ func (p *policy) route(router *routing.Router, t *tenant, m *message.Message) (*
 		if open = true; !p.carries(router, t, m, channel.Channel) {
 			continue
 		}
-		if notCarried = p.carriages.refuse(m, channel.ID); notCarried == nil {
-			m.Zone = route.Zone(m.Routed())
+		if notCarried = p.refuse(m, channel.Channel); notCarried == nil {
+			m.Zone = route.Zone(routing.TargetOf(m))
 			return route, nil
 		}
 	}

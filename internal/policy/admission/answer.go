@@ -9,6 +9,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -41,6 +42,7 @@ func (a *Admission) Answer(reply *message.Event, settings *model.Answer, req Req
 	if req.Reference = reply.Message.String(); req.Origin.Callback == "" {
 		req.Origin = answerOrigin(p.Tenant(reply.Tenant))
 	}
+	req.Medium = new(medium.SMS) // An answer follows no plan.
 	if !req.HasPriority {
 		req.Class = new(model.Transactional)
 	}

@@ -30,7 +30,8 @@ func (d *draft) choose(name string) *message.Refusal {
 
 // QueryOf is what routes see of a message that has been admitted.
 func QueryOf(m *message.Message) routing.Query {
-	return routing.Query{Number: m.Routed(), Tenant: m.Tenant, Sender: tenantsSender(m), Class: m.Class}
+	to := routing.TargetOf(m)
+	return routing.Query{Medium: to.Medium, Number: to.Number, Tenant: m.Tenant, Sender: tenantsSender(m), Class: m.Class}
 }
 
 // findRoute returns nil when no route matches, or the chosen channel has been removed.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -28,6 +29,8 @@ type draft struct {
 	// pattern is nil for free text.
 	pattern *catalog.Pattern
 	listed  bool
+	// ways is nil for an SMS that follows no plan.
+	ways *ways
 	// extras are those that all recipients have, and stated is the latest one's type of number.
 	extras *protocol.Extras
 	stated protocol.Numbering
@@ -65,7 +68,11 @@ func (a *Admission) prepare(d *draft, tenant string, req *Request, now time.Time
 	d.listed = req.Listed
 	d.Tenant, d.Class, d.Currency, d.Created = t.ID, t.classOf(req), t.Currency, message.At(now)
 	d.FromNumbering, d.Priority, d.Service, d.Origin = req.FromNumbering, req.Priority, req.Service, req.Origin
-	if refusal = d.setSender(req.From); refusal != nil {
+	phoneFrom := req.From
+	if strings.Contains(phoneFrom, "@") && (req.Medium != nil && *req.Medium == medium.Email || req.Plan != "") {
+		phoneFrom = ""
+	}
+	if refusal = d.setSender(phoneFrom); refusal != nil {
 		return refusal
 	}
 	if refusal = d.setLabels(req); refusal != nil {

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -25,6 +27,9 @@ type policy struct {
 	services  []*service
 	// routesRewrite is set when any route has rules, and mapsPhones when any rule changes recipients.
 	routesRewrite, mapsPhones bool
+	// suppliers are the channels that are not TCP dialects, by medium. takeTemplates is set when one takes only its own templates.
+	suppliers     [medium.Count][]*model.Channel
+	takeTemplates bool
 }
 
 // tenant is a configured tenant, compiled.
@@ -62,6 +67,7 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 	p.owners.addRemoved(cfg)
 	p.addRewrites()
 	p.addKeywords()
+	p.addSuppliers()
 	return p
 }
 
@@ -149,6 +155,8 @@ func barred(lists *catalog.Tenant, number string, class model.Class) *message.Re
 		return blocked
 	case class == model.Marketing && lists.OptedOut(number):
 		return optedOut
+	case lists.IsDead(number):
+		return dead
 	}
 	return nil
 }
@@ -156,4 +164,5 @@ func barred(lists *catalog.Tenant, number string, class model.Class) *message.Re
 var (
 	blocked  = message.Refuse(protocol.Forbidden, "blocked", "to", "the number is on a block list")
 	optedOut = message.Refuse(protocol.Forbidden, "opted_out", "to", "the number has opted out of marketing")
+	dead     = message.Refuse(protocol.Forbidden, string(reason.NoSuchAddress), "to", "a supplier has reported that the address does not exist")
 )

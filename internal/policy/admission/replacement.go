@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -16,7 +17,7 @@ func (a *Admission) Replacement(m *message.Message, req *Request, now time.Time)
 	if refusal := d.complete(a.router); refusal != nil {
 		return nil, refusal
 	}
-	if d.Parts != m.Parts || d.Class != m.Class {
+	if m.Medium() != medium.SMS || d.Parts != m.Parts || d.Class != m.Class {
 		return nil, message.Refuse(protocol.BadContent, "bad_replacement", "text", "it must have as many parts as before, and the same class")
 	}
 	if !req.SendAt.IsZero() || !req.ValidUntil.IsZero() {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -23,6 +24,13 @@ type Request struct {
 	ToNumbering []protocol.Numbering
 	// Listed says that they are rows of a file, to be read as ListedNumber does.
 	Listed bool
+
+	// Medium is that of To, and nil if the request names none. Addresses are one person's others, as they were typed.
+	Medium    *medium.Medium
+	Plan      string
+	Addresses map[medium.Medium]string
+	// Body has what the media other than SMS say beside the content's text.
+	Body medium.Body
 
 	// The content is one of Content, Fragment and Template.
 	Content text.Content

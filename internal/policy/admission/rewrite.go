@@ -6,6 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -154,6 +155,15 @@ func received(channel *model.Channel, number string) string {
 }
 
 func (r rules) Depart(m *message.Message, channel *model.Channel, profile *text.Profile) committer.Departure {
+	if m = m.AtStep(m.Step); !m.Medium().UsesPhone() {
+		return committer.Departure{From: m.From, To: m.To}
+	}
+	out := r.departToPhone(m, channel, profile)
+	out.Remember = out.Remember && m.Medium() == medium.SMS
+	return out
+}
+
+func (r rules) departToPhone(m *message.Message, channel *model.Channel, profile *text.Profile) committer.Departure {
 	p := r.policy.Load()
 	t, out := p.tenants[m.Tenant], committer.Departure{Content: m.Content, Phone: m.To}
 	w := p.rewrite(r.router, m, channel, nil)
@@ -180,7 +190,7 @@ func (r rules) Depart(m *message.Message, channel *model.Channel, profile *text.
 }
 
 // takesTLVs is false for SMGP too, whose tags have other meanings.
-func takesTLVs(channel *model.Channel) bool { return channel.Dialect.Family() == "smpp" }
+func takesTLVs(channel *model.Channel) bool { return channel.Family() == "smpp" }
 
 // isShared reports whether a reply to from would not reach the tenant by the number alone.
 func (p *policy) isShared(channel *model.Channel, t *tenant, from string) bool {
@@ -216,14 +226,12 @@ func (d *draft) countRewritten(router *routing.Router, route *routing.Route) *me
 		return nil
 	}
 	d.counted.coding, d.counted.parts = text.Count(narrow, route.Profile)
-	plain := draft{policy: d.policy, tenant: d.tenant}
-	plain.Content = narrow
-	return plain.checkWords()
+	return d.checkWords(narrow.Body)
 }
 
 // trace adds to a preview what the rules of the route and of each of its channels would do.
 func (p *policy) trace(router *routing.Router, preview *Preview) {
-	m := preview.Message
+	m := preview.Message.AtStep(0)
 	route := findRoute(router, m)
 	if route == nil {
 		return

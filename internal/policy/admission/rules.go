@@ -3,6 +3,8 @@ package admission
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/store"
+
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -26,7 +28,9 @@ func (r rules) Tiers(route, zone string) ([][]model.Share, bool) {
 
 func (r rules) Route(m *message.Message) *message.Refusal {
 	p := r.policy.Load()
-	_, refusal := p.route(r.router, p.tenants[m.Tenant], m)
+	step := m.AtStep(m.Step)
+	_, refusal := p.route(r.router, p.tenants[m.Tenant], step)
+	m.SetRoute(step.Route, step.Zone)
 	return refusal
 }
 
@@ -41,6 +45,9 @@ func (r rules) Complete(m *message.Message) *message.Refusal {
 	if !m.ValidityAsked {
 		d.ValidUntil = max(m.Created, m.SendAt).Add(d.policy.Classes.Of(d.Class).Validity)
 	}
+	if d.ways != nil {
+		d.completeSteps(r.router, time.Now())
+	}
 	*m = d.Message
 	return nil
 }
@@ -49,7 +56,7 @@ func (d *draft) complete(router *routing.Router) (refusal *message.Refusal) {
 	if d.tenant, refusal = d.policy.tenant(d.Tenant); refusal != nil {
 		return refusal
 	}
-	if refusal = d.checkContent(); refusal != nil {
+	if refusal = d.checkContent(new(Request)); refusal != nil {
 		return refusal
 	}
 	return d.place(router)
@@ -65,7 +72,7 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 		lists = r.catalog.Tenant(m.Tenant)
 	}
 	if m.Screened != lists.ListsVersion() {
-		if refusal := screen(lists, m); refusal != nil {
+		if refusal := screen(lists, m.AtStep(m.Step)); refusal != nil {
 			return lifecycle.Verdict{End: message.Failed, Reason: refusal.Code}
 		}
 	}
@@ -83,9 +90,14 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	return lifecycle.Verdict{}
 }
 
-// Unfit names the channels that cost too much, or cannot carry the digits that a tenant added to its sender or the extras that it insists on.
-func (r rules) Unfit(m *message.Message, now message.Time) []string {
+func (r rules) Unfit(m *message.Message, step int, now message.Time) []string {
+	m = m.AtStep(step)
 	p, channels := r.policy.Load(), r.router.TooDear(m, now.Time())
+	for _, channel := range p.suppliers[m.Medium()] {
+		if supplierRefusal(m, channel) != nil {
+			channels = append(channels, channel.ID)
+		}
+	}
 	for _, channel := range p.owners.based {
 		if !p.carries(r.router, p.tenants[m.Tenant], m, channel) {
 			channels = append(channels, channel.ID)
@@ -103,4 +115,8 @@ func (r rules) Observe(channel string, accepted, delivered, undelivered int, now
 		return
 	}
 	r.router.Observe(channel, counts, now.Time())
+}
+
+func (r rules) Suppress(tenant, address string, now message.Time) []store.EntryWrite {
+	return r.catalog.Tenant(tenant).NoteDead(address, now.Time())
 }

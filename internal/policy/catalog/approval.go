@@ -51,9 +51,16 @@ func (a *Approval) decide(r Review) error {
 	if utf8.RuneCountInString(r.Note) > maxNote {
 		return fmt.Errorf("%w: a note has at most %d characters", ErrInvalid, maxNote)
 	}
-	if !r.Applied.IsZero() && !r.Applied.Equal(a.Applied) {
-		return fmt.Errorf("%w: the tenant has changed the application; read it again", ErrConflict)
+	if err := a.checkUnchanged(r.Applied); err != nil {
+		return err
 	}
 	a.State, a.Reviewed, a.Note = r.state(), now(), r.Note
+	return nil
+}
+
+func (a *Approval) checkUnchanged(applied time.Time) error {
+	if !applied.IsZero() && !applied.Equal(a.Applied) {
+		return fmt.Errorf("%w: the tenant has changed the application; read it again", ErrConflict)
+	}
 	return nil
 }

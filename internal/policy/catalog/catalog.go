@@ -82,9 +82,9 @@ func (c *Catalog) Close() {
 // Tenant is one tenant's part of the catalog, in memory. It stays current, so
 // it may be kept.
 type Tenant struct {
-	name             string
-	catalog          *Catalog
-	blocked, optOuts numberTable
+	name                   string
+	catalog                *Catalog
+	blocked, optOuts, dead numberTable
 	// removals has the opt-outs that the tenant is removing, and whether the phone has opted out since.
 	removals sync.Map // of string to *atomic.Bool
 	// changing lets one of the tenant's own changes at a time wait for the catalog's turn.
@@ -94,9 +94,9 @@ type Tenant struct {
 	mu sync.RWMutex
 	// templates has the names of all, approved or not.
 	templates map[string]struct{}
-	// patterns are the approved templates; specific has them longest first.
-	patterns map[string]*Pattern
-	specific []*Pattern
+	// patterns are the approved templates; specific has them longest first, and registered those that suppliers know.
+	patterns             map[string]*Pattern
+	specific, registered []*Pattern
 	// signatures says of each whether it is approved.
 	signatures map[string]bool
 	campaigns  map[string]campaignStanding
@@ -145,7 +145,7 @@ func (c *Catalog) load(ctx context.Context) error {
 func (c *Catalog) remember(name string, value []byte) {
 	var err error
 	switch kind, scope, item := splitName(name); kind {
-	case blockKind, optOutKind, portedKind:
+	case blockKind, optOutKind, portedKind, deadKind:
 		c.rememberNumber(kind, scope, item, value)
 	case networksKind, pricesKind:
 		err = c.tariffs.remember(kind, scope, item, value)
@@ -202,8 +202,9 @@ func (c *Catalog) reload(ctx context.Context) error {
 func (t *Tenant) replace(fresh *Tenant) {
 	t.blocked.replace(&fresh.blocked)
 	t.optOuts.replace(&fresh.optOuts)
+	t.dead.replace(&fresh.dead)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.patterns, t.specific, t.templates = fresh.patterns, fresh.specific, fresh.templates
-	t.signatures, t.campaigns = fresh.signatures, fresh.campaigns
+	t.signatures, t.campaigns, t.registered = fresh.signatures, fresh.campaigns, fresh.registered
 }

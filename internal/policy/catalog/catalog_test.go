@@ -56,7 +56,7 @@ func assertEverythingChanged(t *testing.T, c *catalog.Catalog) {
 	assert.False(t, c.Paused("b"))
 	weight, _ := c.Weight("default", "b")
 	assert.Equal(t, 7, weight)
-	assert.Equal(t, model.Marketing, shop.Match("Code 1").Class)
+	assert.Equal(t, model.Marketing, matched(shop, "Code 1").Class)
 	assert.Nil(t, bank.Pattern("code"))
 	assert.True(t, shop.MaySign("商店"))
 	assert.Equal(t, catalog.Paused, shop.CampaignState("sale"))
@@ -166,7 +166,7 @@ func TestATemplateIsUsableOnlyAsTheOperatorApprovedIt(t *testing.T) {
 	template.Text = "Buy {c}"
 	assert.ErrorIs(t, errorOf(c.ApplyForTemplate(ctx, template)), catalog.ErrConflict)
 	require.NoError(t, errorOf(c.ReviewTemplate(ctx, "ann", "shop", "code", catalog.Review{Note: "withdrawn"})))
-	assert.Nil(t, c.Tenant("shop").Match("Code 1"))
+	assert.Nil(t, matched(c.Tenant("shop"), "Code 1"))
 	require.NoError(t, c.DeleteTemplate(ctx, "shop", "shop", "code"))
 	assert.ErrorIs(t, errorOf(c.Template(ctx, "shop", "code")), catalog.ErrNotFound)
 }
@@ -179,4 +179,9 @@ func TestACancelledCampaignStaysCancelled(t *testing.T) {
 	again, err := c.StartCampaign(ctx, "shop", "sale", "")
 	require.NoError(t, err)
 	assert.Equal(t, catalog.Cancelled, again.State)
+}
+
+func matched(t *catalog.Tenant, text string) *catalog.Pattern {
+	pattern, _ := t.Match(text)
+	return pattern
 }

@@ -20,6 +20,7 @@ type kind string
 const (
 	blockKind     kind = "b"
 	campaignKind  kind = "c"
+	deadKind      kind = "d"
 	optOutKind    kind = "o"
 	portedKind    kind = "p"
 	signatureKind kind = "s"

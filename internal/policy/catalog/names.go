@@ -1,6 +1,10 @@
 package catalog
 
-import "github.com/shortwire-sms/shortwire/internal/model"
+import (
+	"slices"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
+)
 
 // SetNames gives the names that the audit log records from now on. Everything else
 // in the catalog goes by ids.
@@ -38,7 +42,13 @@ func (p *Page[T]) useNames(names *model.Identities) {
 	}
 }
 
-func (t *Template) useNames(names *model.Identities)  { t.Tenant = names.Tenants.Name(t.Tenant) }
+func (t *Template) useNames(names *model.Identities) {
+	t.Tenant, t.Suppliers = names.Tenants.Name(t.Tenant), slices.Clone(t.Suppliers)
+	for i := range t.Suppliers {
+		t.Suppliers[i].Channel = names.Channels.Name(t.Suppliers[i].Channel)
+	}
+}
+
 func (s *Signature) useNames(names *model.Identities) { s.Tenant = names.Tenants.Name(s.Tenant) }
 func (c *Campaign) useNames(names *model.Identities)  { c.Tenant = names.Tenants.Name(c.Tenant) }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-// List names a set of phone numbers. They are always in phone's normal form.
+// List names a set of phone numbers in phone's normal form, or of other addresses as medium.Listed gives them.
 type List struct {
 	kind   kind
 	tenant string
@@ -23,10 +23,13 @@ func BlockList(tenant string) List { return List{blockKind, tenant} }
 // OptOuts is the numbers that want no marketing from a tenant.
 func OptOuts(tenant string) List { return List{optOutKind, tenant} }
 
+// DeadAddresses is those that a supplier has said do not exist. The tenant may take them off.
+func DeadAddresses(tenant string) List { return List{deadKind, tenant} }
+
 // Ported is the numbers that have changed carrier. Each is added with its operator.
 func Ported() List { return List{kind: portedKind} }
 
-var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs", portedKind: "ported"}
+var listNames = map[kind]string{blockKind: "block_list", optOutKind: "opt_outs", portedKind: "ported", deadKind: "dead_addresses"}
 
 // Listed is one number of a List.
 type Listed struct {
@@ -94,7 +97,7 @@ func numberValue(value uint8, added time.Time) []byte {
 // setNumbers takes nil for a removal. Each step that changes anything is audited with its count.
 func (c *Catalog) setNumbers(ctx context.Context, who, verb string, l List, numbers []string, stored []byte) (changed int, _ error) {
 	for _, number := range numbers {
-		if phone.Key(number) == 0 {
+		if phone.Key(number) == 0 && (isPhone(number) || l.kind == portedKind) {
 			return 0, fmt.Errorf("%w: %.30q is not a plus and 3 to 15 digits", ErrInvalid, number)
 		}
 	}
@@ -199,6 +202,8 @@ func (c *Catalog) table(l List) *numberTable {
 		return &c.ported
 	case l.kind == optOutKind:
 		return &c.Tenant(l.tenant).optOuts
+	case l.kind == deadKind:
+		return &c.Tenant(l.tenant).dead
 	case l.tenant == "":
 		return &c.blocked
 	}
@@ -221,3 +226,19 @@ func (t *Tenant) Blocks(number string) bool {
 
 // OptedOut reports whether a number wants no marketing from the tenant.
 func (t *Tenant) OptedOut(number string) bool { return t.optOuts.get(number) != 0 }
+
+// IsDead reports whether a supplier has told the tenant that an address does not exist.
+func (t *Tenant) IsDead(address string) bool { return t.dead.get(address) != 0 }
+
+// NoteDead is like PhoneOptsOut. The list holds as many as the tenant may have opt-outs.
+func (t *Tenant) NoteDead(address string, at time.Time) []store.EntryWrite {
+	if t.dead.live.Load() >= t.catalog.optOutLimit(t) {
+		return nil
+	}
+	return t.setAtOnce(deadKind, address, numberValue(present, at))
+}
+
+// Revive takes an address off a tenant's dead ones, as one of the tenant's own changes.
+func (c *Catalog) Revive(ctx context.Context, tenant, address string) error {
+	return c.Tenant(tenant).change(ctx, 1, func() error { return c.Remove(ctx, c.tenantName(tenant), DeadAddresses(tenant), []string{address}) })
+}

@@ -124,17 +124,26 @@ func (t *Tenant) PhoneOptsOut(number string, at time.Time) []store.EntryWrite {
 func (t *Tenant) PhoneOptsIn(number string) []store.EntryWrite { return t.setOptOut(number, nil) }
 
 func (t *Tenant) setOptOut(number string, value []byte) []store.EntryWrite {
-	if phone.Key(number) == 0 {
+	if phone.Key(number) == 0 && isPhone(number) {
 		return nil
 	}
 	if stopped, ok := t.removals.Load(number); ok {
 		stopped.(*atomic.Bool).Store(value != nil)
 	}
-	t.catalog.rememberNumber(optOutKind, t.name, number, value)
-	name := optOutKind.name(t.name, number)
+	return t.setAtOnce(optOutKind, number, value)
+}
+
+func (t *Tenant) setAtOnce(k kind, number string, value []byte) []store.EntryWrite {
+	t.catalog.rememberNumber(k, t.name, number, value)
+	name := k.name(t.name, number)
 	writes := []store.EntryWrite{set(name, value)}
 	if t.catalog.shared {
 		writes = append(writes, set(noticePrefix+name, []byte{present}))
 	}
 	return writes
+}
+
+// Unsubscribe stores the opt-out of a person who followed a link. Like a phone's, the tenant cannot undo it.
+func (c *Catalog) Unsubscribe(ctx context.Context, tenant, address string) error {
+	return store.Write(ctx, c.store, &store.Batch{Entries: c.Tenant(tenant).PhoneOptsOut(address, now())})
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 )
 
 // Braces around anything else are plain text.
@@ -22,6 +23,12 @@ type Pattern struct {
 	types               []VariableType
 	// fixed counts the characters of literals.
 	fixed int
+
+	// Plan is the name of its messages' default one, if any.
+	Plan      string
+	bodies    map[medium.Medium]*bodyPattern
+	suppliers []Registration
+	allTypes  map[string]VariableType
 }
 
 // SplitVariables returns the text before each variable and after the last, and the variables' names.
@@ -33,8 +40,18 @@ func SplitVariables(text string) (literals, names []string) {
 }
 
 func compile(t *Template) *Pattern {
+	p := compileText(t, t.Text)
+	p.Plan, p.suppliers, p.bodies = t.Plan, t.Suppliers, make(map[medium.Medium]*bodyPattern, len(t.Bodies))
+	p.allTypes = t.Types
+	for in, body := range t.Bodies {
+		p.bodies[in] = compileBody(t, &body)
+	}
+	return p
+}
+
+func compileText(t *Template, text string) *Pattern {
 	p := &Pattern{Name: t.Name, Class: t.Class}
-	p.literals, p.variables = SplitVariables(t.Text)
+	p.literals, p.variables = SplitVariables(text)
 	for _, name := range p.variables {
 		p.types = append(p.types, t.Types[name])
 	}
@@ -54,6 +71,11 @@ func (p *Pattern) touchesPrevious(i int) bool {
 
 // Render fills in the variables. Values that the template does not use are ignored.
 func (p *Pattern) Render(values map[string]string) (string, error) {
+	return p.render(values, func(_, value string) string { return value })
+}
+
+// render has escape write each value, given the text that comes before it.
+func (p *Pattern) render(values map[string]string, escape func(before, value string) string) (string, error) {
 	size, joined := len(p.literals[0]), ""
 	for i, name := range p.variables {
 		value, ok := values[name]
@@ -73,19 +95,31 @@ func (p *Pattern) Render(values map[string]string) (string, error) {
 	text.Grow(size)
 	text.WriteString(p.literals[0])
 	for i, name := range p.variables {
-		text.WriteString(values[name])
+		text.WriteString(escape(text.String(), values[name]))
 		text.WriteString(p.literals[i+1])
 	}
 	return text.String(), nil
 }
 
-// matches reports whether Render could have made a text.
-func (p *Pattern) matches(text string) bool {
+// read reports whether Render could have made a text. It gives the values only where something needs them.
+func (p *Pattern) read(text string) (values map[string]string, ok bool) {
 	if !strings.HasPrefix(text, p.literals[0]) || !strings.HasSuffix(text, p.literals[len(p.variables)]) {
-		return false
+		return nil, false
 	}
 	m := matcher{Pattern: p, text: text, tries: maxTries}
-	return m.from(0, len(p.literals[0]), 0)
+	if len(p.suppliers)+len(p.bodies) > 0 {
+		m.values = map[string]string{}
+	}
+	if !m.from(0, len(p.literals[0]), 0) {
+		return nil, false
+	}
+	// A variable that stands twice may have been read as two values, and no supplier could send that.
+	if m.values != nil {
+		if again, _ := p.Render(m.values); again != text {
+			return nil, true
+		}
+	}
+	return m.values, true
 }
 
 // maxTries bounds the values that are tried for one text, since one that repeats
@@ -95,8 +129,9 @@ const maxTries = 5000
 // matcher looks for values of the right types.
 type matcher struct {
 	*Pattern
-	text  string
-	tries int
+	text   string
+	tries  int
+	values map[string]string
 	// failed holds the variables and offsets from which there is no match.
 	failed map[[2]int]bool
 }
@@ -117,6 +152,9 @@ func (m *matcher) from(i, start, joinedStart int) bool {
 		if rest := m.text[end:]; rest == next || !last && strings.HasPrefix(rest, next) {
 			m.tries--
 			if m.types[i].check(m.text[start:end], m.text[joinedStart:end]) == nil && m.from(i+1, end+len(next), joinedStart) {
+				if m.values != nil {
+					m.values[m.variables[i]] = m.text[start:end]
+				}
 				return true
 			}
 		}

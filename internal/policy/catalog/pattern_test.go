@@ -65,3 +65,8 @@ func TestFreeTextMatchesOnlyWhatATemplateCouldMake(t *testing.T) {
 		assert.Equal(t, c.want, storedWithoutTypes(t, c.template, "transactional").matches(c.text), c)
 	}
 }
+
+func (p *Pattern) matches(text string) bool {
+	_, ok := p.read(text)
+	return ok
+}

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"math/bits"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -17,6 +18,9 @@ type numberTable struct {
 	// used counts removed numbers too, which keep their slot until the table is rebuilt.
 	used int
 	live atomic.Int64
+
+	// others has the addresses that are not phone numbers.
+	others atomic.Pointer[sync.Map] // of string to uint16
 }
 
 // slots has a length that is a power of two, and always an empty slot.
@@ -36,6 +40,9 @@ func (s slots) find(key uint64) (slot *atomic.Uint64, held uint64) {
 }
 
 func (t *numberTable) get(number string) uint16 {
+	if !isPhone(number) {
+		return t.getOther(number)
+	}
 	s := t.slots.Load()
 	if s == nil {
 		return 0
@@ -48,6 +55,10 @@ func (t *numberTable) put(number string, value uint16) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if value == 0 && t.get(number) == 0 {
+		return
+	}
+	if !isPhone(number) {
+		t.putOther(number, value)
 		return
 	}
 	s := t.slots.Load()
@@ -88,6 +99,29 @@ func (t *numberTable) replace(fresh *numberTable) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.slots.Store(fresh.slots.Load())
+	t.others.Store(fresh.others.Load())
 	t.used = fresh.used
 	t.live.Store(fresh.live.Load())
+}
+
+// isPhone takes an address as medium.Listed gives it. A mailbox's name may begin with a plus.
+func isPhone(address string) bool { return !strings.ContainsAny(address, "@:") }
+
+func (t *numberTable) getOther(address string) uint16 {
+	if others := t.others.Load(); others != nil {
+		if value, listed := others.Load(address); listed {
+			return value.(uint16)
+		}
+	}
+	return 0
+}
+
+func (t *numberTable) putOther(address string, value uint16) {
+	t.others.CompareAndSwap(nil, new(sync.Map))
+	if value == 0 {
+		t.others.Load().Delete(address)
+		t.live.Add(-1)
+	} else if _, listed := t.others.Load().Swap(strings.Clone(address), value); !listed {
+		t.live.Add(1)
+	}
 }

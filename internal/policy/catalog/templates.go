@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 )
 
 // MaxTemplate is the most characters in a template's text.
@@ -22,6 +23,12 @@ type Template struct {
 	Name   string      `json:"name"`
 	Text   string      `json:"text"`
 	Class  model.Class `json:"class"`
+	// Bodies say it in the media other than SMS. One with no text has Text.
+	Bodies map[medium.Medium]Body `json:"bodies,omitempty"`
+	// Plan is that of the messages whose requests name no plan and no medium.
+	Plan string `json:"plan,omitempty"`
+	// Suppliers are set by an operator, and not shown to the tenant.
+	Suppliers []Registration `json:"suppliers,omitempty"`
 	// Types has each variable's. An application may leave out any, for its default.
 	Types map[string]VariableType `json:"types,omitempty"`
 	// Variables and Approval are set by the catalog.
@@ -46,7 +53,14 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 	if t.Text == "" || !utf8.ValidString(t.Text) || utf8.RuneCountInString(t.Text) > MaxTemplate {
 		return Template{}, fmt.Errorf("%w: a template's text must be 1 to %d characters of UTF-8", ErrInvalid, MaxTemplate)
 	}
+	if err := t.checkBodies(); err != nil {
+		return Template{}, err
+	}
 	_, names := SplitVariables(t.Text)
+	for _, body := range t.Bodies {
+		names = append(names, body.variables()...)
+	}
+	t.Suppliers = nil
 	t.Variables, t.Approval = slices.Compact(slices.Sorted(slices.Values(names))), Approval{State: Pending, Applied: now()}
 	asksTypes := len(t.Types) > 0
 	if err := t.setTypes(); err != nil {
@@ -58,7 +72,8 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 		case old == nil && c.Tenant(t.Tenant).count(templateKind) >= MaxTemplates:
 			return nil, c.refuse(t.Tenant, errTooManyTemplates)
 		case old == nil || old.State == Rejected:
-		case old.Text == t.Text && old.Class == t.Class && (maps.Equal(old.Types, t.Types) || !asksTypes && old.State == Approved):
+		case old.Text == t.Text && old.Class == t.Class && old.Plan == t.Plan && maps.Equal(old.Bodies, t.Bodies) &&
+			(maps.Equal(old.Types, t.Types) || !asksTypes && old.State == Approved):
 			return old, nil
 		case old.State == Approved:
 			return nil, fmt.Errorf("%w: template %q is approved; use another name, or delete it first", ErrConflict, t.Name)
@@ -106,12 +121,17 @@ func (t *Tenant) rememberTemplate(name string, value []byte) error {
 		i, _ := slices.BinarySearchFunc(t.specific, old, mostSpecificFirst)
 		t.specific = slices.Delete(t.specific, i, i+1)
 		delete(t.patterns, name)
+		t.registered = slices.DeleteFunc(t.registered, func(p *Pattern) bool { return p == old })
 	}
 	if template != nil && template.State == Approved {
 		pattern := compile(template)
 		i, _ := slices.BinarySearchFunc(t.specific, pattern, mostSpecificFirst)
 		t.specific = slices.Insert(t.specific, i, pattern)
 		t.patterns[name] = pattern
+		if len(pattern.suppliers) > 0 {
+			i, _ = slices.BinarySearchFunc(t.registered, pattern, mostSpecificFirst)
+			t.registered = slices.Insert(t.registered, i, pattern)
+		}
 	}
 	return nil
 }
@@ -123,15 +143,28 @@ func (t *Tenant) Pattern(name string) *Pattern {
 	return t.patterns[name]
 }
 
-// Match returns the approved template that could have made one of the texts, or
-// nil. Among several it is the one with the most fixed text.
-func (t *Tenant) Match(texts ...string) *Pattern {
+// Match returns the approved template that could have made one of the texts, or nil, and
+// the values that would have. Among several it is the one with the most fixed text.
+func (t *Tenant) Match(texts ...string) (*Pattern, map[string]string) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	for _, pattern := range t.specific {
-		if slices.ContainsFunc(texts, pattern.matches) {
-			return pattern
+	return match(t.specific, texts)
+}
+
+// MatchRegistered is Match among the templates that some supplier has registered.
+func (t *Tenant) MatchRegistered(texts ...string) (*Pattern, map[string]string) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return match(t.registered, texts)
+}
+
+func match(patterns []*Pattern, texts []string) (*Pattern, map[string]string) {
+	for _, pattern := range patterns {
+		for _, text := range texts {
+			if values, ok := pattern.read(text); ok {
+				return pattern, values
+			}
 		}
 	}
-	return nil
+	return nil, nil
 }

@@ -44,7 +44,7 @@ func (r *registry) updateChannels(cfg *model.Config, keepScopes bool) error {
 		channels[i] = &channel{record: record{Name: c.Name}}
 		for j := range c.Accounts {
 			settings := &c.Accounts[j]
-			a := &account{record: record{Name: model.AccountPath(c.Name, settings.Name)}, Family: c.Dialect.Family(), Login: settings.Login, Address: settings.Address}
+			a := &account{record: record{Name: model.AccountPath(c.Name, settings.Name)}, Family: c.Family(), Login: settings.Login, Address: settings.Address}
 			accounts, channelOf[a] = append(accounts, a), channels[i]
 		}
 	}

@@ -114,6 +114,7 @@ func update(stored []byte, cfg *model.Config, keepScopes bool) (ids model.Identi
 		}
 	}
 	r.updateRoutes(cfg, &ids.Tenants)
+	ids.Salt = r.Salt
 	ids.Routes, ids.ReceiptScopes = namesOf(r.Routes), map[string]string{}
 	for _, a := range r.Accounts {
 		ids.ReceiptScopes[a.ID] = a.ReceiptScope

@@ -18,7 +18,7 @@ func (r *Router) Chosen(channel string) *Route {
 
 func (r *Router) routeTo(c *Channel, billing *model.Billing) *Route {
 	route := &model.Route{
-		ID: message.ChosenRoute(c.ID), Name: message.ChosenRoute(c.Name),
+		ID: message.ChosenRoute(c.ID), Name: message.ChosenRoute(c.Name), Match: model.Match{Medium: c.Media()},
 		Channels: []model.Share{{ID: c.ID, Name: c.Name, Weight: 1, Tier: 1}},
 	}
 	return &Route{Route: route, Members: []*Channel{c}, Profile: c.Text(&c.Accounts[0]), catalog: r.catalog, billing: billing}
@@ -38,7 +38,7 @@ func (r *Router) ExplainChosen(q *Query, channel string, now time.Time) Explanat
 	e := r.Explain(q, now)
 	e.Skipped, e.MoreSkipped, e.Route, e.Zone = nil, 0, nil, ""
 	if route := r.Chosen(channel); route != nil {
-		e.Route, e.Accounts = new(r.status(route, route.quote(q.Number, now), now)), route.eligibility(q)
+		e.Route, e.Accounts = new(r.status(route, route.quote(q.Target(), now), now)), route.eligibility(q)
 	}
 	return e
 }

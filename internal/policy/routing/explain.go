@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
@@ -12,9 +13,10 @@ import (
 
 // Status is a route as it stands now.
 type Status struct {
-	Name     string         `json:"name"`
-	Strategy model.Strategy `json:"strategy"`
-	Channels []Standing     `json:"channels"`
+	Name     string          `json:"name"`
+	Media    []medium.Medium `json:"media"`
+	Strategy model.Strategy  `json:"strategy"`
+	Channels []Standing      `json:"channels"`
 }
 
 // Routes lists the routes in order. Those that choose the cheapest are shown
@@ -23,7 +25,7 @@ func (r *Router) Routes(now time.Time) []Status {
 	routes := r.table.Load().routes
 	statuses := make([]Status, len(routes))
 	for i, route := range routes {
-		statuses[i] = r.status(route, route.quoteForAnywhere(now), now)
+		statuses[i] = r.status(route, route.quote(Target{Medium: route.Match.Media()[0]}, now), now)
 	}
 	return statuses
 }
@@ -41,7 +43,7 @@ func (r *Router) status(route *Route, q *quote, now time.Time) Status {
 			all[i].Cost, all[i].Currency = &cost, route.Members[i].Currency
 		}
 	}
-	return Status{route.Name, route.Strategy, all}
+	return Status{route.Name, route.Match.Media(), route.Strategy, all}
 }
 
 // MaxSkipped is the most routes that an Explanation lists as passed over.
@@ -146,12 +148,12 @@ func (r *Router) Explain(q *Query, now time.Time) Explanation {
 	route, skipped := t.index.first(q, r.catalog), t.routes
 	if route != nil {
 		skipped = t.routes[:route.position]
-		costs := route.quote(q.Number, now)
+		costs := route.quote(q.Target(), now)
 		e.Route, e.Zone, e.Accounts = new(r.status(route, costs, now)), costs.fullZone, route.eligibility(q)
 	}
 	for _, passed := range skipped[:min(len(skipped), MaxSkipped)] {
 		condition := "prefix"
-		if prefixes := passed.Match.Prefix; len(prefixes) == 0 || hasAnyPrefix(q.Number, prefixes) {
+		if prefixes := passed.Match.Prefix; len(prefixes) == 0 || !passed.Match.Has(q.Medium) || hasAnyPrefix(q.Number, prefixes) {
 			condition = passed.matcher.mismatch(q, r.catalog)
 		}
 		e.Skipped = append(e.Skipped, Skip{passed.Name, condition})

@@ -49,7 +49,7 @@ func (r *Router) BelowCost(m *message.Message, fits func(*model.Channel) bool, n
 		return false
 	}
 	route := r.routeOf(m)
-	return route != nil && !route.covers(route.quote(m.Routed(), now), m, fits)
+	return route != nil && !route.covers(route.quote(TargetOf(m), now), m, fits)
 }
 
 // TooDear lists the channels that a message's queue must leave out for what they cost. It has none
@@ -63,7 +63,7 @@ func (r *Router) TooDear(m *message.Message, now time.Time) (channels []string) 
 	if route == nil {
 		return nil
 	}
-	q := route.quote(m.Routed(), now)
+	q := route.quote(TargetOf(m), now)
 	for i, channel := range route.Members {
 		if route.tooDear(q, i, m) {
 			channels = append(channels, channel.ID)
@@ -98,13 +98,13 @@ func (r *Router) Clear(m *message.Message, channel string, now time.Time) Cleara
 	}
 	var cleared Clearance
 	if c := t.channels[channel]; c != nil {
-		cleared.Cost, _ = c.prices.At(m.Routed(), now)
+		cleared.Cost, _ = c.prices.At(TargetOf(m), now)
 	}
 	return cleared
 }
 
 func (r *Route) clear(m *message.Message, member int, refusing bool, now time.Time) Clearance {
-	q := r.quote(m.Routed(), now)
+	q := r.quote(TargetOf(m), now)
 	c := Clearance{Cost: max(q.costs[member], 0), Zone: q.briefZone}
 	tooDear := refusing && r.tooDear(q, member, m)
 	if tooDear || isFull(m.Zone) || m.Zone == q.briefZone && r.rankIn(m.Zone, member) == unranked {
@@ -113,4 +113,19 @@ func (r *Route) clear(m *message.Message, member int, refusing bool, now time.Ti
 	c.BelowCost = tooDear && !r.covers(q, m, nil)
 	c.Moves = tooDear || c.Zone != m.Zone && r.Strategy == model.Cheapest
 	return c
+}
+
+// LeastCost is what the cheapest channel of its route would charge for a message that has one step.
+func (r *Router) LeastCost(m *message.Message, now time.Time) (least model.Amount) {
+	route := r.routeOf(m)
+	if route == nil {
+		return least
+	}
+	for i, cost := range route.quote(TargetOf(m), now).costs {
+		amount := model.Amount{Money: max(cost, 0) * model.Money(m.Parts), Currency: route.Members[i].Currency}
+		if cost != tariff.NoPrice && (least.Currency == "" || route.billing.Compare(amount, least) < 0) {
+			least = amount
+		}
+	}
+	return least
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
@@ -12,6 +13,7 @@ import (
 // matcher holds a route's conditions other than its prefixes, which are in the index.
 type matcher struct {
 	*model.Match
+	media    [medium.Count]bool
 	tenants  map[string]bool
 	networks map[phone.Network]bool
 	// carriers are keys.
@@ -20,6 +22,9 @@ type matcher struct {
 
 func newMatcher(match *model.Match) matcher {
 	m := matcher{Match: match, networks: make(map[phone.Network]bool, len(match.Network))}
+	for _, in := range match.Media() {
+		m.media[in] = true
+	}
 	for _, network := range match.Network {
 		m.networks[network] = true
 	}
@@ -47,6 +52,8 @@ func newMatcher(match *model.Match) matcher {
 // that look a number up come last.
 func (m *matcher) mismatch(q *Query, c *catalog.Catalog) string {
 	switch {
+	case !m.media[q.Medium]:
+		return "medium"
 	case len(m.Class) > 0 && !slices.Contains(m.Class, q.Class):
 		return "class"
 	case m.tenants != nil && !m.tenants[q.Tenant]:
@@ -142,7 +149,7 @@ func indexedPrefixes(match *model.Match) (prefixes []string) {
 }
 
 func (x *index) first(q *Query, c *catalog.Catalog) (best *Route) {
-	for _, found := range x.byPrefix.Along(q.Number[1:]) {
+	for _, found := range x.byPrefix.Along(strings.TrimPrefix(q.Number, "+")) {
 		best = earliest(best, []*Route{found.first}, q, c)
 		if more := found.more; more != nil {
 			best = earliest(earliest(best, more.routes, q, c), more.byTenant[q.Tenant], q, c)

@@ -37,7 +37,7 @@ func newTraffic(t *testing.T, routes string, a, b, c carrier) *traffic {
 func (tr *traffic) run(d time.Duration, perSecond int) string {
 	for end := tr.now.Add(d); tr.now.Before(end); tr.now = tr.now.Add(time.Second) {
 		route := tr.table.Load().routes[0]
-		for _, s := range tr.status(route, route.quote("+86", tr.now), tr.now).Channels {
+		for _, s := range tr.status(route, route.quote(Target{Number: "+86"}, tr.now), tr.now).Channels {
 			c, counts := tr.carriers[s.Channel], tr.receipts[s.Channel][tr.now]
 			if s.Tier == 1 {
 				counts.Accepted = int(s.Share * float64(perSecond))

@@ -6,15 +6,17 @@ import (
 	"net/url"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 )
 
 // Question is a message as an operator describes it, to have it explained. Only To is required.
-type Question struct{ To, Tenant, Class, From, Text, Campaign, Channel string }
+type Question struct{ To, Tenant, Class, From, Text, Campaign, Channel, Medium string }
 
 // Values returns the question as the admin port's parameters.
 func (q Question) Values() url.Values {
 	return url.Values{
 		"to": {q.To}, "tenant": {q.Tenant}, "class": {q.Class}, "from": {q.From}, "text": {q.Text}, "campaign": {q.Campaign}, "channel": {q.Channel},
+		"medium": {q.Medium},
 	}
 }
 
@@ -42,8 +44,16 @@ func (q Question) Query(cfg *model.Config) (*Query, *QuestionError) {
 			return nil, &QuestionError{"class", err}
 		}
 	}
-	number, err := cfg.NumberReader().Read(q.To)
-	query := &Query{Number: number, Tenant: tenant.ID, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}
+	query := &Query{Tenant: tenant.ID, Sender: cmp.Or(q.From, tenant.DefaultSender()), Class: tenant.Capped(class)}
+	if query.Medium, _ = medium.OfListed(q.To); q.Medium != "" {
+		if err := query.Medium.UnmarshalText([]byte(q.Medium)); err != nil {
+			return nil, &QuestionError{"medium", err}
+		}
+	}
+	var err error
+	if query.Medium.UsesPhone() {
+		query.Number, err = cfg.NumberReader().Read(q.To)
+	}
 	if err != nil {
 		return query, &QuestionError{"to", err}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
 )
 
@@ -40,14 +41,14 @@ type quotes struct {
 	byPlace map[tariff.Place]*quote
 }
 
-func (r *Route) quotesAt(now time.Time) *quotes {
+func (r *Route) quotesAt(in medium.Medium, now time.Time) *quotes {
 	version, moment := r.catalog.TariffsVersion(), now.UnixMilli()
-	if q := r.quotes.Load(); q != nil && q.version == version && q.from <= moment && moment < q.until {
+	if q := r.quotes[in].Load(); q != nil && q.version == version && q.from <= moment && moment < q.until {
 		return q
 	}
 	q := &quotes{version: version, from: math.MinInt64, until: math.MaxInt64, digitsOnly: true, byPlace: map[tariff.Place]*quote{}}
 	for _, channel := range r.Members {
-		indexes := channel.prices.indexes()
+		indexes := channel.prices.indexes(in)
 		q.indexes, q.digitsOnly = append(q.indexes, indexes), q.digitsOnly && indexes.ByPrefixOnly()
 		for _, index := range indexes {
 			from, until := index.Steady(now)
@@ -56,14 +57,13 @@ func (r *Route) quotesAt(now time.Time) *quotes {
 			}
 		}
 	}
-	r.quotes.Store(q)
+	r.quotes[in].Store(q)
 	return q
 }
 
-// quote takes a normal number.
-func (r *Route) quote(number string, now time.Time) *quote {
-	all := r.quotesAt(now)
-	place, longest := placeOf(r.catalog, number, all.digitsOnly), 0
+func (r *Route) quote(to Target, now time.Time) *quote {
+	all := r.quotesAt(to.Medium, now)
+	place, longest := placeOf(r.catalog, to.Number, all.digitsOnly), 0
 	for _, index := range all.withPrefixes {
 		longest = max(longest, index.LongestPrefix(place.Digits))
 	}
@@ -82,11 +82,6 @@ func (r *Route) quote(number string, now time.Time) *quote {
 	}
 	all.byPlace[place] = q
 	return q
-}
-
-// quoteForAnywhere has only the prices that are for every number.
-func (r *Route) quoteForAnywhere(now time.Time) *quote {
-	return r.quoteFor(r.quotesAt(now), new(tariff.Place), now)
 }
 
 func (r *Route) quoteFor(all *quotes, place *tariff.Place, now time.Time) *quote {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/protocol/text"
@@ -43,7 +44,7 @@ type Route struct {
 	catalog *catalog.Catalog
 	billing *model.Billing
 	digest  string
-	quotes  atomic.Pointer[quotes]
+	quotes  [medium.Count]atomic.Pointer[quotes]
 }
 
 // Channel is a configured channel, compiled.
@@ -108,12 +109,16 @@ func (r *Router) newChannel(cfg *model.Channel, billing *model.Billing) *Channel
 
 // Query is what routes match on.
 type Query struct {
-	// Number is in phone's normal form.
+	// Medium and Number are as in Target.
+	Medium medium.Medium
 	Number string
 	// Tenant is an id.
 	Tenant, Sender string
 	Class          model.Class
 }
+
+// Target returns what prices are chosen by.
+func (q *Query) Target() Target { return Target{q.Medium, q.Number} }
 
 // Find returns the first route that matches, or nil.
 func (r *Router) Find(q *Query) *Route { return r.table.Load().index.first(q, r.catalog) }

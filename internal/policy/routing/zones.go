@@ -35,12 +35,12 @@ func digestOf(shares []model.Share) string {
 	return fmt.Sprintf("%0*x", digestLength, digest.Sum32())
 }
 
-// Zone is what a new message to a normal number waits under. It is empty unless the strategy is cheapest.
-func (r *Route) Zone(number string) string {
+// Zone is what a new message waits under. It is empty unless the strategy is cheapest.
+func (r *Route) Zone(to Target) string {
 	if r.Strategy != model.Cheapest {
 		return ""
 	}
-	return r.quote(number, time.Now()).briefZone
+	return r.quote(to, time.Now()).briefZone
 }
 
 func (r *Route) zonesOf(costs []model.Money) (brief, full string) {

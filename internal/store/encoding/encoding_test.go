@@ -62,7 +62,10 @@ func filledMessage(random *rand.Rand) *message.Message {
 	m := filled[message.Message](random)
 	m.ID, m.Screened = id, 0
 	if m.TextDropped {
-		m.Content.Body, m.Fragments = "", nil
+		m.Content.Body, m.Fragments, m.Details = "", nil, nil
+	}
+	if len(m.Steps) == 0 {
+		m.Plan, m.ChargeRule = "", 0
 	}
 	for _, attempt := range m.Attempts {
 		for i := range attempt.Parts {
@@ -154,9 +157,9 @@ func TestATicketHasAllButWhatOnlySendingAndSearchingNeed(t *testing.T) {
 		require.NoError(t, errors.Join(err, encoding.DecodeProgress(got, encoding.AppendProgress(nil, want))))
 		require.Zero(t, got.Content)
 		got.Content, got.Fragments, got.FromNumbering, got.Priority = want.Content, want.Fragments, want.FromNumbering, want.Priority
-		got.Route, got.Zone, got.Steps, got.Template, got.SendAt = want.Route, want.Zone, want.Steps, want.Template, want.SendAt
+		got.Route, got.Zone, got.Details, got.Template, got.SendAt = want.Route, want.Zone, want.Details, want.Template, want.SendAt
 		got.Rewrite = want.Rewrite
-		if !want.ValidityAsked {
+		if !want.ValidityAsked && len(want.Steps) == 0 {
 			got.ValidUntil = want.ValidUntil
 		}
 		requireSame(t, want, got)

@@ -94,7 +94,9 @@ func walkEvent(w *tagged.Walker, e *message.Event, base message.Time) {
 	walkExtras(w, 41, &e.Extras)
 	walkExtras(w, 42, &e.Report.Extras)
 	w.String(43, &e.Service)
+	walkReportDetails(w, 44, &e.Report)
 	w.String(50, &e.Keyword)
+	tagged.Int(w, 51, &e.Medium)
 }
 
 func walkReceipt(w *tagged.Walker, r *message.Receipt, base message.Time) {
@@ -111,6 +113,8 @@ func walkReceipt(w *tagged.Walker, r *message.Receipt, base message.Time) {
 		w.String(17, &reply.From)
 		w.String(18, &reply.To)
 		walkExtras(w, 19, &reply.Extras)
+		w.String(20, &reply.ID)
 		w.End()
 	}
+	walkReportDetails(w, 11, &r.Report)
 }

@@ -122,6 +122,7 @@ func walkBrief(w *tagged.Walker, m *message.Message) {
 	if m.ValidityAsked {
 		tagged.Offset(w, 20, &m.ValidUntil, m.Created)
 	}
+	walkSteps(w, 21, m)
 	walkExtras(w, 28, &m.Extras)
 }
 
@@ -151,19 +152,14 @@ func walkRest(w *tagged.Walker, m *message.Message, textApart *bool) {
 	tagged.Int(w, 42, &m.FromNumbering.TON)
 	tagged.Int(w, 43, &m.FromNumbering.NPI)
 	tagged.Offset(w, 44, &m.SendAt, m.Created)
-	if !m.ValidityAsked {
+	if !m.ValidityAsked && len(m.Steps) == 0 {
 		tagged.Offset(w, 45, &m.ValidUntil, m.Created)
-	}
-	for i := 0; tagged.Item(w, 46, &m.Steps, i); i++ {
-		step := &m.Steps[i]
-		tagged.Int(w, 1, &step.Medium)
-		w.String(2, &step.Address)
-		w.String(3, &step.Route)
-		tagged.Int(w, 4, &step.Wait)
-		w.End()
 	}
 	w.String(56, &c.Cuts)
 	walkRewrite(w, 60, &m.Rewrite)
+	if !*textApart {
+		walkDetails(w, 70, &m.Details)
+	}
 }
 
 // walkMarks takes three field numbers.
@@ -179,6 +175,7 @@ func walkText(w *tagged.Walker, m *message.Message) {
 		walkSegment(w, &m.Fragments[i])
 		w.End()
 	}
+	walkDetails(w, 3, &m.Details)
 }
 
 func walkSegment(w *tagged.Walker, s *text.Segment) {
@@ -192,7 +189,7 @@ func walkSegment(w *tagged.Walker, s *text.Segment) {
 }
 
 func walkProgress(w *tagged.Walker, m *message.Message) {
-	w.Flags(1, &m.MaybeDuplicate, &m.Charged, &m.TextDropped)
+	w.Flags(1, &m.MaybeDuplicate, &m.Charged, &m.TextDropped, &m.NoMoreSteps, &m.Stopped, &m.EndedUnsent)
 	tagged.Int(w, 2, &m.Status)
 	tagged.Offset(w, 3, &m.Done, m.Created)
 	w.String(4, &m.Reason)
@@ -207,6 +204,7 @@ func walkProgress(w *tagged.Walker, m *message.Message) {
 	tagged.Int(w, 7, &m.Step)
 	tagged.Offset(w, 8, &m.StepStarted, m.Created)
 	w.String(9, (*string)(&m.ReasonCode))
+	tagged.Int(w, 10, &m.ChargedSteps)
 }
 
 func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
@@ -225,6 +223,8 @@ func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
 	}
 	tagged.Int(w, 10, &a.Step)
 	w.Strings(11, &a.LeftOut)
+	tagged.Int(w, 12, &a.Reports)
+	tagged.Int(w, 13, &a.Segments)
 	walkRewritten(w, 15, &a.Rewritten)
 }
 
@@ -244,7 +244,9 @@ func walkPart(w *tagged.Walker, p *message.Part, base message.Time) {
 	tagged.Int(w, 14, &p.Retries)
 	tagged.Int(w, 15, &p.Throttles)
 	tagged.Int(w, 16, &p.Doubts)
+	w.String(17, (*string)(&p.Reason))
 	walkExtras(w, 24, &p.Report.Extras)
+	walkReportDetails(w, 25, &p.Report)
 }
 
 // walkReport takes four field numbers.
@@ -253,6 +255,12 @@ func walkReport(w *tagged.Walker, first tagged.Field, r *message.Report, base me
 	tagged.Int(w, first+1, &r.State)
 	w.String(first+2, &r.Word)
 	w.String(first+3, &r.Error)
+}
+
+// walkReportDetails takes two field numbers.
+func walkReportDetails(w *tagged.Walker, first tagged.Field, r *message.Report) {
+	w.Flags(first, &r.Read)
+	w.String(first+1, (*string)(&r.Reason))
 }
 
 func walkSetback(w *tagged.Walker, s *message.Setback, base message.Time) {

@@ -53,6 +53,8 @@ type setup struct {
 
 	top, listener, shop, bank string
 	carrier                   testkit.CarrierConfig
+	// suppliers are channels after the carriers'.
+	suppliers []supplied
 }
 
 // channel is one carrier, named a, b, c and so on, with one account.
@@ -87,6 +89,9 @@ func (s setup) yaml() string {
 		fmt.Fprintf(&y, "- {name: %c, protocol: %s, address: %q, accounts: [{name: main, login: %s, password: %s, %s}], %s}\n",
 			'a'+i, s.out, carrierAddress(i), carrierLogin, carrierPassword, c.account, c.keys)
 	}
+	for _, one := range s.suppliers {
+		y.WriteString("- " + one.channel + "\n")
+	}
 	return strings.ReplaceAll(y.String(), ", }", "}")
 }
 
@@ -111,6 +116,8 @@ type world struct {
 	// smsc is the first carrier, and wire is all that the carriers have read.
 	smsc *testkit.Carrier
 	wire *tap
+	// providers are the suppliers', by their channels' names.
+	providers map[string]*provider
 }
 
 // story runs a test in a world of its own, beside other stories.
@@ -131,7 +138,8 @@ func inWorld(t *testing.T, s setup, test func(t *testing.T, w *world)) {
 			w.carriers = append(w.carriers, testkit.NewCarrier(t, c))
 		}
 		w.smsc = w.carriers[0]
-		w.Node = nodetest.Start(t, network, s.yaml())
+		w.startProviders()
+		w.Node = nodetest.Start(t, network, w.yaml())
 		testkit.Advance(time.Second)
 		test(t, w)
 	})

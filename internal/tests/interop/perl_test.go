@@ -35,7 +35,7 @@ func TestWeBindToAServerOnNetSMPP(t *testing.T) {
 		calls := hook.ExpectCalls(t, 2*i+2)[2*i:]
 		events := string(calls[0].Body) + string(calls[1].Body)
 		assert.Contains(t, events, `"type":"message.delivered"`)
-		assert.Contains(t, events, `"status":"received","from":"+8613800138000","to":"10690001"`)
+		assert.Contains(t, events, `"status":"received","medium":"sms","from":"+8613800138000","to":"10690001"`)
 		assert.Contains(t, events, `"text":"`+body+`"`)
 	}
 	require.NoError(t, server.Await(t.Context(), "our responses", func() bool {

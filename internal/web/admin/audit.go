@@ -2,10 +2,13 @@ package admin
 
 import (
 	"context"
+	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
@@ -51,6 +54,18 @@ func (c *call) mask(texts ...*string) {
 		for _, text := range texts {
 			*text = longNumber.ReplaceAllStringFunc(*text, telemetry.MaskPhone)
 		}
+	}
+}
+
+// maskAddress is mask for a text that is a person's address, in any medium.
+func (c *call) maskAddress(address *string) {
+	if c.caller.Role >= model.Support || phone.IsDigits(strings.TrimPrefix(*address, "+")) {
+		c.mask(address)
+		return
+	}
+	name, domain, isEmail := strings.Cut(*address, "@")
+	if *address = fmt.Sprintf("%.1s***", name); isEmail {
+		*address += "@" + domain
 	}
 }
 

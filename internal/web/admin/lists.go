@@ -19,12 +19,14 @@ func (c *call) list() (catalog.List, error) {
 		return catalog.BlockList(c.tenantID(tenant)), c.checkTenant(tenant)
 	case name == "opt-outs":
 		return catalog.OptOuts(c.tenantID(tenant)), c.checkTenant(tenant)
+	case name == "dead-addresses":
+		return catalog.DeadAddresses(c.tenantID(tenant)), c.checkTenant(tenant)
 	case name == "ported" && tenant == "":
 		return catalog.Ported(), nil
 	case name == "ported":
 		return catalog.List{}, badField("tenant", "ported numbers are the same for every tenant")
 	}
-	return catalog.List{}, notFound("", "the lists are blocked, opt-outs and ported")
+	return catalog.List{}, notFound("", "the lists are blocked, opt-outs, dead-addresses and ported")
 }
 
 func (c *call) listed() error {
@@ -73,6 +75,9 @@ func (c *call) changeList(remove bool) error {
 	skipBad, form := c.flag("skip_bad"), c.sheetOptions()
 	if err := c.checked(); err != nil {
 		return err
+	}
+	if list != catalog.Ported() {
+		form.Recipients = sheet.PhonesOrAddresses
 	}
 	file := &numberFile{read: c.Core.Admission.ListedNumber}
 	if remove {

@@ -22,11 +22,15 @@ type shownMessage struct {
 
 // show leaves out the content unless it is revealed, and masks numbers for a viewer.
 func (c *call) show(m *message.Message, revealed bool) shownMessage {
-	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.Route), Cause: causeOfReason(m)}
+	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.CurrentStep().Route), Cause: causeOfReason(m)}
 	if !revealed {
 		shown.Content = view.Content{}
 	}
 	shown.AddRewritten(m, c.config)
+	shown.AddCosts(m)
+	for i := range shown.Steps {
+		c.maskAddress(&shown.Steps[i].To)
+	}
 	for _, attempt := range shown.Attempts {
 		if attempt.Rewritten != nil {
 			c.mask(&attempt.Rewritten.To)
@@ -36,7 +40,8 @@ func (c *call) show(m *message.Message, revealed bool) shownMessage {
 	if m.Inbound {
 		phone = &shown.From
 	}
-	c.mask(phone, &shown.Reason, &shown.Reference)
+	c.maskAddress(phone)
+	c.mask(&shown.Reason, &shown.Reference)
 	return shown
 }
 
@@ -90,7 +95,7 @@ func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
 	}
 	holds, err := c.Core.Committer.Holds(c.ctx)
 	for _, h := range holds {
-		if h.Tenant == m.Tenant && h.Route == m.Route {
+		if h.Tenant == m.Tenant && h.Route == m.CurrentStep().Route {
 			since := max(h.Since, m.Created, m.SendAt)
 			if slices.ContainsFunc(m.Setbacks, func(s message.Setback) bool { return s.Code == message.HoldAfterBan && s.At == since }) {
 				break

@@ -45,6 +45,7 @@ var routes = []route{
 	{"POST /admin/trace", support, (*call).startTrace},
 
 	{"GET /admin/channels", viewer, bare((*call).channels)},
+	{"GET /admin/callbacks", operator, bare(callbackURLs)},
 	{"POST /admin/channels/{channel}/pause", operator, bare((*call).pause)},
 	{"POST /admin/channels/{channel}/resume", operator, bare((*call).resume)},
 	{"GET /admin/routes", viewer, bare((*call).routeShares)},
@@ -63,6 +64,7 @@ var routes = []route{
 
 	{"GET /admin/templates", viewer, (*call).templates},
 	{"POST /admin/templates/review", operator, (*call).reviewTemplate},
+	{"PUT /admin/templates/suppliers", operator, registerTemplate},
 	{"GET /admin/signatures", viewer, (*call).signatures},
 	{"POST /admin/signatures/review", operator, (*call).reviewSignature},
 	{"GET /admin/lists/{list}", support, (*call).listed},

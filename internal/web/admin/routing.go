@@ -7,14 +7,16 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 )
 
 type routeShares struct {
-	Name     string         `json:"name"`
-	Strategy model.Strategy `json:"strategy"`
-	Channels []share        `json:"channels"`
+	Name     string          `json:"name"`
+	Media    []medium.Medium `json:"media"`
+	Strategy model.Strategy  `json:"strategy"`
+	Channels []share         `json:"channels"`
 }
 
 // share adds to a channel's standing what this node has lately handed to it.
@@ -32,7 +34,7 @@ func (c *call) routeShares() error {
 		ActualSince time.Time     `json:"actual_since"`
 	}{ActualSince: since}
 	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
-		answer.Items = append(answer.Items, routeShares{route.Name, route.Strategy, c.sharesOf(route, claimed)})
+		answer.Items = append(answer.Items, routeShares{route.Name, route.Media, route.Strategy, c.sharesOf(route, claimed)})
 	}
 	return c.answer(answer)
 }
@@ -94,6 +96,7 @@ func (c *call) explain() error {
 	question := routing.Question{
 		To: c.params.Recipient("to", c.Core.Admission.Number), Tenant: c.params.String("tenant"), Class: c.params.String("class"),
 		From: c.params.Exact("from"), Text: c.params.Exact("text"), Campaign: c.params.Exact("campaign"), Channel: c.params.String("channel"),
+		Medium: c.params.String("medium"),
 	}
 	if question.To == "" {
 		c.params.Refuse("to", "it is required")

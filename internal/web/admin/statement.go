@@ -141,9 +141,10 @@ func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
 		if part.Billable == 0 || at.Before(s.start) || !at.Before(s.end) {
 			continue
 		}
-		if s.missing -= int64(part.Billable); !excludes(s.account, account) {
+		billed := a.BilledParts(part.Billable)
+		if s.missing -= int64(billed); !excludes(s.account, account) {
 			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), s.names.Channels.Name(a.Channel), account, part.CarrierID,
-				strconv.Itoa(part.Billable), (a.Cost * model.Money(part.Billable)).String(), a.Currency,
+				strconv.Itoa(billed), (a.Cost * model.Money(billed)).String(), a.Currency,
 				part.Report.Word, m.ID.String(), strconv.Itoa(i+1), s.names.Tenants.Name(m.Tenant))
 		}
 	}

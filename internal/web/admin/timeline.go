@@ -2,6 +2,7 @@ package admin
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -77,6 +78,9 @@ func stepsOfAttempt(m *message.Message, index int) []step {
 	a := &m.Attempts[index]
 	account, latest := a.Account, a.Started
 	steps := []step{{At: a.Started.Time(), What: "attempt", Account: account, clock: a.Started, attempt: index}}
+	if m.Plan != "" {
+		steps[0].Detail = fmt.Sprintf("%d · %v", a.Step+1, m.MediumAt(a.Step))
+	}
 	for i := range m.Setbacks {
 		if s := &m.Setbacks[i]; attemptOf(m, s) == index {
 			steps = append(steps, stepOfSetback(s, index))

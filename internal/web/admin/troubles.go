@@ -63,6 +63,7 @@ var wordings = map[string]struct {
 	"tenant_slow":        {false, "Tenant %[1]s is not taking its receipts and replies, with %[2]d waiting"},
 	"tenant_pressing":    {false, "Tenant %[1]s wants more than its share of the node; refusals: %[2]d"},
 	"strangers_pressing": {false, "Clients with no key or login want more than their share of the node; refusals: %[2]d"},
+	"suppliers_pressing": {false, "Suppliers' callbacks want more than their share of the node; refusals: %[2]d"},
 	"operators_pressing": {false, "Calls to the admin port want more than their share of the node; refusals: %[2]d"},
 	"events_set_aside":   {false, "Tenant %[1]s has events set aside: %[2]d"},
 }
@@ -161,6 +162,8 @@ func (f findings) examineBounds(pressures []telemetry.Pressure) {
 		switch p.Tenant {
 		case edge.Strangers:
 			code = "strangers_pressing"
+		case edge.Suppliers:
+			code, subject = "suppliers_pressing", ""
 		case edge.Operators:
 			code, subject = "operators_pressing", ""
 		}

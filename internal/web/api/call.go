@@ -27,6 +27,8 @@ type call struct {
 	*fasthttp.RequestCtx
 	config *model.Config
 	tenant *model.Tenant
+	// party is who the caller counts as when it is no tenant: edge.Strangers, unless it is set.
+	party string
 	// variable is the value of the path's variable.
 	variable string
 	// cancel ends the context that reading made, if any.
@@ -37,6 +39,8 @@ type call struct {
 	// unread is set while some of the body has yet to come. size is its length after that.
 	unread bool
 	size   int
+	// weight is the bytes that its messages will take in the media other than SMS.
+	weight int
 	// changesNothing is set when the answer may be withheld.
 	changesNothing       bool
 	held                 *holding

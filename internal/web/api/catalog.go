@@ -5,8 +5,10 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -33,14 +35,29 @@ func overLimit(limit *catalog.LimitError) *problem {
 	return newProblem(status, limit.Code, "", "%v", limit)
 }
 
-func (s *Server) listTemplates(c *call) *problem { return answerPage(c, s.catalog.Templates) }
+func (s *Server) listTemplates(c *call) *problem {
+	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Template], error) {
+		page, err := s.catalog.Templates(ctx, tenant, q)
+		for i := range page.Items {
+			page.Items[i].Suppliers = nil
+		}
+		return page, err
+	})
+}
+
+func (c *call) answerTemplate(template catalog.Template, err error) *problem {
+	template.Suppliers = nil
+	return c.result("template", catalog.Named(template, &c.config.Names), err)
+}
 
 func (s *Server) applyForTemplate(c *call) *problem {
 	var body struct {
-		Name  string                          `json:"name"`
-		Text  string                          `json:"text"`
-		Class *model.Class                    `json:"class"`
-		Types map[string]catalog.VariableType `json:"types"`
+		Name   string                          `json:"name"`
+		Text   string                          `json:"text"`
+		Class  *model.Class                    `json:"class"`
+		Types  map[string]catalog.VariableType `json:"types"`
+		Bodies map[medium.Medium]catalog.Body  `json:"bodies"`
+		Plan   string                          `json:"plan"`
 	}
 	if p := c.decode(&body); p != nil {
 		return p
@@ -48,14 +65,16 @@ func (s *Server) applyForTemplate(c *call) *problem {
 	if body.Class == nil {
 		body.Class = &c.tenant.Class
 	}
-	template, err := s.catalog.ApplyForTemplate(c.reading(),
-		catalog.Template{Tenant: c.tenant.ID, Name: body.Name, Text: body.Text, Class: *body.Class, Types: body.Types})
-	return c.result("template", catalog.Named(template, &c.config.Names), err)
+	if body.Plan = strings.TrimSpace(body.Plan); body.Plan != "" && c.config.PlanNamed(body.Plan) == nil {
+		return newProblem(http.StatusBadRequest, "no_such_plan", "plan", "there is no plan named %.70q", body.Plan)
+	}
+	return c.answerTemplate(s.catalog.ApplyForTemplate(c.reading(), catalog.Template{
+		Tenant: c.tenant.ID, Name: body.Name, Text: body.Text, Class: *body.Class, Types: body.Types, Bodies: body.Bodies, Plan: body.Plan,
+	}))
 }
 
 func (s *Server) getTemplate(c *call) *problem {
-	template, err := s.catalog.Template(c.reading(), c.tenant.ID, c.variable)
-	return c.result("template", catalog.Named(template, &c.config.Names), err)
+	return c.answerTemplate(s.catalog.Template(c.reading(), c.tenant.ID, c.variable))
 }
 
 func (s *Server) deleteTemplate(c *call) *problem {
@@ -116,4 +135,18 @@ func (s *Server) removeOptOut(c *call) *problem {
 		return refused(refusal, "number")
 	}
 	return c.done("number", s.catalog.RemoveOwnOptOut(c.reading(), c.tenant.ID, number))
+}
+
+func listDead(s *Server, c *call) *problem {
+	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+		return s.catalog.Numbers(ctx, catalog.DeadAddresses(tenant), q)
+	})
+}
+
+func reviveAddress(s *Server, c *call) *problem {
+	address, refusal := s.admission.Number(c.variable)
+	if refusal != nil {
+		return refused(refusal, "address")
+	}
+	return c.done("address", s.catalog.Revive(c.reading(), c.tenant.ID, address))
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/hex"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -24,7 +25,7 @@ func fillContent(d *view.Draft, content *text.Content) *message.Refusal {
 		return malformed("text", "give only one of "+contentFields)
 	case d.Variables != nil && d.Template == "":
 		return malformed("variables", "they need a template")
-	case given == 0:
+	case given == 0 && (d.HTML == "" || d.Medium == nil || *d.Medium != medium.Email):
 		return malformed("text", "give one of "+contentFields+"; a text may not be empty")
 	case d.WAPPush != nil || d.MMSNotification != nil:
 		return fillPush(d, content)

@@ -41,7 +41,14 @@ func requestOf(d *view.Draft, cfg *model.Config, now time.Time) (admission.Reque
 		SendAt: d.SendAt, ValidUntil: d.ValidUntil, Reference: d.Reference, Label: d.Label, Campaign: d.Campaign,
 		Origin: message.Origin{Via: message.ViaAPI, Receipt: protocol.Always, Callback: d.CallbackURL},
 	}
-	if len(req.To) == 0 {
+	req.Medium, req.Plan, req.Addresses, req.Body = d.Medium, strings.TrimSpace(d.Plan), d.Addresses, d.Model()
+	switch {
+	case len(d.Addresses) > 0 && len(d.To) > 1:
+		return req, malformed("addresses", "they are one person's, so name one recipient; send several in messages")
+	case len(d.Addresses) > 0 && len(d.To) == 0:
+		d.To = view.Recipients{""}
+		req.To = d.To
+	case len(d.To) == 0:
 		d.To = view.Recipients{""}
 		return req, malformed("to", "name at least one recipient")
 	}

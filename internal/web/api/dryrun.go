@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -38,7 +39,10 @@ func (s *Server) dryRun(c *call) *problem {
 			if m == nil {
 				continue
 			}
-			price := m.Price * model.Money(m.Parts)
+			if p := c.weigh(m); p != nil {
+				return p
+			}
+			price := m.MostOwed()
 			answer.Parts, total = answer.Parts+m.Parts, total+price
 			if limited {
 				grouped.add(m.KnownPhone(), m.Parts, price)
@@ -48,8 +52,11 @@ func (s *Server) dryRun(c *call) *problem {
 			}
 			quote := view.Quote{
 				Index: index, To: m.KnownPhone(), From: m.From, Class: m.Class,
-				Encoding: preview.Coding.String(), Parts: m.Parts, Price: price.String(),
+				Medium: m.Medium(), Steps: view.OfSteps(m), Parts: m.Parts, Price: price.String(),
 				Rewrites: view.ChangesFor(c.tenant, preview.Changes),
+			}
+			if m.Medium() == medium.SMS {
+				quote.Encoding = preview.Coding.String()
 			}
 			if len(answer.Messages) == first && !m.Content.Binary {
 				quote.Text = preview.Text

@@ -2,12 +2,16 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
+	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -35,12 +39,28 @@ func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *prob
 func (c *call) viewOf(m *message.Message) view.Message { return view.ForTenant(m, c.config, c.tenant) }
 
 func (s *Server) cancelMessage(c *call) *problem {
+	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error { return s.committer.Cancel(ctx, c.tenant.ID, id) })
+}
+
+// stopMessage waits a moment for a message that another node has in flight.
+func (s *Server) stopMessage(c *call) *problem {
+	const tries, gap = 20, 100 * time.Millisecond
+	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error {
+		err := s.committer.StopSteps(ctx, c.tenant.ID, id)
+		for i := 1; i < tries && errors.Is(err, committer.ErrBusy) && pause.For(ctx, gap) == nil; i++ {
+			err = s.committer.StopSteps(ctx, c.tenant.ID, id)
+		}
+		return err
+	})
+}
+
+func (s *Server) changeMessage(c *call, change func(context.Context, protocol.ID) error) *problem {
 	id, err := protocol.ParseID(c.variable)
 	if err != nil {
 		return failed(history.ErrNotFound, "message")
 	}
 	ctx := c.reading()
-	if err := s.committer.Cancel(ctx, c.tenant.ID, id); err != nil {
+	if err := change(ctx, id); err != nil {
 		return failed(err, "message")
 	}
 	return s.showMessage(ctx, c, id)

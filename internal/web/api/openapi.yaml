@@ -21,6 +21,8 @@ paths:
       summary: Search messages, newest first
       parameters:
         - {name: phone, in: query, schema: {type: string}}
+        - {name: address, in: query, description: "A number, an email address, or MEDIUM:ADDRESS.", schema: {type: string}}
+        - {name: medium, in: query, schema: {$ref: "#/components/schemas/Medium"}}
         - {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
         - {name: direction, in: query, schema: {type: string, enum: [outbound, inbound]}}
         - {name: campaign, in: query, schema: {type: string}}
@@ -58,6 +60,60 @@ paths:
       summary: Cancel a message that has not left
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/messages/{id}/stop:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: stopMessage
+      summary: Let no further step of a plan leave
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/{user}:
+    parameters: [{name: user, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: listInbox
+      summary: List a user's inbox, newest first, at most 100 to a page
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/InboxItems"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/{user}/unread:
+    parameters: [{name: user, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: countUnread
+      summary: Count a user's unread messages, up to 10,000
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Unread"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/inbox/{user}/read:
+    parameters: [{name: user, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: markRead
+      summary: Mark messages as read
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/MarkRead"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Marked"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/dead-addresses:
+    get:
+      operationId: listDeadAddresses
+      summary: List the addresses that suppliers have said do not exist
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/OptOuts"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/dead-addresses/{address}:
+    parameters: [{name: address, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: reviveAddress
+      summary: Allow such an address again
+      responses:
+        "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
   /v1/replies:
     get:
@@ -262,6 +318,78 @@ components:
     Numbers: {oneOf: [{type: string}, {type: array, minItems: 1, maxItems: 10000, items: {type: string}}]}
     Send: {oneOf: [{$ref: "#/components/schemas/SendOne"}, {$ref: "#/components/schemas/SendBatch"}]}
     ReasonText: {type: object, required: [en, zh], properties: {en: {type: string}, zh: {type: string}}}
+    Medium: {type: string, enum: [sms, email, voice, wechat, push, inbox, rich]}
+    Said:
+      type: object
+      additionalProperties: false
+      required: [text]
+      properties:
+        text: {type: string}
+        subject: {type: string, maxLength: 255}
+        html: {type: string}
+        url: {type: string}
+        language: {type: string}
+        payload: {type: object, additionalProperties: {type: string}}
+    TemplateBody:
+      type: object
+      additionalProperties: false
+      properties:
+        text: {type: string}
+        subject: {type: string, maxLength: 255}
+        html: {type: string}
+        url: {type: string}
+        language: {type: string}
+    Step:
+      type: object
+      additionalProperties: false
+      required: [medium, to, until, price, charged]
+      properties:
+        medium: {$ref: "#/components/schemas/Medium"}
+        to: {type: string}
+        until: {type: string, enum: [accepted, delivered, read]}
+        state: {type: string, enum: [pending, started, skipped, unused]}
+        wait: {type: number, description: Seconds.}
+        price: {$ref: "#/components/schemas/Money"}
+        charged: {type: boolean}
+    InboxItem:
+      type: object
+      additionalProperties: false
+      required: [id, text, read, created_at]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        text: {type: string}
+        subject: {type: string, maxLength: 255}
+        html: {type: string}
+        url: {type: string}
+        language: {type: string}
+        payload: {type: object, additionalProperties: {type: string}}
+        read: {type: boolean}
+        created_at: {type: string, format: date-time}
+    InboxItems:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/InboxItem"}}
+        next: {type: string}
+    Unread:
+      type: object
+      additionalProperties: false
+      required: [unread]
+      properties:
+        unread: {type: integer}
+    Marked:
+      type: object
+      additionalProperties: false
+      required: [marked]
+      properties:
+        marked: {type: integer}
+    MarkRead:
+      type: object
+      additionalProperties: false
+      properties:
+        ids: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/ID"}}
+        all: {type: boolean}
     TLVs:
       type: array
       items:
@@ -295,8 +423,16 @@ components:
         transaction_id: {type: string}
     DraftFields:
       type: object
-      required: [to]
+      anyOf: [{required: [to]}, {required: [addresses]}]
       properties:
+        medium: {$ref: "#/components/schemas/Medium"}
+        plan: {type: string}
+        addresses: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {type: string}}
+        subject: {type: string, maxLength: 255}
+        html: {type: string}
+        url: {type: string}
+        language: {type: string}
+        payload: {type: object, additionalProperties: {type: string}}
         to: {$ref: "#/components/schemas/Numbers"}
         from: {type: string}
         from_ton: {type: integer, minimum: 0, maximum: 255}
@@ -379,8 +515,10 @@ components:
     Quote:
       type: object
       additionalProperties: false
-      required: [index, parts, to, from, encoding, class, price]
+      required: [index, parts, to, from, medium, class, price]
       properties:
+        medium: {$ref: "#/components/schemas/Medium"}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         index: {type: integer}
         parts: {type: integer}
         to: {type: string}
@@ -408,6 +546,11 @@ components:
       additionalProperties: false
       required: [id, direction, status, final, possible_duplicate, tenant, from, to, parts, created_at, attempts]
       properties:
+        medium: {$ref: "#/components/schemas/Medium"}
+        plan: {type: string}
+        steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
+        stopped: {type: boolean}
+        bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/Said"}}
         id: {$ref: "#/components/schemas/ID"}
         direction: {type: string, enum: [outbound, inbound]}
         status: {$ref: "#/components/schemas/Status"}
@@ -445,6 +588,8 @@ components:
       additionalProperties: false
       required: [from, started_at, parts]
       properties:
+        medium: {$ref: "#/components/schemas/Medium"}
+        step: {type: integer, description: "Counts the steps of a plan from 1."}
         channel: {type: string, description: "Only if the tenant may see suppliers."}
         account: {type: string, description: "Only if the tenant may see suppliers."}
         from: {type: string}
@@ -480,6 +625,7 @@ components:
       additionalProperties: false
       required: [id, state, at]
       properties:
+        read: {type: boolean}
         id: {type: string}
         state: {type: string}
         carrier_status: {type: string}
@@ -518,6 +664,8 @@ components:
       additionalProperties: false
       required: [name, text]
       properties:
+        bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/TemplateBody"}}
+        plan: {type: string}
         name: {type: string}
         text: {type: string}
         class: {$ref: "#/components/schemas/Class"}
@@ -528,6 +676,8 @@ components:
       additionalProperties: false
       required: [tenant, name, text, class, state, applied]
       properties:
+        bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/TemplateBody"}}
+        plan: {type: string}
         tenant: {type: string}
         name: {type: string}
         text: {type: string}
@@ -615,6 +765,7 @@ components:
       additionalProperties: false
       required: [day, tenant, label, currency, accepted, sent, delivered, failed, expired, cancelled, unknown, replies, charged_parts, charge]
       properties:
+        medium: {$ref: "#/components/schemas/Medium"}
         day: {type: string, format: date}
         tenant: {type: string}
         label: {type: string}
@@ -687,6 +838,7 @@ components:
       additionalProperties: false
       required: [id, status, from, to, parts]
       properties:
+        medium: {$ref: "#/components/schemas/Medium"}
         id: {$ref: "#/components/schemas/ID"}
         status: {$ref: "#/components/schemas/Status"}
         from: {type: string}

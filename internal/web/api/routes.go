@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
+
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -44,6 +46,12 @@ var routes = []route{
 	{method: "GET", path: "/v1/messages", handle: (*Server).listMessages, query: true, work: searching},
 	{method: "POST", path: "/v1/messages/dry-run", handle: (*Server).dryRun, query: true, work: inMemory},
 	{method: "POST", path: "/v1/messages/{id}/cancel", handle: (*Server).cancelMessage},
+	{method: "POST", path: "/v1/messages/{id}/stop", handle: (*Server).stopMessage},
+	{method: "GET", path: "/v1/inbox/{user}", handle: listInbox, query: true},
+	{method: "GET", path: "/v1/inbox/{user}/unread", handle: countUnread},
+	{method: "POST", path: "/v1/inbox/{user}/read", handle: markRead},
+	{method: "GET", path: "/v1/dead-addresses", handle: listDead, query: true},
+	{method: "DELETE", path: "/v1/dead-addresses/{address}", handle: reviveAddress},
 	{method: "GET", path: "/v1/replies", handle: (*Server).listReplies, query: true},
 	{method: "POST", path: "/v1/replies/ack", handle: (*Server).acknowledge},
 	{method: "POST", path: "/v1/templates", handle: (*Server).applyForTemplate},
@@ -86,6 +94,12 @@ func (r *route) match(path string) (variable string, ok bool) {
 
 func (s *Server) dispatch(c *call) *problem {
 	path := string(c.URI().PathOriginal())
+	if strings.HasPrefix(path, model.CallbackPath) {
+		return s.callback(c, path)
+	}
+	if token, ok := strings.CutPrefix(path, model.UnsubscribePath); ok {
+		return s.unsubscribe(c, token)
+	}
 	var allowed []string
 	for i := range routes {
 		r := &routes[i]
@@ -106,10 +120,14 @@ func (s *Server) dispatch(c *call) *problem {
 				return p
 			}
 		}
-		return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
+		return noSuchRoute()
 	}
 	c.Response.Header.Set("Allow", strings.Join(allowed, ", "))
 	return newProblem(http.StatusMethodNotAllowed, "wrong_method", "", "this route takes %s", strings.Join(allowed, " or "))
+}
+
+func noSuchRoute() *problem {
+	return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
 }
 
 func (s *Server) serve(r *route, c *call) *problem {

@@ -124,8 +124,8 @@ func TestUsageIsTheTenantsOwnLedger(t *testing.T) {
 			Day: "2000-01-01", Tenant: "shop", Label: "=1+1", Counts: view.Counts{Accepted: 2, Sent: 2},
 			Pending: 2, ChargedParts: 2, Charge: charge, Currency: "CNY",
 		}}, ok[view.Usage](u.get("/v1/usage")).Items)
-		_, rows, _ := strings.Cut(u.get("/v1/usage?format=csv").body, ",pending\n")
-		require.Equal(t, "2000-01-01,shop,'=1+1,2,2,0,0,0,0,0,0,2,"+charge+",CNY,0,2\n", rows)
+		_, rows, _ := strings.Cut(u.get("/v1/usage?format=csv").body, ",pending,medium\n")
+		require.Equal(t, "2000-01-01,shop,'=1+1,2,2,0,0,0,0,0,0,2,"+charge+",CNY,0,2,sms\n", rows)
 	})
 }
 

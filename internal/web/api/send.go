@@ -52,10 +52,16 @@ func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem
 	now := time.Now()
 	for i := range sub.drafts {
 		req, refusal := sub.request(i, c.config, now)
-		if refusal == nil {
-			sub.decisions = s.admission.Check(sub.decisions, c.tenant, &req, now)
-		} else {
+		if refusal != nil {
 			sub.refuse(&sub.drafts[i], refusal)
+			continue
+		}
+		first := len(sub.decisions)
+		sub.decisions = s.admission.Check(sub.decisions, c.tenant, &req, now)
+		for _, decision := range sub.decisions[first:] {
+			if p := c.weigh(decision.Message); p != nil {
+				return 0, p
+			}
 		}
 	}
 	if p := sub.verdict(); p != nil {

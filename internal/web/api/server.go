@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/actors"
+
 	"github.com/rs/zerolog"
 	"github.com/valyala/fasthttp"
 
@@ -42,6 +44,8 @@ type Options struct {
 	Catalog   *catalog.Catalog
 	Store     store.Store
 	Log       zerolog.Logger
+	// Gateway takes suppliers' callbacks.
+	Gateway *actors.Gateway
 	// Bounds default to those of the machine.
 	Bounds *edge.Bounds
 	// Others is offered the requests for no route of ours, and reports whether it answered.
@@ -56,6 +60,7 @@ type Server struct {
 	store     store.Store
 	log       zerolog.Logger
 	bounds    *edge.Bounds
+	gateway   *actors.Gateway
 	others    func(*fasthttp.RequestCtx, *model.Config) bool
 
 	config atomic.Pointer[model.Config]
@@ -66,7 +71,7 @@ type Server struct {
 
 // New returns a server that has yet to Serve.
 func New(o Options) *Server {
-	s := &Server{admission: o.Admission, committer: o.Committer, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others}
+	s := &Server{admission: o.Admission, committer: o.Committer, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others, gateway: o.Gateway}
 	if s.bounds = o.Bounds; s.bounds == nil {
 		s.bounds = edge.Default()
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/compat"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -39,7 +40,7 @@ func tooManyConnections() *problem {
 
 func (c *call) who() string {
 	if c.tenant == nil {
-		return edge.Strangers
+		return c.party
 	}
 	return c.tenant.Name
 }
@@ -71,10 +72,25 @@ func (c *call) holdRecipients(body *view.Send) *problem {
 	return c.hold(c.held.lane, max(c.held.bytes, c.size+min(recipients, view.MaxBatch)*recipientCost))
 }
 
+// weigh counts a message's bodies, since each recipient's is stored. m may be nil.
+func (c *call) weigh(m *message.Message) *problem {
+	if m == nil || len(m.Steps) == 0 {
+		return nil
+	}
+	if c.weight += len(m.Content.Body) + m.Details.Size(); c.weight > view.MaxWeight {
+		return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "",
+			"the messages of one request may have %d bytes in all, counted for each recipient; send fewer at once", view.MaxWeight)
+	}
+	if c.held == nil || c.held.bytes >= 2*c.weight {
+		return nil
+	}
+	return c.hold(c.held.lane, 3*c.weight)
+}
+
 // countConnection makes the connection the tenant's. Past the tenant's share it still
 // serves one small message, and then closes.
 func (c *call) countConnection(smallMessage bool) *problem {
-	if c.conn.KnownOverHTTP(c.tenant.Name) {
+	if c.conn.KnownOverHTTP(c.who()) {
 		return nil
 	}
 	if c.SetConnectionClose(); smallMessage {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
 	"iter"
 	"net/http"
 	"slices"
@@ -167,8 +168,7 @@ func (sub *submission) settle() (stored int) {
 	return stored
 }
 
-// appendAnswer writes a view.Sent without reflection. Neither an id nor a number
-// in normal form needs escaping.
+// appendAnswer writes a view.Sent without reflection.
 func (sub *submission) appendAnswer(dst []byte) []byte {
 	const usualSize = 64
 	dst = append(slices.Grow(dst, usualSize*len(sub.accepted)), `{"messages":[`...)
@@ -181,8 +181,8 @@ func (sub *submission) appendAnswer(dst []byte) []byte {
 			dst = append(dst, ',')
 		}
 		dst = m.ID.Append(append(dst, `{"id":"`...))
-		dst = append(append(dst, `","to":"`...), m.To...)
-		dst = append(strconv.AppendInt(append(dst, `","parts":`...), int64(m.Parts), 10), '}')
+		dst, _ = jsontext.AppendQuote(append(dst, `","to":`...), m.To) // An address is valid UTF-8.
+		dst = append(strconv.AppendInt(append(dst, `,"parts":`...), int64(m.Parts), 10), '}')
 	}
 	dst = append(dst, ']')
 	if stored < len(sub.decisions) {

@@ -9,6 +9,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 )
 
 const (
@@ -56,6 +57,8 @@ func (s *Server) judgeHead(cfg *model.Config, header *fasthttp.RequestHeader, le
 	path, _, _ := bytes.Cut(header.RequestURI(), []byte("?"))
 	ours, tenant := bytes.Contains(path, []byte("/v1/")), tenantOf(cfg, header)
 	switch {
+	case accountOf(cfg, string(path)) != nil && length <= supplier.MaxBody:
+		return nil
 	case length > MaxBody, length > maxStrangerBody && (tenant == nil || !ours):
 		return tooLarge()
 	case !ours:

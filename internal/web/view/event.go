@@ -3,13 +3,14 @@ package view
 import (
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // Event is a webhook's body, in the shape that Standard Webhooks recommends.
 type Event struct {
-	// Type is "message." and the status.
+	// Type is "message." and the status, or "message.corrected".
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      EventData `json:"data"`
@@ -19,6 +20,7 @@ type Event struct {
 type EventData struct {
 	ID                protocol.ID    `json:"id"`
 	Status            message.Status `json:"status"`
+	Medium            medium.Medium  `json:"medium"`
 	From              string         `json:"from"`
 	To                string         `json:"to"`
 	Parts             int            `json:"parts"`
@@ -36,12 +38,16 @@ type EventData struct {
 // OfEvent returns an event's view.
 func OfEvent(e *message.Event) Event {
 	data := EventData{
-		ID: e.Message, Status: e.Status, From: e.From, To: e.To, Parts: e.Parts, Reference: e.Reference,
+		ID: e.Message, Status: e.Status, Medium: e.Medium, From: e.From, To: e.To, Parts: e.Parts, Reference: e.Reference,
 		Reason: e.Reason, Failure: ofFailure(e.ReasonCode), CarrierStatus: e.Report.Word, CarrierError: e.Report.Error,
 		PossibleDuplicate: e.MaybeDuplicate, Incomplete: e.Incomplete, Keyword: e.Keyword,
 	}
 	if e.Kind == message.Reply {
 		data.Content = ofContent(&e.Content, e.Extras)
 	}
-	return Event{Type: "message." + e.Status.String(), Timestamp: e.Created.Time(), Data: data}
+	what := e.Status.String()
+	if e.Kind == message.Correction {
+		what = "corrected"
+	}
+	return Event{Type: "message." + what, Timestamp: e.Created.Time(), Data: data}
 }

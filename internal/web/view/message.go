@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -27,6 +28,8 @@ type Content struct {
 	UDH   string  `json:"udh,omitzero"`
 	Flash bool    `json:"flash,omitzero"`
 	TLVs  []TLV   `json:"tlvs,omitzero"`
+	// Bodies are a message's, in the media other than SMS.
+	Bodies map[medium.Medium]Said `json:"bodies,omitzero"`
 }
 
 func ofContent(c *text.Content, extras *protocol.Extras) Content {
@@ -57,7 +60,12 @@ type Message struct {
 	Direction string         `json:"direction"`
 	Tenant    string         `json:"tenant"`
 	Status    message.Status `json:"status"`
-	// Final is true once the status will not change.
+	// Medium is that of the step that speaks for the message.
+	Medium  medium.Medium `json:"medium"`
+	Plan    string        `json:"plan,omitzero"`
+	Steps   []Step        `json:"steps,omitzero"`
+	Stopped bool          `json:"stopped,omitzero"`
+	// Final is true once the tenant has been told the status. Only a message in another medium, or with a plan, can be corrected after that.
 	Final             bool   `json:"final"`
 	Reason            string `json:"reason,omitzero"`
 	Failure           `json:",inline"`
@@ -87,13 +95,19 @@ type Message struct {
 
 // Attempt is a message's stay with one carrier account.
 type Attempt struct {
-	Channel   string     `json:"channel,omitzero"`
-	Account   string     `json:"account,omitzero"`
-	From      string     `json:"from"`
-	Rewritten *Rewritten `json:"rewritten,omitzero"`
-	LeftOut   []string   `json:"left_out,omitzero"`
-	StartedAt time.Time  `json:"started_at"`
-	Parts     []Part     `json:"parts"`
+	// Step counts a plan's from 1.
+	Step   int           `json:"step,omitzero"`
+	Medium medium.Medium `json:"medium"`
+	// Cost is what the supplier may bill. Only operators are shown it.
+	Cost         string     `json:"cost,omitzero"`
+	CostCurrency string     `json:"cost_currency,omitzero"`
+	Channel      string     `json:"channel,omitzero"`
+	Account      string     `json:"account,omitzero"`
+	From         string     `json:"from"`
+	Rewritten    *Rewritten `json:"rewritten,omitzero"`
+	LeftOut      []string   `json:"left_out,omitzero"`
+	StartedAt    time.Time  `json:"started_at"`
+	Parts        []Part     `json:"parts"`
 }
 
 // Part is one PDU of an attempt.
@@ -118,6 +132,7 @@ type Receipt struct {
 	CarrierStatus string    `json:"carrier_status,omitzero"`
 	CarrierError  string    `json:"carrier_error,omitzero"`
 	At            time.Time `json:"at"`
+	Read          bool      `json:"read,omitzero"`
 }
 
 // ForTenant is ForOperator without the names of channels and accounts, unless the tenant may see them.
@@ -144,6 +159,19 @@ func (v *Message) AddRewritten(m *message.Message, cfg *model.Config) {
 	}
 }
 
+// AddCosts shows what suppliers may bill for each attempt.
+func (v *Message) AddCosts(m *message.Message) {
+	for i := range v.Attempts {
+		attempt, tries := &m.Attempts[i], 0
+		for j := range attempt.Parts {
+			tries += attempt.Parts[j].Billable
+		}
+		if cost := attempt.Cost * model.Money(attempt.BilledParts(tries)); cost > 0 {
+			v.Attempts[i].Cost, v.Attempts[i].CostCurrency = cost.String(), attempt.Currency
+		}
+	}
+}
+
 // ForOperator returns a message's view. It shows nothing of what suppliers charge,
 // and a text that will not be kept is withheld from the start.
 func ForOperator(m *message.Message, cfg *model.Config) Message {
@@ -154,6 +182,10 @@ func ForOperator(m *message.Message, cfg *model.Config) Message {
 		Reference: m.Reference, Label: m.Label, Campaign: m.Campaign, Template: m.Template,
 		CreatedAt: m.Created.Time(), SendAt: m.SendAt.Time(), ValidUntil: m.ValidUntil.Time(), DoneAt: m.Done.Time(),
 	}
+	view.Medium, view.Plan, view.Steps, view.Stopped, view.Bodies = m.Medium(), m.Plan, OfSteps(m), m.Stopped, ofBodies(m)
+	if deciding := m.Deciding(); deciding != nil {
+		view.Medium = m.MediumAt(deciding.Step)
+	}
 	if m.Inbound {
 		view.Via = cfg.Names.Channels.Name(m.Origin.Via)
 	} else {
@@ -163,10 +195,14 @@ func ForOperator(m *message.Message, cfg *model.Config) Message {
 		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
 	}
 	if m.Charged {
-		view.Price, view.Currency = (m.Price * model.Money(m.Parts)).String(), m.Currency
+		view.Price, view.Currency = m.Owed().String(), m.Currency
 	}
 	for i := range m.Attempts {
-		view.Attempts = append(view.Attempts, ofAttempt(&m.Attempts[i], &cfg.Names))
+		attempt, step := ofAttempt(&m.Attempts[i], &cfg.Names), m.Attempts[i].Step
+		if attempt.Medium = m.MediumAt(step); m.Plan != "" {
+			attempt.Step = step + 1
+		}
+		view.Attempts = append(view.Attempts, attempt)
 	}
 	return view
 }
@@ -181,7 +217,7 @@ func ofAttempt(a *message.Attempt, names *model.Identities) Attempt {
 			Code: p.Code, CodeNumber: p.Status, Retries: p.Retries, Throttles: p.Throttles, Unanswered: p.Doubts,
 		}
 		if r := &p.Report; r.At != 0 {
-			part.Receipt = &Receipt{p.ReceiptID, r.State.String(), r.Word, r.Error, r.At.Time()}
+			part.Receipt = &Receipt{p.ReceiptID, r.State.String(), r.Word, r.Error, r.At.Time(), r.Read}
 		}
 		view.Parts = append(view.Parts, part)
 	}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"encoding"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -126,7 +128,12 @@ func (p *Params) Search(normal NumberReader) search.Query {
 	if i := p.Choice("status", statuses...); i >= 0 {
 		q.Status = new(message.Status(i))
 	}
-	q.Phone = p.Phone("phone", normal)
+	if name := p.String("medium"); name != "" {
+		if q.Medium = new(medium.Medium); q.Medium.UnmarshalText([]byte(name)) != nil {
+			p.Refuse("medium", "it must be one of %v", medium.All())
+		}
+	}
+	q.Phone = cmp.Or(p.Phone("phone", normal), p.Phone("address", normal))
 	return q
 }
 
@@ -158,7 +165,7 @@ func (p *Params) Phone(name string, normal NumberReader) string {
 func (p *Params) Recipient(name string, normal NumberReader) string {
 	given := p.Exact(name)
 	typed := search.Trim(given)
-	if !strings.HasPrefix(given, " ") {
+	if !strings.HasPrefix(given, " ") || strings.ContainsAny(typed, "@:") {
 		return typed
 	}
 	number, refusal := normal(typed)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/wap"
@@ -17,6 +18,9 @@ import (
 
 // MaxBatch is the most recipients in one request.
 const MaxBatch = 10_000
+
+// MaxWeight is the most bytes in all the messages of one request, where they are more than an SMS.
+const MaxWeight = 16 << 20
 
 // ErrBatchTooLarge refuses a request past MaxBatch.
 var ErrBatchTooLarge = fmt.Errorf("one request may hold at most %d recipients", MaxBatch)
@@ -49,6 +53,12 @@ type Draft struct {
 	// FromTON and FromNPI override what would be inferred from From.
 	FromTON *uint8 `json:"from_ton,omitzero"`
 	FromNPI *uint8 `json:"from_npi,omitzero"`
+
+	// Medium is that of To. Addresses are one person's others, for the steps of a Plan.
+	Medium    *medium.Medium           `json:"medium,omitzero"`
+	Plan      string                   `json:"plan,omitzero"`
+	Addresses map[medium.Medium]string `json:"addresses,omitzero"`
+	Body      `json:",inline"`
 
 	// The content is one of Text, Data (in hexadecimal), Template, WAPPush and MMSNotification.
 	Text      string    `json:"text,omitzero"`
@@ -165,13 +175,16 @@ type PriceGroup struct {
 
 // Quote is what one recipient would get.
 type Quote struct {
-	Index    int         `json:"index"`
-	To       string      `json:"to"`
-	From     string      `json:"from"`
-	Class    model.Class `json:"class"`
-	Encoding string      `json:"encoding"`
-	Parts    int         `json:"parts"`
-	Price    string      `json:"price"`
+	Index  int           `json:"index"`
+	To     string        `json:"to"`
+	From   string        `json:"from"`
+	Class  model.Class   `json:"class"`
+	Medium medium.Medium `json:"medium"`
+	// Encoding is an SMS's. Price is the most that the message can cost, whichever of its Steps are taken.
+	Encoding string `json:"encoding,omitzero"`
+	Steps    []Step `json:"steps,omitzero"`
+	Parts    int    `json:"parts"`
+	Price    string `json:"price"`
 	// Text has its variables and signature. Only a draft's first quote has it.
 	Text     string             `json:"text,omitzero"`
 	Rewrites []rewriting.Change `json:"rewrites,omitzero"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
 )
 
 // Counts are messages by what became of them. Sent counts those that a carrier
@@ -19,7 +20,7 @@ type Counts struct {
 	Expired   int64 `json:"expired"`
 	Cancelled int64 `json:"cancelled"`
 	Unknown   int64 `json:"unknown"`
-	// Unconfirmed were sent with no receipt asked for.
+	// Unconfirmed were sent with no receipt asked for, or by a supplier that gives none.
 	Unconfirmed int64 `json:"unconfirmed"`
 }
 
@@ -44,11 +45,12 @@ type Usage struct {
 	suppliers bool
 }
 
-// UsageRow is one day's usage under one label.
+// UsageRow is one day's usage under one label, in one medium.
 type UsageRow struct {
-	Day          string `json:"day"`
-	Tenant       string `json:"tenant"`
-	Label        string `json:"label"`
+	Day          string        `json:"day"`
+	Tenant       string        `json:"tenant"`
+	Label        string        `json:"label"`
+	Medium       medium.Medium `json:"medium"`
 	Counts       `json:",inline"`
 	Pending      int64  `json:"pending"`
 	Replies      int64  `json:"replies"`
@@ -87,7 +89,7 @@ func OfTenantUsage(rows []usage.Row, cfg *model.Config) Usage {
 		if r.Values == (usage.Values{}) {
 			continue
 		}
-		sums := merged.At(&usage.Key{Day: r.Day, Tenant: r.Tenant, Label: r.Label, Currency: r.Currency})
+		sums := merged.At(&usage.Key{Day: r.Day, Tenant: r.Tenant, Label: r.Label, Medium: r.Medium, Currency: r.Currency})
 		for measure, value := range r.Values {
 			sums[measure] += value
 		}
@@ -101,7 +103,7 @@ func OfTenantUsage(rows []usage.Row, cfg *model.Config) Usage {
 
 func ofUsageRow(r *usage.Row, cfg *model.Config) UsageRow {
 	return UsageRow{
-		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: cfg.Names.Tenants.Name(r.Tenant), Label: r.Label, Counts: ofCounts(&r.Values),
+		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: cfg.Names.Tenants.Name(r.Tenant), Label: r.Label, Medium: r.Medium, Counts: ofCounts(&r.Values),
 		Pending: r.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
 		Charge: model.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
 	}
@@ -116,7 +118,7 @@ func (u Usage) WriteCSV(w io.Writer) error {
 	if u.suppliers {
 		header = append(header, "channel", "billable_parts", "cost", "cost_currency")
 	}
-	table := NewCSV(w, append(header, "unconfirmed", "pending")...)
+	table := NewCSV(w, append(header, "unconfirmed", "pending", "medium")...)
 	for i := range u.Items {
 		table.Row(u.Items[i].cells()...)
 	}
@@ -132,5 +134,5 @@ func (r *UsageRow) cells() []string {
 	if s := r.Supplier; s != nil {
 		cells = append(cells, s.Channel, strconv.FormatInt(s.BillableParts, 10), s.Cost, s.Currency)
 	}
-	return append(cells, strconv.FormatInt(r.Unconfirmed, 10), strconv.FormatInt(r.Pending, 10))
+	return append(cells, strconv.FormatInt(r.Unconfirmed, 10), strconv.FormatInt(r.Pending, 10), r.Medium.String())
 }

@@ -15,7 +15,10 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/importer"
+	"github.com/shortwire-sms/shortwire/internal/cli/requests"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 )
 
 const (
@@ -58,7 +61,7 @@ func TestASite(t *testing.T) {
 	assert.Equal(t, []string{"25411", "2547"}, cfg.Routes[0].Match.Prefix)
 	for _, want := range []string{
 		"k:5: smsbox-port: not carried: Shortwire is one process", "k:6: log-file: not carried", "k:21: validityperiod: not carried",
-		"k:24: smsc: not carried: smsc = http is not imported", "k:26: send-url: not carried: it belongs to k:23",
+		"k:23: group: not carried: it has no system-type", "k:25: smsc-id: not carried: it belongs to k:23",
 		"k:38: group: not carried: a keyword calls a get-url", "k:40: exec: not carried",
 	} {
 		assert.Contains(t, remarks, want)
@@ -197,4 +200,20 @@ func TestLists(t *testing.T) {
 	assert.Contains(t, remarks, "k:4: black-list: not carried: the list was not fetched, so it stops nobody: its server answered 404")
 	_, remarks = convert(t, aUser+"black-list = "+server.URL+"/long", importer.Options{Offline: true})
 	assert.Contains(t, remarks, "--offline was given")
+}
+
+func TestAnHTTPUpstreamBecomesAChannelThatMakesTheSameRequest(t *testing.T) {
+	const group = "group = smsc\nsmsc = http\nsmsc-id = web\nport = 13015\n"
+	request := func(lines string) string {
+		cfg, _ := convert(t, aUser+"\n"+group+lines, importer.Options{})
+		shown, err := requests.Preview(t.Context(), cfg.ChannelNamed("web"), &supplier.Message{From: "Shop", To: "+254700000001", Body: medium.Body{Text: "a&b c"}}, nil)
+		require.NoError(t, err)
+		return shown
+	}
+	generic := "system-type = generic\nstatus-success-regex = ok\nsend-url = \"https://example.com/send?key=k1&to=%P&from=%p&text=%a"
+	assert.Contains(t, request(generic+"\"\n"), "GET https://example.com/send?from=Shop&key=SECRET&text=a%26b+c&to=%2B254700000001")
+	assert.Regexp(t, `^GET https://example.com/sms\?.*username=up`, request("system-type = kannel\nsend-url = https://example.com/sms\nsmsc-username = up\n"))
+
+	_, remarks := convert(t, aLink+"\n"+aUser+"\n"+group+generic+"&account=%o\"\n", importer.Options{})
+	assert.Contains(t, remarks, `its send-url has "%o"`)
 }

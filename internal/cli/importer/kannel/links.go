@@ -26,6 +26,8 @@ type bind struct {
 	account *importer.Account
 	// sendsOnly is for a transmitter, until its receiver is found.
 	sendsOnly bool
+	// web is set for smsc = http.
+	web *importer.HTTPOptions
 }
 
 // channelKeys are the settings that all of a channel's accounts share.
@@ -53,7 +55,10 @@ func (c *conversion) readLinks() {
 		if b.sendsOnly {
 			b.Line("port").Note("it has no receiver with the same login, so it binds as a transceiver")
 		}
-		c.linkFor(b.Group, names, false).add(b.account)
+		l := c.linkFor(b.Group, names, false)
+		if l.add(b.account); b.web != nil {
+			l.Protocol, l.Options = "http", b.web
+		}
 	}
 	for _, b := range unpaired {
 		b.Line("receive-port").Note("it has no transmitter with the same login, so it binds as a transceiver, and is in no route")
@@ -68,8 +73,10 @@ func (c *conversion) readLinks() {
 }
 
 func (c *conversion) readBind(g *importer.Group) (b *bind, receivesOnly bool) {
-	if kind := strings.ToLower(strings.TrimSpace(g.Take("smsc"))); kind != "smpp" {
-		why := fmt.Sprintf("smsc = %.20s is not imported; only smsc = smpp is", kind)
+	if kind := strings.ToLower(strings.TrimSpace(g.Take("smsc"))); kind == "http" {
+		return readWeb(g), false
+	} else if kind != "smpp" {
+		why := fmt.Sprintf("smsc = %.20s is not imported; only smpp and http are", kind)
 		g.Line("smsc").LeaveOut("%s", why)
 		g.LeaveOut("%s", why)
 		return nil, false
@@ -118,7 +125,7 @@ func (c *conversion) pair(receiver *bind, senders []*bind) bool {
 				own++
 			}
 		}
-		if b.account.Login == receiver.account.Login && (sameID || sameHost) && own > score {
+		if b.web == nil && b.account.Login == receiver.account.Login && (sameID || sameHost) && own > score {
 			best, score = b, own
 		}
 	}
@@ -145,6 +152,7 @@ func (c *conversion) linkFor(g *importer.Group, names importer.Names, receivesOn
 	for _, key := range channelKeys {
 		sameness = append(sameness, g.Take(key))
 	}
+	sameness = append(sameness, g.Take("send-url"))
 	if i := slices.IndexFunc(c.links, func(l *link) bool { return slices.Equal(l.sameness, sameness) }); i >= 0 && !receivesOnly && sameness[0] != "" {
 		return c.links[i]
 	}
@@ -152,7 +160,7 @@ func (c *conversion) linkFor(g *importer.Group, names importer.Names, receivesOn
 	if !receivesOnly {
 		l.sameness = sameness
 	}
-	l.Channel = c.AddChannel(names.New(cmp.Or(l.id, g.Take("host"))))
+	l.Channel = c.AddChannel(names.New(cmp.Or(l.id, g.Take("host"), "http")))
 	if l.Name != l.id {
 		g.Line("smsc-id").Note("the channel is named %s, which is what %%i gives", l.Name)
 	}

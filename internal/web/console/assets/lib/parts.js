@@ -105,3 +105,12 @@ export function pager(next, name = 'cursor') {
     params[name] && link(page, { ...params, [name]: '' }, t('page.first')),
     next && link(page, { ...params, [name]: next }, t('page.next')));
 }
+
+export const media = ['sms', 'email', 'voice', 'wechat', 'push', 'inbox', 'rich'];
+
+export const mediumName = (medium) => t(`medium.${medium}`);
+
+// HTML is shown as its source, so that a tenant's markup never becomes a part of the page.
+export const said = (bodies) => Object.entries(bodies ?? {}).sort().map(([medium, { subject, text, html, url }]) => [
+  muted(mediumName(medium)), [subject, text, html, url].filter(Boolean).map((part) => h('blockquote', {}, part)),
+]);

@@ -1,7 +1,7 @@
 import { action, form } from '../lib/actions.js';
 import { get, may, send, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, card, code, filters, muted, pager, select, table } from '../lib/parts.js';
+import { anyOf, badge, card, code, filters, mediumName, muted, pager, said, select, table } from '../lib/parts.js';
 import { t, time, word } from '../lib/text.js';
 
 const keyOf = ({ tenant, name }) => `${tenant} ${name}`;
@@ -33,8 +33,11 @@ async function applications(kind, title, params, memory, what) {
 const variable = ([name, type]) => h('li', {}, code(`{${name}}`), ' ', muted(t(`variable.${type}`) ?? type), ' ',
   ['link', 'any'].includes(type) && badge('may_hold_link'));
 
-const template = ({ name, class: kind, text, types }) => [
-  h('b', {}, name), ' ', muted(word(kind)), h('blockquote', {}, text), h('ul', {}, Object.entries(types ?? {}).sort().map(variable)),
+const registration = ({ channel, medium, id }) => h('li', {}, muted(`${channel} · ${mediumName(medium)} `), code(id));
+
+const template = ({ name, class: kind, text, types, bodies, plan, suppliers }) => [
+  h('b', {}, name), ' ', muted(word(kind), plan && ` · ${t('plan')} ${plan}`), h('blockquote', {}, text), said(bodies),
+  h('ul', {}, Object.entries(types ?? {}).sort().map(variable), (suppliers ?? []).map(registration)),
 ];
 
 export const render = async (params, memory) => [

@@ -1,7 +1,7 @@
 import { action, control } from '../lib/actions.js';
 import { get, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, card, code, failure, filters, input, link, muted, pager, row, select, table, toneOf, why } from '../lib/parts.js';
+import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, muted, said, pager, row, select, table, toneOf, why } from '../lib/parts.js';
 import { place, refresh } from '../lib/place.js';
 import { clock, day, t, time, word } from '../lib/text.js';
 
@@ -18,7 +18,7 @@ const listing = (items, none) => table(items, [
   [t('tenant'), (m) => m.tenant],
   [t('from'), (m) => m.from],
   [t('to'), (m) => m.to],
-  [t('class'), (m) => word(m.class ?? m.direction)],
+  [t('class'), (m) => [word(m.class ?? m.direction), m.medium !== 'sms' && muted(` · ${mediumName(m.medium)}`)]],
   [t('channel'), (m) => m.attempts.at(-1)?.channel],
   [t('state'), (m) => badge(m.status)],
 ], { key: (m) => m.id, none });
@@ -28,15 +28,21 @@ const pathOf = (id) => `admin/messages/${encodeURIComponent(id.trim())}`;
 // Revealing is audited, so it is done once and not at each draw.
 function content({ id, text_not_kept: notKept }, memory) {
   if (notKept) return muted(t('text.not_kept'));
-  if (memory.revealed) return h('blockquote', {}, memory.revealed.text ?? memory.revealed.data);
+  if (memory.revealed) return [h('blockquote', {}, memory.revealed.text ?? memory.revealed.data), said(memory.revealed.bodies)];
   const reveal = async () => { memory.revealed = await get(pathOf(id), { reveal: true }); };
   return row(muted(t('text.hidden')), action('support', t('text.reveal'), reveal));
 }
 
 const leftAs = ({ from, rewritten } = {}) => rewritten && [`${from} → ${rewritten.to}`, rewritten.transliterated && 'GSM', ...rewritten.tlvs ?? []].filter(Boolean).join(' · ');
 
+const steps = (m) => h('ol', {}, m.steps.map(({ medium, to, price, charged }) =>
+  h('li', {}, `${mediumName(medium)} → ${to}`, charged && muted(` · ${price} ${m.currency}`))));
+
+const costs = (m) => m.attempts.filter((a) => a.cost).map((a) => `${a.channel} ${a.cost} ${a.cost_currency}`).join(' + ');
+
 const facts = (m) => h('dl', {}, [
   [t('tenant'), m.tenant], [t('from'), m.from], [t('to'), m.to], [t('class'), m.class && word(m.class)], [t('route'), m.route],
+  [t('medium'), m.medium !== 'sms' && mediumName(m.medium)], [t('plan'), m.plan && [m.plan, steps(m)]], [t('cost'), costs(m)],
   [t('rewrite.left'), leftAs(m.attempts?.at(-1))],
   [t('parts'), m.parts], [t('charge'), m.price && `${m.price} ${m.currency}`], [t('reference'), m.reference], [t('label'), m.label],
   [t('campaign'), m.campaign], [t('template'), m.template], [t('reason'), why(m.cause, m.reason, m.reason_text)], [t('time'), time(m.created_at)],
@@ -86,7 +92,7 @@ async function unclaimed({ cursor }) {
 // A message that is opened from the results is shown above them.
 export const render = async (params, memory) => [
   card(t('search'), filters(t('search'), [
-    input('phone', t('phone')), input('id', t('id')), input('carrier_id', t('carrier_id')),
+    input('phone', t('recipient')), select('medium', t('medium'), anyOf(media, mediumName)), input('id', t('id')), input('carrier_id', t('carrier_id')),
     input('reference', t('reference')), input('campaign', t('campaign')),
     select('tenant', t('tenant'), anyOf(await tenants())), select('status', t('state'), anyOf(statuses, word)),
     input('since', t('since'), { type: 'datetime-local' }), input('until', t('until'), { type: 'datetime-local' }),

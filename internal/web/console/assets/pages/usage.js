@@ -1,14 +1,14 @@
 import { action } from '../lib/actions.js';
 import { download, get, tenants } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, card, failure, filters, input, muted, outcomeColumns, select, table } from '../lib/parts.js';
+import { anyOf, card, failure, filters, input, mediumName, muted, outcomeColumns, select, table } from '../lib/parts.js';
 import { go } from '../lib/place.js';
 import { pulse } from '../lib/pulse.js';
 import { millionths, money, number, t } from '../lib/text.js';
 
 export const every = 30_000;
 
-const groupings = { tenant: (r) => r.tenant, label: (r) => r.label, channel: (r) => r.supplier.channel, day: (r) => r.day };
+const groupings = { tenant: (r) => r.tenant, label: (r) => r.label, medium: (r) => mediumName(r.medium), channel: (r) => r.supplier.channel, day: (r) => r.day };
 
 const sum = (rows, read) => rows.reduce((total, each) => total + read(each), 0);
 
