@@ -45,9 +45,9 @@ func planOf(t *testing.T, nodes int, short time.Duration) plan {
 }
 
 // TestPowerLoss runs a node in this process, in virtual time, on a disk that forgets
-// whatever was not synced.
+// whatever was not synced. It runs alone, as it takes the processor from the
+// carriers and links that this process plays for the tests in real time.
 func TestPowerLoss(t *testing.T) {
-	t.Parallel()
 	p := planOf(t, 1, 20*time.Second)
 	p.virtualTime = true
 	nodetest.Bubble(t, func(t *testing.T, network *testkit.Network) {

@@ -23,6 +23,8 @@ import (
 )
 
 const (
+	// lookUpPatience is for reading the records after the run, which judges no speed.
+	lookUpPatience = time.Minute
 	// patience is how long a tenant waits for an answer.
 	patience   = 4 * time.Second
 	retryPause = 200 * time.Millisecond
@@ -199,6 +201,6 @@ func (c *customer) lookUp(ctx context.Context, node int, given string) (m view.M
 		return m, err
 	}
 	api := c.api(node)
-	api.Patience = patience
+	api.Patience = lookUpPatience
 	return api.Message(ctx, id)
 }

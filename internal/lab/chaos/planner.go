@@ -135,10 +135,11 @@ func (p *planner) judge() (broken []check.Violation) {
 		m.Requests, m.Finals = requests[m.Phone], maps.Clone(p.finals[id])
 	}
 	p.mu.Unlock()
-	lastSteps := map[int]int{}
+	lastSteps, api := map[int]int{}, p.api(0)
+	api.Patience = lookUpPatience
 	for id, m := range p.accepted {
 		var err error
-		if m.Record, err = p.api(0).Message(p.world.t.Context(), id); err != nil {
+		if m.Record, err = api.Message(p.world.t.Context(), id); err != nil {
 			broken = append(broken, check.Violation{Rule: check.Heard, Phone: m.Phone, Detail: fmt.Sprintf("was acknowledged as %v, and now: %v", id, err)})
 			continue
 		}
