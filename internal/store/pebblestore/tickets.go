@@ -38,7 +38,8 @@ func (e *engine) adjustTicketBudget() {
 
 func (d *draft) appendTicket(dst []byte, r *store.Record, tickets int) []byte {
 	dst = be.AppendUint64(dst, uint64(r.ID))
-	if tickets > maxFullTickets || r.Stage != message.Waiting || !r.Message.NeverLeavesAgain() {
+	// A plan that has moved on did so for want of a receipt, so its earlier ticket would only fill memory.
+	if tickets > maxFullTickets || r.Stage != message.Waiting || !r.Message.NeverLeavesAgain() || r.Message.Step > 0 {
 		return dst
 	}
 	d.page = encoding.AppendTicket(d.page[:0], r.Message)
