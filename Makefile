@@ -1,6 +1,10 @@
 # The race detector needs cgo and a C compiler. Without them the tests still run.
 # It gets one processor, as it can crash when two threads fire timers of virtual time at once (golang/go#78156).
 RACE = $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v $$(go env CC) >/dev/null && echo -race -cpu 1)
+# These tests repeat one job for months of virtual time, or at every point of a power cut. They run
+# without the race detector, which makes them many times slower; shorter tests run the same code under it.
+REPETITIVE = ^Test(CostsAreFlat.*|SearchesAndSizeStayFlat.*|SpaceIsFlat.*|AReleasedFolder)$$
+REPETITIVE_PACKAGES = ./internal/migration ./internal/engine/committer ./internal/engine/search ./internal/store/pebblestore
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -12,7 +16,8 @@ build:
 
 # The tests of whole clusters mostly wait, so more packages run than there are cores.
 test:
-	go test $(RACE) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./...
+	go test $(RACE) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) -skip '$(REPETITIVE)' ./...
+	go test -run '$(REPETITIVE)' $(REPETITIVE_PACKAGES)
 
 lint: node_modules
 	golangci-lint run ./...
