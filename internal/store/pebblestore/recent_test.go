@@ -185,3 +185,17 @@ func TestAnIdleStoreLetsItsTicketsOutOfMemory(t *testing.T) {
 		require.True(t, found[0].Brief)
 	})
 }
+
+func TestAPlanPastItsFirstStepHasNoBriefTicket(t *testing.T) {
+	t.Parallel()
+	s := open(t, "data", vfs.NewMem())
+	plain := awaiting(created(1, waitingUntil(message.Never-1), "hello"), 1)
+	planned := awaiting(created(2, waitingUntil(message.Never-1), "hello"), 2)
+	planned.Message.Steps, planned.Message.Step, planned.Message.Attempts[0].Step = make([]message.Step, 2), 1, 1
+	commit(t, s, plain, planned)
+
+	found, err := s.Begin(t.Context()).Awaiting([]message.ReceiptKey{1, 2})
+	require.NoError(t, err)
+	require.Equal(t, []bool{true, false}, []bool{found[0].Brief, found[1].Brief})
+	require.Equal(t, "hello", found[1].Message.Content.Body)
+}

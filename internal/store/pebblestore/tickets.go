@@ -38,7 +38,7 @@ func (e *engine) adjustTicketBudget() {
 
 func (d *draft) appendTicket(dst []byte, r *store.Record, tickets int) []byte {
 	dst = be.AppendUint64(dst, uint64(r.ID))
-	// A plan that has moved on did so for want of a receipt, so its earlier ticket would only fill memory.
+	// Past a plan's first step a ticket is only the id: an earlier step's receipt may never come, and its ticket would fill memory.
 	if tickets > maxFullTickets || r.Stage != message.Waiting || !r.Message.NeverLeavesAgain() || r.Message.Step > 0 {
 		return dst
 	}
