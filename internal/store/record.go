@@ -59,6 +59,10 @@ func (r *Record) AppendAwaited(keys []message.ReceiptKey) []message.ReceiptKey {
 	return r.Message.AppendAwaited(keys)
 }
 
+// StaysInFlight reports whether the record keeps its claim. In a shared store it then
+// remains in flight for the process that made the claim, whichever writes it.
+func (c *Change) StaysInFlight() bool { return c.Stage == message.InFlight && c.Place == c.Was }
+
 // WritesBody reports whether the change is of a message whose body is to be written.
 func (c *Change) WritesBody() bool {
 	return c.Message != nil && (c.BodyChanged || c.Was.Stage == message.Absent)

@@ -67,7 +67,7 @@ func applyOutcome(r *round, o *Outcome) {
 	switch {
 	case rec.delivery == d && rec.ours() && !o.Late:
 		r.life.Answered(rec.Message, id, &o.Answer, key)
-	case !rec.writable() || !r.life.AnsweredLate(rec.Message, id, &o.Answer, key):
+	case !rec.takesNews() || !r.life.AnsweredLate(rec.Message, id, &o.Answer, key):
 		return
 	}
 	r.receipts.noteAnswer(key, rec)

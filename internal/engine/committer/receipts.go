@@ -63,7 +63,7 @@ func (x *receipts) match(r *round, jobs []job) {
 		if rec == nil && awaiting[i].Stage != message.Absent {
 			rec = r.records.adopt(&awaiting[i])
 		}
-		if rec == nil || !rec.writable() || !r.life.Reported(rec.Message, x.keys[i], a.Receipt) {
+		if rec == nil || !rec.takesNews() || !r.life.Reported(rec.Message, x.keys[i], a.Receipt) {
 			keepUnmatched(r, a)
 			continue
 		}

@@ -3,7 +3,6 @@ package committer
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
@@ -57,9 +56,6 @@ func cancel(r *round, tenant string, id protocol.ID) error {
 	return err
 }
 
-// ErrBusy means that another node is sending the message, and a little later it can be changed.
-var ErrBusy = errors.New("the message is being sent")
-
 // StopSteps lets nothing more leave for a tenant's message. Receipts for what has left are still awaited. Stopping again succeeds.
 func (c *Committer) StopSteps(ctx context.Context, tenant string, id protocol.ID) error {
 	_, err := askInTurn(ctx, c, turn{stream{tenant, model.Transactional}, 1}, func(r *round) (_ struct{}, refusal error) {
@@ -69,8 +65,6 @@ func (c *Committer) StopSteps(ctx context.Context, tenant string, id protocol.ID
 		case rec.Message.Done != 0 || rec.Message.Stopped:
 		case len(rec.Message.Fragments) > 0:
 			refusal = cancel(r, tenant, id)
-		case !rec.writable():
-			refusal = ErrBusy
 		default:
 			r.apply(rec, r.life.Stopped(rec.Message, rec.Stage == message.InFlight))
 		}

@@ -3,6 +3,7 @@ package committer
 import (
 	"cmp"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
@@ -83,16 +84,17 @@ func recoverClaims(r *round) {
 	if r.now < r.schedule.recover || r.err() != nil {
 		return
 	}
-	abandoned, err := r.tx.Abandoned(batchLimit)
+	// A store of one process is recovered at once, so that no news finds a message in flight with no sender.
+	limit, next := math.MaxInt, message.Never
+	if r.store.Shared() {
+		limit, next = batchLimit, r.now.Add(recoveryPoll)
+	}
+	abandoned, err := r.tx.Abandoned(limit)
 	r.fail(err)
 	for i := range abandoned {
 		reclaim(r, r.records.adopt(&abandoned[i]), true)
 	}
-	if r.store.Shared() {
-		r.schedule.recover = r.now.Add(recoveryPoll)
-	} else if len(abandoned) < batchLimit {
-		r.schedule.recover = message.Never
-	}
+	r.schedule.recover = next
 }
 
 func reclaim(r *round, rec *record, mayBeWritten bool) {

@@ -31,8 +31,11 @@ func (rec *record) ours() bool {
 	return rec.Stage == message.InFlight && rec.delivery != nil && rec.delivery.claim == rec.Claim
 }
 
-// writable is false while another node has it in flight.
-func (rec *record) writable() bool { return rec.Stage == message.Waiting || rec.ours() }
+// takesNews reports whether an answer or a receipt is written into it now. That costs another node that has
+// it in flight a conflict, so it is done there only for a plan's later step, whose successor the news may prevent.
+func (rec *record) takesNews() bool {
+	return rec.Stage == message.Waiting || rec.ours() || rec.Stage == message.InFlight && rec.Message.Step > 0
+}
 
 // workset holds the records that the round has touched, and those that this node has in flight.
 type workset struct {
@@ -100,7 +103,7 @@ func (w *workset) adopt(read *store.Record) *record {
 		rec = &record{stale: true}
 		w.byID[read.ID] = rec
 	}
-	if rec.stale || !rec.touched && rec.Place != read.Place {
+	if rec.stale || !rec.touched && (rec.Place != read.Place || rec.Version < read.Version) {
 		rec.Change, rec.stale = store.Edit(*read, rec.keyRoom[:0]), false
 	}
 	return w.touch(rec)

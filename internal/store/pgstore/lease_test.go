@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/store/storetest"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -24,7 +25,7 @@ func TestCloseAbandonsWhatIsInFlightAtOnce(t *testing.T) {
 	require.NoError(t, a.Close())
 	records := abandoned(t, b)
 	require.Equal(t, []int{0, 1}, offsets(records))
-	write(t, b, moved(records, inFlight))
+	write(t, b, moved(records, storetest.ClaimedAgain))
 	require.Empty(t, abandoned(t, b))
 }
 

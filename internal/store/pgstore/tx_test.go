@@ -212,3 +212,18 @@ func TestClearingMayTakeLongerThanOtherStatements(t *testing.T) {
 	write(t, s, &store.Batch{Cleared: []store.EntryRange{{Space: store.Search}}})
 	require.Equal(t, "8s", value[string](t, s, `SHOW statement_timeout`))
 }
+
+func TestARecordThatStaysInFlightRemainsItsSenders(t *testing.T) {
+	sender, other := pair(t)
+	write(t, sender, created(base, 4, inFlight))
+	before := read(t, sender, base)
+	batch := moved(read(t, other, base, base+1), inFlight)
+	batch.Changes = append(batch.Changes, moved(read(t, other, base+2), archived).Changes...)
+	write(t, other, batch)
+	require.ErrorIs(t, store.Write(t.Context(), sender, moved(before, archived)), store.ErrConflict)
+	write(t, sender, moved(read(t, sender, base), archived))
+
+	require.Empty(t, abandoned(t, other))
+	require.NoError(t, sender.Renew(t.Context()))
+	require.ElementsMatch(t, []int{1, 3}, offsets(abandoned(t, other)))
+}

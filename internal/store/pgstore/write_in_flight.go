@@ -1,6 +1,10 @@
 package pgstore
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
@@ -10,9 +14,10 @@ import (
 // inFlightWrites is what a batch does to the table in_flight. Records must come in order of id.
 type inFlightWrites struct {
 	removed map[inFlightKey]*idSet
-	// allRemoved is the union of removed.
-	allRemoved idSet
-	added      map[inFlightKey]*inFlightRow
+	// left are those of removed that do not stay under their claims.
+	left idSet
+	// added has the new claims, and stayed the records that are written again under their old ones.
+	added, stayed map[inFlightKey]*inFlightRow
 }
 
 // inFlightKey is what the records of one row have in common. A change names both, so it needs no look-up.
@@ -56,11 +61,17 @@ func at[K comparable, V any](m *map[K]*V, key K) *V {
 
 func (w *inFlightWrites) remove(c *store.Change) {
 	extend(at(&w.removed, inFlightKey{c.Was.Claim, c.Version}), column(c.ID))
-	extend(&w.allRemoved, column(c.ID))
+	if !c.StaysInFlight() {
+		extend(&w.left, column(c.ID))
+	}
 }
 
 func (w *inFlightWrites) add(c *store.Change, state []byte) {
-	row := at(&w.added, inFlightKey{c.Claim, c.Version + 1})
+	rows := &w.added
+	if c.StaysInFlight() {
+		rows = &w.stayed
+	}
+	row := at(rows, inFlightKey{c.Claim, c.Version + 1})
 	extend(&row.remaining, column(c.ID))
 	row.ids, row.states = append(row.ids, column(c.ID)), append(row.states, state)
 }
@@ -72,19 +83,32 @@ const (
 				SELECT unnest(remaining) AS run FROM (
 					SELECT remaining FROM in_flight WHERE claim = leaving.claim AND version = leaving.version FOR UPDATE) locked) runs)))
 		FROM unnest($1::bigint[], $2::bigint[], $3::int8multirange[]) leaving (claim, version, ids)`
-	removeInFlight = `WITH emptied AS (DELETE FROM in_flight WHERE claim = ANY ($1) AND remaining <@ $2::int8multirange)
-		UPDATE in_flight SET remaining = remaining - $2 WHERE claim = ANY ($1) AND remaining && $2 AND NOT remaining <@ $2`
-	insertInFlight = `INSERT INTO in_flight (lease, claim, version, remaining, ids, states) VALUES ($1, $2, $3, $4, $5, $6)`
+	deleteEmptied  = `WITH emptied AS (DELETE FROM in_flight WHERE claim = ANY ($1) AND remaining <@ $2::int8multirange)`
+	shrinkOthers   = ` UPDATE in_flight SET remaining = remaining - $2 WHERE claim = ANY ($1) AND remaining && $2 AND NOT remaining <@ $2`
+	removeInFlight = deleteEmptied + shrinkOthers
+	insertRow      = ` INSERT INTO in_flight (lease, claim, version, remaining, ids, states) `
+	insertInFlight = insertRow + `VALUES ($1, $2, $3, $4, $5, $6)`
+	// rewriteInFlight keeps the lease, which it reads as it was before the statement's own removal.
+	rewriteInFlight = deleteEmptied + `, shrunk AS (` + shrinkOthers + `)` + insertRow +
+		`SELECT lease, claim, $3, $2, $4, $5 FROM in_flight WHERE claim = ANY ($1) AND remaining && $2 LIMIT 1`
 )
 
 func (w *inFlightWrites) queue(statements *pgx.Batch, lease int64) {
 	var claims, versions []int64
 	var sets pgtype.FlatArray[idSet]
-	for key, set := range w.removed {
-		claims, versions, sets = append(claims, int64(key.claim)), append(versions, int64(key.version)), append(sets, *set)
+	// Two processes may lock the same rows, and so do it in one order.
+	for _, key := range slices.SortedFunc(maps.Keys(w.removed), func(a, b inFlightKey) int {
+		return cmp.Or(cmp.Compare(a.claim, b.claim), cmp.Compare(a.version, b.version))
+	}) {
+		claims, versions, sets = append(claims, int64(key.claim)), append(versions, int64(key.version)), append(sets, *w.removed[key])
 	}
 	queueIfAny(statements, claims, checkInFlight, versions, sets)
-	queueIfAny(statements, claims, removeInFlight, w.allRemoved)
+	if len(w.left) > 0 {
+		statements.Queue(removeInFlight, claims, w.left)
+	}
+	for key, row := range w.stayed {
+		statements.Queue(rewriteInFlight, []int64{int64(key.claim)}, row.remaining, key.version, row.ids, row.states)
+	}
 	for key, row := range w.added {
 		statements.Queue(insertInFlight, lease, key.claim, key.version, row.remaining, row.ids, row.states)
 	}

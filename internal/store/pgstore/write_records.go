@@ -135,7 +135,7 @@ const (
 )
 
 func (w *recordWrites) queue(statements *pgx.Batch, lease *lease) {
-	if len(w.inFlight.added) > 0 {
+	if len(w.inFlight.added)+len(w.inFlight.stayed) > 0 {
 		// Tx.InFlight waits for this lock.
 		statements.Queue(`SELECT pg_advisory_xact_lock_shared(2, $1)`, lease.Code)
 	}

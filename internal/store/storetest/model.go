@@ -228,7 +228,7 @@ func (m *reference) note(batch []*store.Change, written []store.Record) {
 		if r.Message != nil && r.Message.TextDropped {
 			r.Message.Content.Body = ""
 		}
-		*m.find(r.ID), m.ours[r.ID] = r, true
+		*m.find(r.ID), m.ours[r.ID] = r, m.ours[r.ID] || !m.store.Shared() || !batch[i].StaysInFlight()
 		m.removed[r.ID] = r.Stage == message.Absent && batch[i].Message != nil
 		awaited := r.AppendAwaited(nil)
 		for _, key := range batch[i].WasAwaiting {

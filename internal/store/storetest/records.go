@@ -102,7 +102,7 @@ func onlyAnEndedProcessAbandons(s *subject) {
 	s.same(left, s.abandoned(10))
 	require.Len(s, s.abandoned(2), 2)
 
-	s.put(left[0], InFlight)
+	s.put(left[0], ClaimedAgain)
 	s.put(left[2], Queued("a"))
 	s.put(left[3], store.Place{})
 	s.same([]store.Record{left[1], left[4]}, s.abandoned(2))

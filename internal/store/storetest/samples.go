@@ -13,8 +13,9 @@ import (
 
 // Places for tests.
 var (
-	InFlight = store.Place{Stage: message.InFlight, Claim: 7}
-	Archived = store.Place{Stage: message.Archived}
+	InFlight     = store.Place{Stage: message.InFlight, Claim: 7}
+	ClaimedAgain = store.Place{Stage: message.InFlight, Claim: 8}
+	Archived     = store.Place{Stage: message.Archived}
 )
 
 // Queued is a place in a queue, with a timer that no test reaches.

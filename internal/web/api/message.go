@@ -2,16 +2,12 @@ package api
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"slices"
-	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
-	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -42,16 +38,8 @@ func (s *Server) cancelMessage(c *call) *problem {
 	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error { return s.committer.Cancel(ctx, c.tenant.ID, id) })
 }
 
-// stopMessage waits a moment for a message that another node has in flight.
 func (s *Server) stopMessage(c *call) *problem {
-	const tries, gap = 20, 100 * time.Millisecond
-	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error {
-		err := s.committer.StopSteps(ctx, c.tenant.ID, id)
-		for i := 1; i < tries && errors.Is(err, committer.ErrBusy) && pause.For(ctx, gap) == nil; i++ {
-			err = s.committer.StopSteps(ctx, c.tenant.ID, id)
-		}
-		return err
-	})
+	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error { return s.committer.StopSteps(ctx, c.tenant.ID, id) })
 }
 
 func (s *Server) changeMessage(c *call, change func(context.Context, protocol.ID) error) *problem {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -79,8 +78,6 @@ func failed(err error, thing string) *problem {
 		return newProblem(http.StatusNotFound, "not_found", "", "there is no such %s", thing)
 	case errors.Is(err, lifecycle.ErrTooLate):
 		return newProblem(http.StatusConflict, "too_late", "", "%v", err)
-	case errors.Is(err, committer.ErrBusy):
-		return newProblem(http.StatusServiceUnavailable, "busy", "", "%v; try again", err)
 	case errors.Is(err, catalog.ErrNotTenants):
 		return newProblem(http.StatusForbidden, "opt_out_not_yours", "", "%v; the phone undoes it by replying START, or an operator can", err)
 	case errors.Is(err, catalog.ErrConflict):
