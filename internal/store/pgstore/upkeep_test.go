@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -129,12 +130,23 @@ func TestSweepsLoseNothingThatIsWrittenMeanwhile(t *testing.T) {
 		c.Message.Content.Body = string(noise)
 		return c
 	}
+	// A sweep gives way to a commit that a slow disk holds up, and a node then sweeps again.
+	sweep := func(s *Store) (err error) {
+		const tries, lockNotAvailable = 20, "55P03"
+		for range tries {
+			err = s.Sweep(t.Context(), keep, keep)
+			if refusal, ok := errors.AsType[*pgconn.PgError](err); !ok || refusal.Code != lockNotAvailable {
+				break
+			}
+		}
+		return err
+	}
 	var done atomic.Bool
 	var group errgroup.Group
 	defer done.Store(true)
 	group.Go(func() (err error) {
 		for err == nil && !done.Load() {
-			err = b.Sweep(t.Context(), keep, keep)
+			err = sweep(b)
 		}
 		return err
 	})
@@ -147,7 +159,7 @@ func TestSweepsLoseNothingThatIsWrittenMeanwhile(t *testing.T) {
 		write(t, a, moved(read(t, a, first+2), archived))
 	}
 	done.Store(true)
-	require.NoError(t, errors.Join(group.Wait(), a.Sweep(t.Context(), keep, keep)))
+	require.NoError(t, errors.Join(group.Wait(), sweep(a)))
 	require.Equal(t, rounds*(each-1), value[int](t, a, `SELECT count(*) FROM bodies`))
 	require.Zero(t, value[int](t, a, `SELECT count(*) FROM outcomes`))
 }
