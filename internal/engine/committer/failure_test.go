@@ -45,6 +45,20 @@ func TestCrashResendsOnlyWhatWasClaimedAndReceiptsStillMatch(t *testing.T) {
 	})
 }
 
+func TestTheFirstCommitAfterACrashRecoversAllThatWasInFlight(t *testing.T) {
+	run(t, shop+oneChannel, func(t *testing.T, w *world) {
+		const count = 1500
+		carrier := w.carrier("a", 4*count)
+		w.send("hello", to(phones(count)...))
+		require.Len(t, carrier.take(), count)
+		w.Crash()
+
+		wait(0)
+		require.Contains(t, w.metrics(), "shortwire_store_commit_seconds_count 1\n")
+		require.Len(t, w.carrier("a", 4*count).drain(), count)
+	})
+}
+
 func TestStoreOutageRefusesSubmitsKeepsOutcomesAndEndsUnaided(t *testing.T) {
 	run(t, shop+oneChannel, func(t *testing.T, w *world) {
 		carrier := w.carrier("a", 2)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -29,9 +30,9 @@ type secondStep struct {
 	first, second, third *testkit.Carrier
 }
 
-func reachSecondStep(t *testing.T) *secondStep {
+func reachSecondStep(t *testing.T, firstAnswerAfter time.Duration) *secondStep {
 	p := &secondStep{site: newSite(t), first: newCarrier(t), second: newCarrier(t), third: newCarrier(t)}
-	p.first.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{NoReceipt: true} })
+	p.first.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{Delay: firstAnswerAfter, NoReceipt: true} })
 	p.second.OnSubmit(func(testkit.Part) testkit.Outcome { return testkit.Outcome{Silent: true, NoReceipt: true} })
 	p.start(t, fmt.Sprintf(threeStepsYAML, p.first.Address(), p.second.Address(), p.third.Address()))
 	eventually(t, "each node to be bound", func() bool { return p.a.bound(t) == 1 && p.b.bound(t) == 1 && p.c.bound(t) == 1 })
@@ -52,7 +53,7 @@ func TestASuccessEndsAPlanThatAnotherNodeHasInFlight(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p := reachSecondStep(t)
+			p := reachSecondStep(t, 0)
 			require.NoError(t, p.first.SendReceipt(p.first.Submits()[0], testkit.Receipt{}))
 			p.first.ExpectSettled(t)
 			require.Equal(t, "reported", p.record(t).Attempts[0].Parts[0].State, "a receipt that is acknowledged")
@@ -67,12 +68,24 @@ func TestASuccessEndsAPlanThatAnotherNodeHasInFlight(t *testing.T) {
 
 func TestATenantStopsAPlanThatAnotherNodeHasInFlight(t *testing.T) {
 	t.Parallel()
-	p := reachSecondStep(t)
+	p := reachSecondStep(t, 0)
 	stop := "http://" + p.c.Env["API"] + "/v1/messages/" + p.id.String() + "/stop"
 	require.True(t, decode[view.Message](t, call(t, http.MethodPost, stop, "", "Authorization", "Bearer "+shopKey)).Stopped)
 
 	p.second.Down()
 	require.NoError(t, p.first.SendReceipt(p.first.Submits()[0], testkit.Receipt{State: protocol.Undeliverable}))
 	eventually(t, "the plan to end", func() bool { return p.record(t).Final })
+	require.Empty(t, p.third.Submits())
+}
+
+func TestALateAnswerReachesAPlanThatAnotherNodeHasInFlight(t *testing.T) {
+	t.Parallel()
+	p := reachSecondStep(t, 5*time.Second)
+	eventually(t, "the first step's answer", func() bool { return p.record(t).Attempts[0].Parts[0].State == "accepted" })
+	require.NoError(t, p.first.SendReceipt(p.first.Submits()[0], testkit.Receipt{}))
+	p.first.ExpectSettled(t)
+
+	p.second.Down()
+	p.a.awaitStatus(t, p.id, "delivered")
 	require.Empty(t, p.third.Submits())
 }
