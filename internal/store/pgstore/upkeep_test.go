@@ -130,7 +130,7 @@ func TestSweepsLoseNothingThatIsWrittenMeanwhile(t *testing.T) {
 		c.Message.Content.Body = string(noise)
 		return c
 	}
-	// A sweep gives way to a commit that a slow disk holds up, and a node then sweeps again.
+	// A sweep gives up a lock that it has awaited for half a second, and a node then sweeps again.
 	sweep := func(s *Store) (err error) {
 		const tries, lockNotAvailable = 20, "55P03"
 		for range tries {

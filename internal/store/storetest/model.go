@@ -228,7 +228,10 @@ func (m *reference) note(batch []*store.Change, written []store.Record) {
 		if r.Message != nil && r.Message.TextDropped {
 			r.Message.Content.Body = ""
 		}
-		*m.find(r.ID), m.ours[r.ID] = r, m.ours[r.ID] || !m.store.Shared() || !batch[i].StaysInFlight()
+		*m.find(r.ID) = r
+		if keepsSender := m.store.Shared() && batch[i].StaysInFlight(); !keepsSender {
+			m.ours[r.ID] = true
+		}
 		m.removed[r.ID] = r.Stage == message.Absent && batch[i].Message != nil
 		awaited := r.AppendAwaited(nil)
 		for _, key := range batch[i].WasAwaiting {
