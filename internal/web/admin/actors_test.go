@@ -38,6 +38,7 @@ func TestATraceHidesSecretsAndEnds(t *testing.T) {
 		succeeded(t, w.as("support", "POST /admin/trace", `{"channel": "a", "account": "main", "seconds": 20}`))
 		w.a.Cut()
 		w.a.ExpectLogins(t, 2)
+		testkit.Advance(time.Millisecond) // The session has yet to read the login's answer.
 		w.send("shop", draft{To: phone, Text: "code 481516"})
 
 		hidden := string(w.do("GET "+trace, "").Body)

@@ -23,27 +23,31 @@ import (
 )
 
 // manualRows returns the two cells that a pattern takes from rows of the manual's tables.
-func manualRows(t *testing.T, pattern string) map[string]string {
-	manual, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", "admin.md"))
+func manualRows(t *testing.T, pages, pattern string) map[string]string {
+	paths, err := filepath.Glob(filepath.Join(testenv.Root(), "docs", pages))
 	require.NoError(t, err)
 	rows := map[string]string{}
-	for _, row := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(manual), -1) {
-		rows[row[1]] = row[2]
+	for _, path := range paths {
+		page, err := os.ReadFile(path)
+		require.NoError(t, err)
+		for _, row := range regexp.MustCompile(pattern).FindAllStringSubmatch(string(page), -1) {
+			rows[row[1]] = row[2]
+		}
 	}
 	require.NotEmpty(t, rows)
 	return rows
 }
 
-var pathValues = strings.NewReplacer("{kind}", "tenant", "{owner}", "shop", "{channel}", "a", "{route}", "main", "{list}", "blocked", "{id}", "6b37d2a000100000")
+var pathValues = strings.NewReplacer("{kind}", "tenant", "{owner}", "shop", "{channel}", "a", "{route}", "main", "{list}", "blocked", "{id}", "6b37d2a000100000", "{name}", "absent")
 
 func documentedRoles(t *testing.T) map[string]string {
-	return manualRows(t, "\\| `([A-Z]+ /\\S*)` \\| (viewer|support|operator) \\|")
+	return manualRows(t, "*.md", "\\| `([A-Z]+ /\\S*)` \\| (viewer|support|operator) \\|")
 }
 
 func TestTheManualListsEveryRouteAndTrouble(t *testing.T) {
 	assert.ElementsMatch(t, admin.Patterns(), slices.Collect(maps.Keys(documentedRoles(t))))
 	critical := map[string]bool{}
-	for code, word := range manualRows(t, "\\| `(\\w+)` \\| (yes|no) \\|") {
+	for code, word := range manualRows(t, "admin.md", "\\| `(\\w+)` \\| (yes|no) \\|") {
 		critical[code] = word == "yes"
 	}
 	assert.Equal(t, admin.TroubleCodes(), critical)
@@ -171,7 +175,11 @@ func TestBothPortsSpeakTLS(t *testing.T) {
 			status, _ = w.fetch(nil, "http://"+target, "")
 			assert.NotEqual(t, http.StatusOK, status, target)
 		}
-		_, err = w.fetch(&tls.Config{RootCAs: roots}, "https://127.0.0.1:9090/admin/overview", "")
+		// In TLS 1.3 the refusal comes after the client's handshake, and a write could fail before it is read.
+		conn, err := w.net.DialContext(t.Context(), "tcp", "127.0.0.1:9090")
+		require.NoError(t, err)
+		defer conn.Close()
+		_, err = tls.Client(conn, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"}).Read(make([]byte, 1))
 		assert.ErrorContains(t, err, "certificate required")
 	})
 }
