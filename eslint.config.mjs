@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 export default [{
-  files: ['internal/web/console/assets/**/*.js'],
+  files: ['internal/web/*/assets/**/*.js'],
   languageOptions: { ecmaVersion: 2024, sourceType: 'module', globals: globals.browser },
   rules: {
     ...js.configs.recommended.rules,

@@ -55,6 +55,10 @@ type Tenant struct {
 	MaxParts int `key:"max_parts" max:"255"`
 	// DailyQuota is parts a day, in the billing time zone.
 	DailyQuota int64 `key:"daily_quota"`
+	// Prepaid has it pay for each message from a balance, which starts at zero.
+	Prepaid bool `key:"prepaid"`
+	// LowBalance is the balance below which a prepaid tenant is told.
+	LowBalance Money `key:"low_balance"`
 	// CreditLimit bounds all that the tenant has been charged since it had a limit.
 	CreditLimit Money     `key:"credit_limit"`
 	PerPhone    Frequency `key:"per_phone"`

@@ -35,6 +35,12 @@ const (
 	replyIDs
 	// Inbox holds the messages that apps fetch, and a mark for each that is unread.
 	Inbox
+	// Settings holds the tenants, channels, routes and plans that the admin API wrote, and their earlier versions.
+	Settings
+	// Payments holds prepaid tenants' top-ups and corrections.
+	Payments
+	// Uploads holds tenants' spreadsheets, and how far each has been sent.
+	Uploads
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

@@ -7,6 +7,14 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
+var approvalRoutes = []route{
+	{"GET /admin/templates", viewer, (*call).templates},
+	{"POST /admin/templates/review", operator, (*call).reviewTemplate},
+	{"PUT /admin/templates/suppliers", operator, registerTemplate},
+	{"GET /admin/signatures", viewer, (*call).signatures},
+	{"POST /admin/signatures/review", operator, (*call).reviewSignature},
+}
+
 func (c *call) templates() error {
 	return answerApplications(c, ofTenant(c, c.Core.Catalog.Templates), func(t catalog.Template) catalog.Approval { return t.Approval })
 }

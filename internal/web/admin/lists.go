@@ -10,6 +10,12 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 )
 
+var listRoutes = []route{
+	{"GET /admin/lists/{list}", support, (*call).listed},
+	{"POST /admin/lists/{list}/add", operator, (*call).addNumbers},
+	{"POST /admin/lists/{list}/remove", operator, (*call).removeNumbers},
+}
+
 // list returns the list that the path and the query's tenant name.
 func (c *call) list() (catalog.List, error) {
 	switch name, tenant := c.r.PathValue("list"), c.params.String("tenant"); {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,8 +21,10 @@ type route struct {
 	handle  func(*call) error
 }
 
-// routes is all that the port serves. docs/admin.md lists the same, which a test checks.
-var routes = []route{
+// routes is all that the port serves. The manual lists the same, which a test checks.
+var routes = slices.Concat(operationRoutes, managementRoutes, keyRoutes, balanceRoutes, approvalRoutes, listRoutes)
+
+var operationRoutes = []route{
 	{"GET /healthz", probe, (*call).alive},
 	{"GET /readyz", probe, (*call).ready},
 	{"GET /{$}", public, plain(console.Handler())},
@@ -62,14 +65,6 @@ var routes = []route{
 	{"GET /admin/events", viewer, (*call).events},
 	{"POST /admin/events/replay", support, (*call).replay},
 
-	{"GET /admin/templates", viewer, (*call).templates},
-	{"POST /admin/templates/review", operator, (*call).reviewTemplate},
-	{"PUT /admin/templates/suppliers", operator, registerTemplate},
-	{"GET /admin/signatures", viewer, (*call).signatures},
-	{"POST /admin/signatures/review", operator, (*call).reviewSignature},
-	{"GET /admin/lists/{list}", support, (*call).listed},
-	{"POST /admin/lists/{list}/add", operator, (*call).addNumbers},
-	{"POST /admin/lists/{list}/remove", operator, (*call).removeNumbers},
 	{"GET /admin/campaigns", viewer, (*call).campaigns},
 	{"POST /admin/campaigns/pause", operator, setCampaign(catalog.Paused)},
 	{"POST /admin/campaigns/resume", operator, setCampaign(catalog.Running)},

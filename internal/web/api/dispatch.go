@@ -1,0 +1,93 @@
+package api
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+// match returns the value of the path's variable.
+func (r *route) match(path string) (variable string, ok bool) {
+	before, rest, hasVariable := strings.Cut(r.path, "{")
+	if !hasVariable {
+		return "", path == r.path
+	}
+	_, after, _ := strings.Cut(rest, "}")
+	if variable, ok = strings.CutPrefix(path, before); ok {
+		variable, ok = strings.CutSuffix(variable, after)
+	}
+	if !ok || variable == "" || strings.Contains(variable, "/") {
+		return "", false
+	}
+	variable, err := url.PathUnescape(variable)
+	return variable, err == nil
+}
+
+func (s *Server) dispatch(c *call) *problem {
+	path := string(c.URI().PathOriginal())
+	if strings.HasPrefix(path, model.CallbackPath) {
+		return s.callback(c, path)
+	}
+	if token, ok := strings.CutPrefix(path, model.UnsubscribePath); ok {
+		return s.unsubscribe(c, token)
+	}
+	var allowed []string
+	for i := range routes {
+		r := &routes[i]
+		variable, ok := r.match(path)
+		if !ok {
+			continue
+		}
+		if string(c.Method()) != r.method {
+			allowed = append(allowed, r.method)
+			continue
+		}
+		c.variable = variable
+		return s.serve(r, c)
+	}
+	if len(allowed) == 0 {
+		if s.others != nil {
+			if served, p := s.serveOthers(c); served {
+				return p
+			}
+		}
+		return noSuchRoute()
+	}
+	c.Response.Header.Set("Allow", strings.Join(allowed, ", "))
+	return newProblem(http.StatusMethodNotAllowed, "wrong_method", "", "this route takes %s", strings.Join(allowed, " or "))
+}
+
+func noSuchRoute() *problem {
+	return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
+}
+
+func (s *Server) serve(r *route, c *call) *problem {
+	if !r.open {
+		if p := c.authenticate(); p != nil {
+			return p
+		}
+		if p := c.countConnection(r.work == sending && c.Request.Header.ContentLength() <= freeSize); p != nil {
+			return p
+		}
+	}
+	if !r.query && len(c.URI().QueryString()) > 0 {
+		if p := c.query(func(*view.Params) {}); p != nil {
+			return p
+		}
+	}
+	c.changesNothing = r.method == http.MethodGet || r.work == inMemory
+	if p := c.readBody(MaxBody); p != nil {
+		return p
+	}
+	if p := c.awaitTurns(r.work.turns(s.bounds)); p != nil {
+		return p
+	}
+	p := r.handle(s, c)
+	if c.cancel != nil {
+		c.cancel()
+	}
+	return p
+}
