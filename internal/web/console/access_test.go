@@ -4,43 +4,45 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
 )
 
 func TestATabFollowsItsTokensRole(t *testing.T) {
 	everywhere(t, func(t *testing.T, s *site) {
 		s.post("/v1/messages", `{"to": "`+phone+`", "text": "A secret"}`)
 		s.awaitAdmin("/admin/messages", phone)
-		s.open("messages")
-		s.click("//tbody//a")
-		s.click("//button[.='Show it (audited)']")
-		s.see("//blockquote[.='A secret']")
+		s.Open("messages")
+		s.Click("//tbody//a")
+		s.Click("//button[.='Show it (audited)']")
+		s.See("//blockquote[.='A secret']")
 
 		s.reconfigure("role: operator", "role: viewer")
-		s.see("//nav[contains(., 'admin · viewer')][not(a[@href='#audit'])]")
-		s.see("//ol[@class='timeline']")
-		assert.NotRegexp(t, "A secret|13800138000|Show it", s.text())
+		s.See("//nav[contains(., 'admin · viewer')][not(a[@href='#audit'])]")
+		s.See("//ol[@class='timeline']")
+		assert.NotRegexp(t, "A secret|13800138000|Show it", s.Text())
 
-		s.open("routes")
+		s.Open("routes")
 		s.reconfigure("role: viewer", "role: operator")
-		s.click("//button[.='Pause']")
-		s.see("//dialog")
+		s.Click("//button[.='Pause']")
+		s.See("//dialog")
 		s.reconfigure("role: operator", "role: support")
-		s.see("//body[not(.//button[.='Pause'])]//h2[.='Channels']")
+		s.See("//body[not(.//button[.='Pause'])]//h2[.='Channels']")
 
 		s.reconfigure(operatorToken, "another-0123456789abcdef")
-		s.see("//p[.='That token was not accepted.']")
+		s.See("//p[.='That token was not accepted.']")
 	})
 }
 
 func TestAWrongTokenIsNotAcceptedWhateverItHolds(t *testing.T) {
 	t.Parallel()
 	s := oneNode.start(t)
-	s.click("//button[.='Sign out']")
+	s.Click("//button[.='Sign out']")
 	for _, token := range []string{"a guess", operatorToken + "\u200b", "令牌", "a\x01b"} {
-		s.fill("//input[@name='token']", token)
-		evaluate[bool](s.browser, "document.querySelector('.notice')?.remove(), true")
-		s.click("//button[.='Sign in']")
-		s.see("//p[.='That token was not accepted.']")
+		s.Fill("//input[@name='token']", token)
+		browser.Evaluate[bool](s.Tab, "document.querySelector('.notice')?.remove(), true")
+		s.Click("//button[.='Sign in']")
+		s.See("//p[.='That token was not accepted.']")
 	}
-	s.signIn(" " + operatorToken + " ")
+	s.SignIn(" " + operatorToken + " ")
 }

@@ -12,13 +12,13 @@ import (
 func TestExplainGivesTheRefusalOrTheWait(t *testing.T) {
 	everywhere(t, func(_ *testing.T, s *site) {
 		s.admin(http.MethodPost, "/admin/lists/blocked/add?tenant=bank", phone)
-		s.visit("routes?to=%2B8613800138000&tenant=bank")
-		s.see("//p[b='It would be refused as blocked.'][contains(., 'The number is on a block list.')]")
+		s.Visit("routes?to=%2B8613800138000&tenant=bank")
+		s.See("//p[b='It would be refused as blocked.'][contains(., 'The number is on a block list.')]")
 		s.a.Down()
-		s.fill("//select[@name='tenant']", "shop")
-		s.see("//section[.//b='It would leave by the route main.']//tr[td='b']" + figures("Share now", "100%"))
+		s.Fill("//select[@name='tenant']", "shop")
+		s.See("//section[.//b='It would leave by the route main.']//tr[td='b']" + figures("Share now", "100%"))
 		s.b.Down()
-		s.see("//p[contains(b, 'and wait')][contains(., 'No account that may carry it is connected.')]")
+		s.See("//p[contains(b, 'and wait')][contains(., 'No account that may carry it is connected.')]")
 	})
 }
 
@@ -31,7 +31,7 @@ func TestCausesAreGivenInWordsInBothLanguages(t *testing.T) {
 		s.a.ExpectConnections(t, len(s.nodes))
 		s.a.OnLogin(func(testkit.Login) testkit.Response { return testkit.Response{Status: overLimit} })
 		s.a.Unbind()
-		s.see("//li[contains(b, 'a/main')][contains(., 'oo many connections')]")
+		s.See("//li[contains(b, 'a/main')][contains(., 'oo many connections')]")
 
 		var tried atomic.Bool
 		s.b.OnSubmit(func(testkit.Part) testkit.Outcome {
@@ -42,16 +42,16 @@ func TestCausesAreGivenInWordsInBothLanguages(t *testing.T) {
 		})
 		s.hook.OnCall(func(testkit.Call) testkit.CallOutcome { return testkit.CallOutcome{Delay: time.Second} })
 		s.sendMany(1, "")
-		s.open("held")
-		s.click("//tr[contains(., 'No answer came in time.')]//a")
-		s.see("//ol[li[b='Carrier refused'][contains(., 'It was sent too fast.')]][li[b='delivered']]")
+		s.Open("held")
+		s.Click("//tr[contains(., 'No answer came in time.')]//a")
+		s.See("//ol[li[b='Carrier refused'][contains(., 'It was sent too fast.')]][li[b='delivered']]")
 
-		s.click("//button[.='中文']")
-		s.see("//ol/li[contains(., '发送速度过快')]")
-		s.open("held")
-		s.see("//td[contains(., '等待应答超时')]")
-		s.open("actors")
-		s.see("//td[contains(., '连接数过多')]")
+		s.Click("//button[.='中文']")
+		s.See("//ol/li[contains(., '发送速度过快')]")
+		s.Open("held")
+		s.See("//td[contains(., '等待应答超时')]")
+		s.Open("actors")
+		s.See("//td[contains(., '连接数过多')]")
 	}, "retry_for: 1s", "retry_for: 1s, timeout: 200ms")
 }
 
@@ -59,7 +59,7 @@ func TestApprovalsShowWhichVariablesMayHoldALink(t *testing.T) {
 	t.Parallel()
 	s := oneNode.start(t)
 	s.post("/v1/templates", `{"name": "parcel", "text": "Parcel {number} is at {url}"}`)
-	s.open("approvals")
-	s.see("//li[code='{url}'][contains(., 'may hold a link')]")
-	s.see("//li[code='{number}'][contains(., 'no link')][not(contains(., 'may hold'))]")
+	s.Open("approvals")
+	s.See("//li[code='{url}'][contains(., 'may hold a link')]")
+	s.See("//li[code='{number}'][contains(., 'no link')][not(contains(., 'may hold'))]")
 }

@@ -5,6 +5,8 @@ import (
 	"embed"
 	"io/fs"
 	"net/http"
+
+	"github.com/shortwire-sms/shortwire/internal/web/ui"
 )
 
 //go:embed assets
@@ -13,5 +15,5 @@ var embedded embed.FS
 // Handler serves the page at its root, and the files that the page loads from /console/.
 func Handler() http.Handler {
 	assets, _ := fs.Sub(embedded, "assets") // The name is valid.
-	return http.FileServerFS(assets)
+	return http.FileServerFS(ui.Over(assets))
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
 )
 
 // markup is found as text only where it has not become an element.
@@ -23,11 +25,11 @@ func TestAnOperatorsRound(t *testing.T) {
 		r.blockANumber()
 		r.seeTenantsTextElsewhere()
 		r.visitEveryPage()
-		r.click("//button[.='中文']")
-		r.see("//nav/a[contains(., '总览')]")
+		r.Click("//button[.='中文']")
+		r.See("//nav/a[contains(., '总览')]")
 		r.visitEveryPage()
-		r.click("//button[.='English']")
-		r.see("//nav/a[contains(., 'Overview')]")
+		r.Click("//button[.='English']")
+		r.See("//nav/a[contains(., 'Overview')]")
 		r.replayWebhooks()
 		r.lookAsAViewer()
 	})
@@ -39,24 +41,24 @@ func (r *round) watchALinkFailAndReturn() {
 	const session = "//tr[contains(@data-key, 'a/main/')]"
 	r.a.ExpectConnections(r.t, len(r.nodes))
 	r.a.Down()
-	r.click("//li[b='Account a/main has no connection']/a")
-	r.see(session + "[.//*[@data-state='backoff']][contains(., 'connection refused')]//b[starts-with(., 'Retry in')]")
+	r.Click("//li[b='Account a/main has no connection']/a")
+	r.See(session + "[.//*[@data-state='backoff']][contains(., 'connection refused')]//b[starts-with(., 'Retry in')]")
 	require.NoError(r.t, r.a.Up())
-	r.click(session + "[.//*[@data-state='bound']]//button[@class='fold']")
-	r.see(session + "[contains(., 'connection refused')]")
+	r.Click(session + "[.//*[@data-state='bound']]//button[@class='fold']")
+	r.See(session + "[contains(., 'connection refused')]")
 }
 
 func (r *round) reweight() {
-	r.open("routes")
-	r.see("//tr[@data-key='b'][td[3]='30%'][td[4]='30%']")
-	r.enter("//tr[@data-key='a']//input[@name='weight']", "0")
-	r.see("//td[.='Weight 0 in main']")
+	r.Open("routes")
+	r.See("//tr[@data-key='b'][td[3]='30%'][td[4]='30%']")
+	r.Enter("//tr[@data-key='a']//input[@name='weight']", "0")
+	r.See("//td[.='Weight 0 in main']")
 	for _, n := range r.nodes {
 		r.awaitAdmin("/admin/routes?node="+n.Name, `"override":0`)
 	}
 	r.post("/v1/campaigns", fmt.Sprintf(`{"id": "spring", "name": %q}`, markup))
 	r.sendMany(50, `, "campaign": "spring"`)
-	r.see("//tr[@data-key='b'][td[3]='30%'][td[4]='100%'][td[5]='100%']")
+	r.See("//tr[@data-key='b'][td[3]='30%'][td[4]='100%'][td[5]='100%']")
 	r.b.ExpectSubmits(r.t, 50)
 	assert.Empty(r.t, r.a.Submits())
 }
@@ -65,74 +67,74 @@ func (r *round) findAMessage() {
 	r.post("/v1/messages", fmt.Sprintf(`{"to": %q, "text": %q, "label": %[2]q, "reference": %[2]q}`, phone, markup))
 	r.b.ExpectSubmits(r.t, 51)
 	r.b.ExpectSettled(r.t)
-	r.open("messages")
-	r.enter("//input[@name='phone']", phone)
-	r.click("//tbody[count(tr)=1]/tr[td='" + phone + "']//a")
-	r.see("//ol[@class='timeline']/li[b='delivered']")
-	r.see("//dd[.='" + markup + "']")
-	r.click("//button[.='Show it (audited)']")
-	r.see("//blockquote[.='" + markup + "']")
-	r.open("audit")
-	r.see("//tr[td='admin'][td='message.reveal']")
+	r.Open("messages")
+	r.Enter("//input[@name='phone']", phone)
+	r.Click("//tbody[count(tr)=1]/tr[td='" + phone + "']//a")
+	r.See("//ol[@class='timeline']/li[b='delivered']")
+	r.See("//dd[.='" + markup + "']")
+	r.Click("//button[.='Show it (audited)']")
+	r.See("//blockquote[.='" + markup + "']")
+	r.Open("audit")
+	r.See("//tr[td='admin'][td='message.reveal']")
 }
 
 func (r *round) approveATemplate() {
 	r.post("/v1/templates", fmt.Sprintf(`{"name": "offer", "text": %q}`, markup))
-	r.open("approvals")
-	r.click("//tr[.//blockquote='" + markup + "']//button[.='Approve']")
-	r.see("//*[@id='approvals'][not(.//blockquote)]")
+	r.Open("approvals")
+	r.Click("//tr[.//blockquote='" + markup + "']//button[.='Approve']")
+	r.See("//*[@id='approvals'][not(.//blockquote)]")
 	assert.Contains(r.t, r.call("API", shopKey, http.MethodGet, "/v1/templates/offer", ""), `"approved"`)
 }
 
 // blockANumber chooses a tenant and does not press Show, which must not block for every tenant.
 func (r *round) blockANumber() {
-	r.open("lists")
-	r.fill("//select[@name='tenant']", "shop")
-	r.see("//h2[.='Change: Block list · shop']")
-	r.enter("//textarea", "+8613700137000")
-	r.click("//button[.='Add']")
-	r.see("//section[h2='Block list · shop']//td[.='+8613700137000']")
+	r.Open("lists")
+	r.Fill("//select[@name='tenant']", "shop")
+	r.See("//h2[.='Change: Block list · shop']")
+	r.Enter("//textarea", "+8613700137000")
+	r.Click("//button[.='Add']")
+	r.See("//section[h2='Block list · shop']//td[.='+8613700137000']")
 }
 
 func (r *round) seeTenantsTextElsewhere() {
 	for _, page := range []string{"campaigns", "usage?by=label"} {
-		r.visit(page)
-		r.see("//td[contains(., '" + markup + "')]")
+		r.Visit(page)
+		r.See("//td[contains(., '" + markup + "')]")
 	}
-	r.visit("trace?account=b/main")
-	r.click("//button[.='Trace for 60 s']")
-	r.see("//b[contains(., 'left')]")
+	r.Visit("trace?account=b/main")
+	r.Click("//button[.='Trace for 60 s']")
+	r.See("//b[contains(., 'left')]")
 	r.sendMany(50, "")
-	r.see("//td/b[contains(., 'submit')]")
-	assert.NotContains(r.t, r.text(), "1390000")
-	r.click("//button[starts-with(., 'Show text')]")
-	r.see("//td[contains(., '1390000')]")
+	r.See("//td/b[contains(., 'submit')]")
+	assert.NotContains(r.t, r.Text(), "1390000")
+	r.Click("//button[starts-with(., 'Show text')]")
+	r.See("//td[contains(., '1390000')]")
 }
 
 func (r *round) replayWebhooks() {
-	r.open("overview")
-	r.click("//li[starts-with(b, 'Tenant shop has events set aside')]/a")
-	r.see("//td[contains(., '502')]")
+	r.Open("overview")
+	r.Click("//li[starts-with(b, 'Tenant shop has events set aside')]/a")
+	r.See("//td[contains(., '502')]")
 	r.hook.OnCall(nil)
-	r.click("//button[.='Replay all']")
-	r.click("//dialog//button[.='Replay all']")
-	r.see("//*[@role='status'][substring-after(., 'Events replayed: ') > 0]")
+	r.Click("//button[.='Replay all']")
+	r.Click("//dialog//button[.='Replay all']")
+	r.See("//*[@role='status'][substring-after(., 'Events replayed: ') > 0]")
 }
 
 func (r *round) visitEveryPage() {
-	pages := evaluate[[]string](r.browser, "[...document.querySelectorAll('nav > a')].map((a) => a.hash.slice(1))")
+	pages := browser.Evaluate[[]string](r.Tab, "[...document.querySelectorAll('nav > a')].map((a) => a.hash.slice(1))")
 	require.NotEmpty(r.t, pages)
 	for _, page := range pages {
-		r.open(page)
-		r.see("//main[not(.//*[contains(@class, 'notice')])]")
-		assert.NotRegexp(r.t, `undefined|NaN|\[object|Invalid Date`, r.text(), page)
+		r.Open(page)
+		r.See("//main[not(.//*[contains(@class, 'notice')])]")
+		assert.NotRegexp(r.t, `undefined|NaN|\[object|Invalid Date`, r.Text(), page)
 	}
 }
 
 func (r *round) lookAsAViewer() {
-	r.click("//button[.='Sign out']")
-	r.signIn(viewerToken)
+	r.Click("//button[.='Sign out']")
+	r.SignIn(viewerToken)
 	r.visitEveryPage()
-	r.open("routes")
-	assert.NotRegexp(r.t, "Audit|Pause|Clear", r.text())
+	r.Open("routes")
+	assert.NotRegexp(r.t, "Audit|Pause|Clear", r.Text())
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
 )
 
 // later is the field that keeps messages waiting for the whole of a test.
@@ -31,24 +33,24 @@ func TestCampaignsAndUsageAddUp(t *testing.T) {
 		s.sendMany(5, `, "campaign": "waiting"`+later())
 		s.sendMany(3, `, "campaign": "done"`)
 		s.sendMany(2, `, "campaign": "regretted"`)
-		s.open("campaigns")
-		s.see("//tr[.//a='done'][.//*[@data-state='finished']]" + figures("Accepted", "3", "Delivered", "3"))
-		s.click("//tr[.//a='regretted']" + figures("Delivered", "2") + "//button[.='Pause']")
-		s.see("//tr[.//a='regretted']//button[.='Resume']")
+		s.Open("campaigns")
+		s.See("//tr[.//a='done'][.//*[@data-state='finished']]" + figures("Accepted", "3", "Delivered", "3"))
+		s.Click("//tr[.//a='regretted']" + figures("Delivered", "2") + "//button[.='Pause']")
+		s.See("//tr[.//a='regretted']//button[.='Resume']")
 		for _, n := range s.nodes {
 			s.awaitAdmin("/admin/route?to=%2B8613800138000&tenant=shop&campaign=regretted&node="+n.Name, "campaign_paused")
 		}
 		s.sendMany(6, `, "campaign": "regretted"`)
-		s.click("//tr[.//a='regretted']" + figures("Pending", "6", "Delivered", "2") + "//button[.='Cancel']")
-		s.click("//dialog//button[.='Cancel']")
-		s.see("//tr[.//a='regretted'][contains(., '100%')]" + figures("Accepted", "8", "Pending", "0", "Delivered", "2", "Cancelled", "6"))
-		s.see("//tbody/tr[1][.//a='waiting']")
-		s.fill("//select[@name='state']", "finished")
-		s.see("//tbody[count(tr)=1]//a[.='done']")
+		s.Click("//tr[.//a='regretted']" + figures("Pending", "6", "Delivered", "2") + "//button[.='Cancel']")
+		s.Click("//dialog//button[.='Cancel']")
+		s.See("//tr[.//a='regretted'][contains(., '100%')]" + figures("Accepted", "8", "Pending", "0", "Delivered", "2", "Cancelled", "6"))
+		s.See("//tbody/tr[1][.//a='waiting']")
+		s.Fill("//select[@name='state']", "finished")
+		s.See("//tbody[count(tr)=1]//a[.='done']")
 
-		s.visit("usage?by=channel")
-		s.see("//tr[td='Total']" + figures("Accepted", "16", "Pending", "5", "Delivered", "5", "Cancelled", "6"))
-		s.see("//tr[td[1]='a' or td[1]='b'][td[@data-label='Accepted']=td[@data-label='Delivered']]")
+		s.Visit("usage?by=channel")
+		s.See("//tr[td='Total']" + figures("Accepted", "16", "Pending", "5", "Delivered", "5", "Cancelled", "6"))
+		s.See("//tr[td[1]='a' or td[1]='b'][td[@data-label='Accepted']=td[@data-label='Delivered']]")
 	})
 }
 
@@ -61,23 +63,23 @@ func TestASearchGoesOnPastManyNewerMessages(t *testing.T) {
 	}
 	s.sendMany(1, "")
 	s.sendMany(10_000, later())
-	s.open("messages")
-	s.do(chromedp.Evaluate[chromedp.Void](`window.shown = '';
+	s.Open("messages")
+	s.Do(chromedp.Evaluate[chromedp.Void](`window.shown = '';
 		void new MutationObserver(() => { shown += document.body.textContent; }).observe(document.body, {childList: true, subtree: true})`))
-	s.fill("//select[@name='status']", "delivered")
-	s.enter("//input[@name='reference']", "")
-	s.see("//section[not(.//button)]//tbody[count(tr)=2]")
-	assert.Regexp(t, `Still searching; back to \d{4}-`, evaluate[string](s.browser, "shown"))
+	s.Fill("//select[@name='status']", "delivered")
+	s.Enter("//input[@name='reference']", "")
+	s.See("//section[not(.//button)]//tbody[count(tr)=2]")
+	assert.Regexp(t, `Still searching; back to \d{4}-`, browser.Evaluate[string](s.Tab, "shown"))
 }
 
 func TestAChangeOfAListSaysWhatChanged(t *testing.T) {
 	everywhere(t, func(t *testing.T, s *site) {
 		s.admin(http.MethodPost, "/admin/lists/blocked/add", phone)
-		s.visit("lists?tenant=shop&number=%2B8613800138000")
-		s.see("//p[.='" + phone + " is blocked for every tenant.']")
-		s.fill("//textarea", phone)
-		s.click("//button[.='Remove']")
-		s.see("//p[.='Numbers changed: 0. Already so: 1. Still blocked by another list: 1.']")
+		s.Visit("lists?tenant=shop&number=%2B8613800138000")
+		s.See("//p[.='" + phone + " is blocked for every tenant.']")
+		s.Fill("//textarea", phone)
+		s.Click("//button[.='Remove']")
+		s.See("//p[.='Numbers changed: 0. Already so: 1. Still blocked by another list: 1.']")
 
 		book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "numbers.xlsx")
 		_, err := book.NewSheet("March")
@@ -85,11 +87,11 @@ func TestAChangeOfAListSaysWhatChanged(t *testing.T) {
 		require.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]string{"phone", "+8613700137001"}))
 		require.NoError(t, book.SetSheetCol("March", "A1", &[]string{"phone", "+8613700137002"}))
 		require.NoError(t, book.SaveAs(path))
-		s.do(chromedp.SetUploadFiles(find("//input[@name='file']"), []string{path}))
-		s.click("//button[.='Add']")
-		s.fill("//select[@name='sheet']", "March")
-		s.click("//button[.='Add']")
-		s.see("//p[starts-with(., 'Numbers changed: 1.')]")
+		s.Do(chromedp.SetUploadFiles(browser.Find("//input[@name='file']"), []string{path}))
+		s.Click("//button[.='Add']")
+		s.Fill("//select[@name='sheet']", "March")
+		s.Click("//button[.='Add']")
+		s.See("//p[starts-with(., 'Numbers changed: 1.')]")
 		assert.Contains(t, s.admin(http.MethodGet, "/admin/lists/blocked?tenant=shop", ""), "+8613700137002")
 	})
 }

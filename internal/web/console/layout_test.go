@@ -1,28 +1,17 @@
 package console_test
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
+
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
 )
-
-var screenshots = flag.String("screenshots", "", "a folder for pictures of every page")
-
-// overflowing lists what reaches past the window's edge or its own box.
-const overflowing = `[...document.querySelectorAll('body, body *')].filter((element) =>
-	element.checkVisibility() && !element.matches('svg *, input, select, textarea, progress') && (
-		element.getBoundingClientRect().right > document.documentElement.clientWidth + 1 ||
-		element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1)
-).slice(0, 5).map((element) => element.tagName + '.' + element.className + ' ' + element.textContent.slice(0, 40))`
 
 func longest(name string) string { return name + strings.Repeat("w", 64-len(name)) }
 
@@ -46,28 +35,20 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 		"lists?tenant=" + tenant, "prices", "prices?of=tenant/" + tenant, "held", "usage", "trace?account=" + channel + "/" + account, "audit",
 	}
 	for _, language := range []string{"en", "zh"} {
-		evaluate[string](s.browser, fmt.Sprintf("localStorage.language = %q", language))
-		s.do(chromedp.Reload())
+		browser.Evaluate[string](s.Tab, fmt.Sprintf("localStorage.language = %q", language))
+		s.Do(chromedp.Reload())
 		for _, width := range []int64{1280, 390} {
-			s.do(chromedp.EmulateViewport(width, 844))
+			s.Do(chromedp.EmulateViewport(width, 844))
 			for _, page := range pages {
-				s.visit(page)
+				s.Visit(page)
 				name := fmt.Sprintf("%s-%d-%s", language, width, strings.Split(page, "?")[0])
-				assert.Empty(t, evaluate[[]string](s.browser, overflowing), name)
-				s.photograph(name)
+				assert.Empty(t, s.Overflowing(), name)
+				s.Photograph(name)
 			}
 		}
-		assert.Less(t, evaluate[int](s.browser, "document.querySelector('nav').offsetHeight"), 844/10)
+		assert.Less(t, browser.Evaluate[int](s.Tab, "document.querySelector('nav').offsetHeight"), 844/10)
 	}
-	s.click("//nav/button[@aria-expanded='false']")
-	s.open("usage")
-	s.see("//nav/button[@aria-expanded='false']")
-}
-
-func (b *browser) photograph(name string) {
-	if *screenshots != "" {
-		picture, err := chromedp.Run(b.tab, chromedp.FullScreenshot(100))
-		require.NoError(b.t, err)
-		require.NoError(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
-	}
+	s.Click("//nav/button[@aria-expanded='false']")
+	s.Open("usage")
+	s.See("//nav/button[@aria-expanded='false']")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/lab/localcluster"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -56,7 +57,7 @@ var postgres testenv.SharedPostgres
 
 func TestMain(m *testing.M) {
 	defer postgres.Close()
-	defer chromium.close()
+	defer browser.Close()
 	m.Run()
 }
 
@@ -73,7 +74,8 @@ var (
 
 // site is a gateway with two carriers and a webhook, and a tab on its first node's console.
 type site struct {
-	*browser
+	*browser.Tab
+	t        *testing.T
 	nodes    []*localcluster.Node
 	a, b     *testkit.Carrier
 	hook     *testkit.Webhook
@@ -92,8 +94,8 @@ func everywhere(t *testing.T, test func(*testing.T, *site), edits ...string) {
 func (d deployment) start(t *testing.T, edits ...string) *site {
 	testenv.Program(t, "chromium")
 	dialect, _ := dialects.ByName(d.protocol)
-	carrier := testkit.CarrierConfig{Dialect: dialect, Patience: patience}
-	s := &site{a: testkit.NewCarrier(t, carrier), b: testkit.NewCarrier(t, carrier), hook: testkit.NewWebhook(t, testkit.TCP{}, "")}
+	carrier := testkit.CarrierConfig{Dialect: dialect, Patience: browser.Patience}
+	s := &site{t: t, a: testkit.NewCarrier(t, carrier), b: testkit.NewCarrier(t, carrier), hook: testkit.NewWebhook(t, testkit.TCP{}, "")}
 	s.settings = strings.NewReplacer(edits...).Replace(ownSettings + usualSettings)
 	s.settings = strings.NewReplacer("$PROTOCOL", d.protocol, "$NODES", fmt.Sprint(len(d.nodes))).Replace(s.settings)
 	if len(d.nodes) > 1 {
@@ -103,12 +105,12 @@ func (d deployment) start(t *testing.T, edits ...string) *site {
 	for _, name := range d.nodes {
 		s.addNode(t, common, name)
 	}
-	s.browser = newBrowser(t, "http://"+s.nodes[0].Env["ADMIN"]+"/")
+	s.Tab = browser.New(t, "http://"+s.nodes[0].Env["ADMIN"]+"/")
 	for _, n := range s.nodes {
 		require.NoError(t, n.AwaitReady(t.Context()))
 	}
-	s.do(chromedp.Navigate(s.origin))
-	s.signIn(operatorToken)
+	s.Do(chromedp.Navigate(s.Origin))
+	s.SignIn(operatorToken)
 	return s
 }
 
@@ -179,7 +181,7 @@ func (s *site) sendMany(n int, fields string) {
 // awaitAdmin waits until an answer of the admin API has some text.
 func (s *site) awaitAdmin(path, text string) {
 	s.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(browser.Patience); ; time.Sleep(50 * time.Millisecond) {
 		answer := s.admin(http.MethodGet, path, "")
 		if strings.Contains(answer, text) {
 			return

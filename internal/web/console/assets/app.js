@@ -1,16 +1,14 @@
-// The shell: signing in, following the gateway's health and the token's role, and opening the page that the URL names.
+// The console's pages, and following the gateway's health and the token's role.
 
-import { form } from './lib/actions.js';
-import { get, may, session } from './lib/api.js';
-import { h, show } from './lib/dom.js';
-import { refitOnResize } from './lib/fit.js';
-import { rearrange, screenGestures } from './lib/gestures.js';
-import { brand, drawMenu, menu, preferences, remember } from './lib/menu.js';
-import { card, input, notice, submit } from './lib/parts.js';
-import { place } from './lib/place.js';
+import { get, session } from './lib/api.js';
+import { show } from './lib/dom.js';
+import { drawConsoleMenu } from './lib/frame.js';
+import { rearrange } from './lib/gestures.js';
+import { notice } from './lib/parts.js';
 import { pulse, pulseTimeout, takePulse } from './lib/pulse.js';
-import { language, span, t } from './lib/text.js';
-import { begin, content, draw, forget } from './lib/visit.js';
+import { banner, reopen, startShell } from './lib/shell.js';
+import { span, t } from './lib/text.js';
+import { content, draw } from './lib/visit.js';
 import * as actors from './pages/actors.js';
 import * as approvals from './pages/approvals.js';
 import * as audit from './pages/audit.js';
@@ -24,39 +22,22 @@ import * as routes from './pages/routes.js';
 import * as trace from './pages/trace.js';
 import * as usage from './pages/usage.js';
 
-const pages = new Map(Object.entries({ overview, actors, routes, prices, messages, campaigns, approvals, lists, held, usage, trace, audit }));
+const pages = { overview, actors, routes, prices, messages, campaigns, approvals, lists, held, usage, trace, audit };
 const pulseEvery = 2000;
 // A check that has taken this long marks the page as out of date.
 const lateAfter = 3000;
-
-const banner = h('div', { role: 'alert' });
 
 // lostNode was chosen in the menu until it fell silent. checks counts those begun.
 let lostNode;
 let checks = 0;
 
-const allowedPages = () => [...pages.keys()].filter((name) => may(pages.get(name).role ?? 'viewer'));
-
-const currentPage = () => allowedPages().find((name) => name === place().page) ?? 'overview';
-
 function drawFrame() {
   const { silence, latest, takenAt } = pulse;
-  drawMenu(allowedPages(), currentPage(), chooseNode);
+  drawConsoleMenu(chooseNode);
   rearrange(() => show(banner,
     silence && notice('bad', t('offline', { span: span(Date.now() - takenAt) }), ' ', silence.problem?.detail),
     lostNode && !silence && notice('warn', t('node.lost', { lost: lostNode, node: latest.node }))));
   content.classList.toggle('stale', Boolean(silence));
-}
-
-function openPage() {
-  drawFrame();
-  begin(currentPage(), pages.get(currentPage()), place().params);
-}
-
-// reopen is for when what is shown belongs to another node or another role.
-function reopen() {
-  forget();
-  openPage();
 }
 
 async function chooseNode(name) {
@@ -106,44 +87,11 @@ async function check() {
   setTimeout(() => turn === checks && check(), pulseEvery);
 }
 
-function gate(...children) {
-  document.body.replaceChildren(h('div', { class: 'gate' }, card('', brand(), children, preferences())));
+async function signIn() {
+  session.caller = await get('admin/whoami');
+  session.nodes = (await get('admin/nodes')).nodes;
+  await takePulse();
 }
 
-function askForToken() {
-  const refused = sessionStorage.token && notice('bad', t('token.refused'));
-  sessionStorage.removeItem('token');
-  gate(h('p', {}, t('token.needed')), refused, form(({ token }) => remember(sessionStorage, 'token', token),
-    input('token', t('token'), { type: 'password', value: '', required: true, autofocus: true }), submit(t('sign_in'))));
-}
-
-async function start() {
-  try {
-    session.caller = await get('admin/whoami');
-    session.nodes = (await get('admin/nodes')).nodes;
-    await takePulse();
-  } catch (error) {
-    if (error.problem?.status === 401) {
-      askForToken();
-    } else {
-      gate(notice('bad', error.message));
-      setTimeout(start, pulseEvery);
-    }
-    return;
-  }
-  document.body.replaceChildren(menu, h('main', {}, banner, content));
-  addEventListener('hashchange', () => {
-    lostNode = null;
-    openPage();
-  });
-  addEventListener('refresh', draw);
-  document.addEventListener('visibilitychange', () => document.hidden || draw());
-  openPage();
-  setTimeout(check, pulseEvery);
-}
-
-document.documentElement.lang = language;
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-screenGestures();
-refitOnResize();
-start();
+addEventListener('hashchange', () => { lostNode = null; });
+startShell({ pages, signIn, drawFrame, started: () => setTimeout(check, pulseEvery) });

@@ -1,7 +1,9 @@
 import { action, form } from '../lib/actions.js';
-import { get, may, send, tenants } from '../lib/api.js';
+import { get, may, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, card, code, filters, mediumName, muted, pager, said, select, table } from '../lib/parts.js';
+import { anyOf, badge, card, filters, muted, pager, select, table } from '../lib/parts.js';
+import { template } from '../lib/template.js';
+import { tenants } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
 
 const keyOf = ({ tenant, name }) => `${tenant} ${name}`;
@@ -28,17 +30,6 @@ async function applications(kind, title, params, memory, what) {
     ['', (a) => controls(kind, a, replaced(a) && [h('p', {}, t('approve.replaced')), what(a)]), 'controls'],
   ], { key: (a) => `${keyOf(a)} ${a.applied}` }), pager(page.next, kind));
 }
-
-// Approving a template is what lets a variable hold a link, so those that may stand out.
-const variable = ([name, type]) => h('li', {}, code(`{${name}}`), ' ', muted(t(`variable.${type}`) ?? type), ' ',
-  ['link', 'any'].includes(type) && badge('may_hold_link'));
-
-const registration = ({ channel, medium, id }) => h('li', {}, muted(`${channel} · ${mediumName(medium)} `), code(id));
-
-const template = ({ name, class: kind, text, types, bodies, plan, suppliers }) => [
-  h('b', {}, name), ' ', muted(word(kind), plan && ` · ${t('plan')} ${plan}`), h('blockquote', {}, text), said(bodies),
-  h('ul', {}, Object.entries(types ?? {}).sort().map(variable), (suppliers ?? []).map(registration)),
-];
 
 export const render = async (params, memory) => [
   card('', filters(t('show'), [

@@ -1,7 +1,8 @@
 import { action } from '../lib/actions.js';
-import { get, send, tenants } from '../lib/api.js';
+import { get, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { anyOf, badge, bar, card, filters, input, link, muted, outcomeColumns, pager, row, select, table } from '../lib/parts.js';
+import { tenants } from '../lib/tenants.js';
 import { percent, t, time, word } from '../lib/text.js';
 
 export const every = 1000;

@@ -1,8 +1,9 @@
 import { action } from '../lib/actions.js';
-import { get, send, tenants } from '../lib/api.js';
+import { get, send } from '../lib/api.js';
 import { h, keyed } from '../lib/dom.js';
 import { card, code, filters, link, muted, pager, select, table, why } from '../lib/parts.js';
 import { allTroubles } from '../lib/pulse.js';
+import { tenants } from '../lib/tenants.js';
 import { number, t, time } from '../lib/text.js';
 
 const holds = ({ items }) => card(t('holds'), muted(t('holds.about')), table(items, [

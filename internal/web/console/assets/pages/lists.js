@@ -1,9 +1,10 @@
 import { action, form } from '../lib/actions.js';
-import { get, may, tenants, upload } from '../lib/api.js';
+import { get, may, upload } from '../lib/api.js';
 import { h, keyed } from '../lib/dom.js';
 import { badLines, checkbox, counts, encodingChoice, leftOut } from '../lib/files.js';
 import { card, empty, failure, field, filters, input, muted, notice, pager, select, table } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
+import { tenants } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
 
 export const role = 'support';

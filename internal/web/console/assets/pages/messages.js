@@ -1,16 +1,15 @@
 import { action, control } from '../lib/actions.js';
-import { get, tenants } from '../lib/api.js';
+import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, muted, said, pager, row, select, table, toneOf, why } from '../lib/parts.js';
+import { instant, messageFacts, statuses, timeline } from '../lib/message.js';
+import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, muted, said, pager, row, select, table } from '../lib/parts.js';
 import { place, refresh } from '../lib/place.js';
-import { clock, day, t, time, word } from '../lib/text.js';
+import { tenants } from '../lib/tenants.js';
+import { t, time, word } from '../lib/text.js';
 
 export const every = 2000;
 
 const pageSize = 50;
-const statuses = ['queued', 'sent', 'delivered', 'failed', 'expired', 'cancelled', 'unknown', 'received'];
-
-const instant = (local) => local && new Date(local).toISOString();
 
 const listing = (items, none) => table(items, [
   [t('time'), (m) => time(m.created_at), 'tight'],
@@ -33,31 +32,10 @@ function content({ id, text_not_kept: notKept }, memory) {
   return row(muted(t('text.hidden')), action('support', t('text.reveal'), reveal));
 }
 
-const leftAs = ({ from, rewritten } = {}) => rewritten && [`${from} → ${rewritten.to}`, rewritten.transliterated && 'GSM', ...rewritten.tlvs ?? []].filter(Boolean).join(' · ');
-
-const steps = (m) => h('ol', {}, m.steps.map(({ medium, to, price, charged }) =>
-  h('li', {}, `${mediumName(medium)} → ${to}`, charged && muted(` · ${price} ${m.currency}`))));
-
-const costs = (m) => m.attempts.filter((a) => a.cost).map((a) => `${a.channel} ${a.cost} ${a.cost_currency}`).join(' + ');
-
-const facts = (m) => h('dl', {}, [
-  [t('tenant'), m.tenant], [t('from'), m.from], [t('to'), m.to], [t('class'), m.class && word(m.class)], [t('route'), m.route],
-  [t('medium'), m.medium !== 'sms' && mediumName(m.medium)], [t('plan'), m.plan && [m.plan, steps(m)]], [t('cost'), costs(m)],
-  [t('rewrite.left'), leftAs(m.attempts?.at(-1))],
-  [t('parts'), m.parts], [t('charge'), m.price && `${m.price} ${m.currency}`], [t('reference'), m.reference], [t('label'), m.label],
-  [t('campaign'), m.campaign], [t('template'), m.template], [t('reason'), why(m.cause, m.reason, m.reason_text)], [t('time'), time(m.created_at)],
-  [t('send_at'), m.send_at && time(m.send_at)], [t('valid_until'), !m.final && m.valid_until && time(m.valid_until)],
-].filter(([, value]) => value).map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
-
-const timeline = (m) => h('ol', { class: 'timeline' }, m.timeline.map(({ at, what, account, part, cause, count, detail }) =>
-  h('li', {}, h('i', { class: `dot ${toneOf(what)}` }), h('time', {}, day(at) !== day(m.created_at) && `${day(at)} `, clock(at)), h('b', {}, word(what)),
-    muted(account, m.parts > 1 && part && ` · ${t('part', { n: part })}`),
-    why(cause, detail, what === m.status ? m.reason_text : undefined), count > 1 && muted(t('times', { n: count })))));
-
 async function one(id, memory) {
   const m = await get(pathOf(id));
   return h('div', { class: 'columns even' },
-    card(m.id, row(badge(m.status), m.possible_duplicate && badge('possible_duplicate')), facts(m), content(m, memory)),
+    card(m.id, row(badge(m.status), m.possible_duplicate && badge('possible_duplicate')), messageFacts(m), content(m, memory)),
     card(t('timeline'), timeline(m)));
 }
 

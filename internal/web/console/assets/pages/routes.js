@@ -1,8 +1,9 @@
 import { action, defaultAction, form } from '../lib/actions.js';
-import { get, may, send, tenants } from '../lib/api.js';
+import { get, may, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, row, select, table, why } from '../lib/parts.js';
 import { pulse } from '../lib/pulse.js';
+import { tenants } from '../lib/tenants.js';
 import { money, percent, t, time, word } from '../lib/text.js';
 
 export const every = 1000;

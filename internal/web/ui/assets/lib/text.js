@@ -2,7 +2,10 @@
 
 export const language = localStorage.language ?? (navigator.language.startsWith('zh') ? 'zh' : 'en');
 
-const strings = await (await fetch(new URL(`../strings/${language}.json`, import.meta.url))).json();
+const stringsIn = async (folder) => (await fetch(new URL(`${folder}/${language}.json`, import.meta.url))).json();
+
+// The site's own strings win over the shared ones.
+const strings = Object.assign(...await Promise.all(['strings', '../strings'].map(stringsIn)));
 
 export const t = (key, values = {}) => strings[key]?.replace(/\{(\w+)\}/g, (_, name) => values[name] ?? '');
 

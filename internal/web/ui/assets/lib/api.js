@@ -1,17 +1,16 @@
-// Calls to the admin API, on the node that is chosen.
+// Calls to the site's API. Those of the console go to the node that is chosen.
 
+import { site } from '../site.js';
 import { t } from './text.js';
 
 export const session = { caller: null, nodes: [], node: '' };
-
-const roles = ['viewer', 'support', 'operator'];
 
 // Files may take any time. Other calls are given up after this many milliseconds.
 const patience = 60_000;
 
 let pageReads = new AbortController();
 
-export const may = (role) => roles.indexOf(session.caller.role) >= roles.indexOf(role);
+export const may = (role) => site.may?.(session.caller, role) ?? site.roles.indexOf(session.caller.role) >= site.roles.indexOf(role);
 
 export const queryOf = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
 
@@ -22,7 +21,7 @@ const bearer = (token) => `Bearer ${String.fromCharCode(...new TextEncoder().enc
 // A refusal's error has the problem document in its problem.
 async function request(method, path, query, options) {
   const headers = sessionStorage.token ? { Authorization: bearer(sessionStorage.token) } : {};
-  const response = await fetch(`${path}?${queryOf({ node: session.node, ...query })}`, { method, headers, ...options }).catch((cause) => {
+  const response = await fetch(`${site.root}${path}?${queryOf({ node: session.node, ...query })}`, { method, headers, ...options }).catch((cause) => {
     throw new Error(t(method === 'GET' ? 'no_answer' : 'no_answer.change'), { cause });
   });
   if (response.ok) return response;
@@ -43,6 +42,8 @@ export function abandonReads() {
 export const send = (method, path, body, query) =>
   request(method, path, query, { body: body && JSON.stringify(body), signal: AbortSignal.timeout(patience) });
 
+export const answer = async (...call) => (await send(...call)).json();
+
 export const upload = async (path, query, body) => (await request('POST', path, query, { body })).json();
 
 export async function download(path, query) {
@@ -53,5 +54,3 @@ export async function download(path, query) {
   link.click();
   URL.revokeObjectURL(link.href);
 }
-
-export const tenants = async () => (await get('admin/tenants')).items;

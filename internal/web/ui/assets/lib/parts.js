@@ -36,6 +36,9 @@ export const failure = ({ message }) => notice('bad', message);
 export const why = (cause, recorded, sentences) => (cause || recorded) &&
   h('span', {}, cause && [sentences?.[language] ?? t(`cause.${cause}`) ?? cause, ' '], recorded && muted(code(recorded)));
 
+// facts lists those of the [name, value] pairs that have a value.
+export const facts = (pairs) => h('dl', {}, pairs.filter(([, value]) => value).map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
+
 export const bar = (fraction, label) =>
   h('span', { class: 'bar' }, h('progress', { value: fraction || 0, max: 1 }), label);
 

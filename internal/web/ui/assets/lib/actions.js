@@ -1,24 +1,11 @@
 // Buttons and forms that change something, and say how it went.
 
 import { may } from './api.js';
+import { confirmed } from './dialog.js';
 import { h } from './dom.js';
 import { refresh } from './place.js';
 import { t } from './text.js';
 import { toast } from './toast.js';
-
-function confirmed(question, label) {
-  return new Promise((resolve) => {
-    const dialog = h('dialog', {}, h('div', { class: 'question' }, question), h('div', { class: 'row end' },
-      h('button', { onclick: () => dialog.close() }, t('back')),
-      h('button', { class: 'danger', onclick: () => dialog.close('yes') }, label)));
-    dialog.addEventListener('close', () => {
-      dialog.remove();
-      resolve(dialog.returnValue === 'yes');
-    });
-    document.body.append(dialog);
-    dialog.showModal();
-  });
-}
 
 // valuesOf trims what was typed or pasted. Text of several lines is left whole, so that its lines keep their numbers.
 const valuesOf = (element) => Object.fromEntries([...new FormData(element)].map(([name, value]) =>

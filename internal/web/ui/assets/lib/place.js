@@ -1,10 +1,11 @@
 // The page and its parameters live in the URL's fragment, so that any view can be linked to.
 
+import { site } from '../site.js';
 import { queryOf } from './api.js';
 
 export function place() {
   const [page, query] = location.hash.slice(1).split('?');
-  return { page: page || 'overview', params: Object.fromEntries(new URLSearchParams(query)) };
+  return { page: page || site.home, params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 export const href = (page, params = {}) => `#${page}?${queryOf(params)}`.replace(/\?$/, '');

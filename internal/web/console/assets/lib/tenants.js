@@ -1,0 +1,3 @@
+import { get } from './api.js';
+
+export const tenants = async () => (await get('admin/tenants')).items;

@@ -1,0 +1,3 @@
+// What the shared modules need to know of the console.
+
+export const site = { home: 'overview', root: '', roles: ['viewer', 'support', 'operator'] };

@@ -1,0 +1,31 @@
+// A message's facts and timeline.
+
+import { h } from './dom.js';
+import { facts, mediumName, muted, toneOf, why } from './parts.js';
+import { clock, day, t, time, word } from './text.js';
+
+export const statuses = ['queued', 'sent', 'delivered', 'failed', 'expired', 'cancelled', 'unknown', 'received'];
+
+// instant turns the value of a datetime-local field into a time for the API.
+export const instant = (local) => local && new Date(local).toISOString();
+
+const leftAs = ({ from, rewritten } = {}) => rewritten && [`${from} → ${rewritten.to}`, rewritten.transliterated && 'GSM', ...rewritten.tlvs ?? []].filter(Boolean).join(' · ');
+
+const steps = (m) => h('ol', {}, m.steps.map(({ medium, to, price, charged }) =>
+  h('li', {}, `${mediumName(medium)} → ${to}`, charged && muted(` · ${price} ${m.currency}`))));
+
+const costs = (m) => m.attempts.filter((a) => a.cost).map((a) => `${a.channel} ${a.cost} ${a.cost_currency}`).join(' + ');
+
+export const messageFacts = (m) => facts([
+  [t('tenant'), m.tenant], [t('from'), m.from], [t('to'), m.to], [t('class'), m.class && word(m.class)], [t('route'), m.route],
+  [t('medium'), m.medium !== 'sms' && mediumName(m.medium)], [t('plan'), m.plan && [m.plan, steps(m)]], [t('cost'), costs(m)],
+  [t('rewrite.left'), leftAs(m.attempts?.at(-1))],
+  [t('parts'), m.parts], [t('charge'), m.price && `${m.price} ${m.currency}`], [t('reference'), m.reference], [t('label'), m.label],
+  [t('campaign'), m.campaign], [t('template'), m.template], [t('reason'), why(m.cause, m.reason, m.reason_text)], [t('time'), time(m.created_at)],
+  [t('send_at'), m.send_at && time(m.send_at)], [t('valid_until'), !m.final && m.valid_until && time(m.valid_until)],
+]);
+
+export const timeline = (m) => h('ol', { class: 'timeline' }, m.timeline.map(({ at, what, account, part, cause, count, detail }) =>
+  h('li', {}, h('i', { class: `dot ${toneOf(what)}` }), h('time', {}, day(at) !== day(m.created_at) && `${day(at)} `, clock(at)), h('b', {}, word(what)),
+    muted(account, m.parts > 1 && part && ` · ${t('part', { n: part })}`),
+    why(cause, detail, what === m.status ? m.reason_text : undefined), count > 1 && muted(t('times', { n: count })))));
