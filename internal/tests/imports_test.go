@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"internal/pdudump", "internal/priority", "internal/sheet", "internal/telemetry", "internal/transport"},
 	{"internal/model", "internal/suppliers"},
 	{"protocol", "testkit"},
-	{"internal/pause", "internal/tagged"},
+	{"docs", "internal/pause", "internal/tagged"},
 }
 
 func within(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }

@@ -37,6 +37,7 @@ var operationRoutes = []route{
 	{"GET /debug/pprof/trace", operator, plain(http.HandlerFunc(pprof.Trace))},
 
 	{"GET /admin/whoami", viewer, bare((*call).whoami)},
+	{"GET /admin/schema", viewer, bare(getSchema)},
 	{"GET /admin/overview", viewer, bare((*call).overview)},
 	{"GET /admin/nodes", viewer, bare((*call).nodes)},
 	{"GET /admin/tenants", viewer, bare((*call).tenants)},
