@@ -82,7 +82,6 @@ async function check() {
   const late = setInterval(note, lateAfter, new Error('late'));
   const failure = await followCaller().then(followNode).catch((error) => error);
   clearInterval(late);
-  if (failure?.problem?.status === 401) location.reload();
   note(failure);
   setTimeout(() => turn === checks && check(), pulseEvery);
 }

@@ -1,15 +1,14 @@
-import { action, control } from '../lib/actions.js';
+import { action } from '../lib/actions.js';
 import { get } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { instant, messageFacts, statuses, timeline } from '../lib/message.js';
+import { messageFacts, statuses, timeline } from '../lib/message.js';
 import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, muted, said, pager, row, select, table } from '../lib/parts.js';
-import { place, refresh } from '../lib/place.js';
+import { place } from '../lib/place.js';
+import { pageSize, searchResults } from '../lib/search.js';
 import { tenants } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
 
 export const every = 2000;
-
-const pageSize = 50;
 
 const listing = (items, none) => table(items, [
   [t('time'), (m) => time(m.created_at), 'tight'],
@@ -39,28 +38,7 @@ async function one(id, memory) {
     card(t('timeline'), timeline(m)));
 }
 
-// The gateway looks through only so many messages for one call, so a search takes as many as fill a page.
-async function advance(search, query) {
-  const page = await get('admin/messages', { ...query, cursor: search.next, limit: pageSize - search.items.length });
-  search.items.push(...page.items);
-  Object.assign(search, { next: page.next, reached: page.searched_to, short: Boolean(page.next) && search.items.length < pageSize });
-}
-
-const progress = (search) => row(
-  h('b', {}, t(search.stopped ? 'search.stopped' : 'search.going', { time: time(search.reached) })),
-  control(t(search.stopped ? 'search.go_on' : 'search.stop'), () => { search.stopped = !search.stopped; }));
-
-// results makes one call for each draw, and keeps what it has found.
-async function results({ open, since, until, cursor, ...rest }, memory) {
-  const search = memory.search ??= { items: [], next: cursor, short: true };
-  if (search.short && !search.stopped) {
-    search.call ??= advance(search, { ...rest, since: instant(since), until: instant(until) }).finally(() => { search.call = null; });
-    await search.call;
-    if (search.short) setTimeout(refresh);
-  }
-  if (search.short) return card('', progress(search), search.items.length > 0 && listing(search.items));
-  return card('', listing(search.items, t('messages.none')), pager(search.next));
-}
+const results = ({ open, ...query }, memory) => searchResults('admin/messages', query, memory, listing);
 
 async function unclaimed({ cursor }) {
   const page = await get('admin/unclaimed', { cursor, limit: pageSize });

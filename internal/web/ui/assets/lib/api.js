@@ -21,10 +21,12 @@ const bearer = (token) => `Bearer ${String.fromCharCode(...new TextEncoder().enc
 // A refusal's error has the problem document in its problem.
 async function request(method, path, query, options) {
   const headers = sessionStorage.token ? { Authorization: bearer(sessionStorage.token) } : {};
-  const response = await fetch(`${site.root}${path}?${queryOf({ node: session.node, ...query })}`, { method, headers, ...options }).catch((cause) => {
+  const response = await fetch(`${site.root}${path}?${queryOf({ node: session.node, ...query })}`, { method, headers, cache: 'no-store', ...options }).catch((cause) => {
     throw new Error(t(method === 'GET' ? 'no_answer' : 'no_answer.change'), { cause });
   });
   if (response.ok) return response;
+  // A token that was good has been revoked: the shell asks for another.
+  if (response.status === 401 && session.caller) location.reload();
   const problem = await response.json().catch(() => ({ status: response.status, detail: `${response.status} ${response.statusText}` }));
   throw Object.assign(new Error([t(`problem.${problem.code}`), problem.detail].filter(Boolean).join(' ')), { problem });
 }

@@ -12,6 +12,12 @@ export function remember(storage, name, value) {
   location.reload();
 }
 
+// The URL may name a message or a phone, which is not for whoever signs in next.
+function signOut() {
+  history.replaceState(null, '', location.pathname);
+  remember(sessionStorage, 'token', '');
+}
+
 function switchTheme() {
   const root = document.documentElement;
   const dark = root.dataset.theme ? root.dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
@@ -38,5 +44,5 @@ export function drawMenu(names, current, { footer, tally } = {}) {
     names.map((name, i) => h('a', { href: href(name), 'aria-current': name === current && 'page', onclick: () => unfold(false) },
       t(`page.${name}`), i === 0 && tally?.())),
     h('footer', {}, footer, muted(t('zone', { zone })),
-      preferences(), sessionStorage.token && h('button', { onclick: () => remember(sessionStorage, 'token', '') }, t('sign_out'))));
+      preferences(), sessionStorage.token && h('button', { onclick: signOut }, t('sign_out'))));
 }

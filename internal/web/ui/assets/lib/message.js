@@ -6,9 +6,6 @@ import { clock, day, t, time, word } from './text.js';
 
 export const statuses = ['queued', 'sent', 'delivered', 'failed', 'expired', 'cancelled', 'unknown', 'received'];
 
-// instant turns the value of a datetime-local field into a time for the API.
-export const instant = (local) => local && new Date(local).toISOString();
-
 const leftAs = ({ from, rewritten } = {}) => rewritten && [`${from} → ${rewritten.to}`, rewritten.transliterated && 'GSM', ...rewritten.tlvs ?? []].filter(Boolean).join(' · ');
 
 const steps = (m) => h('ol', {}, m.steps.map(({ medium, to, price, charged }) =>
