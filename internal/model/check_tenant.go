@@ -37,14 +37,31 @@ func (v *validator) tenants(p *Path, c *Config) {
 		v.tenantPolicies(at, t, c)
 		v.prices(at.key("prices"), t.Prices, medium.SMS)
 		v.emailSenders(at.key("email_senders"), t.EmailSenders)
-		if t.CreditLimit > 0 && len(t.Prices) == 0 && !t.ImportedPrices {
-			v.fault(at.key("credit_limit"), "the tenant has no prices, so it is never charged and never reaches this limit",
-				"add prices: [{price: 0.05}] or imported_prices: true, or limit its parts with daily_quota")
-		}
+		v.tenantMoney(at, t)
 		v.currency(at.key("currency"), &t.Currency, c.Billing.Currency)
 		t.Options = v.familyOptions(at.key("options"))
 	}
 	indexTenants(c)
+}
+
+// tenantMoney checks how a tenant's spending is bounded.
+func (v *validator) tenantMoney(p *Path, t *Tenant) {
+	const addPrices = "add prices: [{price: 0.05}] or imported_prices: true"
+	switch limit := p.key("credit_limit"); {
+	case t.CreditLimit == 0 && v.given(limit):
+		v.fault(limit, "0 could mean that there is no limit, or that there is nothing to spend",
+			"for no limit, leave the key out, and for nothing to spend until a top-up, write prepaid: true in its place")
+	case t.CreditLimit > 0 && t.Prepaid:
+		v.fault(limit, "a prepaid tenant spends its balance, and has no credit", "remove credit_limit or prepaid")
+	case t.CreditLimit > 0 && !t.IsPriced():
+		v.fault(limit, "the tenant has no prices, so it is never charged and never reaches this limit", addPrices+", or limit its parts with daily_quota")
+	}
+	if t.Prepaid && !t.IsPriced() {
+		v.fault(p.key("prepaid"), "the tenant has no prices, so it would send for free whatever its balance", addPrices)
+	}
+	if t.LowBalance > 0 && !t.Prepaid {
+		v.fault(p.key("low_balance"), "only a prepaid tenant has a balance", "add prepaid: true, or remove the key")
+	}
 }
 
 func (v *validator) tenantAccess(p *Path, t *Tenant) {
