@@ -7,6 +7,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/web/timeline"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -16,13 +17,13 @@ type shownMessage struct {
 	view.Message
 	Route string `json:"route,omitzero"`
 	// Cause is why it ended badly, or is held.
-	Cause    string `json:"cause,omitzero"`
-	Timeline []step `json:"timeline,omitzero"`
+	Cause    string          `json:"cause,omitzero"`
+	Timeline []timeline.Step `json:"timeline,omitzero"`
 }
 
 // show leaves out the content unless it is revealed, and masks numbers for a viewer.
 func (c *call) show(m *message.Message, revealed bool) shownMessage {
-	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.CurrentStep().Route), Cause: causeOfReason(m)}
+	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.CurrentStep().Route), Cause: timeline.CauseOfReason(m)}
 	if !revealed {
 		shown.Content = view.Content{}
 	}
@@ -72,8 +73,8 @@ func (c *call) message() error {
 	}
 	revealed, err := c.reveal("message.reveal", m.ID.String())
 	shown := c.show(m, revealed)
-	if shown.Timeline = timelineOf(m, hold, &c.config.Names); hold != nil {
-		shown.Cause = causeOfHold(hold)
+	if shown.Timeline = timeline.Of(m, hold, &c.config.Names); hold != nil {
+		shown.Cause = timeline.CauseOfHold(hold)
 	}
 	if m.Done != 0 {
 		c.mask(&shown.Timeline[len(shown.Timeline)-1].Detail)

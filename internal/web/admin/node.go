@@ -80,10 +80,12 @@ func (c *call) drain() error {
 	return nil
 }
 
+type backupRequest struct {
+	Dir string `json:"dir"`
+}
+
 func (c *call) backup() error {
-	var request struct {
-		Dir string `json:"dir"`
-	}
+	var request backupRequest
 	if err := c.decode(&request); err != nil {
 		return err
 	}

@@ -65,14 +65,16 @@ func (c *call) checkMember(route, channel string) error {
 	return nil
 }
 
+type weightChange struct {
+	Weight *int `json:"weight"`
+}
+
 func (c *call) setWeight() error {
 	route, channel := c.r.PathValue("route"), c.r.PathValue("channel")
 	if err := c.checkMember(route, channel); err != nil {
 		return err
 	}
-	var request struct {
-		Weight *int `json:"weight"`
-	}
+	var request weightChange
 	if err := c.decode(&request); err != nil {
 		return err
 	}
