@@ -41,6 +41,7 @@ const (
 	Payments
 	// Uploads holds tenants' spreadsheets, and how far each has been sent.
 	Uploads
+	owedNotices
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

@@ -164,7 +164,7 @@ func wordsForm[T any](toWord func(T) uint64, fromWord func(uint64) T) *form[[]T]
 }
 
 // jsonForm is for structs of strings and numbers, which JSON can always hold.
-func jsonForm[T Hold | Restore]() *form[T] {
+func jsonForm[T Hold | Restore | OwedNotice]() *form[T] {
 	return &form[T]{
 		func(value T) []byte {
 			b, _ := json.Marshal(value)

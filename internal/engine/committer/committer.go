@@ -53,6 +53,8 @@ type Committer struct {
 	turns    *telemetry.Bound
 	shortIDs shortIDs
 	upkeep   *upkeep
+	// noticesOwed is signalled when the store has notices that are not yet events.
+	noticesOwed chan struct{}
 	// round belongs to the committer's goroutine.
 	round *round
 
@@ -67,7 +69,7 @@ type Committer struct {
 func Start(o Options) (*Committer, error) {
 	c := &Committer{
 		Monitor: newMonitor(o), Reader: history.NewReader(o.Store), upkeep: newUpkeep(o),
-		store: o.Store, inbox: inbox{posted: make(chan struct{}, 1)},
+		store: o.Store, inbox: inbox{posted: make(chan struct{}, 1)}, noticesOwed: make(chan struct{}, 1),
 		shortIDs: shortIDs{store: o.Store, low: make(chan struct{}, 1)}, stopped: make(chan struct{}),
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
@@ -86,6 +88,7 @@ func Start(o Options) (*Committer, error) {
 	go c.run()
 	c.background.Go(func() { c.shortIDs.run(c.ctx) })
 	c.background.Go(func() { c.upkeep.run(c.ctx, c.Monitor) })
+	c.background.Go(func() { c.watchNotices(o.Log) })
 	if wakeups := o.Store.Wakeups(); wakeups != nil {
 		c.background.Go(func() { c.follow(wakeups) })
 	}

@@ -58,7 +58,7 @@ func (r *round) takeEffects(rec *record) {
 		r.postings.AddCarrierID(id, m.ID)
 	}
 	for _, event := range effects.Events {
-		r.offerNew(event, m)
+		r.offerNew(event, m.Class)
 	}
 	effects.Reset()
 }

@@ -50,10 +50,10 @@ func (r *round) eventClass(rec *record) model.Class {
 	return q.Class
 }
 
-// offerNew queues an event that has just happened to a message.
-func (r *round) offerNew(event *message.Event, about *message.Message) {
+// offerNew queues an event that has just happened, in a class.
+func (r *round) offerNew(event *message.Event, class model.Class) {
 	event.ID = r.newID()
 	rec := r.records.create(store.Record{ID: event.ID, Event: event})
-	rec.class = about.Class
+	rec.class = class
 	r.apply(rec, r.life.Offer(event))
 }

@@ -22,6 +22,8 @@ const (
 	Reply
 	// Correction is a status that a late receipt has proved, after the final event.
 	Correction
+	// AccountNotice has only a Tenant, its times and a Notice. It goes to a standard webhook, or nowhere.
+	AccountNotice
 )
 
 // Event is something owed to a tenant. It needs no other record to be delivered.
@@ -66,6 +68,8 @@ type Event struct {
 	Keyword string
 	// Extras are a reply's, or what a receipt repeats of its submit.
 	Extras *protocol.Extras
+
+	Notice *Notice
 
 	// Offered is when the present run of tries began.
 	Offered   Time

@@ -97,6 +97,17 @@ func walkEvent(w *tagged.Walker, e *message.Event, base message.Time) {
 	walkReportDetails(w, 44, &e.Report)
 	w.String(50, &e.Keyword)
 	tagged.Int(w, 51, &e.Medium)
+	if tagged.Optional(w, 52, &e.Notice) {
+		n := e.Notice
+		w.String(1, (*string)(&n.Type))
+		w.String(2, &n.Name)
+		tagged.Int(w, 3, &n.Version)
+		w.String(4, &n.Note)
+		tagged.Int(w, 5, &n.Balance)
+		tagged.Int(w, 6, &n.LowBalance)
+		w.String(7, &n.Currency)
+		w.End()
+	}
 }
 
 func walkReceipt(w *tagged.Walker, r *message.Receipt, base message.Time) {

@@ -10,12 +10,12 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// event is a receipt or a reply that its tenant never took.
+// event is a receipt, a reply or a notice that its tenant never took.
 type event struct {
 	ID        protocol.ID `json:"id"`
 	Tenant    string      `json:"tenant"`
 	Type      string      `json:"type"`
-	Message   protocol.ID `json:"message"`
+	Message   protocol.ID `json:"message,omitzero"`
 	CreatedAt time.Time   `json:"created_at"`
 	Failures  int         `json:"failures"`
 	Cause     string      `json:"cause,omitzero"`

@@ -10,7 +10,7 @@ import (
 
 // Event is a webhook's body, in the shape that Standard Webhooks recommends.
 type Event struct {
-	// Type is "message." and the status, or "message.corrected".
+	// Type is "message." and the status, "message.corrected", or a notice's type.
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
 	Data      EventData `json:"data"`
@@ -45,9 +45,45 @@ func OfEvent(e *message.Event) Event {
 	if e.Kind == message.Reply {
 		data.Content = ofContent(&e.Content, e.Extras)
 	}
-	what := e.Status.String()
-	if e.Kind == message.Correction {
-		what = "corrected"
+	return Event{Type: typeOf(e), Timestamp: e.Created.Time(), Data: data}
+}
+
+func typeOf(e *message.Event) string {
+	switch {
+	case e.Notice != nil:
+		return string(e.Notice.Type)
+	case e.Kind == message.Correction:
+		return "message.corrected"
 	}
-	return Event{Type: "message." + what, Timestamp: e.Created.Time(), Data: data}
+	return "message." + e.Status.String()
+}
+
+// Notice is the body of a webhook's call about the tenant's account.
+type Notice struct {
+	Type      message.NoticeType `json:"type"`
+	Timestamp time.Time          `json:"timestamp"`
+	Data      NoticeData         `json:"data"`
+}
+
+// NoticeData has the fields of a decision, or those of a balance.
+type NoticeData struct {
+	Name       string `json:"name,omitzero"`
+	Version    int    `json:"version,omitzero"`
+	Note       string `json:"note,omitzero"`
+	Balance    string `json:"balance,omitzero"`
+	LowBalance string `json:"low_balance,omitzero"`
+	Currency   string `json:"currency,omitzero"`
+}
+
+// WebhookBody returns what a standard webhook is posted for any event.
+func WebhookBody(e *message.Event) ([]byte, error) {
+	n := e.Notice
+	if n == nil {
+		return JSON(OfEvent(e))
+	}
+	data := NoticeData{Name: n.Name, Version: n.Version, Note: n.Note, Currency: n.Currency}
+	if n.Currency != "" {
+		data.Balance, data.LowBalance = n.Balance.String(), n.LowBalance.String()
+	}
+	return JSON(Notice{n.Type, e.Created.Time(), data})
 }

@@ -67,6 +67,9 @@ func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, 
 	if tenant == nil || event.Callback == "" && tenant.Webhook == nil {
 		return protocol.Retry, "no_webhook: the tenant has no webhook"
 	}
+	if event.Notice != nil && tenant.Webhook.Format != model.StandardWebhook {
+		return protocol.Permanent, "no_webhook: a webhook in Kannel's or Jasmin's format takes no notices"
+	}
 	client, target := s.clients.guarded, event.Callback
 	if target == "" {
 		client, target = s.clients.trusted, tenant.Webhook.URL

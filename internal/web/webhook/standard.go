@@ -21,7 +21,7 @@ var standard = format{
 }
 
 func fillStandard(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, _ protocol.TLVNames) error {
-	body, err := view.JSON(view.OfEvent(event))
+	body, err := view.WebhookBody(event)
 	if err != nil {
 		return err
 	}
