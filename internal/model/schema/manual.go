@@ -51,51 +51,25 @@ type explanation struct{ meaning, ifAbsent string }
 // glossary has explanations by dotted key.
 type glossary map[string]explanation
 
-var (
-	quotedKey = regexp.MustCompile("`([^`]+)`")
-	link      = regexp.MustCompile(`\[([^\[\]]+)\]\([^)]*\)`)
-	markup    = strings.NewReplacer("`", "", "**", "")
-)
-
-func plain(markdown string) string {
-	return strings.TrimSpace(markup.Replace(link.ReplaceAllString(markdown, "$1")))
-}
+var quotedKey = regexp.MustCompile("`([^`]+)`")
 
 // readGlossary gathers the tables whose first column is Key or Option. A key's first row counts.
 func readGlossary(from ...passage) glossary {
 	g := glossary{}
 	for _, p := range from {
-		page, _ := docs.Pages.ReadFile(p.page) // A test sees that keys have their meanings.
-		var heading string
-		var columns []string
-		for line := range strings.Lines(string(page)) {
-			switch {
-			case strings.HasPrefix(line, "#"):
-				heading = plain(strings.TrimLeft(line, "#"))
-			case !strings.HasPrefix(line, "|"):
-				columns = nil
-			case columns == nil:
-				columns = cells(line)
-			case (p.heading == "" || p.heading == heading) && (columns[0] == "Key" || columns[0] == "Option"):
-				g.add(columns, cells(line))
+		for _, row := range docs.Rows(p.page) {
+			if (p.heading == "" || p.heading == row.Heading) && (row.Columns[0] == "Key" || row.Columns[0] == "Option") {
+				g.add(row.Columns, row.Cells)
 			}
 		}
 	}
 	return g
 }
 
-func cells(row string) []string {
-	cells := strings.Split(strings.Trim(strings.TrimSpace(row), "|"), "|")
-	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
-	}
-	return cells
-}
-
 func (g glossary) add(columns, row []string) {
-	e := explanation{meaning: plain(row[len(row)-1])}
+	e := explanation{meaning: docs.Plain(row[len(row)-1])}
 	if n := len(columns); n > 2 && len(row) == n && columns[n-2] == "Default" {
-		e.ifAbsent = plain(row[n-2])
+		e.ifAbsent = docs.Plain(row[n-2])
 	}
 	keys := quotedKey.FindAllStringSubmatch(row[0], -1)
 	// A row for several keys has a default for each, or one for all.

@@ -28,10 +28,12 @@ func (c *call) actors() error {
 	return c.answerUnless(c.Gateway.Tree(query))
 }
 
+type sessionChoice struct {
+	Path string `json:"path"`
+}
+
 func (c *call) restartSession() error {
-	var request struct {
-		Path string `json:"path"`
-	}
+	var request sessionChoice
 	if err := c.decode(&request); err != nil {
 		return err
 	}
@@ -42,12 +44,24 @@ func (c *call) restartSession() error {
 	return c.done(nil)
 }
 
+type traceRequest struct {
+	Channel string `json:"channel"`
+	Account string `json:"account"`
+	Seconds int    `json:"seconds"`
+}
+
+type traceStarted struct {
+	Until time.Time `json:"until"`
+}
+
+type traced struct {
+	Items []trace.Line `json:"items"`
+	// Until is absent when no trace is running.
+	Until time.Time `json:"until,omitzero"`
+}
+
 func (c *call) startTrace() error {
-	request := struct {
-		Channel string `json:"channel"`
-		Account string `json:"account"`
-		Seconds int    `json:"seconds"`
-	}{Seconds: defaultTraceSeconds}
+	request := traceRequest{Seconds: defaultTraceSeconds}
 	if err := c.decode(&request); err != nil {
 		return err
 	}
@@ -60,9 +74,7 @@ func (c *call) startTrace() error {
 		return err
 	}
 	c.auditOrLog("trace.set", request.Channel+"/"+request.Account, duration.String())
-	return c.answer(struct {
-		Until time.Time `json:"until"`
-	}{time.Now().Add(duration)})
+	return c.answer(traceStarted{time.Now().Add(duration)})
 }
 
 func (c *call) traceLines() error {
@@ -77,9 +89,5 @@ func (c *call) traceLines() error {
 			lines[i].Private = nil
 		}
 	}
-	return c.answerUnless(struct {
-		Items []trace.Line `json:"items"`
-		// Until is absent when no trace is running.
-		Until time.Time `json:"until,omitzero"`
-	}{lines, c.Gateway.TraceUntil(channel, account)}, err)
+	return c.answerUnless(traced{lines, c.Gateway.TraceUntil(channel, account)}, err)
 }

@@ -19,12 +19,14 @@ func (c *call) campaigns() error {
 	return c.answerUnless(catalog.Named(page, &c.config.Names), err)
 }
 
+type campaignChoice struct {
+	Tenant string `json:"tenant"`
+	ID     string `json:"id"`
+}
+
 func setCampaign(state catalog.CampaignState) func(*call) error {
 	return func(c *call) error {
-		var request struct {
-			Tenant string `json:"tenant"`
-			ID     string `json:"id"`
-		}
+		var request campaignChoice
 		if err := c.decode(&request); err != nil {
 			return err
 		}

@@ -31,18 +31,20 @@ func callbackURLs(c *call) error {
 	return c.answer(page)
 }
 
+type registrations struct {
+	Tenant    string    `json:"tenant"`
+	Name      string    `json:"name"`
+	Applied   time.Time `json:"applied"`
+	Suppliers []struct {
+		Channel   string            `json:"channel"`
+		Medium    *medium.Medium    `json:"medium"`
+		ID        string            `json:"id"`
+		Variables map[string]string `json:"variables"`
+	} `json:"suppliers"`
+}
+
 func registerTemplate(c *call) error {
-	var request struct {
-		Tenant    string    `json:"tenant"`
-		Name      string    `json:"name"`
-		Applied   time.Time `json:"applied"`
-		Suppliers []struct {
-			Channel   string            `json:"channel"`
-			Medium    *medium.Medium    `json:"medium"`
-			ID        string            `json:"id"`
-			Variables map[string]string `json:"variables"`
-		} `json:"suppliers"`
-	}
+	var request registrations
 	if err := c.decode(&request); err != nil {
 		return err
 	}
