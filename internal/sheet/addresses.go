@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
@@ -44,12 +43,12 @@ func addressLayout(top []Row, o Options) (Layout, error) {
 			layout.Header, layout.FirstLine = nil, row.Line
 		}
 		if len(found) > 1 {
-			return layout, fmt.Errorf("columns %d and %d could both be the addresses; name one in a header, and with %s", found[0]+1, found[1]+1, o.Spell(PhoneColumn, ""))
+			return layout, Needs(PhoneColumn, "columns %d and %d could both be the addresses; name one in a header, and with %s", found[0]+1, found[1]+1, o.Spell(PhoneColumn, ""))
 		}
 		if len(found) == 1 {
 			layout.Phone = found[0]
 			return layout, nil
 		}
 	}
-	return Layout{}, fmt.Errorf("no header such as email, token or user was found; name the column of addresses with %s", o.Spell(PhoneColumn, ""))
+	return Layout{}, Needs(PhoneColumn, "no header such as email, token or user was found; name the column of addresses with %s", o.Spell(PhoneColumn, ""))
 }

@@ -69,6 +69,9 @@ func (l *Layout) Column(names ...string) (int, error) {
 	return 0, fmt.Errorf("there is no column %q; the header has %.30q", names[0], l.Header)
 }
 
+// Width is the number of columns that can be named.
+func (l *Layout) Width() int { return max(l.width, len(l.Header)) }
+
 // Fold keeps a name's letters and digits, in lower case.
 func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -141,6 +144,11 @@ func findLayout(s source, o Options) (Layout, error) {
 			break
 		}
 	}
+	layout, err := layoutOf(top, o)
+	return layout, withRows(err, top)
+}
+
+func layoutOf(top []Row, o Options) (Layout, error) {
 	if o.Table != nil {
 		return tableLayout(top, o)
 	}
@@ -188,7 +196,7 @@ func (o *Options) phoneColumns(cells []string) []int {
 func (o *Options) layoutUnder(header []string, firstLine int) (Layout, error) {
 	found := o.phoneColumns(header)
 	if len(found) != 1 {
-		return Layout{}, fmt.Errorf("say which of the columns %.30q has the phone numbers, with %s", header, o.Spell(PhoneColumn, ""))
+		return Layout{}, Needs(PhoneColumn, "say which of the columns %.30q has the phone numbers, with %s", header, o.Spell(PhoneColumn, "")).under(header, firstLine)
 	}
 	return Layout{Header: header, Phone: found[0], FirstLine: firstLine, width: len(header), spell: o.Spell}, nil
 }
@@ -201,7 +209,7 @@ func givenLayout(top []Row, o Options) (Layout, error) {
 	}
 	first := slices.IndexFunc(top, func(r Row) bool { return likePhone(r.Cell(l.Phone)) })
 	if first < 0 {
-		return l, fmt.Errorf("%w in place %d", errNoRecipients, l.Phone+1)
+		return l, Needs(Columns, "%w in place %d", errNoRecipients, l.Phone+1)
 	}
 	l.FirstLine, l.width = top[meantAsData(top, first, l.Phone)].Line, len(top[first].Cells)
 	return l, nil
@@ -236,11 +244,13 @@ func bareLayout(top []Row, o Options) (Layout, error) {
 	var err error
 	switch {
 	case o.PhoneColumn != "":
-		l.Phone, err = l.Column(o.PhoneColumn)
+		if l.Phone, err = l.Column(o.PhoneColumn); err != nil {
+			err = Needs(PhoneColumn, "%w", err).under(l.Header, l.FirstLine)
+		}
 	case l.Header != nil: // Its numbers could be customers' or accounts'.
 		return o.layoutUnder(l.Header, l.FirstLine)
 	case len(found) > 1:
-		err = fmt.Errorf("columns %d and %d could both be phone numbers; choose one, as in %s",
+		err = Needs(PhoneColumn, "columns %d and %d could both be phone numbers; choose one, as in %s",
 			found[0]+1, found[1]+1, o.Spell(PhoneColumn, strconv.Itoa(found[0]+1)))
 	}
 	return l, err

@@ -29,6 +29,8 @@ type Options struct {
 	// Spell writes one of these options, for an error's advice, as the user would give it.
 	// value may be empty. By default the options are flags.
 	Spell func(option Option, value string) string
+	// Guard may be nil.
+	Guard *Guard
 }
 
 // Option names a field of Options.
@@ -93,6 +95,9 @@ type File struct {
 	HiddenRows int
 	// HiddenSheets have recipients too, but were passed over.
 	HiddenSheets []string
+	// Sheets are all of a workbook's, and Sheet is the one that is read.
+	Sheets []string
+	Sheet  string
 
 	source source
 }
@@ -137,7 +142,7 @@ func Read(file *os.File, o Options) (*File, error) {
 	case bytes.Equal(magic, oleMagic):
 		return nil, errors.New("this is an old .xls workbook, or one with a password; save it as plain .xlsx or CSV")
 	case o.Sheet != "":
-		return nil, fmt.Errorf("%s is for a workbook, and this is a text file", o.Spell(Sheet, ""))
+		return nil, Needs(Sheet, "%s is for a workbook, and this is a text file", o.Spell(Sheet, ""))
 	}
 	return openText(file, o)
 }

@@ -33,15 +33,16 @@ type textFile struct {
 	// width is the header's number of cells, or 0 when rows may have any.
 	width int
 	spell func(Option, string) string
+	guard *Guard
 }
 
 // openText takes the delimiter under which the top of the file makes most sense.
 func openText(file *os.File, o Options) (*File, error) {
-	t := textFile{File: file, charset: encoding.Nop, spell: o.Spell}
+	t := textFile{File: file, charset: encoding.Nop, spell: o.Spell, guard: o.Guard}
 	if o.Encoding != "" {
 		var err error
 		if t.charset, err = htmlindex.Get(o.Encoding); err != nil {
-			return nil, fmt.Errorf("%s %q is not a character set; try gb18030, big5, windows-1252 or utf-16le", o.Spell(Encoding, ""), o.Encoding)
+			return nil, Needs(Encoding, "%s %q is not a character set; try gb18030, big5, windows-1252 or utf-16le", o.Spell(Encoding, ""), o.Encoding)
 		}
 	}
 	start, _ := io.ReadAll(io.LimitReader(t.decoded(), startBytes)) // Reading the rows reports any error.
@@ -92,10 +93,20 @@ func (m macLines) Read(p []byte) (int, error) {
 
 func (t textFile) rows(int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
-		records := csv.NewReader(t.decoded())
+		text := t.decoded()
+		bounded := &rowReader{Reader: text}
+		if t.guard != nil {
+			text = bounded
+		}
+		records := csv.NewReader(text)
 		records.Comma, records.FieldsPerRecord, records.TrimLeadingSpace = t.delimiter, -1, t.delimiter != '\t'
-		for {
+		for lastLine := 0; ; {
+			bounded.rowStart = records.InputOffset()
 			row, filled, err := t.read(records)
+			if errors.Is(err, errLongRow) {
+				err = fmt.Errorf("below line %d %w", lastLine, err)
+			}
+			lastLine = row.Line
 			if errors.Is(err, io.EOF) || (filled || err != nil) && !yield(row, err) || err != nil {
 				return
 			}
@@ -106,12 +117,15 @@ func (t textFile) rows(int) iter.Seq2[Row, error] {
 func (t textFile) read(records *csv.Reader) (row Row, filled bool, _ error) {
 	cells, err := records.Read()
 	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return Row{Line: syntax.StartLine, Fault: quotingFault(syntax)}, true, nil
+		return Row{Line: syntax.StartLine, Fault: quotingFault(syntax)}, true, t.guard.checkLine(syntax.StartLine, nil)
 	}
 	if err != nil {
 		return row, false, err
 	}
 	line, _ := records.FieldPos(0)
+	if err := t.guard.checkLine(line, cells); err != nil {
+		return row, false, err
+	}
 	for _, cell := range cells {
 		if err := t.checkCharacters(cell); err != nil {
 			return row, false, fmt.Errorf("line %d %w", line, err)
@@ -134,11 +148,11 @@ func quotingFault(e *csv.ParseError) error {
 func (t textFile) checkCharacters(cell string) error {
 	switch {
 	case t.charset != encoding.Nop && strings.ContainsRune(cell, utf8.RuneError):
-		return fmt.Errorf("is not in the character set that %s names", t.spell(Encoding, ""))
+		return Needs(Encoding, "is not in the character set that %s names", t.spell(Encoding, ""))
 	case strings.Contains(cell, "\x00"):
-		return fmt.Errorf("has zero bytes; if the file is UTF-16, add %s", t.spell(Encoding, "utf-16le"))
+		return Needs(Encoding, "has zero bytes; if the file is UTF-16, add %s", t.spell(Encoding, "utf-16le"))
 	case !utf8.ValidString(cell):
-		return fmt.Errorf("is not UTF-8; name the file's character set, as in %s or %s", t.spell(Encoding, "gb18030"), t.spell(Encoding, "windows-1252"))
+		return Needs(Encoding, "is not UTF-8; name the file's character set, as in %s or %s", t.spell(Encoding, "gb18030"), t.spell(Encoding, "windows-1252"))
 	}
 	return nil
 }

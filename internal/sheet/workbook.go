@@ -1,9 +1,11 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,16 +27,34 @@ const (
 // worksheet is one sheet of an xlsx workbook.
 type worksheet struct {
 	*excelize.File
-	name string
+	name  string
+	guard *Guard
+	// loadable is false when the whole sheet must not be read into memory.
+	loadable bool
+}
+
+func notWorkbook(err error) error {
+	return fmt.Errorf("it cannot be read as an xlsx workbook: %w", err)
 }
 
 func openWorkbook(path string, o Options) (*File, error) {
-	book, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: inMemory, ShortDatePattern: "yyyy-mm-dd"})
+	settings, loadable := excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: inMemory, ShortDatePattern: "yyyy-mm-dd"}, true
+	if o.Guard != nil {
+		unpacked, err := checkWorkbook(path)
+		if err != nil {
+			return nil, err
+		}
+		settings.TmpDir, loadable = filepath.Dir(path), unpacked <= 2*inMemory
+	}
+	book, err := excelize.OpenFile(path, settings)
 	var f *File
 	if err != nil {
-		err = fmt.Errorf("it cannot be read as an xlsx workbook: %w", err)
+		err = notWorkbook(err)
 	} else {
-		f, err = chooseSheet(book, o)
+		f, err = chooseSheet(worksheet{File: book, guard: o.Guard, loadable: loadable}, o)
+	}
+	if choice, ok := errors.AsType[*ChoiceError](err); ok {
+		choice.Sheets = book.GetSheetList()
 	}
 	if err != nil && book != nil {
 		book.Close()
@@ -53,34 +73,35 @@ func (e *SeveralSheetsError) Error() string {
 }
 
 // chooseSheet takes the sheet that was named, or else the only visible one with recipients.
-func chooseSheet(book *excelize.File, o Options) (*File, error) {
+func chooseSheet(book worksheet, o Options) (*File, error) {
 	all := book.GetSheetList()
 	names := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return o.Sheet != "" && !strings.EqualFold(name, o.Sheet) })
 	switch {
 	case len(all) == 0:
 		return nil, errors.New("it is not an xlsx workbook; save it as .xlsx or CSV")
 	case len(names) == 0:
-		return nil, fmt.Errorf("there is no sheet %q; the workbook has %q", o.Sheet, all)
+		return nil, Needs(Sheet, "there is no sheet %q; the workbook has %q", o.Sheet, all)
 	}
-	var chosen File
+	chosen := File{Sheets: all}
 	var lists []string
 	failure := o.errNoList()
 	for _, name := range names {
-		sheet := worksheet{book, name}
+		sheet := book
+		sheet.name = name
 		visible, _ := book.GetSheetVisible(name) // The name is the workbook's own.
 		switch layout, err := findLayout(sheet, o); {
 		case errors.Is(err, errNoRecipients):
 		case !visible && o.Sheet == "":
 			chosen.HiddenSheets = append(chosen.HiddenSheets, name)
 		default:
-			chosen.Layout, chosen.source, failure, lists = layout, sheet, err, append(lists, name)
+			chosen.Layout, chosen.Sheet, chosen.source, failure, lists = layout, name, sheet, err, append(lists, name)
 		}
 	}
 	switch {
 	case len(lists) > 1:
-		return nil, &SeveralSheetsError{lists, o.Spell(Sheet, "")}
+		return nil, &ChoiceError{error: &SeveralSheetsError{lists, o.Spell(Sheet, "")}, Option: Sheet}
 	case len(lists) == 0 && chosen.HiddenSheets != nil:
-		return nil, fmt.Errorf("only the hidden sheets %q have a list; choose one with %s", chosen.HiddenSheets, o.Spell(Sheet, ""))
+		return nil, Needs(Sheet, "only the hidden sheets %q have a list; choose one with %s", chosen.HiddenSheets, o.Spell(Sheet, ""))
 	}
 	return &chosen, failure
 }
@@ -113,13 +134,15 @@ func (w worksheet) scan(exact int, yield func(Row, error) bool) error {
 		} else if err == nil {
 			err = stored.restore(line, cells, exact)
 		}
-		if err != nil {
+		if err = cmp.Or(err, w.guard.checkLine(line, cells)); err != nil {
 			return err
 		}
 		row, filled := newRow(line, cells)
 		switch {
 		case line == 1 && !filled:
 			firstInDoubt = hidden
+		case firstInDoubt && filled && !w.loadable:
+			return errors.New("it begins with empty rows and a hidden one; show that row or delete the empty ones")
 		case firstInDoubt && filled:
 			visible, _ := w.GetRowVisible(w.name, line) // The row has just been read.
 			hidden, firstInDoubt = !visible, false

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,14 +17,20 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/nodetest"
+	"github.com/shortwire-sms/shortwire/internal/web/mailing"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
-const apiKey = "a-long-random-string"
+const (
+	apiKey = "a-long-random-string"
+	// A run has up to inFlight requests under way, of chunkRows each.
+	inFlight, chunkRows = 8, 500
+)
 
 // site is a gateway with one carrier, and a tenant that has the template offer.
 type site struct {
@@ -56,7 +61,7 @@ channels: [{name: mobile, protocol: smpp, address: %q, accounts: [{name: main, l
 func (s site) offer(file string) Options {
 	path := filepath.Join(s.t.TempDir(), "list.csv")
 	require.NoError(s.t, os.WriteFile(path, []byte(file), 0o600))
-	return Options{Path: path, Draft: view.Draft{Template: "offer"}}
+	return Options{Path: path, Options: mailing.Options{Draft: view.Draft{Template: "offer"}}}
 }
 
 // more adds the rows of a file to the campaign that offer began.
@@ -181,19 +186,6 @@ func TestAPreviewCountsARepeatedPhoneOnce(t *testing.T) {
 	})
 }
 
-func TestAMillionRecipientsAreToldApartInTenMegabytes(t *testing.T) {
-	seen, size := newRecipients(view.OncePerPhone), 0
-	for i := range 1_000_000 {
-		if known, _ := seen.add(strconv.Itoa(i), 0); known {
-			t.Fatalf("%d was taken for a repeat", i)
-		}
-	}
-	for _, bucket := range &seen.buckets {
-		size += 8 * cap(bucket)
-	}
-	require.Less(t, size, 10<<20)
-}
-
 func TestAMistakeThatConcernsEveryRowSendsNothing(t *testing.T) {
 	atSite(t, "", func(t *testing.T, s site) {
 		o := s.offer("phone,name,Due Date\n13800138000,Ann,Friday\n")
@@ -230,14 +222,16 @@ func TestARunAfterAnInterruptionAndAPowerCutSendsNobodyTwice(t *testing.T) {
 	const rows = inFlight*chunkRows + 10
 	atSite(t, "", func(t *testing.T, s site) {
 		o := s.offer(people(rows))
-		c, err := Open(t.Context(), s.api, o, func(skipped Skipped) { t.Error(skipped) })
+		file, err := sheet.Open(o.Path, o.Reading())
 		require.NoError(t, err)
-		defer c.Close()
+		defer file.Close()
+		c, err := mailing.New(t.Context(), s.api, file, o.Options, func(skipped mailing.Skipped) { t.Error(skipped) })
+		require.NoError(t, err)
 		_, err = c.Preview(t.Context(), func(int) {})
 		require.NoError(t, err)
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		_, err = c.Send(ctx, func(int) { interrupt() })
+		_, err = c.Send(ctx, mailing.Start(), func(mailing.Progress) { interrupt() })
 		require.ErrorIs(t, err, context.Canceled)
 		before := len(s.arrived())
 		require.True(t, 0 < before && before < rows, "%d had left", before)

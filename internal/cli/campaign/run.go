@@ -1,3 +1,4 @@
+// Package campaign sends a file from the command line.
 package campaign
 
 import (
@@ -5,15 +6,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"path/filepath"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
-	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
+	"github.com/shortwire-sms/shortwire/internal/web/mailing"
 )
+
+// Options say what to send to whom.
+type Options struct {
+	Path string
+	mailing.Options
+}
+
+// asFlag spells an option for an error's advice.
+func asFlag(option sheet.Option, value string) string {
+	if option == mailing.Variables {
+		option = "var"
+	}
+	return sheet.AsFlag(option, value)
+}
 
 // Console is the person or program that runs a campaign.
 type Console struct {
@@ -31,11 +47,16 @@ type Console struct {
 
 // Run previews a file and sends it. Bad rows do not stop the others, but make it fail at the end.
 func (con *Console) Run(ctx context.Context, api *client.Client, o Options) error {
-	c, err := Open(ctx, api, o, con.note)
+	o.Name, o.File.Spell = filepath.Base(o.Path), asFlag
+	file, err := sheet.Open(o.Path, o.Reading())
 	if err != nil {
 		return err
 	}
-	defer c.Close()
+	defer file.Close()
+	c, err := mailing.New(ctx, api, file, o.Options, con.note)
+	if err != nil {
+		return err
+	}
 	preview, err := c.Preview(ctx, con.startBar("Checking", -1))
 	if con.clearBar(); err != nil {
 		return fmt.Errorf("nothing was sent: %w", explain(ctx, err))
@@ -46,40 +67,50 @@ func (con *Console) Run(ctx context.Context, api *client.Client, o Options) erro
 	case preview.Hidden:
 		return fmt.Errorf("nothing was sent: every recipient in %s is hidden or filtered out", o.Path)
 	}
-	if err := c.checkIntent(); err != nil {
-		return err
+	if since, inDoubt := c.InDoubt(); inDoubt {
+		return fmt.Errorf("nothing was sent: the campaign %q has had %s since %s, and this is not the rest of an unfinished run\n"+
+			"To write to everyone in this file, add --campaign NEW-ID\n"+
+			"To write only to those whom it has not reached, add --campaign %[1]q",
+			preview.Campaign, printout.Count(preview.Earlier, "message"), since.Local().Format(time.DateOnly))
 	}
-	if err := con.Out.Print(preview, preview.String()); err != nil || con.DryRun || preview.Messages == 0 {
-		return errors.Join(err, preview.verdict())
+	if err := con.Out.Print(preview, previewText(preview)); err != nil || con.DryRun || preview.Messages == 0 {
+		return errors.Join(err, verdict(preview.Tally))
 	}
 	if !con.confirm(ctx, preview) {
 		return errors.New("nothing was sent")
 	}
-	result, err := c.Send(ctx, con.startBar("Sending", preview.Rows-preview.Hidden))
+	advance, shown := con.startBar("Sending", preview.Rows-preview.Hidden), 0
+	result, err := c.Send(ctx, mailing.Start(), func(p mailing.Progress) {
+		advance(p.Rows - shown)
+		shown = p.Rows
+	})
 	if con.clearBar(); err != nil {
 		return fmt.Errorf("stopped after %s were accepted: %w\nRun the same command again to send the rest; nobody gets a message twice",
 			printout.Count(result.Messages, "message"), explain(ctx, err))
 	}
-	return errors.Join(con.Out.Print(result, result.String()), result.verdict())
+	return errors.Join(con.Out.Print(result, resultText(result)), verdict(result.Tally))
 }
 
 func explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
+	if refusal, ok := errors.AsType[*mailing.Refusal](err); ok {
+		return errors.New(printout.Plain(refusal.Detail))
+	}
 	return err
 }
 
-func (t Tally) verdict() error {
+func verdict(t mailing.Tally) error {
 	if t.Bad == 0 {
 		return nil
 	}
 	return fmt.Errorf("%s left out; after correcting the file, run the same command again", printout.Count(t.Bad, "bad row"))
 }
 
-func (con *Console) note(s Skipped) {
+func (con *Console) note(s mailing.Skipped) {
 	con.clearBar()
-	_ = con.Notes.Print(s, s.String()) // The exit status tells of bad rows too.
+	_ = con.Notes.Print(s, skippedText(s)) // The exit status tells of bad rows too.
 }
 
 // startBar counts to total, which is -1 when it is not known.
@@ -99,32 +130,7 @@ func (con *Console) clearBar() {
 	}
 }
 
-func (con *Console) confirm(ctx context.Context, p *Preview) bool {
+func (con *Console) confirm(ctx context.Context, p *mailing.Preview) bool {
 	question := fmt.Sprintf("Send %s for at most %s %s?", printout.Count(p.Messages, "message"), p.Price, p.Currency)
 	return con.Answers == nil || printout.Confirm(ctx, con.Notes.To, con.Answers, question)
-}
-
-func (p *Preview) String() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Campaign %s\n", printout.Plain(p.Campaign))
-	for i := range p.Samples {
-		fmt.Fprintf(&text, "  %s\n", printout.Quote(&p.Samples[i], p.Currency))
-	}
-	fmt.Fprintf(&text, "%s. Price: at most %s %s\n", p.Tally, p.Price, p.Currency)
-	for _, name := range p.HiddenSheets {
-		fmt.Fprintf(&text, "The hidden sheet %q is left out.\n", name)
-	}
-	if p.Earlier > 0 {
-		fmt.Fprintf(&text, "The campaign has %s already. Rows that it has sent are counted above, but are not sent or charged again;\n"+
-			"to write to them anew, name a new --campaign.\n", printout.Count(p.Earlier, "message"))
-	}
-	return text.String()
-}
-
-func (r *Result) String() string {
-	text := fmt.Sprintf("Accepted from %s.\nFollow it with: shortwire campaign status %q", r.Tally, r.Campaign)
-	if r.State == catalog.Paused {
-		text += "\nThe campaign is paused, so its messages wait until it is resumed."
-	}
-	return text
 }

@@ -1,7 +1,6 @@
-package campaign
+package mailing
 
 import (
-	"fmt"
 	"hash/fnv"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -101,14 +99,8 @@ func (e *earlierRun) resumedBy(now *runState) bool {
 	return sameGoodRows && corrected && time.Since(e.state.Ended) < correctionTime
 }
 
-// checkIntent refuses to guess whether the phones that a derived id has reached are to
-// be skipped. Call it after Preview.
-func (c *Campaign) checkIntent() error {
-	if c.named || c.earlier.accepted == 0 || c.earlier.resumedBy(&c.state) {
-		return nil
-	}
-	return fmt.Errorf("nothing was sent: the campaign %q has had %s since %s, and this is not the rest of an unfinished run\n"+
-		"To write to everyone in this file, add --campaign NEW-ID\n"+
-		"To write only to those whom it has not reached, add --campaign %[1]q",
-		c.id, printout.Count(c.earlier.accepted, "message"), c.earlier.created.Local().Format(time.DateOnly))
+// InDoubt reports whether it would be a guess that the phones which a derived id has reached
+// are to be skipped, and since when it has reached any. Call it after Preview.
+func (m *Mailing) InDoubt() (since time.Time, _ bool) {
+	return m.earlier.created, !m.named && m.earlier.accepted > 0 && !m.earlier.resumedBy(&m.state)
 }

@@ -1,4 +1,4 @@
-package campaign
+package mailing
 
 import "golang.org/x/time/rate"
 

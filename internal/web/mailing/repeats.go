@@ -1,8 +1,7 @@
-package campaign
+package mailing
 
 import (
 	"hash/maphash"
-	"math/big"
 
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -10,27 +9,28 @@ import (
 // repeat is why a row is left out in favour of an earlier one.
 type repeat struct{ code, detail string }
 
-var (
-	repeatedRow    = &repeat{"repeated_row", "an earlier line is the same"}
-	conflictingRow = &repeat{"conflicting_row", "an earlier line gives this phone another text; --repeat-phones sends both"}
-)
+var repeatedRow = &repeat{"repeated_row", "an earlier line is the same"}
 
 // repeatOf returns what the preview found of a line, or nil.
-func (c *Campaign) repeatOf(line int) *repeat {
+func (m *Mailing) repeatOf(line int) *repeat {
 	switch {
-	case c.repeated.has(line):
+	case m.Findings.Repeated.has(line):
 		return repeatedRow
-	case c.conflicting.has(line):
-		return conflictingRow
+	case m.Findings.Conflicting.has(line):
+		return &repeat{"conflicting_row", "an earlier line gives this phone another text; " + m.content.spell(RepeatPhones, "") + " sends both"}
 	}
 	return nil
 }
 
 // lineSet has a bit for each line.
-type lineSet struct{ bits big.Int }
+type lineSet []byte
 
-func (s *lineSet) add(line int)      { s.bits.SetBit(&s.bits, line, 1) }
-func (s *lineSet) has(line int) bool { return s.bits.Bit(line) == 1 }
+func (s *lineSet) add(line int) {
+	*s = append(*s, make([]byte, max(line/8+1-len(*s), 0))...)
+	(*s)[line/8] |= 1 << (line % 8)
+}
+
+func (s *lineSet) has(line int) bool { return line/8 < len(*s) && (*s)[line/8]&(1<<(line%8)) != 0 }
 
 const recipientBuckets = 1 << 14
 

@@ -1,14 +1,11 @@
-package campaign
+package mailing
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -20,13 +17,6 @@ type Skipped struct {
 	To     string `json:"to"`
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
-}
-
-func (s Skipped) String() string {
-	if s.To == "" || strings.HasPrefix(s.Detail, strconv.Quote(s.To)) {
-		return printout.Plain(fmt.Sprintf("line %d: %s", s.Line, s.Detail))
-	}
-	return printout.Plain(fmt.Sprintf("line %d: %.40s: %s", s.Line, s.To, s.Detail))
 }
 
 // Tally counts a file's rows by what becomes of them.
@@ -47,44 +37,36 @@ type Tally struct {
 
 func (t *Tally) addHidden(rows int) { t.Rows, t.Hidden = t.Rows+rows, rows }
 
-// String leaves out the counts that are zero.
-func (t Tally) String() string {
-	text := fmt.Sprintf("%s: %s in %s", printout.Count(t.Rows, "row"), printout.Count(t.Messages, "message"), printout.Count(t.Parts, "part"))
-	for _, other := range []struct {
-		count int
-		label string
-	}{{t.Repeated, "repeated"}, {t.AlreadySent, "already sent"}, {t.Excluded, "opted out or blocked"}, {t.Hidden, "hidden"}, {t.Bad, "bad"}} {
-		if other.count > 0 {
-			text += fmt.Sprintf(", %d %s", other.count, other.label)
-		}
-	}
-	return text
-}
-
 // sharedFields are the same in every row, so no row is to blame for them.
 var sharedFields = []string{"", "template", "campaign", "label", "send_at", "valid_until", "valid_for"}
 
-// concernsAll reports whether the rows that follow would be refused too.
-func concernsAll(r *view.Rejected) bool {
-	field := r.Field[strings.LastIndexByte(r.Field, '.')+1:]
-	return slices.Contains(sharedFields, field) || r.Code == "bad_sender" || r.Code == "sender_not_allowed"
+// Refusal ends a preview or a run, since the rows that follow would be refused too.
+type Refusal struct{ Code, Field, Detail string }
+
+func (r *Refusal) Error() string { return r.Detail }
+
+// refusalOfAll returns a *Refusal, or nil.
+func refusalOfAll(rejected []view.Rejected) error {
+	for _, r := range rejected {
+		field := r.Field[strings.LastIndexByte(r.Field, '.')+1:]
+		if slices.Contains(sharedFields, field) || r.Code == "bad_sender" || r.Code == "sender_not_allowed" {
+			return &Refusal{r.Code, field, r.Detail}
+		}
+	}
+	return nil
 }
 
 // sort counts a chunk's rows that get no message, and reports them in order.
-func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop error) {
+func (m *Mailing) sort(k *chunk, rejected []view.Rejected, tally *Tally) {
 	skipped := k.skipped
 	tally.Rows += k.rows()
 	for i := range rejected {
-		switch r := &rejected[i]; {
-		case r.Code == committer.AlreadySent:
+		switch r := &rejected[i]; r.Code {
+		case committer.AlreadySent:
 			tally.AlreadySent++
-		case concernsAll(r):
-			tally.Rows--
-			if stop == nil {
-				stop = errors.New(printout.Plain(r.Detail))
-			}
-		case r.Code == committer.OtherTextSent:
-			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail + "; --repeat-phones or a new --campaign sends this one too"})
+		case committer.OtherTextSent:
+			advice := fmt.Sprintf("; %s or a new %s sends this one too", m.content.spell(RepeatPhones, ""), m.content.spell(Campaign, ""))
+			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail + advice})
 		default:
 			skipped = append(skipped, Skipped{k.lines[r.Index], r.To, r.Code, r.Detail})
 		}
@@ -99,17 +81,16 @@ func (c *Campaign) sort(k *chunk, rejected []view.Rejected, tally *Tally) (stop 
 			tally.Excluded++
 		default:
 			tally.Bad++
-			c.state.addBad(s.Line, k.digestOf(s.Line))
+			m.state.addBad(s.Line, k.digestOf(s.Line))
 		}
-		c.reportOnce(s)
+		m.reportOnce(s)
 	}
-	return stop
 }
 
 // reportOnce keeps the sending from repeating what the preview has said.
-func (c *Campaign) reportOnce(s Skipped) {
-	if !c.reported.has(s.Line) {
-		c.reported.add(s.Line)
-		c.report(s)
+func (m *Mailing) reportOnce(s Skipped) {
+	if !m.reported.has(s.Line) {
+		m.reported.add(s.Line)
+		m.report(s)
 	}
 }

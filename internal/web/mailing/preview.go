@@ -1,14 +1,14 @@
-package campaign
+package mailing
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -29,34 +29,50 @@ type Preview struct {
 	total model.Money
 }
 
+// Findings are what sending needs to know from the preview.
+type Findings struct {
+	// PartsPerRow is an average.
+	PartsPerRow float64 `json:"parts_per_row"`
+	// Repeated and Conflicting are the rows whose phone an earlier row has, with the same
+	// text or another. Requests overtake each other, so the gateway might keep the later.
+	Repeated    lineSet `json:"repeated"`
+	Conflicting lineSet `json:"conflicting"`
+	// Phones is that of a runState.
+	Phones uint64 `json:"phones"`
+}
+
 // Preview has the gateway judge and price every row, and sends nothing. Call it once, before Send.
-func (c *Campaign) Preview(ctx context.Context, progress func(rows int)) (*Preview, error) {
+func (m *Mailing) Preview(ctx context.Context, progress func(rows int)) (*Preview, error) {
 	var err error
-	if c.earlier, err = c.findEarlier(ctx); err != nil {
+	if m.earlier, err = m.findEarlier(ctx); err != nil {
 		return nil, err
 	}
-	p := &Preview{Campaign: c.id, Earlier: c.earlier.accepted, HiddenSheets: c.file.HiddenSheets}
-	seen := newRecipients(c.oncePer)
-	dryRun := func(ctx context.Context, request *view.Send) (view.DryRun, error) {
-		return c.api.DryRun(ctx, request, sampleRows)
+	p := &Preview{Campaign: m.id, Earlier: m.earlier.accepted, HiddenSheets: m.file.HiddenSheets}
+	seen := newRecipients(m.oncePer)
+	dryRun := func(ctx context.Context, k *chunk) (view.DryRun, error) {
+		return m.gateway.DryRun(ctx, &k.request, sampleRows)
 	}
-	err = pass(ctx, c, unpaced(), dryRun, func(k *chunk, run *view.DryRun) error {
-		repeats, err := c.price(p, k, run, seen)
-		p.sample(run.Messages, func(index int) bool { return c.repeatOf(k.lines[index]) == nil })
+	err = pass(ctx, m, unpaced(), Progress{}, dryRun, func(k *chunk, run *view.DryRun) error {
+		repeats, err := m.price(p, k, run, seen)
+		p.sample(run.Messages, func(index int) bool { return m.repeatOf(k.lines[index]) == nil })
 		for _, row := range k.digests {
-			c.state.Phones += row.digest
+			m.Findings.Phones += row.digest
 		}
-		c.earlier.compare(k.digests)
+		m.earlier.compare(k.digests)
 		progress(k.rows())
-		return cmp.Or(err, c.sort(k, append(run.Rejected, repeats...), &p.Tally))
+		if err = cmp.Or(err, refusalOfAll(run.Rejected)); err == nil {
+			m.sort(k, append(run.Rejected, repeats...), &p.Tally)
+		}
+		return err
 	})
-	p.addHidden(c.file.HiddenRows)
-	p.Price, c.partsPerRow = p.total.String(), float64(p.Parts)/float64(max(p.Messages, 1))
+	m.state.Phones = m.Findings.Phones
+	p.addHidden(m.file.HiddenRows)
+	p.Price, m.Findings.PartsPerRow = p.total.String(), float64(p.Parts)/float64(max(p.Messages, 1))
 	return p, err
 }
 
 // price adds up the rows that the gateway would accept, less the repeats, which it returns.
-func (c *Campaign) price(p *Preview, k *chunk, run *view.DryRun, seen *recipients) (repeats []view.Rejected, _ error) {
+func (m *Mailing) price(p *Preview, k *chunk, run *view.DryRun, seen *recipients) (repeats []view.Rejected, _ error) {
 	p.Currency = cmp.Or(p.Currency, run.Currency)
 	index, rejected := 0, run.Rejected
 	for _, group := range run.Breakdown {
@@ -69,15 +85,15 @@ func (c *Campaign) price(p *Preview, k *chunk, run *view.DryRun, seen *recipient
 				index, rejected = index+1, rejected[1:]
 			}
 			line := k.lines[index]
-			switch known, sameText := seen.add(number, c.content.digest(k.draft(index))); {
+			switch known, sameText := seen.add(number, m.content.digest(k.draft(index))); {
 			case !known:
 				p.Messages, p.Parts, p.total = p.Messages+1, p.Parts+group.Parts, p.total+price
 			case sameText:
-				c.repeated.add(line)
+				m.Findings.Repeated.add(line)
 			default:
-				c.conflicting.add(line)
+				m.Findings.Conflicting.add(line)
 			}
-			if r := c.repeatOf(line); r != nil {
+			if r := m.repeatOf(line); r != nil {
 				repeats = append(repeats, view.Rejected{Index: index, To: number, Code: r.code, Field: "to", Detail: r.detail})
 			}
 			index++
@@ -96,13 +112,13 @@ func (p *Preview) sample(quotes []view.Quote, wanted func(index int) bool) {
 	}
 }
 
-func (c *Campaign) findEarlier(ctx context.Context) (earlierRun, error) {
-	before, err := c.api.Campaign(ctx, c.id)
+func (m *Mailing) findEarlier(ctx context.Context) (earlierRun, error) {
+	before, err := m.gateway.Campaign(ctx, m.id)
 	if problem, ok := errors.AsType[*view.Problem](err); ok && problem.Status == http.StatusNotFound {
 		return earlierRun{}, nil
 	}
 	if before.State == catalog.Cancelled {
-		return earlierRun{}, fmt.Errorf("the campaign %q was cancelled; name a new one with --campaign", c.id)
+		return earlierRun{}, sheet.Needs(Campaign, "the campaign %q was cancelled; name a new one with %s", m.id, m.content.spell(Campaign, ""))
 	}
 	return earlierRunOf(&before), err
 }

@@ -1,4 +1,4 @@
-package campaign
+package mailing
 
 import (
 	"cmp"
@@ -29,6 +29,8 @@ type chunk struct {
 	// digests has every row, whether it is in the request or not.
 	digests []rowDigest
 	bytes   int
+	// after and last are the last lines of the chunk before it and of this one.
+	after, last int
 }
 
 // rowDigest is the phoneDigest of a line.
@@ -49,12 +51,12 @@ func (k *chunk) draft(index int) *view.Draft {
 	return &k.request.Messages[min(index, len(k.request.Messages)-1)]
 }
 
-func (c *Campaign) addRow(k *chunk, row *sheet.Row) {
-	k.digests = append(k.digests, rowDigest{row.Line, phoneDigest(row.Cell(c.content.phone))})
-	if r := c.repeatOf(row.Line); r != nil {
-		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(c.content.phone), r.code, r.detail})
-	} else if err := k.addMessage(c.content, row); err != nil {
-		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(c.content.phone), "bad_row", err.Error()})
+func (m *Mailing) addRow(k *chunk, row *sheet.Row) {
+	k.digests, k.last = append(k.digests, rowDigest{row.Line, phoneDigest(row.Cell(m.content.phone))}), row.Line
+	if r := m.repeatOf(row.Line); r != nil {
+		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(m.content.phone), r.code, r.detail})
+	} else if err := k.addMessage(m.content, row); err != nil {
+		k.skipped = append(k.skipped, Skipped{row.Line, row.Cell(m.content.phone), "bad_row", err.Error()})
 	} else {
 		k.lines = append(k.lines, row.Line)
 	}
@@ -82,22 +84,31 @@ func (k *chunk) addMessage(c *content, row *sheet.Row) error {
 	return nil
 }
 
-func (c *Campaign) chunks(rows int) iter.Seq2[*chunk, error] {
-	return func(yield func(*chunk, error) bool) {
-		fresh := func(drafts int) *chunk {
-			return &chunk{request: view.Send{Partial: true, CheckLengths: true, OncePer: c.oncePer, Messages: make([]view.Draft, 0, drafts)}}
+// chunks passes over the rows that from has dealt with.
+func (m *Mailing) chunks(rows int, from Progress) iter.Seq2[*chunk, error] {
+	return func(next func(*chunk, error) bool) {
+		defer m.idle()
+		yield := func(k *chunk, err error) bool {
+			m.idle()
+			return next(k, err)
 		}
-		k := fresh(0)
-		for row, err := range c.file.Rows() {
+		fresh := func(after, drafts int) *chunk {
+			return &chunk{after: after, request: view.Send{Partial: true, CheckLengths: true, OncePer: m.oncePer, Messages: make([]view.Draft, 0, drafts)}}
+		}
+		k := fresh(from.Through, 0)
+		for row, err := range m.file.Rows() {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			if c.addRow(k, &row); k.rows() == rows || k.bytes >= chunkBytes {
+			if from.has(row.Line) {
+				continue
+			}
+			if m.addRow(k, &row); k.rows() == rows || k.bytes >= chunkBytes {
 				if !yield(k, nil) {
 					return
 				}
-				k = fresh(len(k.request.Messages))
+				k = fresh(k.last, len(k.request.Messages))
 			}
 		}
 		if k.rows() > 0 {
@@ -114,9 +125,18 @@ type call[T any] struct {
 	err    error
 }
 
+func (c *call[T]) answered() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // pass asks the gateway about every chunk, several at a time, and has the answers
 // heard in the file's order. After an error it still hears the requests under way.
-func pass[T any](ctx context.Context, c *Campaign, p pace, ask func(context.Context, *view.Send) (T, error), hear func(*chunk, *T) error) (failure error) {
+func pass[T any](ctx context.Context, m *Mailing, p pace, from Progress, ask func(context.Context, *chunk) (T, error), hear func(*chunk, *T) error) (failure error) {
 	var calls []*call[T]
 	hearOldest := func() {
 		oldest := calls[0]
@@ -126,8 +146,8 @@ func pass[T any](ctx context.Context, c *Campaign, p pace, ask func(context.Cont
 		}
 		failure = cmp.Or(failure, oldest.err)
 	}
-	for k, err := range c.chunks(p.rows) {
-		if len(calls) == inFlight {
+	for k, err := range m.chunks(p.rows, from) {
+		for len(calls) == inFlight || len(calls) > 0 && calls[0].answered() {
 			hearOldest()
 		}
 		if failure == nil && err == nil {
@@ -141,7 +161,7 @@ func pass[T any](ctx context.Context, c *Campaign, p pace, ask func(context.Cont
 		go func() {
 			defer close(next.done)
 			if len(k.lines) > 0 {
-				next.answer, next.err = ask(ctx, &k.request)
+				next.answer, next.err = ask(ctx, k)
 			}
 		}()
 	}

@@ -1,4 +1,4 @@
-package campaign
+package mailing
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
@@ -31,6 +30,7 @@ type content struct {
 	literals   []string
 	variables  []variable
 	allowEmpty bool
+	spell      func(sheet.Option, string) string
 	// ownTexts is true when each row has its whole text.
 	ownTexts bool
 	// addresses has the columns that are named for a medium, when there is a plan.
@@ -46,8 +46,8 @@ type variable struct {
 	value  string
 }
 
-func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o *Options) (*content, error) {
-	c := &content{common: o.Draft, phone: layout.Phone, allowEmpty: o.AllowEmpty, addresses: map[medium.Medium]int{}}
+func newContent(ctx context.Context, gateway Gateway, layout *sheet.Layout, o *Options) (*content, error) {
+	c := &content{common: o.Draft, phone: layout.Phone, allowEmpty: o.AllowEmpty, spell: o.spell(), addresses: map[medium.Medium]int{}}
 	c.common.Text, c.common.Variables = "", nil
 	if c.common.Class == nil && c.common.Template == "" {
 		c.common.Class = new(model.Marketing)
@@ -59,9 +59,9 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 	}
 	switch {
 	case o.Draft.Template != "":
-		template, err := api.Template(ctx, o.Draft.Template)
+		template, err := gateway.Template(ctx, o.Draft.Template)
 		if err != nil {
-			return nil, fmt.Errorf("template %q: %w", o.Draft.Template, err)
+			return nil, sheet.Needs(Template, "template %q: %w", o.Draft.Template, err)
 		}
 		names, planned = template.Variables, planned || template.Plan != "" && o.Draft.Medium == nil
 		for _, body := range template.Bodies {
@@ -75,7 +75,7 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 	default:
 		column, err := layout.Column(textHeaders...)
 		if err != nil {
-			return nil, fmt.Errorf("give --template or --text, or each row's own text: %w", err)
+			return nil, sheet.Needs(Text, "give %s or %s, or each row's own text: %w", c.spell(Template, ""), c.spell(Text, ""), err)
 		}
 		c.literals, c.variables, c.ownTexts = []string{"", ""}, []variable{{name: "text", column: column}}, true
 	}
@@ -91,7 +91,7 @@ func newContent(ctx context.Context, api *client.Client, layout *sheet.Layout, o
 func (c *content) bind(names []string, layout *sheet.Layout, values map[string]string) error {
 	for name := range values {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("--var %s: the text has no variable {%[1]s}", name)
+			return sheet.Needs(Variables, "%s: the text has no variable {%s}", c.spell(Variables, name), name)
 		}
 	}
 	for _, name := range names {
@@ -100,7 +100,7 @@ func (c *content) bind(names []string, layout *sheet.Layout, values map[string]s
 		var err error
 		if v.value, given = values[name]; !given {
 			if v.column, err = layout.Column(name); err != nil {
-				return fmt.Errorf("the variable {%s} needs a column or a --var: %w", name, err)
+				return sheet.Needs(Variables, "the variable {%s} needs a column, or a value with %s: %w", name, c.spell(Variables, ""), err)
 			}
 		}
 		c.variables = append(c.variables, v)
@@ -110,14 +110,18 @@ func (c *content) bind(names []string, layout *sheet.Layout, values map[string]s
 
 var braced = regexp.MustCompile(`[{｛]+([^{}｛｝]+)[}｝]+`)
 
+// VariableFor returns the name by which a text takes a column, given its header.
+func VariableFor(header string) string {
+	return strings.Join(strings.FieldsFunc(header, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' }), "_")
+}
+
 // checkBraces refuses a column's name in a form that is no variable, such as {First Name}
 // or {{name}}. Everybody would get the braces.
 func checkBraces(text string, layout *sheet.Layout) error {
 	for _, match := range braced.FindAllStringSubmatch(text, -1) {
-		words := strings.FieldsFunc(match[1], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '_' })
-		meant := "{" + strings.Join(words, "_") + "}"
-		if _, err := layout.Column(match[1]); err == nil && words != nil && match[0] != meant {
-			return fmt.Errorf("%s in the text is not a variable; write %s", match[0], meant)
+		meant := "{" + VariableFor(match[1]) + "}"
+		if _, err := layout.Column(match[1]); err == nil && meant != "{}" && match[0] != meant {
+			return sheet.Needs(Text, "%s in the text is not a variable; write %s", match[0], meant)
 		}
 	}
 	return nil
@@ -212,11 +216,11 @@ func (c *content) value(v *variable, row *sheet.Row) (string, error) {
 	}
 	switch value := row.Cell(v.column); {
 	case value == "" && !c.allowEmpty:
-		return "", fmt.Errorf("%s is empty; --allow-empty sends such rows", v.name)
+		return "", fmt.Errorf("%s is empty; %s sends such rows", v.name, c.spell(AllowEmpty, ""))
 	case sheet.Missing(value) && c.allowEmpty:
 		return "", nil
 	case sheet.Missing(value):
-		return "", fmt.Errorf("%s is %s, which stands for no value; --allow-empty sends such rows without it", v.name, value)
+		return "", fmt.Errorf("%s is %s, which stands for no value; %s sends such rows without it", v.name, value, c.spell(AllowEmpty, ""))
 	case sheet.Damaged(value):
 		return "", fmt.Errorf("%s is %s: %w", v.name, value, phone.ErrSpreadsheet)
 	case sheet.Failed(value):
