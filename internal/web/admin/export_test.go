@@ -1,5 +1,16 @@
 package admin
 
+import "github.com/shortwire-sms/shortwire/internal/web/view"
+
+// OpenAPI returns the port's document.
+func OpenAPI() ([]byte, error) {
+	document, err := apiDocument()
+	if err != nil {
+		return nil, err
+	}
+	return view.JSON(document)
+}
+
 // Patterns lists the routes that need a role.
 func Patterns() (patterns []string) {
 	for _, r := range routes {

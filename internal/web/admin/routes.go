@@ -38,6 +38,7 @@ var operationRoutes = []route{
 
 	{"GET /admin/whoami", viewer, bare((*call).whoami)},
 	{"GET /admin/schema", viewer, bare(getSchema)},
+	{"GET /admin/openapi.json", viewer, bare(getOpenAPI)},
 	{"GET /admin/overview", viewer, bare((*call).overview)},
 	{"GET /admin/nodes", viewer, bare((*call).nodes)},
 	{"GET /admin/tenants", viewer, bare((*call).tenants)},

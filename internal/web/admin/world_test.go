@@ -88,7 +88,9 @@ func secret(name string) string { return name + "-0123456789abcdef" }
 func (w *world) as(role, request, body string, headers ...string) nodetest.Answer {
 	w.t.Helper()
 	method, path, _ := strings.Cut(request, " ")
-	return w.Admin(method, path, body, append(headers, "Authorization", "Bearer "+secret(role))...)
+	answer := w.Admin(method, path, body, append(headers, "Authorization", "Bearer "+secret(role))...)
+	conform(w.t, method, path, answer)
+	return answer
 }
 
 // do makes an operator's request, which must succeed.

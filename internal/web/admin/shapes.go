@@ -1,0 +1,100 @@
+package admin
+
+import (
+	"net/http"
+
+	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
+	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
+	"github.com/shortwire-sms/shortwire/internal/web/openapi"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+// Parameters that several routes take.
+const (
+	pageQuery   = " cursor limit"
+	daysQuery   = " first_day last_day"
+	fileQuery   = " encoding sheet advice skip_bad"
+	listQuery   = " tenant phone_column columns" + fileQuery
+	importQuery = " version partial" + fileQuery
+	pricesQuery = " name price_column currency from decimal date_order" + importQuery
+)
+
+var (
+	anyBytes = openapi.Bytes("application/octet-stream")
+	anyJSON  = openapi.Bytes("application/json")
+	csvTable = openapi.Bytes("text/csv")
+)
+
+func pageOf[T any]() openapi.Body { return openapi.JSON[catalog.Page[T]]() }
+
+// shapes has what each route takes and gives. The tests check every exchange against it.
+var shapes = map[string]openapi.Shape{
+	"GET /metrics":             {Answer: openapi.Bytes("text/plain")},
+	"GET /debug/actors":        {Query: "path name state offset limit depth scope", Answer: openapi.JSON[status.Node]()},
+	"GET /debug/pprof/":        {Answer: openapi.Bytes("text/html")},
+	"GET /debug/pprof/profile": {Query: "seconds", Answer: anyBytes},
+	"GET /debug/pprof/trace":   {Query: "seconds", Answer: anyBytes},
+
+	"GET /admin/whoami":            {Answer: openapi.JSON[caller]()},
+	"GET /admin/schema":            {Answer: anyJSON},
+	"GET /admin/openapi.json":      {Answer: anyJSON},
+	"GET /admin/overview":          {Answer: openapi.JSON[overview]()},
+	"GET /admin/nodes":             {Answer: openapi.JSON[members]()},
+	"GET /admin/tenants":           {Answer: pageOf[string]()},
+	"GET /admin/audit":             {Query: pageQuery, Answer: pageOf[catalog.Act]()},
+	"POST /admin/drain":            {Statuses: []int{http.StatusAccepted}},
+	"POST /admin/backup":           {Request: openapi.JSON[backupRequest](), Answer: openapi.JSON[backupMade]()},
+	"POST /admin/sessions/restart": {Request: openapi.JSON[sessionChoice]()},
+	"GET /admin/trace":             {Query: "channel account after reveal", Answer: openapi.JSON[traced]()},
+	"POST /admin/trace":            {Request: openapi.JSON[traceRequest](), Answer: openapi.JSON[traceStarted]()},
+
+	"GET /admin/channels":                            {Answer: pageOf[channel]()},
+	"GET /admin/callbacks":                           {Answer: pageOf[callbackURL]()},
+	"POST /admin/channels/{channel}/pause":           {},
+	"POST /admin/channels/{channel}/resume":          {},
+	"GET /admin/routes":                              {Answer: pageOf[routeShares]()},
+	"PUT /admin/routes/{route}/weights/{channel}":    {Request: openapi.JSON[weightChange]()},
+	"DELETE /admin/routes/{route}/weights/{channel}": {},
+	"GET /admin/overrides":                           {Query: pageQuery, Answer: pageOf[catalog.Override]()},
+	"GET /admin/route":                               {Query: "to tenant class from text campaign channel medium", Answer: openapi.JSON[routing.Explanation]()},
+	"GET /admin/holds":                               {Answer: pageOf[hold]()},
+	"POST /admin/holds/release":                      {Request: openapi.JSON[stream]()},
+
+	"GET /admin/messages": {
+		Query:  "phone address medium carrier_id tenant since until status direction campaign reference" + pageQuery,
+		Answer: openapi.JSON[view.Found[shownMessage]](),
+	},
+	"GET /admin/messages/{id}":  {Query: "reveal", Answer: openapi.JSON[shownMessage]()},
+	"GET /admin/unclaimed":      {Query: pageQuery, Answer: pageOf[shownMessage]()},
+	"GET /admin/events":         {Query: "tenant" + pageQuery, Answer: pageOf[event]()},
+	"POST /admin/events/replay": {Request: anyJSON, Answer: anyJSON},
+
+	"GET /admin/templates":            {Query: "tenant state" + pageQuery, Answer: pageOf[catalog.Template]()},
+	"POST /admin/templates/review":    {Request: anyJSON, Answer: openapi.JSON[catalog.Template]()},
+	"PUT /admin/templates/suppliers":  {Request: openapi.JSON[registrations](), Answer: openapi.JSON[catalog.Template]()},
+	"GET /admin/signatures":           {Query: "tenant state" + pageQuery, Answer: pageOf[catalog.Signature]()},
+	"POST /admin/signatures/review":   {Request: anyJSON, Answer: openapi.JSON[catalog.Signature]()},
+	"GET /admin/lists/{list}":         {Query: "tenant number" + pageQuery, Answer: pageOf[catalog.Listed](), Otherwise: anyJSON},
+	"POST /admin/lists/{list}/add":    {Query: listQuery, Request: anyBytes, Answer: openapi.JSON[listChange]()},
+	"POST /admin/lists/{list}/remove": {Query: listQuery, Request: anyBytes, Answer: openapi.JSON[listChange]()},
+	"GET /admin/campaigns":            {Query: "tenant state search" + pageQuery, Answer: pageOf[view.Campaign]()},
+	"POST /admin/campaigns/pause":     {Request: openapi.JSON[campaignChoice](), Answer: openapi.JSON[view.Campaign]()},
+	"POST /admin/campaigns/resume":    {Request: openapi.JSON[campaignChoice](), Answer: openapi.JSON[view.Campaign]()},
+	"POST /admin/campaigns/cancel":    {Request: openapi.JSON[campaignChoice](), Answer: openapi.JSON[view.Campaign]()},
+
+	"GET /admin/networks":                            {Answer: openapi.JSON[tariff.Summary]()},
+	"POST /admin/networks/preview":                   {Query: importQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.NetworksReport]()},
+	"POST /admin/networks/import":                    {Query: importQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.NetworksReport]()},
+	"DELETE /admin/networks":                         {},
+	"GET /admin/prices":                              {Answer: pageOf[tariff.Owner]()},
+	"GET /admin/prices/{kind}/{owner}":               {Query: "search" + pageQuery, Answer: pageOf[tariff.Entry]()},
+	"POST /admin/prices/{kind}/{owner}/preview":      {Query: pricesQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.PricesReport]()},
+	"POST /admin/prices/{kind}/{owner}/import":       {Query: pricesQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.PricesReport]()},
+	"DELETE /admin/prices/{kind}/{owner}/lists/{id}": {},
+
+	"GET /admin/usage":     {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
+	"GET /admin/statement": {Query: "tenant channel account accepted_since" + daysQuery, Answer: csvTable},
+}

@@ -1,0 +1,132 @@
+package openapi
+
+import (
+	"encoding"
+	"encoding/json"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
+
+// Body is the form of a request or an answer. The zero value is none.
+type Body struct {
+	mediaType  string
+	goType     reflect.Type
+	definition string
+}
+
+// JSON is a T.
+func JSON[T any]() Body { return Body{mediaType: "application/json", goType: reflect.TypeFor[T]()} }
+
+// Defined is JSON that fits one of the document's definitions.
+func Defined(name string) Body { return Body{mediaType: "application/json", definition: name} }
+
+// Bytes is anything of a media type.
+func Bytes(mediaType string) Body { return Body{mediaType: mediaType} }
+
+const componentPath = "#/components/schemas/"
+
+// schemas has the document's named schemas, and those of the types that reflection alone would get wrong.
+type schemas struct {
+	named  map[string]*jsonschema.Schema
+	byType map[reflect.Type]*jsonschema.Schema
+}
+
+func newSchemas(definitions map[string]*jsonschema.Schema) *schemas {
+	s := &schemas{named: map[string]*jsonschema.Schema{}, byType: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[time.Time](): {Type: "string", Format: "date-time"},
+		reflect.TypeFor[[]byte]():    {Type: "string", ContentEncoding: "base64"},
+	}}
+	for name, definition := range definitions {
+		s.named[name] = definition.CloneSchemas()
+		walk(s.named[name], func(part *jsonschema.Schema) { part.Ref = strings.Replace(part.Ref, "#/$defs/", componentPath, 1) })
+	}
+	return s
+}
+
+func walk(s *jsonschema.Schema, visit func(*jsonschema.Schema)) {
+	if s == nil {
+		return
+	}
+	visit(s)
+	for _, property := range s.Properties {
+		walk(property, visit)
+	}
+	for _, part := range append([]*jsonschema.Schema{s.Items, s.AdditionalProperties, s.Then}, s.AllOf...) {
+		walk(part, visit)
+	}
+}
+
+func (s *schemas) contents(isRequest bool, bodies ...Body) (map[string]content, error) {
+	all := map[string]content{}
+	for _, body := range bodies {
+		switch {
+		case body.definition != "":
+			all[body.mediaType] = content{&jsonschema.Schema{Ref: componentPath + body.definition}}
+		case body.goType != nil:
+			described, err := s.of(body.goType, isRequest)
+			if err != nil {
+				return nil, err
+			}
+			if first := all[body.mediaType].Schema; first != nil {
+				described = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{first, described}}
+			}
+			all[body.mediaType] = content{described}
+		case body.mediaType != "":
+			all[body.mediaType] = content{}
+		}
+	}
+	return all, nil
+}
+
+func (s *schemas) of(t reflect.Type, isRequest bool) (*jsonschema.Schema, error) {
+	var trees []reflect.Type
+	s.survey(t, map[reflect.Type]bool{}, &trees)
+	for _, tree := range trees {
+		described, err := jsonschema.ForType(tree, &jsonschema.ForOptions{TypeSchemas: s.byType})
+		if err != nil {
+			return nil, err
+		}
+		s.named[tree.Name()] = described
+	}
+	described, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: s.byType})
+	walk(described, func(part *jsonschema.Schema) {
+		if isRequest {
+			part.Required = nil // A Go type does not say which fields a handler needs.
+		} else if part.Properties != nil {
+			part.AdditionalProperties = nil // Answers gain fields.
+		}
+	})
+	if t == reflect.TypeFor[view.Problem]() {
+		s.named[t.Name()], described = described, &jsonschema.Schema{Ref: componentPath + t.Name()}
+	}
+	return described, err
+}
+
+// survey notes the types under t that write themselves, and the trees: structs with a list of their own type.
+func (s *schemas) survey(t reflect.Type, seen map[reflect.Type]bool, trees *[]reflect.Type) {
+	if seen[t] || s.byType[t] != nil {
+		return
+	}
+	seen[t] = true
+	switch kind, pointer := t.Kind(), reflect.PointerTo(t); {
+	case pointer.Implements(reflect.TypeFor[json.Marshaler]()):
+		s.byType[t] = &jsonschema.Schema{}
+	case pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+		s.byType[t] = &jsonschema.Schema{Type: "string"}
+	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array, kind == reflect.Map:
+		s.survey(t.Elem(), seen, trees)
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			if field.Type == reflect.SliceOf(t) {
+				s.byType[field.Type] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Ref: componentPath + t.Name()}}
+				*trees = append(*trees, t)
+			}
+			s.survey(field.Type, seen, trees)
+		}
+	}
+}
