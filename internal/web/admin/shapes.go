@@ -85,7 +85,7 @@ var shapes = map[string]openapi.Shape{
 	"POST /admin/campaigns/resume":    {Request: openapi.JSON[campaignChoice](), Answer: openapi.JSON[view.Campaign]()},
 	"POST /admin/campaigns/cancel":    {Request: openapi.JSON[campaignChoice](), Answer: openapi.JSON[view.Campaign]()},
 
-	"GET /admin/networks":                            {Answer: openapi.JSON[tariff.Summary]()},
+	"GET /admin/networks":                            {Answer: openapi.JSON[tariff.NetworksSummary]()},
 	"POST /admin/networks/preview":                   {Query: importQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.NetworksReport]()},
 	"POST /admin/networks/import":                    {Query: importQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.NetworksReport]()},
 	"DELETE /admin/networks":                         {},
