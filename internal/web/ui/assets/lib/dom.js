@@ -1,6 +1,6 @@
 // Builds and updates the page. Strings only ever become text nodes.
 
-const handlers = ['onclick', 'onsubmit', 'onchange'];
+const handlers = ['onclick', 'onsubmit', 'onchange', 'oninput'];
 
 // marks are attributes that tell of an element's own past, so a redraw leaves them.
 const marks = ['data-working', 'data-stacked'];

@@ -7,8 +7,8 @@ import { language, number, t, word } from './text.js';
 
 const tones = Object.entries({
   good: 'up bound listening running active delivered approved received carrier_accepted in_effect',
-  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency',
-  bad: 'down backoff unreachable open demoted failed expired rejected carrier_refused',
+  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency low suspended',
+  bad: 'down backoff unreachable open demoted failed expired rejected carrier_refused exhausted',
 }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone]));
 
 export const toneOf = (state) => tones.find(([name]) => name === state)?.[1] ?? 'quiet';

@@ -14,3 +14,33 @@ export const template = ({ name, class: kind, text, types, bodies, plan, supplie
   h('b', {}, name), ' ', muted(word(kind), plan && ` · ${t('plan')} ${plan}`), h('blockquote', {}, text), said(bodies),
   h('ul', {}, Object.entries(types ?? {}).sort().map(variable), (suppliers ?? []).map(registration)),
 ];
+
+const marks = { removed: 'del', added: 'ins' };
+
+const marked = ({ text, change }) => (change ? h(marks[change], {}, text) : text);
+
+function changedText({ field, pieces }) {
+  const [, medium, part] = field.split('.');
+  return [medium && muted(`${mediumName(medium)} · ${part}`), h('blockquote', {}, pieces.map(marked))];
+}
+
+// terms are what an approval covers besides the words, by their labels.
+const terms = ({ class: kind, plan, types }) => ({
+  [t('class')]: word(kind),
+  [t('plan')]: plan,
+  ...Object.fromEntries(Object.entries(types ?? {}).map(([name, type]) => [`{${name}}`, t(`variable.${type}`) ?? type])),
+});
+
+function changedTerms(before, after) {
+  return Object.keys({ ...before, ...after }).filter((label) => before[label] !== after[label]).map((label) =>
+    h('li', {}, muted(label), ' ', before[label] && h('del', {}, before[label]), ' ', after[label] && h('ins', {}, after[label])));
+}
+
+// difference shows what a template's successor would change, and then both versions whole.
+export function difference(live) {
+  const { successor } = live;
+  const version = (label, of) => h('div', {}, h('small', {}, label), template({ ...of, name: live.name }));
+  return h('div', { class: 'difference' },
+    h('div', {}, h('b', {}, t('template.changes')), (successor.differences ?? []).map(changedText), h('ul', {}, changedTerms(terms(live), terms(successor)))),
+    h('div', { class: 'columns even' }, version(t('template.live', live), live), version(t('template.successor', successor), successor)));
+}

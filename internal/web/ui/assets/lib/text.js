@@ -44,3 +44,7 @@ export const millionths = (decimal) => Math.round(Number(decimal) * 1e6);
 
 export const money = (amount, currency) =>
   `${(amount / 1e6).toLocaleString(language, { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency}`;
+
+// amount writes one of the API's decimals. It stays a string, so no digit is lost.
+export const amount = (decimal, currency) =>
+  `${new Intl.NumberFormat(language, { minimumFractionDigits: 2, maximumFractionDigits: 6 }).format(decimal)} ${currency}`;
