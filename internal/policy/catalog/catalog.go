@@ -1,6 +1,6 @@
 // Package catalog holds what is changed at run time and read for every message:
 // block lists, opt-outs, ported numbers, networks, price lists, templates, signatures,
-// overrides and campaigns, with an audit log. A change is durable before it is acknowledged.
+// overrides, campaigns and API keys, with an audit log. A change is durable before it is acknowledged.
 // Questions that take no context are answered from memory.
 package catalog
 
@@ -30,6 +30,9 @@ var (
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
+	// Keys are the tenants' generated API keys.
+	Keys *Keyring
+
 	names atomic.Pointer[model.Identities]
 
 	store  store.Store
@@ -66,10 +69,16 @@ func Open(ctx context.Context, s store.Store, log zerolog.Logger) (*Catalog, err
 	if err := c.load(ctx); err != nil {
 		return nil, fmt.Errorf("loading the catalog: %w", err)
 	}
+	var err error
+	if c.Keys, err = openKeyring(ctx, c); err != nil {
+		return nil, fmt.Errorf("loading the API keys: %w", err)
+	}
 	c.ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	if c.shared {
 		c.follower.Go(func() { c.follow(c.ctx) })
+		c.follower.Go(func() { c.Keys.follow(c.ctx) })
 	}
+	c.follower.Go(func() { c.Keys.keepUses(c.ctx) })
 	return c, nil
 }
 

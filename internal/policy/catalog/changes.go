@@ -102,7 +102,7 @@ func (c *Catalog) logEntries(writes []store.EntryWrite) []store.EntryWrite {
 }
 
 // encode is for the types that JSON can always hold.
-func encode[T uint64 | []string | Act](value T) []byte {
+func encode[T uint64 | []string | Act | keysHead](value T) []byte {
 	encoded, _ := json.Marshal(value)
 	return encoded
 }
@@ -140,11 +140,7 @@ func (c *Catalog) replay(ctx context.Context, logged []store.Entry) error {
 		if err != nil {
 			return err
 		}
-		keys := make([]store.Key, len(names))
-		for i, name := range names {
-			keys[i] = key(name)
-		}
-		entries, err := c.store.Entries(ctx, keys)
+		entries, err := c.entries(ctx, names)
 		if err != nil {
 			return err
 		}
@@ -157,7 +153,14 @@ func (c *Catalog) replay(ctx context.Context, logged []store.Entry) error {
 }
 
 func (c *Catalog) follow(ctx context.Context) {
-	ticker := time.NewTicker(pollInterval)
+	c.repeat(ctx, pollInterval, "cannot follow the catalog; using what this node last read", func() error {
+		return c.commit(ctx, nil, func() ([]store.EntryWrite, error) { return c.takeNotices(ctx) })
+	})
+}
+
+// repeat runs a chore until ctx ends, and logs a warning at the first of each run of failures.
+func (c *Catalog) repeat(ctx context.Context, interval time.Duration, warning string, chore func() error) {
+	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	for failing := false; ; {
 		select {
@@ -165,9 +168,9 @@ func (c *Catalog) follow(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		err := c.commit(ctx, nil, func() ([]store.EntryWrite, error) { return c.takeNotices(ctx) })
+		err := chore()
 		if err != nil && !failing && ctx.Err() == nil {
-			c.log.Warn().Err(err).Msg("cannot follow the catalog; using what this node last read")
+			c.log.Warn().Err(err).Msg(warning)
 		}
 		failing = err != nil
 	}

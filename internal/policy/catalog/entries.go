@@ -16,7 +16,7 @@ import (
 // a tenant, a zero byte, and the item.
 type kind string
 
-// Lower-case kinds are loaded into memory; the change log's are upper-case.
+// Lower-case kinds are loaded into memory; the change log's and the keyring's are upper-case.
 const (
 	blockKind     kind = "b"
 	campaignKind  kind = "c"
@@ -51,6 +51,14 @@ func splitName(name string) (k kind, scope, item string) {
 func after(name string) string { return name + "\x00" }
 
 func key(name string) store.Key { return store.Key{Space: store.Catalog, Name: name} }
+
+func (c *Catalog) entries(ctx context.Context, names []string) ([]store.Entry, error) {
+	keys := make([]store.Key, len(names))
+	for i, name := range names {
+		keys[i] = key(name)
+	}
+	return c.store.Entries(ctx, keys)
+}
 
 // set writes an entry, or deletes it if value is nil.
 func set(name string, value []byte) store.EntryWrite {

@@ -18,7 +18,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/transport"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -27,6 +27,8 @@ type call struct {
 	*fasthttp.RequestCtx
 	config *model.Config
 	tenant *model.Tenant
+	// key is the generated key that the caller sent. It is nil for one from the configuration.
+	key *catalog.HeldKey
 	// party is who the caller counts as when it is no tenant: edge.Strangers, unless it is set.
 	party string
 	// variable is the value of the path's variable.
@@ -47,32 +49,6 @@ type call struct {
 	readTurn, decodeTurn edge.Turn
 	// refusal is why Admit said no.
 	refusal *problem
-}
-
-func tenantOf(cfg *model.Config, header *fasthttp.RequestHeader) *model.Tenant {
-	scheme, key, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
-	if key = bytes.TrimSpace(key); len(key) == 0 || !bytes.EqualFold(scheme, []byte("Bearer")) {
-		return nil
-	}
-	return cfg.TenantByKey(string(key))
-}
-
-func (c *call) authenticate() *problem {
-	if c.tenant = tenantOf(c.config, &c.Request.Header); c.tenant == nil {
-		return badCredentials()
-	}
-	if !c.mayConnect(c.tenant) {
-		return newProblem(http.StatusForbidden, "address_not_allowed", "", "this key may not be used from your address")
-	}
-	return nil
-}
-
-func badCredentials() *problem {
-	return newProblem(http.StatusUnauthorized, "bad_credentials", "", "send a valid API key as Authorization: Bearer KEY")
-}
-
-func (c *call) mayConnect(tenant *model.Tenant) bool {
-	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
 }
 
 // reading returns the context for a handler's calls to the store, and is called

@@ -66,7 +66,7 @@ func noSuchRoute() *problem {
 
 func (s *Server) serve(r *route, c *call) *problem {
 	if !r.open {
-		if p := c.authenticate(); p != nil {
+		if p := s.authenticate(r, c); p != nil {
 			return p
 		}
 		if p := c.countConnection(r.work == sending && c.Request.Header.ContentLength() <= freeSize); p != nil {
@@ -85,9 +85,18 @@ func (s *Server) serve(r *route, c *call) *problem {
 	if p := c.awaitTurns(r.work.turns(s.bounds)); p != nil {
 		return p
 	}
+	// A key may be revoked while its request arrives, waits, or reads.
+	if p := s.confirmKey(c); p != nil {
+		return p
+	}
 	p := r.handle(s, c)
 	if c.cancel != nil {
 		c.cancel()
+	}
+	if p == nil && c.changesNothing {
+		if p = s.confirmKey(c); p != nil {
+			c.Response.Header.Del("Content-Disposition")
+		}
 	}
 	return p
 }

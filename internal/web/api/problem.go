@@ -73,7 +73,14 @@ func failed(err error, thing string) *problem {
 	if limit, ok := errors.AsType[*catalog.LimitError](err); ok {
 		return overLimit(limit)
 	}
+	if wrong, ok := errors.AsType[*catalog.FieldError](err); ok {
+		return badField(wrong.Field, "%v", wrong)
+	}
 	switch {
+	case errors.Is(err, catalog.ErrUnknownKey):
+		return badCredentials()
+	case errors.Is(err, catalog.ErrExpiredKey):
+		return newProblem(http.StatusUnauthorized, "key_expired", "", "%v", err)
 	case errors.Is(err, history.ErrNotFound), errors.Is(err, catalog.ErrNotFound):
 		return newProblem(http.StatusNotFound, "not_found", "", "there is no such %s", thing)
 	case errors.Is(err, lifecycle.ErrTooLate):

@@ -55,16 +55,19 @@ func (s *Server) screened(c *call) *problem {
 
 func (s *Server) judgeHead(cfg *model.Config, header *fasthttp.RequestHeader, length int) *problem {
 	path, _, _ := bytes.Cut(header.RequestURI(), []byte("?"))
-	ours, tenant := bytes.Contains(path, []byte("/v1/")), tenantOf(cfg, header)
+	ours := bytes.Contains(path, []byte("/v1/"))
+	tenant, _, unknown := s.identify(cfg, header)
 	switch {
 	case accountOf(cfg, string(path)) != nil && length <= supplier.MaxBody:
 		return nil
+	case ours && tenant == nil && unknown.passes():
+		return unknown
 	case length > MaxBody, length > maxStrangerBody && (tenant == nil || !ours):
 		return tooLarge()
 	case !ours:
 		return nil
 	case tenant == nil:
-		return badCredentials()
+		return unknown
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	case !bytes.HasSuffix(path, []byte("/v1/messages")) || repeatable(header):
 		return nil

@@ -1,0 +1,94 @@
+package api
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/transport"
+)
+
+// scope is the least that a key needs for the route. A change that is not named here needs the most.
+func (r *route) scope() catalog.Scope {
+	area, _, _ := strings.Cut(strings.TrimPrefix(r.path, "/v1/"), "/")
+	switch {
+	case area == "keys":
+		return catalog.ScopeManage
+	case r.method == http.MethodGet, r.path == "/v1/messages/dry-run":
+		return catalog.ScopeRead
+	case area == "messages", area == "campaigns", area == "uploads", area == "replies", area == "inbox",
+		area == "opt-outs" && r.method == http.MethodPost:
+		return catalog.ScopeSend
+	}
+	return catalog.ScopeManage
+}
+
+// scope is that of the caller's key. A key from the configuration may do everything.
+func (c *call) scope() catalog.Scope {
+	if c.key == nil {
+		return catalog.ScopeManage
+	}
+	return c.key.Scope()
+}
+
+// identify returns the tenant whose key a request has, and the key too if it is a generated one.
+func (s *Server) identify(cfg *model.Config, header *fasthttp.RequestHeader) (*model.Tenant, *catalog.HeldKey, *problem) {
+	scheme, secret, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
+	if secret = bytes.TrimSpace(secret); len(secret) == 0 || !bytes.EqualFold(scheme, []byte("Bearer")) {
+		return nil, nil, badCredentials()
+	}
+	if tenant := cfg.TenantByKey(string(secret)); tenant != nil {
+		return tenant, nil, nil
+	}
+	key, err := s.catalog.Keys.Find(string(secret))
+	if err != nil {
+		return nil, nil, failed(err, "key")
+	}
+	if tenant := cfg.Tenant(key.Tenant); tenant != nil {
+		return tenant, key, nil
+	}
+	return nil, nil, badCredentials()
+}
+
+func (s *Server) authenticate(r *route, c *call) (p *problem) {
+	if c.tenant, c.key, p = s.identify(c.config, &c.Request.Header); p != nil {
+		return p
+	}
+	if !c.mayConnect(c.tenant) {
+		return newProblem(http.StatusForbidden, "address_not_allowed", "", "this key may not be used from your address")
+	}
+	if c.key == nil {
+		return nil
+	}
+	c.key.NoteUse()
+	if needed := r.scope(); !c.scope().Includes(needed) {
+		return newProblem(http.StatusForbidden, "scope_too_low", "", "this needs a key with the scope %s, and yours has %s", needed, c.scope())
+	}
+	return nil
+}
+
+// confirmKey refuses a request whose key or tenant has gone since its head was read.
+func (s *Server) confirmKey(c *call) *problem {
+	if cfg := s.config.Load(); cfg != c.config && c.tenant != nil {
+		_, _, p := s.identify(cfg, &c.Request.Header)
+		return p
+	}
+	if c.key != nil {
+		if err := s.catalog.Keys.Confirm(c.key); err != nil {
+			return failed(err, "key")
+		}
+	}
+	return nil
+}
+
+func badCredentials() *problem {
+	return newProblem(http.StatusUnauthorized, "bad_credentials", "", "send a valid API key as Authorization: Bearer KEY")
+}
+
+func (c *call) mayConnect(tenant *model.Tenant) bool {
+	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
+}
