@@ -49,6 +49,9 @@ func (s *Server) dispatch(c *call) *problem {
 		return s.serve(r, c)
 	}
 	if len(allowed) == 0 {
+		if served, p := servePortal(c, path); served {
+			return p
+		}
 		if s.others != nil {
 			if served, p := s.serveOthers(c); served {
 				return p
@@ -79,8 +82,10 @@ func (s *Server) serve(r *route, c *call) *problem {
 		}
 	}
 	c.changesNothing = r.method == http.MethodGet || r.work == inMemory
-	if p := c.readBody(MaxBody); p != nil {
-		return p
+	if !takesFile(r.method, r.path) {
+		if p := c.readBody(MaxBody); p != nil {
+			return p
+		}
 	}
 	if p := c.awaitTurns(r.work.turns(s.bounds)); p != nil {
 		return p

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
+	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -23,6 +24,15 @@ func (s *Server) dryRun(c *call) *problem {
 	if p != nil {
 		return p
 	}
+	answer, p := sub.quote(s.admission, c, quoted, limited)
+	if p != nil {
+		return p
+	}
+	return c.answer(http.StatusOK, &answer)
+}
+
+// quote prices every recipient, and shows the messages of the first. When limited, it adds a breakdown.
+func (sub *submission) quote(a *admission.Admission, c *call, quoted int, limited bool) (view.DryRun, *problem) {
 	answer, now := view.DryRun{Currency: c.tenant.Currency}, time.Now()
 	var total model.Money
 	var grouped breakdown
@@ -33,14 +43,14 @@ func (s *Server) dryRun(c *call) *problem {
 			continue
 		}
 		first := len(answer.Messages)
-		for _, preview := range s.admission.Preview(c.tenant, &req, now) {
+		for _, preview := range a.Preview(c.tenant, &req, now) {
 			index, m := len(sub.decisions), preview.Message
 			sub.decisions = append(sub.decisions, preview.Decision)
 			if m == nil {
 				continue
 			}
 			if p := c.weigh(m); p != nil {
-				return p
+				return answer, p
 			}
 			price := m.MostOwed()
 			answer.Parts, total = answer.Parts+m.Parts, total+price
@@ -65,7 +75,7 @@ func (s *Server) dryRun(c *call) *problem {
 		}
 	}
 	answer.Rejected, answer.Price, answer.Breakdown = sub.rejected(), total.String(), grouped.groups
-	return c.answer(http.StatusOK, &answer)
+	return answer, nil
 }
 
 // breakdown prices every recipient in a fraction of the bytes that quotes take.

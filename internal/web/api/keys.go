@@ -22,6 +22,7 @@ type account struct {
 	Currency         string        `json:"currency"`
 	Suspended        bool          `json:"suspended"`
 	Senders          []string      `json:"senders"`
+	Signature        string        `json:"signature,omitzero"`
 	Class            model.Class   `json:"class"`
 	RequireTemplate  bool          `json:"require_template"`
 	RequireSignature bool          `json:"require_signature"`
@@ -32,7 +33,8 @@ func getAccount(_ *Server, c *call) *problem {
 	t := c.tenant
 	shown := account{
 		Tenant: t.Name, Scope: c.scope(), Prepaid: t.Prepaid, Currency: t.Currency, Suspended: t.Suspended, Senders: t.AllSenders(),
-		Class: t.Class, RequireTemplate: t.RequireTemplate, RequireSignature: t.RequireSignature, WebhookURL: view.OfWebhook(t.Webhook).URL,
+		Signature: t.Signature, Class: t.Class, RequireTemplate: t.RequireTemplate, RequireSignature: t.RequireSignature,
+		WebhookURL: view.OfWebhook(t.Webhook).URL,
 	}
 	if c.key != nil {
 		shown.Key = c.key.Describe()

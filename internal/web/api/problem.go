@@ -49,7 +49,11 @@ func (p *problem) passes() bool {
 
 // refused is the problem for a refusal. field is its place in the request.
 func refused(refusal *message.Refusal, field string) *problem {
-	return newProblem(statusOf(refusal.Why), refusal.Code, field, "%s", refusal.Detail)
+	status := statusOf(refusal.Why)
+	if refusal.Code == "insufficient_balance" {
+		status = http.StatusPaymentRequired
+	}
+	return newProblem(status, refusal.Code, field, "%s", refusal.Detail)
 }
 
 func statusOf(why protocol.Refusal) int {

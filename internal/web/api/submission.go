@@ -41,14 +41,19 @@ func (c *call) submission() (*submission, *problem) {
 	if p := c.decode(&sub.body); p != nil {
 		return nil, p
 	}
+	return sub, sub.prepare()
+}
+
+// prepare checks the form of the body, and finds its drafts.
+func (sub *submission) prepare() *problem {
 	if sub.drafts = sub.body.Messages; sub.drafts == nil {
 		sub.drafts = append(sub.room.draft[:0], sub.body.Draft)
 	}
 	sub.decisions = sub.room.decision[:0]
 	if p := sub.readOnce(); p != nil {
-		return nil, p
+		return p
 	}
-	return sub, checkBatch(&sub.body)
+	return checkBatch(&sub.body)
 }
 
 func (sub *submission) readOnce() *problem {

@@ -62,6 +62,8 @@ func (s *Server) judgeHead(cfg *model.Config, header *fasthttp.RequestHeader, le
 		return nil
 	case ours && tenant == nil && unknown.passes():
 		return unknown
+	case tenant != nil && takesFile(string(header.Method()), string(path)):
+		return nil
 	case length > MaxBody, length > maxStrangerBody && (tenant == nil || !ours):
 		return tooLarge()
 	case !ours:
