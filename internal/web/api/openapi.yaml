@@ -282,6 +282,14 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Usage"}}, text/csv: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/messages/{id}/timeline:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getTimeline
+      summary: List what happened to a message, in order
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Timeline"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/openapi.yaml:
     get:
       operationId: getOpenAPI
@@ -311,6 +319,24 @@ components:
         Retry-After: {description: "Seconds to wait, with rate_exceeded and with every 503.", schema: {type: integer}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
+    Timeline:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/TimelineStep"}}
+    TimelineStep:
+      type: object
+      additionalProperties: false
+      required: [at, what]
+      properties:
+        at: {type: string, format: date-time}
+        what: {type: string, description: "accepted, scheduled, held, attempt, carrier_accepted, carrier_refused, unanswered, receipt, or the final status."}
+        account: {type: string, description: "Only if the tenant may see suppliers."}
+        part: {type: integer}
+        cause: {type: string}
+        count: {type: integer, description: "Set when it happened several times in a row."}
+        detail: {type: string}
     ID: {type: string, pattern: "^[0-9a-f]{16}$"}
     Money: {type: string, pattern: '^[0-9]+(\.[0-9]+)?$'}
     Class: {type: string, enum: [otp, transactional, marketing]}
