@@ -30,6 +30,8 @@ type Bounds struct {
 	Unstored *Backlog
 	// Lookups read or change a few records, and Searches read many.
 	Lookups, Searches *Turns
+	// UploadPreviews and UploadRuns are the uploaded files that are being checked, and being sent.
+	UploadPreviews, UploadRuns *Places
 }
 
 // Lane bounds the memory and the decoding of HTTP requests of one size.
@@ -54,6 +56,7 @@ func New(machine telemetry.Limits, m *telemetry.Metrics, log zerolog.Logger) *Bo
 		Lookups:      newTurns(m, "lookups", turnRules{places: 16, share: 4, waiting: 1024, restAfter: patience}),
 		Searches:     newTurns(m, "searches", turnRules{places: searches, share: searches / 2, waiting: 32}),
 	}
+	b.UploadPreviews, b.UploadRuns = newUploadPlaces(m, "upload_previews", machine, 8), newUploadPlaces(m, "upload_runs", machine, 32)
 	b.Connections = newConnections(machine, b.SessionBytes, m, log)
 	return b
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -19,19 +20,22 @@ func (s *Server) startCampaign(c *call) *problem {
 	if body.ResumeState != nil && len(*body.ResumeState) > catalog.MaxResumeState {
 		return badField("resume_state", "it must be at most %d bytes", catalog.MaxResumeState)
 	}
-	ctx := c.reading()
-	started, err := s.catalog.StartCampaign(ctx, c.tenant.ID, body.ID, body.Name)
-	if err == nil && body.ResumeState != nil && *body.ResumeState != started.ResumeState {
-		_, err = s.catalog.SetResumeState(ctx, c.tenant.ID, body.ID, *body.ResumeState)
-	}
-	if err != nil {
-		return failed(err, "campaign")
-	}
-	if c.tenant.Rate > 0 {
+	campaign, err := recordCampaign(c.reading(), s.campaigns(), c.tenant.ID, body)
+	if err == nil && c.tenant.Rate > 0 {
 		c.Response.Header.Set(view.RateHeader, strconv.FormatFloat(float64(c.tenant.Rate), 'f', -1, 64))
 	}
-	campaign, err := s.campaigns().Get(ctx, c.tenant.ID, body.ID)
 	return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
+}
+
+func recordCampaign(ctx context.Context, campaigns view.Campaigns, tenant string, body view.NewCampaign) (view.Campaign, error) {
+	started, err := campaigns.Catalog.StartCampaign(ctx, tenant, body.ID, body.Name)
+	if err == nil && body.ResumeState != nil && *body.ResumeState != started.ResumeState {
+		_, err = campaigns.Catalog.SetResumeState(ctx, tenant, body.ID, *body.ResumeState)
+	}
+	if err != nil {
+		return view.Campaign{}, err
+	}
+	return campaigns.Get(ctx, tenant, body.ID)
 }
 
 func (s *Server) listCampaigns(c *call) *problem {
@@ -51,7 +55,11 @@ func (s *Server) getCampaign(c *call) *problem {
 
 func setCampaign(state catalog.CampaignState) func(*Server, *call) *problem {
 	return func(s *Server, c *call) *problem {
-		campaign, err := s.campaigns().SetState(c.reading(), c.tenant.Name, c.tenant.ID, c.variable, state)
+		ctx := c.reading()
+		campaign, err := s.campaigns().SetState(ctx, c.tenant.Name, c.tenant.ID, c.variable, state)
+		if err == nil {
+			err = s.uploads.Follow(ctx, c.tenant.ID, c.variable, state)
+		}
 		return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
 	}
 }

@@ -271,6 +271,84 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Campaign"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/uploads:
+    post:
+      operationId: createUpload
+      summary: Store a CSV or xlsx file of recipients, of up to 64 MiB
+      parameters:
+        - {name: name, in: query, description: The file's name., schema: {type: string}}
+      requestBody: {required: true, content: {application/octet-stream: {schema: {type: string, description: The file's bytes.}}}}
+      responses:
+        "201": {description: Stored, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listUploads
+      summary: List uploads, newest first
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Uploads"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/uploads/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getUpload
+      summary: Get an upload with its preview and progress
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: deleteUpload
+      summary: Delete an upload, and send no more of its rows
+      responses:
+        "204": {description: Deleted}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/uploads/{id}/table:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getUploadTable
+      summary: Get a file's columns and first rows
+      parameters:
+        - {name: encoding, in: query, description: A CSV file's character set., schema: {type: string}}
+        - {name: sheet, in: query, schema: {type: string}}
+        - {name: phone_column, in: query, description: "A header, or a place from 1.", schema: {type: string}}
+        - {name: columns, in: query, description: "Names for a file with no header, with commas between them.", schema: {type: string}}
+        - {name: medium, in: query, schema: {$ref: "#/components/schemas/Medium"}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/UploadTable"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/uploads/{id}/preview:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: previewUpload
+      summary: Judge and price every row, and send nothing
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/UploadChoices"}}}}
+      responses:
+        "200": {description: Previewed or refused, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
+        "202": {description: Still checking, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/uploads/{id}/send:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    post:
+      operationId: sendUpload
+      summary: Send what was previewed, or go on after a stop
+      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/UploadAgreement"}}}}
+      responses:
+        "202": {description: Under way or done, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/uploads/{id}/skipped:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: listSkippedRows
+      summary: List the rows that get no message
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv]}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SkippedRows"}}, text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/usage:
     get:
       operationId: getUsage
@@ -779,6 +857,142 @@ components:
         unknown: {type: integer}
         unconfirmed: {type: integer, description: Sent with no receipt asked for.}
         pending: {type: integer}
+    Upload:
+      type: object
+      additionalProperties: false
+      required: [id, name, bytes, state, created]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        bytes: {type: integer}
+        state: {type: string, enum: [uploaded, checking, refused, previewed, sending, paused, stopped, sent, cancelled]}
+        created: {type: string, format: date-time}
+        expires: {type: string, format: date-time}
+        sent_before: {type: string, description: "The campaign of an earlier upload with the same bytes."}
+        choices: {$ref: "#/components/schemas/UploadChoices"}
+        checked: {type: integer, description: "The rows of a preview under way."}
+        preview: {$ref: "#/components/schemas/UploadPreview"}
+        campaign: {type: string, description: "Once it has been sent."}
+        progress: {$ref: "#/components/schemas/UploadProgress"}
+        waiting: {type: string, description: "The code of a refusal that is being waited out."}
+        problem: {$ref: "#/components/schemas/UploadProblem"}
+    Uploads:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Upload"}}
+        next: {type: string}
+    UploadChoices:
+      type: object
+      additionalProperties: false
+      properties:
+        encoding: {type: string}
+        sheet: {type: string}
+        phone_column: {type: string, description: "A header, or a place from 1."}
+        columns: {type: array, items: {type: string}}
+        medium: {$ref: "#/components/schemas/Medium"}
+        text: {type: string, description: "It may name columns, as in {name}."}
+        template: {type: string}
+        variables: {type: object, additionalProperties: {type: string}, description: Values for all rows.}
+        subject: {type: string}
+        html: {type: string}
+        repeat_phones: {type: boolean}
+        allow_empty: {type: boolean}
+        from: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        plan: {type: string}
+        send_at: {type: string, format: date-time}
+        valid_for: {type: integer, description: "Seconds."}
+        label: {type: string}
+        campaign: {type: string, description: "By default a new one."}
+    UploadPreview:
+      type: object
+      additionalProperties: false
+      required: [version, campaign, earlier, samples, price, currency, rows, messages, parts, repeated, already_sent, excluded, hidden, bad]
+      properties:
+        version: {type: integer}
+        campaign: {type: string}
+        earlier: {type: integer, description: "The messages that the campaign has already."}
+        samples: {type: array, items: {$ref: "#/components/schemas/Quote"}}
+        price: {$ref: "#/components/schemas/Money"}
+        currency: {type: string}
+        hidden_sheets: {type: array, items: {type: string}}
+        rows: {type: integer}
+        messages: {type: integer}
+        parts: {type: integer}
+        repeated: {type: integer, description: "Rows with the phone and the text of an earlier one."}
+        already_sent: {type: integer}
+        excluded: {type: integer, description: "Opted out or blocked."}
+        hidden: {type: integer}
+        bad: {type: integer}
+    UploadProgress:
+      type: object
+      additionalProperties: false
+      required: [rows, messages, parts, repeated, already_sent, excluded, hidden, bad]
+      properties:
+        rows: {type: integer}
+        messages: {type: integer}
+        parts: {type: integer}
+        repeated: {type: integer, description: "Rows with the phone and the text of an earlier one."}
+        already_sent: {type: integer}
+        excluded: {type: integer, description: "Opted out or blocked."}
+        hidden: {type: integer}
+        bad: {type: integer}
+    UploadAgreement:
+      type: object
+      additionalProperties: false
+      properties:
+        version: {type: integer, description: "That of the preview which was seen."}
+    UploadProblem:
+      type: object
+      additionalProperties: false
+      required: [code, detail]
+      properties:
+        code: {type: string}
+        field: {type: string, description: "The choice to change."}
+        detail: {type: string}
+    UploadTable:
+      type: object
+      additionalProperties: false
+      required: [columns, rows]
+      properties:
+        sheets: {type: array, items: {type: string}}
+        sheet: {type: string}
+        columns: {type: array, items: {$ref: "#/components/schemas/UploadColumn"}}
+        phone_column: {type: integer, description: "From 1."}
+        rows: {type: array, items: {$ref: "#/components/schemas/UploadRow"}}
+        problem: {$ref: "#/components/schemas/UploadProblem"}
+    UploadColumn:
+      type: object
+      additionalProperties: false
+      required: [variable]
+      properties:
+        name: {type: string}
+        variable: {type: string, description: "What goes between braces in a text."}
+    UploadRow:
+      type: object
+      additionalProperties: false
+      required: [line, cells]
+      properties:
+        line: {type: integer}
+        cells: {type: array, items: {type: string}}
+    SkippedRow:
+      type: object
+      additionalProperties: false
+      required: [line, to, code, detail]
+      properties:
+        line: {type: integer}
+        to: {type: string}
+        code: {type: string}
+        detail: {type: string}
+    SkippedRows:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/SkippedRow"}}
+        next: {type: string}
     Usage:
       type: object
       additionalProperties: false

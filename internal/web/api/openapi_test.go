@@ -85,7 +85,7 @@ func conform(t *testing.T, request *http.Request, body string, r reply) {
 	if r.body != "" {
 		validate(t, response, mediaType, r.body)
 	}
-	if body != "" && !strings.Contains(r.body, `"rejected"`) {
+	if body != "" && !takesFile(request.Method, routes[i].path) && !strings.Contains(r.body, `"rejected"`) {
 		validate(t, find(operation, "requestBody"), "application/json", body)
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/store"
+	"github.com/shortwire-sms/shortwire/internal/web/uploads"
 )
 
 const (
@@ -62,6 +63,7 @@ type Server struct {
 	bounds    *edge.Bounds
 	gateway   *actors.Gateway
 	others    func(*fasthttp.RequestCtx, *model.Config) bool
+	uploads   *uploads.Service
 
 	config atomic.Pointer[model.Config]
 	http   fasthttp.Server
@@ -69,13 +71,14 @@ type Server struct {
 	pausedBatches sync.Map
 }
 
-// New returns a server that has yet to Serve.
+// New returns a server that has yet to Serve. It goes on with stored uploads until Shutdown.
 func New(o Options) *Server {
 	s := &Server{admission: o.Admission, committer: o.Committer, catalog: o.Catalog, store: o.Store, log: o.Log, others: o.Others, gateway: o.Gateway}
 	if s.bounds = o.Bounds; s.bounds == nil {
 		s.bounds = edge.Default()
 	}
 	s.config.Store(o.Config)
+	s.uploads = startUploads(s)
 	s.http = fasthttp.Server{
 		Handler: s.handle, HeaderReceived: s.screen, Logger: quiet{},
 		ErrorHandler:   func(ctx *fasthttp.RequestCtx, err error) { unreadable(err).write(ctx) },
@@ -94,7 +97,10 @@ func (s *Server) Apply(cfg *model.Config) { s.config.Store(cfg) }
 func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listener) }
 
 // Shutdown closes the port and waits for the requests under way, until ctx ends.
-func (s *Server) Shutdown(ctx context.Context) error { return s.http.ShutdownWithContext(ctx) }
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.uploads.Stop(ctx)
+	return s.http.ShutdownWithContext(ctx)
+}
 
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	length := ctx.Request.Header.ContentLength()

@@ -1,10 +1,211 @@
 package api
 
-import "net/http"
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/shortwire-sms/shortwire/internal/model/medium"
+	"github.com/shortwire-sms/shortwire/internal/pause"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/uploads"
+	"github.com/shortwire-sms/shortwire/internal/web/view"
+)
 
 const uploadsPath = "/v1/uploads"
 
-var uploadRoutes = []route{}
+var uploadRoutes = []route{
+	{method: "POST", path: uploadsPath, handle: receiveUpload, query: true, work: sending},
+	{method: "GET", path: uploadsPath, handle: listUploads, query: true},
+	{method: "GET", path: "/v1/uploads/{id}", handle: getUpload},
+	{method: "DELETE", path: "/v1/uploads/{id}", handle: deleteUpload},
+	{method: "GET", path: "/v1/uploads/{id}/table", handle: getUploadTable, query: true, work: searching},
+	{method: "POST", path: "/v1/uploads/{id}/preview", handle: previewUpload},
+	{method: "POST", path: "/v1/uploads/{id}/send", handle: sendUpload},
+	{method: "GET", path: "/v1/uploads/{id}/skipped", handle: listSkipped, query: true, work: searching},
+}
 
 // takesFile reports whether a route's handler reads the body itself, a piece at a time and to a limit of its own.
 func takesFile(method, path string) bool { return method == http.MethodPost && path == uploadsPath }
+
+func uploadFailed(err error) *problem {
+	if refusal, ok := errors.AsType[*view.Problem](err); ok {
+		return new(problem(*refusal))
+	}
+	return failed(err, "upload")
+}
+
+func answerUpload[T any](c *call, status int, body T, err error) *problem {
+	if err != nil {
+		return uploadFailed(err)
+	}
+	return c.answer(status, &body)
+}
+
+func refuseSuspended(c *call) *problem {
+	if c.tenant.Suspended {
+		return newProblem(http.StatusForbidden, "suspended", "", "tenant %q is suspended", c.tenant.Name)
+	}
+	return nil
+}
+
+func receiveUpload(s *Server, c *call) *problem {
+	var name string
+	if p := c.query(func(params *view.Params) { name = params.String("name") }); p != nil {
+		return p
+	}
+	if p := refuseSuspended(c); p != nil {
+		return p
+	}
+	if bytes.HasPrefix(bytes.ToLower(c.Request.Header.ContentType()), []byte("multipart/")) {
+		return newProblem(http.StatusUnsupportedMediaType, "bad_request", "", "send the file's bytes as the body, not in a form; with curl, use --data-binary @FILE")
+	}
+	var body io.Reader
+	size := int64(c.Request.Header.ContentLength())
+	if !c.unread {
+		body, size = bytes.NewReader(c.PostBody()), int64(len(c.PostBody()))
+	} else if p := c.hold(&c.bounds.Batches, 4*uploads.PieceSize); p != nil {
+		return p
+	} else {
+		body = &arrivingFile{call: c}
+	}
+	upload, err := s.uploads.Receive(context.Background(), c.tenant.ID, name, size, body)
+	return answerUpload(c, http.StatusCreated, upload, err)
+}
+
+// arrivingFile reads a body that may take longer than a request, as long as it keeps coming. Its errors are problems.
+type arrivingFile struct {
+	*call
+	read, deadlineAt int
+}
+
+func (f *arrivingFile) Read(p []byte) (n int, err error) {
+	if f.read >= f.deadlineAt {
+		f.deadlineAt += uploads.PieceSize
+		_ = f.Conn().SetReadDeadline(time.Now().Add(uploads.PieceTimeout)) // On a closed connection, the read fails.
+	}
+	if !f.held.claim.Ended() {
+		n, err = f.RequestBodyStream().Read(p)
+	}
+	switch f.read += n; {
+	case f.held.claim.Ended():
+		return n, (*view.Problem)(tooManyBytes())
+	case errors.Is(err, io.EOF) && f.read >= f.Request.Header.ContentLength():
+		f.unread = false
+	case err != nil:
+		return n, (*view.Problem)(unreadable(err))
+	}
+	return n, err
+}
+
+func listUploads(s *Server, c *call) *problem {
+	var q catalog.Query
+	if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
+		return p
+	}
+	page, err := s.uploads.List(c.reading(), c.tenant.ID, q)
+	return answerUpload(c, http.StatusOK, page, err)
+}
+
+func getUpload(s *Server, c *call) *problem {
+	upload, err := s.uploads.Get(c.reading(), c.tenant.ID, c.variable)
+	return answerUpload(c, http.StatusOK, upload, err)
+}
+
+func deleteUpload(s *Server, c *call) *problem {
+	if err := s.uploads.Delete(c.reading(), c.tenant.ID, c.variable); err != nil {
+		return uploadFailed(err)
+	}
+	return c.done("upload", nil)
+}
+
+func getUploadTable(s *Server, c *call) *problem {
+	var reading uploads.Reading
+	if p := c.query(func(params *view.Params) {
+		reading = uploads.Reading{Encoding: params.String("encoding"), Sheet: params.Exact("sheet"), PhoneColumn: params.String("phone_column")}
+		if columns := params.String("columns"); columns != "" {
+			reading.Columns = strings.Split(columns, ",")
+		}
+		if name := params.String("medium"); name != "" {
+			reading.Medium = new(medium.Medium)
+			if err := reading.Medium.UnmarshalText([]byte(name)); err != nil {
+				params.Refuse("medium", "%v", err)
+			}
+		}
+	}); p != nil {
+		return p
+	}
+	table, err := s.uploads.Table(c.reading(), c.tenant.ID, c.variable, reading)
+	return answerUpload(c, http.StatusOK, table, err)
+}
+
+// decodeIfAny takes no body for an empty object.
+func decodeIfAny(c *call, into any) *problem {
+	if len(bytes.TrimSpace(c.PostBody())) == 0 {
+		return nil
+	}
+	return c.decode(into)
+}
+
+// previewPatience is how long a request waits for its preview, so that a small file needs no polling.
+const previewPatience = 2 * time.Second
+
+func previewUpload(s *Server, c *call) *problem {
+	if c.size > uploads.MaxChoices {
+		return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "", "the choices may have %d bytes; put a longer text in a template", uploads.MaxChoices)
+	}
+	var choices uploads.Choices
+	if p := decodeIfAny(c, &choices); p != nil {
+		return p
+	}
+	ctx, began := c.reading(), time.Now()
+	upload, err := s.uploads.Preview(ctx, c.tenant.ID, c.variable, &choices)
+	for wait := time.Millisecond; err == nil && upload.State == uploads.Checking; wait = min(wait*3/2, 100*time.Millisecond) {
+		// Others use the store while this request waits.
+		c.readTurn.End()
+		if err = pause.For(ctx, wait); err == nil {
+			c.readTurn, err = c.bounds.Lookups.Take(ctx, c.who())
+		}
+		if err != nil || time.Since(began) > previewPatience {
+			return c.answer(http.StatusAccepted, &upload)
+		}
+		upload, err = s.uploads.Get(ctx, c.tenant.ID, c.variable)
+	}
+	return answerUpload(c, http.StatusOK, upload, err)
+}
+
+func sendUpload(s *Server, c *call) *problem {
+	var agreed uploads.Agreement
+	if p := decodeIfAny(c, &agreed); p != nil {
+		return p
+	}
+	if p := refuseSuspended(c); p != nil {
+		return p
+	}
+	upload, err := s.uploads.Send(c.reading(), c.tenant.ID, c.variable, agreed)
+	return answerUpload(c, http.StatusAccepted, upload, err)
+}
+
+func listSkipped(s *Server, c *call) *problem {
+	var q catalog.Query
+	var csv bool
+	if p := c.query(func(params *view.Params) { q, csv = params.Page(), params.WantsCSV() }); p != nil {
+		return p
+	}
+	if !csv {
+		page, err := s.uploads.Skipped(c.reading(), c.tenant.ID, c.variable, q)
+		return answerUpload(c, http.StatusOK, page, err)
+	}
+	var table bytes.Buffer
+	if err := s.uploads.WriteSkipped(c.reading(), c.tenant.ID, c.variable, &table); err != nil {
+		return uploadFailed(err)
+	}
+	c.SetContentType(view.CSVType)
+	c.Response.Header.Set("Content-Disposition", `attachment; filename="skipped-`+c.variable+`.csv"`)
+	c.Response.SetBodyRaw(table.Bytes())
+	return nil
+}
