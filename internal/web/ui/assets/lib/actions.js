@@ -8,7 +8,7 @@ import { t } from './text.js';
 import { toast } from './toast.js';
 
 // valuesOf trims what was typed or pasted. Text of several lines is left whole, so that its lines keep their numbers.
-const valuesOf = (element) => Object.fromEntries([...new FormData(element)].map(([name, value]) =>
+export const valuesOf = (element) => Object.fromEntries([...new FormData(element)].map(([name, value]) =>
   [name, typeof value === 'string' && !value.includes('\n') ? value.trim() : value]));
 
 // Until a new query is answered, the page shows that query above the last one's

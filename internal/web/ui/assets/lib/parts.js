@@ -6,9 +6,9 @@ import { go, href, place } from './place.js';
 import { language, number, t, word } from './text.js';
 
 const tones = Object.entries({
-  good: 'up bound listening running active delivered approved received carrier_accepted in_effect',
-  warn: 'degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency low suspended',
-  bad: 'down backoff unreachable open demoted failed expired rejected carrier_refused exhausted',
+  good: 'sending submitted up bound listening running active delivered approved received carrier_accepted in_effect',
+  warn: 'previewed degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency low suspended',
+  bad: 'refused stopped down backoff unreachable open demoted failed expired rejected carrier_refused exhausted',
 }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone]));
 
 export const toneOf = (state) => tones.find(([name]) => name === state)?.[1] ?? 'quiet';
@@ -38,6 +38,8 @@ export const why = (cause, recorded, sentences) => (cause || recorded) &&
 
 // facts lists those of the [name, value] pairs that have a value.
 export const facts = (pairs) => h('dl', {}, pairs.filter(([, value]) => value).map(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
+
+export const figure = (label, ...value) => h('div', {}, muted(label), h('strong', {}, value));
 
 export const bar = (fraction, label) =>
   h('span', { class: 'bar' }, h('progress', { value: fraction || 0, max: 1 }), label);

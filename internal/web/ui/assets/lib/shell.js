@@ -37,8 +37,8 @@ function gate(...children) {
   document.body.replaceChildren(h('div', { class: 'gate' }, card('', brand(), children, preferences())));
 }
 
-function askForToken() {
-  const refused = sessionStorage.token && notice('bad', t('token.refused'));
+function askForToken({ code }) {
+  const refused = sessionStorage.token && notice('bad', t(`problem.${code}`) ?? t('token.refused'));
   sessionStorage.removeItem('token');
   gate(h('p', {}, t('token.needed')), refused, form(({ token }) => remember(sessionStorage, 'token', token),
     input('token', t('token'), { type: 'password', value: '', required: true, autofocus: true }), submit(t('sign_in'))));
@@ -48,8 +48,8 @@ async function enter() {
   try {
     await shell.signIn();
   } catch (error) {
-    if (error.problem?.status === 401) {
-      askForToken();
+    if (error.problem?.status === 401 || error.problem?.code === 'address_not_allowed') {
+      askForToken(error.problem);
     } else {
       gate(notice('bad', error.message));
       setTimeout(enter, retryAfter);

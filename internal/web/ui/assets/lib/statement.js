@@ -3,13 +3,11 @@
 import { action } from './actions.js';
 import { download, get } from './api.js';
 import { h } from './dom.js';
-import { badge, card, failure, filters, firstOf, input, muted, notice, table } from './parts.js';
+import { badge, card, failure, figure, filters, firstOf, input, muted, notice, table } from './parts.js';
 import { place } from './place.js';
 import { amount, number, t, time } from './text.js';
 
 const firstLines = 100;
-
-const figure = (label, ...value) => h('div', {}, muted(label), h('strong', {}, value));
 
 // balanceFigures takes the answer of a balance route.
 export const balanceFigures = ({ balance, reserved, currency, low_balance: low, state, other_currencies: others = [] }) => [

@@ -36,11 +36,15 @@ function changedTerms(before, after) {
     h('li', {}, muted(label), ' ', before[label] && h('del', {}, before[label]), ' ', after[label] && h('ins', {}, after[label])));
 }
 
+// changes marks what a template's successor would change.
+export const changes = (live) => h('div', {},
+  h('b', {}, t('template.changes')), (live.successor.differences ?? []).map(changedText), h('ul', {}, changedTerms(terms(live), terms(live.successor))));
+
 // difference shows what a template's successor would change, and then both versions whole.
 export function difference(live) {
   const { successor } = live;
   const version = (label, of) => h('div', {}, h('small', {}, label), template({ ...of, name: live.name }));
   return h('div', { class: 'difference' },
-    h('div', {}, h('b', {}, t('template.changes')), (successor.differences ?? []).map(changedText), h('ul', {}, changedTerms(terms(live), terms(successor)))),
+    changes(live),
     h('div', { class: 'columns even' }, version(t('template.live', live), live), version(t('template.successor', successor), successor)));
 }
