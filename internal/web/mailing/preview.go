@@ -42,6 +42,7 @@ type Findings struct {
 }
 
 // Preview has the gateway judge and price every row, and sends nothing. Call it once, before Send.
+// progress hears of rows once those that are skipped have been reported.
 func (m *Mailing) Preview(ctx context.Context, progress func(rows int)) (*Preview, error) {
 	var err error
 	if m.earlier, err = m.findEarlier(ctx); err != nil {
@@ -59,10 +60,10 @@ func (m *Mailing) Preview(ctx context.Context, progress func(rows int)) (*Previe
 			m.Findings.Phones += row.digest
 		}
 		m.earlier.compare(k.digests)
-		progress(k.rows())
 		if err = cmp.Or(err, refusalOfAll(run.Rejected)); err == nil {
 			m.sort(k, append(run.Rejected, repeats...), &p.Tally)
 		}
+		progress(k.rows())
 		return err
 	})
 	m.state.Phones = m.Findings.Phones

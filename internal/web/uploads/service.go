@@ -109,7 +109,9 @@ func (s *Service) List(ctx context.Context, tenant string, q catalog.Query) (pag
 		return page, err
 	}
 	all, err := s.records.ofTenant(ctx, tenant)
-	all = slices.DeleteFunc(all, func(r *record) bool { return r.State == receiving || r.expired() || q.Cursor != "" && r.Number >= before })
+	all = slices.DeleteFunc(all, func(r *record) bool {
+		return r.State == receiving || r.expired() || q.Cursor != "" && r.Number >= before
+	})
 	slices.SortFunc(all, func(a, b *record) int { return cmp.Compare(b.Number, a.Number) })
 	if len(all) > q.Limit {
 		all, page.Next = all[:q.Limit], strconv.Itoa(all[q.Limit-1].Number)
