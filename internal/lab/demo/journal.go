@@ -60,6 +60,7 @@ func (w welcome) String() string {
 	return fmt.Sprintf(`Shortwire is running with simulated carriers and providers. No message leaves this machine.
 
   Console    http://%s/
+  Portal     http://%s/portal/ with the key %s
   Listeners  smpp %s, cmpp %s, sgip %s, smgp %s
              login %s, password %s
 
@@ -67,6 +68,6 @@ Send a message of your own, and its receipt appears here:
 
   curl http://%s/v1/messages -H 'Authorization: Bearer %s' -d '{"to": "+8613800138000", "text": "Hello"}'
 
-Press Ctrl-C to stop.`, w.Ports.Admin, w.Ports.SMPP, w.Ports.CMPP, w.Ports.SGIP, w.Ports.SMGP,
+Press Ctrl-C to stop.`, w.Ports.Admin, w.Ports.API, w.Tenant.APIKey, w.Ports.SMPP, w.Ports.CMPP, w.Ports.SGIP, w.Ports.SMGP,
 		w.Tenant.Login, w.Password, w.Ports.API, w.Tenant.APIKey)
 }

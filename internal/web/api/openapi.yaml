@@ -133,6 +133,67 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Acknowledged"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/account:
+    get:
+      operationId: getAccount
+      summary: Say whose key this is, and what it may do
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Account"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys:
+    post:
+      operationId: createKey
+      summary: Generate a key, which is shown only this once
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/KeyRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/NewKey"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listKeys
+      summary: List the generated keys, newest first
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Keys"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/keys/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    delete:
+      operationId: revokeKey
+      summary: Revoke a key
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhook:
+    get:
+      operationId: getWebhook
+      summary: Show the webhook
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Webhook"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhook/test:
+    post:
+      operationId: testWebhook
+      summary: Make one signed call to the webhook, and say how it went
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/WebhookTest"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhook/failures:
+    get:
+      operationId: listWebhookFailures
+      summary: List the events whose retries have run out, oldest first
+      parameters:
+        - {$ref: "#/components/parameters/cursor"}
+        - {$ref: "#/components/parameters/limit"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/FailedEvents"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/webhook/replay:
+    post:
+      operationId: replayWebhook
+      summary: Deliver failed events again
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Replay"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Replayed"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/templates:
     post:
       operationId: applyForTemplate
@@ -207,6 +268,7 @@ paths:
       operationId: listOptOuts
       summary: List the numbers that have opted out
       parameters:
+        - {name: number, in: query, description: Only this number or address., schema: {type: string}}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/limit"}
       responses:
@@ -778,8 +840,10 @@ components:
     Template:
       type: object
       additionalProperties: false
-      required: [tenant, name, text, class, state, applied]
+      required: [tenant, name, version, text, class, state, applied]
       properties:
+        version: {type: integer}
+        successor: {$ref: "#/components/schemas/TemplateSuccessor"}
         bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/TemplateBody"}}
         plan: {type: string}
         tenant: {type: string}
@@ -792,6 +856,130 @@ components:
         applied: {type: string, format: date-time}
         reviewed: {type: string, format: date-time}
         note: {type: string}
+    TemplateSuccessor:
+      type: object
+      additionalProperties: false
+      required: [tenant, name, version, text, class, state, applied]
+      properties:
+        tenant: {type: string}
+        name: {type: string}
+        version: {type: integer}
+        text: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/TemplateBody"}}
+        plan: {type: string}
+        types: {$ref: "#/components/schemas/VariableTypes"}
+        variables: {type: array, items: {type: string}}
+        state: {type: string, enum: [pending, rejected]}
+        applied: {type: string, format: date-time}
+        reviewed: {type: string, format: date-time}
+        note: {type: string}
+    Scope: {type: string, enum: [read, send, manage], description: Each includes the ones before it.}
+    KeyRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        scope: {$ref: "#/components/schemas/Scope"}
+        expires_at: {type: string, format: date-time, description: "By default, and at the latest, that of the calling key."}
+    Key:
+      type: object
+      additionalProperties: false
+      required: [id, name, scope, created_at, created_by]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        scope: {$ref: "#/components/schemas/Scope"}
+        created_at: {type: string, format: date-time}
+        created_by: {type: string, description: "operator, api_key, or the id of the key that made this one."}
+        expires_at: {type: string, format: date-time}
+        expired: {type: boolean}
+        last_used_at: {type: string, format: date-time}
+    NewKey:
+      type: object
+      additionalProperties: false
+      required: [api_key, id, name, scope, created_at, created_by]
+      properties:
+        api_key: {type: string}
+        callback_secret: {type: string, description: "What signs calls to a callback_url, for a tenant with no secret in its settings."}
+        id: {type: string}
+        name: {type: string}
+        scope: {$ref: "#/components/schemas/Scope"}
+        created_at: {type: string, format: date-time}
+        created_by: {type: string, description: "operator, api_key, or the id of the key that made this one."}
+        expires_at: {type: string, format: date-time}
+    Keys:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Key"}}
+    Account:
+      type: object
+      additionalProperties: false
+      required: [tenant, scope, prepaid, currency, suspended, senders, class, require_template, require_signature]
+      properties:
+        tenant: {type: string}
+        scope: {$ref: "#/components/schemas/Scope"}
+        key: {$ref: "#/components/schemas/Key"}
+        prepaid: {type: boolean}
+        currency: {type: string}
+        suspended: {type: boolean}
+        senders: {type: array, items: {type: string}}
+        signature: {type: string}
+        class: {$ref: "#/components/schemas/Class"}
+        require_template: {type: boolean}
+        require_signature: {type: boolean}
+        webhook_url: {type: string}
+    Webhook:
+      type: object
+      additionalProperties: false
+      required: [configured]
+      properties:
+        configured: {type: boolean}
+        url: {type: string, description: Without its login and query.}
+        format: {type: string, enum: [standard, kannel, jasmin]}
+    WebhookTest:
+      type: object
+      additionalProperties: false
+      required: [delivered, milliseconds]
+      properties:
+        delivered: {type: boolean}
+        milliseconds: {type: integer}
+        cause: {type: string}
+        detail: {type: string}
+    FailedEvent:
+      type: object
+      additionalProperties: false
+      required: [id, type, created_at, failures, last_error]
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        type: {type: string}
+        message: {$ref: "#/components/schemas/ID"}
+        created_at: {type: string, format: date-time}
+        failures: {type: integer}
+        cause: {type: string}
+        last_error: {type: string}
+    FailedEvents:
+      type: object
+      additionalProperties: false
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/FailedEvent"}}
+        next: {type: string}
+    Replay:
+      type: object
+      additionalProperties: false
+      properties:
+        ids: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/ID"}}
+        all: {type: boolean}
+    Replayed:
+      type: object
+      additionalProperties: false
+      required: [replayed]
+      properties:
+        replayed: {type: integer}
+        more: {type: boolean, description: Set when there were too many for one request.}
     NewSignature:
       type: object
       additionalProperties: false

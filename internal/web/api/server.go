@@ -24,6 +24,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/web/uploads"
+	"github.com/shortwire-sms/shortwire/internal/web/webhook"
 )
 
 const (
@@ -47,6 +48,8 @@ type Options struct {
 	Log       zerolog.Logger
 	// Gateway takes suppliers' callbacks.
 	Gateway *actors.Gateway
+	// Webhooks makes the test calls that tenants ask for.
+	Webhooks *webhook.Tester
 	// Bounds default to those of the machine.
 	Bounds *edge.Bounds
 	// Others is offered the requests for no route of ours, and reports whether it answered.
@@ -62,6 +65,7 @@ type Server struct {
 	log       zerolog.Logger
 	bounds    *edge.Bounds
 	gateway   *actors.Gateway
+	webhooks  *webhook.Tester
 	others    func(*fasthttp.RequestCtx, *model.Config) bool
 	uploads   *uploads.Service
 
@@ -77,6 +81,7 @@ func New(o Options) *Server {
 	if s.bounds = o.Bounds; s.bounds == nil {
 		s.bounds = edge.Default()
 	}
+	s.webhooks = o.Webhooks
 	s.config.Store(o.Config)
 	s.uploads = startUploads(s)
 	s.http = fasthttp.Server{

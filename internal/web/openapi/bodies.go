@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"reflect"
@@ -84,14 +85,8 @@ func (s *schemas) contents(isRequest bool, bodies ...Body) (map[string]content, 
 }
 
 func (s *schemas) of(t reflect.Type, isRequest bool) (*jsonschema.Schema, error) {
-	var trees []reflect.Type
-	s.survey(t, map[reflect.Type]bool{}, &trees)
-	for _, tree := range trees {
-		described, err := jsonschema.ForType(tree, &jsonschema.ForOptions{TypeSchemas: s.byType})
-		if err != nil {
-			return nil, err
-		}
-		s.named[tree.Name()] = described
+	if err := s.survey(t, map[reflect.Type]bool{}); err != nil {
+		return nil, err
 	}
 	described, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: s.byType})
 	walk(described, func(part *jsonschema.Schema) {
@@ -107,10 +102,10 @@ func (s *schemas) of(t reflect.Type, isRequest bool) (*jsonschema.Schema, error)
 	return described, err
 }
 
-// survey notes the types under t that write themselves, and the trees: structs with a list of their own type.
-func (s *schemas) survey(t reflect.Type, seen map[reflect.Type]bool, trees *[]reflect.Type) {
+// survey notes the types under t that write themselves or hold their own kind.
+func (s *schemas) survey(t reflect.Type, seen map[reflect.Type]bool) (err error) {
 	if seen[t] || s.byType[t] != nil {
-		return
+		return nil
 	}
 	seen[t] = true
 	switch kind, pointer := t.Kind(), reflect.PointerTo(t); {
@@ -119,14 +114,34 @@ func (s *schemas) survey(t reflect.Type, seen map[reflect.Type]bool, trees *[]re
 	case pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		s.byType[t] = &jsonschema.Schema{Type: "string"}
 	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array, kind == reflect.Map:
-		s.survey(t.Elem(), seen, trees)
+		return s.survey(t.Elem(), seen)
 	case kind == reflect.Struct:
 		for field := range t.Fields() {
-			if field.Type == reflect.SliceOf(t) {
-				s.byType[field.Type] = &jsonschema.Schema{Type: "array", Items: &jsonschema.Schema{Ref: componentPath + t.Name()}}
-				*trees = append(*trees, t)
+			if (field.IsExported() || field.Anonymous) && field.Tag.Get("json") != "-" {
+				err = cmp.Or(err, s.survey(field.Type, seen))
 			}
-			s.survey(field.Type, seen, trees)
+		}
+		return cmp.Or(err, s.nameIfRecursive(t))
+	}
+	return nil
+}
+
+// nameIfRecursive defines a struct that holds its own kind, which the library refuses, by a copy that holds a stand-in.
+func (s *schemas) nameIfRecursive(t reflect.Type) (err error) {
+	type standIn struct{}
+	replacements := map[reflect.Type]reflect.Type{reflect.PointerTo(t): reflect.TypeFor[*standIn](), reflect.SliceOf(t): reflect.TypeFor[[]standIn]()}
+	var fields []reflect.StructField
+	recursive := false
+	for _, field := range reflect.VisibleFields(t) {
+		if field.IsExported() && !field.Anonymous {
+			recursive = recursive || replacements[field.Type] != nil
+			fields = append(fields, reflect.StructField{Name: field.Name, Tag: field.Tag, Type: cmp.Or(replacements[field.Type], field.Type)})
 		}
 	}
+	if recursive {
+		s.byType[t] = &jsonschema.Schema{Type: "object", Ref: componentPath + t.Name()}
+		s.byType[reflect.TypeFor[standIn]()] = s.byType[t]
+		s.named[t.Name()], err = jsonschema.ForType(reflect.StructOf(fields), &jsonschema.ForOptions{TypeSchemas: s.byType})
+	}
+	return err
 }
