@@ -37,7 +37,7 @@ function changedTerms(before, after) {
 }
 
 // changes marks what a template's successor would change.
-export const changes = (live) => h('div', {},
+const changes = (live) => h('div', {},
   h('b', {}, t('template.changes')), (live.successor.differences ?? []).map(changedText), h('ul', {}, changedTerms(terms(live), terms(live.successor))));
 
 // difference shows what a template's successor would change, and then both versions whole.
