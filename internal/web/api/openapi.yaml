@@ -430,6 +430,25 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Timeline"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/balance:
+    get:
+      operationId: getBalance
+      summary: The prepaid balance
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Balance"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/statement:
+    get:
+      operationId: getStatement
+      summary: Top-ups, corrections and charges by day, by default for the month so far
+      parameters:
+        - {name: first_day, in: query, schema: {type: string, format: date}}
+        - {name: last_day, in: query, schema: {type: string, format: date}}
+        - {name: currency, in: query, schema: {type: string}}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv]}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Statement"}}, text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/openapi.yaml:
     get:
       operationId: getOpenAPI
@@ -446,6 +465,12 @@ webhooks:
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Event"}}}}
       responses:
         2XX: {description: Taken}
+  notice:
+    post:
+      summary: News of the account, signed as other events are
+      security: []
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Notice"}}}}
+      responses: {2XX: {description: Taken}}
 components:
   securitySchemes:
     key: {type: http, scheme: bearer}
@@ -459,6 +484,61 @@ components:
         Retry-After: {description: "Seconds to wait, with rate_exceeded and with every 503.", schema: {type: integer}}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
+    Balance:
+      type: object
+      required: [tenant, prepaid, balance, reserved, currency, low_balance]
+      properties:
+        tenant: {type: string}
+        prepaid: {type: boolean}
+        balance: {type: string, description: What can still be spent}
+        reserved: {type: string, description: "Set aside for messages under way, and already taken from balance"}
+        currency: {type: string}
+        low_balance: {type: string}
+        state: {type: string, enum: [ok, low, exhausted]}
+        other_currencies:
+          type: array
+          items: {type: object, required: [balance, reserved, currency], properties: {balance: {type: string}, reserved: {type: string}, currency: {type: string}}}
+    Statement:
+      type: object
+      required: [tenant, currency, time_zone, first_day, last_day, opening_balance, entries, charges, top_ups, corrections, charged, reserved, closing_balance]
+      properties:
+        tenant: {type: string}
+        currency: {type: string}
+        time_zone: {type: string}
+        first_day: {type: string, format: date}
+        last_day: {type: string, format: date}
+        opening_balance: {type: string}
+        entries:
+          type: array
+          items:
+            type: object
+            required: [kind, at, day, amount, currency, reference]
+            properties:
+              kind: {type: string, enum: [top_up, correction]}
+              at: {type: string, format: date-time}
+              day: {type: string, format: date}
+              amount: {type: string}
+              currency: {type: string}
+              reference: {type: string}
+              note: {type: string}
+              author: {type: string, description: Given only to operators}
+        charges:
+          type: array
+          items: {type: object, required: [day, parts, amount], properties: {day: {type: string, format: date}, parts: {type: integer}, amount: {type: string}}}
+        top_ups: {type: string}
+        corrections: {type: string}
+        charged: {type: string}
+        reserved: {type: string}
+        closing_balance: {type: string, description: opening_balance + top_ups + corrections - charged - reserved}
+    Notice:
+      type: object
+      required: [type, timestamp, data]
+      properties:
+        type: {type: string, enum: [template.approved, template.rejected, signature.approved, signature.rejected, balance.low, balance.exhausted, webhook.test]}
+        timestamp: {type: string, format: date-time}
+        data:
+          type: object
+          properties: {name: {type: string}, version: {type: integer}, note: {type: string}, balance: {type: string}, low_balance: {type: string}, currency: {type: string}}
     Timeline:
       type: object
       additionalProperties: false
