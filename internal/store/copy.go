@@ -14,6 +14,9 @@ import (
 
 const copyBatch = 1000
 
+// uploadsBatch is smaller, as an entry of Uploads holds up to 256 KiB of a file.
+const uploadsBatch = 16
+
 // ErrNotEmpty is Copy's refusal of a destination that already holds data.
 var ErrNotEmpty = errors.New("the destination store is not empty")
 
@@ -90,7 +93,11 @@ func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) erro
 }
 
 func exportEntries(ctx context.Context, r Reader, space Space, yield func(*Batch) error) error {
-	for page := (EntryRange{Space: space, Limit: copyBatch}); ; {
+	page := EntryRange{Space: space, Limit: copyBatch}
+	if space == Uploads {
+		page.Limit = uploadsBatch
+	}
+	for {
 		entries, err := r.ScanEntries(ctx, page)
 		if err != nil || len(entries) == 0 {
 			return err

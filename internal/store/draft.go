@@ -12,12 +12,15 @@ import (
 type Draft struct {
 	ctx    context.Context
 	store  Store
+	tx     Tx
 	now    message.Time
 	err    error
 	facts  map[Key]*draftEntry
 	sums   map[string]*Sum
 	wanted []Key
-	named  []string
+	// asking are the counters that want more room than they have asked for, and asked is set once any has.
+	asking []*Sum
+	asked  bool
 }
 
 type draftEntry struct {
@@ -27,18 +30,21 @@ type draftEntry struct {
 
 // Sum is a counter in a draft.
 type Sum struct {
-	stored, delta, ceiling int64
-	read                   bool
+	name           string
+	delta, ceiling int64
+	// wanted is the room that it is expected to need. The store has been asked for asked, and has allowed allowed.
+	wanted, asked, allowed int64
 }
 
-// Reset empties the draft, for a batch that is worked out at now.
-func (d *Draft) Reset(ctx context.Context, s Store, now message.Time) {
+// Reset empties the draft, for a batch that is worked out at now and committed by tx.
+func (d *Draft) Reset(ctx context.Context, s Store, tx Tx, now message.Time) {
 	if d.facts == nil {
 		d.facts, d.sums = map[Key]*draftEntry{}, map[string]*Sum{}
 	}
 	clear(d.facts)
 	clear(d.sums)
-	d.ctx, d.store, d.now, d.err, d.wanted, d.named = ctx, s, now, nil, d.wanted[:0], d.named[:0]
+	d.ctx, d.store, d.tx, d.now, d.err = ctx, s, tx, now, nil
+	d.wanted, d.asking, d.asked = d.wanted[:0], d.asking[:0], false
 }
 
 // Err is the first failure to read.
@@ -47,11 +53,16 @@ func (d *Draft) Err() error { return d.err }
 // Want has a fact read together with the next that is needed.
 func (d *Draft) Want(key Key) { d.wanted = append(d.wanted, key) }
 
-// WantSum is Want, for a counter.
-func (d *Draft) WantSum(name string) {
-	if d.sums[name] == nil {
-		d.sums[name], d.named = new(Sum), append(d.named, name)
+// WantRoom is Want, for an amount that Room will be asked for.
+func (d *Draft) WantRoom(name string, amount, ceiling int64) {
+	d.wantMore(d.Sum(name), amount, ceiling)
+}
+
+func (d *Draft) wantMore(sum *Sum, amount, ceiling int64) {
+	if sum.wanted == sum.asked && amount > 0 {
+		d.asking = append(d.asking, sum)
 	}
+	sum.wanted, sum.ceiling = sum.wanted+amount, ceiling
 }
 
 func (d *Draft) entry(key Key) *draftEntry {
@@ -110,27 +121,43 @@ func (d *Draft) Put(w EntryWrite) {
 	}
 }
 
-// Room returns a counter, and whether amount more stays within a ceiling.
+// Room returns a counter, and whether amount more, which is above 0, stays within a ceiling. Other nodes
+// cannot take that room before the commit.
 func (d *Draft) Room(name string, amount, ceiling int64) (*Sum, bool) {
 	sum := d.Sum(name)
-	if !sum.read && d.err == nil {
-		d.named = append(d.named, name)
-		var values []int64
-		values, d.err = d.store.Counters(d.ctx, d.named)
-		for i, value := range values {
-			d.sums[d.named[i]].stored, d.sums[d.named[i]].read = value, true
+	if need := sum.delta + amount; sum.asked == 0 || need > sum.allowed && sum.allowed >= sum.asked {
+		// Doubling bounds the calls for what nobody foresaw.
+		if need = max(need, 1); need > sum.wanted {
+			d.wantMore(sum, max(need, 2*sum.asked)-sum.wanted, ceiling)
 		}
-		d.named = d.named[:0]
+		d.askForRoom()
 	}
-	sum.ceiling = ceiling
-	return sum, sum.stored+sum.delta+amount <= ceiling
+	return sum, sum.delta+amount <= sum.allowed
 }
+
+func (d *Draft) askForRoom() {
+	wants := make([]Allowance, len(d.asking))
+	for i, sum := range d.asking {
+		wants[i], sum.asked = Allowance{sum.name, sum.ceiling, sum.wanted, max(sum.allowed, 0)}, sum.wanted
+	}
+	if d.err == nil {
+		var allowed []int64
+		allowed, d.err = d.tx.Allow(wants)
+		for i, amount := range allowed {
+			d.asking[i].allowed = amount
+		}
+	}
+	d.asking, d.asked = d.asking[:0], true
+}
+
+// HoldsRoom reports whether other nodes may be kept from some room until the commit.
+func (d *Draft) HoldsRoom() bool { return d.asked }
 
 // Sum returns a counter, and reads nothing.
 func (d *Draft) Sum(name string) *Sum {
 	sum := d.sums[name]
 	if sum == nil {
-		sum = new(Sum)
+		sum = &Sum{name: name}
 		d.sums[name] = sum
 	}
 	return sum
@@ -147,9 +174,7 @@ func (d *Draft) AddTo(batch *Batch) {
 		}
 	}
 	for name, sum := range d.sums {
-		if sum.delta > 0 {
-			batch.Counters = append(batch.Counters, Addition{name, sum.delta, sum.ceiling})
-		} else if sum.delta < 0 {
+		if sum.delta != 0 {
 			batch.Counters = append(batch.Counters, Addition{Name: name, Delta: sum.delta})
 		}
 	}

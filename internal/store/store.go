@@ -99,6 +99,11 @@ type Tx interface {
 	Abandoned(limit int) ([]Record, error)
 	// InFlight lists the records that this process has in flight.
 	InFlight() ([]protocol.ID, error)
+	// Allow returns how much the batch may add to each counter, which is negative for one past its
+	// ceiling. In a shared store it is at most the Amount, and is kept from other processes until the
+	// commit, so that they cannot pass the ceiling together and none conflicts for it. After an Abort
+	// it is kept for a few seconds, or until this process asks again. One transaction at a time may ask.
+	Allow(wants []Allowance) ([]int64, error)
 
 	// Commit applies the whole batch or none of it, and returns once it would survive a
 	// power cut. After an error other than this package's own, the batch may or may not
@@ -113,6 +118,14 @@ type Tx interface {
 type Want struct {
 	Queue string
 	Limit int
+}
+
+// Allowance asks for room under a counter's ceiling.
+type Allowance struct {
+	Name    string
+	Ceiling int64
+	// Amount is all that the transaction wants, of which earlier calls have allowed it Has.
+	Amount, Has int64
 }
 
 // QueueStat describes the records waiting in one queue.

@@ -1,5 +1,5 @@
-// Package billing turns what happens to messages into usage and money, and holds
-// tenants to the limits that must be counted in the store.
+// Package billing turns what happens to messages into usage and money, keeps prepaid
+// balances, and holds tenants to the limits that must be counted in the store.
 package billing
 
 import (

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -13,13 +14,22 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// Limits draws on tenants' daily quotas, credit and limits for one recipient, in a draft.
+// Limits draws on tenants' daily quotas, credit, prepaid balances and limits for one recipient, in a draft.
 type Limits struct {
-	Draft  *store.Draft
-	Config *model.Config
-	Now    message.Time
-	days   calendar
-	names  names
+	Draft   *store.Draft
+	Config  *model.Config
+	Now     message.Time
+	days    calendar
+	names   names
+	wallets map[Wallet]*walletDraft
+}
+
+// Reset follows the draft's.
+func (l *Limits) Reset(now message.Time) {
+	if l.Now = now; l.wallets == nil {
+		l.wallets = map[Wallet]*walletDraft{}
+	}
+	clear(l.wallets)
 }
 
 func quotaName(tenant string, day usage.Day) string {
@@ -43,7 +53,7 @@ func (l *Limits) quotaOf(m *message.Message) string {
 
 // limited returns the message's tenant if it has any of these limits.
 func (l *Limits) limited(m *message.Message) *model.Tenant {
-	if t := l.Config.Tenant(m.Tenant); t != nil && (t.DailyQuota > 0 || t.CreditLimit > 0 || t.PerPhone.Messages > 0) {
+	if t := l.Config.Tenant(m.Tenant); t != nil && (t.Prepaid || t.DailyQuota > 0 || t.CreditLimit > 0 || t.PerPhone.Messages > 0) {
 		return t
 	}
 	return nil
@@ -59,10 +69,13 @@ func (l *Limits) Want(m *message.Message) {
 		l.Draft.Want(store.RecentSendings(m.Tenant, m.Listed()).Key)
 	}
 	if t.DailyQuota > 0 {
-		l.Draft.WantSum(l.quotaOf(m))
+		l.Draft.WantRoom(l.quotaOf(m), int64(max(m.Parts, 1)), t.DailyQuota)
 	}
 	if t.CreditLimit > 0 {
-		l.Draft.WantSum(creditName(m.Tenant, m.Currency))
+		l.Draft.WantRoom(creditName(m.Tenant, m.Currency), int64(m.MostOwed()), int64(t.CreditLimit))
+	}
+	if t.Prepaid {
+		l.Draft.WantRoom(l.wallet(m).drawnName, int64(needed(m)), 0)
 	}
 }
 
@@ -84,13 +97,18 @@ func (l *Limits) Draw(m *message.Message) (giveBack func(), _ *message.Refusal) 
 }
 
 func (l *Limits) drawConfigured(m *message.Message) (giveBack func(), _ *message.Refusal) {
-	m.Reserved = false
+	m.Reserved, m.Prepaid, m.Held = false, false, 0
 	t := l.limited(m)
 	if t == nil {
 		return nil, nil
 	}
 	quota, credit := new(store.Sum), new(store.Sum)
 	parts, price := int64(max(m.Parts, 1)), int64(m.MostOwed())
+	if t.Prepaid {
+		if refusal := l.checkBalance(m); refusal != nil {
+			return nil, refusal
+		}
+	}
 	var ok bool
 	if t.DailyQuota > 0 {
 		if quota, ok = l.Draft.Room(l.quotaOf(m), parts, t.DailyQuota); !ok {
@@ -110,12 +128,17 @@ func (l *Limits) drawConfigured(m *message.Message) (giveBack func(), _ *message
 	}
 	quota.Add(parts)
 	credit.Add(price)
-	m.Reserved = t.CreditLimit > 0
+	if m.Reserved, m.Prepaid = t.CreditLimit > 0, t.Prepaid; m.Prepaid {
+		l.hold(m, model.Money(price))
+	}
 	return func() {
 		forget()
 		quota.Add(-parts)
 		credit.Add(-price)
-		m.Reserved = false
+		if m.Prepaid {
+			l.hold(m, 0)
+		}
+		m.Reserved, m.Prepaid = false, false
 	}, nil
 }
 
@@ -142,7 +165,12 @@ func (l *Limits) countSending(m *message.Message, limit model.Frequency) (forget
 	return func() { fact.Set(l.Draft, recent, expires) }, nil
 }
 
-// Release frees an amount that was reserved for a message and will never be charged.
-func (l *Limits) Release(m *message.Message, amount model.Money) {
-	l.Draft.Sum(creditName(m.Tenant, m.Currency)).Add(-int64(amount))
+// Settle charges or frees what was reserved for a message, as the effects of an event in its life say.
+func (l *Limits) Settle(m *message.Message, e *lifecycle.Effects) {
+	if e.Released != 0 {
+		l.Draft.Sum(creditName(m.Tenant, m.Currency)).Add(-int64(e.Released))
+	}
+	if m.Prepaid && (e.Unheld != 0 || e.Charged != 0) {
+		l.settleBalance(m, e)
+	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -73,7 +74,8 @@ func Start(o Options) (*Committer, error) {
 		shortIDs: shortIDs{store: o.Store, low: make(chan struct{}, 1)}, stopped: make(chan struct{}),
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	c.round = newRound(c.ctx, o, c.Monitor, c.upkeep)
+	balances := billing.NewWatch(o.Store, c.config.Load, c.SendNotices)
+	c.round = newRound(c.ctx, o, c.Monitor, c.upkeep, balances)
 	if err := errors.Join(noteRestore(c.round), refreshQueues(c.round, message.At(time.Now()), true)); err != nil {
 		c.cancel()
 		return nil, err
@@ -89,6 +91,7 @@ func Start(o Options) (*Committer, error) {
 	c.background.Go(func() { c.shortIDs.run(c.ctx) })
 	c.background.Go(func() { c.upkeep.run(c.ctx, c.Monitor) })
 	c.background.Go(func() { c.watchNotices(o.Log) })
+	c.background.Go(func() { balances.Run(c.ctx, sweepEvery, o.Log) })
 	if wakeups := o.Store.Wakeups(); wakeups != nil {
 		c.background.Go(func() { c.follow(wakeups) })
 	}

@@ -41,9 +41,7 @@ func (r *round) takeEffects(rec *record) {
 	rec.BodyChanged = rec.BodyChanged || effects.BodyChanged
 	r.books.Enter(m, effects, r.config, r.now)
 	r.counts.add(m, effects, &r.accounts)
-	if effects.Released != 0 {
-		r.limits.Release(m, effects.Released)
-	}
+	r.limits.Settle(m, effects)
 	for step := 0; effects.Dead>>step != 0; step++ {
 		if effects.Dead.Has(step) {
 			for _, write := range r.rules.Suppress(m.Tenant, m.AtStep(step).Listed(), r.now) {

@@ -24,13 +24,14 @@ const batchLimit = 512
 
 // round is what the steps of a commit share. Its buffers are reused.
 type round struct {
-	ctx     context.Context
-	store   store.Store
-	ids     *protocol.IDSource
-	rules   Rules
-	log     zerolog.Logger
-	monitor *Monitor
-	upkeep  *upkeep
+	ctx      context.Context
+	store    store.Store
+	ids      *protocol.IDSource
+	rules    Rules
+	log      zerolog.Logger
+	monitor  *Monitor
+	upkeep   *upkeep
+	balances *billing.Watch
 
 	config   *model.Config
 	schedule schedule
@@ -60,9 +61,9 @@ type round struct {
 	onCommit []func()
 }
 
-func newRound(ctx context.Context, o Options, m *Monitor, u *upkeep) *round {
+func newRound(ctx context.Context, o Options, m *Monitor, u *upkeep, balances *billing.Watch) *round {
 	r := &round{
-		ctx: ctx, store: o.Store, ids: o.IDs, rules: o.Rules, log: o.Log, monitor: m, upkeep: u,
+		ctx: ctx, store: o.Store, ids: o.IDs, rules: o.Rules, log: o.Log, monitor: m, upkeep: u, balances: balances,
 		accounts: accounts{byID: map[string]*account{}, metrics: o.Metrics},
 		holds:    holds{active: map[dispatch.Stream]store.Hold{}, ended: map[dispatch.Stream]endedHold{}},
 		queues:   queues{dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers)},
@@ -132,8 +133,9 @@ func (r *round) try(jobs []job) error {
 
 func (r *round) begin() {
 	r.now, r.tx = message.At(time.Now()), r.store.Begin(r.ctx)
-	r.life.Now, r.limits.Now, r.records.err = r.now, r.now, nil
-	r.draft.Reset(r.ctx, r.store, r.now)
+	r.life.Now, r.records.err = r.now, nil
+	r.draft.Reset(r.ctx, r.store, r.tx, r.now)
+	r.limits.Reset(r.now)
 	r.claims.token = rand.Uint32()
 	if r.now >= r.schedule.refresh {
 		r.fail(refreshQueues(r, r.now, false))
@@ -156,7 +158,7 @@ func (r *round) write(jobs []job) error {
 		r.batch.Entries = append(r.batch.Entries, r.postings.Journal(r.newID()))
 	}
 	// An answer that rests on reads alone, such as a replay, also waits until what was read is safe.
-	if r.batch.Empty() && r.store.Shared() && !slices.ContainsFunc(jobs, func(j job) bool { return j.done != nil }) {
+	if r.batch.Empty() && r.store.Shared() && !r.draft.HoldsRoom() && !slices.ContainsFunc(jobs, func(j job) bool { return j.done != nil }) {
 		return nil
 	}
 	started := time.Now()
@@ -183,6 +185,7 @@ func (r *round) confirm() {
 		change()
 	}
 	r.counts.publish(r)
+	r.balances.Note(&r.limits)
 	r.upkeep.noteJournals(len(r.books.Tally.Rows()), r.postings.Len())
 	r.outcomes, r.claimsInDoubt = emptied(r.outcomes), false
 	r.reset()

@@ -111,7 +111,7 @@ func reclaim(r *round, rec *record, mayBeWritten bool) {
 func noteRestore(r *round) error {
 	for {
 		now := message.At(time.Now())
-		r.draft.Reset(r.ctx, r.store, now)
+		r.draft.Reset(r.ctx, r.store, nil, now)
 		last, _ := store.LastRestore.Get(&r.draft)
 		backup, err := r.store.RestoredFrom(r.ctx)
 		if err = cmp.Or(r.draft.Err(), err); err != nil || backup == "" || backup == last.Backup {

@@ -83,6 +83,11 @@ func (h *Reader) Drawn(ctx context.Context, t *model.Tenant, day usage.Day) (par
 	return billing.Drawn(ctx, h.store, t, day)
 }
 
+// Funds returns a tenant's prepaid money in its present currency.
+func (h *Reader) Funds(ctx context.Context, t *model.Tenant) (billing.Funds, error) {
+	return billing.BalanceOf(ctx, h.store, t.ID, t.Currency)
+}
+
 // SetAside returns up to limit events that a tenant never took, with ids above after.
 func (h *Reader) SetAside(ctx context.Context, tenant string, after protocol.ID, limit int) ([]*message.Event, error) {
 	return h.events(ctx, dispatch.SetAsideKey(tenant), after, limit)

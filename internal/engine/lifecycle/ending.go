@@ -32,15 +32,42 @@ func (lc *Machine) markDelivered(m *message.Message, attempt *message.Attempt) {
 
 // charge makes the tenant owe a step's price, unless it has paid for one that covers it.
 func (lc *Machine) charge(m *message.Message, step int) {
-	for paid := range max(len(m.Steps), 1) {
-		if m.IsCharged(paid) && m.PaysOnceFor(paid, step) {
-			return
-		}
+	if isPaidFor(m, step) {
+		return
 	}
 	m.Charged, lc.Effects.Charged = true, lc.Effects.Charged|1<<step
 	if len(m.Steps) > 0 {
 		m.ChargedSteps |= 1 << step
 	}
+	lc.holdAtMost(m, max(m.Held-m.StepAt(step).Amount(), 0))
+}
+
+// isPaidFor reports whether a step's price, or one that covers it, has been charged.
+func isPaidFor(m *message.Message, step int) bool {
+	for paid := range max(len(m.Steps), 1) {
+		if m.IsCharged(paid) && m.PaysOnceFor(paid, step) {
+			return true
+		}
+	}
+	return false
+}
+
+// holdAtMost lowers what a prepaid balance has set aside for a message.
+func (lc *Machine) holdAtMost(m *message.Message, amount model.Money) {
+	if m.Held > amount {
+		m.Held, lc.Effects.Unheld = amount, lc.Effects.Unheld+m.Held-amount
+	}
+}
+
+// lateCharge is the most that a late receipt can still make an ended message cost.
+func lateCharge(m *message.Message) (most model.Money) {
+	for i := 0; len(m.Steps) > 0 && m.Status != message.Delivered && i < len(m.Attempts); i++ {
+		attempt := &m.Attempts[i]
+		if mayHaveSent(*attempt) && countParts(attempt).undelivered == nil && !isPaidFor(m, attempt.Step) {
+			most = max(most, m.Steps[attempt.Step].Amount())
+		}
+	}
+	return most
 }
 
 func (lc *Machine) expire(m *message.Message) Next {
@@ -72,8 +99,9 @@ func (lc *Machine) end(m *message.Message, status message.Status, reason string)
 	if status == message.Delivered || status == message.Sent {
 		wish = protocol.OnSuccess
 	}
-	// A failure that has not been reported by now counts as a delivery.
-	if attempt := m.Deciding(); status == message.Sent && attempt.Reports == supplier.Failures {
+	// A failure that has not been reported by now counts as a delivery. So does a prepaid
+	// message that asked for no receipt, or one small balance would pay for any number.
+	if attempt := m.Deciding(); status == message.Sent && (attempt.Reports == supplier.Failures || m.Prepaid && !m.WantsReceipt()) {
 		lc.charge(m, attempt.Step)
 	}
 	if m.Reserved {
@@ -89,7 +117,9 @@ func (lc *Machine) end(m *message.Message, status message.Status, reason string)
 // archive waits until no receipt can still be recorded on an ended message.
 func (lc *Machine) archive(m *message.Message) Next {
 	if due := lc.receiptsDue(m); lc.Now < due {
+		lc.holdAtMost(m, lateCharge(m))
 		return waitUntil(due)
 	}
+	lc.holdAtMost(m, 0)
 	return Next{Move: Archive}
 }

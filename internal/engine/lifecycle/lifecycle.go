@@ -79,6 +79,8 @@ type Effects struct {
 	// Charged are the steps whose prices the tenant now owes. Released is what was reserved and will not be charged.
 	Charged  message.StepSet
 	Released model.Money
+	// Unheld is how far the message's Held has fallen, whether or not that much was charged.
+	Unheld model.Money
 	// BillableTries is the change in the tries that a supplier may bill, for the attempt at the index Billed.
 	BillableTries, Billed int
 	// Dead are the steps whose addresses do not exist.

@@ -125,6 +125,9 @@ type Message struct {
 	// Reserved is set when its price counts against a credit limit, and Charged
 	// once the tenant owes it.
 	Reserved, Charged bool
+	// Prepaid is set when it is paid for from a balance, of which Held is still set aside for it.
+	Prepaid bool
+	Held    model.Money
 	// Incomplete marks a long message whose parts did not all arrive.
 	Incomplete bool
 	// ValidityAsked is set when the sender chose ValidUntil.

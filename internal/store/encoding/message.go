@@ -100,7 +100,7 @@ func timeOf(id protocol.ID) message.Time { return message.Time(id>>32) * 1000 }
 
 func walkBrief(w *tagged.Walker, m *message.Message) {
 	o := &m.Origin
-	w.Flags(1, &m.Inbound, &m.Ephemeral, &m.Reserved, &m.Incomplete, &o.Accepted, &o.Progress, &m.ValidityAsked)
+	w.Flags(1, &m.Inbound, &m.Ephemeral, &m.Reserved, &m.Incomplete, &o.Accepted, &o.Progress, &m.ValidityAsked, &m.Prepaid)
 	w.String(2, &m.Tenant)
 	w.String(3, &m.From)
 	w.String(4, &m.To)
@@ -205,6 +205,7 @@ func walkProgress(w *tagged.Walker, m *message.Message) {
 	tagged.Offset(w, 8, &m.StepStarted, m.Created)
 	w.String(9, (*string)(&m.ReasonCode))
 	tagged.Int(w, 10, &m.ChargedSteps)
+	tagged.Int(w, 11, &m.Held)
 }
 
 func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {

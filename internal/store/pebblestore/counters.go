@@ -23,6 +23,19 @@ func (s *Store) Counters(ctx context.Context, names []string) ([]int64, error) {
 	})
 }
 
+// Allow gives all the room there is, as there is no other process to keep it from.
+func (t *tx) Allow(wants []store.Allowance) ([]int64, error) {
+	names := make([]string, len(wants))
+	for i, want := range wants {
+		names[i] = want.Name
+	}
+	room, err := t.store.Counters(t.ctx, names)
+	for i, sum := range room {
+		room[i] = wants[i].Ceiling - sum
+	}
+	return room, err
+}
+
 func (v *view) counter(name string) (int64, error) {
 	v.key = nameKey(v.key[:0], counterTable, name)
 	sum, err := v.number(v.key)

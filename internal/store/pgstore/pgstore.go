@@ -53,6 +53,8 @@ type Store struct {
 	unicode atomic.Bool
 	// unvacuumed counts the changes since in_flight was last vacuumed.
 	unvacuumed atomic.Int64
+	// allowing numbers the transactions that ask for allowances, and unvacuumedAllowances counts their rows.
+	allowing, unvacuumedAllowances atomic.Int64
 
 	stop       context.CancelFunc
 	background sync.WaitGroup

@@ -25,6 +25,7 @@ type tx struct {
 	// serverStart is too, since what was read from a primary may be missing from its successor.
 	serverStart int64
 	conn        *pgxpool.Conn
+	allowances  allowances
 	ended       bool
 }
 
@@ -151,7 +152,7 @@ func (t *tx) send(statements *pgx.Batch, limit time.Duration) error {
 	})
 }
 
-// Commit locks in one order everywhere: the lease, records, entries, counters and
+// Commit locks in one order everywhere: the lease, allowances, records, entries, counters and
 // queues, each sorted. A deadlock that still arises is reported as a conflict.
 //
 // An empty batch is committed too. A commit whose wait for the standby was cut short
@@ -168,6 +169,7 @@ func (t *tx) Commit(batch *store.Batch) error {
 		limit = clearTimeout
 		statements.Queue(`SELECT set_config('statement_timeout', '0', true)`)
 	}
+	t.allowances.queue(statements, t.lease)
 	records.queue(statements, t.lease)
 	queueEntries(statements, batch.Cleared, batch.Entries)
 	queueCounters(statements, batch.Counters, t.lease.Shard)

@@ -3,6 +3,7 @@ package pgstore
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,11 +16,13 @@ const (
 	// vacuumAfter so many changes keeps in_flight in memory. Autovacuum comes by once a
 	// minute, and by then a busy gateway has left hundreds of megabytes of dead rows.
 	vacuumAfter = 200_000
+	// vacuumAllowancesAfter so many rows keeps that table, which every call of allow reads whole, to a few pages.
+	vacuumAllowancesAfter = 500
 )
 
 func (s *Store) tidy(ctx context.Context) {
 	for pause.For(ctx, tidyInterval) == nil {
-		if err := errors.Join(s.advanceHeads(ctx), s.vacuumInFlight(ctx)); err != nil {
+		if err := errors.Join(s.advanceHeads(ctx), s.vacuumInFlight(ctx), s.vacuumAllowances(ctx)); err != nil {
 			s.options.Log.Debug().Err(err).Msg("could not tidy the store")
 		}
 	}
@@ -44,12 +47,20 @@ func (s *Store) advanceHeads(ctx context.Context) error {
 }
 
 func (s *Store) vacuumInFlight(ctx context.Context) error {
-	if s.unvacuumed.Load() < vacuumAfter {
+	return s.vacuum(ctx, "in_flight", &s.unvacuumed, vacuumAfter)
+}
+
+func (s *Store) vacuumAllowances(ctx context.Context) error {
+	return s.vacuum(ctx, "allowances", &s.unvacuumedAllowances, vacuumAllowancesAfter)
+}
+
+func (s *Store) vacuum(ctx context.Context, table string, changes *atomic.Int64, after int64) error {
+	if changes.Load() < after {
 		return nil
 	}
-	s.unvacuumed.Store(0)
+	changes.Store(0)
 	return s.data.call(ctx, func(ctx context.Context) error {
-		_, err := s.data.conns.Exec(ctx, `VACUUM (SKIP_LOCKED) in_flight`)
+		_, err := s.data.conns.Exec(ctx, `VACUUM (SKIP_LOCKED) `+table)
 		return err
 	})
 }

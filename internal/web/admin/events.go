@@ -40,11 +40,17 @@ func (c *call) events() error {
 	return c.answerUnless(page, err)
 }
 
+type replayRequest struct {
+	Tenant string        `json:"tenant"`
+	IDs    []protocol.ID `json:"ids"`
+}
+
+type replayResult struct {
+	Replayed int `json:"replayed"`
+}
+
 func (c *call) replay() error {
-	var request struct {
-		Tenant string        `json:"tenant"`
-		IDs    []protocol.ID `json:"ids"`
-	}
+	var request replayRequest
 	if err := c.decode(&request); err != nil {
 		return err
 	}
@@ -66,9 +72,7 @@ func (c *call) replay() error {
 	if err != nil {
 		return fmt.Errorf("after %d events: %w", replayed, err)
 	}
-	return c.answer(struct {
-		Replayed int `json:"replayed"`
-	}{replayed})
+	return c.answer(replayResult{replayed})
 }
 
 // replayAll passes over the events once, so it ends though they fail again.

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fasthttp"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
@@ -27,7 +28,7 @@ func (c *call) answerJSON(r *reply) {
 	c.answer(r.status, "application/json", body)
 }
 
-// balance gives what is left of the credit limit, and of today's quota.
+// balance gives what can be spent of a prepaid balance or the credit limit, and what is left of today's quota.
 func (c *call) balance() *reply {
 	form := jasminForm{known: balanceFields}
 	if r := form.read(c.RequestCtx); r != nil {
@@ -39,11 +40,17 @@ func (c *call) balance() *reply {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	parts, credit, err := c.committer.Drawn(ctx, c.tenant, usage.DayOf(c.now.In(c.config.Billing.TimeZone.Location)))
+	var funds billing.Funds
+	if err == nil && c.tenant.Prepaid {
+		funds, err = c.committer.Funds(ctx, c.tenant)
+	}
 	if err != nil {
 		return &reply{fasthttp.StatusInternalServerError, "Unknown error: the gateway cannot use its store just now"}
 	}
 	balance, count := `"ND"`, `"ND"`
-	if limit := c.tenant.CreditLimit; limit > 0 {
+	if c.tenant.Prepaid {
+		balance = withPoint(funds.Available)
+	} else if limit := c.tenant.CreditLimit; limit > 0 {
 		balance = withPoint(max(limit-credit, 0))
 	}
 	if limit := c.tenant.DailyQuota; limit > 0 {
