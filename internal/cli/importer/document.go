@@ -59,6 +59,7 @@ type Tenant struct {
 	MaxParts           int       `yaml:"max_parts,omitempty"`
 	MaxConnections     int       `yaml:"max_connections,omitempty"`
 	Rate               float64   `yaml:"rate,omitempty"`
+	Prepaid            bool      `yaml:"prepaid,omitempty"`
 	CreditLimit        string    `yaml:"credit_limit,omitempty"`
 	Prices             []Price   `yaml:"prices,omitempty"`
 	Destinations       []string  `yaml:"destinations,omitempty"`

@@ -95,6 +95,10 @@ var shapes = map[string]openapi.Shape{
 	"POST /admin/prices/{kind}/{owner}/import":       {Query: pricesQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.PricesReport]()},
 	"DELETE /admin/prices/{kind}/{owner}/lists/{id}": {},
 
+	"POST /admin/tenants/{name}/keys":        {Request: openapi.JSON[catalog.KeyRequest](), Answer: openapi.JSON[view.NewKey]()},
+	"GET /admin/tenants/{name}/keys":         {Answer: pageOf[catalog.Key]()},
+	"DELETE /admin/tenants/{name}/keys/{id}": {},
+
 	"GET /admin/usage":     {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
 	"GET /admin/statement": {Query: "tenant channel account accepted_since" + daysQuery, Answer: csvTable},
 }

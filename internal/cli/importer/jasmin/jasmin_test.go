@@ -105,3 +105,13 @@ func TestWhatCannotBeCarriedIsNamed(t *testing.T) {
 	_, err := convert(t, "[http-api]\nport = 1401")
 	assert.ErrorContains(t, err, "not a jCli script")
 }
+
+func TestAUserWithNoMoneyLeftBecomesPrepaid(t *testing.T) {
+	script, _ := site(t)
+	result, err := convert(t, script+"\nuser -u shop\nmt_messaging_cred quota balance 0\nok\n")
+	require.NoError(t, err)
+	cfg, err := config.Parse([]byte(result.YAML), "")
+	require.NoError(t, err)
+	assert.True(t, cfg.TenantNamed("shop").Prepaid)
+	assert.Zero(t, cfg.TenantNamed("shop").CreditLimit)
+}

@@ -42,9 +42,13 @@ func (c *conversion) setPrices(routes []*mtRoute) {
 		line := user.setting(quota + "balance")
 		if balance, given := money(line); given && t.Prices == nil {
 			line.LeaveOut("none of the user's routes has a rate, so nothing would spend it")
+		} else if given && balance == 0 {
+			t.Prepaid = true
+			line.Note("the user becomes prepaid, and can send after a top-up")
 		} else if given {
-			t.CreditLimit = max(balance, 1).String() // A limit of 0 would be none.
-			line.Note("it becomes credit_limit; put in what the user has left on the day that you move")
+			// A file cannot hold a top-up, and the user must be able to send as soon as the file is served.
+			t.CreditLimit = balance.String()
+			line.Note("it becomes credit_limit; put in what the user has left on the day that you move, or write prepaid: true in its place and top up")
 		}
 	}
 	if priced {
