@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -70,6 +71,8 @@ func (c *Catalog) commit(ctx context.Context, act *Act, prepare func() ([]store.
 
 func (c *Catalog) write(ctx context.Context, act *Act, writes []store.EntryWrite) error {
 	batch := store.Batch{Entries: writes}
+	// A notice that goes with the change is no part of the catalog.
+	writes = slices.DeleteFunc(slices.Clone(writes), func(w store.EntryWrite) bool { return w.Space != store.Catalog })
 	if act != nil {
 		batch.Entries = append(batch.Entries, c.auditEntry(*act))
 	}

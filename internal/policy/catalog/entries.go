@@ -52,12 +52,17 @@ func after(name string) string { return name + "\x00" }
 
 func key(name string) store.Key { return store.Key{Space: store.Catalog, Name: name} }
 
+// entries gives even an absent entry its key, so that it can be written.
 func (c *Catalog) entries(ctx context.Context, names []string) ([]store.Entry, error) {
 	keys := make([]store.Key, len(names))
 	for i, name := range names {
 		keys[i] = key(name)
 	}
-	return c.store.Entries(ctx, keys)
+	entries, err := c.store.Entries(ctx, keys)
+	for i := range entries {
+		entries[i].Key = keys[i]
+	}
+	return entries, err
 }
 
 // set writes an entry, or deletes it if value is nil.

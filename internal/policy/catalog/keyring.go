@@ -133,7 +133,7 @@ func (r *Keyring) Confirm(held *HeldKey) error {
 func (r *Keyring) awaitReading(since time.Time) error {
 	for r.catalog.shared {
 		last := r.reading.Load()
-		if !last.begun.Before(since) {
+		if last.begun.After(since) {
 			break
 		}
 		select {

@@ -47,6 +47,9 @@ func (t *Template) useNames(names *model.Identities) {
 	for i := range t.Suppliers {
 		t.Suppliers[i].Channel = names.Channels.Name(t.Suppliers[i].Channel)
 	}
+	if t.Dropped = (VersionMark{}); t.Successor != nil {
+		t.Successor = new(Named(*t.Successor, names))
+	}
 }
 
 func (s *Signature) useNames(names *model.Identities) { s.Tenant = names.Tenants.Name(s.Tenant) }

@@ -178,19 +178,30 @@ func firstByte(value []byte) uint8 {
 
 // Numbers pages through a list, in the order of the digits.
 func (c *Catalog) Numbers(ctx context.Context, l List, q Query) (Page[Listed], error) {
-	return list(ctx, c, under(l.kind.name(l.tenant, "")), q, func(entry store.Entry) (Listed, error) {
-		_, _, number := splitName(entry.Name)
-		added, _ := binary.Varint(entry.Value[1:])
-		listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
-		switch l.kind {
-		case portedKind:
-			to := c.Networks().Named(c.operators.operator(c.held(portedKind, entry.Value)))
-			listed.Network, listed.Carrier = to.Network, to.Carrier
-		case optOutKind:
-			listed.By = optOutMaker(entry.Value[0]).String()
-		}
-		return listed, nil
-	})
+	return list(ctx, c, under(l.kind.name(l.tenant, "")), q, func(entry store.Entry) (Listed, error) { return c.listed(entry), nil })
+}
+
+// Lookup is Numbers for one number. Its page is empty if the list lacks it.
+func (c *Catalog) Lookup(ctx context.Context, l List, number string) (page Page[Listed], _ error) {
+	entries, err := c.entries(ctx, []string{l.kind.name(l.tenant, number)})
+	if err == nil && len(entries[0].Value) > 0 {
+		page.Items = []Listed{c.listed(entries[0])}
+	}
+	return page, err
+}
+
+func (c *Catalog) listed(entry store.Entry) Listed {
+	k, _, number := splitName(entry.Name)
+	added, _ := binary.Varint(entry.Value[1:])
+	listed := Listed{Number: number, Added: time.Unix(added, 0).UTC()}
+	switch k {
+	case portedKind:
+		to := c.Networks().Named(c.operators.operator(c.held(portedKind, entry.Value)))
+		listed.Network, listed.Carrier = to.Network, to.Carrier
+	case optOutKind:
+		listed.By = optOutMaker(entry.Value[0]).String()
+	}
+	return listed
 }
 
 // Has reports whether a number is on a list.

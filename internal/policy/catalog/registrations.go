@@ -26,20 +26,25 @@ type Registration struct {
 	Variables map[string]string `json:"variables,omitempty"`
 }
 
-// Register replaces the ids that suppliers have for a template. applied is as in Review.
+// Register replaces the ids that suppliers have for one version of a template. applied is as
+// in Review, but without it the ids are those of the version in force.
 func (c *Catalog) Register(ctx context.Context, who, tenant, name string, applied time.Time, all []Registration) (Template, error) {
 	act := Act{Who: who, What: "template.suppliers", Subject: c.subject(tenant, name), Detail: fmt.Sprint(len(all), " ids")}
 	return amend(ctx, c, act, templateKind.name(tenant, name), func(t *Template) error {
+		version, err := t.appliedAt(cmp.Or(applied, t.Applied))
+		if err != nil {
+			return err
+		}
 		if len(all) > maxRegistrations {
 			return fmt.Errorf("%w: a template may have %d suppliers' ids", ErrInvalid, maxRegistrations)
 		}
 		for i := range all {
-			if err := all[i].check(t, all[:i]); err != nil {
+			if err := all[i].check(version, all[:i]); err != nil {
 				return err
 			}
 		}
-		t.Suppliers = all
-		return t.checkUnchanged(applied)
+		version.Suppliers = all
+		return nil
 	})
 }
 

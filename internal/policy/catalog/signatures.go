@@ -38,8 +38,7 @@ func (c *Catalog) ApplyForSignature(ctx context.Context, tenant, name string) (S
 
 // ReviewSignature approves or rejects a signature.
 func (c *Catalog) ReviewSignature(ctx context.Context, who, tenant, name string, r Review) (Signature, error) {
-	return amend(ctx, c, r.act(who, "signature", c.subject(tenant, name)), signatureKind.name(tenant, name),
-		func(s *Signature) error { return s.decide(r) })
+	return review(ctx, c, who, signatureKind.name(tenant, name), r, (*Signature).decide)
 }
 
 // DeleteSignature removes a signature.

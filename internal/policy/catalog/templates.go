@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"unicode/utf8"
 
@@ -31,21 +30,29 @@ type Template struct {
 	Suppliers []Registration `json:"suppliers,omitempty"`
 	// Types has each variable's. An application may leave out any, for its default.
 	Types map[string]VariableType `json:"types,omitempty"`
-	// Variables and Approval are set by the catalog.
+	// Variables and all that follows are set by the catalog.
 	Variables []string `json:"variables,omitempty"`
+	Version   int      `json:"version"`
 	Approval
+	// Successor was applied for while this version was approved, and has not been approved itself.
+	Successor *Template `json:"successor,omitempty"`
+	// Dropped is the last successor that the tenant took back, so that no other takes its mark. It is not shown.
+	Dropped VersionMark `json:"dropped,omitzero"`
+	// Differences are a successor's, and are never stored.
+	Differences []Difference `json:"differences,omitempty"`
 }
 
-// UnmarshalJSON gives types to a template that was stored without them.
+// UnmarshalJSON gives types and a version to a template that was stored without them.
 func (t *Template) UnmarshalJSON(stored []byte) error {
 	type fields Template
 	err := json.Unmarshal(stored, (*fields)(t))
 	t.assumeTypes()
+	t.Version = max(t.Version, 1)
 	return err
 }
 
-// ApplyForTemplate stores a tenant's application. It replaces one of that name
-// unless it is approved, and so perhaps in use. Repeating a call changes nothing.
+// ApplyForTemplate stores a tenant's application. It replaces one of that name, or
+// becomes the successor of one that is approved. Repeating a call changes nothing.
 func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, error) {
 	if err := checkName("a template's name", t.Name); err != nil {
 		return Template{}, err
@@ -60,7 +67,7 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 	for _, body := range t.Bodies {
 		names = append(names, body.variables()...)
 	}
-	t.Suppliers = nil
+	t.Suppliers, t.Version, t.Successor, t.Differences = nil, 1, nil, nil
 	t.Variables, t.Approval = slices.Compact(slices.Sorted(slices.Values(names))), Approval{State: Pending, Applied: now()}
 	asksTypes := len(t.Types) > 0
 	if err := t.setTypes(); err != nil {
@@ -68,24 +75,20 @@ func (c *Catalog) ApplyForTemplate(ctx context.Context, t Template) (Template, e
 	}
 	act := Act{Who: c.tenantName(t.Tenant), What: "template.apply", Subject: c.subject(t.Tenant, t.Name)}
 	return editOwn(ctx, c, act, templateKind.name(t.Tenant, t.Name), func(old *Template) (*Template, error) {
-		switch {
-		case old == nil && c.Tenant(t.Tenant).count(templateKind) >= MaxTemplates:
+		if old != nil {
+			next := t // This may run again, after another node's change.
+			return old.withApplication(&next, asksTypes), nil
+		}
+		if c.Tenant(t.Tenant).count(templateKind) >= MaxTemplates {
 			return nil, c.refuse(t.Tenant, errTooManyTemplates)
-		case old == nil || old.State == Rejected:
-		case old.Text == t.Text && old.Class == t.Class && old.Plan == t.Plan && maps.Equal(old.Bodies, t.Bodies) &&
-			(maps.Equal(old.Types, t.Types) || !asksTypes && old.State == Approved):
-			return old, nil
-		case old.State == Approved:
-			return nil, fmt.Errorf("%w: template %q is approved; use another name, or delete it first", ErrConflict, t.Name)
 		}
 		return &t, nil
 	})
 }
 
-// ReviewTemplate approves or rejects a template.
+// ReviewTemplate approves or rejects one version of a template.
 func (c *Catalog) ReviewTemplate(ctx context.Context, who, tenant, name string, r Review) (Template, error) {
-	return amend(ctx, c, r.act(who, "template", c.subject(tenant, name)), templateKind.name(tenant, name),
-		func(t *Template) error { return t.decide(r) })
+	return review(ctx, c, who, templateKind.name(tenant, name), r, (*Template).decide)
 }
 
 // DeleteTemplate removes a template. Messages already accepted are unaffected.

@@ -2,6 +2,8 @@ package admin
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
@@ -15,23 +17,30 @@ var approvalRoutes = []route{
 	{"POST /admin/signatures/review", operator, (*call).reviewSignature},
 }
 
+// comparingTime bounds the search for the finest differences in one answer.
+const comparingTime = time.Second
+
 func (c *call) templates() error {
-	return answerApplications(c, ofTenant(c, c.Core.Catalog.Templates), func(t catalog.Template) catalog.Approval { return t.Approval })
+	return answerApplications(c, ofTenant(c, c.Core.Catalog.Templates), (*catalog.Template).InState, (*catalog.Template).Compare)
 }
 
 func (c *call) signatures() error {
-	return answerApplications(c, ofTenant(c, c.Core.Catalog.Signatures), func(s catalog.Signature) catalog.Approval { return s.Approval })
+	return answerApplications(c, ofTenant(c, c.Core.Catalog.Signatures), (*catalog.Signature).InState, func(*catalog.Signature, time.Time) {})
 }
 
 // answerApplications answers with the next page that has an application in the query's state.
-func answerApplications[T any](c *call, list func(context.Context, catalog.Query) (catalog.Page[T], error), approval func(T) catalog.Approval) error {
+func answerApplications[T any](
+	c *call, list func(context.Context, catalog.Query) (catalog.Page[T], error), inState func(*T, catalog.ApprovalState) bool, compare func(*T, time.Time),
+) error {
 	states := []string{string(catalog.Pending), string(catalog.Approved), string(catalog.Rejected)}
 	chosen := c.params.Choice("state", states...)
 	return answerPage(c, func(ctx context.Context, query catalog.Query) (found catalog.Page[T], err error) {
 		for {
 			page, err := list(ctx, query)
+			deadline := time.Now().Add(comparingTime)
 			for _, item := range page.Items {
-				if chosen < 0 || string(approval(item).State) == states[chosen] {
+				if chosen < 0 || inState(&item, catalog.ApprovalState(states[chosen])) {
+					compare(&item, deadline)
 					found.Items = append(found.Items, item)
 				}
 			}
@@ -46,21 +55,29 @@ func (c *call) reviewTemplate() error { return review(c, "template", c.Core.Cata
 
 func (c *call) reviewSignature() error { return review(c, "signature", c.Core.Catalog.ReviewSignature) }
 
+type reviewRequest struct {
+	Tenant  string `json:"tenant"`
+	Name    string `json:"name"`
+	Approve *bool  `json:"approve"`
+	Note    string `json:"note,omitzero"`
+	// Applied names the version that the operator has read.
+	Applied          time.Time `json:"applied,omitzero"`
+	WithoutSuppliers bool      `json:"without_suppliers,omitzero"`
+}
+
 func review[T any](c *call, thing string, decide func(ctx context.Context, who, tenant, name string, r catalog.Review) (T, error)) error {
-	var request struct {
-		Tenant  string    `json:"tenant"`
-		Name    string    `json:"name"`
-		Approve *bool     `json:"approve"`
-		Note    string    `json:"note"`
-		Applied time.Time `json:"applied"`
-	}
+	var request reviewRequest
 	if err := c.decode(&request); err != nil {
 		return err
 	}
 	if request.Approve == nil {
 		return required("approve")
 	}
-	decision := catalog.Review{Approve: *request.Approve, Note: request.Note, Applied: request.Applied}
+	decision := catalog.Review{Approve: *request.Approve, Note: request.Note, Applied: request.Applied, WithoutSuppliers: request.WithoutSuppliers}
 	reviewed, err := decide(c.ctx, c.caller.Name, c.tenantID(request.Tenant), request.Name, decision)
+	if errors.Is(err, catalog.ErrSuppliersNeeded) {
+		return problem(http.StatusConflict, "suppliers_needed", "", "%v", err)
+	}
+	c.Core.Committer.SendNotices()
 	return c.answerUnless(catalog.Named(reviewed, &c.config.Names), missing(err, "the tenant %.100q has no %s %.100q", request.Tenant, thing, request.Name))
 }

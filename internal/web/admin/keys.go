@@ -6,6 +6,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/internal/web/webhook"
 )
 
 var keyRoutes = []route{
@@ -31,7 +32,7 @@ func createKey(c *call, tenant *model.Tenant) error {
 		return err
 	}
 	key, secret, err := c.Core.Catalog.Keys.Create(c.ctx, catalog.KeyManager{Operator: c.caller.Name}, tenant.ID, request)
-	return c.answerUnless(view.NewKey{Key: key, APIKey: secret}, explained(err))
+	return c.answerUnless(view.NewKey{Key: key, APIKey: secret, CallbackSecret: webhook.CallbackSecret(c.config, tenant)}, explained(err))
 }
 
 func listKeys(c *call, tenant *model.Tenant) error {

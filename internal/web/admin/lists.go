@@ -3,16 +3,18 @@ package admin
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 )
 
 var listRoutes = []route{
 	{"GET /admin/lists/{list}", support, (*call).listed},
-	{"POST /admin/lists/{list}/add", operator, (*call).addNumbers},
+	{"POST /admin/lists/{list}/add", support, (*call).addNumbers},
 	{"POST /admin/lists/{list}/remove", operator, (*call).removeNumbers},
 }
 
@@ -35,6 +37,14 @@ func (c *call) list() (catalog.List, error) {
 	return catalog.List{}, notFound("", "the lists are blocked, opt-outs, dead-addresses and ported")
 }
 
+// numberListing says whether a list has one number.
+type numberListing struct {
+	Number string `json:"number"`
+	Listed bool   `json:"listed"`
+	// Everywhere is set when a tenant's block list is asked, and every tenant's has the number.
+	Everywhere bool `json:"everywhere,omitzero"`
+}
+
 func (c *call) listed() error {
 	list, err := c.list()
 	if err != nil {
@@ -47,12 +57,7 @@ func (c *call) listed() error {
 		})
 	}
 	tenant := c.queriedTenant()
-	return c.answerUnless(struct {
-		Number string `json:"number"`
-		Listed bool   `json:"listed"`
-		// Everywhere is set when a tenant's block list is asked, and every tenant's has the number.
-		Everywhere bool `json:"everywhere,omitzero"`
-	}{
+	return c.answerUnless(numberListing{
 		number, c.Core.Catalog.Has(list, number),
 		tenant != "" && list == catalog.BlockList(tenant) && c.Core.Catalog.Has(catalog.BlockList(""), number),
 	}, c.checked())
@@ -68,7 +73,17 @@ type listChange struct {
 	sheet.LeftOut
 }
 
-func (c *call) addNumbers() error { return c.changeList(false) }
+// maxBlockedBySupport keeps a wrong file from stopping traffic, since support cannot undo a block.
+const maxBlockedBySupport = 100
+
+func (c *call) addNumbers() error {
+	if c.r.PathValue("list") != "blocked" {
+		if err := c.require(model.Operator); err != nil {
+			return err
+		}
+	}
+	return c.changeList(false)
+}
 
 func (c *call) removeNumbers() error { return c.changeList(true) }
 
@@ -99,6 +114,9 @@ func (c *call) changeList(remove bool) error {
 	}
 	change := listChange{LeftOut: file.LeftOut}
 	for operator, numbers := range file.byOperator() {
+		if c.caller.Role < model.Operator && len(numbers) > maxBlockedBySupport {
+			return problem(http.StatusForbidden, "role_too_low", "", "blocking over %d numbers at once needs the role operator", maxBlockedBySupport)
+		}
 		edit := catalog.ListEdit{List: list, Numbers: numbers, Remove: remove, Operator: operator}
 		changed, err := c.Core.Catalog.Edit(c.unstoppable(), c.caller.Name, edit)
 		if err != nil {

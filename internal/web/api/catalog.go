@@ -13,10 +13,21 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
-// answerPage answers with the page that the query asks of one of the tenant's listings.
-func answerPage[T any](c *call, list func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[T], error)) *problem {
+// listing gives a page of a tenant's things.
+type listing[T any] = func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[T], error)
+
+// answerPage answers with the page that the query asks of a listing.
+func answerPage[T any](c *call, list listing[T]) *problem {
+	return answerFilteredPage(c, func(*view.Params) {}, list)
+}
+
+// answerFilteredPage is answerPage for a listing with parameters of its own, which readFilter reads first.
+func answerFilteredPage[T any](c *call, readFilter func(*view.Params), list listing[T]) *problem {
 	var q catalog.Query
-	if p := c.query(func(params *view.Params) { q = params.Page() }); p != nil {
+	if p := c.query(func(params *view.Params) {
+		q = params.Page()
+		readFilter(params)
+	}); p != nil {
 		return p
 	}
 	page, err := list(c.reading(), c.tenant.ID, q)
@@ -39,14 +50,20 @@ func (s *Server) listTemplates(c *call) *problem {
 	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Template], error) {
 		page, err := s.catalog.Templates(ctx, tenant, q)
 		for i := range page.Items {
-			page.Items[i].Suppliers = nil
+			hideSuppliers(&page.Items[i])
 		}
 		return page, err
 	})
 }
 
+func hideSuppliers(template *catalog.Template) {
+	for version := template; version != nil; version = version.Successor {
+		version.Suppliers = nil
+	}
+}
+
 func (c *call) answerTemplate(template catalog.Template, err error) *problem {
-	template.Suppliers = nil
+	hideSuppliers(&template)
 	return c.result("template", catalog.Named(template, &c.config.Names), err)
 }
 
@@ -104,7 +121,12 @@ func (s *Server) deleteSignature(c *call) *problem {
 }
 
 func (s *Server) listOptOuts(c *call) *problem {
-	return answerPage(c, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+	var number string
+	readNumber := func(params *view.Params) { number = params.Phone("number", s.admission.Number) }
+	return answerFilteredPage(c, readNumber, func(ctx context.Context, tenant string, q catalog.Query) (catalog.Page[catalog.Listed], error) {
+		if number != "" {
+			return s.catalog.Lookup(ctx, catalog.OptOuts(tenant), number)
+		}
 		return s.catalog.Numbers(ctx, catalog.OptOuts(tenant), q)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
+	"github.com/shortwire-sms/shortwire/internal/web/webhook"
 )
 
 var accountRoutes = []route{
@@ -11,6 +12,12 @@ var accountRoutes = []route{
 	{method: "POST", path: "/v1/keys", handle: createKey},
 	{method: "GET", path: "/v1/keys", handle: listKeys},
 	{method: "DELETE", path: "/v1/keys/{id}", handle: revokeKey},
+	{method: "GET", path: "/v1/messages/{id}/timeline", handle: getTimeline},
+	{method: "GET", path: "/v1/webhook", handle: getWebhook, work: inMemory},
+	// A test holds no turn at the store while it waits for the endpoint. Its own rate bounds it.
+	{method: "POST", path: "/v1/webhook/test", handle: testWebhook, work: sending},
+	{method: "GET", path: "/v1/webhook/failures", handle: listFailedEvents, query: true},
+	{method: "POST", path: "/v1/webhook/replay", handle: replayFailedEvents},
 }
 
 // account says whose a key is, and what it may do.
@@ -49,7 +56,7 @@ func createKey(s *Server, c *call) *problem {
 	}
 	key, secret, err := s.catalog.Keys.Create(c.reading(), catalog.KeyManager{Key: c.key}, c.tenant.ID, request)
 	c.Response.Header.Set("Cache-Control", "no-store")
-	return c.result("key", view.NewKey{Key: key, APIKey: secret}, err)
+	return c.result("key", view.NewKey{Key: key, APIKey: secret, CallbackSecret: webhook.CallbackSecret(c.config, c.tenant)}, err)
 }
 
 func listKeys(s *Server, c *call) *problem {

@@ -85,7 +85,7 @@ func TestAKeyFollowsItsTenantAndItsSettings(t *testing.T) {
 		require.Len(t, holder.send(large).sent().Messages, maxStrangerBody/len(hello)+1)
 
 		u.server.Apply(u.Reload(configWith("suspended: true")))
-		holder.send(hello).refused(403, "suspended", "to")
+		holder.send(hello).refused(403, "suspended", "")
 		u.server.Apply(u.Reload(configWith("allow: [192.0.2.0/24]")))
 		holder.get("/v1/account").refused(403, "address_not_allowed", "")
 
@@ -123,6 +123,6 @@ func TestARequestThatIsStillArrivingIsRefusedOnceItsKeyHasGone(t *testing.T) {
 			response.Body.Close()
 			conn.Close()
 		}
-		require.Empty(t, u.stored())
+		require.Empty(t, u.as("rotated-0123456789").stored())
 	})
 }

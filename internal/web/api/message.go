@@ -7,6 +7,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -21,11 +22,17 @@ func (s *Server) getMessage(c *call) *problem {
 	return s.showMessage(c.reading(), c, id)
 }
 
-func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *problem {
+// ownMessage does not tell another tenant's message from one that does not exist.
+func (s *Server) ownMessage(ctx context.Context, tenant *model.Tenant, id protocol.ID) (*message.Message, error) {
 	m, err := s.committer.Message(ctx, id)
-	if err == nil && m.Tenant != c.tenant.ID {
-		err = history.ErrNotFound
+	if err == nil && m.Tenant != tenant.ID {
+		return nil, history.ErrNotFound
 	}
+	return m, err
+}
+
+func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *problem {
+	m, err := s.ownMessage(ctx, c.tenant, id)
 	if err != nil {
 		return failed(err, "message")
 	}

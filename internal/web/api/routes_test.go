@@ -67,7 +67,7 @@ func TestTemplatesAndSignaturesAreAppliedFor(t *testing.T) {
 		_, err := u.Catalog.ReviewTemplate(t.Context(), "operator", "shop", "a/码", catalog.Review{Approve: true})
 		require.NoError(t, err)
 		require.Equal(t, "code 42", u.message(u.send(templated).sent().Messages[0].ID).Content.Body)
-		u.post("/v1/templates", `{"name":"a/码","text":"other"}`).refused(409, "conflict", "")
+		require.Equal(t, catalog.Pending, ok[catalog.Template](u.post("/v1/templates", `{"name":"a/码","text":"other"}`)).Successor.State)
 		require.Equal(t, "a/码", ok[catalog.Signature](u.post("/v1/signatures", `{"name":"【a/码】"}`)).Name)
 
 		for _, list := range []string{"/v1/templates", "/v1/signatures"} {

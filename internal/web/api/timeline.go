@@ -14,10 +14,7 @@ func getTimeline(s *Server, c *call) *problem {
 	if err != nil {
 		return failed(history.ErrNotFound, "message")
 	}
-	m, err := s.committer.Message(c.reading(), id)
-	if err == nil && m.Tenant != c.tenant.ID {
-		err = history.ErrNotFound
-	}
+	m, err := s.ownMessage(c.reading(), c.tenant, id)
 	if err != nil {
 		return failed(err, "message")
 	}

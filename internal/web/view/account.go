@@ -9,8 +9,10 @@ import (
 
 // NewKey is the one answer that has a generated key's secret.
 type NewKey struct {
-	APIKey      string `json:"api_key"`
-	catalog.Key `json:",inline"`
+	APIKey string `json:"api_key"`
+	// CallbackSecret is set for a tenant whose settings have nothing to sign its callbacks with.
+	CallbackSecret string `json:"callback_secret,omitzero"`
+	catalog.Key    `json:",inline"`
 }
 
 // Webhook is what a tenant is shown of its webhook.
