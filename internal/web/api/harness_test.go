@@ -127,9 +127,11 @@ func (c carrier) Send(deliveries []*committer.Delivery) {
 }
 
 // carry connects a carrier for a while, and returns the parts that it took.
-func (u user) carry() (parts []text.Segment) {
+func (u user) carry() []text.Segment { return u.carryBy("mobile/main") }
+
+func (u user) carryBy(account string) (parts []text.Segment) {
 	deliveries := make(carrier, 100)
-	link := u.Committer.OpenCarrier("mobile/main", deliveries, cap(deliveries))
+	link := u.Committer.OpenCarrier(account, deliveries, cap(deliveries))
 	defer link.Close(nil)
 	for testkit.Advance(5 * time.Second); len(deliveries) > 0; {
 		delivery := <-deliveries

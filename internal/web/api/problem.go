@@ -7,6 +7,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -50,7 +51,7 @@ func (p *problem) passes() bool {
 // refused is the problem for a refusal. field is its place in the request.
 func refused(refusal *message.Refusal, field string) *problem {
 	status := statusOf(refusal.Why)
-	if refusal.Code == "insufficient_balance" {
+	if refusal.Code == billing.InsufficientBalance {
 		status = http.StatusPaymentRequired
 	}
 	return newProblem(status, refusal.Code, field, "%s", refusal.Detail)
