@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheGatewayPassesTheAuditedRows(t *testing.T) {
-	rows, err := choose([]string{lateRow, "mixed", "cold"})
+	rows, err := choose([]string{lateRow, prepaidRow, "mixed", "cold"})
 	require.NoError(t, err)
 	for _, r := range rows {
 		t.Run(r.name, func(t *testing.T) {

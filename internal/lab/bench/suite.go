@@ -27,7 +27,7 @@ type SuiteOptions struct {
 	Rows []string
 	// Duration is how long each row sends. Default 10s.
 	Duration time.Duration
-	// Messages, when set, replaces the size of late, cold and cluster/late.
+	// Messages, when set, replaces the size of late, prepaid, cold and cluster/late.
 	Messages int64
 	// Dir holds the data, and must be on a real disk. Default /var/tmp.
 	Dir string

@@ -32,6 +32,7 @@ const (
 
 func newCustomers() []*customer {
 	dialects := []protocol.Dialect{nil, smpp.Dialect, cmpp.Dialect3, smgp.Dialect}
+	fundings := []funding{scarce, ample, ample, postpaid}
 	var customers []*customer
 	for i, tenant := range []check.Tenant{
 		{Name: "shop", Price: 45_000},
@@ -40,7 +41,7 @@ func newCustomers() []*customer {
 		{Name: "school", Price: 38_000},
 	} {
 		customers = append(customers, &customer{
-			Tenant: tenant, Dialect: dialects[i],
+			Tenant: tenant, Dialect: dialects[i], Funding: fundings[i],
 			APIKey: "the-chaos-key-of-" + tenant.Name, Login: fmt.Sprint(900001 + i), Sender: fmt.Sprint(10690001 + i),
 		})
 	}

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -35,6 +36,7 @@ const (
 type customer struct {
 	check.Tenant
 	Dialect               protocol.Dialect
+	Funding               funding
 	APIKey, Login, Sender string
 
 	world *world
@@ -105,6 +107,10 @@ func (c *customer) post(ctx context.Context, node int, m *check.Message) {
 			m.IDs, m.Parts, m.Whole = []string{sent.Messages[0].ID.String()}, sent.Messages[0].Parts, true
 			return
 		}
+		if problem, ok := errors.AsType[*view.Problem](err); ok && problem.Status == http.StatusPaymentRequired && c.Funding == scarce {
+			c.world.unpaid.Add(1)
+			return
+		}
 		c.hearProblem(m, err)
 		if pause.For(ctx, retryPause) != nil {
 			return
@@ -172,7 +178,7 @@ func (c *customer) hearCall(call testkit.Call) testkit.CallOutcome {
 	if data := &event.Data; data.Text != nil {
 		heard := check.ReplyHeard{Phone: phoneOf(data.From), Tenant: c.Name, Text: *data.Text}
 		c.world.note(func(h *check.History) { h.RepliesHeard = append(h.RepliesHeard, heard) })
-	} else {
+	} else if strings.HasPrefix(event.Type, "message.") {
 		c.hearFinal(data.To, data.ID.String(), data.Status)
 	}
 	return testkit.CallOutcome{}

@@ -32,6 +32,8 @@ var (
 	noSync = mutation{"internal/store", []string{`\bpebble\.Sync\b`}, "pebble.NoSync"}
 	// noFence puts off the deadlines that cluster.lease.fence and cluster.lease.kill set.
 	noFence = mutation{"cluster", []string{`\.Add\([\w.]+\.Fence\)`, `\.Add\([\w.]+\.Kill\)`}, ".Add(time.Hour)"}
+	// noRelease leaves reserved the price of a message that ends without being charged.
+	noRelease = mutation{"internal/engine/lifecycle", []string{`lc\.holdAtMost\(m, 0\)`}, ""}
 )
 
 // apply returns the changed files by path. It fails if a pattern matches nothing.
@@ -80,16 +82,22 @@ func (m mutation) goCommand(t *testing.T, verb string, args ...string) *exec.Cmd
 func TestMutationsStillApply(t *testing.T) {
 	noSync.apply(t)
 	noFence.apply(t)
+	noRelease.apply(t)
 }
 
-func TestMutantWithoutSyncLosesMessages(t *testing.T) {
+func TestMutantWithoutSyncLosesMessages(t *testing.T) { noSync.breaks(t, check.Heard) }
+
+func TestMutantWithoutReleaseKeepsMoneyReserved(t *testing.T) { noRelease.breaks(t, check.Balances) }
+
+// breaks requires that a run with losses of power finds a violation of a rule.
+func (m mutation) breaks(t *testing.T, rule check.Rule) {
 	t.Parallel()
-	output, err := noSync.goCommand(t, "test", "./internal/lab/chaos", "-count=1", "-run=^TestPowerLoss$", "-chaos.faults=power-loss").CombinedOutput()
+	output, err := m.goCommand(t, "test", "./internal/lab/chaos", "-count=1", "-run=^TestPowerLoss$", "-chaos.faults=power-loss").CombinedOutput()
 	require.Error(t, err, "the checker passed it")
-	_, found, ok := strings.Cut(string(output), "violation of "+string(check.Heard))
+	_, found, ok := strings.Cut(string(output), "violation of "+string(rule))
 	require.True(t, ok, "it failed for another reason:\n%s", output)
 	found, _, _ = strings.Cut(found, "\n")
-	t.Logf("caught: %s%s", check.Heard, found)
+	t.Logf("caught: %s%s", rule, found)
 }
 
 func TestMutantWithoutFenceExceedsConnections(t *testing.T) {

@@ -20,8 +20,8 @@ func (w *world) judge(h *check.History) {
 	for _, record := range h.Records {
 		ends[record.Status]++
 	}
-	w.t.Logf("%d messages tried, ending %v, %d duplicated; %d parts at carriers; %d replies; up to %d receipts outstanding; faults %v",
-		len(h.Messages), ends, check.Duplicated(h), len(h.Submits), len(h.Replies), w.mostOwed.Load(), w.struck)
+	w.t.Logf("%d messages tried, ending %v, %d duplicated, %d refused for want of money; %d parts at carriers; %d replies; up to %d receipts outstanding; faults %v",
+		len(h.Messages), ends, check.Duplicated(h), w.unpaid.Load(), len(h.Submits), len(h.Replies), w.mostOwed.Load(), w.struck)
 	cases := map[check.Rule]int{}
 	for _, v := range append(check.Check(h), w.planner.judge()...) {
 		if cases[v.Rule]++; cases[v.Rule] <= casesShown {

@@ -33,9 +33,16 @@ func (w *world) settle(revive func()) *check.History {
 		if err == nil && check.Settled(h) && w.planner.settled() || time.Now().After(deadline) {
 			require.NoError(w.t, err)
 			w.readRecords(h)
+			for _, p := range w.payers {
+				h.Wallets = append(h.Wallets, p.close(w.t.Context()))
+			}
 			return h
 		}
 	}
+}
+
+func (w *world) firstDay() string {
+	return w.end.Add(-w.duration - time.Hour).UTC().Format(time.DateOnly)
 }
 
 // snapshot returns all that has been seen, but for the records.
@@ -44,12 +51,13 @@ func (w *world) snapshot() (*check.History, error) {
 	w.note(func(live *check.History) { h = *live })
 	// The report is read afterwards, so it must know of all that the tenants have heard.
 	var usage view.Usage
-	firstDay := w.end.Add(-w.duration - time.Hour).UTC().Format(time.DateOnly)
-	report, err := w.admin(w.sites[0], "/admin/usage?first_day="+firstDay)
+	report, err := w.admin(w.sites[0], "/admin/usage?first_day="+w.firstDay())
 	if err == nil {
 		err = json.Unmarshal(report, &usage)
 	}
-	apart := func(row view.UsageRow) bool { return row.Tenant == plannerName || w.neighbours.owns(row) }
+	apart := func(row view.UsageRow) bool {
+		return row.Tenant == plannerName || row.Label == scheduledLabel || w.neighbours.owns(row)
+	}
 	h.Usage, h.Unbroken, h.RepliesHeard = slices.DeleteFunc(usage.Items, apart), map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
 	for _, s := range w.suppliers {
 		s.testify(&h)

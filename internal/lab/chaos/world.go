@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -40,6 +41,7 @@ type world struct {
 	http       *http.Client
 	sites      []site
 	customers  []*customer
+	payers     []*payer
 	suppliers  []*supplier
 	neighbours neighbours
 	planner    *planner
@@ -48,7 +50,9 @@ type world struct {
 	// end is when the load and the faults stop.
 	end time.Time
 
-	phones        atomic.Int64
+	phones atomic.Int64
+	// unpaid counts the messages that were refused for want of money.
+	unpaid        atomic.Int64
 	tenantsRefuse atomic.Bool
 	sources       atomic.Uint64
 
@@ -73,6 +77,7 @@ func newWorld(t testing.TB, p plan, network testkit.Transport, sites ...site) *w
 		c.start(w)
 		w.history.Tenants = append(w.history.Tenants, c.Tenant)
 	}
+	w.payers = newPayers(w.customers)
 	w.startNeighbours()
 	w.planner = newPlanner(w)
 	return w
@@ -106,6 +111,9 @@ func (w *world) run(revive func(), lanes ...[]fault) *check.History {
 	defer watchers.Wait()
 	defer stopWatching()
 	w.watch(watching, &watchers)
+	for _, p := range w.payers {
+		p.open(watching)
+	}
 
 	w.note(func(*check.History) { w.end = time.Now().Add(w.duration) })
 	running, stop := context.WithDeadline(watching, w.end)
@@ -150,6 +158,9 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 			every(gap*senders*time.Duration(len(w.customers)), func(random *rand.Rand) { c.send(ctx, i%w.nodes, random) })
 		}
 	}
+	for _, p := range w.payers {
+		every(topUpInterval, p.topUp)
+	}
 	every(gap*messagesPerReply, func(random *rand.Rand) { pick(random, w.suppliers).sendReply(random) })
 	every(gap*messagesPerPlan, func(random *rand.Rand) { w.planner.send(ctx, random.IntN(w.nodes)) })
 	every(time.Second, func(*rand.Rand) {
@@ -162,8 +173,16 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 }
 
 // admin reads a page of a node's admin port.
-func (w *world) admin(node site, path string) ([]byte, error) {
-	response, err := w.http.Get("http://" + node["ADMIN"] + path)
+func (w *world) admin(node site, path string) ([]byte, error) { return w.askAdmin(node, path, "") }
+
+// askAdmin is admin, and posts a request unless that is empty.
+func (w *world) askAdmin(node site, path, request string) (_ []byte, err error) {
+	var response *http.Response
+	if url := "http://" + node["ADMIN"] + path; request == "" {
+		response, err = w.http.Get(url)
+	} else {
+		response, err = w.http.Post(url, "application/json", strings.NewReader(request))
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/timeline"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -30,7 +30,7 @@ func (c *call) events() error {
 	events, err := c.Core.Committer.SetAside(c.ctx, c.tenantID(tenant), after, limit)
 	var page catalog.Page[event]
 	for _, e := range events {
-		cause, sentence := splitFailure(e.LastError)
+		cause, sentence := timeline.SplitFailure(e.LastError)
 		c.mask(&sentence)
 		page.Items = append(page.Items, event{e.ID, c.tenantName(e.Tenant), view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, cause, sentence})
 	}
@@ -62,7 +62,10 @@ func (c *call) replay() error {
 	case len(request.IDs) > catalog.MaxPage:
 		return badField("ids", "there may be at most %d", catalog.MaxPage)
 	case request.Tenant != "":
-		replayed, err = c.replayAll(request.Tenant)
+		if err := c.checkTenant(request.Tenant); err != nil {
+			return err
+		}
+		replayed, err = c.Core.Committer.ReplayAll(c.unstoppable(), c.tenantID(request.Tenant))
 	default:
 		replayed, err = c.Core.Committer.Replay(c.unstoppable(), request.IDs)
 	}
@@ -73,25 +76,4 @@ func (c *call) replay() error {
 		return fmt.Errorf("after %d events: %w", replayed, err)
 	}
 	return c.answer(replayResult{replayed})
-}
-
-// replayAll passes over the events once, so it ends though they fail again.
-func (c *call) replayAll(tenant string) (replayed int, err error) {
-	if err := c.checkTenant(tenant); err != nil {
-		return 0, err
-	}
-	for after := protocol.ID(0); ; {
-		var events []*message.Event
-		if events, err = c.Core.Committer.SetAside(c.ctx, c.tenantID(tenant), after, catalog.MaxPage); len(events) == 0 {
-			return replayed, err
-		}
-		ids := make([]protocol.ID, len(events))
-		for i, e := range events {
-			ids[i], after = e.ID, e.ID
-		}
-		n, err := c.Core.Committer.Replay(c.unstoppable(), ids)
-		if replayed += n; err != nil {
-			return replayed, err
-		}
-	}
 }

@@ -79,7 +79,7 @@ func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, 
 	defer fasthttp.ReleaseResponse(answer)
 	event.Channel = cfg.Names.Channels.Name(event.Channel)
 	style, retry := formatOf(event, tenant), event.Failures > 0
-	if err := style.fill(request, target, event, tenant, cfg.TLVs); err != nil {
+	if err := style.fill(request, target, event, withCallbackSecret(cfg, tenant), cfg.TLVs); err != nil {
 		return protocol.Permanent, "bad_url: " + withoutURL(err).Error()
 	}
 	if cause := down.cause(request.URI(), retry, time.Now()); cause != "" {

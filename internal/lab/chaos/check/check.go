@@ -22,6 +22,7 @@ const (
 	Neighbours  Rule = "neighbours"
 	Charges     Rule = "charges"
 	Costs       Rule = "costs"
+	Balances    Rule = "balances"
 )
 
 // Violation is one case of a broken rule.
@@ -76,7 +77,7 @@ func Check(h *History) []Violation {
 	c := newChecker(h)
 	for _, rule := range []func(){
 		c.heard, c.oneFinal, c.truthful, c.replies, c.duplicates,
-		c.connections, c.rates, c.isolation, c.neighbours, c.charges, c.costs,
+		c.connections, c.rates, c.isolation, c.neighbours, c.charges, c.costs, c.balances,
 	} {
 		rule()
 	}

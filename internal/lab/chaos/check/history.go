@@ -35,6 +35,8 @@ type History struct {
 	Breaks []Span
 	// Usage is the operator's report.
 	Usage []view.UsageRow
+	// Wallets are those of the prepaid tenants.
+	Wallets []Wallet
 }
 
 // Tenant is a tenant's contract.
