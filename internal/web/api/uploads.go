@@ -71,7 +71,7 @@ func receiveUpload(s *Server, c *call) *problem {
 	} else if p := c.hold(&c.bounds.Batches, 4*uploads.PieceSize); p != nil {
 		return p
 	} else {
-		body = &arrivingFile{call: c}
+		body = &arrivingFile{call: c, server: s}
 	}
 	upload, err := s.uploads.Receive(context.Background(), c.tenant.ID, name, size, body)
 	return answerUpload(c, http.StatusCreated, upload, err)
@@ -80,6 +80,7 @@ func receiveUpload(s *Server, c *call) *problem {
 // arrivingFile reads a body that may take longer than a request, as long as it keeps coming. Its errors are problems.
 type arrivingFile struct {
 	*call
+	server           *Server
 	read, deadlineAt int
 }
 
@@ -96,6 +97,9 @@ func (f *arrivingFile) Read(p []byte) (n int, err error) {
 		return n, (*view.Problem)(tooManyBytes())
 	case errors.Is(err, io.EOF) && f.read >= f.Request.Header.ContentLength():
 		f.unread = false
+		if revoked := f.server.confirmKey(f.call); revoked != nil {
+			return n, (*view.Problem)(revoked)
+		}
 	case err != nil:
 		return n, (*view.Problem)(unreadable(err))
 	}

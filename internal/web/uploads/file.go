@@ -28,7 +28,11 @@ type openFile struct {
 }
 
 // open reads the top of an upload. The rows after that are read in turns.
-func (s *shared) open(ctx context.Context, r *record, o sheet.Options) (_ *openFile, err error) {
+func (s *shared) open(ctx context.Context, r *record, reading Reading) (_ *openFile, err error) {
+	section, size, read := fileSection, r.Bytes, sheet.Read
+	if r.Extract.fits(reading) {
+		section, size, read = extractSection, r.Extract.Bytes, sheet.ReadExtract
+	}
 	folder, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return nil, err
@@ -42,14 +46,16 @@ func (s *shared) open(ctx context.Context, r *record, o sheet.Options) (_ *openF
 		}
 	}()
 	if err == nil {
-		err = s.records.copyFile(ctx, r, saved)
+		err = s.records.copyFile(ctx, r.ref().data(section), size, saved)
 	}
 	if err != nil {
 		return nil, err
 	}
+	options := (&Choices{Reading: reading}).options()
+	o := options.Reading()
 	// Opening a workbook takes seconds at a stretch, and a turn that long would hold up others' batches.
 	o.Guard = &sheet.Guard{AfterLine: ctx.Err}
-	opened, err := sheet.Read(saved, o)
+	opened, err := read(saved, o)
 	if err != nil {
 		return nil, err
 	}
@@ -64,8 +70,7 @@ func (f *openFile) close() {
 	os.RemoveAll(f.folder)
 }
 
-func (rs records) copyFile(ctx context.Context, r *record, to *os.File) error {
-	pieces, size := r.ref().data(fileSection), int64(0)
+func (rs records) copyFile(ctx context.Context, pieces store.EntryRange, size int64, to *os.File) error {
 	pieces.Limit = 4
 	for e, err := range store.Entries(ctx, rs.store, pieces) {
 		if err != nil {
@@ -74,9 +79,9 @@ func (rs records) copyFile(ctx context.Context, r *record, to *os.File) error {
 		if _, err := to.Write(e.Value); err != nil {
 			return err
 		}
-		size += int64(len(e.Value))
+		size -= int64(len(e.Value))
 	}
-	if size != r.Bytes {
+	if size != 0 {
 		return errLost
 	}
 	return nil

@@ -145,3 +145,29 @@ func TestSkippedRowsStayTextInASpreadsheet(t *testing.T) {
 		require.Regexp(t, "^\uFEFFline,to,code,detail\n3,\"'=SUM\\(1,2\\)\",bad_number,\"\"\"=SUM.*\n4,'\\+8613800138001,bad_row,.*\n$", string(got.Body))
 	})
 }
+
+func TestAWorkbookIsReadAgainAsItWasReadFirst(t *testing.T) {
+	atSite(t, "", func(t *testing.T, s site) {
+		book := excelize.NewFile()
+		defer book.Close()
+		for i, row := range [][]any{{"May's list"}, {"Phone", "Name", "Work"}, {13800138000, "Ann", 13900139000}, {13800138001, "Bo", 13900139001},
+			{13800138002, nil, 13900139002}, {13800138003, "Cy", nil, 13700137000}} {
+			require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row))
+		}
+		require.NoError(t, book.SetRowVisible("Sheet1", 4, false))
+		saved, err := book.WriteToBuffer()
+		require.NoError(t, err)
+		path := s.upload(saved.String())
+		table := answer[uploads.Table](s, http.StatusOK, "GET", path+"/table", "")
+		first, skipped := s.preview(path, greeting).Preview.Preview, s.skipped(path, 10)
+		require.Equal(t, mailing.Tally{Rows: 4, Messages: 1, Parts: 1, Hidden: 1, Bad: 2}, first.Tally)
+		require.Equal(t, first, s.preview(path, greeting).Preview.Preview)
+		require.Equal(t, skipped, s.skipped(path, 10))
+		require.Equal(t, table, answer[uploads.Table](s, http.StatusOK, "GET", path+"/table", ""))
+
+		s.preview(path, `{"text": "Hi {name}", "phone_column": "Work"}`)
+		s.send(path)
+		require.Equal(t, []string{"8613900139000 Hi Ann"}, s.arrived())
+		require.Equal(t, first.Tally, *s.get(path).Progress)
+	})
+}

@@ -28,6 +28,7 @@ const (
 // An upload's data is in these sections, each a run of numbered entries.
 const (
 	fileSection           = "f"
+	extractSection        = "x"
 	findingsSection       = "n"
 	previewSkippedSection = "p"
 	sendSkippedSection    = "s"
@@ -60,9 +61,10 @@ type record struct {
 	Upload `json:",inline"`
 	Tenant string `json:"tenant"`
 	// Number orders a tenant's uploads.
-	Number   int    `json:"number"`
-	Digest   string `json:"digest,omitzero"`
-	Previews int    `json:"previews,omitzero"`
+	Number   int      `json:"number"`
+	Digest   string   `json:"digest,omitzero"`
+	Previews int      `json:"previews,omitzero"`
+	Extract  *extract `json:"extract,omitzero"`
 	// Run is how far the sending has got.
 	Run mailing.Progress `json:"run,omitzero"`
 	// Listed counts the skipped rows that the preview or the run has stored, and ListBytes the size of both lists.
@@ -100,6 +102,9 @@ func (r *record) size() int64 {
 	if r.State.ended() {
 		return r.ListBytes
 	}
+	if r.Extract != nil {
+		return r.Bytes + r.Extract.Bytes + r.ListBytes
+	}
 	return r.Bytes + r.ListBytes
 }
 
@@ -111,7 +116,7 @@ func (r *record) await(state State) {
 // end deletes what only sending needed.
 func (r *record) end(state State, batch *store.Batch) {
 	r.State, r.Problem, r.Waiting, r.Lease = state, nil, "", lease{}
-	batch.Cleared = append(batch.Cleared, r.ref().data(fileSection), r.ref().data(findingsSection))
+	batch.Cleared = append(batch.Cleared, r.ref().data(fileSection), r.ref().data(extractSection), r.ref().data(findingsSection))
 	if state == Sent {
 		batch.Cleared = append(batch.Cleared, r.ref().data(previewSkippedSection))
 	}
@@ -248,15 +253,15 @@ func (rs records) guard(ctx context.Context, tenant string, batch *store.Batch) 
 // sweep deletes every tenant's expired uploads.
 func (rs records) sweep(ctx context.Context) error {
 	for e, err := range store.Entries(ctx, rs.store, under(recordKind)) {
-		if r := (*record)(nil); err == nil {
-			if r = rs.of(&e); r != nil && r.expired() {
-				batch := new(store.Batch)
-				r.remove(batch)
-				err = store.Write(ctx, rs.store, batch)
-			}
-		}
-		if err != nil && !errors.Is(err, store.ErrConflict) {
+		if err != nil {
 			return err
+		}
+		if r := rs.of(&e); r != nil && r.expired() {
+			batch := new(store.Batch)
+			r.remove(batch)
+			if err := store.Write(ctx, rs.store, batch); err != nil && !errors.Is(err, store.ErrConflict) {
+				return err
+			}
 		}
 	}
 	return nil

@@ -102,6 +102,21 @@ func TestAQuotaStopsARunThatGoesOnOnlyWhenAsked(t *testing.T) {
 	})
 }
 
+func TestAnEmptyBalanceStopsARunUntilATopUp(t *testing.T) {
+	atSite(t, "prepaid: true", func(t *testing.T, s site) {
+		path := s.start(people(30, 0), greeting)
+		for paid := 0; paid < 30; paid += 15 {
+			stopped := s.after(time.Minute, path)
+			require.Equal(t, []any{uploads.Stopped, "insufficient_balance", paid}, []any{stopped.State, stopped.Problem.Code, stopped.Progress.Messages})
+			topUp := s.node.Admin("POST", "/admin/tenants/shop/top-ups", fmt.Sprintf(`{"amount": "0.75", "reference": "invoice-%d"}`, paid))
+			require.Less(t, topUp.Status, 300, "%s", topUp.Body)
+			s.send(path)
+		}
+		require.Len(t, s.arrived(), 30)
+		require.Equal(t, mailing.Tally{Rows: 30, Messages: 30, Parts: 30}, *s.get(path).Progress)
+	})
+}
+
 func TestPauseResumeCancelAndDeleteEndTheFeeding(t *testing.T) {
 	atSite(t, "rate: 10", func(t *testing.T, s site) {
 		path := s.start(people(500, 0), greeting)

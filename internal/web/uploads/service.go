@@ -150,7 +150,7 @@ func (s *Service) Preview(ctx context.Context, tenant, id string, choices *Choic
 		return Upload{}, view.NewProblem(http.StatusBadRequest, "bad_request", "text", "give text or template, not both")
 	}
 	defer s.dispatcher.wake()
-	r, err := s.records.change(ctx, ref{tenant, id}, func(r *record, batch *store.Batch) error {
+	r, err := s.records.change(ctx, ref{tenant, id}, func(r *record, batch *store.Batch) (err error) {
 		switch {
 		case r.State == receiving:
 			return errNotFound
@@ -162,7 +162,8 @@ func (s *Service) Preview(ctx context.Context, tenant, id string, choices *Choic
 		r.await(Checking)
 		r.Choices, r.Preview, r.Previews = choices, nil, r.Previews+1
 		r.forgetPreview(batch)
-		return nil
+		r.SentBefore, err = s.records.sentBefore(ctx, r)
+		return err
 	})
 	if err != nil {
 		return Upload{}, err

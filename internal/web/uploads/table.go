@@ -51,8 +51,7 @@ func (s *Service) Table(ctx context.Context, tenant, id string, reading Reading)
 	if r.State.ended() {
 		return table, refuse(http.StatusConflict, "already_sending", "this upload's file was deleted when its sending ended")
 	}
-	o := (&Choices{Reading: reading}).options()
-	err = s.readTop(ctx, r, o.Reading(), &table)
+	err = s.readTop(ctx, r, reading, &table)
 	if ctx.Err() != nil || passes(err) {
 		return table, errors.Join(ctx.Err(), errStore)
 	}
@@ -62,8 +61,8 @@ func (s *Service) Table(ctx context.Context, tenant, id string, reading Reading)
 	return table, nil
 }
 
-func (s *Service) readTop(ctx context.Context, r *record, o sheet.Options, table *Table) error {
-	file, err := s.open(ctx, r, o)
+func (s *Service) readTop(ctx context.Context, r *record, reading Reading, table *Table) error {
+	file, err := s.open(ctx, r, reading)
 	if choice, ok := errors.AsType[*sheet.ChoiceError](err); ok {
 		table.Sheets = choice.Sheets
 		table.fill(choice.Header, 0, choice.Rows)

@@ -146,7 +146,7 @@ func (w *worker) attempt() (_ change, err error) {
 	}()
 	r := w.claimed
 	o := r.Choices.options()
-	file, err := w.open(w.ctx, r, o.Reading())
+	file, err := w.open(w.ctx, r, r.Choices.Reading)
 	if err != nil {
 		return nil, err
 	}
@@ -168,6 +168,7 @@ func (w *worker) attempt() (_ change, err error) {
 		}
 	}
 	if w.kind == Checking {
+		defer w.extractFrom(file)()
 		return w.preview(m, func(rows int) { advance(func() { w.checked += rows }) })
 	}
 	return w.send(m, func(p mailing.Progress) { advance(func() { w.run = p }) })
