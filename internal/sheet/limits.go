@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -80,7 +79,7 @@ func checkWorkbook(path string) (unpacked uint64, _ error) {
 	var held uint64
 	var streamed []*zip.File
 	for _, part := range archive.File {
-		size, name := min(part.UncompressedSize64, maxUnpacked+1), strings.ToLower(filepath.ToSlash(part.Name))
+		size, name := min(part.UncompressedSize64, maxUnpacked+1), strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))
 		if unpacked += size; size > inMemory && (name == "xl/sharedstrings.xml" || strings.HasPrefix(name, "xl/worksheets/sheet")) {
 			streamed = append(streamed, part)
 		} else {
