@@ -143,7 +143,8 @@ func (a *account) admit(ctx actor.Context, m *arrival) {
 	a.called.Add(1)
 	h := newHandle(a, "in-"+strconv.Itoa(a.arrivals))
 	h.arrival = m
-	a.spawn(ctx, &child{session: h, peer: m.peer})
+	h.login.Store(new(m.peer))
+	a.spawn(ctx, &child{session: h})
 }
 
 // fillSlots starts a session in each slot that is held, and removes the others.
@@ -173,10 +174,10 @@ func (a *account) fillSlots(ctx actor.Context, afterFence bool) {
 // reconfigure ends or replaces the sessions that new settings no longer suit.
 func (a *account) reconfigure(ctx actor.Context, before, after *settings) {
 	wake := a.side.configure(before, after)
-	recode, redial := !before.sameWire(after), !before.sameDial(after)
+	redial := !before.sameDial(after)
 	for _, c := range a.children {
 		switch s := c.session.slot; {
-		case s == nil && (recode || !after.accept.admits(c.peer)):
+		case s == nil && !before.keepsCaller(after, c.session.login.Load()):
 			a.remove(ctx, c, reconfigured)
 		case s != nil && s.number >= after.connections:
 			a.remove(ctx, c, removed)

@@ -50,6 +50,8 @@ type handle struct {
 	// used counts the requests in the window, and widened is how far an adaptive window has grown.
 	used, widened atomic.Int32
 	peer          atomic.Pointer[peer]
+	// login is how the peer logged in, if it called.
+	login atomic.Pointer[peerLogin]
 }
 
 // peer is the other end, as the tree shows it.

@@ -141,3 +141,8 @@ func (s *settings) sameWire(next *settings) bool { return reflect.DeepEqual(s.wi
 func (s *settings) sameDial(next *settings) bool {
 	return s.sameWire(next) && reflect.DeepEqual(s.dial, next.dial)
 }
+
+// keepsCaller reports whether a connection that the peer opened under s may stay under next.
+func (s *settings) keepsCaller(next *settings, login *peerLogin) bool {
+	return s.sameWire(next) && next.accept.admits(*login)
+}

@@ -17,8 +17,7 @@ type child struct {
 	removing bool
 	// outdated is set while its connection waits for the rollout to replace it.
 	outdated bool
-	// peer is for a session that the peer opened, and retry for one that we dial.
-	peer  peerLogin
+	// retry is for a session that we dial.
 	retry *retry
 }
 

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/hashicorp/consul/api"
@@ -16,25 +15,22 @@ var sharedKey = store.Key{Space: store.Cluster, Name: "config"}
 
 func versionKey(settings model.Cluster) string { return settings.Service + "/config/version" }
 
-// Push publishes a configuration that the caller has validated, and returns its
+// SharedWrite returns the write that stores a configuration which the caller has validated.
+func SharedWrite(text []byte) store.EntryWrite {
+	return store.EntryWrite{Entry: store.Entry{Key: sharedKey, Value: text}}
+}
+
+// Announce tells the nodes of a configuration that has been stored, and returns its
 // version, which is a digest of the text.
-func Push(ctx context.Context, s store.Store, settings model.Cluster, text []byte) (version string, err error) {
-	if settings.Consul == "" {
-		return "", errors.New("a shared configuration needs cluster.consul")
-	}
-	client, err := dialConsul(settings)
-	if err != nil {
-		return "", err
-	}
-	batch := store.Batch{Entries: []store.EntryWrite{{Entry: store.Entry{Key: sharedKey, Value: text}}}}
-	if err := store.Write(ctx, s, &batch); err != nil {
-		return "", fmt.Errorf("storing the configuration: %w", err)
-	}
+func Announce(ctx context.Context, settings model.Cluster, text []byte) (version string, _ error) {
 	version = digest(text)
-	ctx, cancel := context.WithTimeout(ctx, consulTimeout)
-	defer cancel()
-	pair := &api.KVPair{Key: versionKey(settings), Value: []byte(version)}
-	if _, err := client.KV().Put(pair, new(api.WriteOptions).WithContext(ctx)); err != nil {
+	client, err := dialConsul(settings)
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, consulTimeout)
+		defer cancel()
+		_, err = client.KV().Put(&api.KVPair{Key: versionKey(settings), Value: []byte(version)}, new(api.WriteOptions).WithContext(ctx))
+	}
+	if err != nil {
 		return version, fmt.Errorf("version %s is stored and nodes will find it within seconds, but Consul did not announce it: %w", version, err)
 	}
 	return version, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/cluster"
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 func TestNodesFollowAPushOrSayWhyNot(t *testing.T) {
@@ -21,7 +22,11 @@ func TestNodesFollowAPushOrSayWhyNot(t *testing.T) {
 			require.Equal(t, "http://b.invalid", members[1].AdminURL)
 		}, patience, poll)
 	}
-	first, err := cluster.Push(t.Context(), a.store, r.settings, []byte("first"))
+	push := func(text string) (string, error) {
+		require.NoError(t, store.Write(t.Context(), a.store, &store.Batch{Entries: []store.EntryWrite{cluster.SharedWrite([]byte(text))}}))
+		return cluster.Announce(t.Context(), r.settings, []byte(text))
+	}
+	first, err := push("first")
 	require.NoError(t, err)
 	applied := make(chan string, 10)
 	a.Follow(a.store, func(text []byte) error {
@@ -36,7 +41,7 @@ func TestNodesFollowAPushOrSayWhyNot(t *testing.T) {
 	})
 	awaitVersions(first, first, "")
 
-	second, err := cluster.Push(t.Context(), a.store, r.settings, []byte("second"))
+	second, err := push("second")
 	require.NoError(t, err)
 	awaitVersions(second, first, "version "+second+": unknown key")
 	pair, _, err := r.awaitRegistered(2).KV().Get("shortwire/config/version", nil)
@@ -44,7 +49,7 @@ func TestNodesFollowAPushOrSayWhyNot(t *testing.T) {
 	require.Equal(t, second, string(pair.Value))
 
 	r.consul.Stop()
-	third, err := cluster.Push(t.Context(), a.store, r.settings, []byte("third"))
+	third, err := push("third")
 	require.ErrorContains(t, err, "Consul did not announce it")
 	awaitVersions(third, third, "")
 	require.Equal(t, []string{"first", "second", "third"}, []string{<-applied, <-applied, <-applied})

@@ -13,9 +13,9 @@ var (
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
-// expand replaces ${NAME} and ${file:PATH}. What they hold is not expanded again.
+// expand replaces ${NAME}, ${file:PATH} and ${sealed:TEXT}. What they hold is not expanded again.
 func (l *loader) expand(value string) (string, error) {
-	if !strings.Contains(value, "${") {
+	if l.literal || !strings.Contains(value, "${") {
 		return value, nil
 	}
 	var failure error
@@ -40,6 +40,9 @@ func (l *loader) dereference(match string) (string, error) {
 			return "", fmt.Errorf("%w; check the file's path and permissions", err)
 		}
 		return strings.TrimRight(strings.TrimPrefix(string(text), "\ufeff"), "\r\n"), nil
+	}
+	if sealed, ok := strings.CutPrefix(name, sealedPrefix); ok && closed {
+		return l.unseal(sealed)
 	}
 	if !closed || !variableName.MatchString(name) {
 		return "", errors.New("${ does not begin a reference; write ${NAME} or ${file:PATH}, or $${ for the characters themselves")

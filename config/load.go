@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
 )
 
 // Load reads a configuration file. Relative paths in it are relative to the
@@ -25,6 +26,7 @@ func Parse(text []byte, dir string) (*model.Config, error) { return newLoader(te
 
 func (l *loader) parse() (*model.Config, error) {
 	c := model.Defaults()
+	c.Source.Own = model.Secret(l.text)
 	if l.decodeRoot(c) {
 		c.Complete(l, &l.report)
 	}
@@ -32,7 +34,7 @@ func (l *loader) parse() (*model.Config, error) {
 }
 
 func newLoader(text []byte, dir string) *loader {
-	l := &loader{dir: dir, secrets: sync.OnceValues(readSecrets)}
+	l := &loader{text: text, dir: dir, secrets: sync.OnceValues(readSecrets)}
 	l.root = l.document(text)
 	return l
 }
@@ -42,6 +44,11 @@ func (l *loader) decodeRoot(c *model.Config) bool {
 	if l.root == nil {
 		return false
 	}
+	// The key is needed to read sealed values, wherever in the file it stands.
+	l.decodeInto(l.root.key("node").key("data_dir"), &c.Node.DataDir)
+	l.decodeInto(l.root.key("store").key("secret_key"), &c.Store.SecretKey)
+	l.decodeInto(l.root.key("store").key("previous_secret_key"), &c.Store.PreviousSecretKey)
+	l.keys = sealingKeys(c.Store, l.Resolve(c.Node.DataDir))
 	// The zone is needed to read dates, wherever in the file it stands.
 	l.decodeInto(l.root.key("billing"), &c.Billing)
 	l.zone = c.Billing.TimeZone.Location
@@ -102,10 +109,15 @@ func (f file) parse() (*model.Config, error) {
 
 // loader holds the state of one Parse, and is its model.Input.
 type loader struct {
+	text   []byte
 	dir    string
 	zone   *time.Location
 	root   *place
 	report model.Report
+	// literal is set for what the admin API was given, in which nothing is a reference.
+	literal bool
+	// keys gives those that may open a sealed value. It is nil until the settings that name them are read.
+	keys func() ([]secret.Key, error)
 	// referenced are the values of references.
 	referenced []string
 	// values counts what has been read, to bound the expansion of aliases.

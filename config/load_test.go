@@ -36,7 +36,7 @@ func faultsOf(t *testing.T, text string) model.Faults {
 
 func TestStarterLoadsWithDefaults(t *testing.T) {
 	c := mustParse(t, Starter)
-	assert.Equal(t, []model.Route{{ID: "default", Name: "default", Channels: []model.Share{{ID: "carrier", Name: "carrier", Weight: 1, Tier: 1}}}}, c.Routes)
+	assert.Equal(t, []model.Route{{ID: "default", Name: "default", Implied: true, Channels: []model.Share{{ID: "carrier", Name: "carrier", Weight: 1, Tier: 1}}}}, c.Routes)
 	assert.Equal(t, 256, c.Listeners[0].Window)
 	assert.Equal(t, time.Minute, c.Channel("carrier").Account("main").ResponseTimeout)
 	assert.Equal(t, "http://127.0.0.1:9090", c.Cluster.Advertise)

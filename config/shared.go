@@ -16,6 +16,7 @@ var localSections = []string{"node", "api", "admin", "log", "store", "cluster"}
 // six sections of text are not read, so their references need not resolve.
 func WithShared(c *model.Config, text []byte) (*model.Config, error) {
 	l, merged := newLoader(text, ""), c.SharedDefaults()
+	merged.Source = model.Source{Own: c.Source.Own, Shared: model.Secret(text)}
 	dropLocalSections(l.root)
 	if l.decodeRoot(merged) {
 		merged.CompleteShared(l, &l.report)

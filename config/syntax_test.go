@@ -14,7 +14,9 @@ func TestWaysOfSavingGiveTheSameResult(t *testing.T) {
 	notepad, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	require.NoError(t, err)
 	for _, text := range []string{crlf, "\ufeff" + Starter, notepad, "---\n" + Starter + "---\n"} {
-		assert.Equal(t, mustParse(t, Starter), mustParse(t, text))
+		want, got := mustParse(t, Starter), mustParse(t, text)
+		got.Source = want.Source
+		assert.Equal(t, want, got)
 	}
 }
 

@@ -32,7 +32,7 @@ func newRoot() *cobra.Command {
 		newBench(),
 		newCampaign(),
 		newCheck(),
-		newGroup("config", "Work on a cluster's shared configuration", newConfigPush()),
+		newGroup("config", "Export, publish and describe the configuration", newConfigAdopt(), newConfigExport(), newConfigPush(), newConfigSchema()),
 		newDecode(),
 		newDemo(),
 		newImport(),

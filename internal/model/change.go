@@ -24,6 +24,7 @@ func (c *Config) CheckLiveChange(next *Config) error {
 	fixed("admin.listen", c.Admin.Listen == next.Admin.Listen)
 	fixed("admin.tls", reflect.DeepEqual(c.Admin.TLS, next.Admin.TLS))
 	fixed("store.postgres", c.Store.Postgres == next.Store.Postgres)
+	fixed("store.secret_key", c.Store.SecretKey == next.Store.SecretKey)
 	fixed("cluster", reflect.DeepEqual(c.Cluster.stated(&c.Admin), next.Cluster.stated(&next.Admin)))
 	if len(keys) == 0 {
 		return nil

@@ -43,17 +43,25 @@ func (v *validator) unique(seen owners, item, p *Path, value string) {
 	}
 }
 
-// name checks the key "name" of an item.
-func (v *validator) name(seen owners, item *Path, name string) {
-	p := item.key("name")
-	if !v.require(p, name != "", "main") {
-		return
+// uniqueAt is unique for a key of the item. It makes no path for a value that is absent.
+func (v *validator) uniqueAt(seen owners, item *Path, key, value string) {
+	if value != "" {
+		v.unique(seen, item, item.key(key), value)
 	}
+}
+
+// name checks the key "name" of an item, and that no item seen has it.
+func (v *validator) name(seen owners, item *Path, name string) {
+	v.nameForm(item, name)
+	v.unique(seen, item, item.key("name"), name)
+}
+
+func (v *validator) nameForm(item *Path, name string) {
+	p := item.key("name")
 	// A name of dots alone cannot be a step in a URL's path.
-	if len(name) > maxNameLength || !namePattern.MatchString(name) || strings.Trim(name, ".") == "" {
+	if v.require(p, name != "", "main") && (len(name) > maxNameLength || !namePattern.MatchString(name) || strings.Trim(name, ".") == "") {
 		v.fault(p, fmt.Sprintf("%q cannot be a name", name), fmt.Sprintf("use letters, digits, -, _ and ., at most %d bytes", maxNameLength))
 	}
-	v.unique(seen, item, p, name)
 }
 
 func (v *validator) oneOf(p *Path, what, value string, choices ...string) {
@@ -71,6 +79,14 @@ func (v *validator) tenantNames(p *Path, names []string, c *Config) {
 	for i, name := range names {
 		if c.TenantNamed(name) == nil {
 			v.undefined(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
+		}
+	}
+}
+
+func (v *validator) channelNames(p *Path, names []string, c *Config) {
+	for i, name := range names {
+		if c.ChannelNamed(name) == nil {
+			v.undefined(p.item(i), "channel", name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
 		}
 	}
 }

@@ -9,7 +9,8 @@ import (
 )
 
 const (
-	shortestToken = 16
+	shortestToken     = 16
+	shortestSecretKey = 32
 	// shortestPassword leaves room within the eight characters that SMPP carries.
 	shortestPassword = 6
 	// A secret has at least one different character for every so many of its shortest length.
@@ -73,7 +74,11 @@ func (v *validator) access(root *Path, c *Config) {
 		loginPort = cmp.Or(loginPort, port)
 	}
 	for i := range c.Tenants {
-		t, at := &c.Tenants[i], root.key("tenants").item(i)
+		t := &c.Tenants[i]
+		if t.APIKey == "" && t.PreviousAPIKey == "" && t.Password == "" {
+			continue
+		}
+		at := v.item(root.key("tenants"), i, t.Name)
 		v.apiKey(at.key("api_key"), t.APIKey, api, c)
 		v.apiKey(at.key("previous_api_key"), t.PreviousAPIKey, api, c)
 		if t.Password != "" && !restricts(t.Allow) {
@@ -84,7 +89,7 @@ func (v *validator) access(root *Path, c *Config) {
 		}
 	}
 	for i := range c.Channels {
-		v.dialBackAccess(root.key("channels").item(i).key("accounts"), c.Channels[i].Accounts)
+		v.dialBackAccess(v.item(root.key("channels"), i, c.Channels[i].Name).key("accounts"), c.Channels[i].Accounts)
 	}
 }
 

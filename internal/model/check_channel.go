@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/suppliers"
+	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -27,25 +28,62 @@ func (v *validator) listeners(p *Path, c *Config) {
 	}
 }
 
-func (v *validator) channels(p *Path, c *Config) {
-	names := owners{}
-	c.index.channelNames = make(map[string]*Channel, len(c.Channels))
+// channel completes a channel by itself.
+func (v *validator) channel(at *Path, channel *Channel, c *Config) {
+	v.nameForm(at, channel.Name)
+	if channel.Supplier = suppliers.ByName(channel.Protocol); channel.Supplier != nil {
+		v.supplierChannel(at, channel)
+	} else {
+		channel.Dialect = v.dialect(at.key("protocol"), channel.Protocol, suppliers.Names()...)
+	}
+	v.channelNumbers(at, channel, c.Numbers.DefaultCountry)
+	v.currency(at.key("currency"), &channel.Currency, c.Billing.Currency)
+	// The accounts come first, so that they inherit only what was written
+	// and work out the dependent defaults for themselves.
+	v.accounts(at, channel, c)
+	v.prices(at.key("prices"), channel.Prices, channel.Media()[0])
+	v.link(at, &channel.Link, channel.Dialect)
+	v.channelRewrites(at, channel)
+	v.words(at.key("aliases"), channel.Aliases)
+}
+
+func (v *validator) channelRelations(p *Path, c *Config) {
+	names, aliases, callbackSecrets := owners{}, owners{}, owners{}
 	for i := range c.Channels {
-		channel, at := &c.Channels[i], p.item(i)
-		v.name(names, at, channel.Name)
-		c.index.channelNames[channel.Name] = channel
-		if channel.Supplier = suppliers.ByName(channel.Protocol); channel.Supplier != nil {
-			v.supplierChannel(at, channel)
-		} else {
-			channel.Dialect = v.dialect(at.key("protocol"), channel.Protocol, suppliers.Names()...)
+		channel := &c.Channels[i]
+		at := v.item(p, i, channel.Name)
+		v.uniqueAt(names, at, "name", channel.Name)
+		v.rewriteTenants(at, channel.Rewrite, c)
+		for j, alias := range channel.Aliases {
+			if other := c.ChannelNamed(alias); other != nil && other != channel {
+				v.fault(at.key("aliases").item(j), fmt.Sprintf("%q is the name of another channel", alias), "give each its own")
+			}
+			v.unique(aliases, at, at.key("aliases").item(j), alias)
 		}
-		v.channelNumbers(at, channel, c.Numbers.DefaultCountry)
-		v.currency(at.key("currency"), &channel.Currency, c.Billing.Currency)
-		// The accounts come first, so that they inherit only what was written
-		// and work out the dependent defaults for themselves.
-		v.accounts(at, channel, c)
-		v.prices(at.key("prices"), channel.Prices, channel.Media()[0])
-		v.link(at, &channel.Link, channel.Dialect)
+		for j := range channel.Accounts {
+			account, accountAt := &channel.Accounts[j], accountPath(at, j)
+			v.tenantNames(accountAt.key("tenants"), account.Tenants, c)
+			if options, ok := account.Options.(supplier.Options); ok {
+				v.unique(callbackSecrets, accountAt, accountAt.key("options").key("callback_secret"), string(options.Shared().CallbackSecret))
+			}
+		}
+	}
+}
+
+// accountPath returns the path of an account, which inherits from its channel.
+func accountPath(channel *Path, i int) *Path {
+	p := channel.key("accounts").item(i)
+	p.inherited = channel
+	return p
+}
+
+// channelRewrites refuses a TLV that the channel's protocol has no place for.
+func (v *validator) channelRewrites(item *Path, channel *Channel) {
+	v.rewrites(item, channel.Rewrite, false)
+	for i := range channel.Rewrite {
+		if len(channel.Rewrite[i].TLVs) > 0 && (channel.Dialect != nil || channel.Supplier != nil) && channel.Family() != "smpp" {
+			v.fault(item.key("rewrite").item(i).key("tlvs"), "TLVs are added only in SMPP, and the channel speaks "+channel.Protocol, "remove the key")
+		}
 	}
 }
 
@@ -79,7 +117,6 @@ func (v *validator) accounts(channelAt *Path, channel *Channel, c *Config) {
 		v.input.Read(at, account)
 		v.name(names, at, account.Name)
 		v.require(at.key("login"), account.Login != "" || channel.Supplier != nil, "900001")
-		v.tenantNames(at.key("tenants"), account.Tenants, c)
 		v.words(at.key("nodes"), account.Nodes)
 		if channel.Dialect != nil {
 			v.credentials(at, account.Login, account.Password, channel.Dialect)

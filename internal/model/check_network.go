@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ func (v *validator) address(p *Path, address string) {
 	}
 }
 
-// listen completes an address to listen on, and checks that nothing else has it.
+// listen completes an address to listen on.
 func (v *validator) listen(p *Path, address *string) {
 	if !v.require(p, *address != "", "127.0.0.1:2775") {
 		return
@@ -56,15 +57,40 @@ func (v *validator) listen(p *Path, address *string) {
 		host = loopback
 	}
 	*address = net.JoinHostPort(host, port)
-	if host == "localhost" {
-		host = loopback
+}
+
+// ports checks that no two addresses to listen on clash.
+func (v *validator) ports(root *Path, c *Config) {
+	bound := map[string][]boundHost{}
+	claim := func(p *Path, address string) {
+		host, port, ok := splitAddress(address)
+		if !ok || port == "0" {
+			return
+		}
+		if host == "localhost" {
+			host = loopback
+		}
+		for _, other := range bound[port] {
+			if other.host == host || isWildcard(host) || isWildcard(other.host) {
+				v.fault(p, fmt.Sprintf("%s already uses port %s", other.by.String(), port), "choose another port")
+			}
+		}
+		bound[port] = append(bound[port], boundHost{host, p})
 	}
-	for _, other := range v.ports[port] {
-		if port != "0" && (other.host == host || isWildcard(host) || isWildcard(other.host)) {
-			v.fault(p, fmt.Sprintf("%s already uses port %s", other.by.String(), port), "choose another port")
+	claim(root.key("api").key("listen"), c.API.Listen)
+	claim(root.key("admin").key("listen"), c.Admin.Listen)
+	for i := range c.Listeners {
+		claim(v.item(root.key("listeners"), i, c.Listeners[i].Name).key("listen"), c.Listeners[i].Listen)
+	}
+	for i := range c.Channels {
+		for j := range c.Channels[i].Accounts {
+			account, at := &c.Channels[i].Accounts[j], accountPath(v.item(root.key("channels"), i, c.Channels[i].Name), j)
+			if account.DialBack != nil {
+				claim(at.key("dial_back").key("listen"), account.DialBack.Listen)
+			}
+			claim(at.key("options").key("listen"), account.Traits.Listen)
 		}
 	}
-	v.ports[port] = append(v.ports[port], boundHost{host, p})
 }
 
 // listenerNames keeps listeners and channels apart, as the tree, metrics and alerts know both by name alone.
@@ -72,8 +98,8 @@ func (v *validator) listenerNames(root *Path, c *Config) {
 	for i := range c.Listeners {
 		name := c.Listeners[i].Name
 		if j := slices.IndexFunc(c.Channels, func(channel Channel) bool { return channel.Name == name }); j >= 0 {
-			v.fault(root.key("listeners").item(i).key("name"),
-				fmt.Sprintf("the channel %s is also named %q, so a tenant's connection would hide its outage", v.where(root.key("channels").item(j)), name),
+			v.fault(v.item(root.key("listeners"), i, name).key("name"),
+				fmt.Sprintf("the channel %s is also named %q, so a tenant's connection would hide its outage", v.where(v.item(root.key("channels"), j, name)), name),
 				fmt.Sprintf("rename the listener, like %s-in", name))
 		}
 	}
@@ -143,6 +169,13 @@ func (v *validator) pemFile(p *Path, path *string) ([]byte, bool) {
 	if strings.Contains(*path, "-----BEGIN") {
 		v.fault(p, "this is a file's content", "give the file's path")
 		return nil, false
+	}
+	if v.certificates != "" {
+		if !filepath.IsLocal(*path) {
+			v.fault(p, "only a file within node.certificates can be named here", "put it in that folder on each node, and give its name alone, like "+p.Name+".pem")
+			return nil, false
+		}
+		*path = filepath.Join(v.certificates, *path)
 	}
 	*path = v.input.Resolve(*path)
 	text, err := os.ReadFile(*path)

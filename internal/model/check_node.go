@@ -16,7 +16,8 @@ func (v *validator) node(root *Path, c *Config) {
 	}
 	v.name(owners{}, node, c.Node.Name)
 	v.require(node.key("data_dir"), c.Node.DataDir != "", "./data")
-	c.Node.DataDir = v.input.Resolve(c.Node.DataDir)
+	v.require(node.key("certificates"), c.Node.Certificates != "", "./certificates")
+	c.Node.DataDir, c.Node.Certificates = v.input.Resolve(c.Node.DataDir), v.input.Resolve(c.Node.Certificates)
 
 	v.oneOf(root.key("log").key("level"), "level", c.Log.Level, "debug", "info", "warn", "error")
 	v.oneOf(root.key("log").key("format"), "format", c.Log.Format, "json", "text")
@@ -28,6 +29,10 @@ func (v *validator) node(root *Path, c *Config) {
 	}
 	v.admin(root.key("admin"), &c.Admin)
 	v.store(root.key("store").key("postgres"), string(c.Store.Postgres))
+	if key := c.Store.SecretKey; key != "" && guessable(key, shortestSecretKey) {
+		v.fault(root.key("store").key("secret_key"), "the key is too short or too simple to withstand guessing from a copy of the store",
+			fmt.Sprintf("use at least %d random characters, as from: %s", shortestSecretKey, makeToken))
+	}
 	v.cluster(root.key("cluster"), c)
 }
 

@@ -18,10 +18,11 @@ import (
 // routeOrder reports the routes that no message can reach. Their matches are valid.
 func (v *validator) routeOrder(p *Path, routes []Route) {
 	var earlier matchIndex
+	pathOf := func(i *int) *Path { return v.item(p, *i, routes[*i].Name) }
 	for i := range routes {
-		match, at := &routes[i].Match, p.item(i)
-		if match.Digest() == defaultRoute && i+1 < len(routes) && len(routes[i+1].Match.Medium) == 0 {
-			v.fault(at, fmt.Sprintf("this route matches every message, so the routes from %s on are never used", v.position(p.item(i+1))),
+		match, at := &routes[i].Match, pathOf(&i)
+		if match.Digest() == DefaultRoute && i+1 < len(routes) && len(routes[i+1].Match.Medium) == 0 {
+			v.fault(at, fmt.Sprintf("this route matches every message, so the routes from %s on are never used", v.position(pathOf(new(i+1)))),
 				"move it to the end, or give it a match")
 			return
 		}
@@ -29,22 +30,23 @@ func (v *validator) routeOrder(p *Path, routes []Route) {
 			v.fault(at.key("match"), "no number meets all of these conditions, so the route is never used",
 				"make prefix and country agree, or write two routes (a province means China, as do mobile, unicom, telecom and broadnet)")
 		} else if takers := earlier.takers(match, places); takers != nil {
-			v.fault(at, "this route is never used, because all that it matches is taken first by "+v.routesAt(p, takers),
+			v.fault(at, "this route is never used, because all that it matches is taken first by "+v.routesAt(takers, pathOf),
 				"move it up, or remove it (a backup channel goes in the same route with tier: 2)")
 		}
 		earlier.add(i, match)
 	}
 }
 
-// routesAt names the routes at some positions of the list at p.
-func (v *validator) routesAt(p *Path, positions []int) string {
+// routesAt names the routes at some positions.
+func (v *validator) routesAt(positions []int, pathOf func(*int) *Path) string {
+	first := pathOf(&positions[0])
 	if len(positions) == 1 {
-		return "the route " + v.where(p.item(positions[0]))
+		return "the route " + v.where(first)
 	}
-	if v.input.Line(p) == 0 {
-		return strings.Join(namesOf(positions, func(i *int) string { return p.item(*i).String() }), ", ")
+	if v.input.Line(first) == 0 {
+		return strings.Join(namesOf(positions, func(i *int) string { return pathOf(i).String() }), ", ")
 	}
-	return "the routes on lines " + strings.Join(namesOf(positions, func(i *int) string { return strconv.Itoa(v.input.Line(p.item(*i))) }), ", ")
+	return "the routes on lines " + strings.Join(namesOf(positions, func(i *int) string { return strconv.Itoa(v.input.Line(pathOf(i))) }), ", ")
 }
 
 // The keys of a match.

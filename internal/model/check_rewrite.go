@@ -17,14 +17,14 @@ var ownTags = map[uint16]string{
 }
 
 // rewrites checks the rules of one item. Only a tenant's see the recipient as it was typed.
-func (v *validator) rewrites(item *Path, rules Rewrites, ofTenant bool, c *Config) {
+func (v *validator) rewrites(item *Path, rules Rewrites, ofTenant bool) {
 	names := owners{}
 	for i := range rules {
 		rule, at := &rules[i], item.key("rewrite").item(i)
 		if rule.Name != "" {
 			v.name(names, at, rule.Name)
 		}
-		v.rewriteMatch(at.key("match"), &rule.Match, c)
+		v.rewriteMatch(at.key("match"), &rule.Match)
 		pool := owners{}
 		for j := range rule.Sender {
 			place := at.key("sender").item(j)
@@ -41,13 +41,19 @@ func (v *validator) rewrites(item *Path, rules Rewrites, ofTenant bool, c *Confi
 	}
 }
 
+func (v *validator) rewriteTenants(item *Path, rules Rewrites, c *Config) {
+	for i := range rules {
+		v.tenantNames(item.key("rewrite").item(i).key("match").key("tenant"), rules[i].Match.Tenant, c)
+	}
+}
+
 func (v *validator) faultUnder(p *Path) bool {
 	return slices.ContainsFunc(v.report.faults, func(f Fault) bool { return strings.HasPrefix(f.Path, p.String()) })
 }
 
-func (v *validator) rewriteMatch(p *Path, m *RewriteMatch, c *Config) {
+func (v *validator) rewriteMatch(p *Path, m *RewriteMatch) {
 	// These keys are written as a route's are, and the lists are completed in place.
-	v.match(p, &Match{Prefix: m.Prefix, Country: m.Country, Sender: m.Sender, Tenant: m.Tenant}, c)
+	v.match(p, &Match{Prefix: m.Prefix, Country: m.Country, Sender: m.Sender})
 }
 
 // sender checks one that the operator gives to messages, and drops the spaces around it.

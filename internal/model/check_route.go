@@ -11,53 +11,82 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
-const defaultRoute = "default"
+// DefaultRoute is the name of the implied route, and of an unnamed one that matches everything.
+const DefaultRoute = "default"
 
-func (v *validator) routes(p *Path, c *Config) {
-	v.margins(p.Parent, c)
-	if len(c.Routes) == 0 {
-		v.impliedRoute(p, c)
-		return
+// route completes a route by itself.
+func (v *validator) route(at *Path, route *Route) {
+	v.match(at.key("match"), &route.Match)
+	v.rewrites(at, route.Rewrite, false)
+	if route.Name == "" {
+		route.Name = route.Match.Digest()
 	}
+	v.nameForm(at, route.Name)
+}
+
+func (v *validator) routeRelations(p *Path, c *Config) {
 	names := owners{}
 	for i := range c.Routes {
-		route, at := &c.Routes[i], p.item(i)
-		v.match(at.key("match"), &route.Match, c)
+		route := &c.Routes[i]
+		at := v.item(p, i, route.Name)
+		v.tenantNames(at.key("match").key("tenant"), route.Match.Tenant, c)
 		v.shares(at.key("channels"), route.Channels, c)
 		v.routeMedia(at, route, c)
-		v.rewrites(at, route.Rewrite, false, c)
+		v.rewriteTenants(at, route.Rewrite, c)
 		if route.Strategy == Cheapest {
 			v.comparablePrices(at.key("strategy"), route.Channels, c)
 		}
-		if route.Name == "" {
-			route.Name = route.Match.Digest()
-			if first, taken := names[route.Name]; taken {
-				v.fault(at, fmt.Sprintf("the route %s has the same match or name", v.where(first)),
-					"merge the two; a backup channel goes in the same route with tier: 2")
-				continue
-			}
+		if first, taken := names[route.Name]; taken && !v.given(at.key("name")) {
+			v.fault(at, fmt.Sprintf("the route %s has the same match or name", v.where(first)),
+				"merge the two; a backup channel goes in the same route with tier: 2")
+		} else {
+			v.uniqueAt(names, at, "name", route.Name)
 		}
-		v.name(names, at, route.Name)
 	}
 	// A match that was misread would be taken for a wider one.
-	if !slices.ContainsFunc(v.report.faults, func(f Fault) bool { return strings.HasPrefix(f.Path, p.String()) }) {
+	if !v.faultUnder(p) {
 		v.routeOrder(p, c.Routes)
 	}
 }
 
-func (v *validator) impliedRoute(p *Path, c *Config) {
-	if len(c.Channels) == 1 {
-		c.Routes = []Route{{Name: defaultRoute, Channels: []Share{{Name: c.Channels[0].Name, Weight: 1, Tier: 1}}}}
-		if c.Channels[0].Supplier != nil {
-			c.Routes[0].Match.Medium = c.Channels[0].Media()
+// impliedRoute adds a last route to the only channel when there is no route, or else to the channel named fallback.
+func (v *validator) impliedRoute(p *Path, c *Config, fallback string) {
+	channel := c.ChannelNamed(fallback)
+	if len(c.Routes) == 0 && len(c.Channels) == 1 {
+		channel = &c.Channels[0]
+	}
+	if channel == nil {
+		if len(c.Routes) == 0 && len(c.Channels) > 1 && !slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return len(t.Channels) > 0 }) {
+			v.faultBeside(p, p.Parent.key("channels").item(1), "there are several channels and no routes",
+				fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
 		}
-	} else if len(c.Channels) > 1 && !slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return len(t.Channels) > 0 }) {
-		v.faultBeside(p, p.Parent.key("channels").item(1), "there are several channels and no routes",
-			fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
+		return
+	}
+	written := make([]*Route, len(c.Routes))
+	for i := range written {
+		written[i] = &c.Routes[i]
+	}
+	if implied := RouteImpliedTo(channel, written); implied != nil {
+		c.Routes = append(c.Routes, *implied)
 	}
 }
 
-func (v *validator) match(p *Path, m *Match, c *Config) {
+// RouteImpliedTo returns a route to a channel for those of its media that no written route takes whole, or nil.
+func RouteImpliedTo(channel *Channel, written []*Route) *Route {
+	media := slices.DeleteFunc(slices.Clone(channel.Media()), func(in medium.Medium) bool {
+		return slices.ContainsFunc(written, func(r *Route) bool { return r.Match.Has(in) && r.Match.TakesAll() })
+	})
+	if len(media) == 0 || slices.ContainsFunc(written, func(r *Route) bool { return r.Name == DefaultRoute }) {
+		return nil
+	}
+	implied := &Route{Name: DefaultRoute, Implied: true, Channels: []Share{{Name: channel.Name, Weight: 1, Tier: 1}}}
+	if channel.Supplier != nil {
+		implied.Match.Medium = media
+	}
+	return implied
+}
+
+func (v *validator) match(p *Path, m *Match) {
 	prefixes := p.key("prefix")
 	for i := range m.Prefix {
 		v.prefix(prefixes.item(i), &m.Prefix[i])
@@ -66,7 +95,6 @@ func (v *validator) match(p *Path, m *Match, c *Config) {
 		v.country(p.key("country").item(i), &m.Country[i])
 	}
 	v.words(p.key("sender"), m.Sender)
-	v.tenantNames(p.key("tenant"), m.Tenant, c)
 }
 
 // routeMedia checks that a route's conditions and channels suit its media.
@@ -137,7 +165,7 @@ func (m *Match) Digest() string {
 	add("class", namesOf(m.Class, (*Class).String))
 	add("sender", m.Sender)
 	if len(conditions) == 0 {
-		return defaultRoute
+		return DefaultRoute
 	}
 	slices.Sort(conditions)
 	digest := sha256.Sum256([]byte(strings.Join(slices.Compact(conditions), "\x00")))

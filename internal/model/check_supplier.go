@@ -78,7 +78,6 @@ func (v *validator) supplierAccount(p *Path, account *Account, channel *Channel,
 		if guessable(chosen, shortestCallbackSecret) || url.PathEscape(string(chosen)) != string(chosen) {
 			v.fault(at, "the secret is too short or too simple, or cannot stand in a URL", "make one with: "+makeToken)
 		}
-		v.unique(v.callbackSecrets, p, at, string(chosen))
 	}
 }
 

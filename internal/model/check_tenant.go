@@ -14,34 +14,55 @@ import (
 // priorityLevels is how many values a PDU's priority field has.
 const priorityLevels = 4
 
-func (v *validator) tenants(p *Path, c *Config) {
-	names, logins, keys, senders, extensions := owners{}, owners{}, owners{}, owners{}, owners{}
-	formerNames := owners{}
-	for i := range c.Tenants {
-		t, at := &c.Tenants[i], p.item(i)
-		v.name(names, at, t.Name)
-		v.unique(formerNames, at, at.key("formerly"), t.Formerly)
-		v.unique(logins, at, at.key("login"), t.Login)
-		v.unique(keys, at, at.key("api_key"), string(t.APIKey))
-		v.unique(keys, at, at.key("previous_api_key"), string(t.PreviousAPIKey))
-		v.unique(senders, at, at.key("sender"), strings.TrimPrefix(t.Sender, "+"))
-		v.words(at.key("senders"), t.Senders)
+// tenant completes a tenant by itself.
+func (v *validator) tenant(at *Path, t *Tenant, c *Config) {
+	v.nameForm(at, t.Name)
+	v.words(at.key("senders"), t.Senders)
+	v.digits(at.key("extension"), t.Extension)
+	v.tenantAccess(at, t)
+	v.tenantClasses(at, t)
+	v.tenantPolicies(at, t, c)
+	v.prices(at.key("prices"), t.Prices, medium.SMS)
+	v.emailSenders(at.key("email_senders"), t.EmailSenders)
+	v.tenantMoney(at, t)
+	v.currency(at.key("currency"), &t.Currency, c.Billing.Currency)
+	t.Options = v.familyOptions(at.key("options"))
+	v.rewrites(at, t.Rewrite, true)
+}
+
+func (v *validator) tenantRelations(p *Path, c *Config) {
+	names, senders := make(owners, len(c.Tenants)), make(owners, len(c.Tenants))
+	formerNames, logins, keys, extensions := owners{}, owners{}, owners{}, owners{}
+	relate := func(i int) {
+		t := &c.Tenants[i]
+		at := v.item(p, i, t.Name)
+		v.uniqueAt(names, at, "name", t.Name)
+		v.uniqueAt(formerNames, at, "formerly", t.Formerly)
+		v.uniqueAt(logins, at, "login", t.Login)
+		v.uniqueAt(keys, at, "api_key", string(t.APIKey))
+		v.uniqueAt(keys, at, "previous_api_key", string(t.PreviousAPIKey))
+		v.uniqueAt(senders, at, "sender", strings.TrimPrefix(t.Sender, "+"))
 		for j, sender := range t.Senders {
 			v.unique(senders, at, at.key("senders").item(j), strings.TrimPrefix(sender, "+"))
 		}
-		v.digits(at.key("extension"), t.Extension)
-		v.unique(extensions, at, at.key("extension"), t.Extension)
-
-		v.tenantAccess(at, t)
-		v.tenantClasses(at, t)
-		v.tenantPolicies(at, t, c)
-		v.prices(at.key("prices"), t.Prices, medium.SMS)
-		v.emailSenders(at.key("email_senders"), t.EmailSenders)
-		v.tenantMoney(at, t)
-		v.currency(at.key("currency"), &t.Currency, c.Billing.Currency)
-		t.Options = v.familyOptions(at.key("options"))
+		v.uniqueAt(extensions, at, "extension", t.Extension)
+		v.rewriteTenants(at, t.Rewrite, c)
+		if len(t.Channels) > 0 {
+			v.channelNames(at.key("channels"), t.Channels, c)
+		}
 	}
-	indexTenants(c)
+	// A clash is reported at the later of two tenants, so the subject goes last.
+	subject := -1
+	for i := range c.Tenants {
+		if v.subject != "" && c.Tenants[i].Name == v.subject {
+			subject = i
+		} else {
+			relate(i)
+		}
+	}
+	if subject >= 0 {
+		relate(subject)
+	}
 }
 
 // tenantMoney checks how a tenant's spending is bounded.

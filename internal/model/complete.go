@@ -13,40 +13,68 @@ func (c *Config) Complete(input Input, report *Report) {
 
 // CompleteShared is Complete for a Config that was decoded onto SharedDefaults.
 func (c *Config) CompleteShared(input Input, report *Report) {
-	v, root := newValidator(input, report), &Path{}
-	// The node's own ports are valid already, and no listener may take them.
-	v.listen(root.key("api").key("listen"), &c.API.Listen)
-	v.listen(root.key("admin").key("listen"), &c.Admin.Listen)
-	v.shared(root, c)
+	newValidator(input, report).shared(&Path{}, c)
 }
 
-// validator holds the state of one Complete.
+// validator holds the state of one Complete, CompleteItem or Extend.
 type validator struct {
-	input           Input
-	report          *Report
-	ports           map[string][]boundHost
-	callbackSecrets owners
+	input  Input
+	report *Report
+	// certificates is the only folder whose files the input may name. It is empty for the node's own file.
+	certificates string
+	// byName has faults refer to items by name. subject is then the tenant to blame for a clash.
+	byName  bool
+	subject string
 }
 
 func newValidator(input Input, report *Report) *validator {
-	return &validator{input: input, report: report, ports: map[string][]boundHost{}, callbackSecrets: owners{}}
+	return &validator{input: input, report: report}
 }
 
 // shared completes the sections that a cluster's nodes have in common.
 func (v *validator) shared(root *Path, c *Config) {
 	v.policies(root, c)
+	v.exchangeRates(root.key("billing").key("exchange_rates"), &c.Billing)
 	v.tlvNames(root.key("named_tlvs"), c.TLVs)
 	v.listeners(root.key("listeners"), c)
-	v.tenants(root.key("tenants"), c)
-	v.channels(root.key("channels"), c)
-	v.routes(root.key("routes"), c)
-	v.plans(root, c)
-	v.messageRules(root, c)
-	v.listenerNames(root, c)
-	v.access(root, c)
+	for i := range c.Tenants {
+		v.tenant(root.key("tenants").item(i), &c.Tenants[i], c)
+	}
+	for i := range c.Channels {
+		v.channel(root.key("channels").item(i), &c.Channels[i], c)
+	}
+	for i := range c.Routes {
+		v.route(root.key("routes").item(i), &c.Routes[i])
+	}
+	v.relations(root, c, "")
+	v.keywords(root.key("keywords"), c.Keywords, c)
 	if len(v.report.faults) == 0 {
 		c.setIDs()
 	}
+}
+
+// relations checks complete items against each other, and adds the implied route. It
+// changes no item, since a running Config may share them.
+func (v *validator) relations(root *Path, c *Config, fallback string) {
+	c.indexNames()
+	v.tenantRelations(root.key("tenants"), c)
+	v.channelRelations(root.key("channels"), c)
+	v.ports(root, c)
+	v.margins(root, c)
+	v.routeRelations(root.key("routes"), c)
+	v.impliedRoute(root.key("routes"), c, fallback)
+	v.plans(root, c)
+	v.listenerNames(root, c)
+	v.access(root, c)
+}
+
+// item returns the path of a named item of a list.
+func (v *validator) item(list *Path, i int, name string) *Path {
+	p := list.item(i)
+	if v.byName {
+		p.label = name
+	}
+	return p
 }
 
 // source returns the path that decides the value at p.

@@ -67,8 +67,8 @@ func TestFaultsWithoutLinesReferToPaths(t *testing.T) {
 	var faults Faults
 	require.ErrorAs(t, err, &faults)
 	require.Len(t, faults, 4)
-	assert.Equal(t, "tenants[1].name: tenants[0] has the same value; give each its own", faults[0].String())
-	assert.Equal(t, Fault{Path: "tenants[2].password", Problem: "a value is required", Suggestion: `add one, like password: "${PASSWORD}"`}, faults[1])
+	assert.Equal(t, "tenants[1].name: tenants[0] has the same value; give each its own", faults[1].String())
+	assert.Equal(t, Fault{Path: "tenants[2].password", Problem: "a value is required", Suggestion: `add one, like password: "${PASSWORD}"`}, faults[0])
 	assert.Contains(t, faults[2].Problem, "taken first by the route at routes[0]")
 	assert.Contains(t, faults[3].Problem, "taken first by routes[0], routes[1]")
 }

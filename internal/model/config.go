@@ -43,13 +43,26 @@ type Config struct {
 	// Names translates between the ids that are stored and the names that people use.
 	Names Identities `key:"-"`
 
+	// Source is the text that was read. It is empty for a Config that was not read from text.
+	Source Source `key:"-"`
+
 	index index
+	// declared is the Config that this one extends, if any.
+	declared *Config
+}
+
+// Source is the text of a configuration, with its references unexpanded.
+type Source struct {
+	// Own is the node's file, and Shared the pushed text that was laid over it, if any.
+	Own, Shared Secret
 }
 
 // Node is this process.
 type Node struct {
 	Name    string `key:"name"`     // default: the host's name
 	DataDir string `key:"data_dir"` // default ./data
+	// Certificates is the folder whose files stored tenants and channels may name. Default ./certificates.
+	Certificates string `key:"certificates"`
 	// DrainTimeout bounds the drain on SIGTERM. Default 30s.
 	DrainTimeout time.Duration `key:"drain_timeout" min:"1"`
 }
@@ -120,6 +133,10 @@ type ClientTLS struct {
 type Store struct {
 	// Postgres is a connection URL. Empty is the embedded store in Node.DataDir.
 	Postgres Secret `key:"postgres"`
+	// SecretKey encrypts the secrets of stored tenants and channels, in place of a generated
+	// key. PreviousSecretKey is the one that it replaces.
+	SecretKey         Secret `key:"secret_key"`
+	PreviousSecretKey Secret `key:"previous_secret_key"`
 	// Retention is how long history is kept. Default 190d.
 	Retention time.Duration `key:"retention" min:"1"`
 }

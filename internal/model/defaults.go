@@ -16,7 +16,7 @@ const (
 // Defaults returns the defaults that depend on no other setting.
 func Defaults() *Config {
 	return &Config{
-		Node:  Node{DataDir: "./data", DrainTimeout: 30 * time.Second},
+		Node:  Node{DataDir: "./data", Certificates: "./certificates", DrainTimeout: 30 * time.Second},
 		API:   API{Listen: "127.0.0.1:8080"},
 		Admin: Admin{Listen: "127.0.0.1:9090"},
 		Log:   Log{Level: "info", Format: "json"},

@@ -9,6 +9,17 @@ import (
 // includes the things that have been removed. The zero value takes each name as its id.
 type Names struct{ byID, byName map[string]string }
 
+// NewNames returns Names with room for a count of things.
+func NewNames(count int) Names {
+	return Names{make(map[string]string, count), make(map[string]string, count)}
+}
+
+// Has reports whether a name has been added.
+func (n *Names) Has(name string) bool { return n.byName[name] != "" }
+
+// HasID reports whether an id has been added.
+func (n *Names) HasID(id string) bool { return n.byID[id] != "" }
+
 // Add records a name, which must not have been added before.
 func (n *Names) Add(id, name string) {
 	if n.byID == nil {
@@ -67,15 +78,21 @@ func (i *Identities) AccountName(id string) string {
 // WithIdentities returns a copy of c in which everything has its stored id.
 func (c *Config) WithIdentities(ids Identities) *Config {
 	next := *c
-	next.Names, next.Tenants, next.Channels, next.Routes = ids, slices.Clone(c.Tenants), slices.Clone(c.Channels), slices.Clone(c.Routes)
-	for i := range next.Channels {
-		next.Channels[i].Accounts = slices.Clone(c.Channels[i].Accounts)
-	}
-	for i := range next.Routes {
-		next.Routes[i].Channels = slices.Clone(c.Routes[i].Channels)
-	}
-	next.setIDs()
+	next.Tenants, next.Channels, next.Routes = slices.Clone(c.Tenants), slices.Clone(c.Channels), slices.Clone(c.Routes)
+	next.SetIdentities(ids)
 	return &next
+}
+
+// SetIdentities is WithIdentities in place, for what Extend has just returned.
+func (c *Config) SetIdentities(ids Identities) {
+	c.Names = ids
+	for i := range c.Channels {
+		c.Channels[i].Accounts = slices.Clone(c.Channels[i].Accounts)
+	}
+	for i := range c.Routes {
+		c.Routes[i].Channels = slices.Clone(c.Routes[i].Channels)
+	}
+	c.setIDs()
 }
 
 func (c *Config) setIDs() {

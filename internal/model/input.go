@@ -32,6 +32,8 @@ type Path struct {
 	// Name is a key of Parent. When it is empty, the path is the item of Parent at Index.
 	Name  string
 	Index int
+	// label is the item's name, which stands for Index where positions mean nothing to the reader.
+	label string
 	// inherited is where the value comes from when none is stated here.
 	inherited *Path
 }
@@ -46,11 +48,16 @@ func (p *Path) key(name string) *Path {
 
 func (p *Path) item(i int) *Path { return &Path{Parent: p, Index: i} }
 
+// ItemPath is how a fault of an extended Config names an item of a list, like tenants[shop].
+func ItemPath(list, name string) string { return list + "[" + name + "]" }
+
 // String writes the path like tenants[2].password.
 func (p *Path) String() string {
 	switch {
 	case p.Parent == nil:
 		return ""
+	case p.label != "":
+		return ItemPath(p.Parent.String(), p.label)
 	case p.Name == "":
 		return p.Parent.String() + "[" + strconv.Itoa(p.Index) + "]"
 	case p.Parent.Parent == nil:

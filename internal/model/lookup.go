@@ -9,6 +9,10 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
+// OperatorID stands for the tenant of a test message that an operator sends as nobody. It
+// has no credentials, prices or webhook, and is not among Config.Tenants.
+const OperatorID = "~operator"
+
 type index struct {
 	tenants, tenantNames, logins map[string]*Tenant
 	// keys is by digest, so that the time of a lookup says nothing about a key.
@@ -19,13 +23,20 @@ type index struct {
 	callbacks              map[[sha256.Size]byte]*Account
 }
 
+// indexNames is enough for validation. The other lookups work once there are ids.
+func (c *Config) indexNames() {
+	c.index.tenantNames = indexBy(c.Tenants, func(t *Tenant) string { return t.Name })
+	c.index.channelNames = indexBy(c.Channels, func(c *Channel) string { return c.Name })
+}
+
 func (c *Config) reindex() {
-	indexTenants(c)
+	c.indexNames()
+	indexCredentials(c)
 	indexCallbacks(c)
 	c.index.plans = indexBy(c.Plans, func(p *Plan) string { return p.Name })
 	c.index.tenants = indexBy(c.Tenants, func(t *Tenant) string { return t.ID })
+	c.index.tenants[OperatorID] = &Tenant{ID: OperatorID, Name: OperatorID, Class: Transactional, MaxParts: c.Messages.MaxParts, Currency: c.Billing.Currency}
 	c.index.channels = indexBy(c.Channels, func(c *Channel) string { return c.ID })
-	c.index.channelNames = indexBy(c.Channels, func(c *Channel) string { return c.Name })
 	c.index.routes = indexBy(c.Routes, func(r *Route) string { return r.ID })
 	c.index.routeNames = indexBy(c.Routes, func(r *Route) string { return r.Name })
 }
@@ -38,10 +49,8 @@ func indexBy[T any](items []T, key func(*T) string) map[string]*T {
 	return byKey
 }
 
-func indexTenants(c *Config) {
-	c.index.tenantNames = indexBy(c.Tenants, func(t *Tenant) string { return t.Name })
-	c.index.logins = make(map[string]*Tenant, len(c.Tenants))
-	c.index.keys = make(map[[sha256.Size]byte]*Tenant, len(c.Tenants))
+func indexCredentials(c *Config) {
+	c.index.logins, c.index.keys = map[string]*Tenant{}, map[[sha256.Size]byte]*Tenant{}
 	for i := range c.Tenants {
 		tenant := &c.Tenants[i]
 		if tenant.Login != "" {

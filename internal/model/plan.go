@@ -63,7 +63,7 @@ func (c *Config) PlanNamed(name string) *Plan { return c.index.plans[name] }
 func (v *validator) plans(root *Path, c *Config) {
 	names := owners{}
 	for i := range c.Plans {
-		plan, at := &c.Plans[i], root.key("plans").item(i)
+		plan, at := &c.Plans[i], v.item(root.key("plans"), i, c.Plans[i].Name)
 		v.name(names, at, plan.Name)
 		if v.require(at.key("steps"), len(plan.Steps) > 0, "[{medium: sms, wait: 30s}, {medium: email}]") && len(plan.Steps) > MaxSteps {
 			v.fault(at.key("steps"), fmt.Sprintf("a plan may have at most %d steps", MaxSteps), "remove some")

@@ -116,15 +116,14 @@ func (v *validator) destination(p *Path, price *Price) {
 	}
 }
 
-// margins checks what is needed to compare prices: the rates, and each tenant's refuse_below_cost.
+// margins checks that the prices of each tenant with refuse_below_cost can be compared with the costs.
 func (v *validator) margins(root *Path, c *Config) {
-	v.exchangeRates(root.key("billing").key("exchange_rates"), &c.Billing)
 	for i := range c.Tenants {
 		t := &c.Tenants[i]
 		if !t.RefuseBelowCost {
 			continue
 		}
-		at := root.key("tenants").item(i).key("refuse_below_cost")
+		at := v.item(root.key("tenants"), i, t.Name).key("refuse_below_cost")
 		if !t.IsPriced() {
 			v.fault(at, "the tenant has no prices, so every cost is above them", "add prices, or imported_prices: true")
 		}

@@ -18,6 +18,8 @@ type Route struct {
 	Strategy Strategy `key:"strategy"`
 	Channels []Share  `key:"channels"`
 	Rewrite  Rewrites `key:"rewrite"`
+	// Implied is set on the route that nobody wrote.
+	Implied bool `key:"-"`
 }
 
 // Match holds when each list that is not empty has the message's value.
@@ -49,6 +51,11 @@ func (m *Match) Media() []medium.Medium {
 
 // Has reports whether the match is for a medium.
 func (m *Match) Has(in medium.Medium) bool { return slices.Contains(m.Media(), in) }
+
+// TakesAll reports whether the match holds for every message of its media.
+func (m *Match) TakesAll() bool {
+	return len(m.Prefix)+len(m.Country)+len(m.Network)+len(m.Carrier)+len(m.Province)+len(m.Tenant)+len(m.Class)+len(m.Sender) == 0
+}
 
 // Share is one channel of a route.
 type Share struct {

@@ -86,6 +86,10 @@ func markCopied(dir string) error {
 	if err := os.WriteFile(filepath.Join(dir, copiedMark), nil, 0o600); err != nil {
 		return err
 	}
+	return syncFolder(dir)
+}
+
+func syncFolder(dir string) error {
 	folder, err := os.Open(dir)
 	if err != nil {
 		return err

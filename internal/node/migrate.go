@@ -63,7 +63,7 @@ func runningConfig(ctx context.Context, s store.Reader, local *model.Config) (*m
 	}
 	cfg, err := overlay(local, text)
 	if err != nil {
-		return nil, fmt.Errorf("the migration needs the shared configuration, and cannot read version %s: correct it and push it again:\n%w", version, err)
+		return nil, fmt.Errorf("the shared configuration is needed, and version %s cannot be read: correct it and push it again:\n%w", version, err)
 	}
 	return cfg, nil
 }

@@ -10,7 +10,6 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/policy/identity"
+	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/transport"
@@ -36,6 +35,8 @@ type Options struct {
 	Network transport.Network
 	// Store, when set, is used in place of the configured one. The node closes it.
 	Store store.Store
+	// KeyHolder, when set, keeps the generated key to the stored secrets in place of the data folder.
+	KeyHolder settings.KeyHolder
 	// Machine defaults to the limits of the process.
 	Machine telemetry.Limits
 	// OwnsProcess lets a cluster's node have the process killed if it freezes.
@@ -47,6 +48,8 @@ type Node struct {
 	*core.Core
 	Gateway *actors.Gateway
 	Metrics *telemetry.Metrics
+	// Settings has what the admin API has stored.
+	Settings *settings.Manager
 
 	log         zerolog.Logger
 	network     transport.Network
@@ -64,10 +67,8 @@ type Node struct {
 
 	// changing is held while a configuration is applied, and guards what follows.
 	changing sync.Mutex
-	// local is the node's own file, and shared the pushed text that is laid over it, if any.
-	local      *model.Config
-	shared     []byte
-	identities *identity.Assigner
+	// local is the node's own file.
+	local *model.Config
 	// stops undo the steps of starting, last first.
 	stops    []func(context.Context) error
 	draining context.Context
@@ -76,13 +77,13 @@ type Node struct {
 
 // Start opens the store and every port. If any fails, nothing is left running.
 func Start(ctx context.Context, o Options) (*Node, error) {
-	n := &Node{log: o.Log, network: o.Network, Metrics: telemetry.NewMetrics(), local: o.Config}
+	n := &Node{log: o.Log, network: o.Network, Metrics: telemetry.NewMetrics(), local: o.Config.Declared()}
 	if n.network == nil {
 		n.network = transport.OS
 	}
 	n.bounds = edge.New(cmp.Or(o.Machine, telemetry.Machine()), n.Metrics, n.log)
 	n.draining, n.drain = context.WithCancel(context.Background())
-	n.config.Store(o.Config)
+	n.config.Store(n.local)
 	if err := n.start(ctx, o); err != nil {
 		return nil, errors.Join(err, n.Stop(ctx))
 	}
@@ -90,7 +91,7 @@ func Start(ctx context.Context, o Options) (*Node, error) {
 }
 
 func (n *Node) start(ctx context.Context, o Options) (err error) {
-	cfg, s := o.Config, o.Store
+	cfg, s := n.local, o.Store
 	if s == nil {
 		if s, err = awaitStore(ctx, cfg, n.log); err != nil {
 			return err
@@ -100,8 +101,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	if cfg, err = n.meetPeers(ctx, s); err != nil {
 		return err
 	}
-	n.identities = identity.NewAssigner(s)
-	if cfg, err = n.identities.Assign(ctx, cfg); err != nil {
+	if cfg, err = n.loadSettings(ctx, s, cfg, o.KeyHolder); err != nil {
 		return err
 	}
 	n.adopt(cfg)
@@ -131,12 +131,16 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 		return errors.Join(err, n.Gateway.Drain(ctx))
 	}
 	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Committer: n.Committer, Catalog: n.Catalog, Store: s, Log: n.log,
-		Bounds: n.bounds, Gateway: n.Gateway, Others: compat.New(n.Admission, n.Committer).Serve})
-	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log, Bounds: n.bounds})
+		Bounds: n.bounds, Gateway: n.Gateway, Webhooks: webhook.NewTester(n.webhooks, n.IDs), Others: compat.New(n.Admission, n.Committer).Serve})
+	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Settings: n.Settings, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log, Bounds: n.bounds})
+	// Starting is not done, so a write to the admin port waits.
+	n.changing.Lock()
+	defer n.changing.Unlock()
 	// The admin port outlasts the others, so that an operator can watch the drain.
 	n.serve("admin", n.admin, adminPort)
 	n.onStop(n.Gateway.Drain)
 	n.serve("api", n.api, apiPort)
+	n.followSettings()
 	n.followPeers()
 	return nil
 }
@@ -200,30 +204,35 @@ func (n *Node) Config() *model.Config { return n.config.Load() }
 func (n *Node) Apply(local *model.Config) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
-	return n.apply(local, n.shared)
+	return n.declare(local.Declared(), n.sharedText())
 }
 
-func (n *Node) apply(local *model.Config, shared []byte) error {
+// declare runs a file, with the pushed text laid over it unless that is nil.
+func (n *Node) declare(local *model.Config, shared []byte) error {
 	if n.draining.Err() != nil {
 		return errDraining
 	}
-	next, err := overlay(local, shared)
+	declared, err := overlay(local, shared)
 	if err != nil {
 		return err
 	}
-	if err := n.Config().CheckLiveChange(next); err != nil {
+	if err := n.Config().CheckLiveChange(declared); err != nil {
 		return err
 	}
-	if next, err = n.identify(next); err != nil {
+	if err := n.Settings.Declare(n.draining, declared); err != nil {
 		return err
 	}
-	// Only this step can still fail, when a new port is taken, so it goes first.
+	n.local = local
+	return nil
+}
+
+// run gives each part a whole configuration.
+func (n *Node) run(next *model.Config) error {
+	if n.draining.Err() != nil {
+		return errDraining
+	}
+	// Only this step can fail, when a new port is taken, so it goes first.
 	if err := n.Gateway.Apply(next); err != nil {
-		// A pushed configuration stays on record, since the other nodes run it.
-		if shared == nil {
-			_, undone := n.identify(n.Config())
-			err = errors.Join(err, undone)
-		}
 		return err
 	}
 	n.Core.Apply(next)
@@ -233,15 +242,5 @@ func (n *Node) apply(local *model.Config, shared []byte) error {
 		n.peers.coordinator.Apply(next)
 	}
 	n.adopt(next)
-	n.local, n.shared = local, shared
 	return nil
-}
-
-// identifyTimeout bounds how long a failing store can hold up a reload.
-const identifyTimeout = 10 * time.Second
-
-func (n *Node) identify(cfg *model.Config) (*model.Config, error) {
-	ctx, cancel := context.WithTimeout(n.draining, identifyTimeout)
-	defer cancel()
-	return n.identities.Assign(ctx, cfg)
 }

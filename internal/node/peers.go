@@ -79,6 +79,15 @@ func (n *Node) noteElsewhere(bound map[cluster.Account]int) {
 	n.Committer.SetElsewhere(accounts)
 }
 
+// BoundElsewhere reports whether the account with an id has a connection on another node.
+func (n *Node) BoundElsewhere(id string) bool {
+	if n.peers == nil {
+		return false
+	}
+	channel, name := model.SplitAccountPath(id)
+	return n.peers.coordinator.Elsewhere()[cluster.Account{Channel: channel, Name: name}] > 0
+}
+
 // followPeers is the last step of starting, so handing over is the first of a
 // drain: balancers see the node unready while it still serves.
 func (n *Node) followPeers() {

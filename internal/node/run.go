@@ -78,10 +78,10 @@ func (n *Node) reload(c change) {
 	n.Metrics.Scope().Counter("config_reloads_total", "result", result).Inc()
 }
 
-// ReloadError returns why the last reload was refused, or nil if it was applied.
+// ReloadError returns why the last reload was refused, or the stored settings cannot be run. It is nil if both are in force.
 func (n *Node) ReloadError() error {
-	if err := n.reloadError.Load(); err != nil {
+	if err := n.reloadError.Load(); err != nil && *err != nil {
 		return *err
 	}
-	return nil
+	return n.Settings.Failure()
 }

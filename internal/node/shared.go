@@ -33,18 +33,25 @@ func (n *Node) loadShared(ctx context.Context, s store.Reader) (*model.Config, e
 	if err != nil {
 		return nil, fmt.Errorf("this node cannot run version %s of the shared configuration:\n%w", version, err)
 	}
-	n.shared = text
 	n.config.Store(cfg)
 	return cfg, nil
+}
+
+// sharedText returns the pushed text that the node runs, or nil.
+func (n *Node) sharedText() []byte {
+	if text := n.Config().Source.Shared; text != "" {
+		return []byte(text)
+	}
+	return nil
 }
 
 func (n *Node) applyShared(text []byte) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
-	if bytes.Equal(text, n.shared) {
+	if bytes.Equal(text, n.sharedText()) {
 		return nil
 	}
-	if err := n.apply(n.local, text); err != nil {
+	if err := n.declare(n.local, text); err != nil {
 		return err
 	}
 	n.log.Info().Msg("the shared configuration was applied")

@@ -27,6 +27,9 @@ type registry struct {
 	Routes   []*route   `json:"routes"`
 }
 
+// Refusal is the error for a configuration in which one thing cannot be told from another.
+type Refusal struct{ error }
+
 // Assigner gives configurations their ids. Calls must not overlap.
 type Assigner struct {
 	store store.Store
@@ -37,49 +40,76 @@ type Assigner struct {
 // NewAssigner does no I/O.
 func NewAssigner(s store.Store) *Assigner { return &Assigner{store: s} }
 
+// Assignment is the ids of a configuration, and what must be stored for them to hold.
+type Assignment struct {
+	IDs model.Identities
+	// Writes conflict if another node has changed the registry since it was read.
+	Writes   []store.EntryWrite
+	registry []byte
+}
+
 // Assign returns cfg with its stored ids, having recorded what it changes. It refuses
 // a change in which it cannot tell one thing from another.
 func (a *Assigner) Assign(ctx context.Context, cfg *model.Config) (*model.Config, error) {
+	ids, err := a.Record(ctx, cfg, Stored{})
+	if err != nil {
+		return nil, err
+	}
+	return cfg.WithIdentities(ids), nil
+}
+
+// Record is Assign for a configuration that has stored tenants too.
+func (a *Assigner) Record(ctx context.Context, cfg *model.Config, stored Stored) (model.Identities, error) {
 	// A reload that changes no identity must work while the store is failing.
 	if a.last != nil {
-		if ids, after, err := update(a.last, cfg, false); err == nil && bytes.Equal(after, a.last) {
-			return cfg.WithIdentities(ids), nil
+		if ids, after, err := update(a.last, cfg, stored, false); err == nil && bytes.Equal(after, a.last) {
+			return ids, nil
 		}
 	}
 	for {
-		ids, err := a.record(ctx, cfg)
-		if err == nil {
-			return cfg.WithIdentities(ids), nil
+		planned, err := a.Plan(ctx, cfg, stored)
+		if err != nil {
+			return planned.IDs, err
 		}
-		if !errors.Is(err, store.ErrConflict) {
-			return nil, err
+		if len(planned.Writes) > 0 {
+			if err := store.Write(ctx, a.store, &store.Batch{Entries: planned.Writes}); errors.Is(err, store.ErrConflict) {
+				continue
+			} else if err != nil {
+				return planned.IDs, fmt.Errorf("recording the tenants, channels and routes: %w", err)
+			}
 		}
+		a.Recorded(planned)
+		return planned.IDs, nil
 	}
 }
 
-func (a *Assigner) record(ctx context.Context, cfg *model.Config) (ids model.Identities, _ error) {
+// Plan works out a configuration's ids from the store, and writes nothing.
+func (a *Assigner) Plan(ctx context.Context, cfg *model.Config, stored Stored) (planned Assignment, _ error) {
 	entries, err := a.store.Entries(ctx, []store.Key{registryKey})
 	if err != nil {
-		return ids, fmt.Errorf("reading the stored identities: %w", err)
+		return planned, fmt.Errorf("reading the stored identities: %w", err)
 	}
 	entry, inUse := entries[0], false
 	before := entry.Value
 	if entry.Version == 0 {
 		if before, inUse, err = a.firstRegistry(ctx, cfg); err != nil {
-			return ids, err
+			return planned, err
 		}
 	}
-	if ids, entry.Value, err = update(before, cfg, inUse); err != nil {
-		return ids, err
+	if planned.IDs, planned.registry, err = update(before, cfg, stored, inUse); err != nil {
+		return planned, err
 	}
-	if entry.Version == 0 || !bytes.Equal(before, entry.Value) {
-		if err := store.Write(ctx, a.store, &store.Batch{Entries: []store.EntryWrite{{Entry: entry, Checked: true}}}); err != nil {
-			return ids, fmt.Errorf("recording the tenants, channels and routes: %w", err)
-		}
+	if entry.Value = planned.registry; entry.Version == 0 || !bytes.Equal(before, entry.Value) {
+		planned.Writes = []store.EntryWrite{{Entry: entry, Checked: true}}
 	}
-	a.last = entry.Value
-	return ids, nil
+	return planned, nil
 }
+
+// Recorded notes that an assignment's writes have been stored.
+func (a *Assigner) Recorded(planned Assignment) { a.last = planned.registry }
+
+// Forget has the next Record read the store, for when another node may have changed it.
+func (a *Assigner) Forget() { a.last = nil }
 
 // firstRegistry lists the tenants that a store with no registry has usage of, and cfg lacks.
 func (a *Assigner) firstRegistry(ctx context.Context, cfg *model.Config) (stored []byte, inUse bool, _ error) {
@@ -99,20 +129,19 @@ func (a *Assigner) firstRegistry(ctx context.Context, cfg *model.Config) (stored
 
 // update applies a configuration to a stored registry. keepScopes is for a store
 // that has carrier ids from before it had a registry.
-func update(stored []byte, cfg *model.Config, keepScopes bool) (ids model.Identities, after []byte, _ error) {
+func update(before []byte, cfg *model.Config, stored Stored, keepScopes bool) (ids model.Identities, after []byte, _ error) {
 	var r registry
-	if err := json.Unmarshal(stored, &r); err != nil {
+	if err := json.Unmarshal(before, &r); err != nil {
 		return ids, nil, fmt.Errorf("the stored identities are damaged: %w", err)
 	}
-	if err := errors.Join(r.updateTenants(cfg), r.updateChannels(cfg, keepScopes)); err != nil {
-		return ids, nil, err
+	r.takeOver(cfg, stored)
+	if err := errors.Join(r.updateTenants(cfg, stored), r.updateChannels(cfg, keepScopes)); err != nil {
+		return ids, nil, Refusal{err}
 	}
-	ids.Tenants, ids.Channels, ids.Accounts = namesOf(r.Tenants), namesOf(r.Channels), namesOf(r.Accounts)
-	for _, t := range r.Tenants {
-		if t.Removed {
-			ids.RemovedTenants = append(ids.RemovedTenants, model.Tenant{ID: t.ID, Senders: t.Senders, Extension: t.Extension})
-		}
+	if err := r.nameTenants(&ids, cfg, stored); err != nil {
+		return ids, nil, Refusal{err}
 	}
+	ids.Channels, ids.Accounts = namesOf(r.Channels), namesOf(r.Accounts)
 	r.updateRoutes(cfg, &ids.Tenants)
 	ids.Salt = r.Salt
 	ids.Routes, ids.ReceiptScopes = namesOf(r.Routes), map[string]string{}

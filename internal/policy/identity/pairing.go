@@ -2,7 +2,6 @@ package identity
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -29,10 +28,12 @@ type pairing[T recorded] struct {
 	stored, configured []T
 	// pairs maps each side to the other.
 	pairs map[T]T
+	// reserved are ids that no new thing may be given, besides those that are stored.
+	reserved []string
 }
 
 func newPairing[T recorded](stored, configured []T) *pairing[T] {
-	return &pairing[T]{stored, configured, map[T]T{}}
+	return &pairing[T]{stored: stored, configured: configured, pairs: map[T]T{}}
 }
 
 func (p *pairing[T]) paired(thing T) bool {
@@ -97,6 +98,9 @@ func (p *pairing[T]) doubtful(keys func(T) []string) (configured T, candidates [
 // firstID proposes the id of a new one.
 func (p *pairing[T]) merge(firstID func(T) string) []T {
 	merged, used := slices.Clone(p.stored), map[string]bool{}
+	for _, id := range p.reserved {
+		used[id] = true
+	}
 	for i, thing := range merged {
 		id := thing.base().ID
 		if successor, ok := p.pairs[thing]; ok {
@@ -117,14 +121,11 @@ func (p *pairing[T]) merge(firstID func(T) string) []T {
 
 func nameOf[T recorded](thing T) string { return thing.base().Name }
 
-// unused takes a name that is not in the set. No configured name has a tilde.
+// unused takes a name that is not in the set.
 func unused(used map[string]bool, name string, number int) string {
-	taken := name
-	for ; used[taken]; number++ {
-		taken = name + "~" + strconv.Itoa(number)
-	}
-	used[taken] = true
-	return taken
+	name = numbered(name, number, func(name string) bool { return used[name] })
+	used[name] = true
+	return name
 }
 
 // namesOf numbers the removed things whose names are in use again.

@@ -78,10 +78,11 @@ func (t *tenant) login() []string {
 	return key(t.Login)
 }
 
-func (r *registry) updateTenants(cfg *model.Config) error {
-	configured := make([]*tenant, len(cfg.Tenants))
-	for i := range cfg.Tenants {
-		t := &cfg.Tenants[i]
+func (r *registry) updateTenants(cfg *model.Config, stored Stored) error {
+	declared := cfg.Declared().Tenants
+	configured := make([]*tenant, len(declared))
+	for i := range declared {
+		t := &declared[i]
 		configured[i] = &tenant{
 			record: record{Name: t.Name}, Formerly: t.Formerly, Login: t.Login,
 			Keys: r.digests(keyDigest, t.APIKey, t.PreviousAPIKey), Passwords: r.digests(passwordDigest, t.Password, t.PreviousPassword),
@@ -108,6 +109,9 @@ func (r *registry) updateTenants(cfg *model.Config) error {
 	}
 	if t, candidates := p.doubtful((*tenant).login); candidates != nil {
 		return doubtAbout(t, candidates[0], "has the login and none of the secrets")
+	}
+	if slices.ContainsFunc(configured, func(t *tenant) bool { return !p.paired(t) }) {
+		p.reserved = stored.ids(cfg)
 	}
 	r.Tenants = p.merge(nameOf)
 	return nil

@@ -115,9 +115,18 @@ func ofTenant[T any](c *call, list func(context.Context, string, catalog.Query) 
 	return func(ctx context.Context, page catalog.Query) (T, error) { return list(ctx, tenant, page) }
 }
 
+// refresh has the call see the settings that other nodes have stored by now.
+func (c *call) refresh() {
+	c.Settings.Refresh(c.ctx)
+	c.config = c.Node.Config()
+}
+
 func (c *call) checkTenant(name string) error {
 	if name == "" {
 		return required("tenant")
+	}
+	if c.config.TenantNamed(name) == nil {
+		c.refresh() // Another node may have just created it.
 	}
 	if c.config.TenantNamed(name) == nil {
 		return notFound("tenant", "there is no tenant %.100q", name)

@@ -77,6 +77,9 @@ func lastFailure(actors []status.Node) (last status.Failure) {
 
 func (c *call) checkChannel(name string) error {
 	if c.config.ChannelNamed(name) == nil {
+		c.refresh() // Another node may have just created it.
+	}
+	if c.config.ChannelNamed(name) == nil {
 		return notFound("channel", "there is no channel %.100q", name)
 	}
 	return nil

@@ -88,7 +88,7 @@ func (c *call) relay(ctx context.Context, to *cluster.Member, without string) (*
 	if c.r.Method != http.MethodGet {
 		request.Body, request.ContentLength = c.r.Body, c.r.ContentLength
 	}
-	for _, name := range []string{"Authorization", "Content-Type", "Accept"} {
+	for _, name := range []string{"Authorization", "Content-Type", "Accept", "If-Match"} {
 		request.Header[name] = c.r.Header[name]
 	}
 	peers, err := peerTransport(c.config.Admin.TLS)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/web/ui"
 )
 
 // access is who may call a route. The zero value is the strictest.
@@ -37,17 +38,6 @@ type caller struct {
 
 // localOperator calls when no token is configured, which loading allows only on loopback.
 var localOperator = caller{"local", model.Operator}
-
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
-
-func setSafeHeaders(h http.Header) {
-	h.Set("Content-Security-Policy", contentPolicy)
-	h.Set("X-Content-Type-Options", "nosniff")
-	h.Set("Cross-Origin-Resource-Policy", "same-origin")
-	h.Set("Referrer-Policy", "no-referrer")
-	h.Set("Cache-Control", "no-store")
-}
 
 // admit decides whether the request may reach a route, and learns who calls.
 func (c *call) admit(needed access) error {
@@ -123,3 +113,5 @@ func identify(tokens []model.AdminToken, authorization string) (who caller, know
 }
 
 func (c *call) whoami() error { return c.answer(c.caller) }
+
+func setSafeHeaders(h http.Header) { ui.SetSafeHeaders(h) }

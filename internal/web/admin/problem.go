@@ -8,6 +8,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -16,12 +17,14 @@ func problem(status int, code, field, format string, args ...any) *view.Problem 
 	return view.NewProblem(status, code, field, fmt.Sprintf(format, args...))
 }
 
-// detailedProblem is a problem with a list's body, and what is needed to mend it.
+// detailedProblem is a problem with a request's body, and what is needed to mend it.
 type detailedProblem struct {
 	view.Problem
 	BadCount int             `json:"bad_count,omitzero"`
 	Bad      []sheet.BadLine `json:"bad,omitzero"`
 	Sheets   []string        `json:"sheets,omitzero"`
+	// Faults are those of a tenant, channel, route or plan.
+	Faults []settings.Fault `json:"faults,omitzero"`
 }
 
 func badField(field, format string, args ...any) *view.Problem {
@@ -63,6 +66,8 @@ func problemOf(err error) *view.Problem {
 		return notFound("", "%v", err)
 	case errors.Is(err, catalog.ErrConflict):
 		return problem(http.StatusConflict, "conflict", "", "%v", err)
+	case errors.Is(err, settings.ErrNoKey):
+		return problem(http.StatusConflict, "no_secret_key", "", "%v", err)
 	case errors.Is(err, catalog.ErrInvalid):
 		return badField("", "%v", err)
 	}
@@ -71,7 +76,9 @@ func problemOf(err error) *view.Problem {
 
 func (c *call) refuse(err error) {
 	p, ok := errors.AsType[*detailedProblem](err)
-	if !ok {
+	if refusal, refused := errors.AsType[*settings.Refusal](err); refused {
+		p = problemOfRefusal(refusal)
+	} else if !ok {
 		p = &detailedProblem{Problem: *problemOf(err)}
 	}
 	_ = c.write(p.Status, view.ProblemType, p) // Strings and numbers always encode.

@@ -15,6 +15,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/core"
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
 )
 
@@ -36,17 +37,20 @@ type Node interface {
 	Ready() error
 	RequestDrain()
 	Draining() <-chan struct{}
+	// BoundElsewhere reports whether the account with an id has a connection on another node.
+	BoundElsewhere(account string) bool
 	// Members are the cluster's nodes, and self is this one's id among them.
 	Members() (members []cluster.Member, self string)
 }
 
 // Options are what the port needs.
 type Options struct {
-	Node    Node
-	Core    *core.Core
-	Gateway *actors.Gateway
-	Metrics *telemetry.Metrics
-	Log     zerolog.Logger
+	Node     Node
+	Core     *core.Core
+	Settings *settings.Manager
+	Gateway  *actors.Gateway
+	Metrics  *telemetry.Metrics
+	Log      zerolog.Logger
 	// Bounds default to those of the machine.
 	Bounds *edge.Bounds
 }
