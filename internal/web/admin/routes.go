@@ -10,6 +10,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/console"
+	"github.com/shortwire-sms/shortwire/internal/web/ui"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -116,7 +117,7 @@ func (s *Server) serve(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		query, garbled := url.ParseQuery(r.URL.RawQuery)
 		c := &call{Server: s, w: w, r: r, ctx: r.Context(), params: view.NewParams(query), config: s.Node.Config()}
-		setSafeHeaders(w.Header())
+		ui.SetSafeHeaders(w.Header())
 		if r.ContentLength != 0 {
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // Every net.Conn has deadlines.
 		}

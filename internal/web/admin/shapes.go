@@ -1,12 +1,16 @@
 package admin
 
 import (
+	"maps"
 	"net/http"
 
+	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/actors/status"
+	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
 	"github.com/shortwire-sms/shortwire/internal/web/openapi"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -30,8 +34,29 @@ var (
 
 func pageOf[T any]() openapi.Body { return openapi.JSON[catalog.Page[T]]() }
 
-// shapes has what each route takes and gives. The tests check every exchange against it.
-var shapes = map[string]openapi.Shape{
+// allShapes has what each route takes and gives. The tests check every answer against it.
+func allShapes() map[string]openapi.Shape {
+	all := maps.Clone(fixedShapes)
+	for kind, definition := range map[config.Kind]string{config.Tenants: "Tenant", config.Channels: "Channel", config.Routes: "Route", config.Plans: "Plan"} {
+		path, item := "/admin/"+string(kind)+"/{name}", openapi.JSON[itemHeading]().Beside(definition)
+		all["GET "+path] = openapi.Shape{Answer: item}
+		all["PUT "+path] = openapi.Shape{Query: "version", Headers: "If-Match", Request: item, Answer: item}
+		all["DELETE "+path] = openapi.Shape{Query: "version force", Headers: "If-Match"}
+		all["POST "+path+"/preview"] = openapi.Shape{Query: "version delete", Headers: "If-Match", Request: item, Answer: openapi.JSON[itemPreview]()}
+		all["GET "+path+"/versions"] = openapi.Shape{Query: pageQuery, Answer: pageOf[settings.Version]()}
+		all["POST "+path+"/undo"] = openapi.Shape{Query: "version force", Headers: "If-Match", Request: openapi.JSON[undoRequest](), Answer: openapi.JSON[undone]()}
+	}
+	return all
+}
+
+// itemHeading is a shownItem without the item's own keys.
+type itemHeading struct {
+	settings.Heading
+	Secrets []string `json:"secrets"`
+	Before  string   `json:"before"`
+}
+
+var fixedShapes = map[string]openapi.Shape{
 	"GET /metrics":             {Answer: openapi.Bytes("text/plain")},
 	"GET /debug/actors":        {Query: "path name state offset limit depth scope", Answer: openapi.JSON[status.Node]()},
 	"GET /debug/pprof/":        {Answer: openapi.Bytes("text/html")},
@@ -70,14 +95,14 @@ var shapes = map[string]openapi.Shape{
 	"GET /admin/messages/{id}":  {Query: "reveal", Answer: openapi.JSON[shownMessage]()},
 	"GET /admin/unclaimed":      {Query: pageQuery, Answer: pageOf[shownMessage]()},
 	"GET /admin/events":         {Query: "tenant" + pageQuery, Answer: pageOf[event]()},
-	"POST /admin/events/replay": {Request: anyJSON, Answer: anyJSON},
+	"POST /admin/events/replay": {Request: openapi.JSON[replayRequest](), Answer: openapi.JSON[replayResult]()},
 
 	"GET /admin/templates":            {Query: "tenant state" + pageQuery, Answer: pageOf[catalog.Template]()},
-	"POST /admin/templates/review":    {Request: anyJSON, Answer: openapi.JSON[catalog.Template]()},
+	"POST /admin/templates/review":    {Request: openapi.JSON[reviewRequest](), Answer: openapi.JSON[catalog.Template]()},
 	"PUT /admin/templates/suppliers":  {Request: openapi.JSON[registrations](), Answer: openapi.JSON[catalog.Template]()},
 	"GET /admin/signatures":           {Query: "tenant state" + pageQuery, Answer: pageOf[catalog.Signature]()},
-	"POST /admin/signatures/review":   {Request: anyJSON, Answer: openapi.JSON[catalog.Signature]()},
-	"GET /admin/lists/{list}":         {Query: "tenant number" + pageQuery, Answer: pageOf[catalog.Listed](), Otherwise: anyJSON},
+	"POST /admin/signatures/review":   {Request: openapi.JSON[reviewRequest](), Answer: openapi.JSON[catalog.Signature]()},
+	"GET /admin/lists/{list}":         {Query: "tenant number" + pageQuery, Answer: pageOf[catalog.Listed](), Otherwise: openapi.JSON[numberListing]()},
 	"POST /admin/lists/{list}/add":    {Query: listQuery, Request: anyBytes, Answer: openapi.JSON[listChange]()},
 	"POST /admin/lists/{list}/remove": {Query: listQuery, Request: anyBytes, Answer: openapi.JSON[listChange]()},
 	"GET /admin/campaigns":            {Query: "tenant state search" + pageQuery, Answer: pageOf[view.Campaign]()},
@@ -95,6 +120,16 @@ var shapes = map[string]openapi.Shape{
 	"POST /admin/prices/{kind}/{owner}/import":       {Query: pricesQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.PricesReport]()},
 	"DELETE /admin/prices/{kind}/{owner}/lists/{id}": {},
 
+	"GET /admin/settings/{kind}":               {Query: "q deleted" + pageQuery, Answer: openapi.JSON[itemList]()},
+	"GET /admin/config":                        {Answer: openapi.JSON[settings.Exported]()},
+	"POST /admin/channels/{name}/try-login":    {Query: "version", Request: openapi.JSON[itemHeading]().Beside("Channel"), Answer: pageOf[actors.Trial]()},
+	"POST /admin/channels/{name}/test-message": {Request: openapi.JSON[testMessage](), Answer: openapi.JSON[testMessageSent](), Statuses: []int{http.StatusAccepted}},
+
+	"GET /admin/balances":                    {Query: pageQuery, Answer: pageOf[view.Balance]()},
+	"GET /admin/tenants/{name}/balance":      {Answer: openapi.JSON[view.Balance]()},
+	"GET /admin/tenants/{name}/statement":    {Query: "currency format" + daysQuery, Answer: openapi.JSON[view.Statement](), Otherwise: csvTable},
+	"POST /admin/tenants/{name}/top-ups":     {Request: openapi.JSON[entryRequest](), Answer: openapi.JSON[entryResult]()},
+	"POST /admin/tenants/{name}/corrections": {Request: openapi.JSON[entryRequest](), Answer: openapi.JSON[entryResult]()},
 	"POST /admin/tenants/{name}/keys":        {Request: openapi.JSON[catalog.KeyRequest](), Answer: openapi.JSON[view.NewKey]()},
 	"GET /admin/tenants/{name}/keys":         {Answer: pageOf[catalog.Key]()},
 	"DELETE /admin/tenants/{name}/keys/{id}": {},

@@ -5,6 +5,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,8 +24,11 @@ type Body struct {
 // JSON is a T.
 func JSON[T any]() Body { return Body{mediaType: "application/json", goType: reflect.TypeFor[T]()} }
 
-// Defined is JSON that fits one of the document's definitions.
-func Defined(name string) Body { return Body{mediaType: "application/json", definition: name} }
+// Beside adds the members of one of the document's definitions to those of a JSON body.
+func (b Body) Beside(definition string) Body {
+	b.definition = definition
+	return b
+}
 
 // Bytes is anything of a media type.
 func Bytes(mediaType string) Body { return Body{mediaType: mediaType} }
@@ -57,7 +61,7 @@ func walk(s *jsonschema.Schema, visit func(*jsonschema.Schema)) {
 	for _, property := range s.Properties {
 		walk(property, visit)
 	}
-	for _, part := range append([]*jsonschema.Schema{s.Items, s.AdditionalProperties, s.Then}, s.AllOf...) {
+	for _, part := range slices.Concat([]*jsonschema.Schema{s.Items, s.AdditionalProperties, s.Then}, s.AllOf, s.AnyOf) {
 		walk(part, visit)
 	}
 }
@@ -66,12 +70,13 @@ func (s *schemas) contents(isRequest bool, bodies ...Body) (map[string]content, 
 	all := map[string]content{}
 	for _, body := range bodies {
 		switch {
-		case body.definition != "":
-			all[body.mediaType] = content{&jsonschema.Schema{Ref: componentPath + body.definition}}
 		case body.goType != nil:
 			described, err := s.of(body.goType, isRequest)
 			if err != nil {
 				return nil, err
+			}
+			if body.definition != "" {
+				described = s.extend(body.definition, described)
 			}
 			if first := all[body.mediaType].Schema; first != nil {
 				described = &jsonschema.Schema{AnyOf: []*jsonschema.Schema{first, described}}
@@ -82,6 +87,18 @@ func (s *schemas) contents(isRequest bool, bodies ...Body) (map[string]content, 
 		}
 	}
 	return all, nil
+}
+
+// extend names a copy of a definition that has more members. A definition that is closed cannot be extended by reference.
+func (s *schemas) extend(definition string, more *jsonschema.Schema) *jsonschema.Schema {
+	name, whole := definition+"Item", s.named[definition].CloneSchemas()
+	for member, described := range more.Properties {
+		if whole.Properties[member] == nil {
+			whole.Properties[member] = described
+		}
+	}
+	s.named[name] = whole
+	return &jsonschema.Schema{Ref: componentPath + name}
 }
 
 func (s *schemas) of(t reflect.Type, isRequest bool) (*jsonschema.Schema, error) {

@@ -43,6 +43,7 @@ type Node struct {
 	disk    *vfs.MemFS
 	client  *http.Client
 	log     logBuffer
+	key     keyHolder
 	stopped bool
 }
 
@@ -71,7 +72,7 @@ func (n *Node) start(o node.Options) {
 const DataDir = "data"
 
 func (n *Node) tryStart(o node.Options) error {
-	o.Network, o.Log = n.network, zerolog.New(&n.log)
+	o.Network, o.Log, o.KeyHolder = n.network, zerolog.New(&n.log), &n.key
 	s, err := pebblestore.Open(DataDir, pebblestore.Options{FS: n.disk, Log: o.Log})
 	if err != nil {
 		return err
