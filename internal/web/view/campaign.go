@@ -49,6 +49,22 @@ func (c *Campaign) place() string {
 type Campaigns struct {
 	Catalog *catalog.Catalog
 	Store   store.Store
+	// Unfinished, when set, lists a tenant's campaigns that have rows of an upload still to come.
+	Unfinished func(ctx context.Context, tenant string) (ids []string, _ error)
+}
+
+// keepRunning shows a campaign as running while more of it is to come, though all its messages have ended.
+func (cs Campaigns) keepRunning(ctx context.Context, tenant string, campaigns []Campaign) error {
+	if cs.Unfinished == nil {
+		return nil
+	}
+	ids, err := cs.Unfinished(ctx, tenant)
+	for i := range campaigns {
+		if c := &campaigns[i]; c.State == catalog.Finished && slices.Contains(ids, c.ID) {
+			c.State = catalog.Running
+		}
+	}
+	return err
 }
 
 // Get returns a campaign, or catalog.ErrNotFound if its id was neither started nor used.
@@ -61,7 +77,11 @@ func (cs Campaigns) Get(ctx context.Context, tenant, id string) (Campaign, error
 	if errors.Is(err, catalog.ErrNotFound) && counted.Values[usage.Accepted] > 0 {
 		err = nil
 	}
-	return ofCampaign(record, &counted), err
+	one := []Campaign{ofCampaign(record, &counted)}
+	if err == nil {
+		err = cs.keepRunning(ctx, tenant, one)
+	}
+	return one[0], err
 }
 
 // SetState pauses, resumes or cancels a campaign that Get finds.
@@ -121,6 +141,9 @@ func (p *Params) Campaigns() CampaignQuery {
 // List returns a page of campaigns. It reads them all, as their order depends on their totals.
 func (cs Campaigns) List(ctx context.Context, q CampaignQuery) (page catalog.Page[Campaign], _ error) {
 	all, err := cs.all(ctx, q.Tenant)
+	if err == nil {
+		err = cs.keepRunning(ctx, q.Tenant, all)
+	}
 	if err != nil {
 		return page, err
 	}
