@@ -79,10 +79,12 @@ type Paid struct {
 	Entry
 	// Repeated is set when the entry was there before.
 	Repeated bool
-	Balance  model.Money
+	// Noticed is set when the entry lowered the balance so far that notices were stored with it.
+	Noticed bool
+	Balance model.Money
 }
 
-// Pay stores an entry and changes the balance, unless the reference has been used. It may store notices too.
+// Pay stores an entry and changes the balance, unless the reference has been used.
 func Pay(ctx context.Context, s store.Store, p *Payment) (Paid, error) {
 	for {
 		paid, batch, err := p.draft(ctx, s)
@@ -120,7 +122,7 @@ func (p *Payment) draft(ctx context.Context, from store.Reader) (Paid, *store.Ba
 	}
 	entry.Currency = wallet.Currency
 	value, err := json.Marshal(entry)
-	return Paid{Entry: entry, Balance: standing.Available}, &store.Batch{
+	return Paid{Entry: entry, Noticed: len(standing.notices) > 0, Balance: standing.Available}, &store.Batch{
 		Entries: append(standing.writes(), p.Audit,
 			store.EntryWrite{Entry: store.Entry{Key: key, Value: value}, Checked: true},
 			store.EntryWrite{Entry: store.Entry{Key: dateKey(wallet, entry.Day, fmt.Sprintf("%016x", entry.At.UnixNano()), entry.Reference), Value: value}}),
@@ -139,7 +141,7 @@ func (p *Payment) repeat(ctx context.Context, from store.Reader, stored *store.E
 		return Paid{}, fmt.Errorf("%w: a %s of %s %s on %s", ErrReferenceReused, strings.ReplaceAll(string(first.Kind), "_", "-"), first.Amount, first.Currency, first.Day)
 	}
 	funds, err := BalanceOf(ctx, from, p.Tenant.ID, first.Currency)
-	return Paid{first, true, funds.Available}, err
+	return Paid{Entry: first, Repeated: true, Balance: funds.Available}, err
 }
 
 // payee returns the tenant as the entry's wallet has it. Nothing is spent in a former currency, so there it is not prepaid.

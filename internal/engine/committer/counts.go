@@ -12,12 +12,12 @@ import (
 
 // counts are what a round will add to the metrics if it commits.
 type counts struct {
-	accepted            [model.ClassCount]int
-	finished            [message.Received + 1]int
-	setAside, unclaimed int
-	accounts            []accountCounts
-	latencies           []receiptLatency
-	claimed             []claimRun
+	accepted                    [model.ClassCount]int
+	finished                    [message.Received + 1]int
+	setAside, unclaimed, unpaid int
+	accounts                    []accountCounts
+	latencies                   []receiptLatency
+	claimed                     []claimRun
 }
 
 type accountCounts struct {
@@ -102,6 +102,7 @@ func (c *counts) publish(r *round) {
 	m.flows.add(c.claimed, r.config)
 	m.setAside.Add(c.setAside)
 	m.unclaimed.Add(c.unclaimed)
+	m.unpaid.Add(c.unpaid)
 	for i := range c.accounts {
 		each := &c.accounts[i]
 		each.account.orphans.Add(each.orphans)

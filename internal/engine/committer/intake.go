@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -97,7 +98,9 @@ func applyLimits(r *round, w *Work) (some bool) {
 		giveBack, submit.Refusal = drawOnce(r, submit.Message, w.Once)
 		switch some = some || submit.Refusal == nil; {
 		case submit.Refusal != nil:
-			refused = submit.Refusal
+			if refused = submit.Refusal; refused.Code == billing.InsufficientBalance {
+				r.counts.unpaid++
+			}
 		case giveBack == nil:
 		case len(submit.Message.Fragments) > 0:
 			// A part is only checked. The whole message draws once it is joined.

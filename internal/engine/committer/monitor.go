@@ -28,6 +28,7 @@ type Monitor struct {
 	accepted                           [model.ClassCount]*metrics.Counter
 	finished                           [message.Received + 1]*metrics.Counter
 	setAside, unclaimed, storeFailures *metrics.Counter
+	unpaid                             *metrics.Counter
 	commitSeconds                      *metrics.PrometheusHistogram
 	waitingBound, diskBound            *telemetry.Bound
 	tenantGauges                       map[string]*queueGauge
@@ -53,6 +54,7 @@ func newMonitor(o Options) *Monitor {
 	}
 	m.setAside = scope.Counter("events_set_aside_total")
 	m.unclaimed = scope.Counter("unclaimed_replies_total")
+	m.unpaid = scope.Counter("balance_refused_total")
 	m.storeFailures = scope.Counter("store_failures_total")
 	m.commitSeconds = scope.Histogram("store_commit_seconds", commitBounds)
 	scope.Gauge("store_damaged_places", func() float64 { return float64(len(o.Store.Damage())) })

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
@@ -88,7 +90,8 @@ func (lc *Machine) end(m *message.Message, status message.Status, reason string)
 	if attempt := m.Current(); attempt != nil {
 		lc.noteEnd(attempt, status)
 	}
-	if earlier, known := lc.furthest(earlierAttempts(m), status); earlier != nil {
+	earlier, known := lc.furthest(earlierAttempts(m), status)
+	if earlier != nil {
 		if status, reason = known, ""; known == message.Unknown {
 			reason = "no receipt came in time"
 		}
@@ -101,7 +104,7 @@ func (lc *Machine) end(m *message.Message, status message.Status, reason string)
 	}
 	// A failure that has not been reported by now counts as a delivery. So does a prepaid
 	// message that asked for no receipt, or one small balance would pay for any number.
-	if attempt := m.Deciding(); status == message.Sent && (attempt.Reports == supplier.Failures || m.Prepaid && !m.WantsReceipt()) {
+	if attempt := cmp.Or(earlier, m.Deciding()); status == message.Sent && (attempt.Reports == supplier.Failures || m.Prepaid && !m.WantsReceipt()) {
 		lc.charge(m, attempt.Step)
 	}
 	if m.Reserved {

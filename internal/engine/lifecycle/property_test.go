@@ -24,7 +24,7 @@ type life struct {
 	ids   []string
 
 	sent, ended, finals, billable, attemptsEnded int
-	charged, released                            model.Money
+	charged, released, unheld                    model.Money
 	// closed is set once no step may begin: it was delivered, or stopped. step is the one that it then had.
 	closed bool
 	step   int
@@ -64,7 +64,7 @@ func (l *life) pick(choices ...string) string { return choices[l.random.IntN(len
 
 func (l *life) randomMessage() string {
 	return strings.Join([]string{
-		"message", l.pick("", "otp"), l.pick("", "tenant=bank"), l.pick("", "", "parts=2", "parts=3"), l.pick("", "reserved"),
+		"message", l.pick("", "otp"), l.pick("", "tenant=bank"), l.pick("", "", "parts=2", "parts=3"), l.pick("", "reserved", "prepaid"),
 		l.pick("", "", "", "receipts=none"), l.pick("", "", "send_at=1m", "validity=2m"), l.pick("", "", "steps=40s", "steps=5s,20m"),
 		l.pick("", "on_accepted on_progress"), l.pick("", "", "never_resend", "max_resends=1"), l.pick("", "", "only_channel"),
 		l.pick("", "max_retries=1 max_throttles=1"), l.pick("", "", "", "until_accepted", "each_step", "no_later_channel"),
@@ -189,6 +189,9 @@ func (l *life) noteEffects() {
 	e := &l.Effects
 	l.sent, l.ended, l.billable = l.sent+count(e.Sent), l.ended+count(e.Ended), l.billable+e.BillableTries
 	l.charged, l.released = l.charged+model.Money(bits.OnesCount8(uint8(e.Charged))*l.m.Parts), l.released+e.Released
+	l.unheld += e.Unheld
+	l.expect(!l.m.Prepaid || l.unheld+l.m.Held == l.m.MostOwed() && l.m.Held >= 0, "the effects account for all that was held")
+	l.expect(!l.m.Prepaid || e.Unheld >= model.Money(bits.OnesCount8(uint8(e.Charged))*l.m.Parts), "every charge, however late, is paid from what is held")
 	l.expect(!l.closed || l.m.Step == l.step, "no step begins after a success or a stop")
 	l.expect(l.m.Step >= l.step, "steps go in order")
 	l.closed, l.step = l.m.Stopped || l.m.Status == message.Delivered, l.m.Step
@@ -218,12 +221,13 @@ func (l *life) checkEnd() {
 	l.expect(l.ended == 1 && m.Status == l.status, "it ends once, and its status stays")
 	l.expect(l.sent <= 1 && (l.sent == 1 || m.Status != message.Delivered), "it is sent once, before it is delivered")
 	l.expect(l.finals == count(m.Origin.Receipt != 0 || m.Origin.Accepted && l.unsent), "whoever asked gets one final event")
-	if owes := m.Status == message.Delivered || m.Tenant == "shop" && l.sent == 1; m.Steps == nil {
+	if owes := m.Status == message.Delivered || m.Tenant == "shop" && l.sent == 1 || m.Prepaid && m.Status == message.Sent; m.Steps == nil {
 		l.expect(l.charged == model.Money(count(owes)*m.Parts), "it is charged once, as its tenant is billed")
 	} else {
 		l.expect((!owes || l.charged > 0) && l.charged == m.Owed() && l.charged <= m.MostOwed(), "a plan is charged what its record shows, within its quote")
 	}
 	l.expect(l.released == model.Money(count(m.Reserved))*(m.MostOwed()-l.charged), "what was reserved is charged or released")
+	l.expect(m.Held == 0, "nothing stays held")
 	l.expect(l.billable == copies, "the supplier may bill each try that it may have")
 	l.expect(l.attemptsEnded == len(l.answeredAttempts), "each attempt that counts ends once")
 	l.expect(m.Status != message.Cancelled || copies == 0, "what may have left is not cancelled")

@@ -137,7 +137,9 @@ func (w *world) create(options []string) {
 	for i := range m.Steps {
 		m.Steps[i].Parts, m.Steps[i].Price = m.Parts, m.Price
 	}
-	w.m, w.unmatched = m, nil
+	if w.m, w.unmatched = m, nil; m.Prepaid {
+		m.Held = m.MostOwed()
+	}
 	m.ValidUntil = cmp.Or(m.ValidUntil, max(start, m.SendAt).Add(cfg.Classes.Of(m.Class).Validity))
 }
 
@@ -153,6 +155,8 @@ func (w *world) setOption(m *message.Message, name, value string) {
 		m.Parts = number
 	case "reserved":
 		m.Reserved = true
+	case "prepaid":
+		m.Prepaid = true
 	case "send_at":
 		m.SendAt = start.Add(w.duration(value))
 	case "validity":

@@ -97,6 +97,18 @@ func countersAddUp(s *subject) {
 	require.Equal(s, []store.Counter{{Name: "B", Value: -2}, {Name: "a", Value: 5}}, got)
 }
 
+func allowanceIsTheRoom(s *subject) {
+	require.NoError(s, s.commit(store.Batch{Counters: []store.Addition{{Name: "in credit", Delta: -5}, {Name: "in debt", Delta: 2}}}))
+	tx := s.store.Begin(s.Context())
+	allowed, err := tx.Allow([]store.Allowance{{Name: "in debt", Amount: 1}, {Name: "new", Ceiling: 3, Amount: 3}, {Name: "in credit", Amount: 9}})
+	require.NoError(s, err)
+	require.Equal(s, []int64{-2, 3, 5}, allowed)
+	require.NoError(s, tx.Commit(&store.Batch{Counters: []store.Addition{{Name: "in credit", Delta: 4}}}))
+	allowed, err = s.store.Begin(s.Context()).Allow([]store.Allowance{{Name: "in credit", Amount: 9}})
+	require.NoError(s, err)
+	require.Equal(s, []int64{1}, allowed)
+}
+
 func conflictWritesNothing(s *subject) {
 	r := s.create(s.id(1), Queued("a"))
 	s.set(value("stays", "x"))

@@ -42,6 +42,7 @@ func Run(t *testing.T, open Opener) {
 		{"CheckedEntriesConflict", checkedEntriesConflict},
 		{"RangesAreClearedBeforeEntriesAreWritten", rangesAreCleared},
 		{"CountersAddUp", countersAddUp},
+		{"AnAllowanceIsTheRoomUnderACeiling", allowanceIsTheRoom},
 		{"AConflictWritesNothing", conflictWritesNothing},
 		{"RacingWritersLoseNoUpdate", racingWritersLoseNoUpdate},
 		{"SweepRemovesExpiredEntries", sweepRemovesExpiredEntries},

@@ -105,7 +105,9 @@ func addEntry(kind billing.EntryKind) func(*call) error {
 		if err != nil {
 			return entryProblem(err)
 		}
-		c.Core.Committer.SendNotices()
+		if paid.Noticed {
+			c.Core.Committer.SendNotices()
+		}
 		return c.answer(entryResult{view.OfEntry(&paid.Entry), paid.Repeated, paid.Balance.String()})
 	}
 }
