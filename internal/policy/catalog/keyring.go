@@ -14,11 +14,12 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-// Keys are followed apart from the rest of the catalog, so that no large import
-// can hold up a revocation. Each change rewrites the entry keysHeadName.
+// Keys are followed apart from the rest of the catalog, so that no large import can hold up a revocation.
+const keyKind kind = "K"
+
 const (
-	keyKind      kind = "K"
-	keysHeadName      = "J"
+	// Each change rewrites the entry keysHeadName.
+	keysHeadName = "J"
 	// A node that is more than recentKeyChanges behind reads every key afresh.
 	recentKeyChanges = 128
 	// changesPerKey is what a change of keys counts as against its tenant's rate.

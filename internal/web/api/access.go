@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/valyala/fasthttp"
@@ -37,21 +38,25 @@ func (c *call) scope() catalog.Scope {
 
 // identify returns the tenant whose key a request has, and the key too if it is a generated one.
 func (s *Server) identify(cfg *model.Config, header *fasthttp.RequestHeader) (*model.Tenant, *catalog.HeldKey, *problem) {
-	scheme, secret, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
-	if secret = bytes.TrimSpace(secret); len(secret) == 0 || !bytes.EqualFold(scheme, []byte("Bearer")) {
+	scheme, rest, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
+	secret := string(bytes.TrimSpace(rest))
+	if secret == "" || !bytes.EqualFold(scheme, []byte("Bearer")) {
 		return nil, nil, badCredentials()
 	}
-	if tenant := cfg.TenantByKey(string(secret)); tenant != nil {
+	if tenant := cfg.TenantByKey(secret); tenant != nil {
 		return tenant, nil, nil
 	}
-	key, err := s.catalog.Keys.Find(string(secret))
+	key, err := s.catalog.Keys.Find(secret)
 	if err != nil {
 		return nil, nil, failed(err, "key")
 	}
 	if tenant := cfg.Tenant(key.Tenant); tenant != nil {
 		return tenant, key, nil
 	}
-	return nil, nil, badCredentials()
+	if slices.ContainsFunc(cfg.Names.RemovedTenants, func(removed model.Tenant) bool { return removed.ID == key.Tenant }) {
+		return nil, nil, badCredentials()
+	}
+	return nil, nil, newProblem(http.StatusServiceUnavailable, "tenant_not_applied", "", "this node has yet to learn of the key's tenant; try again")
 }
 
 func (s *Server) authenticate(r *route, c *call) (p *problem) {

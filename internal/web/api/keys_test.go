@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -94,7 +95,10 @@ func TestAKeyFollowsItsTenantAndItsSettings(t *testing.T) {
 		shown := ok[account](holder.get("/v1/account"))
 		require.Equal(t, []any{"other", []string{"10690001"}}, []any{shown.Tenant, shown.Senders})
 
-		u.server.Apply(u.Reload(strings.Replace(configWith(""), "- {name: shop", "# ", 1)))
+		withoutShop := strings.Replace(configWith(""), "- {name: shop", "# ", 1)
+		u.server.Apply(rig.Parse(t, withoutShop)) // As on a node that has never heard of it.
+		holder.get("/v1/account").refused(503, "tenant_not_applied", "")
+		u.server.Apply(u.Reload(withoutShop))
 		holder.get("/v1/account").refused(401, "bad_credentials", "")
 		u.server.Apply(u.Reload(strings.Replace(configWith(""), shopKey, "a-newcomer-0123456789", 1)))
 		holder.get("/v1/account").refused(401, "bad_credentials", "")
