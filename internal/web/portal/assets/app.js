@@ -29,7 +29,7 @@ function drawFrame() {
   drawMenu(allowedPages(), currentPage(), { footer: [h('b', {}, tenant), muted(key?.name && `${key.name} · `, t(`keys.scope.${scope}`))] });
   rearrange(() => show(banner,
     suspended && notice('bad', t('account.suspended')),
-    funds === 'exhausted' && notice('bad', t('account.exhausted')),
+    funds === 'exhausted' && currentPage() !== 'account' && notice('bad', t('account.exhausted')),
     funds === 'low' && notice('warn', t('account.low'))));
 }
 

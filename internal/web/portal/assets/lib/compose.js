@@ -4,18 +4,18 @@ import { control, defaultAction, form, valuesOf } from './actions.js';
 import { answer, get, may, session } from './api.js';
 import { h, keyed } from './dom.js';
 import { card, field, input, media, mediumName, muted, row, select, table } from './parts.js';
-import { go, refresh } from './place.js';
+import { go, place, refresh } from './place.js';
 import { t, time, word } from './text.js';
-import { trouble, uploadPath } from './upload.js';
+import { inWords, trouble, uploadPath } from './upload.js';
 
 const encodings = [['', 'UTF-8 / UTF-16'], ['gb18030', 'GBK / GB18030'], ['big5', 'Big5'], ['windows-1252', 'Windows-1252']];
 const rarer = ['plan', 'valid_for', 'label', 'campaign', 'repeat_phones', 'allow_empty'];
 const hour = 3600;
 
 // A draft is the form's values, and choices are the same in the API's terms.
-const draftOf = ({ variables = {}, columns, send_at: sendAt, valid_for: seconds, ...rest } = {}) => ({
+const draftOf = ({ variables = {}, columns, send_at: sendAt, valid_for: seconds, ...rest }) => ({
   ...rest, ...Object.fromEntries(Object.entries(variables).map(([name, value]) => [`{${name}}`, value])),
-  source: rest.template ? 'template' : rest.text || !rest.class ? 'text' : 'column',
+  source: rest.template ? 'template' : rest.text ? 'text' : 'column',
   columns: columns?.join(','), send_at: sendAt && time(sendAt).replace(' ', 'T').slice(0, -3), valid_for: seconds && seconds / hour,
 });
 
@@ -59,7 +59,8 @@ const headingOf = ({ name }, i) => name || t('compose.column', { n: i + 1 });
 function reading(file, draft) {
   const choose = ['', t('compose.choose')];
   const needsNames = draft.columns || file.problem?.field === 'columns' || file.columns.length > 1 && file.columns.every(({ name }) => !name);
-  return card(t('compose.file'), trouble(file.problem, file.problem?.field ? 'warn' : 'bad'),
+  return card(t('compose.file'),
+    trouble(file.problem?.field ? { ...file.problem, code: `needs_${file.problem.field}` } : file.problem, file.problem?.field ? 'warn' : 'bad'),
     row(select('encoding', t('lists.encoding'), encodings, draft.encoding),
       file.sheets.length > 1 && select('sheet', t('lists.sheet'), [choose, ...file.sheets], draft.sheet || file.sheet),
       // The key puts a fresh choice in place of the one made for another sheet.
@@ -122,21 +123,23 @@ function options(draft, memory) {
 export async function composer(upload, memory) {
   if (!may('send')) return card('', muted(t('compose.not_previewed')), trouble(upload.problem));
   const templates = memory.templates ??= await approvedTemplates();
-  memory.draft ??= { ...draftOf(upload.choices), ...session.caller.require_template && !upload.choices && templates.length > 0 && { source: 'template' } };
+  memory.draft ??= upload.state === 'uploaded' ? { source: session.caller.require_template ? 'template' : 'text' } : draftOf(upload.choices ?? {});
   if (templates.length === 0 && memory.draft.source === 'template') memory.draft.source = 'text';
   const file = await firstRows(upload, memory.draft, memory);
+  // A field that is put away keeps its value in the draft, for when it returns.
+  const keep = (values) => Object.assign(memory.draft, { repeat_phones: '', allow_empty: '' }, values);
   async function check(values) {
+    keep(values);
     const { state, problem } = await answer('POST', `${uploadPath(upload)}/preview`, choicesOf(values));
-    if (state === 'refused') throw new Error(t(`problem.${problem.code}`) ?? t(`cause.${problem.code}`) ?? problem.detail);
-    go({ id: upload.id });
+    if (state === 'refused') throw new Error(inWords(problem) ?? problem.detail);
+    if (place().params.edit) go({ id: place().params.id });
     return t('compose.nothing_sent');
   }
   const element = form(null, reading(file, memory.draft), content(memory.draft, file, templates), options(memory.draft, memory),
     trouble(upload.problem), h('div', { class: 'row next' }, defaultAction('send', t('compose.preview'), check), muted(t('compose.nothing_yet'))));
   element.className = 'page';
-  // A field that is put away keeps its value in the draft, for when it returns.
   element.onchange = ({ currentTarget, target }) => {
-    memory.draft = { ...memory.draft, repeat_phones: '', allow_empty: '', ...valuesOf(currentTarget) };
+    keep(valuesOf(currentTarget));
     if (target.name === 'sheet') memory.draft.phone_column = '';
     refresh();
   };

@@ -4,7 +4,6 @@ import { action } from './actions.js';
 import { get, may, send, session } from './api.js';
 import { h } from './dom.js';
 import { card, facts, figure, link, mediumName, notice, table } from './parts.js';
-import { go } from './place.js';
 import { amount, millionths, money, number, t, time, word } from './text.js';
 import { leftOut, skippedRows, uploadPath } from './upload.js';
 
@@ -33,7 +32,6 @@ export async function preview(upload, { cursor }) {
   ];
   async function start() {
     await send('POST', `${uploadPath(upload)}/send`, { version: p.version });
-    go({ id });
     return t('preview.started');
   }
   const question = () => [h('p', {}, t('preview.send.ask', { n: number(p.messages), price })), warnings()];

@@ -8,11 +8,10 @@ import { number, t } from './text.js';
 
 export const uploadPath = ({ id }) => `v1/uploads/${encodeURIComponent(id)}`;
 
+export const inWords = ({ code }) => t(`problem.${code}`) ?? t(`cause.${code}`);
+
 // The gateway's own sentence is in English, and names the value at fault.
-const explained = ({ code, detail }) => {
-  const words = t(`problem.${code}`) ?? t(`cause.${code}`);
-  return words ? [words, h('small', {}, detail)] : detail;
-};
+const explained = (problem) => (inWords(problem) ? [inWords(problem), h('small', {}, problem.detail)] : problem.detail);
 
 export const trouble = (problem, tone = 'bad') => problem && notice(tone, explained(problem));
 

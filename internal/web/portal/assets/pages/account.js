@@ -1,5 +1,4 @@
 import { get, session } from '../lib/api.js';
-import { h } from '../lib/dom.js';
 import { card, facts, failure, muted } from '../lib/parts.js';
 import { balanceFigures, statementCard } from '../lib/statement.js';
 import { t, time, word } from '../lib/text.js';
@@ -24,5 +23,5 @@ export async function render(params, memory) {
   const { caller } = session;
   if (!caller.prepaid) return [details(caller), await thisMonth().catch(failure)];
   const [balance, statement] = await Promise.all([get('v1/balance'), statementCard('v1/statement', 'read', params, memory)]);
-  return [h('div', { class: 'columns even' }, card('', balanceFigures(balance)), details(caller)), statement];
+  return [card('', balanceFigures(balance)), statement, details(caller)];
 }

@@ -27,13 +27,13 @@ async function one(id) {
     card(t('timeline'), timeline({ ...m, timeline: items })));
 }
 
-// A message that is opened from the results is shown above them. The link may have any parameter, and the API refuses those that it does not know.
+// Parameters are named one by one, since a link may have others, which the API would refuse.
 export const render = async ({ open, id, address, medium, status, reference, campaign, since, until, cursor }, memory) => [
+  (open || id) && await one(open ?? id).catch(failure),
   card('', filters(t('search'), [
     input('address', t('recipient')), input('id', t('id')), input('reference', t('reference')), input('campaign', t('campaign')),
     select('medium', t('medium'), anyOf(media, mediumName)),
     select('status', t('state'), anyOf(statuses.filter((name) => name !== 'received'), word)), period(),
   ])),
-  (open || id) && await one(open ?? id).catch(failure),
   !id && await liveResults({ direction: 'outbound', address, medium, status, reference, campaign, since, until, cursor }, memory, listing).catch(failure),
 ];

@@ -42,7 +42,7 @@ function remarks(field) {
 }
 
 const fieldTable = (fields) => table(fields, [
-  [t('reference.field'), (f) => [code(f.name), f.in && muted(' ', t(`reference.in.${f.in}`)), f.required && h('small', {}, t('reference.required'))]],
+  [t('reference.field'), (f) => [code(f.name), f.in && muted(' ', t(`reference.in.${f.in}`)), f.required && [' ', h('span', { class: 'badge quiet' }, t('reference.required'))]]],
   [t('reference.type'), (f) => code(typeName(f.schema, f.name))],
   [t('reference.meaning'), remarks],
 ]);

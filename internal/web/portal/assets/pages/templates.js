@@ -3,7 +3,7 @@ import { answer, get, may, session } from '../lib/api.js';
 import { decision, deletion, reviewersNote } from '../lib/application.js';
 import { h, keyed } from '../lib/dom.js';
 import { card, empty, failure, field, input, link, muted, pager, row, select } from '../lib/parts.js';
-import { go, refresh } from '../lib/place.js';
+import { go, href, refresh } from '../lib/place.js';
 import { template } from '../lib/template.js';
 import { t, word } from '../lib/text.js';
 
@@ -54,21 +54,21 @@ async function editor(name, memory) {
   return card(existing ? t('templates.edit.title', { name }) : t('templates.new'), existing?.state === 'approved' && muted(t('templates.stays_live')), element);
 }
 
-const version = (shown, label) => h('div', { class: 'version' }, row(t(label, shown), decision(shown)), h('div', {}, template(shown)), reviewersNote(shown));
+const version = (shown, label) => h('div', { class: 'version' }, row(t(label, shown), decision(shown)), h('div', {}, template({ ...shown, name: '' })), reviewersNote(shown));
 
 const withdrawal = (live) => action('manage', t('templates.withdraw'), () => applyFor(live), t('templates.withdraw.ask', live));
 
-const entry = (each) => keyed(each.name, card('',
+const entry = (each) => card(each.name,
   h('div', { class: each.successor && 'columns even' },
     version(each, each.state === 'approved' ? 'template.live' : 'templates.version'),
-    each.successor && version({ ...each.successor, name: each.name }, 'template.successor')),
-  may('manage') && h('div', { class: 'row end' }, link('templates', { edit: each.name }, t('templates.edit')), each.successor && withdrawal(each), deletion('templates', each))));
+    each.successor && version(each.successor, 'template.successor')),
+  may('manage') && h('div', { class: 'row end' }, link('templates', { edit: each.name }, t('templates.edit')), each.successor && withdrawal(each), deletion('templates', each)));
 
 export async function render({ edit, add, cursor }, memory) {
   if ((edit || add) && may('manage')) return editor(edit, memory).catch(failure);
   const page = await get('v1/templates', { cursor, limit: 25 });
   return [
-    card('', muted(t(session.caller.require_template ? 'templates.about.required' : 'templates.about')), may('manage') && row(link('templates', { add: 1 }, t('templates.new')))),
+    card('', muted(t(session.caller.require_template ? 'templates.about.required' : 'templates.about')), may('manage') && row(h('a', { class: 'button', href: href('templates', { add: 1 }) }, t('templates.new')))),
     page.items.length === 0 ? empty(t('templates.none')) : page.items.map(entry), pager(page.next),
   ];
 }

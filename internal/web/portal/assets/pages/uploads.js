@@ -6,7 +6,7 @@ import { composer } from '../lib/compose.js';
 import { h } from '../lib/dom.js';
 import { following } from '../lib/follow.js';
 import { badge, card, failure, field, link, muted, pager, row, table } from '../lib/parts.js';
-import { go } from '../lib/place.js';
+import { go, place } from '../lib/place.js';
 import { preview } from '../lib/preview.js';
 import { number, t, time } from '../lib/text.js';
 import { uploadPath } from '../lib/upload.js';
@@ -19,7 +19,8 @@ const mostMebibytes = 64;
 async function store({ file }) {
   if (file.size > mostMebibytes * 2 ** 20) throw new Error(t('uploads.too_large', { n: mostMebibytes }));
   const { id } = await post('v1/uploads', { name: file.name }, file);
-  go({ id });
+  // A large file takes long enough for the reader to have gone to another page.
+  if (place().page === 'uploads') go({ id });
   return t('uploads.stored');
 }
 
@@ -46,7 +47,7 @@ async function list(cursor) {
 function step(upload, params, memory) {
   if (upload.campaign) return following(upload, params);
   if (upload.state === 'checking') return card('', h('p', { role: 'status' }, t('uploads.checking', { n: number(upload.checked ?? 0) })));
-  if (upload.state === 'previewed' && !params.edit) return preview(upload, params);
+  if (upload.state === 'previewed' && !(params.edit && may('send'))) return preview(upload, params);
   return composer(upload, memory);
 }
 
