@@ -22,7 +22,7 @@ func TestATabFollowsItsTokensRole(t *testing.T) {
 		s.See("//ol[@class='timeline']")
 		assert.NotRegexp(t, "A secret|13800138000|Show it", s.Text())
 
-		s.Open("routes")
+		s.Open("routing")
 		s.reconfigure("role: viewer", "role: operator")
 		s.Click("//button[.='Pause']")
 		s.See("//dialog")

@@ -12,7 +12,7 @@ import (
 func TestExplainGivesTheRefusalOrTheWait(t *testing.T) {
 	everywhere(t, func(_ *testing.T, s *site) {
 		s.admin(http.MethodPost, "/admin/lists/blocked/add?tenant=bank", phone)
-		s.Visit("routes?to=%2B8613800138000&tenant=bank")
+		s.Visit("routing?to=%2B8613800138000&tenant=bank")
 		s.See("//p[b='It would be refused as blocked.'][contains(., 'The number is on a block list.')]")
 		s.a.Down()
 		s.Fill("//select[@name='tenant']", "shop")

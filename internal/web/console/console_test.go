@@ -49,7 +49,7 @@ func (r *round) watchALinkFailAndReturn() {
 }
 
 func (r *round) reweight() {
-	r.Open("routes")
+	r.Open("routing")
 	r.See("//tr[@data-key='b'][td[3]='30%'][td[4]='30%']")
 	r.Enter("//tr[@data-key='a']//input[@name='weight']", "0")
 	r.See("//td[.='Weight 0 in main']")
@@ -135,6 +135,6 @@ func (r *round) lookAsAViewer() {
 	r.Click("//button[.='Sign out']")
 	r.SignIn(viewerToken)
 	r.visitEveryPage()
-	r.Open("routes")
+	r.Open("routing")
 	assert.NotRegexp(r.t, "Audit|Pause|Clear", r.Text())
 }

@@ -59,7 +59,7 @@ func TestPastedSpacesAreIgnored(t *testing.T) {
 		s.Visit("lists?tenant=bank")
 		s.Enter("//input[@name='number']", " 13800138000")
 		s.See("//p[.='" + phone + " is on this list.']")
-		s.Open("routes")
+		s.Open("routing")
 		s.Enter("//input[@name='to']", " 13800138000")
 		s.See("//code[.='" + phone + "']")
 	}, "webhooks:", "numbers: {default_country: CN}\nwebhooks:")
@@ -67,7 +67,7 @@ func TestPastedSpacesAreIgnored(t *testing.T) {
 
 func TestClosingARoutesLastWayOutAsksFirst(t *testing.T) {
 	everywhere(t, func(t *testing.T, s *site) {
-		s.Open("routes")
+		s.Open("routing")
 		s.Enter("//tr[@data-key='a']//input", "0")
 		s.See("//td[.='Weight 0 in main']")
 		s.Enter("//tr[@data-key='b']//input", "0")

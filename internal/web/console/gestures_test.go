@@ -48,7 +48,7 @@ func TestADoubleClickIsOneAction(t *testing.T) {
 
 		s.admin(http.MethodPut, "/admin/routes/main/weights/a", `{"weight": 1}`)
 		s.admin(http.MethodPut, "/admin/routes/main/weights/b", `{"weight": 2}`)
-		s.Open("routes")
+		s.Open("routing")
 		s.doubleClick("//button[.='Clear']", "//tbody[count(.//button[.='Clear'])=1]")
 		assert.Contains(t, s.admin(http.MethodGet, "/admin/overrides", ""), `"weight":2`)
 
@@ -64,7 +64,7 @@ func TestADoubleClickIsOneAction(t *testing.T) {
 func TestTwoQuickTapsOrAHeldKeyAreOneAction(t *testing.T) {
 	t.Parallel()
 	s := oneNode.start(t)
-	s.Open("routes")
+	s.Open("routing")
 	s.Fill("//tr[@data-key='a']//input", "5")
 	at := s.Aim("//tr[@data-key='a']//button[.='Set']")
 	s.Press(at, 1)
@@ -73,7 +73,7 @@ func TestTwoQuickTapsOrAHeldKeyAreOneAction(t *testing.T) {
 	s.settle()
 	assert.Equal(t, 1, s.audited(""))
 
-	s.Open("routes")
+	s.Open("routing")
 	s.Enter("//tr[@data-key='a']//input", "6")
 	s.See("//td[.='Weight 6 in main']")
 	_, err := chromedp.Call(s.Context, input.DispatchKeyEvent, input.DispatchKeyEventParams{
@@ -89,7 +89,7 @@ func TestARowThatSlidesUnderThePointerIsNotActedOn(t *testing.T) {
 	s := oneNode.start(t)
 	s.admin(http.MethodPut, "/admin/routes/main/weights/a", `{"weight": 1}`)
 	s.admin(http.MethodPut, "/admin/routes/main/weights/b", `{"weight": 2}`)
-	s.Open("routes")
+	s.Open("routing")
 	at := s.Aim("//button[.='Clear']")
 	s.Do(chromedp.MouseEvent("mouseMoved", at.X, at.Y))
 	// The page clicks for us, so that a busy machine cannot make the click late.

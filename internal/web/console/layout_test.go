@@ -23,6 +23,10 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 	s.admin(http.MethodPost, "/admin/trace", fmt.Sprintf(`{"channel": %q, "account": %q, "seconds": 600}`, channel, account))
 	s.admin(http.MethodPut, "/admin/routes/"+account+"/weights/a", `{"weight": 0}`)
 	s.admin(http.MethodPost, "/admin/lists/blocked/add?tenant="+tenant, "+8613700137000")
+	stored := longest("stored")
+	s.admin(http.MethodPut, "/admin/tenants/"+stored, `{"prepaid": true, "prices": [{"price": "0.05"}]}`)
+	s.admin(http.MethodPost, "/admin/tenants/"+stored+"/keys", fmt.Sprintf(`{"name": %q}`, label))
+	s.admin(http.MethodPost, "/admin/tenants/"+stored+"/top-ups", fmt.Sprintf(`{"amount": "123456789.123456", "reference": %q, "note": %[1]q}`, label))
 	s.applyFor(longest("template"))
 	s.post("/v1/campaigns", fmt.Sprintf(`{"id": %q, "name": %[1]q}`, label))
 	s.sendMany(2, fmt.Sprintf(`, "campaign": %q, "label": %[1]q, "reference": %[1]q`, label))
@@ -31,19 +35,20 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 	s.awaitAdmin("/admin/overview", "events_set_aside")
 	id := regexp.MustCompile(`"message":"(\w+)"`).FindStringSubmatch(s.admin(http.MethodGet, "/admin/events?tenant="+tenant, ""))[1]
 	pages := []string{
-		"overview", "actors", "routes?to=%2B8613800138000&tenant=" + tenant, "messages?open=" + id, "campaigns", "approvals",
+		"overview", "actors", "routing?to=%2B8613800138000&tenant=" + tenant, "messages?open=" + id, "campaigns", "approvals",
 		"lists?tenant=" + tenant, "prices", "prices?of=tenant/" + tenant, "held", "usage", "trace?account=" + channel + "/" + account, "audit",
+		"tenants", "tenants?name=" + stored, "tenants?new=1", "channels", "channels?name=" + channel, "channels?tab=settings&name=" + channel,
+		"channels?new=1", "routes", "routes?new=1", "plans", "tenants?tab=history&name=" + stored,
 	}
 	for _, language := range []string{"en", "zh"} {
 		browser.Evaluate[string](s.Tab, fmt.Sprintf("localStorage.language = %q", language))
 		s.Do(chromedp.Reload())
 		for _, width := range []int64{1280, 390} {
 			s.Do(chromedp.EmulateViewport(width, 844))
-			for _, page := range pages {
+			for i, page := range pages {
 				s.Visit(page)
-				name := fmt.Sprintf("%s-%d-%s", language, width, strings.Split(page, "?")[0])
-				assert.Empty(t, s.Overflowing(), name)
-				s.Photograph(name)
+				s.See("//main[not(.//*[@aria-busy])]")
+				s.fits(fmt.Sprintf("%s-%d-%s-%d", language, width, strings.Split(page, "?")[0], i))
 			}
 		}
 		assert.Less(t, browser.Evaluate[int](s.Tab, "document.querySelector('nav').offsetHeight"), 844/10)

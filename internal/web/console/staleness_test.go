@@ -42,6 +42,6 @@ func TestLosingTheChosenNodeReturnsToThisOne(t *testing.T) {
 	s.See("//span[contains(., 'Below is node south')]")
 	s.nodes[1].Kill()
 	s.See("//main[contains(., 'Node south does not answer, so this is node north')][not(." + outOfDate + ")]")
-	s.Open("routes")
+	s.Open("routing")
 	s.See("//h2[.='Channels']")
 }

@@ -13,16 +13,20 @@ import * as actors from './pages/actors.js';
 import * as approvals from './pages/approvals.js';
 import * as audit from './pages/audit.js';
 import * as campaigns from './pages/campaigns.js';
+import * as channels from './pages/channels.js';
 import * as held from './pages/held.js';
 import * as lists from './pages/lists.js';
 import * as messages from './pages/messages.js';
 import * as overview from './pages/overview.js';
+import * as plans from './pages/plans.js';
 import * as prices from './pages/prices.js';
 import * as routes from './pages/routes.js';
+import * as routing from './pages/routing.js';
+import * as tenants from './pages/tenants.js';
 import * as trace from './pages/trace.js';
 import * as usage from './pages/usage.js';
 
-const pages = { overview, actors, routes, prices, messages, campaigns, approvals, lists, held, usage, trace, audit };
+const pages = { overview, tenants, channels, routes, plans, routing, actors, prices, messages, campaigns, approvals, lists, held, usage, trace, audit };
 const pulseEvery = 2000;
 // A check that has taken this long marks the page as out of date.
 const lateAfter = 3000;

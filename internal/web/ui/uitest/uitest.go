@@ -54,9 +54,10 @@ func CheckAssets(t *testing.T) {
 	english := Strings(t, "en")
 	assert.Equal(t, english, Strings(t, "zh"))
 	use, uses := regexp.MustCompile(`\bt\('([^']+)'`), 0
+	host := regexp.MustCompile(`(https?:|["'(])//.*`)
 	for path, content := range files(t) {
 		// The name of SVG's namespace is never fetched.
-		assert.NotRegexp(t, `(https?:|["'(])//`, strings.ReplaceAll(content, "http://www.w3.org/2000/svg", ""), path)
+		assert.Empty(t, host.FindString(strings.ReplaceAll(content, "http://www.w3.org/2000/svg", "")), path)
 		for _, match := range use.FindAllStringSubmatch(content, -1) {
 			_, known := english[match[1]]
 			assert.True(t, known, "%s uses %s", path, match[1])

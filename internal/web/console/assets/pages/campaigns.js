@@ -2,7 +2,7 @@ import { get, send } from '../lib/api.js';
 import { controls, progress, states } from '../lib/campaign.js';
 import { h } from '../lib/dom.js';
 import { anyOf, badge, card, filters, input, link, muted, outcomeColumns, pager, select, table } from '../lib/parts.js';
-import { tenants } from '../lib/tenants.js';
+import { tenantChoice } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
 
 export const every = 1000;
@@ -10,10 +10,10 @@ export const every = 1000;
 const setter = ({ tenant, id }) => (verb) => send('POST', `admin/campaigns/${verb}`, { tenant, id });
 
 export async function render({ tenant, state, search, cursor }) {
-  const [names, page] = await Promise.all([tenants(), get('admin/campaigns', { tenant, state, search, cursor, limit: 25 })]);
+  const [tenants, page] = await Promise.all([tenantChoice(), get('admin/campaigns', { tenant, state, search, cursor, limit: 25 })]);
   return [
     card('', filters(t('show'), [
-      select('state', t('state'), anyOf(states, word)), select('tenant', t('tenant'), anyOf(names)), input('search', t('campaign.search')),
+      select('state', t('state'), anyOf(states, word)), tenants, input('search', t('campaign.search')),
     ])),
     card('', table(page.items, [
       [t('campaign'), (c) => [link('messages', { tenant: c.tenant, campaign: c.id }, c.id), ' ', muted(c.name), c.created && h('small', {}, time(c.created))]],

@@ -4,7 +4,7 @@ import { h, keyed } from '../lib/dom.js';
 import { badLines, checkbox, counts, encodingChoice, leftOut } from '../lib/files.js';
 import { card, empty, failure, field, filters, input, muted, notice, pager, select, table } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
-import { tenants } from '../lib/tenants.js';
+import { firstTenant, tenantChoice } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
 
 export const role = 'support';
@@ -19,7 +19,7 @@ const outcome = (last) => [
   'applied' in last && notice(last.applied > 0 && !last.bad_count && !last.still_blocked ? 'good' : 'warn', summary(last)), badLines(last),
 ];
 
-function editor(title, change, memory) {
+function editor(title, adder, change, memory) {
   const apply = (verb) => async ({ numbers, file, encoding, sheet, ...options }, element) => {
     if (file.name && numbers.trim()) throw new Error(t('lists.both'));
     const said = await change(verb, file.name ? file : numbers, file.name ? { ...options, encoding, sheet } : options);
@@ -38,7 +38,7 @@ function editor(title, change, memory) {
       encodingChoice(),
       input('phone_column', t('lists.column'), { size: 12 }),
       checkbox('skip_bad', t('lists.skip_bad')),
-      action('operator', t('add'), apply('add')), action('operator', t('remove'), apply('remove'))),
+      action(adder, t('add'), apply('add')), action('operator', t('remove'), apply('remove'))),
     memory.last && outcome(memory.last));
 }
 
@@ -69,24 +69,24 @@ const changer = (path, tenant, memory) => async (verb, body, options) => {
 
 export async function render(params, memory) {
   const { list = 'blocked' } = params;
-  const names = await tenants();
-  const everyTenant = ['', t('every_tenant')];
-  const owners = { blocked: [everyTenant, ...names], 'opt-outs': names }[list] ?? [everyTenant];
-  memory.firstTenant ??= names[0];
+  if (list === 'opt-outs') memory.firstTenant ??= await firstTenant();
   const tenant = { blocked: params.tenant, 'opt-outs': params.tenant ?? memory.firstTenant }[list];
+  const owner = list === 'ported' ? select('tenant', t('tenant'), [['', t('every_tenant')]], '')
+    : await tenantChoice({ none: list === 'blocked' ? t('every_tenant') : null, chosen: tenant ?? '' });
   scopes.set(list, tenant);
   const adjust = (values) => (values.list === list ? values : { ...values, tenant: scopes.get(values.list) });
   const path = `admin/lists/${encodeURIComponent(list)}`;
   const change = changer(path, tenant, memory);
+  const adder = list === 'blocked' ? 'support' : 'operator';
   const title = `${word(list)} · ${tenant ?? t('every_tenant')}`;
   return [
     card('', filters(t('show'), [
       select('list', t('list'), ['blocked', 'opt-outs', 'ported'].map((name) => [name, word(name)]), list),
-      select('tenant', t('tenant'), owners, tenant ?? ''), input('number', t('lists.find')),
+      owner, input('number', t('lists.find')),
     ], { adjust })),
     h('div', { class: 'columns' },
       card(title, await contents(path, { ...params, tenant }, change).catch(failure)),
       // The key keeps typed numbers when the list or the tenant changes.
-      may('operator') && keyed('editor', editor(title, change, memory))),
+      may(adder) && keyed('editor', editor(title, adder, change, memory))),
   ];
 }

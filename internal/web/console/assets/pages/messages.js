@@ -5,7 +5,7 @@ import { messageFacts, statuses, timeline } from '../lib/message.js';
 import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, muted, said, pager, row, select, table } from '../lib/parts.js';
 import { place } from '../lib/place.js';
 import { pageSize, searchResults } from '../lib/search.js';
-import { tenants } from '../lib/tenants.js';
+import { tenantChoice } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
 
 export const every = 2000;
@@ -50,7 +50,7 @@ export const render = async (params, memory) => [
   card(t('search'), filters(t('search'), [
     input('phone', t('recipient')), select('medium', t('medium'), anyOf(media, mediumName)), input('id', t('id')), input('carrier_id', t('carrier_id')),
     input('reference', t('reference')), input('campaign', t('campaign')),
-    select('tenant', t('tenant'), anyOf(await tenants())), select('status', t('state'), anyOf(statuses, word)),
+    await tenantChoice(), select('status', t('state'), anyOf(statuses, word)),
     input('since', t('since'), { type: 'datetime-local' }), input('until', t('until'), { type: 'datetime-local' }),
   ]), row(link('messages', { unclaimed: 1 }, t('unclaimed')))),
   (params.open || params.id) && await one(params.open ?? params.id, memory).catch(failure),

@@ -4,6 +4,7 @@ import { h } from '../lib/dom.js';
 import { badge, card, firstOf, link, muted, table, why } from '../lib/parts.js';
 import { allTroubles, now, pulse } from '../lib/pulse.js';
 import { number, span, t, word } from '../lib/text.js';
+import { welcome } from '../lib/welcome.js';
 
 export const every = 1000;
 
@@ -14,7 +15,7 @@ const mostQueues = 100;
 
 const troublePages = {
   account_down: 'actors', account_degraded: 'actors', breaker_open: 'actors', keepalive_missing: 'actors',
-  channel_paused: 'routes', channel_demoted: 'routes', channel_silent: 'routes', route_closed: 'routes', queue_slow: 'routes',
+  channel_paused: 'routing', channel_demoted: 'routing', channel_silent: 'routing', route_closed: 'routing', queue_slow: 'routing',
   marketing_held: 'held', events_set_aside: 'held',
 };
 
@@ -85,10 +86,11 @@ const queues = (list) => card(t('queues'), table(list, [
   [t('oldest'), (q) => span(now() - Date.parse(q.oldest)), 'number'],
 ], { none: t('queues.none') }), list.length === mostQueues && muted(t('queues.deepest', { n: mostQueues })));
 
-export function render(_, memory) {
+export async function render(_, memory) {
+  const firstSteps = await welcome(memory);
   const { latest } = pulse;
   return [
-    troubles(allTroubles(), memory), session.nodes.length > 1 && muted(t('figure.of_node', latest)), figures(latest),
+    firstSteps, troubles(allTroubles(), memory), session.nodes.length > 1 && muted(t('figure.of_node', latest)), figures(latest),
     !pulse.silence && families(latest.totals),
     h('div', { class: 'columns' }, accounts(latest.channels), queues(latest.queues)),
   ];

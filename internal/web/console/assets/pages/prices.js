@@ -9,6 +9,7 @@ import { number, t, time, word } from '../lib/text.js';
 export const every = 10_000;
 
 const shownRows = 50;
+const mostOwners = 200;
 
 const destination = ({ prefix, network, name, country, carrier }) =>
   (prefix ? `+${prefix}` : [network, name && word(name), country, carrier].filter(Boolean).join(' · ') || t('prices.everywhere'));
@@ -131,6 +132,9 @@ async function ownerView(owner, { search, cursor }, memory) {
   ];
 }
 
+// Of many owners, the list offers those with a part of a name.
+const offered = (owners, part = '') => owners.filter(({ name }) => name.toLowerCase().includes(part.toLowerCase())).slice(0, mostOwners);
+
 export async function render(params, memory) {
   const { items: owners } = await get('admin/prices');
   const idOf = ({ kind, name }) => `${kind}/${name}`;
@@ -141,7 +145,8 @@ export async function render(params, memory) {
   };
   return [
     card('', filters(t('show'), [
-      select('of', t('prices.of'), [['', t('prices.networks')], ...owners.map((each) => [idOf(each), titleOf(each)])]), input('search', t('search')),
+      select('of', t('prices.of'), [['', t('prices.networks')], ...offered(owners, params.owner).map((each) => [idOf(each), titleOf(each)])]),
+      owners.length > mostOwners && input('owner', t('prices.find_owner')), input('search', t('search')),
     ])),
     await view(),
   ];

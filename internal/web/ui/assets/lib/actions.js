@@ -22,7 +22,7 @@ async function perform(button, change, question) {
   button.toggleAttribute('data-working', true);
   try {
     const result = await change(values, button.form);
-    toast(typeof result === 'string' ? result : t('done'), 'good');
+    if (result !== false) toast(typeof result === 'string' ? result : t('done'), 'good');
   } catch (error) {
     toast(error.message, 'bad');
   }
@@ -44,7 +44,7 @@ const buttonOfType = (type) => (role, label, change, question) => may(role) && h
 }, label);
 
 // action is a button for callers with a role. Its change is given its form's values
-// and the form, and may give a string to show in place of "Done". With a question,
+// and the form, and may give a string to show in place of "Done", or false to show nothing. With a question,
 // or a function of the values that gives one, it asks first.
 export const action = buttonOfType('button');
 
