@@ -33,6 +33,9 @@ func (v *validator) node(root *Path, c *Config) {
 		v.fault(root.key("store").key("secret_key"), "the key is too short or too simple to withstand guessing from a copy of the store",
 			fmt.Sprintf("use at least %d random characters, as from: %s", shortestSecretKey, makeToken))
 	}
+	if c.Store.TextRetention > c.Store.Retention {
+		v.fault(root.key("store").key("text_retention"), "a text cannot be kept longer than its record", "shorten it, or raise store.retention")
+	}
 	v.cluster(root.key("cluster"), c)
 }
 

@@ -139,6 +139,16 @@ type Store struct {
 	PreviousSecretKey Secret `key:"previous_secret_key"`
 	// Retention is how long history is kept. Default 190d.
 	Retention time.Duration `key:"retention" min:"1"`
+	// TextRetention is how long texts are kept. With 0 they stay as long as their records.
+	TextRetention time.Duration `key:"text_retention"`
+}
+
+// TextsSince returns the time of the oldest text that is kept; the zero time if texts stay as long as their records.
+func (s *Store) TextsSince(now time.Time) time.Time {
+	if s.TextRetention == 0 {
+		return time.Time{}
+	}
+	return now.Add(-s.TextRetention)
 }
 
 // Cluster joins nodes. Without Consul there is one node.
