@@ -671,36 +671,36 @@ components:
       type: object
       anyOf: [{required: [to]}, {required: [addresses]}]
       properties:
-        medium: {$ref: "#/components/schemas/Medium"}
-        plan: {type: string}
-        addresses: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {type: string}}
-        subject: {type: string, maxLength: 255}
-        html: {type: string}
+        medium: {$ref: "#/components/schemas/Medium", description: "By default sms."}
+        plan: {type: string, description: "A plan of steps to follow under one id, in place of a medium."}
+        addresses: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {type: string}, description: "The recipient's addresses for the plan's other media."}
+        subject: {type: string, maxLength: 255, description: "For media that have one, such as email."}
+        html: {type: string, description: "The HTML body of an email."}
         url: {type: string}
         language: {type: string}
         payload: {type: object, additionalProperties: {type: string}}
-        to: {$ref: "#/components/schemas/Numbers"}
-        from: {type: string}
-        from_ton: {type: integer, minimum: 0, maximum: 255}
-        from_npi: {type: integer, minimum: 0, maximum: 255}
+        to: {$ref: "#/components/schemas/Numbers", description: "A number such as +8613800138000, or a list of them. In another medium, its address."}
+        from: {type: string, description: "The sender. By default the tenant's own."}
+        from_ton: {type: integer, minimum: 0, maximum: 255, description: "The sender's type of number, when the inferred one is wrong."}
+        from_npi: {type: integer, minimum: 0, maximum: 255, description: "The sender's numbering plan, when the inferred one is wrong."}
         text: {type: string, description: "Give one of text, data, template, wap_push and mms_notification."}
         data: {type: string, description: "Hexadecimal."}
         udh: {type: string, description: "Hexadecimal."}
-        template: {type: string}
-        variables: {type: object, additionalProperties: {type: string}}
+        template: {type: string, description: "The name of an approved template."}
+        variables: {type: object, additionalProperties: {type: string}, description: "The values of the template's variables."}
         wap_push: {$ref: "#/components/schemas/WAPPush"}
         mms_notification: {$ref: "#/components/schemas/MMSNotification"}
-        tlvs: {$ref: "#/components/schemas/TLVs"}
+        tlvs: {$ref: "#/components/schemas/TLVs", description: "Optional parameters, as in SMPP."}
         channel: {type: string, description: "One of the channels that the tenant may choose."}
-        flash: {type: boolean}
-        class: {$ref: "#/components/schemas/Class"}
-        send_at: {type: string, format: date-time}
-        valid_until: {type: string, format: date-time}
+        flash: {type: boolean, description: "Shown at once, and not stored by the phone."}
+        class: {$ref: "#/components/schemas/Class", description: "By default the tenant's. A code overtakes the rest, and only marketing heeds opt-outs."}
+        send_at: {type: string, format: date-time, description: "It does not leave before this time."}
+        valid_until: {type: string, format: date-time, description: "When to give up. Or give valid_for."}
         valid_for: {type: integer, description: "Seconds."}
-        reference: {type: string, maxLength: 128}
-        label: {type: string, maxLength: 64}
-        campaign: {type: string, maxLength: 64}
-        callback_url: {type: string, maxLength: 2048}
+        reference: {type: string, maxLength: 128, description: "Your own id, which comes back with the result and can be searched for."}
+        label: {type: string, maxLength: 64, description: "A cost centre, by which usage is broken down."}
+        campaign: {type: string, maxLength: 64, description: "A campaign's id."}
+        callback_url: {type: string, maxLength: 2048, description: "Where this message's result goes, in place of the webhook."}
     Draft: {allOf: [{$ref: "#/components/schemas/DraftFields"}], unevaluatedProperties: false}
     SendOne: {allOf: [{$ref: "#/components/schemas/DraftFields"}], properties: {partial: {type: boolean}, check_lengths: {type: boolean}, once_per: {$ref: "#/components/schemas/OncePer"}}, unevaluatedProperties: false}
     SendBatch:
@@ -718,8 +718,8 @@ components:
       additionalProperties: false
       required: [messages]
       properties:
-        messages: {type: array, items: {$ref: "#/components/schemas/Accepted"}}
-        rejected: {type: array, items: {$ref: "#/components/schemas/Rejected"}}
+        messages: {type: array, items: {$ref: "#/components/schemas/Accepted"}, description: "Those that are stored and will be sent."}
+        rejected: {type: array, items: {$ref: "#/components/schemas/Rejected"}, description: "The recipients that get no message."}
     Accepted:
       type: object
       additionalProperties: false
@@ -800,8 +800,8 @@ components:
         id: {$ref: "#/components/schemas/ID"}
         direction: {type: string, enum: [outbound, inbound]}
         status: {$ref: "#/components/schemas/Status"}
-        final: {type: boolean}
-        possible_duplicate: {type: boolean}
+        final: {type: boolean, description: "True once the status has been reported."}
+        possible_duplicate: {type: boolean, description: "It was sent again after a link failed, so it may have arrived twice."}
         tenant: {type: string}
         from: {type: string}
         to: {type: string}
@@ -818,7 +818,7 @@ components:
         incomplete: {type: boolean}
         class: {$ref: "#/components/schemas/Class"}
         parts: {type: integer}
-        price: {$ref: "#/components/schemas/Money"}
+        price: {$ref: "#/components/schemas/Money", description: "For all its parts. It is present once it is owed."}
         currency: {type: string}
         reference: {type: string}
         label: {type: string}
@@ -828,7 +828,7 @@ components:
         send_at: {type: string, format: date-time}
         valid_until: {type: string, format: date-time}
         done_at: {type: string, format: date-time}
-        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        attempts: {type: array, items: {$ref: "#/components/schemas/Attempt"}, description: "One for each carrier account that tried it."}
     Attempt:
       type: object
       additionalProperties: false
