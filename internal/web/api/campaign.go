@@ -5,11 +5,12 @@ import (
 	"strconv"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/uploads"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
 func (s *Server) campaigns() view.Campaigns {
-	return view.Campaigns{Catalog: s.catalog, Store: s.store}
+	return view.Campaigns{Catalog: s.catalog, Store: s.store, Unfinished: uploads.Unfinished(s.store)}
 }
 
 func (s *Server) startCampaign(c *call) *problem {

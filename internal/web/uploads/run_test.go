@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/mailing"
 	"github.com/shortwire-sms/shortwire/internal/web/uploads"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -92,12 +93,15 @@ func TestAQuotaStopsARunThatGoesOnOnlyWhenAsked(t *testing.T) {
 			stopped := s.after(time.Minute, path)
 			require.Equal(t, []any{uploads.Stopped, "daily_quota", 700 * (day + 1)}, []any{stopped.State, stopped.Problem.Code, stopped.Progress.Messages})
 			require.Len(t, s.skipped(path, 1000), 200)
+			campaign := s.campaign(path, "")
+			require.Equal(t, []any{catalog.Running, int64(0)}, []any{campaign.State, campaign.Totals.Pending})
 			s.node.Reload(s.config(shop(fmt.Sprint("daily_quota: ", 700*(day+2)))))
 			require.Equal(t, uploads.Stopped, s.after(time.Minute, path).State)
 			goOn()
 		}
 		require.Len(t, s.arrived(), 1800)
 		require.Equal(t, mailing.Tally{Rows: 2000, Messages: 1800, Parts: 1800, Bad: 200}, *s.get(path).Progress)
+		require.Equal(t, catalog.Finished, s.campaign(path, "").State)
 		require.Len(t, s.skipped(path, 1000), 200)
 	})
 }

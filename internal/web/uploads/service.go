@@ -227,3 +227,16 @@ func (s *Service) Follow(ctx context.Context, tenant, campaign string, state cat
 	}
 	return err
 }
+
+// Unfinished returns a function that lists a tenant's campaigns with rows of an upload still to come.
+func Unfinished(s store.Store) func(ctx context.Context, tenant string) ([]string, error) {
+	return func(ctx context.Context, tenant string) (campaigns []string, _ error) {
+		jobs, err := records{s}.jobs(ctx, tenant+"\x00")
+		for _, j := range jobs {
+			if j.Campaign != "" {
+				campaigns = append(campaigns, j.Campaign)
+			}
+		}
+		return campaigns, err
+	}
+}
