@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"fmt"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
@@ -24,6 +25,7 @@ func (s *Server) getUsage(c *call) *problem {
 		return c.result("report", report, err)
 	}
 	c.SetContentType(view.CSVType)
+	c.Response.Header.Set("Content-Disposition", fmt.Sprintf(`attachment; filename="usage-%d-%d.csv"`, first, last))
 	var table bytes.Buffer
 	_ = report.WriteCSV(&table) // Writing to memory cannot fail.
 	c.Response.SetBodyRaw(table.Bytes())
