@@ -42,7 +42,7 @@ func (s *shared) open(ctx context.Context, r *record, reading Reading) (_ *openF
 	defer func() {
 		if f.File == nil {
 			saved.Close()
-			f.close()
+			f.discard()
 		}
 	}()
 	if err == nil {
@@ -63,9 +63,9 @@ func (s *shared) open(ctx context.Context, r *record, reading Reading) (_ *openF
 	return f, nil
 }
 
-func (f *openFile) close() {
+func (f *openFile) discard() {
 	if f.turn.leave(); f.File != nil {
-		f.File.Close()
+		f.Close()
 	}
 	os.RemoveAll(f.folder)
 }

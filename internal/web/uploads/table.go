@@ -70,7 +70,7 @@ func (s *Service) readTop(ctx context.Context, r *record, reading Reading, table
 	if err != nil {
 		return err
 	}
-	defer file.close()
+	defer file.discard()
 	var top []sheet.Row
 	for row, failed := range file.Rows() {
 		if err = failed; err == nil {

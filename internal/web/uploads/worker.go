@@ -150,7 +150,7 @@ func (w *worker) attempt() (_ change, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.close()
+	defer file.discard()
 	o.Name, o.Draft.Campaign, o.Idle = r.Name, r.campaign(), file.turn.leave
 	var unsaved []mailing.Skipped
 	m, err := mailing.New(w.ctx, patient{w.gateway(r.Tenant), &w.waiting}, file.File, o, func(s mailing.Skipped) { unsaved = append(unsaved, s) })
