@@ -28,7 +28,7 @@ const (
 	postpaid funding = iota
 	// ample never runs out.
 	ample
-	// scarce is topped up by less than it tries to spend, so its nodes race for the last money all the time.
+	// scarce is topped up only once it has run out, so the nodes race for its last money again and again.
 	scarce
 )
 
@@ -41,6 +41,8 @@ type payer struct {
 	wallet check.Wallet
 	// unsure are the references that were never answered.
 	unsure []string
+	// unpaid is the world's count at the last top-up.
+	unpaid int64
 }
 
 func newPayers(customers []*customer) (payers []*payer) {
@@ -77,8 +79,13 @@ func (p *payer) open(ctx context.Context) {
 
 // topUp sends a new reference to two nodes, as an operator does who is not sure that the first took it.
 func (p *payer) topUp(random *rand.Rand) {
+	unpaid := p.world.unpaid.Load()
+	if p.Funding == scarce && unpaid == p.unpaid {
+		return
+	}
+	p.unpaid = unpaid
 	reference, node := fmt.Sprint("invoice-", len(p.wallet.TopUps)), random.IntN(p.world.nodes)
-	p.wallet.TopUps[reference] = p.offered(topUpInterval) + model.Money(random.Int64N(int64(p.Price)))
+	p.wallet.TopUps[reference] = p.offered(3*topUpInterval) + model.Money(random.Int64N(int64(p.Price)))
 	if first, second := p.post(node, reference), p.post(node+1, reference); first != nil && second != nil {
 		p.unsure = append(p.unsure, reference)
 	}

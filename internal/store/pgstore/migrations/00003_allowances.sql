@@ -23,12 +23,12 @@ BEGIN
     DELETE FROM allowances WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM allowances WHERE expires < clock_timestamp() OR lease = asker AND tx < asking FOR UPDATE SKIP LOCKED));
     -- One statement sees another's amount either in its allowance or in the counter.
+    -- It groups rather than joins, since the planner takes the arrays to be short and would compare every pair.
     allowed := ARRAY(
-        SELECT least(want.amount, want.ceiling - coalesce(held.amount, 0) - (SELECT coalesce(sum(value), 0) FROM counters WHERE name = want.name))
-        FROM unnest(counted, wanted, ceilings) WITH ORDINALITY want (name, amount, ceiling, n)
-            LEFT JOIN (SELECT name, sum(amount) AS amount FROM allowances, unnest(names, amounts) one (name, amount)
-                WHERE amount > 0 GROUP BY name) held USING (name)
-        ORDER BY n);
+        SELECT least(max(amount), sum(room) - (SELECT coalesce(sum(value), 0) FROM counters WHERE name = parts.name))
+        FROM (SELECT * FROM unnest(counted, wanted, ceilings) WITH ORDINALITY want (name, amount, room, n)
+            UNION ALL SELECT name, NULL, -amount, NULL FROM allowances, unnest(names, amounts) held (name, amount) WHERE amount > 0) parts
+        GROUP BY name HAVING max(n) IS NOT NULL ORDER BY max(n));
     IF 0 < ANY (allowed) THEN
         INSERT INTO allowances VALUES (asker, asking, clock_timestamp() + life, counted, allowed);
     END IF;
