@@ -21,6 +21,7 @@ type service struct {
 
 // addKeywords comes after the tenants are added.
 func (p *policy) addKeywords() {
+	p.owners.keywordNumbers = map[*tenant][]string{}
 	for i := range p.Keywords {
 		k := &p.Keywords[i]
 		s := &service{Keyword: k, tenant: p.tenants[p.TenantNamed(k.Tenant).ID]}
@@ -30,7 +31,7 @@ func (p *policy) addKeywords() {
 		for _, number := range k.Numbers {
 			p.owners.share(number, nil)
 		}
-		s.tenant.keywordNumbers = append(s.tenant.keywordNumbers, k.Numbers...)
+		p.owners.keywordNumbers[s.tenant] = append(p.owners.keywordNumbers[s.tenant], k.Numbers...)
 		p.services = append(p.services, s)
 	}
 }

@@ -22,6 +22,8 @@ type owners struct {
 	bases               phone.Prefixes[struct{}]
 	// names holds the senders that are not numbers, folded.
 	names map[string][]*tenant
+	// keywordNumbers are those that each tenant's keywords name.
+	keywordNumbers map[*tenant][]string
 	// codes are the calling codes that a carrier may add to a number or drop.
 	codes []string
 
@@ -136,7 +138,7 @@ func (o *owners) checkSender(t *tenant, from string) *message.Refusal {
 		return message.Refuse(protocol.BadSender, "bad_sender", "from", "it must be at most %d bytes of text", maxSender)
 	}
 	if digits := bare(from); slices.ContainsFunc(t.senders, func(own string) bool { return bare(own) == digits }) ||
-		slices.Contains(t.keywordNumbers, digits) || o.mayAssume(t, from) || rewriting.ReplacesEverySender(t.Rewrite) {
+		slices.Contains(o.keywordNumbers[t], digits) || o.mayAssume(t, from) || rewriting.ReplacesEverySender(t.Rewrite) {
 		return nil
 	}
 	return message.Refuse(protocol.BadSender, "sender_not_allowed", "from", "the tenant may not send as %q", from)

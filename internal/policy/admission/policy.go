@@ -32,7 +32,7 @@ type policy struct {
 	takeTemplates bool
 }
 
-// tenant is a configured tenant, compiled.
+// tenant is a configured tenant, compiled. It never changes, since the next policy may share it.
 type tenant struct {
 	*model.Tenant
 	catalog *catalog.Tenant
@@ -43,8 +43,6 @@ type tenant struct {
 	forbidden *words
 	// senders are Sender and Senders.
 	senders []string
-	// keywordNumbers are those that its keywords name.
-	keywordNumbers []string
 	// prefixes and countries are the Destinations.
 	prefixes  prefixSet
 	countries []string
@@ -60,7 +58,11 @@ func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *polic
 	p.denied = newPrefixSet(cfg.Compliance.DeniedDestinations)
 	p.owners.addChannels(cfg)
 	for i := range cfg.Tenants {
-		t := a.newTenant(&cfg.Tenants[i], before[cfg.Tenants[i].ID])
+		settings, t := cfg.Tenant(cfg.Tenants[i].ID), before[cfg.Tenants[i].ID]
+		// Most of the stored tenants are as they were.
+		if t == nil || t.Tenant != settings {
+			t = a.newTenant(settings, t)
+		}
 		p.tenants[t.ID] = t
 		p.owners.add(t)
 	}
