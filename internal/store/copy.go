@@ -14,8 +14,8 @@ import (
 
 const copyBatch = 1000
 
-// uploadsBatch is smaller, as an entry of Uploads holds up to 256 KiB of a file.
-const uploadsBatch = 16
+// largeEntriesBatch is smaller, as an entry of Uploads holds up to 256 KiB of a file, and one of Reports a few MiB.
+const largeEntriesBatch = 16
 
 // ErrNotEmpty is Copy's refusal of a destination that already holds data.
 var ErrNotEmpty = errors.New("the destination store is not empty")
@@ -94,8 +94,8 @@ func exportRecords(ctx context.Context, r Reader, yield func(*Batch) error) erro
 
 func exportEntries(ctx context.Context, r Reader, space Space, yield func(*Batch) error) error {
 	page := EntryRange{Space: space, Limit: copyBatch}
-	if space == Uploads {
-		page.Limit = uploadsBatch
+	if space == Uploads || space == Reports {
+		page.Limit = largeEntriesBatch
 	}
 	for {
 		entries, err := r.ScanEntries(ctx, page)

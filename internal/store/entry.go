@@ -42,6 +42,10 @@ const (
 	// Uploads holds tenants' spreadsheets, and how far each has been sent.
 	Uploads
 	owedNotices
+	// Deliveries holds what each commit changes in delivery reports, until it is folded into Reports.
+	Deliveries
+	// Reports holds the roll-ups of delivery reports.
+	Reports
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.

@@ -157,6 +157,8 @@ type Message struct {
 	Details *Details
 
 	Attempts []Attempt
+	// Unattempted is what reports hold of a message that ended before any carrier saw it.
+	Unattempted *Counted
 	// Setbacks are the refusals and holds that it has met, oldest first.
 	Setbacks []Setback
 	// Fragments are the parts that have arrived, until the last one does.
@@ -292,6 +294,8 @@ type Attempt struct {
 	Reports supplier.Reporting
 	// Segments is how many parts a supplier makes of a long SMS that it is given whole, or else 0.
 	Segments int
+	// Counted is nil until a carrier has answered, or may have had any of it.
+	Counted *Counted
 }
 
 // Read reports whether the person has opened it.

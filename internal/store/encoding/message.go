@@ -206,6 +206,7 @@ func walkProgress(w *tagged.Walker, m *message.Message) {
 	w.String(9, (*string)(&m.ReasonCode))
 	tagged.Int(w, 10, &m.ChargedSteps)
 	tagged.Int(w, 11, &m.Held)
+	walkCounted(w, 14, &m.Unattempted)
 }
 
 func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
@@ -226,6 +227,7 @@ func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
 	w.Strings(11, &a.LeftOut)
 	tagged.Int(w, 12, &a.Reports)
 	tagged.Int(w, 13, &a.Segments)
+	walkCounted(w, 14, &a.Counted)
 	walkRewritten(w, 15, &a.Rewritten)
 }
 

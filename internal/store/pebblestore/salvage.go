@@ -172,6 +172,7 @@ func describeLoss(spans []pebblefiles.Span) string {
 	note("events for tenants", touches(spans, waitingTable))
 	note("the catalog (opt-outs, blocked numbers, templates, campaigns)", overlaps(spans, spacePrefix(store.Catalog)))
 	note("the search index", overlaps(spans, spacePrefix(store.Search)) || overlaps(spans, spacePrefix(store.Postings)))
+	note("delivery reports", overlaps(spans, spacePrefix(store.Reports)) || overlaps(spans, spacePrefix(store.Deliveries)))
 	note("usage, quotas or credit", touches(spans, counterTable) || overlaps(spans, spacePrefix(store.Usage)))
 	note("prepaid balances or their entries", touches(spans, counterTable) || overlaps(spans, spacePrefix(store.Payments)))
 	note("stored tenants, channels, routes or plans", overlaps(spans, spacePrefix(store.Settings)))

@@ -108,6 +108,7 @@ func (d *draft) markTops() {
 var tops = [...][]byte{
 	topOf(bodyTable), topOf(inFlightLog), topOf(ticketLog), topOf(progressLog), topOf(progressTable), topOf(timerTable),
 	topOf(waitingTable), topOf(expiryTable), topOf(entryTable, byte(store.Usage)), topOf(entryTable, byte(store.Postings)),
+	topOf(entryTable, byte(store.Deliveries)),
 }
 
 // topOf is above every id, and is no journal entry's name.
