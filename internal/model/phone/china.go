@@ -119,10 +119,5 @@ func ProvinceOf(number string) Province {
 	if !isChineseMobile(number) {
 		return 0
 	}
-	return Province(recall(provinceMemo[:], number, len("861380013"), func(n *phonenumbers.PhoneNumber) uint16 {
-		// A number that the table lacks has no province, which is the zero value.
-		place, _ := phonenumbers.GetGeocodingForNumber(n, "zh")
-		province, _ := ParseProvince(place)
-		return uint16(province)
-	}))
+	return Province(provinceTable()[value(number[len("+861"):provinceDigits])])
 }

@@ -11,9 +11,8 @@ import (
 // The library takes microseconds for each answer, so answers are remembered by
 // the leading digits that decide them. Pages that are never used cost nothing.
 var (
-	countryMemo  [1<<16 + 1]atomic.Uint64
-	carrierMemo  [10_000]atomic.Uint64
-	provinceMemo [1_000_000]atomic.Uint64
+	countryMemo [1<<16 + 1]atomic.Uint64
+	carrierMemo [10_000]atomic.Uint64
 )
 
 // recall returns find's answer for the numbers that share number's length and
