@@ -153,7 +153,7 @@ func (c *channel) configureListener(ctx actor.Context, m configureListener) {
 	var wanted []*settings
 	for i := range m.config.Tenants {
 		if tenant := &m.config.Tenants[i]; c.accounts[tenant.ID] != nil || dialsBack(m.listener, tenant) {
-			wanted = append(wanted, tenantSettings(m.listener, tenant))
+			wanted = append(wanted, c.tenantSettings(tenant.ID))
 		}
 	}
 	c.setAccounts(ctx, wanted, m.change)

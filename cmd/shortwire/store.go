@@ -8,6 +8,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
 	"github.com/shortwire-sms/shortwire/internal/node"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
@@ -21,7 +22,8 @@ func newStoreBackup() *cobra.Command {
 	command := &cobra.Command{
 		Use: "backup DIR", Short: "Copy a running node's embedded store", Args: arguments(1, 1),
 		Long: "Have a running node write a consistent copy of its embedded store to DIR, which is on the node's\n" +
-			"own machine and must not exist yet. To restore, start a node with the copy as its node.data_dir.",
+			"own machine and must not exist yet. To restore, start a node with the copy as its node.data_dir,\n" +
+			"and put in it the secrets.key of the old folder, if that has one.",
 	}
 	admin := adminFlags(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -34,7 +36,8 @@ func newStoreBackup() *cobra.Command {
 			return err
 		}
 		fmt.Fprint(command.ErrOrStderr(), printout.BackupDamage(backup.Damage))
-		return output(command).Print(backup, fmt.Sprintf("The store was copied to %s.", backup.Dir))
+		return output(command).Print(backup, fmt.Sprintf("The store was copied to %s.\n"+
+			"If the data folder has a file %s, keep that apart: a restore needs it, and no backup holds it.", backup.Dir, secret.KeyFile))
 	}
 	return command
 }

@@ -2,31 +2,32 @@ package core
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/dispatch"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 )
 
 // Stakes describes the waiting messages and the money of the tenants, routes and channels that next lacks.
-func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes []string, _ error) {
+func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes []settings.Warning, _ error) {
 	queues, err := c.Store.Queues(ctx)
 	if err != nil {
 		return nil, err
 	}
-	waiting := map[string]int64{}
+	waiting := map[stranded]int64{}
 	for _, queue := range queues {
 		if key, ok := dispatch.ParseKey(queue.Queue); ok {
-			waiting[strandedBy(&key, running, next)] += queue.Depth
+			waiting[strandedIn(&key, running, next)] += queue.Depth
 		}
 	}
-	delete(waiting, "")
-	for _, what := range slices.Sorted(maps.Keys(waiting)) {
-		stakes = append(stakes, fmt.Sprintf("%s: %d", what, waiting[what]))
+	delete(waiting, stranded{})
+	for what, count := range waiting {
+		what.of.Count = count
+		stakes = append(stakes, settings.NewWarning(what.code, what.of))
 	}
 	for i := range running.Tenants {
 		t := &running.Tenants[i]
@@ -39,29 +40,36 @@ func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes 
 		}
 		for _, funds := range all {
 			if funds.Available != 0 || funds.Reserved != 0 {
-				stakes = append(stakes, fmt.Sprintf("the balance of tenant %s, which is kept for its return: %s %s", t.Name, funds.Available+funds.Reserved, funds.Currency))
+				amount := (funds.Available + funds.Reserved).String() + " " + funds.Currency
+				stakes = append(stakes, settings.NewWarning(settings.TenantBalance, settings.WarningValues{Tenant: t.Name, Amount: amount}))
 			}
 		}
 	}
+	slices.SortFunc(stakes, func(a, b settings.Warning) int { return strings.Compare(a.Text, b.Text) })
 	return stakes, nil
 }
 
-// strandedBy says what a queue holds, if next lacks its tenant, route or channel.
-func strandedBy(key *dispatch.Key, running, next *model.Config) string {
+// stranded is records of one kind and owner. The zero value is those that a change leaves alone.
+type stranded struct {
+	code string
+	of   settings.WarningValues
+}
+
+func strandedIn(key *dispatch.Key, running, next *model.Config) stranded {
 	if t := running.Tenant(key.Tenant); t != nil && next.Tenant(t.ID) == nil {
 		if key.Kind == dispatch.Outbox || key.Kind == dispatch.SetAside || key.Route == dispatch.Retrying {
-			return fmt.Sprintf("receipts and replies that tenant %s has not taken", t.Name)
+			return stranded{settings.TenantEvents, settings.WarningValues{Tenant: t.Name}}
 		}
-		return fmt.Sprintf("waiting messages of tenant %s, which are held until they expire or it returns", t.Name)
+		return stranded{settings.TenantMessages, settings.WarningValues{Tenant: t.Name}}
 	}
 	if key.Kind != dispatch.Send {
-		return ""
+		return stranded{}
 	}
 	if id, chosen := message.ChosenChannel(key.Route); chosen && running.Channel(id) != nil && next.Channel(id) == nil {
-		return fmt.Sprintf("messages waiting for channel %s, which fail without it", running.Channel(id).Name)
+		return stranded{settings.ChannelMessages, settings.WarningValues{Channel: running.Channel(id).Name}}
 	}
 	if route := running.Route(key.Route); route != nil && next.Route(route.ID) == nil {
-		return fmt.Sprintf("messages waiting on route %s, which fail unless another route matches them", route.Name)
+		return stranded{settings.RouteMessages, settings.WarningValues{Route: route.Name}}
 	}
-	return ""
+	return stranded{}
 }

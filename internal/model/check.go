@@ -39,15 +39,13 @@ func (v *validator) unique(seen owners, item, p *Path, value string) {
 	if first, taken := seen[value]; !taken {
 		seen[value] = item
 	} else if first != item {
-		v.fault(p, v.withLine(first)+" has the same value", "give each its own")
+		v.clash(p, first)
 	}
 }
 
-// uniqueAt is unique for a key of the item. It makes no path for a value that is absent.
-func (v *validator) uniqueAt(seen owners, item *Path, key, value string) {
-	if value != "" {
-		v.unique(seen, item, item.key(key), value)
-	}
+// clash reports a value that an earlier item has.
+func (v *validator) clash(p, first *Path) {
+	v.fault(p, v.withLine(first)+" has the same value", "give each its own")
 }
 
 // name checks the key "name" of an item, and that no item seen has it.

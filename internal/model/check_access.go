@@ -61,35 +61,38 @@ func (v *validator) password(p *Path, login string, password Secret, port string
 	}
 }
 
-// access checks what guards the ports of tenants and carriers.
-func (v *validator) access(root *Path, c *Config) {
-	api := publicPort(root.key("api").key("listen"), c.API.Listen, c.API.TLS)
-	v.trustedProxies(root.key("api"), c.API.TrustedProxies, api, c)
+func apiPort(c *Config) string {
+	return publicPort(new(Path).key("api").key("listen"), c.API.Listen, c.API.TLS)
+}
+
+func listenerPort(i int, l *Listener) string {
+	return publicPort(new(Path).key("listeners").item(i).key("listen"), l.Listen, l.TLS)
+}
+
+// proxies checks that no port lets a stranger claim the address that a tenant is held to.
+func (v *validator) proxies(root *Path, c *Config) {
+	v.trustedProxies(root.key("api"), c.API.TrustedProxies, apiPort(c), c)
+	for i := range c.Listeners {
+		v.trustedProxies(v.item(root.key("listeners"), i, c.Listeners[i].Name), c.Listeners[i].TrustedProxies, listenerPort(i, &c.Listeners[i]), c)
+	}
+}
+
+// tenantSecrets checks that a tenant's keys and passwords suit the ports that take them.
+func (v *validator) tenantSecrets(at *Path, t *Tenant, c *Config) {
+	api := apiPort(c)
+	v.apiKey(at.key("api_key"), t.APIKey, api, c)
+	v.apiKey(at.key("previous_api_key"), t.PreviousAPIKey, api, c)
+	if t.Password == "" || restricts(t.Allow) {
+		return
+	}
 	// The Kannel and Jasmin endpoints take passwords too.
 	loginPort := api
 	for i := range c.Listeners {
-		listener, at := &c.Listeners[i], root.key("listeners").item(i)
-		port := publicPort(at.key("listen"), listener.Listen, listener.TLS)
-		v.trustedProxies(at, listener.TrustedProxies, port, c)
-		loginPort = cmp.Or(loginPort, port)
+		loginPort = cmp.Or(loginPort, listenerPort(i, &c.Listeners[i]))
 	}
-	for i := range c.Tenants {
-		t := &c.Tenants[i]
-		if t.APIKey == "" && t.PreviousAPIKey == "" && t.Password == "" {
-			continue
-		}
-		at := v.item(root.key("tenants"), i, t.Name)
-		v.apiKey(at.key("api_key"), t.APIKey, api, c)
-		v.apiKey(at.key("previous_api_key"), t.PreviousAPIKey, api, c)
-		if t.Password != "" && !restricts(t.Allow) {
-			v.password(at.key("password"), t.Login, t.Password, loginPort)
-			if t.PreviousPassword != "" {
-				v.password(at.key("previous_password"), t.Login, t.PreviousPassword, loginPort)
-			}
-		}
-	}
-	for i := range c.Channels {
-		v.dialBackAccess(v.item(root.key("channels"), i, c.Channels[i].Name).key("accounts"), c.Channels[i].Accounts)
+	v.password(at.key("password"), t.Login, t.Password, loginPort)
+	if t.PreviousPassword != "" {
+		v.password(at.key("previous_password"), t.Login, t.PreviousPassword, loginPort)
 	}
 }
 

@@ -44,6 +44,7 @@ func (v *validator) channel(at *Path, channel *Channel, c *Config) {
 	v.prices(at.key("prices"), channel.Prices, channel.Media()[0])
 	v.link(at, &channel.Link, channel.Dialect)
 	v.channelRewrites(at, channel)
+	v.dialBackAccess(at.key("accounts"), channel.Accounts)
 	v.words(at.key("aliases"), channel.Aliases)
 }
 
@@ -52,7 +53,7 @@ func (v *validator) channelRelations(p *Path, c *Config) {
 	for i := range c.Channels {
 		channel := &c.Channels[i]
 		at := v.item(p, i, channel.Name)
-		v.uniqueAt(names, at, "name", channel.Name)
+		v.unique(names, at, at.key("name"), channel.Name)
 		v.rewriteTenants(at, channel.Rewrite, c)
 		for j, alias := range channel.Aliases {
 			if other := c.ChannelNamed(alias); other != nil && other != channel {

@@ -40,7 +40,7 @@ func (v *validator) routeRelations(p *Path, c *Config) {
 			v.fault(at, fmt.Sprintf("the route %s has the same match or name", v.where(first)),
 				"merge the two; a backup channel goes in the same route with tier: 2")
 		} else {
-			v.uniqueAt(names, at, "name", route.Name)
+			v.unique(names, at, at.key("name"), route.Name)
 		}
 	}
 	// A match that was misread would be taken for a wider one.

@@ -20,6 +20,7 @@ func (v *validator) tenant(at *Path, t *Tenant, c *Config) {
 	v.words(at.key("senders"), t.Senders)
 	v.digits(at.key("extension"), t.Extension)
 	v.tenantAccess(at, t)
+	v.tenantSecrets(at, t, c)
 	v.tenantClasses(at, t)
 	v.tenantPolicies(at, t, c)
 	v.prices(at.key("prices"), t.Prices, medium.SMS)
@@ -31,24 +32,39 @@ func (v *validator) tenant(at *Path, t *Tenant, c *Config) {
 }
 
 func (v *validator) tenantRelations(p *Path, c *Config) {
-	names, senders := make(owners, len(c.Tenants)), make(owners, len(c.Tenants))
-	formerNames, logins, keys, extensions := owners{}, owners{}, owners{}, owners{}
+	// There may be very many tenants, so owners are positions, and a path is made only for a fault.
+	pathOf := func(i int) *Path { return v.item(p, i, c.Tenants[i].Name) }
+	type positions map[string]int
+	names, senders, logins := make(positions, len(c.Tenants)), make(positions, len(c.Tenants)), make(positions, len(c.Tenants))
+	formerNames, keys, extensions := positions{}, positions{}, positions{}
 	relate := func(i int) {
 		t := &c.Tenants[i]
-		at := v.item(p, i, t.Name)
-		v.uniqueAt(names, at, "name", t.Name)
-		v.uniqueAt(formerNames, at, "formerly", t.Formerly)
-		v.uniqueAt(logins, at, "login", t.Login)
-		v.uniqueAt(keys, at, "api_key", string(t.APIKey))
-		v.uniqueAt(keys, at, "previous_api_key", string(t.PreviousAPIKey))
-		v.uniqueAt(senders, at, "sender", strings.TrimPrefix(t.Sender, "+"))
-		for j, sender := range t.Senders {
-			v.unique(senders, at, at.key("senders").item(j), strings.TrimPrefix(sender, "+"))
+		claim := func(seen positions, value, key string, item ...int) {
+			if value == "" {
+				return
+			}
+			if first, taken := seen[value]; !taken {
+				seen[value] = i
+			} else if at := pathOf(i).key(key); first != i {
+				if len(item) > 0 {
+					at = at.item(item[0])
+				}
+				v.clash(at, pathOf(first))
+			}
 		}
-		v.uniqueAt(extensions, at, "extension", t.Extension)
-		v.rewriteTenants(at, t.Rewrite, c)
-		if len(t.Channels) > 0 {
-			v.channelNames(at.key("channels"), t.Channels, c)
+		claim(names, t.Name, "name")
+		claim(formerNames, t.Formerly, "formerly")
+		claim(logins, t.Login, "login")
+		claim(keys, string(t.APIKey), "api_key")
+		claim(keys, string(t.PreviousAPIKey), "previous_api_key")
+		claim(senders, strings.TrimPrefix(t.Sender, "+"), "sender")
+		for j, sender := range t.Senders {
+			claim(senders, strings.TrimPrefix(sender, "+"), "senders", j)
+		}
+		claim(extensions, t.Extension, "extension")
+		if len(t.Rewrite)+len(t.Channels) > 0 {
+			v.rewriteTenants(pathOf(i), t.Rewrite, c)
+			v.channelNames(pathOf(i).key("channels"), t.Channels, c)
 		}
 	}
 	// A clash is reported at the later of two tenants, so the subject goes last.

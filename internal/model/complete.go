@@ -65,7 +65,7 @@ func (v *validator) relations(root *Path, c *Config, fallback string) {
 	v.impliedRoute(root.key("routes"), c, fallback)
 	v.plans(root, c)
 	v.listenerNames(root, c)
-	v.access(root, c)
+	v.proxies(root, c)
 }
 
 // item returns the path of a named item of a list.

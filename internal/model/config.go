@@ -49,6 +49,8 @@ type Config struct {
 	index index
 	// declared is the Config that this one extends, if any.
 	declared *Config
+	// added are the tenants of which the last of Tenants are copies.
+	added []*Tenant
 }
 
 // Source is the text of a configuration, with its references unexpanded.

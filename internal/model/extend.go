@@ -46,7 +46,7 @@ type Additions struct {
 // result has no ids, and can be run only after SetIdentities.
 func (c *Config) Extend(more *Additions) (*Config, error) {
 	next := *c
-	next.declared, next.index = c, index{}
+	next.declared, next.added, next.index = c, more.Tenants, index{}
 	next.Tenants, next.Channels = appendCopies(c.Tenants, more.Tenants), appendCopies(c.Channels, more.Channels)
 	next.Routes, next.Plans = appendCopies(nil, more.Routes), appendCopies(c.Plans, more.Plans)
 	var report Report

@@ -25,7 +25,7 @@ type index struct {
 
 // indexNames is enough for validation. The other lookups work once there are ids.
 func (c *Config) indexNames() {
-	c.index.tenantNames = indexBy(c.Tenants, func(t *Tenant) string { return t.Name })
+	c.index.tenantNames = c.indexTenants(func(t *Tenant) string { return t.Name })
 	c.index.channelNames = indexBy(c.Channels, func(c *Channel) string { return c.Name })
 }
 
@@ -34,7 +34,7 @@ func (c *Config) reindex() {
 	indexCredentials(c)
 	indexCallbacks(c)
 	c.index.plans = indexBy(c.Plans, func(p *Plan) string { return p.Name })
-	c.index.tenants = indexBy(c.Tenants, func(t *Tenant) string { return t.ID })
+	c.index.tenants = c.indexTenants(func(t *Tenant) string { return t.ID })
 	c.index.tenants[OperatorID] = &Tenant{ID: OperatorID, Name: OperatorID, Class: Transactional, MaxParts: c.Messages.MaxParts, Currency: c.Billing.Currency}
 	c.index.channels = indexBy(c.Channels, func(c *Channel) string { return c.ID })
 	c.index.routes = indexBy(c.Routes, func(r *Route) string { return r.ID })
@@ -49,10 +49,27 @@ func indexBy[T any](items []T, key func(*T) string) map[string]*T {
 	return byKey
 }
 
-func indexCredentials(c *Config) {
-	c.index.logins, c.index.keys = map[string]*Tenant{}, map[[sha256.Size]byte]*Tenant{}
+// tenantAt prefers an added tenant to its copy. So its address stays the same for as long as it
+// is unchanged, and whoever keeps it does not keep a whole list that has been replaced.
+func (c *Config) tenantAt(i int) *Tenant {
+	if j := i - (len(c.Tenants) - len(c.added)); j >= 0 && c.added[j].ID == c.Tenants[i].ID {
+		return c.added[j]
+	}
+	return &c.Tenants[i]
+}
+
+func (c *Config) indexTenants(key func(*Tenant) string) map[string]*Tenant {
+	byKey := make(map[string]*Tenant, len(c.Tenants)+1)
 	for i := range c.Tenants {
-		tenant := &c.Tenants[i]
+		byKey[key(&c.Tenants[i])] = c.tenantAt(i)
+	}
+	return byKey
+}
+
+func indexCredentials(c *Config) {
+	c.index.logins, c.index.keys = make(map[string]*Tenant, len(c.Tenants)), map[[sha256.Size]byte]*Tenant{}
+	for i := range c.Tenants {
+		tenant := c.tenantAt(i)
 		if tenant.Login != "" {
 			c.index.logins[tenant.Login] = tenant
 		}
@@ -64,7 +81,7 @@ func indexCredentials(c *Config) {
 	}
 }
 
-// Tenant returns the tenant with an id, or nil.
+// Tenant returns the tenant with an id, or nil. A stored one that has not changed is the same pointer from one Config to the next.
 func (c *Config) Tenant(id string) *Tenant { return c.index.tenants[id] }
 
 // TenantNamed returns the tenant with a name, or nil.

@@ -58,7 +58,7 @@ func (h settingsHost) Declared(ctx context.Context) (*model.Config, error) {
 	return declared, nil
 }
 
-func (h settingsHost) Stakes(ctx context.Context, next *model.Config) ([]string, error) {
+func (h settingsHost) Stakes(ctx context.Context, next *model.Config) ([]settings.Warning, error) {
 	return h.node.Stakes(ctx, h.Config(), next)
 }
 

@@ -45,11 +45,13 @@ func (n *Node) sharedText() []byte {
 	return nil
 }
 
-func (n *Node) applyShared(text []byte) error {
+// applyShared reads the pushed text again with the node locked, since a write to the admin API may have applied a later one.
+func (n *Node) applyShared([]byte) error {
 	n.changing.Lock()
 	defer n.changing.Unlock()
-	if bytes.Equal(text, n.sharedText()) {
-		return nil
+	text, _, err := cluster.Shared(n.draining, n.Store)
+	if err != nil || bytes.Equal(text, n.sharedText()) {
+		return err
 	}
 	if err := n.declare(n.local, text); err != nil {
 		return err

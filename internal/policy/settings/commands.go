@@ -27,7 +27,7 @@ type Declaration struct {
 // API's writes, so that none is checked against the file before. It returns the paths of what was adopted.
 func (m *Manager) Publish(ctx context.Context, d *Declaration) (adopted []string, _ error) {
 	for {
-		if _, err := m.catchUp(ctx); err != nil {
+		if err := m.catchUp(ctx); err != nil {
 			return nil, err
 		}
 		adopted, err := m.publish(ctx, d, m.state.Load())
@@ -84,7 +84,7 @@ type Exported struct {
 func (m *Manager) Export(ctx context.Context, declared *model.Config) (Exported, error) {
 	s, out := m.state.Load(), m.declarations.get(declared).Export(declared)
 	routes, items := []*model.Route(nil), map[*model.Route]*config.Item{}
-	fallback := declared.ChannelNamed(s.routing.Fallback)
+	fallback := declared.ChannelNamed(s.fallback(declared))
 	for _, kind := range config.Kinds {
 		for r := range s.live(kind) {
 			item, err := m.vault.reveal(ctx, r, &r.Content)
@@ -94,7 +94,7 @@ func (m *Manager) Export(ctx context.Context, declared *model.Config) (Exported,
 			if err != nil {
 				return Exported{}, err
 			}
-			if kind == config.Channels && r.Name == s.routing.Fallback {
+			if kind == config.Channels && r.Name == s.fallback(declared) {
 				fallback, _ = config.Complete[model.Channel](declared, item) // Only its media are needed.
 			}
 			if kind != config.Routes {
@@ -131,7 +131,7 @@ func exportRoutes(out *config.Export, routes []*model.Route, items map[*model.Ro
 			declared++
 		}
 	}
-	if fallback == nil || declared > 0 {
+	if fallback == nil {
 		return nil
 	}
 	implied := model.RouteImpliedTo(fallback, routes)

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,16 +51,25 @@ func (c *composer) compose(ctx context.Context, declared *model.Config, s *state
 	}
 	more := &model.Additions{
 		Tenants: c.tenants.items, Channels: c.channels.items, Plans: c.plans.items,
-		Routes: inOrder(declared.WrittenRoutes(), c.routes.items, s.routing.Order),
-	}
-	// Routes in the file say where all traffic goes.
-	if len(declared.WrittenRoutes()) == 0 {
-		more.Fallback = s.routing.Fallback
+		Routes: inOrder(declared.WrittenRoutes(), c.routes.items, s.routing.Order), Fallback: s.fallback(declared),
 	}
 	if d.record != nil && d.record.Kind == config.Tenants {
 		more.Subject = d.record.Name
 	}
 	return declared.Extend(more)
+}
+
+// fallback names the channel that keeps the implied route, if any.
+func (s *state) fallback(declared *model.Config) string {
+	name := s.routing.Fallback
+	switch {
+	case name == "" || len(declared.WrittenRoutes()) > 0: // Routes in the file say where all traffic goes.
+		return ""
+	case s.record(config.Channels, name).Content.exists():
+		return name
+	}
+	// It was the file's only channel, which may have been renamed since.
+	return cmp.Or(impliedChannel(declared), name)
 }
 
 // joinFaults returns the first error that is not Faults, or else all the faults.

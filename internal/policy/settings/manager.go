@@ -33,7 +33,7 @@ type Host interface {
 	// Declared is the file's, with the latest push laid over it.
 	Declared(ctx context.Context) (*model.Config, error)
 	// Stakes describes what is waiting for, or is owned by, the things that next lacks.
-	Stakes(ctx context.Context, next *model.Config) ([]string, error)
+	Stakes(ctx context.Context, next *model.Config) ([]Warning, error)
 	// CheckPorts reports a port that next needs, and that cannot be opened.
 	CheckPorts(next *model.Config) error
 	// Run applies a configuration. After an error nothing has changed.
@@ -51,8 +51,10 @@ type Manager struct {
 	log        zerolog.Logger
 
 	// state is the latest that has been read. The host runs it unless failure is set.
-	state        atomic.Pointer[state]
-	failure      atomic.Pointer[error]
+	state   atomic.Pointer[state]
+	failure atomic.Pointer[error]
+	// settled is the last change that the host has run, or has failed to.
+	settled      atomic.Uint64
 	declarations declarationCache
 	// doubt has the follower look at a store that is not shared, after a write whose outcome is unknown.
 	doubt chan struct{}
@@ -64,8 +66,12 @@ func Open(ctx context.Context, s store.Store, keys Keys, log zerolog.Logger) (*M
 	m.vault = &vault{journal: m.journal, keys: keys}
 	m.composer.vault = m.vault
 	loaded, err := m.journal.load(ctx)
+	if err != nil {
+		return nil, err
+	}
 	m.state.Store(loaded)
-	return m, err
+	m.settled.Store(loaded.change)
+	return m, nil
 }
 
 // Resolve returns a declared configuration with the stored items and every id, having recorded the ids.
@@ -100,9 +106,7 @@ func (m *Manager) Declare(ctx context.Context, declared *model.Config) error {
 	// A file can be applied while the store is failing.
 	if m.journal.store.Shared() {
 		brief, cancel := context.WithTimeout(ctx, retryInterval)
-		if changed, _ := m.catchUp(brief); changed {
-			m.fail(errors.New("this node has yet to apply another node's change"))
-		}
+		_ = m.catchUp(brief)
 		cancel()
 	}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
@@ -116,22 +120,22 @@ func (m *Manager) Declare(ctx context.Context, declared *model.Config) error {
 		_, undone := m.Resolve(ctx, m.host.Config().Declared())
 		return errors.Join(err, undone)
 	} else if err == nil {
-		m.fail(nil)
+		m.settle(nil)
 	}
 	return err
 }
 
 // catchUp reads the changes that this node has not made itself.
-func (m *Manager) catchUp(ctx context.Context) (changed bool, _ error) {
+func (m *Manager) catchUp(ctx context.Context) error {
 	known := m.state.Load()
 	latest, err := m.journal.catchUp(ctx, known)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if m.state.Store(latest); latest.change != known.change {
 		m.identities.Forget()
 	}
-	return latest.change != known.change, nil
+	return nil
 }
 
 // Refresh puts in force what other nodes have written, and waits for that.
@@ -146,20 +150,21 @@ func (m *Manager) sync(ctx context.Context, retry bool) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	// The host is not locked for a store that has nothing new, or does not answer.
-	if latest, _, err := m.journal.head(ctx); err != nil || latest == m.state.Load().change && !retry && m.Failure() == nil {
+	if latest, _, err := m.journal.head(ctx); err != nil || latest == m.settled.Load() && !retry {
 		return err
 	}
 	m.host.Lock()
 	defer m.host.Unlock()
-	changed, err := m.catchUp(ctx)
-	if changed || retry && err == nil {
-		m.runLatest(context.WithoutCancel(ctx))
-	}
-	return err
+	return m.runLatest(ctx, retry)
 }
 
-func (m *Manager) runLatest(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+// runLatest is sync with the host locked.
+func (m *Manager) runLatest(ctx context.Context, retry bool) error {
+	if err := m.catchUp(ctx); err != nil || m.state.Load().change == m.settled.Load() && !retry {
+		return err
+	}
+	// A caller who hangs up must not make it fail.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	declared, err := m.host.Declared(ctx)
 	if err != nil { // That is reported by itself, and need not hold up the stored items.
@@ -172,10 +177,13 @@ func (m *Manager) runLatest(ctx context.Context) {
 	if before := m.Failure(); err != nil && (before == nil || before.Error() != err.Error()) {
 		m.log.Error().Err(err).Msg("this node cannot run the stored settings, and keeps those that it has")
 	}
-	m.fail(err)
+	m.settle(err)
+	return nil
 }
 
-func (m *Manager) fail(err error) {
+// settle notes how the host took the latest state.
+func (m *Manager) settle(err error) {
+	m.settled.Store(m.state.Load().change)
 	if m.failure.Store(&err); err != nil {
 		m.lookAgain()
 	}

@@ -24,7 +24,7 @@ type Outcome struct {
 	Running, Config *model.Config
 	Changes         []config.Change
 	// Stakes say what a deletion leaves without an owner or a way out.
-	Stakes []string
+	Stakes []Warning
 	// Kept are the fields of the secrets that the request left to the earlier state.
 	Kept []string
 
@@ -73,10 +73,8 @@ func (e *edit) switches() bool {
 }
 
 func (m *Manager) workOut(ctx context.Context, r *Request) (*Outcome, error) {
-	if changed, err := m.catchUp(ctx); err != nil {
+	if err := m.runLatest(ctx, false); err != nil {
 		return nil, err
-	} else if changed {
-		m.runLatest(ctx)
 	}
 	declared, err := m.host.Declared(ctx)
 	if err != nil {
@@ -152,7 +150,7 @@ func (o *Outcome) routeChanges(running *model.Config) []config.Change {
 func (m *Manager) commit(ctx context.Context, o *Outcome) error {
 	e := o.edit
 	if len(o.Stakes) > 0 && !e.Force {
-		return refuse(NeedsForce, "%s; to go on all the same, repeat with force=true", strings.Join(o.Stakes, "; "))
+		return refuse(NeedsForce, "%s; to go on all the same, repeat with force=true", strings.Join(namesOf(o.Stakes, func(w *Warning) string { return w.Text }), "; "))
 	}
 	stored, err := m.contentOf(ctx, o)
 	if err != nil {
@@ -180,7 +178,7 @@ func (m *Manager) commit(ctx context.Context, o *Outcome) error {
 	if err = m.host.Run(o.Config); err != nil {
 		err = fmt.Errorf("the change is stored as version %d, and this node cannot apply it yet: %w", next.Version, err)
 	}
-	m.fail(err)
+	m.settle(err)
 	return err
 }
 

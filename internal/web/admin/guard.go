@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/web/ui"
 )
 
 // access is who may call a route. The zero value is the strictest.
@@ -113,5 +112,3 @@ func identify(tokens []model.AdminToken, authorization string) (who caller, know
 }
 
 func (c *call) whoami() error { return c.answer(c.caller) }
-
-func setSafeHeaders(h http.Header) { ui.SetSafeHeaders(h) }

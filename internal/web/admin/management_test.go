@@ -3,6 +3,7 @@ package admin_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -230,6 +231,21 @@ func TestDeletingLosesNothingSilently(t *testing.T) {
 		assert.Equal(t, "queued", w.status(waiting))
 		w.settled("POST /admin/tenants/shop/undo", "")
 		assert.Equal(t, "delivered", w.status(waiting))
+
+		const paying = `{"prepaid": true, "prices": [{"price": "0.05"}]}`
+		balance := func() string { return get[struct{ Balance string }](w, "/admin/tenants/rich/balance").Balance }
+		w.do("PUT /admin/tenants/rich", paying)
+		w.do("POST /admin/tenants/rich/top-ups", `{"amount": "7.50", "reference": "invoice-1"}`)
+		key := decode[map[string]any](t, w.do("POST /admin/tenants/rich/keys", `{}`))["api_key"].(string)
+		assert.Contains(t, refused(t, w.as("operator", "DELETE /admin/tenants/rich", ""), 409, "needs_force"), "7.5 CNY")
+		w.do("DELETE /admin/tenants/rich?force=true", "")
+		assert.Contains(t, string(w.do("POST /admin/tenants/rich/preview", paying).Body), "name_reused")
+		w.do("PUT /admin/tenants/rich", paying)
+		assert.Regexp(t, `^0(\.0+)?$`, balance())
+		refused(t, w.API(key, "GET", "/v1/balance", ""), 401, "bad_credentials")
+		w.do("POST /admin/tenants/rich/undo", `{"to": 1}`)
+		assert.Regexp(t, `^7\.50?$`, balance())
+		succeeded(t, w.API(key, "GET", "/v1/balance", ""))
 	})
 }
 
@@ -264,6 +280,30 @@ func TestTheImpliedRouteKeepsItsTrafficAndRoutesArePlaced(t *testing.T) {
 		w.do("POST /admin/routes/narrow/undo", "")
 		w.do("POST /admin/routes/uk/undo", "")
 		assert.Equal(t, []string{"narrow", "wide", "uk", "rest"}, w.itemNames("routes"))
+	})
+}
+
+func TestTheFilesImpliedRouteOutlastsARename(t *testing.T) {
+	const only = "channels: [{name: a, protocol: smpp, address: '127.0.0.1:12000', accounts: [{name: main, login: up}]}]"
+	storyWith(t, blank+only, func(t *testing.T, w *world) {
+		w.do("PUT /admin/tenants/shop", tenantBody("shop", ""))
+		w.do("PUT /admin/channels/b", channelB)
+		w.do("PUT /admin/routes/uk", `{"match": {"prefix": ["44"]}, "channels": ["b"]}`)
+		w.Reload(blank + strings.Replace(only, "name: a", "name: mobile", 1))
+		assert.Equal(t, "mobile/main", w.carrierOf("shop", phone))
+	})
+}
+
+func TestAFailingStoreChangesNothingAndTheFileStillReloads(t *testing.T) {
+	storyWith(t, blank, func(t *testing.T, w *world) {
+		w.do("PUT /admin/tenants/shop", `{"rate": 1}`)
+		w.Faults.Fail(io.ErrClosedPipe)
+		refused(t, w.as("operator", "PUT /admin/tenants/shop", `{"rate": 2}`), 503, "store_unavailable")
+		w.Reload(blank + "billing: {currency: EUR}")
+		shop := w.Config().TenantNamed("shop")
+		assert.Equal(t, "1 EUR", fmt.Sprint(shop.Rate, " ", shop.Currency))
+		w.Faults.Fail(nil)
+		w.do("PUT /admin/tenants/shop", `{"rate": 2, "version": 1}`)
 	})
 }
 
