@@ -52,7 +52,7 @@ func Start(l *committer.Committer, network transport.Network, m *telemetry.Metri
 
 // Apply changes the configuration. Events that are waiting go to the new URL.
 func (s *Sender) Apply(cfg *model.Config) {
-	s.config.Store(cfg)
+	before := s.config.Swap(cfg)
 	// A connection that the old rules allowed must not be used under the new.
 	s.clients.guarded.CloseIdleConnections()
 	s.mu.Lock()
@@ -61,7 +61,7 @@ func (s *Sender) Apply(cfg *model.Config) {
 		if cfg.Tenant(id) == nil {
 			t.link.Close(nil)
 			delete(s.tenants, id)
-		} else {
+		} else if before.Webhooks.Concurrency != cfg.Webhooks.Concurrency {
 			t.link.SetCredit(creditPerCall * cfg.Webhooks.Concurrency)
 		}
 	}
