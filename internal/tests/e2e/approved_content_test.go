@@ -89,7 +89,8 @@ func TestAVariableHoldsALinkOnlyWhenApprovedSo(t *testing.T) {
 		apply := func(fields string) int {
 			return w.API(shop.key, http.MethodPost, "/v1/templates", `{"class": "otp", `+fields+`}`).Status
 		}
-		assert.Equal(t, http.StatusConflict, apply(`"name": "halves", "text": "Use {a}{b}", "types": {"a": "any"}`))
+		assert.Equal(t, http.StatusOK, apply(`"name": "halves", "text": "Use {a}{b}", "types": {"a": "any"}`))
+		assert.Equal(t, "bad_variables", w.tryTemplate("halves", `{"a": "shop.com", "b": "1"}`), "the new type waits for its approval")
 		assert.Equal(t, http.StatusBadRequest, apply(`"name": "new", "text": "{a}", "types": {"a": "poem"}`))
 		assert.Equal(t, http.StatusBadRequest, apply(`"name": "new", "text": "{a}", "types": {"b": "code"}`))
 	})
