@@ -2,11 +2,12 @@ package admin
 
 import (
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/uploads"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
 func (s *Server) allCampaigns() view.Campaigns {
-	return view.Campaigns{Catalog: s.Core.Catalog, Store: s.Core.Store}
+	return view.Campaigns{Catalog: s.Core.Catalog, Store: s.Core.Store, Unfinished: uploads.Unfinished(s.Core.Store)}
 }
 
 func (c *call) campaigns() error {
