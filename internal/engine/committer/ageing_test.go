@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
+	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -97,6 +98,8 @@ func (g *steadyGateway) runDay() {
 		g.hook.drain()
 		wait(day / batchesInADay)
 	}
+	// Reports stop growing only after 13 months, which would take too long to reach.
+	require.NoError(g.t, g.Committer.Reports.Trim(g.t.Context(), time.Now().AddDate(0, reports.MonthsKept, -5)))
 }
 
 // The costs that must not grow. A start and a search are in bytes read from a disk, with nothing cached.

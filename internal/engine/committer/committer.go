@@ -16,6 +16,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
+	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -48,6 +49,7 @@ type Options struct {
 type Committer struct {
 	*Monitor
 	*history.Reader
+	Reports *reports.Keeper
 
 	store    store.Store
 	inbox    inbox
@@ -69,10 +71,12 @@ type Committer struct {
 // Start reads what the store holds and starts committing.
 func Start(o Options) (*Committer, error) {
 	c := &Committer{
-		Monitor: newMonitor(o), Reader: history.NewReader(o.Store), upkeep: newUpkeep(o),
+		Monitor: newMonitor(o), Reader: history.NewReader(o.Store),
 		store: o.Store, inbox: inbox{posted: make(chan struct{}, 1)}, noticesOwed: make(chan struct{}, 1),
 		shortIDs: shortIDs{store: o.Store, low: make(chan struct{}, 1)}, stopped: make(chan struct{}),
 	}
+	c.Reports = reports.NewKeeper(o.Store, c.config.Load)
+	c.upkeep = newUpkeep(o, c.Reports)
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	balances := billing.NewWatch(o.Store, c.config.Load, c.SendNotices)
 	c.round = newRound(c.ctx, o, c.Monitor, c.upkeep, balances)

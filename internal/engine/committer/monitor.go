@@ -23,6 +23,7 @@ type Monitor struct {
 	free    atomic.Uint64
 	failure atomic.Pointer[error]
 	flows   flows
+	falls   atomic.Pointer[shownFalls]
 
 	metrics                            *telemetry.Metrics
 	accepted                           [model.ClassCount]*metrics.Counter

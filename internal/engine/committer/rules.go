@@ -4,6 +4,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
@@ -29,6 +30,8 @@ type Rules interface {
 	Unfit(m *message.Message, step int, now message.Time) []string
 	// Clear decides, at the prices of the moment, whether a message leaves by a channel.
 	Clear(m *message.Message, channel *model.Channel, now message.Time) Clearance
+	// Operator says who serves a number.
+	Operator(number string) phone.Operator
 	// Suppress returns what to store so that a tenant no longer writes to an address that does not exist.
 	Suppress(tenant, address string, now message.Time) []store.EntryWrite
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -15,9 +16,10 @@ import (
 )
 
 const (
-	// The journals are folded this long after a write, or at this many postings.
-	foldDelay    = 10 * time.Second
-	foldPostings = 200_000
+	// The journals are folded this long after a write, or at this many postings or rows of reports.
+	foldDelay      = 10 * time.Second
+	foldPostings   = 200_000
+	foldReportRows = 200_000
 )
 
 // sweepEvery is a variable for the test that runs for months.
@@ -25,23 +27,29 @@ var sweepEvery = time.Minute
 
 // upkeep folds the journals and sweeps the store, off the messages' path.
 type upkeep struct {
-	store         store.Store
-	log           zerolog.Logger
-	postings      atomic.Int64
-	written, full chan struct{}
+	store                store.Store
+	log                  zerolog.Logger
+	reports              *reports.Keeper
+	postings, reportRows atomic.Int64
+	written, full        chan struct{}
 }
 
-func newUpkeep(o Options) *upkeep {
-	return &upkeep{store: o.Store, log: o.Log, written: make(chan struct{}, 1), full: make(chan struct{}, 1)}
+func newUpkeep(o Options, keeper *reports.Keeper) *upkeep {
+	return &upkeep{store: o.Store, log: o.Log, reports: keeper, written: make(chan struct{}, 1), full: make(chan struct{}, 1)}
 }
 
-func (u *upkeep) noteJournals(usageRows, postings int) {
-	if usageRows+postings > 0 {
+func (u *upkeep) noteJournals(usageRows, postings, reportRows int) {
+	if usageRows+postings+reportRows > 0 {
 		signal(u.written)
 	}
-	if u.postings.Add(int64(postings)) >= foldPostings {
+	u.postings.Add(int64(postings))
+	if u.reportRows.Add(int64(reportRows)); u.isFull() {
 		signal(u.full)
 	}
+}
+
+func (u *upkeep) isFull() bool {
+	return u.postings.Load() >= foldPostings || u.reportRows.Load() >= foldReportRows
 }
 
 func (u *upkeep) run(ctx context.Context, m *Monitor) {
@@ -59,13 +67,13 @@ func (u *upkeep) run(ctx context.Context, m *Monitor) {
 		case <-due:
 			written, err = u.written, u.fold(ctx, m.config.Load())
 		case <-u.full:
-			if u.postings.Load() >= foldPostings {
+			if u.isFull() {
 				err = u.fold(ctx, m.config.Load())
 			}
 		case now := <-sweep.C:
 			// The fold drops what has aged out of the search index, so that the sweep gives its space back too.
 			cfg := m.config.Load()
-			err = errors.Join(u.fold(ctx, cfg), u.store.Sweep(ctx, now, now.Add(-cfg.Store.Retention)))
+			err = errors.Join(u.fold(ctx, cfg), u.watchReports(ctx, m, now), u.store.Sweep(ctx, now, now.Add(-cfg.Store.Retention)))
 			m.showFreeSpace(u.store.Free())
 		}
 		if err != nil && ctx.Err() == nil {
@@ -74,7 +82,16 @@ func (u *upkeep) run(ctx context.Context, m *Monitor) {
 	}
 }
 
+func (u *upkeep) watchReports(ctx context.Context, m *Monitor, now time.Time) error {
+	falls, err := u.reports.Falls(ctx, now)
+	if err == nil {
+		m.showFalls(falls)
+	}
+	return errors.Join(err, u.reports.Trim(ctx, now))
+}
+
 func (u *upkeep) fold(ctx context.Context, cfg *model.Config) error {
 	u.postings.Store(0)
-	return errors.Join(usage.Fold(ctx, u.store), search.Fold(ctx, u.store, cfg.Store.Retention))
+	u.reportRows.Store(0)
+	return errors.Join(usage.Fold(ctx, u.store), u.reports.Fold(ctx), search.Fold(ctx, u.store, cfg.Store.Retention))
 }

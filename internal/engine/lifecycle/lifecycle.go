@@ -85,6 +85,8 @@ type Effects struct {
 	BillableTries, Billed int
 	// Dead are the steps whose addresses do not exist.
 	Dead message.StepSet
+	// Dropped is an attempt that was Tried, and has been removed to bound the record.
+	Dropped *message.Attempt
 	// CarrierIDs are new ways to find the message.
 	CarrierIDs []string
 	Facts      []Fact

@@ -58,6 +58,9 @@ func (lc *Machine) startAttempt(m *message.Message, c *Claim) *message.Attempt {
 	if current := m.Current(); current != nil {
 		lc.noteEnd(current, message.Failed)
 		if !mayHaveSent(*current) && (!wasRefused(current) || len(m.Attempts) >= maxAttempts) {
+			if wasRefused(current) {
+				lc.Effects.Dropped = new(*current)
+			}
 			m.Attempts = m.Attempts[:len(m.Attempts)-1]
 		}
 	}

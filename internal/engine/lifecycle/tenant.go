@@ -26,7 +26,7 @@ func (lc *Machine) begin(m *message.Message) {
 	m.Status, m.Reason, m.ReasonCode, m.Done, m.Attempts, m.Setbacks = message.Queued, "", "", 0, nil, nil
 	m.MaybeDuplicate, m.Charged, m.TextDropped, m.Step, m.StepStarted = false, false, false, 0, 0
 	m.ChargedSteps, m.NoMoreSteps, m.Stopped, m.EndedUnsent = 0, false, false, false
-	m.Ephemeral = !lc.class(m).KeepText
+	m.Ephemeral, m.Unattempted = !lc.class(m).KeepText, nil
 	lc.Effects.Accepted, lc.Effects.BodyChanged = true, true
 }
 
