@@ -59,8 +59,7 @@ const headingOf = ({ name }, i) => name || t('compose.column', { n: i + 1 });
 function reading(file, draft) {
   const choose = ['', t('compose.choose')];
   const needsNames = draft.columns || file.problem?.field === 'columns' || file.columns.length > 1 && file.columns.every(({ name }) => !name);
-  return card(t('compose.file'),
-    trouble(file.problem?.field ? { ...file.problem, code: `needs_${file.problem.field}` } : file.problem, file.problem?.field ? 'warn' : 'bad'),
+  return card(t('compose.file'), file.problem?.field ? trouble({ ...file.problem, code: `needs_${file.problem.field}` }, 'warn') : trouble(file.problem),
     row(select('encoding', t('lists.encoding'), encodings, draft.encoding),
       file.sheets.length > 1 && select('sheet', t('lists.sheet'), [choose, ...file.sheets], draft.sheet || file.sheet),
       // The key puts a fresh choice in place of the one made for another sheet.
@@ -126,6 +125,9 @@ export async function composer(upload, memory) {
   memory.draft ??= upload.state === 'uploaded' ? { source: session.caller.require_template ? 'template' : 'text' } : draftOf(upload.choices ?? {});
   if (templates.length === 0 && memory.draft.source === 'template') memory.draft.source = 'text';
   const file = await firstRows(upload, memory.draft, memory);
+  // No choice can mend a file that was never readable. A later problem may come from a choice, so the form stays.
+  memory.readable ||= upload.state !== 'uploaded' || !file.problem || Boolean(file.problem.field) || file.sheets.length > 1;
+  if (!memory.readable) return trouble(file.problem);
   // A field that is put away keeps its value in the draft, for when it returns.
   const keep = (values) => Object.assign(memory.draft, { repeat_phones: '', allow_empty: '' }, values);
   async function check(values) {
