@@ -53,7 +53,33 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 		}
 		assert.Less(t, browser.Evaluate[int](s.Tab, "document.querySelector('nav').offsetHeight"), 844/10)
 	}
+	for _, kind := range []string{"tenants", "channels", "routes", "plans"} {
+		s.Visit(kind + "?new=1")
+		s.unfoldEverySetting()
+		s.fits("unfolded-" + kind)
+		assert.Empty(t, browser.Evaluate[[]string](s.Tab, untranslated), kind)
+	}
 	s.Click("//nav/button[@aria-expanded='false']")
 	s.Open("usage")
 	s.See("//nav/button[@aria-expanded='false']")
+}
+
+// untranslated lists a Chinese form's labels that are bare keys, and its help that is English. A protocol's own options keep their names.
+const untranslated = `[...document.querySelectorAll('.editor :is(legend, .setting > label, small)')].filter((element) =>
+	!element.closest('[data-key$="options"]') && /^([a-z_]+$|[A-Z]\S* [ -~]+$)/.test((element.querySelector('span') ?? element).textContent) && !element.textContent.includes('Kannel')
+).map((element) => element.closest('[data-key]').dataset.key)`
+
+// unfoldEverySetting opens each fold, turns each section on and gives each list an item, until the form has no more to show.
+func (s *site) unfoldEverySetting() {
+	s.See("//form[@class='editor']")
+	s.Do(chromedp.Poll[chromedp.Void](`(() => {
+		const form = document.querySelector('.editor');
+		const folds = form.querySelectorAll('details:not([open]):not([data-clicked]) > summary');
+		const sections = [...form.querySelectorAll('fieldset > .row > select')].filter((select) => select.value !== 'true');
+		const lists = form.querySelectorAll('.items:empty:not([data-clicked])');
+		for (const summary of folds) { summary.parentNode.dataset.clicked = ''; summary.click(); }
+		for (const select of sections) { select.value = 'true'; select.dispatchEvent(new Event('change')); }
+		for (const list of lists) { list.dataset.clicked = ''; list.nextSibling.firstChild.click(); }
+		return sections.length === 0 && !form.querySelector('details:not([open]), .items:empty');
+	})()`))
 }

@@ -19,6 +19,8 @@ func TestManagingWhatIsStored(t *testing.T) {
 		{"name": "first", "login": "one", "password": "secret-1"}, {"name": "second", "login": "two", "password": "secret-2"}]}`, m.b.Address()))
 	m.admin(http.MethodPut, "/admin/tenants/cafe", `{"sender": 10690003, "prepaid": true, "prices": {"price": "0.05"}}`)
 	m.keepASecret()
+	m.removeSecrets()
+	m.leaveAProtocolsOptionBehind()
 	m.meetAConflict()
 	m.undo()
 	m.orderRoutes()
@@ -55,6 +57,34 @@ func (m *managing) keepASecret() {
 	m.said("Saved")
 	assert.Contains(m.t, m.stored("channels/spare"), `"secrets":["accounts[0].password"]`)
 	assert.Equal(m.t, "two", m.a.ExpectLogins(m.t, 2)[1].Name)
+}
+
+func (m *managing) removeSecrets() {
+	m.admin(http.MethodPut, "/admin/tenants/inn", fmt.Sprintf(`{"api_key": "inn-0123456789abcdef", "login": "900009", "password": "secret-3",
+		"webhook": {"url": %q, "secret": "hook-secret-0123456789"}}`, m.hook.URL()))
+	m.Visit("tenants?name=inn&tab=settings")
+	m.Fill(named("webhook"), "")
+	m.Click("//summary[starts-with(., 'Logins')]")
+	m.Click(named("remove api_key"))
+	m.agree("Review and save", "Save")
+	m.said("Saved")
+	assert.JSONEq(m.t, `{"name": "inn", "version": 2, "source": "stored", "secrets": ["password"], "login": "900009"}`, m.stored("tenants/inn"))
+}
+
+func (m *managing) leaveAProtocolsOptionBehind() {
+	m.Visit("channels?new=1")
+	m.Paste(named("name"), "spare")
+	m.Paste(named("address"), m.b.Address())
+	m.Paste(named("accounts[0].login"), "900003")
+	m.Click("//summary[.='Protocol options']")
+	m.Paste(named("options.system_type"), "VMA")
+	m.Fill(named("protocol"), "cmpp3")
+	m.Click("//div[small='system_type does not apply here.']" + button("Remove"))
+	m.Click(button("Review and save"))
+	m.See("//div[label/input[@name='name']]/small[.='This name is taken.']")
+	m.said("Nothing was changed")
+	m.Click(button("Cancel"))
+	m.See("//tr[@data-key='spare'][td='smpp']")
 }
 
 func (m *managing) meetAConflict() {

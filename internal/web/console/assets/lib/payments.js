@@ -2,7 +2,7 @@
 
 import { action, defaultAction, form } from './actions.js';
 import { answer, may } from './api.js';
-import { input } from './parts.js';
+import { input, row } from './parts.js';
 import { amount, day, t } from './text.js';
 
 const newReference = () => `${day(Date.now())}-${crypto.getRandomValues(new Uint32Array(2)).reduce((text, n) => text + n.toString(36), '')}`;
@@ -23,5 +23,5 @@ export const paymentForm = (path, { tenant, currency, prepaid }, memory) => may(
   input('amount', t('payment.amount', { currency }), { required: true, size: 12 }),
   input('reference', t('payment.reference'), { placeholder: t('optional') }),
   input('note', t('payment.note'), { size: 28 }),
-  prepaid && defaultAction('operator', t('payment.top_up'), pay(`${path}/top-ups`, memory), (values) => t('payment.top_up.ask', { ...values, tenant, currency })),
-  action('operator', t('payment.correct'), pay(`${path}/corrections`, memory), (values) => t('payment.correct.ask', { ...values, tenant, currency })));
+  row(prepaid && defaultAction('operator', t('payment.top_up'), pay(`${path}/top-ups`, memory), (values) => t('payment.top_up.ask', { ...values, tenant, currency })),
+    action('operator', t('payment.correct'), pay(`${path}/corrections`, memory), (values) => t('payment.correct.ask', { ...values, tenant, currency }))));

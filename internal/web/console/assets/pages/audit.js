@@ -4,11 +4,13 @@ import { t, time } from '../lib/text.js';
 
 export const role = 'support';
 
+const kindOf = ({ what }) => /^(tenant|channel|route|plan)\.(create|update|delete|undo)$/.exec(what)?.[1];
+
 // A change of settings leads to the item's history, where it can be undone.
-function subject({ what, subject: name }) {
-  const kind = /^(tenant|channel|route|plan)\.(create|update|delete|undo)$/.exec(what)?.[1];
-  return kind ? link(`${kind}s`, { name, tab: 'history' }, name) : name;
-}
+const subject = (act) => (kindOf(act) ? link(`${kindOf(act)}s`, { name: act.subject, tab: 'history' }, act.subject) : act.subject);
+
+// Each changed field gets a line of its own.
+const detail = (act) => (kindOf(act) ? act.detail?.replace(/; (?=[^\s"]+: )/g, '\n') : act.detail);
 
 export async function render({ cursor }) {
   const page = await get('admin/audit', { cursor });
@@ -17,6 +19,6 @@ export async function render({ cursor }) {
     [t('who'), (act) => act.who],
     [t('what'), (act) => code(act.what)],
     [t('subject'), subject],
-    [t('detail'), (act) => act.detail, 'lines'],
+    [t('detail'), detail, 'lines'],
   ], { key: (act) => act.at }), pager(page.next));
 }

@@ -5,7 +5,7 @@ import { confirmed } from './dialog.js';
 import { h } from './dom.js';
 import { refresh } from './place.js';
 import { t } from './text.js';
-import { toast } from './toast.js';
+import { clearToast, toast } from './toast.js';
 
 // valuesOf trims what was typed or pasted. Text of several lines is left whole, so that its lines keep their numbers.
 export const valuesOf = (element) => Object.fromEntries([...new FormData(element)].map(([name, value]) =>
@@ -16,6 +16,7 @@ export const valuesOf = (element) => Object.fromEntries([...new FormData(element
 const isOutdated = (button) => button.closest('[aria-busy]') && !button.closest('.filters');
 
 async function perform(button, change, question) {
+  clearToast();
   const values = button.form && valuesOf(button.form);
   const asked = typeof question === 'function' ? question(values) : question;
   if (asked && !await confirmed(asked, button.textContent)) return;

@@ -17,9 +17,10 @@ function copyable(label, value) {
   return h('div', { class: 'copyable' }, muted(label), text, h('button', { onclick: copy }, t('keys.copy')));
 }
 
+// Escape does not close this dialog, as the key would be lost.
 const showOnce = ({ api_key: key, callback_secret: secret }) => ask([
   notice('warn', t('keys.once')), copyable(t('keys.key'), key), secret && copyable(t('keys.callback_secret'), secret),
-], [[t('keys.kept'), 'primary']]);
+], [[t('keys.kept'), 'primary']], { closedby: 'none' });
 
 const creator = (path) => async ({ key_name: name, scope, expires }, element) => {
   // A key lasts to the end of the day chosen.

@@ -35,7 +35,7 @@ function report(statement, memory) {
       total('charged', negative(statement.charged)), total('reserved', negative(statement.reserved)), total('closing_balance')),
     table(shown, [
       [t('day'), (line) => [line.day, line.at && h('small', {}, time(line.at))], 'tight'],
-      [t('what'), (line) => t(`statement.${line.kind}`, { n: number(line.parts) })],
+      [t('what'), (line) => t(`statement.${line.kind}`, { n: number(line.parts) }), 'tight'],
       [t('reference'), (line) => line.reference],
       [t('statement.note'), (line) => [line.note, line.author && h('small', {}, line.author)]],
       [t('statement.amount'), (line) => amount(line.amount, currency), 'number'],

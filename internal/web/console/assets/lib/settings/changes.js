@@ -34,7 +34,8 @@ export function changesTable(kind, changes, memory = {}, most = mostChanges) {
   const { shown, more } = firstOf(changes, most, memory);
   return [table(shown, [
     [t('settings.setting'), ({ field }) => titleOf(kind, field)],
-    ...['from', 'to'].filter((name) => changes.some((change) => change[name] != null)).map((name) => [t(`settings.${name}`), side(name)]),
+    ...changes.some(({ from }) => from != null) ? [[t('settings.from'), side('from')]] : [],
+    [t('settings.to'), side('to')],
   ], { none: t('settings.no_changes') }), more];
 }
 
@@ -47,7 +48,7 @@ const effectOf = (kind, { changes, sessions = [], warnings = [] }) => [
   changes?.length > 0 && changesTable(kind, changes, { whole: true }),
   sessions.map(({ account, effect, count }) => notice(effect === 'open' ? 'accent' : 'warn', t(`sessions.${effect}`, { account, n: number(count) }))),
   sessions.length === 0 && h('p', { class: 'muted' }, t('sessions.untouched')),
-  warnings.map((warning) => notice('warn', warning)),
+  warnings.map(({ code, text, values }) => notice('warn', t(`warning.${code}`, values) ?? text)),
 ];
 
 // preview throws the faults that the write would be refused for, as the write itself does.

@@ -3,7 +3,7 @@
 import { action, control, defaultAction, form as formElement } from '../actions.js';
 import { get, send } from '../api.js';
 import { h, keyed } from '../dom.js';
-import { card, notice } from '../parts.js';
+import { card, muted, notice } from '../parts.js';
 import { href } from '../place.js';
 import { t, time } from '../text.js';
 import { agreed, changesTable, faultLine, preview } from './changes.js';
@@ -81,14 +81,15 @@ export async function editor(kind, item, extra) {
   const name = !item && plain({ form, slot: slotOfKey(form.slot, 'name'), place: `${kind}.name`, schema: { type: 'string', description: t('settings.name.help') } }, t('setting.name'));
   const element = formElement(null,
     overtaken(form),
-    section(root, { omit: ['name'], before: [name, routes?.length > 0 && position(form, routes)] }),
+    section(root, { omit: ['name', 'before'], before: [name, routes?.length > 0 && position(form, routes)] }),
     form.faults.length > 0 && notice('bad', form.faults.map((fault) => h('span', { class: 'line' }, faultLine(kind, fault)))),
     h('div', { class: 'row actions' }, defaultAction('operator', t('settings.review'), save(form)), extra?.(form),
       item ? action('operator', t('settings.discard'), () => form.close(), () => form.changed && t('settings.discard.ask'))
         : control(t('settings.cancel'), () => {
           form.close();
           location.hash = href(kind);
-        })));
+        }),
+      item && form.changed && muted(t('settings.unsaved'))));
   element.className = 'editor';
   showFault(form);
   return card('', keyed(form.serial, element));

@@ -66,13 +66,21 @@ function fold({ form, slot }, name, fields) {
     unfolded && h('div', { class: 'settings' }, fields.map((field) => setting(field))));
 }
 
+// A key that the schema lacks, such as an option of the protocol chosen before, can only be removed.
+function stray(field, key) {
+  const slot = slotOfKey(field.slot, key);
+  return h('div', { class: 'setting', 'data-key': slot.path },
+    h('small', { class: 'fault' }, t('settings.stray', { key })), row(control(t('remove'), () => slot.set(undefined))));
+}
+
 // section leaves out the keys in omit, and puts before ahead of its fields.
 export function section(field, { omit = [], before } = {}) {
   const keys = Object.keys(field.schema.properties).filter((key) => !omit.includes(key));
   const { common = keys, groups = {} } = layouts[field.place] ?? {};
   const placed = [common, ...Object.values(groups)].flat();
   const fields = (names) => names.filter((key) => keys.includes(key)).map((key) => child(field, key));
-  return h('div', { class: 'settings' }, before, fields(common).map((each) => setting(each)),
+  const strays = Object.keys(asSection(field.slot.get())).filter((key) => !keys.includes(key) && !omit.includes(key));
+  return h('div', { class: 'settings' }, before, strays.map((key) => stray(field, key)), fields(common).map((each) => setting(each)),
     Object.entries({ ...groups, other: keys.filter((key) => !placed.includes(key)) }).map(([name, names]) => fold(field, name, fields(names))));
 }
 

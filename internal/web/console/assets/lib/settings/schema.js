@@ -4,11 +4,11 @@ import { get } from '../api.js';
 import { language, t } from '../text.js';
 
 let definitions;
-// The schema is in English. translations has its help by key, and its words for defaults.
-let translations;
+// wording replaces the schema's help, by key, and its words for defaults. The schema is in English, and speaks of the file.
+let wording;
 
 export async function loadSchema() {
-  if (language === 'zh') translations ??= await (await fetch(new URL('../../strings/schema.zh.json', import.meta.url))).json();
+  wording ??= await (await fetch(new URL(`../../strings/schema.${language}.json`, import.meta.url))).json();
   definitions ??= (await get('admin/schema')).$defs;
 }
 
@@ -32,11 +32,11 @@ function wordsFor(path, find) {
 // labelOf takes a path that begins with the kind, such as tenants.sender. A protocol's own field keeps its name.
 export const labelOf = (path) => wordsFor(path, (key) => t(`setting.${key}`)) ?? keysOf(path).at(-1);
 
-export const helpOf = (path, { description }) => (translations && wordsFor(path, (key) => translations.help[key])) ?? description;
+export const helpOf = (path, { description }) => wordsFor(path, (key) => wording.help[key]) ?? description;
 
 export function defaultOf({ 'x-default': words }) {
   if (words === 'required') return undefined;
-  return !translations || /^"?[\d.]+[a-z]*"?$/.test(words) ? words : translations.defaults[words];
+  return wording.defaults[words] ?? (language === 'en' || /^"?[\d.]+[a-z]*"?$/.test(words) ? words : undefined);
 }
 
 export const choiceOf = (value) => t(`choice.${value}`) ?? t(`medium.${value}`) ?? value;
