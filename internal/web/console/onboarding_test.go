@@ -25,6 +25,27 @@ func (s *site) agree(first, second string) {
 	s.Click("//dialog" + button(second))
 }
 
+// gone waits for a redraw that moves what is to be clicked next.
+func (s *site) gone(xpath string) {
+	s.t.Helper()
+	s.See("//body[not(." + xpath + ")]")
+}
+
+// collectNotes keeps the passing notes for said, and takes them off the page, where they could cover a button.
+func (s *site) collectNotes() {
+	s.Do(chromedp.Evaluate[chromedp.Void](`new MutationObserver(() => document.querySelectorAll('.toast').forEach((note) => {
+		document.body.dataset.said = note.textContent;
+		note.remove();
+	})).observe(document.body, {childList: true})`))
+}
+
+// said waits for a passing note, and forgets it.
+func (s *site) said(text string) {
+	s.t.Helper()
+	s.See("//body[contains(@data-said, '" + text + "')]")
+	s.Do(chromedp.Evaluate[chromedp.Void]("delete document.body.dataset.said"))
+}
+
 // fits checks that nothing is cut off or left unworded.
 func (s *site) fits(name string) {
 	s.t.Helper()
@@ -40,6 +61,7 @@ func TestFromAnEmptyGatewayToADeliveredMessageAndAStatement(t *testing.T) {
 			t.Run(fmt.Sprintf("%s at %d px", d.name, width), func(t *testing.T) {
 				o := onboarding{site: d.start(t, usualSettings, ""), protocol: d.protocol, view: fmt.Sprintf("%s-%d-", d.protocol, width)}
 				o.Do(chromedp.EmulateViewport(width, 844))
+				o.collectNotes()
 				o.addAChannel()
 				o.sendATestMessage()
 				o.addATenant()
@@ -86,6 +108,7 @@ func (o *onboarding) addAChannel() {
 
 	o.Click(button("Try the login"))
 	o.Click("//dialog[.//*[@data-state='logged_in']]" + button("Go back"))
+	o.gone("//*[@class='fault']")
 	o.Click(button("Review and save"))
 	o.See("//dialog//p[.='mobile/main: connections that will open: 2.']")
 	o.fits(o.view + "channel-preview")
@@ -131,8 +154,8 @@ func (o *onboarding) topUp() {
 		o.Paste(named("amount"), "1.00")
 		o.Paste(named("reference"), "invoice-1")
 		o.agree("Top up", "Top up")
-		o.See("//*[@role='status'][contains(., '" + says + "')]")
-		o.Click("//*[@role='status']")
+		o.said(says)
+		o.See("//div[span='Closing balance'][strong='1.00 CNY']")
 	}
 }
 

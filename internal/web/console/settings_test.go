@@ -18,6 +18,7 @@ func TestManagingWhatIsStored(t *testing.T) {
 	m.admin(http.MethodPut, "/admin/channels/spare", fmt.Sprintf(`{"protocol": "smpp", "address": %q, "accounts": [
 		{"name": "first", "login": "one", "password": "secret-1"}, {"name": "second", "login": "two", "password": "secret-2"}]}`, m.b.Address()))
 	m.admin(http.MethodPut, "/admin/tenants/cafe", `{"sender": 10690003, "prepaid": true, "prices": {"price": "0.05"}}`)
+	m.collectNotes()
 	m.keepASecret()
 	m.removeSecrets()
 	m.leaveAProtocolsOptionBehind()
@@ -35,12 +36,6 @@ func TestManagingWhatIsStored(t *testing.T) {
 type managing struct{ *site }
 
 func (m *managing) stored(path string) string { return m.admin(http.MethodGet, "/admin/"+path, "") }
-
-// said waits for a passing note, and dismisses it.
-func (m *managing) said(text string) {
-	m.t.Helper()
-	m.Click("//*[@role='status'][contains(., '" + text + "')]")
-}
 
 func (m *managing) keepASecret() {
 	m.a.ExpectConnections(m.t, 1)
@@ -64,6 +59,7 @@ func (m *managing) removeSecrets() {
 		"webhook": {"url": %q, "secret": "hook-secret-0123456789"}}`, m.hook.URL()))
 	m.Visit("tenants?name=inn&tab=settings")
 	m.Fill(named("webhook"), "")
+	m.gone(named("webhook.url"))
 	m.Click("//summary[starts-with(., 'Logins')]")
 	m.Click(named("remove api_key"))
 	m.agree("Review and save", "Save")
@@ -80,6 +76,7 @@ func (m *managing) leaveAProtocolsOptionBehind() {
 	m.Paste(named("options.system_type"), "VMA")
 	m.Fill(named("protocol"), "cmpp3")
 	m.Click("//div[small='system_type does not apply here.']" + button("Remove"))
+	m.gone("//*[@class='fault']")
 	m.Click(button("Review and save"))
 	m.See("//div[label/input[@name='name']]/small[.='This name is taken.']")
 	m.said("Nothing was changed")
@@ -160,6 +157,7 @@ func (m *managing) correctABalanceWhoseAnswerIsLost() {
 	m.Paste(named("note"), markup)
 	m.agree("Correct", "Correct")
 	m.said("did not answer")
+	m.See("//strong[.='5.00 CNY']")
 	m.agree("Correct", "Correct")
 	m.said("nothing was added. The balance is 5.00 CNY")
 	m.See("//tr[td='Correction'][contains(., '" + markup + "')]")

@@ -11,7 +11,7 @@ const firstLines = 100;
 
 // balanceFigures takes the answer of a balance route.
 export const balanceFigures = ({ balance, reserved, currency, low_balance: low, state, other_currencies: others = [] }) => [
-  h('div', { class: 'figures', 'data-key': 'balance' },
+  h('div', { class: 'figures amounts', 'data-key': 'balance' },
     figure([t('balance'), ' ', state && state !== 'ok' && badge(state)], amount(balance, currency)),
     figure(t('balance.reserved'), amount(reserved, currency)),
     Number(low) > 0 && figure(t('balance.low'), amount(low, currency)),
@@ -31,7 +31,7 @@ function report(statement, memory) {
   const total = (name, value = statement[name]) => figure(t(`statement.${name}`), amount(value, currency));
   return [
     muted(t('statement.about', statement)),
-    h('div', { class: 'figures small' }, total('opening_balance'), total('top_ups'), total('corrections'),
+    h('div', { class: 'figures amounts small' }, total('opening_balance'), total('top_ups'), total('corrections'),
       total('charged', negative(statement.charged)), total('reserved', negative(statement.reserved)), total('closing_balance')),
     table(shown, [
       [t('day'), (line) => [line.day, line.at && h('small', {}, time(line.at))], 'tight'],
