@@ -73,7 +73,9 @@ func TestARestoredStoreNeedsItsKey(t *testing.T) {
 
 	file, err := os.ReadFile(in(defaultConfig))
 	require.NoError(t, err)
-	withKeys := func(keys string) { g.write(defaultConfig, strings.Replace(string(file), "store: {", "store: {"+keys+", ", 1)) }
+	withKeys := func(keys string) {
+		g.write(defaultConfig, strings.Replace(string(file), "store: {", "store: {"+keys+", ", 1))
+	}
 	const first, second = "the-first-key-of-the-operator-0123456789", "the-second-key-of-the-operator-0123456789"
 	withKeys("secret_key: " + first)
 	g.start()

@@ -102,8 +102,9 @@ func (done *completed[T]) update(ctx context.Context, c *composer, s *state, kin
 			known++
 			continue
 		}
-		item, err := d.item, error(nil)
+		item := d.item
 		if r != d.record {
+			var err error
 			if item, err = c.vault.reveal(ctx, r, &r.Content); err != nil {
 				return err
 			}

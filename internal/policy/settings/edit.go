@@ -108,8 +108,9 @@ func (e *edit) prepareUndo(ctx context.Context, m *Manager) error {
 	if e.To != 0 {
 		version = e.To
 	}
-	target, err := &revision{}, error(nil)
+	target := &revision{}
 	if version > 0 {
+		var err error
 		if target, err = m.journal.revision(ctx, e.old, version); err != nil {
 			return err
 		}
