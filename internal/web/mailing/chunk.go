@@ -147,7 +147,7 @@ func pass[T any](ctx context.Context, m *Mailing, p pace, from Progress, ask fun
 		failure = cmp.Or(failure, oldest.err)
 	}
 	for k, err := range m.chunks(p.rows, from) {
-		for len(calls) == inFlight || len(calls) > 0 && calls[0].answered() {
+		for len(calls) == p.requests || len(calls) > 0 && calls[0].answered() {
 			hearOldest()
 		}
 		if failure == nil && err == nil {

@@ -37,6 +37,9 @@ type Options struct {
 	RepeatPhones bool
 	// AllowEmpty sends rows in which a variable is empty.
 	AllowEmpty bool
+	// OneAtATime sends a request only once the last has been answered. It is for a gateway with no
+	// network before it, whose store would otherwise always have rows ahead of others' messages.
+	OneAtATime bool
 	// Idle, when set, is called whenever reading the file gives way to waiting for the gateway.
 	Idle func()
 }
@@ -82,12 +85,13 @@ type Mailing struct {
 	// Findings are set by Preview. To send without one, set those of an earlier preview with the same file and options.
 	Findings Findings
 
-	id, name string
-	gateway  Gateway
-	file     *sheet.File
-	content  *content
-	oncePer  view.OncePer
-	idle     func()
+	id, name   string
+	gateway    Gateway
+	file       *sheet.File
+	content    *content
+	oncePer    view.OncePer
+	idle       func()
+	oneAtATime bool
 
 	// named is false when the id is derived from the text.
 	named   bool
@@ -103,7 +107,7 @@ type Mailing struct {
 func New(ctx context.Context, gateway Gateway, file *sheet.File, o Options, report func(Skipped)) (*Mailing, error) {
 	m := &Mailing{
 		id: cmp.Or(o.Draft.Campaign, derivedID(&o.Draft)), name: CampaignName(o.Name), named: o.Draft.Campaign != "",
-		gateway: gateway, file: file, oncePer: view.OncePerPhone, idle: o.Idle, report: report,
+		gateway: gateway, file: file, oncePer: view.OncePerPhone, idle: o.Idle, oneAtATime: o.OneAtATime, report: report,
 	}
 	if m.idle == nil {
 		m.idle = func() {}

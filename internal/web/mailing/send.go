@@ -66,8 +66,11 @@ func (m *Mailing) Send(ctx context.Context, from Progress, advanced func(Progres
 		return m.gateway.Send(ctx, from.keyOf(k), &k.request)
 	}
 	m.state = runState{Phones: m.state.Phones} // Sending finds the bad rows again, and may find more.
-	progress := from
-	err = pass(ctx, m, paceFor(rate, m.Findings.PartsPerRow), from, send, func(k *chunk, sent *view.Sent) error {
+	progress, paced := from, paceFor(rate, m.Findings.PartsPerRow)
+	if m.oneAtATime {
+		paced.requests = 1
+	}
+	err = pass(ctx, m, paced, from, send, func(k *chunk, sent *view.Sent) error {
 		refusal := m.count(k, sent, &progress)
 		advanced(progress)
 		return refusal

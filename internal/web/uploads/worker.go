@@ -151,7 +151,7 @@ func (w *worker) attempt() (_ change, err error) {
 		return nil, err
 	}
 	defer file.discard()
-	o.Name, o.Draft.Campaign, o.Idle = r.Name, r.campaign(), file.turn.leave
+	o.Name, o.Draft.Campaign, o.Idle, o.OneAtATime = r.Name, r.campaign(), file.turn.leave, true
 	var unsaved []mailing.Skipped
 	m, err := mailing.New(w.ctx, patient{w.gateway(r.Tenant), &w.waiting}, file.File, o, func(s mailing.Skipped) { unsaved = append(unsaved, s) })
 	if err != nil {
