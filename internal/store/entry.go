@@ -46,6 +46,10 @@ const (
 	Deliveries
 	// Reports holds the roll-ups of delivery reports.
 	Reports
+	// Erasures holds the requests to erase an address, and how far texts have been dropped and the files purged.
+	Erasures
+	// Refusals holds the records of refused messages.
+	Refusals
 )
 
 // Key names an entry. Name is any bytes, at most 1,024 of them.
