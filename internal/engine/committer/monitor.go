@@ -60,6 +60,8 @@ func newMonitor(o Options) *Monitor {
 	m.commitSeconds = scope.Histogram("store_commit_seconds", commitBounds)
 	scope.Gauge("store_damaged_places", func() float64 { return float64(len(o.Store.Damage())) })
 	scope.Gauge("store_records_given_up", func() float64 { return float64(store.GivenUp(o.Store.Damage())) })
+	// Each fall has a series of its own. This one shows that there is such a metric.
+	scope.Gauge("delivery_fall", func() float64 { return 0 })
 	scope.Gauge("marketing_holds", func() float64 { return float64(m.holds.Load()) })
 	return m
 }

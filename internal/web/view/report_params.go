@@ -25,11 +25,19 @@ const maxReportSpan = 400 * 24 * time.Hour
 // outcomeNames are in the order of message.Status.
 var outcomeNames = []string{"pending", "unconfirmed", "delivered", "failed", "expired", "cancelled", "unknown"}
 
-// dimensionsFor lists what a tenant may divide and filter its reports by; for nil, what an operator may.
+var (
+	operatorsOnly = reports.SetOf(reports.Tenant, reports.Route)
+	ofSuppliers   = reports.SetOf(reports.Channel, reports.Account)
+)
+
+// maySee reports whether a tenant may divide and filter its reports by a dimension. Nil is an operator.
+func maySee(tenant *model.Tenant, d reports.Dimension) bool {
+	return tenant == nil || !operatorsOnly.Has(d) && (tenant.SeesSuppliers || !ofSuppliers.Has(d))
+}
+
 func dimensionsFor(tenant *model.Tenant) (allowed []reports.Dimension) {
 	for d := range reports.Dimensions {
-		supplier := d == reports.Channel || d == reports.Account
-		if tenant == nil || d != reports.Tenant && d != reports.Route && (!supplier || tenant.SeesSuppliers) {
+		if maySee(tenant, d) {
 			allowed = append(allowed, d)
 		}
 	}
@@ -83,7 +91,7 @@ var stepNames = []string{reports.NoStep: "", reports.EachMinute: "minute", repor
 // Changes reads a period, filters and a limit.
 func (p *Params) Changes(cfg *model.Config, tenant *model.Tenant, now time.Time) *ReportRequest {
 	r := &ReportRequest{tenant: tenant, config: cfg}
-	r.Period, r.Filter = p.period(now.In(cfg.Billing.TimeZone.Location)), p.filter(cfg, dimensionsFor(tenant))
+	r.Period, r.Filter = p.period(now.In(cfg.Billing.TimeZone.Location)), p.filter(cfg, tenant, 0)
 	if tenant != nil {
 		r.Filter.Set(reports.Tenant, tenant.ID)
 	}
@@ -97,8 +105,8 @@ func (p *Params) Changes(cfg *model.Config, tenant *model.Tenant, now time.Time)
 
 // Selection reads the filters of a report for a search of messages, but for tenant, medium and campaign, which a search has itself.
 func (p *Params) Selection(cfg *model.Config, tenant *model.Tenant) reports.Selection {
-	dimensions := slices.DeleteFunc(dimensionsFor(tenant), reports.SetOf(reports.Tenant, reports.Medium, reports.Campaign).Has)
-	s := reports.Selection{Filter: p.filter(cfg, dimensions), Since: p.Time("attempt_since"), Until: p.Time("attempt_until"), SkipRetried: tenant != nil}
+	filter := p.filter(cfg, tenant, reports.SetOf(reports.Tenant, reports.Medium, reports.Campaign))
+	s := reports.Selection{Filter: filter, Since: p.Time("attempt_since"), Until: p.Time("attempt_until"), SkipRetried: tenant != nil}
 	if !s.Until.IsZero() && s.Until.Before(s.Since) {
 		p.Refuse("attempt_until", "it is before attempt_since")
 	}
@@ -144,11 +152,19 @@ func (p *Params) dimensions(name string, allowed []reports.Dimension) (list []re
 	return list
 }
 
-func (p *Params) filter(cfg *model.Config, dimensions []reports.Dimension) (filter reports.Filter) {
-	for _, d := range dimensions {
-		switch typed := p.String(d.String()); typed {
-		case "":
-		case None:
+func (p *Params) filter(cfg *model.Config, tenant *model.Tenant, except reports.DimensionSet) (filter reports.Filter) {
+	if tenant != nil {
+		except |= operatorsOnly
+	}
+	for d := range reports.Dimensions {
+		if except.Has(d) {
+			continue
+		}
+		switch typed := p.String(d.String()); {
+		case typed == "":
+		case !maySee(tenant, d):
+			p.Refuse(d.String(), "this tenant is not shown its suppliers")
+		case typed == None:
 			filter.Set(d, "")
 		default:
 			filter.Set(d, p.storedValue(cfg, d, typed))
