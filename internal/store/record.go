@@ -44,6 +44,9 @@ type Change struct {
 	WasAwaiting []message.ReceiptKey
 	// BodyChanged has a stored message's body written again. Otherwise only its progress is.
 	BodyChanged bool
+	// Redacts goes with BodyChanged, when Purge is to clear the files of the message's earlier
+	// forms. No other change may be made to a message that is archived.
+	Redacts bool
 }
 
 // Edit begins a change of a record as it is stored. keys is room for WasAwaiting.
@@ -62,6 +65,11 @@ func (r *Record) AppendAwaited(keys []message.ReceiptKey) []message.ReceiptKey {
 // StaysInFlight reports whether the record keeps its claim. In a shared store it then
 // remains in flight for the process that made the claim, whichever writes it.
 func (c *Change) StaysInFlight() bool { return c.Stage == message.InFlight && c.Place == c.Was }
+
+// LeavesResidue reports whether the change leaves in the files something of a message that Purge must clear.
+func (c *Change) LeavesResidue() bool {
+	return c.Redacts || c.Message != nil && c.Stage == message.Absent
+}
 
 // WritesBody reports whether the change is of a message whose body is to be written.
 func (c *Change) WritesBody() bool {

@@ -20,10 +20,12 @@ var (
 	ErrFull = errors.New("the store is out of space")
 	// ErrFenced means that this process no longer holds its lease.
 	ErrFenced = errors.New("this node's lease has ended")
+	// ErrPurging refuses a purge while another is under way, in any process.
+	ErrPurging = errors.New("the store's files are being purged already")
 )
 
 // Store is safe for concurrent use, but only one goroutine of a process writes
-// records. A call that fails leaves it usable: it recovers by itself when the
+// records that are not archived. A call that fails leaves it usable: it recovers by itself when the
 // disk or the server returns.
 type Store interface {
 	Reader
@@ -48,6 +50,10 @@ type Store interface {
 	// Sweep removes the entries that expired before now and the archived messages whose
 	// ids are older than keep, and gives their space back. It is called every minute.
 	Sweep(ctx context.Context, now, keep time.Time) error
+	// Purge clears the store's files of all that had been redacted, overwritten or deleted by a time.
+	// It takes about as long as copying the files that hold any of that, and other calls go on meanwhile.
+	Purge(ctx context.Context, before time.Time) error
+
 	Close() error
 }
 

@@ -44,7 +44,7 @@ func (r *round) takeEffects(rec *record) {
 	r.counts.add(m, effects, &r.accounts)
 	r.limits.Settle(m, effects)
 	for step := 0; effects.Dead>>step != 0; step++ {
-		if effects.Dead.Has(step) {
+		if effects.Dead.Has(step) && !m.Erased {
 			for _, write := range r.rules.Suppress(m.Tenant, m.AtStep(step).Listed(), r.now) {
 				r.draft.Put(write)
 			}

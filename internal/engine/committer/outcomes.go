@@ -85,7 +85,7 @@ func noteAnswer(r *round, rec *record, o *Outcome) {
 	switch link := o.Delivery.link; {
 	case o.Taken():
 		r.holds.lift(r, rec.Message, o.Delivery)
-		if whole := o.Delivery.Whole; whole != nil && whole.Medium == medium.Inbox {
+		if whole := o.Delivery.Whole; whole != nil && whole.Medium == medium.Inbox && !rec.Message.Erased {
 			inboxes.Put(&r.draft, whole, link.account.id, r.inboxExpiry(rec.Message))
 		}
 		if o.Delivery.Receipt != protocol.NoReceipt {

@@ -1,6 +1,7 @@
 package committer
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -35,5 +36,5 @@ func (r *round) inboxExpiry(m *message.Message) message.Time {
 	if m.Ephemeral {
 		return m.ValidUntil
 	}
-	return r.now.Add(r.config.Store.Retention)
+	return r.now.Add(cmp.Or(r.config.Store.TextRetention, r.config.Store.Retention))
 }

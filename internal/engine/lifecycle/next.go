@@ -183,6 +183,8 @@ func (lc *Machine) enqueue(m *message.Message, sameAccount bool) Next {
 	switch wake := min(m.ValidUntil, StepEnd(m)); {
 	case lc.Now >= m.ValidUntil:
 		return lc.expire(m)
+	case m.Erased:
+		return lc.failStep(m, stoppedStatus(m), erasedReason)
 	case m.Stopped && triesOf(m).doubts > 0:
 		return lc.failStep(m, message.Unknown, "the carrier never answered, and the tenant stopped it")
 	case m.Stopped && !sameAccount:

@@ -134,8 +134,10 @@ type Message struct {
 	ValidityAsked bool
 	// Ephemeral marks a text that is dropped when the message ends.
 	Ephemeral bool
-	// TextDropped is set once the text has been removed, as its class keeps none.
+	// TextDropped is set once the text has been removed.
 	TextDropped bool
+	// Erased is set once the person's addresses have been removed too.
+	Erased bool
 
 	// Screened is the version of the block lists that let it pass, or 0. It is not stored.
 	Screened uint64

@@ -45,6 +45,7 @@ const (
 	NoReceipt         Code = "no_receipt"
 	ValidityEnded     Code = "validity_ended"
 	TenantCancelled   Code = "tenant_cancelled"
+	AddressErased     Code = "address_erased"
 	CampaignCancelled Code = "campaign_cancelled"
 	Blocked           Code = "blocked"
 	OptedOut          Code = "opted_out"
@@ -85,6 +86,7 @@ var texts = map[Code]Text{
 	NoAnswer:          {"It may have left, but the carrier never confirmed that.", "消息可能已发出，但运营商始终未确认。"},
 	NoReceipt:         {"No receipt came in time.", "未按时收到状态报告。"},
 	ValidityEnded:     {"Its validity ran out before it could be sent.", "发出之前有效期已过。"},
+	AddressErased:     {"Its address was erased before it had left.", "发出之前，其地址已被抹除。"},
 	TenantCancelled:   {"The tenant cancelled it.", "租户已取消。"},
 	CampaignCancelled: {"Its campaign was cancelled.", "所属群发任务已取消。"},
 	Blocked:           {"The number is on a block list.", "号码在黑名单中。"},

@@ -100,7 +100,7 @@ func timeOf(id protocol.ID) message.Time { return message.Time(id>>32) * 1000 }
 
 func walkBrief(w *tagged.Walker, m *message.Message) {
 	o := &m.Origin
-	w.Flags(1, &m.Inbound, &m.Ephemeral, &m.Reserved, &m.Incomplete, &o.Accepted, &o.Progress, &m.ValidityAsked, &m.Prepaid)
+	w.Flags(1, &m.Inbound, &m.Ephemeral, &m.Reserved, &m.Incomplete, &o.Accepted, &o.Progress, &m.ValidityAsked, &m.Prepaid, &m.Erased)
 	w.String(2, &m.Tenant)
 	w.String(3, &m.From)
 	w.String(4, &m.To)

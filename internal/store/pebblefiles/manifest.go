@@ -14,6 +14,19 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
+// RemoveOldManifests leaves only the MANIFEST that is in use.
+func (f Folder) RemoveOldManifests() error {
+	names, err := f.Names()
+	for _, name := range names {
+		if strings.HasPrefix(name, manifestPrefix) && byNumber(name, currentManifest(names)) < 0 {
+			if err := f.FS.Remove(f.Path(name)); err != nil && !isAbsent(err) {
+				return err
+			}
+		}
+	}
+	return err
+}
+
 // manifest is what Pebble does not tell of its MANIFEST.
 type manifest struct {
 	name string

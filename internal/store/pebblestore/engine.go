@@ -23,6 +23,8 @@ type engine struct {
 	// unwatch cancels the reopening that follows a failure.
 	unwatch func() bool
 	rotated atomic.Bool
+	// movingValues has compactions copy values to new files, where they would only refer to the old.
+	movingValues atomic.Bool
 
 	// mu guards the rest. A commit holds it until it is synced, so that no read sees what is not.
 	mu                sync.RWMutex

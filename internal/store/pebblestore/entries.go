@@ -99,6 +99,10 @@ func (e *engine) writeEntries(batch *store.Batch) {
 			expiring[w.Expires] = appendField(expiring[w.Expires], d.key)
 		}
 	}
+	d.writeExpiryRows(expiring)
+}
+
+func (d *draft) writeExpiryRows(expiring map[int64][]byte) {
 	for expires, keys := range expiring {
 		d.key = timeKey(d.key[:0], expiryTable, expires, d.commit)
 		d.set(d.key, keys)

@@ -16,6 +16,7 @@ const (
 	bodyTable     = 'B' // page: bodies
 	inFlightLog   = 'C' // commit number: changes to what is in flight
 	oldInFlight   = 'D' // id: process code, state
+	redactedTable = 'G' // group: nothing; its older pages hold what has been redacted
 	depthTable    = 'H' // queue: depth, lower bound of its ids
 	ticketLog     = 'K' // commit number: changes to the tickets
 	oldTickets    = 'L' // receipt key: ticket

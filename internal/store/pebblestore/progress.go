@@ -27,6 +27,8 @@ type progress struct {
 	// order has the groups that are still leaving, in rising order.
 	order []protocol.ID
 	next  logRow
+	// retired is the last row whose states must go to pages whatever their size and age.
+	retired uint64
 }
 
 type generation struct {
@@ -102,7 +104,7 @@ func (p *progress) finish(d *draft, now message.Time) {
 		_ = p.next.each(p.filling.add) // It was written by add.
 		p.next = p.next[:0]
 	}
-	if f := &p.filling; len(p.order) == 0 && f.size > 0 && (f.size >= gatherBytes || now.Sub(f.began) >= gatherFor) {
+	if f := &p.filling; len(p.order) == 0 && f.size > 0 && (f.size >= gatherBytes || now.Sub(f.began) >= gatherFor || f.commits[0] <= p.retired) {
 		p.leaving, p.filling, p.order = *f, generation{}, slices.Sorted(maps.Keys(f.groups))
 	}
 	for ; len(p.order) > 0 && allowed > 0; p.order = p.order[1:] {

@@ -36,7 +36,9 @@ type recentTable struct {
 	hasOld bool
 	// oldRead has the old values that were read for this commit, which will ask for most of them again.
 	oldRead map[uint64][]byte
-	err     error
+	// loaded is the last row that was there at the start, and retired the last that must go whatever its age.
+	loaded, retired uint64
+	err             error
 }
 
 type recentRow struct {
@@ -77,7 +79,8 @@ func (t *recentTable) load(v *view, now message.Time) (err error) {
 	})
 	return cmp.Or(err, v.each(wholeTable(t.log), func(key, row []byte) (bool, error) {
 		err := logRow(row).each(t.remember)
-		t.endRow(lastNumber(key), now)
+		t.loaded = lastNumber(key)
+		t.endRow(t.loaded, now)
 		return true, cmp.Or(err, t.err)
 	}))
 }
@@ -155,7 +158,7 @@ func (t *recentTable) finish(d *draft, now message.Time) error {
 	}
 	for moved := 0; len(t.rows) > 0 && t.err == nil; t.rows = t.rows[1:] {
 		row := &t.rows[0]
-		mustGo := t.size() > t.budget || now.Sub(row.written) >= recentFor && moved <= maxAged
+		mustGo := t.size() > t.budget || (now.Sub(row.written) >= recentFor || row.commit <= t.retired) && moved <= maxAged
 		for ; row.items > 0 && (mustGo || t.items.oldest().dead()); row.items-- {
 			if oldest := t.items.oldest(); !oldest.dead() {
 				t.moveOut(d, oldest)

@@ -57,6 +57,7 @@ type Store struct {
 	// salvages counts the times that files were salvaged, which makes commits of its own.
 	salvages int
 
+	purging   sync.Mutex
 	stopScrub context.CancelFunc
 	scrubbing sync.WaitGroup
 }

@@ -57,8 +57,12 @@ func (e *engine) options(lock *pebble.Lock, log zerolog.Logger) *pebble.Options 
 	o.Experimental.SpanPolicyFunc = splitByTable
 	// Pages are written once, to files of their own, and compactions move only their keys.
 	o.Experimental.ValueSeparationPolicy = func() pebble.ValueSeparationPolicy {
+		depth := 1000
+		if e.movingValues.Load() {
+			depth = 0
+		}
 		return pebble.ValueSeparationPolicy{
-			Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: 1000,
+			Enabled: true, MinimumSize: 1 << 10, MaxBlobReferenceDepth: depth,
 			RewriteMinimumAge: 15 * time.Minute, TargetGarbageRatio: 0.2,
 		}
 	}

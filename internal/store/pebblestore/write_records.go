@@ -15,13 +15,17 @@ const inFlightBudget = 32 << 20
 
 // writeChanges drafts all that is stored of records.
 func (e *engine) writeChanges(v *view, changes []*store.Change, code uint16) error {
-	d := &e.draft
+	d, redacted := &e.draft, lastID
 	for _, c := range changes {
 		if c.WritesBody() {
 			d.bodies = append(d.bodies, &c.Record)
 		}
 		if c.Message != nil {
 			d.writeText(c)
+		}
+		if c.LeavesResidue() && groupOf(c.ID) != redacted {
+			redacted = groupOf(c.ID)
+			d.set(numberKey(nil, redactedTable, redacted), nil)
 		}
 		if c.Was.Stage == message.InFlight {
 			e.inFlight.delete(d, uint64(c.ID))
@@ -67,7 +71,7 @@ func (d *draft) writeText(c *store.Change) {
 	case apart && c.WritesBody():
 		d.key, d.value = numberKey(d.key[:0], textTable, c.ID), encoding.AppendText(d.value[:0], c.Message)
 		d.set(d.key, d.value)
-	case !apart && c.Was.Stage != message.Absent && (c.BodyChanged || c.Message.TextDropped || c.Stage == message.Absent):
+	case !apart && c.Was.Stage != message.Absent && c.Was.Stage != message.Archived && (c.BodyChanged || c.Message.TextDropped || c.Stage == message.Absent):
 		d.key, d.droppedText = numberKey(d.key[:0], textTable, c.ID), d.droppedText || c.Message.TextDropped
 		d.delete(d.key)
 	}

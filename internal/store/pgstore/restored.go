@@ -14,19 +14,18 @@ var firstTableKey = store.Key{Space: store.Cluster, Name: "first-table"}
 // RestoredFrom implements store.Store. Restoring a dump gives every table a new
 // object id, which a standby and pg_upgrade do not.
 func (s *Store) RestoredFrom(ctx context.Context) (string, error) {
-	table, err := query(ctx, s.data, pgx.RowTo[string], "SELECT 'entries'::regclass::oid::text")
-	if err != nil {
-		return "", err
-	}
-	first, err := s.Entries(ctx, []store.Key{firstTableKey})
+	// Purge changes the two together, so they are read together.
+	type ids struct{ Table, First string }
+	found, err := query(ctx, s.data, pgx.RowToStructByPos[ids],
+		`SELECT 'entries'::regclass::oid::text, coalesce((SELECT encode(value, 'escape') FROM entries WHERE key = $1), '')`, keyColumn(firstTableKey))
 	switch {
-	case err != nil || string(first[0].Value) == table[0]:
+	case err != nil || found[0].First == found[0].Table:
 		return "", err
-	case first[0].Version != 0:
-		return table[0], nil
+	case found[0].First != "":
+		return found[0].Table, nil
 	}
-	first[0].Value = []byte(table[0])
-	err = store.Write(ctx, s, &store.Batch{Entries: []store.EntryWrite{{Entry: first[0], Checked: true}}})
+	first := store.Entry{Key: firstTableKey, Value: []byte(found[0].Table)}
+	err = store.Write(ctx, s, &store.Batch{Entries: []store.EntryWrite{{Entry: first, Checked: true}}})
 	if errors.Is(err, store.ErrConflict) {
 		return "", nil
 	}

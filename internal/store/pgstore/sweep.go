@@ -21,7 +21,8 @@ const (
 		SELECT max(expires) FROM swept`
 	sweepMessages = `WITH swept AS (DELETE FROM outcomes WHERE id >= $1 AND id < $2 AND id <= (
 			SELECT max(id) FROM (SELECT id FROM outcomes WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3) page) RETURNING id),
-		theirs AS (DELETE FROM bodies WHERE id >= $1 AND id < $2 AND id = ANY (ARRAY(SELECT id FROM swept)))
+		theirs AS (DELETE FROM bodies WHERE id >= $1 AND id < $2 AND id = ANY (ARRAY(SELECT id FROM swept))),
+		noted AS (INSERT INTO unpurged (span) SELECT DISTINCT (id >> 50) + 8192 FROM swept)
 		SELECT max(id) FROM swept`
 	sweepTexts = `DELETE FROM texts WHERE id < $1 AND (SELECT true FROM outcomes WHERE id = texts.id AND id < $1)`
 	// Rows that have no head and whose depths cancel out say nothing.
@@ -49,6 +50,9 @@ func (s *Store) sweepHistory(ctx context.Context, keep protocol.ID) error {
 		return err
 	}
 	if err := s.data.exec(ctx, sweepTexts, column(keep)); err != nil {
+		return err
+	}
+	if err := s.data.exec(ctx, `DELETE FROM unpurged WHERE span < $1`, spans[0]); err != nil {
 		return err
 	}
 	for _, span := range spans {

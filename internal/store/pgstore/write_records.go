@@ -19,13 +19,22 @@ type recordWrites struct {
 	// buffer has the bytes of every bytea.
 	buffer []byte
 
-	bodies   bodyWrites
-	left     struct{ ids, versions []int64 }
+	bodies bodyWrites
+	// left are the records that were waiting, and redacted those that were archived.
+	left, redacted versionedIDs
+	// unpurged are the spans whose partitions Purge is to write again.
+	unpurged []int64
 	waiting  waitingRows
 	outcomes stateRows
 	inFlight inFlightWrites
 	keys     keyWrites
 	queues   queueChanges
+}
+
+type versionedIDs struct{ ids, versions []int64 }
+
+func (v *versionedIDs) add(c *store.Change) {
+	v.ids, v.versions = append(v.ids, column(c.ID)), append(v.versions, int64(c.Version))
 }
 
 func newRecordWrites(changes []*store.Change, unicode bool) (*recordWrites, error) {
@@ -36,12 +45,18 @@ func newRecordWrites(changes []*store.Change, unicode bool) (*recordWrites, erro
 	for _, c := range sorted {
 		switch c.Was.Stage {
 		case message.Waiting:
-			w.left.ids, w.left.versions = append(w.left.ids, column(c.ID)), append(w.left.versions, int64(c.Version))
+			w.left.add(c)
 			w.queues.remove(c.Was.Queue)
 		case message.InFlight:
 			w.inFlight.remove(c)
 		case message.Archived:
-			return nil, store.ErrConflict
+			if !c.Redacts {
+				return nil, store.ErrConflict
+			}
+			w.redacted.add(c)
+		}
+		if c.LeavesResidue() && !slices.Contains(w.unpurged, span(c.ID)) {
+			w.unpurged = append(w.unpurged, span(c.ID))
 		}
 		if c.Message != nil {
 			w.writeBody(c)
@@ -126,6 +141,9 @@ const (
 		kept AS (INSERT INTO receipt_keys SELECT key, id FROM removed WHERE id = ANY ($3) AND key IS NOT NULL ON CONFLICT DO NOTHING)
 		SELECT conflict_unless(array_agg(version ORDER BY id) = $2) FROM removed`
 
+	removeOutcomes = `WITH removed AS (DELETE FROM outcomes WHERE id = ANY ($1) AND id BETWEEN $3 AND $4 RETURNING id, version)
+		SELECT conflict_unless(array_agg(version ORDER BY id) = $2) FROM removed`
+
 	stateColumns = `id, version, done, status, reason, channel, carrier_id, state`
 	stateValues  = `unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::smallint[]),
 		unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::bytea[])`
@@ -141,6 +159,10 @@ func (w *recordWrites) queue(statements *pgx.Batch, lease *lease) {
 	}
 	w.bodies.queue(statements)
 	queueIfAny(statements, w.left.ids, removeWaiting, w.left.versions, w.keys.stillAwaiting)
+	if ids := w.redacted.ids; len(ids) > 0 {
+		statements.Queue(removeOutcomes, ids, w.redacted.versions, ids[0], ids[len(ids)-1])
+	}
+	queueIfAny(statements, w.unpurged, `INSERT INTO unpurged (span) SELECT unnest($1::bigint[])`)
 	w.inFlight.queue(statements, lease.ID)
 	w.keys.queue(statements)
 	w.waiting.queue(statements, insertWaiting, w.waiting.wakes, w.waiting.queues, w.waiting.keys, w.waiting.tickets)

@@ -47,6 +47,7 @@ func Run(t *testing.T, open Opener) {
 		{"RacingWritersLoseNoUpdate", racingWritersLoseNoUpdate},
 		{"SweepRemovesExpiredEntries", sweepRemovesExpiredEntries},
 		{"SweepRemovesOnlyOldHistory", sweepRemovesOnlyOldHistory},
+		{"RedactionsAndPurgesChangeNothingElse", redactionsAndPurges},
 		{"CopyMovesEverything", copyMovesEverything},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(newSubject(t, open)) })
