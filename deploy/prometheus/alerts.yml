@@ -80,6 +80,14 @@ groups:
         annotations:
           summary: "{{ $labels.class }} messages of route {{ $labels.route }} have waited too long."
           runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwireoldmessages
+      - alert: ShortwireDeliveryFell
+        expr: |
+          max by (channel, network) (shortwire_delivery_fall) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Delivery by {{ $labels.channel }} to network {{ $labels.network }} has fallen sharply."
+          runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwiredeliveryfell
       - alert: ShortwireMarketingHeld
         expr: |
           max(shortwire_marketing_holds) > 0

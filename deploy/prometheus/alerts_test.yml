@@ -142,6 +142,18 @@ tests:
               runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwireoldmessages
   - interval: 15s
     input_series:
+      - {series: 'shortwire_delivery_fall{channel="mobile", network="460-01"}', values: _x8 0.6x60}
+    alert_rule_test:
+      - {alertname: ShortwireDeliveryFell, eval_time: 1m}
+      - alertname: ShortwireDeliveryFell
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: mobile, network: 460-01}
+            exp_annotations:
+              summary: Delivery by mobile to network 460-01 has fallen sharply.
+              runbook_url: https://github.com/shortwire-sms/shortwire/blob/main/docs/operations.md#shortwiredeliveryfell
+  - interval: 15s
+    input_series:
       - {series: 'shortwire_marketing_holds', values: 0x8 1x60}
     alert_rule_test:
       - {alertname: ShortwireMarketingHeld, eval_time: 1m}

@@ -23,6 +23,7 @@ const (
 	fileQuery   = " encoding sheet advice skip_bad"
 	listQuery   = " tenant phone_column columns" + fileQuery
 	importQuery = " version partial" + fileQuery
+	reportQuery = " since until limit tenant medium channel account route country network province class template campaign reason" + daysQuery
 	pricesQuery = " name price_column currency from decimal date_order" + importQuery
 )
 
@@ -133,6 +134,9 @@ var fixedShapes = map[string]openapi.Shape{
 	"POST /admin/tenants/{name}/keys":        {Request: openapi.JSON[catalog.KeyRequest](), Answer: openapi.JSON[view.NewKey]()},
 	"GET /admin/tenants/{name}/keys":         {Answer: pageOf[catalog.Key]()},
 	"DELETE /admin/tenants/{name}/keys/{id}": {},
+
+	"GET /admin/reports/delivery": {Query: "by step compare format" + reportQuery, Answer: openapi.JSON[view.DeliveryReport](), Otherwise: csvTable},
+	"GET /admin/reports/changes":  {Query: reportQuery, Answer: openapi.JSON[view.DeliveryChanges]()},
 
 	"GET /admin/usage":     {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
 	"GET /admin/statement": {Query: "tenant channel account accepted_since" + daysQuery, Answer: csvTable},

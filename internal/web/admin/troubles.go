@@ -47,6 +47,7 @@ var wordings = map[string]struct {
 	"route_closed":       {true, "Route %[1]s has no way out: its channels are paused or have weight 0"},
 	"consul_unseen":      {true, "Node %[1]s cannot register or see itself in Consul"},
 	"queue_slow":         {true, "Route %[1]s is behind, with %[2]d waiting"},
+	"delivery_fell":      {true, "Delivery on %[1]s has fallen to %[2]d%%"},
 	"reload_refused":     {false, "Node %[1]s refused the last configuration, and runs the one before"},
 	"store_damaged":      {false, "The store is damaged, and the rest of it is in use; places: %[2]d"},
 	"records_given_up":   {false, "Unfinished messages and events were given up, because the store could not read them: %[2]d"},
@@ -92,6 +93,7 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 	c.examineRoutes(found)
 	c.examinePrices(found)
 	found.examineDamage(c.Core.Store.Damage())
+	found.examineFalls(c.Core.Committer.Falls(), &c.config.Names.Channels)
 	found.examineBounds(c.Metrics.Pressures())
 	for _, each := range channels {
 		found.examineChannel(each)

@@ -88,6 +88,7 @@ var routeCases = map[string]routeCase{
 	"POST /v1/campaigns/{id}/pause":  sends(probe{variable: "spring", stranger: 200}),
 	"POST /v1/campaigns/{id}/resume": sends(probe{variable: "spring", stranger: 200}),
 	"POST /v1/campaigns/{id}/cancel": sends(probe{variable: "spring", stranger: 200}),
+	"GET /v1/reports/delivery":       reads(ownOnly, asking("by=campaign,template&format=csv"), asking("campaign=spring")),
 	"GET /v1/usage":                  reads(ownOnly, asking("format=csv")),
 
 	"GET /v1/balance":          reads(ownOnly),

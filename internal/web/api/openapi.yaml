@@ -411,6 +411,36 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SkippedRows"}}, text/csv: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/reports/delivery:
+    get:
+      operationId: getDeliveryReport
+      summary: Delivery rate, time to deliver and charges by any dimensions, by default for the last 24 hours
+      description: >-
+        Each dimension is also a filter with one value, where `(none)` asks for the empty one.
+        `channel` and `account` are only for a tenant that may see its suppliers.
+      parameters:
+        - {name: by, in: query, description: "Dimensions with commas between them, such as network,campaign", schema: {type: string}}
+        - {name: since, in: query, schema: {type: string, format: date-time}}
+        - {name: until, in: query, schema: {type: string, format: date-time}}
+        - {name: first_day, in: query, schema: {type: string, format: date}}
+        - {name: last_day, in: query, schema: {type: string, format: date}}
+        - {name: step, in: query, description: Makes a series, schema: {type: string, enum: [minute, hour, day]}}
+        - {name: compare, in: query, description: Adds the period before, schema: {type: string, enum: [previous]}}
+        - {name: limit, in: query, description: Keeps the slices with the most attempts, schema: {type: integer, minimum: 1}}
+        - {name: format, in: query, schema: {type: string, enum: [json, csv]}}
+        - {name: medium, in: query, schema: {type: string}}
+        - {name: channel, in: query, schema: {type: string}}
+        - {name: account, in: query, schema: {type: string}}
+        - {name: country, in: query, schema: {type: string}}
+        - {name: network, in: query, schema: {type: string}}
+        - {name: province, in: query, schema: {type: string}}
+        - {name: class, in: query, schema: {type: string}}
+        - {name: template, in: query, schema: {type: string}}
+        - {name: campaign, in: query, schema: {type: string}}
+        - {name: reason, in: query, schema: {type: string}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryReport"}}, text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/usage:
     get:
       operationId: getUsage
@@ -1261,6 +1291,71 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/SkippedRow"}}
         next: {type: string}
+    DeliveryReport:
+      type: object
+      additionalProperties: false
+      required: [since, until, items, total, omitted, time_zone, by, dimensions]
+      properties:
+        since: {type: string, format: date-time}
+        until: {type: string, format: date-time}
+        starts: {type: array, items: {type: string, format: date-time}, description: Every step of a series}
+        items: {type: array, items: {$ref: "#/components/schemas/DeliveryRow"}}
+        total: {$ref: "#/components/schemas/DeliveryRow"}
+        omitted: {type: integer, description: The slices that the limit has left out}
+        time_zone: {type: string}
+        step: {type: string, enum: [minute, hour, day]}
+        by: {type: array, items: {type: string}}
+        dimensions: {type: array, items: {type: string}, description: Those that this tenant may ask for}
+        previous: {$ref: "#/components/schemas/DeliveryPeriod"}
+    DeliveryPeriod:
+      type: object
+      additionalProperties: false
+      required: [since, until, items, total, omitted]
+      properties:
+        since: {type: string, format: date-time}
+        until: {type: string, format: date-time}
+        starts: {type: array, items: {type: string, format: date-time}, description: Every step of a series}
+        items: {type: array, items: {$ref: "#/components/schemas/DeliveryRow"}}
+        total: {$ref: "#/components/schemas/DeliveryRow"}
+        omitted: {type: integer, description: The slices that the limit has left out}
+    DeliveryRow:
+      type: object
+      additionalProperties: false
+      required: [attempts, delivered, failed, expired, unknown, cancelled, unconfirmed, pending, charged_parts, money]
+      properties:
+        at: {type: string, format: date-time, description: The start of its step in a series}
+        medium: {type: string}
+        channel: {type: string}
+        account: {type: string}
+        country: {type: string}
+        network: {type: string}
+        network_name: {type: string}
+        province: {type: string}
+        class: {type: string}
+        template: {type: string}
+        campaign: {type: string}
+        reason: {type: string}
+        attempts: {type: integer}
+        delivered: {type: integer}
+        failed: {type: integer}
+        expired: {type: integer}
+        unknown: {type: integer}
+        cancelled: {type: integer}
+        unconfirmed: {type: integer}
+        pending: {type: integer}
+        charged_parts: {type: integer}
+        delivery_rate: {type: number, description: "Delivered as a share of delivered, failed, expired and unknown"}
+        p50_seconds: {type: number}
+        p95_seconds: {type: number}
+        money:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [currency, charge]
+            properties:
+              currency: {type: string}
+              charge: {type: string}
     Usage:
       type: object
       additionalProperties: false
