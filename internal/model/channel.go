@@ -47,6 +47,8 @@ type Channel struct {
 
 	Prices   PriceList `key:"prices"`
 	Currency string    `key:"currency"` // default billing.currency
+	// BillOn is when the supplier's price is owed.
+	BillOn BillOn `key:"bill_on"`
 	// ImportedPrices says that it has prices though Prices may be empty.
 	ImportedPrices bool      `key:"imported_prices"`
 	Accounts       []Account `key:"accounts" load:"later"`

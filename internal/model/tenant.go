@@ -137,7 +137,7 @@ type DialBackTarget struct {
 	TLS      *ClientTLS `key:"tls"`
 }
 
-// BillOn is when a tenant is charged for a message.
+// BillOn is when a message is owed for: by a tenant, or to a supplier.
 type BillOn uint8
 
 // The moments: submit (default), when a carrier accepts it, and delivery.
