@@ -19,7 +19,8 @@ var candidates = [][]DimensionSet{
 		SetOf(Channel), SetOf(Network), SetOf(Account), SetOf(Route), SetOf(Country), SetOf(Medium), SetOf(Class),
 		SetOf(Channel, Network), SetOf(Channel, Country), SetOf(Account, Network), SetOf(Channel, Class), SetOf(Channel, Route),
 	},
-	{SetOf(Tenant), SetOf(Tenant, Channel), SetOf(Tenant, Network), SetOf(Tenant, Country)},
+	{SetOf(Tenant), SetOf(Tenant, Channel)},
+	{SetOf(Tenant, Network), SetOf(Tenant, Country)},
 	{SetOf(Province), SetOf(Channel, Province), SetOf(Network, Province)},
 	// A template's or a campaign's name means something only within its tenant.
 	{SetOf(Tenant, Template), SetOf(Tenant, Campaign)},

@@ -3,7 +3,6 @@ package reports
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -70,7 +69,7 @@ func (f *folder) foldPage(entries []store.Entry, batch *store.Batch) error {
 			return err
 		}
 		hours := groupRows(&f.news, itsRows, when, func(code int32) int { return int(minutes[code]-d.start) / minutesInHour })
-		if err := f.addTo(d, f.rollUp(d, hours)); err != nil {
+		if err := f.addTo(d, f.rollUp(hours)); err != nil {
 			return err
 		}
 	}
@@ -94,7 +93,7 @@ func groupRows[G comparable](t *table, rows []int32, d Dimension, groupOf func(c
 }
 
 // rollUp works out what the new rows of a day's hours add to each block.
-func (f *folder) rollUp(d *day, hours map[int][]int32) (additions []addition) {
+func (f *folder) rollUp(hours map[int][]int32) (additions []addition) {
 	// ofDay has, by roll-up, the segments that its day is the sum of.
 	ofDay := map[byte][]*segment{}
 	for hour, rows := range hours {
@@ -106,7 +105,7 @@ func (f *folder) rollUp(d *day, hours map[int][]int32) (additions []addition) {
 		made := make([]*segment, len(rollups))
 		for i, r := range rollups {
 			source := minutes
-			if strings.ContainsRune(r.grains, rune(byMinute)) {
+			if r.keeps(byMinute) {
 				source = f.sum(&projection{by: r.by}, minutes)
 				additions = append(additions, addition{block{r.id, byMinute, hour}, source})
 			}
@@ -115,25 +114,28 @@ func (f *folder) rollUp(d *day, hours map[int][]int32) (additions []addition) {
 					source = made[j]
 				}
 			}
-			made[i] = f.sum(&projection{by: r.by, period: always(d.hourStart(hour))}, source)
-			additions, ofDay[r.id] = append(additions, addition{block{r.id, byHour, hour}, made[i]}), append(ofDay[r.id], made[i])
+			made[i] = f.sum(&projection{by: r.by, period: noPeriod}, source)
+			if ofDay[r.id] = append(ofDay[r.id], made[i]); r.keeps(byHour) {
+				additions = append(additions, addition{block{r.id, byHour, hour}, made[i]})
+			}
 		}
 	}
 	for _, r := range rollups {
-		additions = append(additions, addition{block{r.id, byDay, 0}, f.sum(&projection{by: r.by, period: always(d.start)}, ofDay[r.id]...)})
+		all := ofDay[r.id][0]
+		if len(hours) > 1 {
+			all = f.sum(&everything, ofDay[r.id]...)
+		}
+		additions = append(additions, addition{block{r.id, byDay, 0}, all})
 	}
 	t := &f.scratch
-	rows := f.gather(&projection{by: whole.by, period: always(d.start)}, ofDay[whole.id])
+	rows := f.gather(&projection{by: whole.by, period: noPeriod}, ofDay[whole.id])
 	for part, itsRows := range groupRows(t, rows, Tenant, func(code int32) int { return partOfTenant(t.words[Tenant].words[code]) }) {
 		additions = append(additions, addition{block{whole.id, byDay, part}, t.segment(itsRows)})
 	}
 	return slices.DeleteFunc(additions, func(a addition) bool { return a.rows == 0 })
 }
 
-func always(m minute) func(string) (string, bool) {
-	word := m.word()
-	return func(string) (string, bool) { return word, true }
-}
+func noPeriod(string) (_ string, kept bool) { return "", true }
 
 // gather adds up segments in the scratch table, and returns its live rows.
 func (f *folder) gather(p *projection, segments []*segment) []int32 {

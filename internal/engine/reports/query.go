@@ -60,8 +60,7 @@ type reading struct {
 	store store.Reader
 	*Query
 	// edges are the starts of the steps, and the end of the last.
-	edges      []minute
-	projection projection
+	edges []minute
 
 	mu    sync.Mutex
 	table table
@@ -76,7 +75,6 @@ func read(ctx context.Context, s store.Reader, q *Query) ([]Row, error) {
 	for _, edge := range append(starts, q.Until) {
 		r.edges = append(r.edges, minuteOf(edge))
 	}
-	r.projection = projection{by: q.By, filter: q.Filter, period: r.stepOf, skipDelays: q.SkipDelays}
 	days, err := readDays(ctx, s, r.edges[0]-longestDay, minuteOf(q.Until))
 	if err != nil {
 		return nil, err
@@ -100,11 +98,18 @@ func (r *reading) step(m minute) int {
 
 func (r *reading) isStep(i int) bool { return i >= 0 && i < len(r.edges)-1 }
 
-func (r *reading) stepOf(word string) (string, bool) {
-	if i := r.step(minuteIn(word)); r.isStep(i) {
-		return r.edges[i].word(), true
-	}
-	return "", false
+// projectionOf puts the rows of a block that begins at a minute into their steps.
+func (r *reading) projectionOf(start minute) *projection {
+	return &projection{by: r.By, filter: r.Filter, skipDelays: r.SkipDelays, period: func(word string) (string, bool) {
+		at := start
+		if word != "" {
+			at = minuteIn(word)
+		}
+		if i := r.step(at); r.isStep(i) {
+			return r.edges[i].word(), true
+		}
+		return "", false
+	}}
 }
 
 // plan chooses the blocks of a day: the whole day if it lies within one step, else the hours that do, else minutes.
@@ -181,7 +186,7 @@ func (r *reading) addDay(ctx context.Context, d *day) error {
 				continue
 			}
 		}
-		if err := r.add(segments); err != nil {
+		if err := r.add(d, refs, segments); err != nil {
 			return err
 		}
 		blocks = blocks[taken:]
@@ -201,14 +206,18 @@ func (d *day) segmentsOf(blocks []block) (refs []segmentRef, taken int) {
 	return refs, taken
 }
 
-func (r *reading) add(segments []*segment) error {
+func (r *reading) add(d *day, refs []segmentRef, segments []*segment) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, s := range segments {
+	for i, s := range segments {
 		if s == nil {
 			continue
 		}
-		if r.table.add(s, &r.projection); len(r.table.keys) > MaxRows {
+		start := d.start
+		if refs[i].grain != byDay {
+			start = d.hourStart(refs[i].part)
+		}
+		if r.table.add(s, r.projectionOf(start)); len(r.table.keys) > MaxRows {
 			return ErrTooManyRows
 		}
 	}
@@ -229,7 +238,7 @@ func (r *reading) rows() (rows []Row) {
 				rows[i].Slice[d] = t.word(row, d)
 			}
 		}
-		sums, sold, bought := &t.sums[row], t.word(row, chargeCurrency), t.word(row, costCurrency)
+		sums, sold, bought := t.sumsOf(row), t.word(row, chargeCurrency), t.word(row, costCurrency)
 		mixed := sold != bought && sums[charge] != 0 && sums[cost] != 0
 		rows[i].Add(&Figures{Counts: Counts(sums[:charge]), Delays: t.delays.of(row), Money: []Amounts{
 			{Currency: sold, Charge: model.Money(sums[charge]), Mixed: mixed},

@@ -1,6 +1,9 @@
 package reports
 
-import "hash/fnv"
+import (
+	"hash/fnv"
+	"strings"
+)
 
 // grain is the period that one row covers. The values are stored.
 type grain byte
@@ -20,20 +23,24 @@ type rollup struct {
 	grains string
 }
 
-// whole has every dimension. Its hours would be nearly as many rows as its minutes, so it keeps none.
+func (r *rollup) keeps(g grain) bool { return strings.IndexByte(r.grains, byte(g)) >= 0 }
+
+// whole has every dimension. It and the widest others keep no hours, which would be nearly as many rows as the minutes.
 var whole = rollup{'w', everything.by, "md"}
 
 // rollups are the narrower ones. Each comes after those that it can be worked out from.
 var rollups = []rollup{
-	{'t', SetOf(Tenant, Medium, Class, Channel, Country, Network, Reason), "hd"},
-	{'g', SetOf(Tenant, Medium, Class, Country, Network, Province), "hd"},
-	{'p', SetOf(Medium, Class, Channel, Country, Network, Province, Reason), "hd"},
-	{'c', SetOf(Tenant, Medium, Class, Channel, Template, Campaign, Reason), "hd"},
-	{'n', SetOf(Tenant, Medium, Class, Country, Network, Template, Campaign), "hd"},
+	{'t', SetOf(Tenant, Medium, Class, Channel, Country, Network, Reason), "d"},
+	{'g', SetOf(Tenant, Medium, Country, Network, Province), "d"},
+	{'c', SetOf(Tenant, Medium, Class, Channel, Template, Campaign, Reason), "d"},
+	{'p', SetOf(Medium, Channel, Country, Network, Province, Reason), "hd"},
 	{'s', SetOf(Medium, Class, Channel, Account, Route, Country, Network, Reason), "hd"},
 	{'a', SetOf(Tenant, Medium, Class, Channel, Account, Route), "hd"},
-	{'o', SetOf(Medium, Channel, Country, Network), "mhd"},
+	{'k', SetOf(Tenant, Medium, Class, Template, Campaign), "hd"},
+	{'n', SetOf(Tenant, Medium, Country, Network), "hd"},
+	{'r', SetOf(Tenant, Medium, Class, Reason), "hd"},
 	{'u', SetOf(Tenant, Medium), "hd"},
+	{'o', SetOf(Medium, Channel, Country, Network), "mhd"},
 }
 
 // A day of the whole roll-up is kept in tenantParts parts, so that one tenant's report reads one of them.

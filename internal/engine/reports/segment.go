@@ -78,13 +78,17 @@ func appendList(dst []byte, values []int64) []byte {
 	least := slices.Min(values)
 	code := widthCode(bits.Len64(uint64(slices.Max(values) - least)))
 	dst = appendHead(dst, len(values), least, code)
-	if width := widths[code]; width > 0 {
-		dst = slices.Grow(dst, len(values)*width+8)
-		for _, value := range values {
-			dst = appendNumber(dst, uint64(value-least), width)
-		}
+	width, start := widths[code], len(dst)
+	if width == 0 {
+		return dst
 	}
-	return dst
+	// Each value is written in 8 bytes, of which the next overwrites those that are spare.
+	dst = slices.Grow(dst, len(values)*width+8)
+	room := dst[start:cap(dst)]
+	for i, value := range values {
+		littleEndian.PutUint64(room[i*width:], uint64(value-least))
+	}
+	return dst[:start+len(values)*width]
 }
 
 func appendWords(dst []byte, words []string) []byte {
@@ -140,6 +144,8 @@ func (l *list) at(i int) int64 {
 		return l.least
 	case 1:
 		return l.least + int64(l.data[i])
+	case 2:
+		return l.least + int64(littleEndian.Uint16(l.data[2*i:]))
 	}
 	return l.least + int64(readNumber(l.data[i*l.width:][:l.width]))
 }

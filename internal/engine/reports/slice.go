@@ -36,7 +36,7 @@ const (
 const (
 	chargeCurrency = Dimensions + iota
 	costCurrency
-	// when holds the first Unix minute of a row's period, in decimal.
+	// when holds a row's Unix minute, in decimal. It is empty in a block of a whole hour or day.
 	when
 	columns
 )

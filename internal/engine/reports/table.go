@@ -4,19 +4,16 @@ import "slices"
 
 // table adds up rows in memory. The zero value is ready.
 type table struct {
-	words  [columns]dictionary
-	index  map[rowKey]int32
-	keys   []rowKey
-	sums   []sums
+	words [columns]dictionary
+	keyIndex
+	// sums has a column for each measure, which is shorter than keys while the last rows have nothing in it.
+	sums   [measures][]int64
 	delays delayList
 
 	// These are buffers.
 	values, other []int64
 	targets, memo []int32
 }
-
-// rowKey has each column's position in its dictionary.
-type rowKey [columns]int32
 
 // dictionary numbers the words of one column.
 type dictionary struct {
@@ -43,17 +40,19 @@ func (d *dictionary) code(word string) int32 {
 
 func (t *table) word(row int32, d Dimension) string { return t.words[d].words[t.keys[row][d]] }
 
-// row finds or adds the row with a key.
-func (t *table) row(key *rowKey) int32 {
-	row, known := t.index[*key]
-	if !known {
-		if t.index == nil {
-			t.index = map[rowKey]int32{}
+// column returns a measure's sum for every row.
+func (t *table) column(measure Measure) []int64 {
+	t.sums[measure] = append(t.sums[measure], make([]int64, len(t.keys)-len(t.sums[measure]))...)
+	return t.sums[measure]
+}
+
+func (t *table) sumsOf(row int32) (all sums) {
+	for measure, column := range &t.sums {
+		if int(row) < len(column) {
+			all[measure] = column[row]
 		}
-		row, t.keys, t.sums = int32(len(t.keys)), append(t.keys, *key), append(t.sums, sums{})
-		t.index[*key] = row
 	}
-	return row
+	return all
 }
 
 // reset empties the table and keeps its buffers.
@@ -62,8 +61,10 @@ func (t *table) reset() {
 		clear(t.words[d].codes)
 		t.words[d].words = t.words[d].words[:0]
 	}
-	clear(t.index)
-	t.keys, t.sums = t.keys[:0], t.sums[:0]
+	for measure := range t.sums {
+		t.sums[measure] = t.sums[measure][:0]
+	}
+	t.keyIndex.reset()
 	t.delays = delayList{counts: t.delays.counts[:0], spare: t.delays.spare, ends: t.delays.ends[:0]}
 }
 
@@ -105,9 +106,10 @@ func (t *table) add(s *segment, p *projection) {
 			continue
 		}
 		t.values = s.sums[measure].values(t.values)
-		for i, row := range t.targets {
-			if row != leftOut {
-				t.sums[row][measure] += t.values[i]
+		column := t.column(measure)
+		for i, value := range t.values {
+			if row := t.targets[i]; row != leftOut {
+				column[row] += value
 			}
 		}
 	}
@@ -156,6 +158,9 @@ func (t *table) findTargets(s *segment, p *projection) bool {
 		}
 	}
 	memoized := cells <= mostCells
+	if !memoized {
+		t.reserve(len(t.keys) + s.rows)
+	}
 	if memoized {
 		t.memo = resized(t.memo, cells)
 		clear(t.memo)
@@ -209,7 +214,7 @@ func (t *table) liveRows() []int32 {
 	t.delays.sort(len(t.keys))
 	live := make([]int32, 0, len(t.keys))
 	for row := range int32(len(t.keys)) {
-		if t.sums[row] != (sums{}) || len(t.delays.of(row)) > 0 {
+		if len(t.delays.of(row)) > 0 || t.sumsOf(row) != (sums{}) {
 			live = append(live, row)
 		}
 	}
@@ -224,6 +229,10 @@ func (t *table) encode(rows []int32) []byte {
 		// The words that these rows use are numbered afresh, from 1 here and from 0 in the segment.
 		t.memo, words = resized(t.memo, len(t.words[d].words)), words[:0]
 		clear(t.memo)
+		if len(t.memo) == 1 {
+			data = appendHead(appendWords(data, t.words[d].words), len(rows), 0, 0)
+			continue
+		}
 		for i, row := range rows {
 			code := t.keys[row][d]
 			if t.memo[code] == 0 {
@@ -235,8 +244,13 @@ func (t *table) encode(rows []int32) []byte {
 		data = appendList(appendWords(data, words), values)
 	}
 	for measure := range measures {
+		if len(t.sums[measure]) == 0 {
+			data = appendHead(data, len(rows), 0, 0)
+			continue
+		}
+		column := t.column(measure)
 		for i, row := range rows {
-			values[i] = t.sums[row][measure]
+			values[i] = column[row]
 		}
 		data = appendList(data, values)
 	}

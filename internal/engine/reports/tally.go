@@ -134,14 +134,14 @@ func (t *Tally) Add(m *message.Message, attempt *message.Attempt, times int64) {
 	key[chargeCurrency], key[costCurrency] = t.table.words[chargeCurrency].code(m.Currency), t.table.words[costCurrency].code(attempt.Currency)
 	key[when] = t.minuteCode(minuteOf(attempt.Started.Time()))
 	c, row := attempt.Counted, t.table.row(&key)
-	sums := &t.table.sums[row]
-	sums[measureOf(c.Standing)] += times
-	sums[BillableParts] += times * int64(c.BillableParts)
-	sums[cost] += times * int64(c.BillableParts) * int64(attempt.Cost)
+	add := func(measure Measure, amount int64) { t.table.column(measure)[row] += times * amount }
+	add(measureOf(c.Standing), 1)
+	add(BillableParts, int64(c.BillableParts))
+	add(cost, int64(c.BillableParts)*int64(attempt.Cost))
 	if c.Charged {
 		step := m.StepAt(attempt.Step)
-		sums[ChargedParts] += times * int64(step.Parts)
-		sums[charge] += times * int64(step.Amount())
+		add(ChargedParts, int64(step.Parts))
+		add(charge, int64(step.Amount()))
 	}
 	if c.Status == message.Delivered {
 		t.table.delays.counts = append(t.table.delays.counts, delayCount{row, c.Delay, times})
