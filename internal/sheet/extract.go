@@ -12,8 +12,8 @@ import (
 	"os"
 )
 
-// An extract is a workbook's list as it was read under one set of options. Reading it again
-// takes a small part of the time that the workbook's XML does. It is compressed gob: an extractHead, and then each extractRow.
+// An extract is a list as it was read under one set of options. Reading it again
+// takes a small part of the time that a workbook's XML does. It is compressed gob: an extractHead, and then each extractRow.
 type extractHead struct {
 	Header                  []string
 	Phone, FirstLine, Width int
@@ -22,11 +22,27 @@ type extractHead struct {
 	Sheets, HiddenSheets    []string
 }
 
-// extractRow has no fault, since a workbook's rows come with none.
 type extractRow struct {
 	Line   int
 	Cells  []string
 	Hidden bool
+	Fault  string
+}
+
+func newExtractRow(row *Row) extractRow {
+	e := extractRow{Line: row.Line, Cells: row.Cells, Hidden: row.hidden}
+	if row.Fault != nil {
+		e.Fault = row.Fault.Error()
+	}
+	return e
+}
+
+func (e *extractRow) row() Row {
+	row := Row{Line: e.Line, Cells: e.Cells, hidden: e.Hidden}
+	if e.Fault != "" {
+		row.Fault = errors.New(e.Fault)
+	}
+	return row
 }
 
 // Extract makes the next reading of a workbook's Rows write an extract too. finish fails unless that is whole.
@@ -54,7 +70,7 @@ func (e *extracting) rows(exact int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for row, err := range e.source.rows(exact) {
 			if err == nil && e.err == nil {
-				e.err = e.encoder.Encode(extractRow{row.Line, row.Cells, row.hidden})
+				e.err = e.encoder.Encode(newExtractRow(&row))
 			}
 			if !yield(row, err) || err != nil {
 				return
@@ -104,7 +120,7 @@ func (e extract) rows(int) iter.Seq2[Row, error] {
 			if err == nil {
 				err = e.guard.checkLine(row.Line, nil)
 			}
-			if err == nil && !yield(Row{Line: row.Line, Cells: row.Cells, hidden: row.Hidden}, nil) {
+			if err == nil && !yield(row.row(), nil) {
 				return
 			}
 		}
