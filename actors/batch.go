@@ -104,6 +104,7 @@ func (b *batch) stored(s *session) {
 	if b.sender != nil {
 		b.sender.stored(b.written, b.err, s.step.now)
 	}
+	b.recordRefused(s.account.gateway.env.Admission, s.step.now)
 	if b.conn != nil && b.conn == s.conn {
 		b.conn.owed -= len(b.answers)
 		accepted := 0

@@ -41,7 +41,9 @@ func (c *connection) takeRequest(p *protocol.PDU, malformed error) {
 	case malformed != nil:
 		s.account.noisy.Warn().Str("session", s.record.Name()).Stringer("kind", kind).Err(malformed).
 			Msg("a malformed request was refused")
-		c.refuse(p.Request(), protocol.Malformed)
+		if c.refuse(p.Request(), protocol.Malformed); kind == protocol.Submit {
+			s.step.recordUnread()
+		}
 	case !c.loggedIn() && kind != protocol.Probe:
 		c.refuse(p.Request(), protocol.Unavailable)
 	case !common:

@@ -13,11 +13,16 @@ import (
 // takeSubmit admits a tenant's submit. It is answered once it is stored.
 func (n *tenantSession) takeSubmit(p *protocol.PDU) {
 	s, why := n.session, n.refusal()
-	switch recipients := len(p.Message.To); {
+	switch recipients, unreadable := len(p.Message.To), n.readSubmit(p); {
 	case why != 0:
 	case recipients == 0 || recipients > protocol.MaxRun:
 		why = protocol.BadRecipient
-	default:
+	case unreadable != nil:
+		why = protocol.BadContent
+	}
+	if why != 0 {
+		s.step.recordRefused(nil, sessionRefusals[why])
+	} else {
 		why = n.admit(p)
 	}
 	if why != 0 {
@@ -29,9 +34,6 @@ func (n *tenantSession) takeSubmit(p *protocol.PDU) {
 func (n *tenantSession) admit(p *protocol.PDU) protocol.Refusal {
 	s := n.session
 	t, env := s.step, &s.account.gateway.env
-	if err := n.readSubmit(p); err != nil {
-		return protocol.BadContent
-	}
 	t.request.FirstID = env.IDs.Next(t.now, len(t.request.To))
 	t.decisions = env.Admission.Admit(t.decisions[:0], t.settings.tenant, &t.request, t.now)
 	defer clear(t.decisions)
@@ -39,11 +41,17 @@ func (n *tenantSession) admit(p *protocol.PDU) protocol.Refusal {
 	first := slices.IndexFunc(t.decisions, func(d admission.Decision) bool { return d.Message != nil })
 	refused := slices.IndexFunc(t.decisions, func(d admission.Decision) bool { return d.Refusal != nil })
 	if first < 0 || refused >= 0 && !s.conn.traits.PartialSubmit {
-		return t.decisions[refused].Refusal.Why
+		refusal := t.decisions[refused].Refusal
+		t.recordRefused(t.decisions, admission.ForOthers(refusal))
+		return refusal.Why
 	}
 	id, err := n.tenantID(p, t.decisions[first].Message.ID)
 	if err != nil {
+		t.recordRefused(t.decisions, admission.StoreUnavailable)
 		return protocol.Unavailable
+	}
+	if refused >= 0 {
+		t.recordRefused(t.decisions, nil)
 	}
 	n.queueSubmit(answer{request: p.Request(), id: id})
 	return 0

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
@@ -45,6 +46,8 @@ type Query struct {
 	Campaign, Reference string
 	// From and To bound the time of acceptance, as [From, To).
 	From, To time.Time
+	// Selection has the filters that search shares with reports.
+	Selection reports.Selection
 	// Cursor is the Next of the page before.
 	Cursor protocol.ID
 	// Limit is DefaultLimit when 0, and is lowered to MaxLimit.
@@ -111,8 +114,11 @@ func (q *Query) terms() (terms [][]uint32) {
 // bounds are a little wide, as an id's second may be ahead of the clock's.
 func (q *Query) bounds() (oldest, below protocol.ID) {
 	below = math.MaxInt64
-	if end := q.To.Add(2 * time.Second); !q.To.IsZero() && end.Before(below.Time()) {
-		below = protocol.FirstID(end)
+	// A message is accepted before its attempts begin.
+	for _, to := range [...]time.Time{q.To, q.Selection.Until} {
+		if end := to.Add(2 * time.Second); !to.IsZero() && end.Before(below.Time()) {
+			below = protocol.FirstID(end)
+		}
 	}
 	if q.Cursor != 0 {
 		below = min(below, q.Cursor)
@@ -162,7 +168,7 @@ func (q *Query) matches(m *message.Message) bool {
 		(q.Direction == Either || (q.Direction == Inbound) == m.Inbound) &&
 		(q.Status == nil || *q.Status == m.Status) &&
 		!created.Before(q.From) && (q.To.IsZero() || created.Before(q.To)) &&
-		(q.CarrierID == "" || hasCarrierID(m, carrierTerm(q.CarrierID)))
+		(q.CarrierID == "" || hasCarrierID(m, carrierTerm(q.CarrierID))) && q.selects(m)
 }
 
 func hasCarrierID(m *message.Message, term string) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/rs/zerolog"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/refusals"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -44,6 +45,8 @@ type Admission struct {
 	metrics *telemetry.Scope
 	refused sync.Map // of a refusal's code to *metrics.Counter
 
+	refusals *refusals.Log
+
 	// peers is nil on a single node.
 	peers   *peers
 	stop    context.CancelFunc
@@ -53,6 +56,7 @@ type Admission struct {
 // New returns an Admission that must be closed.
 func New(o Options) *Admission {
 	a := &Admission{catalog: o.Catalog, ids: o.IDs, router: routing.New(o.Config, o.Catalog), metrics: o.Metrics.Scope()}
+	a.refusals = refusals.Start(o.Store, o.Config.Store.Retention, a.metrics, o.Log)
 	if o.Store.Shared() {
 		a.peers = newPeers(o.Store, a.router, o.Log)
 	}
@@ -70,6 +74,7 @@ func New(o Options) *Admission {
 func (a *Admission) Apply(cfg *model.Config) {
 	next := a.compile(cfg, a.policy.Load().tenants)
 	a.router.Apply(cfg)
+	a.refusals.SetRetention(cfg.Store.Retention)
 	a.policy.Store(next)
 }
 
@@ -111,6 +116,7 @@ func (a *Admission) listed(typed string, checkLength bool) (string, *message.Ref
 func (a *Admission) Close() {
 	a.stop()
 	a.running.Wait()
+	a.refusals.Close()
 	a.metrics.Close()
 }
 

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -49,13 +50,53 @@ func (c *call) show(m *message.Message, revealed bool) shownMessage {
 func (c *call) showListed(m *message.Message) shownMessage { return c.show(m, false) }
 
 func (c *call) messages() error {
-	query := c.params.Search(c.Core.Admission.Number)
+	query := c.params.Search(c.Core.Admission.Number, c.config, nil)
 	query.Tenant = c.queriedTenant()
+	export := c.params.Export(query, func(m *message.Message) view.ExportedMessage {
+		shown := c.showListed(m)
+		return view.ExportedMessage{Message: shown.Message, Route: shown.Route}
+	}, "text")
 	if err := c.checked(); err != nil {
 		return err
 	}
+	if export != nil {
+		return writeExport(c, export)
+	}
 	found, err := search.Find(c.ctx, c.Core.Store, c.Core.Committer, query)
-	return c.answerUnless(view.OfFound(found, c.showListed), err)
+	if err != nil {
+		return err
+	}
+	page := view.OfFound(found, c.showListed)
+	if page.Refusals, err = view.RefusalsBeside(c.ctx, c.Core.Admission.Refusals(), &query, c.config); page.Refusals != nil {
+		for i := range page.Refusals.Items {
+			c.maskAddress(&page.Refusals.Items[i].To)
+		}
+	}
+	return c.answerUnless(page, err)
+}
+
+// writeExport reads each piece in a turn of its own.
+func writeExport(c *call, export *view.Export) error {
+	piece, err := export.Next(c.ctx, c.Core.Store, c.Core.Committer)
+	if err != nil {
+		return err
+	}
+	c.w.Header().Set("Content-Type", view.CSVType)
+	c.w.Header().Set("Content-Disposition", view.MessagesAttachment)
+	for {
+		if _, err = c.w.Write(piece); err == nil && export.Done {
+			return nil
+		}
+		if err == nil {
+			err = c.awaitTurn()
+		}
+		if err == nil {
+			piece, err = export.Next(c.ctx, c.Core.Store, c.Core.Committer)
+		}
+		if err != nil {
+			panic(http.ErrAbortHandler) // Half a table must not look whole.
+		}
+	}
 }
 
 func (c *call) message() error {

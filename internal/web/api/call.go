@@ -43,6 +43,8 @@ type call struct {
 	size   int
 	// weight is the bytes that its messages will take in the media other than SMS.
 	weight int
+	// recipientsRead is set once a request to send has come to admission.
+	recipientsRead bool
 	// changesNothing is set when the answer may be withheld.
 	changesNothing       bool
 	held                 *holding

@@ -63,12 +63,28 @@ func (s *Server) changeMessage(c *call, change func(context.Context, protocol.ID
 
 func (s *Server) listMessages(c *call) *problem {
 	var q search.Query
-	if p := c.query(func(params *view.Params) { q = params.Search(s.admission.Number) }); p != nil {
+	var export *view.Export
+	if p := c.query(func(params *view.Params) {
+		q = params.Search(s.admission.Number, c.config, c.tenant)
+		q.Tenant = c.tenant.ID
+		without := []string{"tenant", "route"}
+		if !c.tenant.SeesSuppliers {
+			without = append(without, "channel", "account")
+		}
+		export = params.Export(q, func(m *message.Message) view.ExportedMessage { return view.ExportedMessage{Message: c.viewOf(m)} }, without...)
+	}); p != nil {
 		return p
 	}
-	q.Tenant = c.tenant.ID
-	found, err := search.Find(c.reading(), s.store, s.committer, q)
-	return c.result("message", view.OfFound(found, c.viewOf), err)
+	if export != nil {
+		return streamExport(s, c, export)
+	}
+	ctx := c.reading()
+	found, err := search.Find(ctx, s.store, s.committer, q)
+	page := view.OfFound(found, c.viewOf)
+	if err == nil {
+		page.Refusals, err = view.RefusalsBeside(ctx, s.admission.Refusals(), &q, c.config)
+	}
+	return c.result("message", page, err)
 }
 
 func (s *Server) listReplies(c *call) *problem {

@@ -88,6 +88,9 @@ func (g ownGateway) Send(ctx context.Context, idempotencyKey string, body *view.
 		return p
 	})
 	if p != nil {
+		if sub != nil && !p.passes() { // Otherwise the upload only waits, and tries again.
+			sub.recordRefused(g.admission, g.tenantID, viaUpload, p)
+		}
 		return sent, refusalOf(p, wait)
 	}
 	var answer []byte
@@ -103,8 +106,10 @@ func (g ownGateway) Send(ctx context.Context, idempotencyKey string, body *view.
 	}
 	if once.Earlier != nil {
 		answer = once.Earlier
-	} else if sub.settle() == 0 {
-		return view.Sent{Rejected: sub.rejected()}, nil
+	} else if stored := sub.settle(); stored < len(sub.decisions) {
+		if sub.recordRefused(g.admission, g.tenantID, viaUpload, nil); stored == 0 {
+			return view.Sent{Rejected: sub.rejected()}, nil
+		}
 	}
 	err := json.Unmarshal(answer, &sent)
 	return sent, err

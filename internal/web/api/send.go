@@ -23,27 +23,37 @@ func (s *Server) send(c *call) *problem {
 	if p := sub.remember(c); p != nil {
 		return p
 	}
+	c.recipientsRead = true
+	stored, p := sendAll(s, c, sub)
+	if p != nil || stored < len(sub.decisions) {
+		sub.recordRefused(s.admission, c.tenant.ID, message.ViaAPI, p)
+	}
+	return p
+}
+
+// sendAll answers a request unless it returns a problem. For a repeat, it counts every recipient as stored.
+func sendAll(s *Server, c *call, sub *submission) (stored int, _ *problem) {
 	wait, p := s.admit(c, sub)
 	c.Decoded()
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	if once := sub.work.Idempotency; p == nil || once != nil {
 		if err := s.committer.Do(&sub.work); err != nil {
-			return failed(err, "")
+			return 0, failed(err, "")
 		}
 		if once != nil && once.Earlier != nil {
-			return c.replay(once.Earlier)
+			return len(sub.decisions), c.replay(once.Earlier)
 		}
 	}
 	if p != nil {
 		if p.Status == http.StatusTooManyRequests {
 			c.Response.Header.Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(wait.Seconds())))))
 		}
-		return p
+		return 0, p
 	}
-	if sub.settle() == 0 && !sub.body.Partial {
-		return sub.firstRefusal(anyRefusal)
+	if stored = sub.settle(); stored == 0 && !sub.body.Partial {
+		return 0, sub.firstRefusal(anyRefusal)
 	}
-	return c.answerEncoded(http.StatusAccepted, sub.appendAnswer(sub.room.answer[:0]))
+	return stored, c.answerEncoded(http.StatusAccepted, sub.appendAnswer(sub.room.answer[:0]))
 }
 
 // admit finds the request's mistakes and only then charges the rate, once. Unless

@@ -126,6 +126,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	}
 	if p != nil {
 		s.noteRate(c, p)
+		recordUnread(s, c)
 		p.write(ctx)
 	}
 }

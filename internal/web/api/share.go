@@ -158,6 +158,11 @@ func (c *call) Decoded() { c.decodeTurn.End() }
 
 // holdAnswer counts the answer in place of the request, for a client that is slow to read it.
 func (c *call) holdAnswer() {
+	if c.Response.IsBodyStream() { // It counts its own pieces.
+		c.held.answering.Store(true)
+		c.held.claim.Unpin()
+		return
+	}
 	size := len(c.Response.Body())
 	if size <= freeAnswer {
 		c.letGo()

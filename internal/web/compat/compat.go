@@ -15,7 +15,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/transport"
-	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 )
 
@@ -34,7 +33,9 @@ type call struct {
 	*fasthttp.RequestCtx
 	config *model.Config
 	now    time.Time
+	// tenant is set once its password has been seen, and barred if it may not go on even so.
 	tenant *model.Tenant
+	barred *message.Refusal
 }
 
 // reply is a status and the words that go with it.
@@ -82,21 +83,26 @@ func (c *call) authenticate(login, password []byte) bool {
 	}
 	given, first, second := sha256.Sum256(password), sha256.Sum256([]byte(current)), sha256.Sum256([]byte(previous))
 	matches := subtle.ConstantTimeCompare(given[:], first[:]) | subtle.ConstantTimeCompare(given[:], second[:])
-	if matches == 0 || len(password) == 0 || tenant == nil || tenant.Suspended {
+	if matches == 0 || len(password) == 0 || tenant == nil {
 		return false
 	}
-	c.tenant = tenant
-	return (len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))) && c.admitted()
+	switch c.tenant = tenant; {
+	case tenant.Suspended:
+		c.barred = suspended
+	case len(tenant.Allow) > 0 && !transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn())):
+		c.barred = wrongAddress
+	case !c.admitted():
+		c.barred = overShare
+	}
+	return c.barred == nil
 }
-
-var storeFailed = &message.Refusal{Why: protocol.Unavailable}
 
 // store returns once all the messages are synced, or says why none is.
 func (c *call) store(submits []committer.Submit) *message.Refusal {
 	c.decoded()
 	work := committer.Work{Submits: submits, Whole: true}
 	if err := c.committer.Do(&work); err != nil {
-		return storeFailed
+		return admission.StoreUnavailable
 	}
 	return work.Submits[0].Refusal
 }

@@ -38,17 +38,19 @@ func (c *call) send() *reply {
 	}
 	var req admission.Request
 	if r := c.jasminRequest(&req, &form); r != nil {
+		c.recordUnadmitted(message.ViaJasmin, form.values[jTo])
 		return r
 	}
 	decision := c.admission.Admit(nil, c.tenant, &req, c.now)[0]
-	if decision.Refusal != nil {
-		return c.jasminRefusal(decision.Refusal)
+	refusal := decision.Refusal
+	if refusal == nil {
+		id := decision.Message.ID
+		if refusal = c.store([]committer.Submit{{Message: decision.Message}}); refusal == nil {
+			return &reply{fasthttp.StatusOK, webhook.UUID(id)}
+		}
 	}
-	id := decision.Message.ID
-	if refusal := c.store([]committer.Submit{{Message: decision.Message}}); refusal != nil {
-		return c.jasminRefusal(refusal)
-	}
-	return &reply{fasthttp.StatusOK, webhook.UUID(id)}
+	c.admission.RecordRefused(c.tenant.ID, &req, nil, refusal, c.now)
+	return c.jasminRefusal(refusal)
 }
 
 // jasminRequest translates a form whose syntax is right, and authenticates it.

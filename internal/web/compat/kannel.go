@@ -57,24 +57,33 @@ func (c *call) sendsms() *reply {
 	} else if r := form.readPost(&c.Request); r != nil {
 		return r
 	}
+	var req admission.Request
+	if r := c.kannelRequest(&req, &form); r != nil {
+		c.recordUnadmitted(message.ViaKannel, form[kTo])
+		return r
+	}
+	return c.submitAll(&req)
+}
+
+// kannelRequest authenticates a form, and translates it.
+func (c *call) kannelRequest(req *admission.Request, form *kannelForm) *reply {
 	if !c.authenticate(form[kUsername], form[kPassword]) {
 		return unauthorized
 	}
-	var req admission.Request
-	if r := c.setRecipients(&req, form[kTo]); r != nil {
+	if r := c.setRecipients(req, form[kTo]); r != nil {
 		return r
 	}
 	header, r := form.header()
 	if r != nil {
 		return r
 	}
-	if r := c.translate(&req, &form, header); r != nil {
+	if r := c.translate(req, form, header); r != nil {
 		if c.allDenied(req.To) {
 			return allDenied
 		}
 		return r
 	}
-	return c.submitAll(&req)
+	return nil
 }
 
 func (c *call) setRecipients(req *admission.Request, to []byte) *reply {
@@ -179,11 +188,13 @@ func (c *call) submitAll(req *admission.Request) *reply {
 	submits := make([]committer.Submit, 0, len(req.To))
 	var skipped []string
 	noneLeft := allDenied
-	for i, decision := range c.admission.Admit(nil, c.tenant, req, c.now) {
+	decisions := c.admission.Admit(nil, c.tenant, req, c.now)
+	for i, decision := range decisions {
 		switch refusal := decision.Refusal; {
 		case refusal == nil:
 			submits = append(submits, committer.Submit{Message: decision.Message})
 		case !skippable(refusal):
+			c.admission.RecordRefused(c.tenant.ID, req, decisions, admission.ForOthers(refusal), c.now)
 			return kannelRefusal(refusal)
 		default:
 			if skipped = append(skipped, req.To[i]); !denied(req.To[i], refusal) {
@@ -192,13 +203,17 @@ func (c *call) submitAll(req *admission.Request) *reply {
 		}
 	}
 	c.nameSkipped(skipped)
+	var whole *message.Refusal
+	answer := accepted
 	if len(submits) == 0 {
-		return noneLeft
+		answer = noneLeft
+	} else if whole = c.store(submits); whole != nil {
+		answer = kannelRefusal(whole)
 	}
-	if refusal := c.store(submits); refusal != nil {
-		return kannelRefusal(refusal)
+	if whole != nil || len(skipped) > 0 {
+		c.admission.RecordRefused(c.tenant.ID, req, decisions, whole, c.now)
 	}
-	return accepted
+	return answer
 }
 
 // nameSkipped uses headers, because callers compare the body with Kannel's.

@@ -14,6 +14,8 @@ type Found[T any] struct {
 	catalog.Page[T] `json:",inline"`
 	// SearchedTo is how far back the search has got, while there is a next page.
 	SearchedTo time.Time `json:"searched_to,omitzero"`
+	// Refusals come with the first page of a search by address.
+	Refusals *Refusals `json:"refusals,omitzero"`
 }
 
 // OfFound returns a page of messages, each as show has it.

@@ -12,8 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
@@ -111,8 +113,8 @@ func (p *Params) Page() catalog.Query {
 	return catalog.Query{Cursor: p.String("cursor"), Limit: p.Limit()}
 }
 
-// Search reads every field of a search but its tenant.
-func (p *Params) Search(normal NumberReader) search.Query {
+// Search reads every field of a search but its tenant. asker is nil for an operator.
+func (p *Params) Search(normal NumberReader, cfg *model.Config, asker *model.Tenant) search.Query {
 	q := search.Query{
 		CarrierID: p.String("carrier_id"), Campaign: p.String("campaign"), Reference: p.String("reference"),
 		From: p.Time("since"), To: p.Time("until"), Cursor: p.Cursor(), Limit: p.Limit(),
@@ -134,6 +136,13 @@ func (p *Params) Search(normal NumberReader) search.Query {
 		}
 	}
 	q.Phone = cmp.Or(p.Phone("phone", normal), p.Phone("address", normal))
+	if q.Selection = p.Selection(cfg, asker); q.Campaign == None {
+		q.Campaign = ""
+		q.Selection.Filter.Set(reports.Campaign, "")
+	}
+	if q.Medium != nil && !q.Selection.IsZero() { // Then it is that of the same attempt.
+		q.Selection.Filter.Set(reports.Medium, q.Medium.String())
+	}
 	return q
 }
 
