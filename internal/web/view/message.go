@@ -74,7 +74,9 @@ type Message struct {
 	From              string `json:"from"`
 	To                string `json:"to"`
 	Content           `json:",inline"`
-	// TextNotKept stands in place of the content of a class that does not keep it.
+	// Erased is true once the person's addresses have been removed.
+	Erased bool `json:"erased,omitzero"`
+	// TextNotKept stands in place of content that its class does not keep, that is too old, or that was erased.
 	TextNotKept bool         `json:"text_not_kept,omitzero"`
 	Class       *model.Class `json:"class,omitzero"`
 	Parts       int          `json:"parts"`
@@ -191,7 +193,7 @@ func ForOperator(m *message.Message, cfg *model.Config) Message {
 	} else {
 		view.Direction, view.Class = "outbound", &m.Class
 	}
-	if m.TextDropped || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
+	if view.Erased = m.Erased; m.TextDropped || view.CreatedAt.Before(cfg.Store.TextsSince(time.Now())) || !m.Inbound && !cfg.Classes.Of(m.Class).KeepText {
 		view.Content, view.TextNotKept = Content{Flash: view.Flash}, true
 	}
 	if m.Charged {
