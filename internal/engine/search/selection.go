@@ -32,9 +32,9 @@ func (q *Query) selects(m *message.Message) bool {
 
 // asCounted is a message with one attempt, placed by what its record says.
 func asCounted(m *message.Message, a message.Attempt) *message.Message {
-	one := *m.AtStep(a.Step)
-	a.Counted = &message.Counted{Route: one.CurrentStep().Route, Template: m.Template, Reason: m.ReasonCode}
-	if number := one.Routed(); one.Medium().UsesPhone() && len(number) > 1 && number[0] == '+' {
+	one, step := *m, m.AtStep(a.Step)
+	a.Counted = &message.Counted{Route: step.CurrentStep().Route, Template: m.Template, Reason: m.ReasonCode}
+	if number := step.Routed(); step.Medium().UsesPhone() && len(number) > 1 && number[0] == '+' {
 		a.Counted.Country, a.Counted.Province = phone.Country(number), phone.ProvinceOf(number)
 	}
 	one.Attempts = []message.Attempt{a}
