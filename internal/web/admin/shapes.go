@@ -90,8 +90,9 @@ var fixedShapes = map[string]openapi.Shape{
 	"POST /admin/holds/release":                      {Request: openapi.JSON[stream]()},
 
 	"GET /admin/messages": {
-		Query:  "phone address medium carrier_id tenant since until status direction campaign reference" + pageQuery,
-		Answer: openapi.JSON[view.Found[shownMessage]](),
+		Query: "phone address medium carrier_id tenant since until status direction campaign reference channel account route " +
+			"country network province class template reason outcome attempt_since attempt_until format" + pageQuery,
+		Answer: openapi.JSON[view.Found[shownMessage]](), Otherwise: csvTable,
 	},
 	"GET /admin/messages/{id}":  {Query: "reveal", Answer: openapi.JSON[shownMessage]()},
 	"GET /admin/unclaimed":      {Query: pageQuery, Answer: pageOf[shownMessage]()},

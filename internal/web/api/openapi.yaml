@@ -30,10 +30,22 @@ paths:
         - {name: carrier_id, in: query, schema: {type: string}}
         - {name: since, in: query, schema: {type: string, format: date-time}}
         - {name: until, in: query, schema: {type: string, format: date-time}}
+        - {name: country, in: query, schema: {type: string}}
+        - {name: network, in: query, schema: {type: string}}
+        - {name: province, in: query, schema: {type: string}}
+        - {name: class, in: query, schema: {type: string}}
+        - {name: template, in: query, schema: {type: string}}
+        - {name: reason, in: query, schema: {type: string}}
+        - {name: channel, in: query, description: Only for a tenant that may see its suppliers, schema: {type: string}}
+        - {name: account, in: query, description: Only for a tenant that may see its suppliers, schema: {type: string}}
+        - {name: attempt_since, in: query, description: The since of a report, schema: {type: string, format: date-time}}
+        - {name: attempt_until, in: query, description: The until of a report, schema: {type: string, format: date-time}}
+        - {name: outcome, in: query, description: A column of a report, schema: {type: string, enum: [delivered, failed, expired, unknown, cancelled, unconfirmed, pending]}}
+        - {name: format, in: query, description: "csv gives every match, or as many as limit", schema: {type: string, enum: [json, csv]}}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/limit"}
       responses:
-        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Messages"}}}}
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Messages"}}, text/csv: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
   /v1/messages/dry-run:
     post:
@@ -1393,6 +1405,42 @@ components:
         items: {type: array, items: {$ref: "#/components/schemas/Message"}}
         next: {type: string}
         searched_to: {type: string, format: date-time, description: With next; how far back the search has got.}
+        refusals: {$ref: "#/components/schemas/Refusals"}
+    Refusals:
+      type: object
+      description: The refused messages to an address. They come with the first page of a search for it.
+      additionalProperties: false
+      required: [items, gaps, kept_since]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
+        more: {type: boolean, description: There are older ones; narrow the search with until.}
+        kept_since: {type: string, format: date-time, description: Nothing is known of the time before.}
+        gaps:
+          type: array
+          description: Times in which a refusal may have left no record.
+          items:
+            type: object
+            additionalProperties: false
+            required: [tenant, since, until, dropped, unread]
+            properties:
+              tenant: {type: string}
+              since: {type: string, format: date-time}
+              until: {type: string, format: date-time}
+              dropped: {type: integer, description: Refusals that found no room.}
+              unread: {type: integer, description: Requests that were refused before their recipients were read.}
+    Refusal:
+      type: object
+      description: All the refusals of one hour that were alike.
+      additionalProperties: false
+      required: [tenant, to, via, code, count, first_at, last_at]
+      properties:
+        tenant: {type: string}
+        to: {type: string}
+        via: {type: string}
+        code: {type: string}
+        count: {type: integer}
+        first_at: {type: string, format: date-time}
+        last_at: {type: string, format: date-time}
     Replies:
       type: object
       additionalProperties: false
