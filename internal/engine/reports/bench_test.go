@@ -51,28 +51,28 @@ func seedMonth(b *testing.B, g *gateway) {
 		late, batch.Entries = late[:0], append(batch.Entries[:0], g.journal())
 	}
 	require.NoError(b, store.Write(b.Context(), g.store, &batch))
-	total, size := g.total(reports.Query{Period: period(0, 30*day)}), 0
+	total := g.total(reports.Query{Period: period(0, 30*day)})
 	require.Equal(b, []int64{int64(seeded), 0}, []int64{total.Attempts(), total.Counts[reports.Pending]})
 	took := time.Since(began)
-	for entry, err := range store.Entries(b.Context(), g.store, store.EntryRange{Space: store.Reports, Limit: 16}) {
-		require.NoError(b, err)
-		size += len(entry.Value)
-	}
-	b.Logf("%d facts took %v to make and fold, and are stored in %d MB before compression", seeded, took.Round(time.Second), size/1e6)
+	b.Logf("%d facts took %v to make and fold, and are stored in %d MB before compression", seeded, took.Round(time.Second), g.storedBytes()/1e6)
 }
 
 // BenchmarkMonth times reports over 30 days on each store. Run it with -benchtime 3x -timeout 1h -v.
+// The month is folded once, and then copied to PostgreSQL.
 func BenchmarkMonth(b *testing.B) {
-	b.Run("pebble", func(b *testing.B) {
-		s, err := pebblestore.Open(b.TempDir(), pebblestore.Options{})
-		require.NoError(b, err)
-		timeReports(b, newGateway(b, s))
+	s, err := pebblestore.Open(b.TempDir(), pebblestore.Options{})
+	require.NoError(b, err)
+	embedded := newGateway(b, s)
+	seedMonth(b, embedded)
+	b.Run("pebble", func(b *testing.B) { timeReports(b, embedded) })
+	b.Run("postgres", func(b *testing.B) {
+		shared := onPostgres(b, postgres.Database(b))
+		require.NoError(b, store.Copy(b.Context(), embedded.store, shared.store, nil))
+		timeReports(b, shared)
 	})
-	b.Run("postgres", func(b *testing.B) { timeReports(b, onPostgres(b, postgres.Database(b))) })
 }
 
 func timeReports(b *testing.B, g *gateway) {
-	seedMonth(b, g)
 	type query = reports.Query
 	end, by := time.Duration(*seededDays)*day, reports.SetOf
 	// ragged begins and ends within an hour, as "the last 30 days" does.

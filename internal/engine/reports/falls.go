@@ -113,10 +113,11 @@ func atBest(c *Counts) proportion {
 
 func soFar(c *Counts) proportion { return proportion{c[Delivered], c.Settled() + c[Pending]} }
 
-// varianceOfDifference is that of the two rates' difference, if chance alone makes them differ.
+// varianceOfDifference is that of the two rates' difference, if chance alone makes them differ. It takes the rate
+// midway between them: with the pooled one, two failures out of two would look far beyond chance.
 func varianceOfDifference(a, b proportion) float64 {
-	pooled := share(a.part+b.part, a.whole+b.whole)
-	return pooled * (1 - pooled) * (share(1, a.whole) + share(1, b.whole))
+	midway := (a.rate() + b.rate()) / 2
+	return midway * (1 - midway) * (share(1, a.whole) + share(1, b.whole))
 }
 
 func fallBetween(usual, recent proportion) (_ Fall, fell bool) {
