@@ -17,7 +17,9 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/pebblestore"
+	"github.com/shortwire-sms/shortwire/internal/store/pgstore"
 	"github.com/shortwire-sms/shortwire/internal/telemetry"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -126,22 +128,30 @@ func TestRepeatsFoldByTheHourWithOneCommitASecond(t *testing.T) {
 }
 
 func TestNodesAddToTheSameRecords(t *testing.T) {
-	inBubble(t, func(t *testing.T, s *watched, reader *Log) {
-		var nodes sync.WaitGroup
-		for range 4 {
-			l := start(t, s)
-			nodes.Go(func() {
-				for range 50 {
-					refuse(l, "shop", phone, optedOut)
-					l.flush()
-				}
-			})
-		}
-		nodes.Wait()
-		found := find(t, reader, "shop", phone)
-		require.EqualValues(t, 200, found.Records[0].Count)
-		require.Empty(t, found.Gaps)
-	})
+	url := testenv.Database(t, testenv.Postgres(t))
+	node := func(name string) *Log {
+		s, err := pgstore.Open(t.Context(), url, pgstore.Options{Node: name})
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, s.Close()) })
+		return start(t, s)
+	}
+	var nodes sync.WaitGroup
+	at, reader := time.Now(), node("reader")
+	for _, l := range []*Log{node("a"), node("b"), node("c")} {
+		nodes.Go(func() {
+			for range 20 {
+				l.Add(Refused{"shop", phone, "smpp", optedOut, at})
+				l.flush()
+			}
+		})
+	}
+	nodes.Wait()
+	found := find(t, reader, "shop", phone)
+	require.EqualValues(t, 60, found.Records[0].Count)
+	require.Empty(t, found.Gaps)
+
+	require.NoError(t, reader.Erase(t.Context(), "", phone, at))
+	require.Empty(t, find(t, reader, "shop", phone).Records)
 }
 
 func TestAFloodIsBoundedAndPushesOutNothingElse(t *testing.T) {
