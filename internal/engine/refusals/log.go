@@ -93,7 +93,10 @@ func Start(s store.Store, retention time.Duration, scope *telemetry.Scope, log z
 // SetRetention follows a change in that of history.
 func (l *Log) SetRetention(retention time.Duration) { l.retention.Store(int64(min(retention, MaxAge))) }
 
-func (l *Log) keptSince(now time.Time) time.Time { return now.Add(-time.Duration(l.retention.Load())) }
+// keptSince is on the hour, as records are.
+func (l *Log) keptSince(now time.Time) time.Time {
+	return now.Add(-time.Duration(l.retention.Load())).Truncate(time.Hour)
+}
 
 // Add records a refusal. It does no I/O.
 func (l *Log) Add(r Refused) {

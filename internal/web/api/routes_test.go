@@ -26,7 +26,7 @@ func TestMessagesAreSearchedInPagesAndOnlyByTheirTenant(t *testing.T) {
 		path, other := "/v1/messages/"+sent[1].ID.String(), u.as(otherKey)
 		other.get(path).refused(404, "not_found", "")
 		other.post(path+"/cancel", "").refused(404, "not_found", "")
-		require.JSONEq(t, `{"items":[]}`, other.get("/v1/messages?phone=8613800138001").body)
+		require.JSONEq(t, `{"items":[],"refusals":{"items":[],"gaps":[],"kept_since":"1999-12-02T00:00:00Z"}}`, other.get("/v1/messages?phone=8613800138001").body)
 		other.get("/v1/messages?tenant=shop").refused(400, "bad_request", "tenant")
 		require.Equal(t, message.Cancelled, ok[view.Message](u.post(path+"/cancel", "")).Status)
 		for _, query := range []string{"status=cancelled", "phone=+8613800138001&since=2000-01-01T07:00:00+08:00&direction=outbound"} {

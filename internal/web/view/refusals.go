@@ -45,7 +45,7 @@ func FindRefusals(ctx context.Context, log *refusals.Log, q refusals.Query, cfg 
 	if err != nil {
 		return nil, err
 	}
-	view := &Refusals{More: found.More, KeptSince: found.KeptSince.UTC().Truncate(time.Second)}
+	view := &Refusals{More: found.More, KeptSince: found.KeptSince.UTC()}
 	for _, r := range found.Records {
 		view.Items = append(view.Items, Refusal{cfg.Names.Tenants.Name(r.Tenant), q.Address, r.Via, r.Code, r.Count, r.First, r.Last})
 	}
