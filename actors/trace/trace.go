@@ -4,6 +4,7 @@ package trace
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,6 +39,12 @@ type Line struct {
 	Private wire.Fields `json:"private,omitempty"`
 	// Malformed is set when the PDU could not be read to its end.
 	Malformed bool `json:"malformed,omitempty"`
+}
+
+// Anonymise removes all that may have an address or a text, which a supplier's own words may quote.
+func (l *Line) Anonymise() {
+	l.Private = nil
+	l.Fields = slices.DeleteFunc(slices.Clone(l.Fields), func(f wire.Field) bool { return slices.Contains([]string{"error", "code", "word"}, f.Name) })
 }
 
 var secretName = regexp.MustCompile(`(?i)passw|authenticator|secret`)

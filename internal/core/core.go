@@ -8,6 +8,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/shortwire-sms/shortwire/internal/core/erasure"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
@@ -24,6 +25,8 @@ type Core struct {
 	Catalog   *catalog.Catalog
 	Admission *admission.Admission
 	Committer *committer.Committer
+	// Eraser waits for its Start, which needs the tenants' port.
+	Eraser *erasure.Eraser
 }
 
 // Start loads what the store holds and begins committing.
@@ -44,6 +47,7 @@ func Start(ctx context.Context, s store.Store, cfg *model.Config, m *telemetry.M
 	c.Admission.SetShares(c.Committer.Refuse)
 	c.Catalog.Report(m)
 	c.Catalog.OnCancelled(c.Committer.EndCampaigns)
+	c.Eraser = erasure.New(erasure.Options{Store: s, IDs: c.IDs, Catalog: c.Catalog, Admission: c.Admission, Committer: c.Committer, Config: cfg, Log: log})
 	return c, nil
 }
 
@@ -52,10 +56,12 @@ func (c *Core) Apply(cfg *model.Config) {
 	c.Catalog.SetNames(&cfg.Names)
 	c.Admission.Apply(cfg)
 	c.Committer.Apply(cfg)
+	c.Eraser.Apply(cfg)
 }
 
 // Stop commits what has been posted. It leaves the store open.
 func (c *Core) Stop(ctx context.Context) {
+	c.Eraser.Stop()
 	c.Committer.Stop(ctx)
 	c.Admission.Close()
 	c.Catalog.Close()

@@ -9,7 +9,6 @@ import (
 	"iter"
 	"math"
 	"os"
-	"slices"
 
 	"golang.org/x/text/width"
 )
@@ -62,8 +61,8 @@ func searchText(text io.Reader, sought func(string) (bool, error)) (bool, error)
 	}
 }
 
-// ExtractWithout writes an extract of a file, less the rows that have an unwanted cell, and counts those. It is the file's last use.
-func (f *File) ExtractWithout(to io.Writer, unwanted func(cell string) bool) (dropped int, _ error) {
+// ExtractWithout writes an extract of a file, less the unwanted rows, and counts those. It is the file's last use.
+func (f *File) ExtractWithout(to io.Writer, unwanted func(*Row) bool) (dropped int, _ error) {
 	kept := &filtered{source: f.source, unwanted: unwanted}
 	f.source = kept
 	finish := f.Extract(to)
@@ -77,14 +76,14 @@ func (f *File) ExtractWithout(to io.Writer, unwanted func(cell string) bool) (dr
 
 type filtered struct {
 	source
-	unwanted func(string) bool
+	unwanted func(*Row) bool
 	dropped  int
 }
 
 func (f *filtered) rows(exact int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for row, err := range f.source.rows(exact) {
-			if slices.ContainsFunc(row.Cells, f.unwanted) {
+			if err == nil && f.unwanted(&row) {
 				f.dropped++
 			} else if !yield(row, err) {
 				return

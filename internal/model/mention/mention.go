@@ -18,8 +18,8 @@ const shortest = 7
 // Finder knows the ways in which one address is written.
 type Finder struct {
 	// whole is the address without its medium's name, and core what each mention of it has, in small letters.
-	whole, core string
-	isPhone     bool
+	whole, core      string
+	isPhone, isEmail bool
 	// pattern is nil for a short address. Its first group is the mention.
 	pattern *regexp.Regexp
 }
@@ -27,21 +27,21 @@ type Finder struct {
 // Of takes an address as lists hold it.
 func Of(listed string) *Finder {
 	in, address := medium.OfListed(listed)
-	f := &Finder{whole: address, core: strings.ToLower(address), isPhone: in.UsesPhone()}
+	f := &Finder{whole: address, core: strings.ToLower(address), isPhone: in.UsesPhone(), isEmail: in == medium.Email}
 	var code string
 	if f.isPhone && strings.HasPrefix(address, "+") {
 		code = phone.PlanOf(phone.Country(address)).Code()
 		f.core = strings.TrimPrefix(address[1:], code)
 	}
 	switch {
-	case len(f.core) < shortest:
+	case len(f.core) < shortest && !f.isEmail:
 	case f.isPhone:
 		const gap = `[ ().-]{0,2}`
 		digits := strings.Join(strings.Split(regexp.QuoteMeta(strings.TrimLeft(f.core, "+*#")), ""), gap)
 		f.pattern = regexp.MustCompile(`(?:^|%[[:xdigit:]]{2}|[^\d+])((?:(?:\+|00)?` + code + gap + `)?(?:[08]` + gap + `)?` + digits + `)(?:\D|$)`)
 	default:
 		quoted := strings.ReplaceAll(regexp.QuoteMeta(address), "@", "(?:@|%40)")
-		if in == medium.Email {
+		if f.isEmail {
 			quoted, f.core = "(?i:"+quoted+")", f.core[:strings.LastIndexByte(f.core, '@')]
 		}
 		f.pattern = regexp.MustCompile(`(?:^|[^\w.+])(` + quoted + `)(?:$|\.$|\.\W|[^\w.])`)
@@ -67,6 +67,16 @@ func (f *Finder) MayBeIn(text string) bool {
 // In reports whether a text mentions the address.
 func (f *Finder) In(text string) bool {
 	return text == f.whole || f.pattern != nil && f.MayBeIn(text) && f.pattern.MatchString(text)
+}
+
+// Is reports whether a field that holds some address holds this one.
+func (f *Finder) Is(field string) bool {
+	return field == f.whole || (f.isPhone || f.isEmail) && f.In(field)
+}
+
+// Distinct reports whether a mention can be trusted wherever it stands. Eight digits may be a date, and an app's id for its user any word.
+func (f *Finder) Distinct() bool {
+	return f.pattern != nil && (f.isEmail || f.isPhone && len(f.core) > 8)
 }
 
 // Strike returns a text with Mark in place of each mention.

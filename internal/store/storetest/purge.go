@@ -64,3 +64,38 @@ func redactionsAndPurges(s *subject) {
 	require.NoError(s, s.store.Purge(s.Context(), time.Now()))
 	s.same(want, s.allRecords())
 }
+
+func addressedFactsAreFound(s *subject) {
+	const person = "+861380001500"
+	var writes []store.EntryWrite
+	var ofShop, ofAll []store.Key
+	add := func(tenant, address string, facts ...store.EntryWrite) {
+		for _, fact := range facts {
+			if writes = append(writes, fact); address == person {
+				ofAll = append(ofAll, fact.Key)
+			}
+			if address == person && tenant == "shop" {
+				ofShop = append(ofShop, fact.Key)
+			}
+		}
+	}
+	for _, tenant := range []string{"shop", "shop2"} {
+		for n := range 1000 {
+			address := fmt.Sprint("+86138000", 1000+n)
+			add(tenant, address, store.LastWriter(tenant, address).Write(store.Conversation{Tenant: tenant}, 0),
+				store.RecentSendings(tenant, address).Write(nil, 0), store.CampaignTexts(tenant, fmt.Sprint(n%2), address).Write(nil, 0))
+		}
+		add(tenant, person, store.RecentSendings(tenant, store.AnswersTo(person)).Write(nil, 0), store.CampaignTexts(tenant, "small", person).Write(nil, 0))
+	}
+	s.set(writes...)
+	for tenant, want := range map[string][]store.Key{"shop": ofShop, "": ofAll} {
+		var found []store.Key
+		for facts, pages := store.FactsAbout(tenant, []string{person}), 0; !facts.Done(); pages++ {
+			keys, err := facts.Next(s.Context(), s.store)
+			require.NoError(s, err)
+			require.Less(s, pages, 15)
+			found = append(found, keys...)
+		}
+		require.ElementsMatch(s, want, found)
+	}
+}

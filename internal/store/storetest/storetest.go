@@ -48,6 +48,7 @@ func Run(t *testing.T, open Opener) {
 		{"SweepRemovesExpiredEntries", sweepRemovesExpiredEntries},
 		{"SweepRemovesOnlyOldHistory", sweepRemovesOnlyOldHistory},
 		{"RedactionsAndPurgesChangeNothingElse", redactionsAndPurges},
+		{"AnAddressesFactsAreFoundWithoutReadingAll", addressedFactsAreFound},
 		{"CopyMovesEverything", copyMovesEverything},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.test(newSubject(t, open)) })

@@ -84,9 +84,13 @@ func (c *call) traceLines() error {
 		return err
 	}
 	lines, err := c.Gateway.TraceLines(channel, account, uint64(after))
-	if !revealed {
-		for i := range lines {
-			lines[i].Private = nil
+	since, failure := c.Core.Eraser.PrivateSince(c.ctx)
+	for i := range lines {
+		// A trace must work while the store does not.
+		if line := &lines[i]; failure != nil || !line.At.After(since) {
+			line.Anonymise()
+		} else if !revealed {
+			line.Private = nil
 		}
 	}
 	return c.answerUnless(traced{lines, c.Gateway.TraceUntil(channel, account)}, err)

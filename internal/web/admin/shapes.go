@@ -7,6 +7,7 @@ import (
 	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/config"
+	"github.com/shortwire-sms/shortwire/internal/core/erasure"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -138,6 +139,11 @@ var fixedShapes = map[string]openapi.Shape{
 
 	"GET /admin/reports/delivery": {Query: "by step compare format" + reportQuery, Answer: openapi.JSON[view.DeliveryReport](), Otherwise: csvTable},
 	"GET /admin/reports/changes":  {Query: reportQuery, Answer: openapi.JSON[view.DeliveryChanges]()},
+
+	"POST /admin/erase":        {Request: openapi.JSON[personChoice](), Answer: openapi.JSON[erasure.Erasure](), Statuses: []int{http.StatusOK, http.StatusAccepted}},
+	"GET /admin/erasures/{id}": {Answer: openapi.JSON[erasure.Erasure]()},
+	"POST /admin/purge":        {},
+	"POST /admin/export":       {Request: openapi.JSON[exportChoice](), Answer: openapi.JSON[view.PersonalData[shownMessage]]()},
 
 	"GET /admin/usage":     {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
 	"GET /admin/statement": {Query: "tenant channel account accepted_since" + daysQuery, Answer: csvTable},

@@ -110,7 +110,7 @@ func (c *call) uploadSize() int64 {
 var searches = map[string]bool{
 	"GET /admin/messages": true, "GET /admin/usage": true, "GET /admin/statement": true,
 	"GET /admin/events": true, "GET /admin/unclaimed": true, "GET /admin/prices/{kind}/{owner}": true,
-	"GET /admin/reports/delivery": true, "GET /admin/reports/changes": true,
+	"GET /admin/reports/delivery": true, "GET /admin/reports/changes": true, "POST /admin/export": true,
 }
 
 // awaitTurn has a search wait for its turn, which lasts until its next write.

@@ -110,6 +110,10 @@ var routeCases = map[string]routeCase{
 	"POST /v1/uploads/{id}/preview": sends(probe{variable: "UPLOAD", body: `{"text": "Changed"}`, stranger: 404}),
 	"POST /v1/uploads/{id}/send":    sends(absent("UPLOAD")),
 	"DELETE /v1/uploads/{id}":       sends(absent("UPLOAD")),
+
+	"POST /v1/erase":        manages(probe{body: `{"address": "+8613900139000"}`, stranger: 200}),
+	"GET /v1/erasures/{id}": reads(absent("ERASURE")),
+	"POST /v1/export":       manages(probe{body: `{"address": "inbox:ann"}`, stranger: 200}),
 }
 
 // Everything that the shop writes has the word "private", and no probe does.
@@ -160,6 +164,9 @@ func furnish(u user) map[string]string {
 	ids["FAILURE"] = u.failures()[0].ID.String()
 	ids["REPLY"] = ok[catalog.Page[view.Reply]](u.get("/v1/replies?limit=1")).Next
 	ids["INBOUND"] = ok[catalog.Page[view.Message]](u.get("/v1/messages?direction=inbound")).Items[0].ID.String()
+	ids["ERASURE"] = ok[struct {
+		ID string `json:"id"`
+	}](u.post("/v1/erase", `{"address": "nobody@example.com"}`)).ID
 	// Only the port learns of the webhook, which would otherwise take the replies.
 	u.server.Apply(rig.Parse(t, strings.Replace(twoTenants, "name: shop,", "name: shop, "+shopHook+",", 1)))
 	return ids

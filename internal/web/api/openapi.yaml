@@ -491,6 +491,31 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Statement"}}, text/csv: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/erase:
+    post:
+      operationId: eraseAddress
+      summary: Erase one address and its texts from your data. Totals and opt-outs stay.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Person"}}}}
+      responses:
+        "200": {description: It is gone from every interface, content: {application/json: {schema: {$ref: "#/components/schemas/Erasure"}}}}
+        "202": {description: It is still being erased, content: {application/json: {schema: {$ref: "#/components/schemas/Erasure"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/erasures/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getErasure
+      summary: How far an erasure has come
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Erasure"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/export:
+    post:
+      operationId: exportAddress
+      summary: A page of what is kept about one address, newest first
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ExportRequest"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Export"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/openapi.yaml:
     get:
       operationId: getOpenAPI
@@ -848,7 +873,8 @@ components:
         from: {type: string}
         to: {type: string}
         via: {type: string, description: "The way in. For a reply it is the channel, if the tenant may see suppliers."}
-        text_not_kept: {type: boolean, description: "In place of the content of a class that does not keep it, as otp by default."}
+        text_not_kept: {type: boolean, description: "In place of content that is erased or too old, or that its class does not keep, as otp by default."}
+        erased: {type: boolean, description: "The person's addresses have been erased, and are empty."}
         reason: {type: string}
         reason_code: {type: string, description: "Why it did not arrive, as a stable name. More may be added."}
         reason_text: {$ref: "#/components/schemas/ReasonText"}
@@ -1520,3 +1546,40 @@ components:
         code: {type: string}
         field: {type: string}
         status: {type: integer}
+    Person:
+      type: object
+      additionalProperties: false
+      required: [address]
+      properties:
+        address: {type: string, description: "A phone number, an email address, or another medium's, as in inbox:42."}
+    ExportRequest:
+      type: object
+      additionalProperties: false
+      required: [address]
+      properties:
+        address: {type: string}
+        cursor: {type: string, description: The next of the page before.}
+    Export:
+      type: object
+      required: [address, messages, lists, refusals]
+      properties:
+        address: {type: string}
+        messages: {type: array, items: {$ref: "#/components/schemas/Message"}}
+        lists:
+          type: array
+          description: The lists that it is on. Only the first page has them.
+          items: {type: object, required: [list], properties: {list: {enum: [opt-outs, dead-addresses]}, tenant: {type: string}}}
+        refusals: {type: array, description: Only the first page has them., items: {$ref: "#/components/schemas/Refusal"}}
+        next: {type: string}
+    Erasure:
+      type: object
+      required: [id, state, requested_at, messages, cancelled, uploads]
+      properties:
+        id: {type: string}
+        state: {enum: [erasing, erased, purged], description: "Erased is gone from every interface, and purged from the store's files too."}
+        tenant: {type: string}
+        requested_at: {type: string, format: date-time}
+        erased_at: {type: string, format: date-time}
+        messages: {type: integer}
+        cancelled: {type: integer, description: "Those of the messages that had yet to leave, and never will."}
+        uploads: {type: integer}

@@ -35,7 +35,7 @@ func (w work) turns(bounds *edge.Bounds) *edge.Turns {
 }
 
 // The busiest comes first.
-var routes = slices.Concat(messageRoutes, accountRoutes, balanceRoutes, uploadRoutes, reportRoutes)
+var routes = slices.Concat(messageRoutes, accountRoutes, balanceRoutes, uploadRoutes, reportRoutes, erasureRoutes)
 
 var messageRoutes = []route{
 	{method: "POST", path: "/v1/messages", handle: (*Server).send, work: sending},

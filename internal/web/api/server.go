@@ -17,6 +17,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/valyala/fasthttp"
 
+	"github.com/shortwire-sms/shortwire/internal/core/erasure"
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -44,6 +45,7 @@ type Options struct {
 	Admission *admission.Admission
 	Committer *committer.Committer
 	Catalog   *catalog.Catalog
+	Eraser    *erasure.Eraser
 	Store     store.Store
 	Log       zerolog.Logger
 	// Gateway takes suppliers' callbacks.
@@ -61,6 +63,7 @@ type Server struct {
 	admission *admission.Admission
 	committer *committer.Committer
 	catalog   *catalog.Catalog
+	eraser    *erasure.Eraser
 	store     store.Store
 	log       zerolog.Logger
 	bounds    *edge.Bounds
@@ -81,7 +84,7 @@ func New(o Options) *Server {
 	if s.bounds = o.Bounds; s.bounds == nil {
 		s.bounds = edge.Default()
 	}
-	s.webhooks = o.Webhooks
+	s.webhooks, s.eraser = o.Webhooks, o.Eraser
 	s.config.Store(o.Config)
 	s.uploads = startUploads(s)
 	s.http = fasthttp.Server{

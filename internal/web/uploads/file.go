@@ -30,7 +30,9 @@ type openFile struct {
 // open reads the top of an upload. The rows after that are read in turns.
 func (s *shared) open(ctx context.Context, r *record, reading Reading) (_ *openFile, err error) {
 	section, size, read := fileSection, r.Bytes, sheet.Read
-	if r.Extract.fits(reading) {
+	if r.Edition != "" {
+		section, read = r.Edition, sheet.ReadExtract
+	} else if r.Extract.fits(reading) {
 		section, size, read = extractSection, r.Extract.Bytes, sheet.ReadExtract
 	}
 	folder, err := os.MkdirTemp("", scratchPrefix)

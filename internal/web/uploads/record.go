@@ -27,8 +27,10 @@ const (
 
 // An upload's data is in these sections, each a run of numbered entries.
 const (
-	fileSection           = "f"
-	extractSection        = "x"
+	fileSection    = "f"
+	extractSection = "x"
+	// editionsSection begins the name of each extract that an erasure has made.
+	editionsSection       = "g"
 	findingsSection       = "n"
 	previewSkippedSection = "p"
 	sendSkippedSection    = "s"
@@ -65,6 +67,8 @@ type record struct {
 	Digest   string   `json:"digest,omitzero"`
 	Previews int      `json:"previews,omitzero"`
 	Extract  *extract `json:"extract,omitzero"`
+	// Edition is the section that has the rows, if an erasure has replaced the file with an extract.
+	Edition string `json:"edition,omitzero"`
 	// Run is how far the sending has got.
 	Run mailing.Progress `json:"run,omitzero"`
 	// Listed counts the skipped rows that the preview or the run has stored, and ListBytes the size of both lists.
@@ -116,7 +120,7 @@ func (r *record) await(state State) {
 // end deletes what only sending needed.
 func (r *record) end(state State, batch *store.Batch) {
 	r.State, r.Problem, r.Waiting, r.Lease = state, nil, "", lease{}
-	batch.Cleared = append(batch.Cleared, r.ref().data(fileSection), r.ref().data(extractSection), r.ref().data(findingsSection))
+	batch.Cleared = append(batch.Cleared, r.ref().data(fileSection), r.ref().data(editionsSection), r.ref().data(extractSection), r.ref().data(findingsSection))
 	if state == Sent {
 		batch.Cleared = append(batch.Cleared, r.ref().data(previewSkippedSection))
 	}
