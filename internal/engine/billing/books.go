@@ -44,8 +44,11 @@ func (b *Books) Enter(m *message.Message, e *lifecycle.Effects, cfg *model.Confi
 		}
 	}
 	if e.BillableTries != 0 {
-		attempt := &m.Attempts[e.Billed]
-		row, parts := b.row(m, attempt.Step, attempt, b.days.of(now, zone)), int64(attempt.BilledParts(e.BillableTries))
+		attempt, at := &m.Attempts[e.Billed], now
+		if attempt.Terms.OnDelivery {
+			at = attempt.Started
+		}
+		row, parts := b.row(m, attempt.Step, attempt, b.days.of(at, zone)), int64(attempt.BilledParts(e.BillableTries))
 		row[usage.BillableParts] += parts
 		row[usage.Cost] += parts * int64(attempt.Cost)
 	}

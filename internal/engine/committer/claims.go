@@ -83,7 +83,7 @@ func (c *claims) prepareMessage(d *Delivery, rec *record, q *queue, a *account) 
 	}
 	claim := lifecycle.Claim{
 		Channel: a.channel.ID, Account: a.id, From: out.From, Reports: a.settings.Traits.Reports,
-		Cost: cleared.Cost, Currency: a.channel.Currency,
+		Cost: cleared.Cost, Currency: a.channel.Currency, Terms: message.TermsOf(a.channel),
 	}
 	if err := c.split(&claim, m, &out, a); err != nil {
 		return r.life.Unsendable(m, err.Error())
@@ -134,7 +134,7 @@ func (d *Delivery) setMessage(m *message.Message, from, to string, segments []te
 	if from == m.From {
 		d.FromNumbering = m.FromNumbering
 	}
-	if m.WantsReceipt() {
+	if m.AsksForReceipt(m.Current()) {
 		// Asking for every result lets the message end, whichever the tenant hears.
 		d.Receipt = protocol.Always | m.Origin.Receipt
 	}

@@ -17,7 +17,7 @@ func wholeMessage(m *message.Message, out *Departure, d *Delivery, cfg *model.Co
 	whole := &supplier.Message{
 		ID: m.ID, Reference: m.ID.String() + "-" + strconv.Itoa(len(m.Attempts)), Medium: in, Tenant: m.Tenant, Class: m.Class.String(),
 		From: out.From, To: out.To, Body: m.BodyIn(in), Template: template.ID, Variables: template.Variables,
-		Receipt: m.WantsReceipt() && attempt.Reports != supplier.Nothing,
+		Receipt: m.AsksForReceipt(attempt) && attempt.Reports != supplier.Nothing,
 	}
 	if in == medium.SMS {
 		whole.Text, whole.Binary, whole.Header = out.Content.Body, out.Content.Binary, out.Content.Header

@@ -36,7 +36,7 @@ func (lc *Machine) Reported(m *message.Message, key message.ReceiptKey, receipt 
 		}
 		for j := range attempt.Parts {
 			if part := &attempt.Parts[j]; part.Key == key && part.AwaitsReceipt() {
-				lc.report(m, attempt, part, receipt)
+				lc.rebill(m, i, func() { lc.report(m, attempt, part, receipt) })
 				return true
 			}
 		}
@@ -86,7 +86,7 @@ func (lc *Machine) Forgotten(m *message.Message, carrierID string) bool {
 	attempt := m.Current()
 	for i := 0; m.Done == 0 && attempt != nil && i < len(attempt.Parts); i++ {
 		if part := &attempt.Parts[i]; part.State == message.Accepted && part.CarrierID == carrierID {
-			part.State, part.Answered = message.InDoubt, 0
+			lc.rebill(m, len(m.Attempts)-1, func() { part.State, part.Answered = message.InDoubt, 0 })
 			part.Doubts++
 			return true
 		}

@@ -24,6 +24,7 @@ type Claim struct {
 	// Cost is for each part, in Currency.
 	Cost     model.Money
 	Currency string
+	Terms    message.Terms
 	// Reports and Segments are as in message.Attempt.
 	Reports  supplier.Reporting
 	Segments int
@@ -67,7 +68,7 @@ func (lc *Machine) startAttempt(m *message.Message, c *Claim) *message.Attempt {
 	m.Attempts = append(m.Attempts, message.Attempt{
 		Channel: c.Channel, Account: c.Account, Step: m.Step, Started: lc.Now, From: c.From,
 		Ref: c.Ref, Cost: c.Cost, Currency: c.Currency, Parts: make([]message.Part, c.Parts),
-		Reports: c.Reports, Segments: c.Segments,
+		Reports: c.Reports, Segments: c.Segments, Terms: c.Terms,
 	})
 	return m.Current()
 }
@@ -136,8 +137,8 @@ func (lc *Machine) Answered(m *message.Message, id PartID, a *Answer, key messag
 	switch part := id.part(m); {
 	case part == nil || part.State != message.Sending:
 	case a.Taken():
-		lc.bill(part, id.Attempt, 1)
-		lc.take(m, m.Current(), part, a.CarrierID, key)
+		lc.bill(m, id.Attempt, part, 1)
+		lc.take(m, id.Attempt, part, a.CarrierID, key)
 	case a.Fate == Answered:
 		lc.refuse(m, m.Current(), part, a)
 	case a.Fate == Unsent:
@@ -161,12 +162,12 @@ func (lc *Machine) AnsweredLate(m *message.Message, id PartID, a *Answer, key me
 	}
 	switch attempt := &m.Attempts[id.Attempt]; {
 	case a.Taken():
-		lc.take(m, attempt, part, a.CarrierID, key)
+		lc.take(m, id.Attempt, part, a.CarrierID, key)
 	case earlier == nil || a.Fate == TimedOut || a.Fate == Lost:
 		return false
 	default: // The doubt came only from the end of the step's wait.
 		part.State, part.Doubts = message.Pending, part.Doubts-1
-		if lc.bill(part, id.Attempt, -1); a.Fate == Answered {
+		if lc.bill(m, id.Attempt, part, -1); a.Fate == Answered {
 			lc.refuse(m, attempt, part, a)
 		}
 	}
@@ -178,7 +179,7 @@ func (lc *Machine) Divided(m *message.Message, id PartID, carrierID string, key 
 	if part := cmp.Or(id.earlierPart(m), id.part(m)); part != nil && part.Taken() {
 		attempt := &m.Attempts[id.Attempt]
 		attempt.Parts = append(attempt.Parts, message.Part{})
-		lc.take(m, attempt, &attempt.Parts[len(attempt.Parts)-1], carrierID, key)
+		lc.take(m, id.Attempt, &attempt.Parts[len(attempt.Parts)-1], carrierID, key)
 	}
 }
 
@@ -194,10 +195,11 @@ func (lc *Machine) Abandoned(m *message.Message, mayBeWritten bool) Next {
 	return lc.Settled(m)
 }
 
-func (lc *Machine) take(m *message.Message, attempt *message.Attempt, part *message.Part, carrierID string, key message.ReceiptKey) {
-	part.State, part.Answered = message.Accepted, lc.Now
+func (lc *Machine) take(m *message.Message, index int, part *message.Part, carrierID string, key message.ReceiptKey) {
+	attempt := &m.Attempts[index]
+	lc.rebill(m, index, func() { part.State, part.Answered = message.Accepted, lc.Now })
 	lc.setCarrierID(m, attempt, part, carrierID, key)
-	if m.WantsReceipt() && attempt.Reports == supplier.Outcomes {
+	if m.AsksForReceipt(attempt) && attempt.Reports == supplier.Outcomes {
 		lc.Effects.Facts = append(lc.Effects.Facts, Fact{Kind: PartAccepted, Account: attempt.Account})
 	}
 }
@@ -207,7 +209,7 @@ func (lc *Machine) setCarrierID(m *message.Message, attempt *message.Attempt, pa
 		return
 	}
 	lc.Effects.CarrierIDs = append(lc.Effects.CarrierIDs, id)
-	if m.WantsReceipt() && attempt.Reports != supplier.Nothing {
+	if m.AsksForReceipt(attempt) && attempt.Reports != supplier.Nothing {
 		part.Key = key
 	}
 }
@@ -242,11 +244,6 @@ func (lc *Machine) doubt(m *message.Message, part *message.Part) {
 	attempt := m.Current()
 	part.State, part.Answered = message.InDoubt, 0
 	part.Doubts++
-	lc.bill(part, len(m.Attempts)-1, 1)
+	lc.bill(m, len(m.Attempts)-1, part, 1)
 	m.AddSetback(message.Setback{Kind: message.NoAnswer, At: lc.Now, Channel: attempt.Channel, Account: attempt.Account})
-}
-
-func (lc *Machine) bill(part *message.Part, attempt, tries int) {
-	part.Billable += tries
-	lc.Effects.BillableTries, lc.Effects.Billed = lc.Effects.BillableTries+tries, attempt
 }

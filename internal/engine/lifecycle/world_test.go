@@ -31,6 +31,9 @@ tenants:
 channels:
   - {name: a, protocol: smpp, address: "127.0.0.1:1", accounts: [{name: main, login: a, password: p}]}
   - {name: one, protocol: smpp, address: "127.0.0.1:2", receipts: one, accounts: [{name: main, login: b, password: p}]}
+  - {name: paid, protocol: smpp, address: "127.0.0.1:3", bill_on: delivery, accounts: [{name: main, login: c, password: p}]}
+  - {name: paid-once, protocol: smpp, address: "127.0.0.1:4", bill_on: delivery, receipts: one, accounts: [{name: main, login: d, password: p}]}
+  - {name: paid-mail, protocol: smpp, address: "127.0.0.1:5", bill_on: delivery, accounts: [{name: main, login: e, password: p}]}
 routes: [{channels: [{name: a}, {name: one}]}]
 `
 )
@@ -213,8 +216,12 @@ func (w *world) claim(account string) (remark string) {
 	require.Equal(w, lifecycle.Enqueue, w.place.Move, "only what is queued is claimed")
 	if w.place = w.Screened(w.m, lifecycle.Verdict{}); w.place.Move == lifecycle.Stay {
 		channel, _, _ := strings.Cut(account, "/")
-		reports := map[string]supplier.Reporting{"mail": supplier.Failures, "push": supplier.Nothing}[channel]
-		w.place = w.Claimed(w.m, &lifecycle.Claim{Channel: channel, Account: account, Parts: w.m.Parts, Reports: reports})
+		reports := map[string]supplier.Reporting{"mail": supplier.Failures, "paid-mail": supplier.Failures, "push": supplier.Nothing}[channel]
+		claim := lifecycle.Claim{Channel: channel, Account: account, Parts: w.m.Parts, Reports: reports}
+		if settings := w.Config.Channel(channel); settings != nil {
+			claim.Terms = message.TermsOf(settings)
+		}
+		w.place = w.Claimed(w.m, &claim)
 	}
 	if w.place.Move != lifecycle.Stay {
 		return ""

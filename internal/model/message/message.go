@@ -287,6 +287,7 @@ type Attempt struct {
 	// Cost is what the supplier may bill for each part, in Currency.
 	Cost     model.Money
 	Currency string
+	Terms    Terms
 	Parts    []Part
 	// Step indexes the message's Steps.
 	Step int

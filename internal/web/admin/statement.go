@@ -137,11 +137,10 @@ func (s *statement) writeAttempt(m *message.Message, a *message.Attempt) {
 	account := s.names.AccountName(a.Account)
 	for i := range a.Parts {
 		part := &a.Parts[i]
-		at := cmp.Or(part.Answered, a.Started).Time().In(s.start.Location())
-		if part.Billable == 0 || at.Before(s.start) || !at.Before(s.end) {
+		at, billed := a.BilledAt(part).Time().In(s.start.Location()), a.BilledParts(a.BillableTries(part))
+		if billed == 0 || at.Before(s.start) || !at.Before(s.end) {
 			continue
 		}
-		billed := a.BilledParts(part.Billable)
 		if s.missing -= int64(billed); !excludes(s.account, account) {
 			s.table.Row(at.Format(time.DateOnly), at.Format(time.RFC3339), s.names.Channels.Name(a.Channel), account, part.CarrierID,
 				strconv.Itoa(billed), (a.Cost * model.Money(billed)).String(), a.Currency,
