@@ -210,7 +210,7 @@ func walkProgress(w *tagged.Walker, m *message.Message) {
 }
 
 func walkAttempt(w *tagged.Walker, a *message.Attempt, m *message.Message) {
-	w.Flags(1, &a.GivenUp)
+	w.Flags(1, &a.GivenUp, &a.Terms.OnDelivery, &a.Terms.OneReceipt)
 	w.String(2, &a.Account)
 	firstChannel, _ := model.SplitAccountPath(a.Account)
 	w.StringOr(3, &a.Channel, firstChannel)
