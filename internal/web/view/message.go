@@ -164,11 +164,8 @@ func (v *Message) AddRewritten(m *message.Message, cfg *model.Config) {
 // AddCosts shows what suppliers may bill for each attempt.
 func (v *Message) AddCosts(m *message.Message) {
 	for i := range v.Attempts {
-		attempt, tries := &m.Attempts[i], 0
-		for j := range attempt.Parts {
-			tries += attempt.Parts[j].Billable
-		}
-		if cost := attempt.Cost * model.Money(attempt.BilledParts(tries)); cost > 0 {
+		attempt := &m.Attempts[i]
+		if cost := attempt.Cost * model.Money(attempt.BilledParts(attempt.AllBillableTries())); cost > 0 {
 			v.Attempts[i].Cost, v.Attempts[i].CostCurrency = cost.String(), attempt.Currency
 		}
 	}
