@@ -132,7 +132,7 @@ func (n *Node) start(ctx context.Context, o Options) (err error) {
 	}
 	n.api = api.New(api.Options{Config: cfg, Admission: n.Admission, Committer: n.Committer, Catalog: n.Catalog, Store: s, Log: n.log,
 		Bounds: n.bounds, Gateway: n.Gateway, Eraser: n.Eraser, Webhooks: webhook.NewTester(n.webhooks, n.IDs), Others: compat.New(n.Admission, n.Committer).Serve})
-	n.Eraser.Start(n.api.Holders()...)
+	n.Eraser.Start(n.api.Holders())
 	n.admin = admin.New(admin.Options{Node: n, Core: n.Core, Settings: n.Settings, Gateway: n.Gateway, Metrics: n.Metrics, Log: n.log, Bounds: n.bounds})
 	// Starting is not done, so a write to the admin port waits.
 	n.changing.Lock()

@@ -42,11 +42,14 @@ type Options struct {
 // Holder erases an address from something that only a higher layer can read. It may be called again for the same Job.
 type Holder func(context.Context, *Job) error
 
+// Holders go before the messages if they could send more, and otherwise after them, when the Job has its Aliases.
+type Holders struct{ Before, After Holder }
+
 // Eraser is safe for concurrent use.
 type Eraser struct {
 	o       Options
 	config  atomic.Pointer[model.Config]
-	holders []Holder
+	holders Holders
 	// turn is held for each page of work, in the order of asking.
 	turn chan struct{}
 
@@ -71,7 +74,7 @@ func New(o Options) *Eraser {
 func (e *Eraser) Apply(cfg *model.Config) { e.config.Store(cfg) }
 
 // Start goes on with the work that the store holds. It must come before any request.
-func (e *Eraser) Start(holders ...Holder) {
+func (e *Eraser) Start(holders Holders) {
 	e.holders = holders
 	e.repeat(e.resume, "erasures could not be resumed")
 	e.repeat(e.dropOldTexts, "old texts could not be dropped")

@@ -29,6 +29,8 @@ type Job struct {
 
 	// Mentions finds the address in free text.
 	Mentions *mention.Finder `json:"-"`
+	// Aliases are the recipients of messages that had the address in a step, or before a rule rewrote it.
+	Aliases []string `json:"-"`
 
 	eraser *Eraser
 	// forms are the names under which the person's facts have been sought.
@@ -95,17 +97,15 @@ func (e *Eraser) doJobs(ctx context.Context, asker string) error {
 
 // do begins with what could still send to the address, and takes events after the messages that make them.
 // A holder that fails does not keep the rest from being erased.
-func (j *Job) do(ctx context.Context) (failure error) {
+func (j *Job) do(ctx context.Context) error {
 	j.Mentions = mention.Of(j.Address)
-	for _, holder := range j.eraser.holders {
-		failure = errors.Join(failure, holder(ctx, j))
-	}
+	failure := j.eraser.holders.Before(ctx, j)
 	for _, step := range []func(context.Context) error{j.eraseMessages, j.eraseAssemblies, j.eraseEvents, j.emptyInboxes, j.strikeFromAudit, j.eraseRefusals} {
 		if err := step(ctx); err != nil {
 			return errors.Join(failure, err)
 		}
 	}
-	if failure != nil {
+	if failure = errors.Join(failure, j.eraser.holders.After(ctx, j)); failure != nil {
 		return failure
 	}
 	return j.update(ctx, func(r *record, batch *store.Batch) {

@@ -14,6 +14,9 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
+// maxAliases is more than one person has.
+const maxAliases = 32
+
 // eraseMessages deletes a page's facts before its messages, as only those tell the other forms of the address.
 func (j *Job) eraseMessages(ctx context.Context) error {
 	o := &j.eraser.o
@@ -27,6 +30,9 @@ func (j *Job) eraseMessages(ctx context.Context) error {
 		forms, ids := []string{j.Address, bare}, make([]protocol.ID, len(page.Messages))
 		for i, m := range page.Messages {
 			forms, ids[i] = j.appendForms(forms, m), m.ID
+			if to := m.Phone(); !j.Mentions.Is(to) && len(j.Aliases) < maxAliases && !slices.Contains(j.Aliases, to) {
+				j.Aliases = append(j.Aliases, to)
+			}
 		}
 		if err == nil {
 			err = j.forgetFacts(ctx, forms)

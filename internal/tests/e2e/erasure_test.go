@@ -182,7 +182,8 @@ plans: [{name: both, steps: [{medium: inbox, wait: 1h, until: read}, {medium: em
 	story(t, s, func(t *testing.T, w *world) {
 		const email = `{"medium": "email", "to": "Ann@example.com", "subject": "` + intimate + `", "text": "t"}`
 		mail, boxed := w.sendJSON(email), w.sendJSON(`{"medium": "inbox", "to": "42", "text": "kept"}`)
-		planned := w.sendJSON(`{"plan": "both", "to": "` + person + `", "addresses": {"email": "ann@example.com", "inbox": "42"}, "subject": "s", "text": "` + intimate + `"}`)
+		plan := `{"plan": "both", "to": "` + person + `", "addresses": {"email": "ann@example.com", "inbox": "42"}, "subject": "s", "text": "` + intimate + `"}`
+		planned := w.expect(http.StatusAccepted, w.API(shop.key, http.MethodPost, "/v1/messages", plan, "Idempotency-Key", "k")).Get("messages.0.id").Str
 		banks := w.expect(http.StatusAccepted, w.API(bank.key, http.MethodPost, "/v1/messages", email)).Get("messages.0.id").Str
 		testkit.Advance(5 * time.Second)
 		inbox := func() string { return w.api(http.StatusOK, http.MethodGet, "/v1/inbox/42", "").Get("items.#.text").Raw }
@@ -211,6 +212,22 @@ plans: [{name: both, steps: [{medium: inbox, wait: 1h, until: read}, {medium: em
 		}
 		w.expect(http.StatusNotFound, w.Admin(http.MethodPost, "/admin/erase", `{"address": "ann@example.com", "tenant": "nobody"}`))
 		w.expect(http.StatusBadRequest, w.Admin(http.MethodPost, "/admin/erase", `{"address": "ann@example.com", "tenant": " "}`))
+	})
+}
+
+func TestErasureReachesTheNumberAsRulesRewroteIt(t *testing.T) {
+	const rewritten = "+8613112345678"
+	s := setup{shop: `rewrite: [{prefix: {from: "+86139", to: "+86131"}}]`, channel: `rewrite: [{sender: "10698888"}]`}
+	story(t, s, func(t *testing.T, w *world) {
+		sent := w.expect(http.StatusAccepted, w.API(shop.key, http.MethodPost, "/v1/messages", `{"to": "`+person+`", "text": "t"}`, "Idempotency-Key", "k"))
+		w.delivered(sent.Get("messages.0.id").Str)
+		require.NoError(t, w.smsc.SendReply(testkit.Reply{Login: carrierLogin, From: rewritten[1:], To: "10698888", Text: intimate}))
+		require.NotEmpty(t, w.files().With(rewritten))
+
+		w.awaitPurge(w.api(http.StatusOK, http.MethodPost, "/v1/erase", eraseThem))
+		for _, text := range []string{person, rewritten, intimate} {
+			require.Empty(t, w.files().With(text), text)
+		}
 	})
 }
 

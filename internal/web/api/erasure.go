@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/core/erasure"
+	"github.com/shortwire-sms/shortwire/internal/model/mention"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -62,8 +64,8 @@ func exportAddress(s *Server, c *call) *problem {
 }
 
 // Holders erase an address from what this port keeps.
-func (s *Server) Holders() []erasure.Holder {
-	return []erasure.Holder{s.uploads.Erase, eraseFromAnswers}
+func (s *Server) Holders() erasure.Holders {
+	return erasure.Holders{Before: s.uploads.Erase, After: eraseFromAnswers}
 }
 
 // eraseFromAnswers keeps each remembered answer, so that a request that is repeated still sends nothing. Only one whose key has the address goes.
@@ -72,19 +74,24 @@ func eraseFromAnswers(ctx context.Context, j *erasure.Job) error {
 		if e.Delete = j.Mentions.Distinct() && j.Mentions.In(store.AnswerKey(&e.Entry)); e.Delete || len(e.Value) < sha256.Size {
 			return e.Delete
 		}
-		answer := e.Value[sha256.Size:]
-		if !j.Mentions.MayBeIn(string(answer)) {
-			return false
+		answer := string(e.Value[sha256.Size:])
+		struck := answer
+		for _, alias := range j.Aliases {
+			struck = strings.ReplaceAll(struck, `"to":"`+alias+`"`, `"to":"`+mention.Mark+`"`)
 		}
-		struck := personalMember.ReplaceAllFunc(answer, func(member []byte) []byte {
-			parts := personalMember.FindSubmatch(member)
-			if string(parts[1]) == `"to":"` && !j.Mentions.Is(string(parts[2])) {
-				return member
-			}
-			return slices.Concat(parts[1], []byte(j.Mentions.Strike(string(parts[2]))), []byte(`"`))
-		})
-		e.Value = slices.Concat(e.Value[:sha256.Size], struck)
-		return !slices.Equal(struck, answer)
+		if j.Mentions.MayBeIn(struck) {
+			struck = personalMember.ReplaceAllStringFunc(struck, func(member string) string {
+				parts := personalMember.FindStringSubmatch(member)
+				if parts[1] == `"to":"` && !j.Mentions.Is(parts[2]) {
+					return member
+				}
+				return parts[1] + j.Mentions.Strike(parts[2]) + `"`
+			})
+		}
+		if struck != answer {
+			e.Value = slices.Concat(e.Value[:sha256.Size], []byte(struck))
+		}
+		return struck != answer
 	})
 }
 

@@ -53,7 +53,7 @@ func serve(t *testing.T, shop string, test func(t *testing.T, u user)) {
 	synctest.Test(t, func(t *testing.T) {
 		r, network := rig.New(t, configWith(shop)), testkit.NewNetwork()
 		s := New(Options{Config: r.Config, Admission: r.Admission, Committer: r.Committer, Catalog: r.Catalog, Store: r.Store, Eraser: r.Eraser, Log: zerolog.Nop()})
-		r.Eraser.Start(s.Holders()...)
+		r.Eraser.Start(s.Holders())
 		listener, err := network.Listen("tcp", address)
 		require.NoError(t, err)
 		go func() { _ = s.Serve(listener) }()
