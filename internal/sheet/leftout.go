@@ -1,5 +1,7 @@
 package sheet
 
+import "slices"
+
 // MaxBadLines is the most that BadLines lists.
 const MaxBadLines = 100
 
@@ -30,6 +32,12 @@ func (b *BadLines) Reject(line int, err error) {
 	if b.BadCount++; len(b.Bad) < MaxBadLines {
 		b.Bad = append(b.Bad, BadLine{line, err.Error()})
 	}
+}
+
+// Merge adds lines that were found bad later, each in its place.
+func (b *BadLines) Merge(late BadLines) {
+	b.BadCount, b.Bad = b.BadCount+late.BadCount, slices.SortedFunc(slices.Values(append(b.Bad, late.Bad...)), func(a, b BadLine) int { return a.Line - b.Line })
+	b.Bad = b.Bad[:min(len(b.Bad), MaxBadLines)]
 }
 
 // Finish adds what a file's Rows passed over.

@@ -44,6 +44,8 @@ type currencies struct {
 	certain bool
 	// doubtful is the first sign that several currencies have.
 	doubtful string
+	// mismatch words the refusal of another currency, which it is given before the owner's.
+	mismatch string
 	spell    func(sheet.Option, string) string
 }
 
@@ -53,7 +55,7 @@ func (c *currencies) see(mark string) error {
 	case possible == nil:
 		return fmt.Errorf("%.20q is not a currency", mark)
 	case !slices.Contains(possible, c.owners):
-		return ambiguous(Currency, "the list has prices in %s, and the currency here is %s; set currency in the configuration to the list's, since prices are not converted", mark, c.owners)
+		return ambiguous(Currency, c.mismatch, mark, c.owners)
 	case len(possible) == 1:
 		c.certain = true
 	case c.doubtful == "" && possible[0] != c.owners:
@@ -70,6 +72,18 @@ func (c *currencies) seeIn(text string) (err error) {
 		}
 	}
 	return err
+}
+
+// seeAbove looks in the header of the money and, if that and the file's column of currencies leave it open, in the titles, which may mention any currency.
+func (c *currencies) seeAbove(f *sheet.File, moneyColumn, currencyColumn int) error {
+	if err := c.seeIn(f.Header[moneyColumn]); err != nil || c.certain || currencyColumn != noColumn {
+		return err
+	}
+	var titles []string
+	for _, row := range f.Titles {
+		titles = append(titles, row.Cells...)
+	}
+	return c.seeIn(strings.Join(titles, "  "))
 }
 
 // settled accepts a shared sign for the currency that it most often means, and otherwise asks.

@@ -1,5 +1,5 @@
-// Package pricefile reads price lists and tables of networks as suppliers and spreadsheets
-// write them. What could be read in two ways is an *AmbiguityError, never a guess.
+// Package pricefile reads price lists, statements and tables of networks as suppliers and
+// spreadsheets write them. What could be read in two ways is an *AmbiguityError, never a guess.
 package pricefile
 
 import (

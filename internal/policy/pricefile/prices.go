@@ -53,6 +53,8 @@ type PricesReport struct {
 	Reading
 }
 
+const otherCurrency = "the list has prices in %s, and the currency here is %s; set currency in the configuration to the list's, since prices are not converted"
+
 var errNoPrice = errors.New("it has no price")
 
 // entry is a row whose price and date wait for what the other rows show of their form.
@@ -93,7 +95,7 @@ func ReadPrices(file *os.File, o Options) (*tariff.List, Reading, error) {
 	}
 	defer f.Close()
 	r := &listReader{
-		Options: o, file: f, currencies: currencies{owners: o.OwnersCurrency, spell: o.Spell},
+		Options: o, file: f, currencies: currencies{owners: o.OwnersCurrency, spell: o.Spell, mismatch: otherCurrency},
 		decimals: decimals{stated: o.Decimal, spell: o.Spell}, dates: dates{stated: o.DateOrder, zone: o.Zone, spell: o.Spell},
 	}
 	list, err := r.read()
@@ -104,10 +106,8 @@ func (o *Options) priceColumns(cells []string) (found []int) {
 	if o.PriceColumn == "" {
 		return priceHeadings.columns(cells)
 	}
-	for _, same := range []func(string) string{strings.ToLower, sheet.Fold} {
-		if i := slices.IndexFunc(cells, func(cell string) bool { return same(cell) == same(o.PriceColumn) }); i >= 0 {
-			return []int{i}
-		}
+	if i := placeOf(cells, o.PriceColumn); i != noColumn {
+		return []int{i}
 	}
 	return nil
 }
@@ -116,7 +116,7 @@ func (r *listReader) read() (*tariff.List, error) {
 	if err := r.findColumns(); err != nil {
 		return nil, err
 	}
-	if err := r.readCurrency(); err != nil {
+	if err := cmp.Or(r.currencies.see(r.Currency), r.currencies.seeAbove(r.file, r.price, r.currency)); err != nil {
 		return nil, err
 	}
 	from, err := r.readDate()
@@ -160,18 +160,6 @@ func (r *listReader) findColumns() error {
 	}
 	r.status = append(statusHeadings.columns(h.cells), noColumn)[0]
 	return h.err
-}
-
-// readCurrency lets the operator's word stand above the titles, which may mention any currency.
-func (r *listReader) readCurrency() error {
-	if err := cmp.Or(r.currencies.see(r.Currency), r.currencies.seeIn(r.Reading.PriceColumn)); err != nil || r.currencies.certain || r.currency != noColumn {
-		return err
-	}
-	var titles []string
-	for _, row := range r.file.Titles {
-		titles = append(titles, row.Cells...)
-	}
-	return r.currencies.seeIn(strings.Join(titles, "  "))
 }
 
 func (r *listReader) readDate() (moment, error) {
@@ -266,8 +254,7 @@ func (r *listReader) resolve() (rows []tariff.Row, _ error) {
 			}
 		}
 	}
-	r.BadCount, r.Bad = r.BadCount+late.BadCount, slices.SortedFunc(slices.Values(append(r.Bad, late.Bad...)), func(a, b sheet.BadLine) int { return a.Line - b.Line })
-	r.Bad = r.Bad[:min(len(r.Bad), sheet.MaxBadLines)]
+	r.Merge(late)
 	slices.SortFunc(rows, func(a, b tariff.Row) int { return cmp.Or(a.From.Compare(b.From), a.Compare(b.Destination)) })
 	return rows, nil
 }

@@ -98,8 +98,7 @@ const maxListName = 200
 func (c *call) priceOptions(owner priceOwner) pricefile.Options {
 	return pricefile.Options{
 		Options: c.fileOptions(), PriceColumn: c.option(pricefile.PriceColumn), Currency: c.option(pricefile.Currency), From: c.option(pricefile.From),
-		Decimal:        []byte{0, '.', ','}[1+c.params.Choice(string(pricefile.Decimal), "point", "comma")],
-		DateOrder:      []string{"", pricefile.DayFirst, pricefile.MonthFirst}[1+c.params.Choice(string(pricefile.DateOrder), pricefile.DayFirst, pricefile.MonthFirst)],
+		Decimal: decimalMark(c), DateOrder: dateOrder(c),
 		OwnersCurrency: owner.currency, Zone: c.config.Billing.TimeZone.Location, Networks: c.Core.Catalog.Networks(), Now: time.Now(),
 	}
 }

@@ -17,6 +17,7 @@ var takesFile = map[string]bool{
 	"POST /admin/lists/{list}/add": true, "POST /admin/lists/{list}/remove": true,
 	"POST /admin/networks/preview": true, "POST /admin/networks/import": true,
 	"POST /admin/prices/{kind}/{owner}/preview": true, "POST /admin/prices/{kind}/{owner}/import": true,
+	reconcileRoute: true,
 }
 
 // fileOptions reads the parameters that say what cannot be told from any file.
@@ -29,6 +30,14 @@ func (c *call) fileOptions() sheet.Options {
 }
 
 func (c *call) option(name sheet.Option) string { return c.params.String(string(name)) }
+
+func decimalMark(c *call) byte {
+	return []byte{0, '.', ','}[1+c.params.Choice(string(pricefile.Decimal), "point", "comma")]
+}
+
+func dateOrder(c *call) string {
+	return []string{"", pricefile.DayFirst, pricefile.MonthFirst}[1+c.params.Choice(string(pricefile.DateOrder), pricefile.DayFirst, pricefile.MonthFirst)]
+}
 
 func asParameter(option sheet.Option, value string) string {
 	if value == "" {
@@ -69,9 +78,11 @@ func ambiguous(settledBy sheet.Option, detail string) error {
 	return problem(http.StatusUnprocessableEntity, "ambiguous", string(settledBy), "%s", detail)
 }
 
-func refuseLines(bad sheet.BadLines) error {
+func refuseLines(bad sheet.BadLines) error { return refuseLinesAs("applied", bad) }
+
+func refuseLinesAs(undone string, bad sheet.BadLines) error {
 	first := bad.Bad[0]
-	p := problem(http.StatusUnprocessableEntity, "bad_lines", "", "nothing was applied; bad lines: %d, of which the first is line %d: %s",
-		bad.BadCount, first.Line, first.Error)
+	p := problem(http.StatusUnprocessableEntity, "bad_lines", "", "nothing was %s; bad lines: %d, of which the first is line %d: %s",
+		undone, bad.BadCount, first.Line, first.Error)
 	return &detailedProblem{Problem: *p, BadCount: bad.BadCount, Bad: bad.Bad}
 }
