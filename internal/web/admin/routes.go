@@ -23,7 +23,7 @@ type route struct {
 }
 
 // routes is all that the port serves. The manual lists the same, which a test checks.
-var routes = slices.Concat(operationRoutes, managementRoutes, keyRoutes, balanceRoutes, approvalRoutes, listRoutes, reportRoutes, erasureRoutes)
+var routes = slices.Concat(operationRoutes, managementRoutes, keyRoutes, balanceRoutes, reconcileRoutes, approvalRoutes, listRoutes, reportRoutes, erasureRoutes)
 
 var operationRoutes = []route{
 	{"GET /healthz", probe, (*call).alive},

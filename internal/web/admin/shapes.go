@@ -10,6 +10,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/core/erasure"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
+	"github.com/shortwire-sms/shortwire/internal/policy/reconcile"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
 	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
@@ -145,6 +146,10 @@ var fixedShapes = map[string]openapi.Shape{
 	"POST /admin/purge":        {},
 	"POST /admin/export":       {Request: openapi.JSON[exportChoice](), Answer: openapi.JSON[view.PersonalData[shownMessage]]()},
 
-	"GET /admin/usage":     {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
+	"GET /admin/usage": {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
+	reconcileRoute: {
+		Query:   "account time_zone currency decimal date_order ids id_column date_column count_column amount_column price_column format" + daysQuery + fileQuery,
+		Request: anyBytes, Answer: openapi.JSON[reconcile.Report](), Otherwise: csvTable,
+	},
 	"GET /admin/statement": {Query: "tenant channel account accepted_since" + daysQuery, Answer: csvTable},
 }

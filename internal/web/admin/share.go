@@ -108,7 +108,7 @@ func (c *call) uploadSize() int64 {
 
 // searches are the routes that read much of the store.
 var searches = map[string]bool{
-	"GET /admin/messages": true, "GET /admin/usage": true, "GET /admin/statement": true,
+	"GET /admin/messages": true, "GET /admin/usage": true, "GET /admin/statement": true, reconcileRoute: true,
 	"GET /admin/events": true, "GET /admin/unclaimed": true, "GET /admin/prices/{kind}/{owner}": true,
 	"GET /admin/reports/delivery": true, "GET /admin/reports/changes": true, "POST /admin/export": true,
 }
