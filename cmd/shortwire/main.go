@@ -39,6 +39,7 @@ func newRoot() *cobra.Command {
 		newInit(),
 		newNetworks(),
 		newPrices(),
+		newReconcile(),
 		newRoute(),
 		newSend(),
 		newServe(),

@@ -10,7 +10,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/cli/printout"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
-	"github.com/shortwire-sms/shortwire/internal/policy/pricefile"
 )
 
 func newPrices() *cobra.Command {
@@ -41,8 +40,7 @@ func newPricesImport() *cobra.Command {
 	uploading.option("from", "the `date` when it takes effect, or now (default: the file's date, else now)")
 	uploading.option("price-column", "the header of the `column` of prices")
 	uploading.option("currency", "the `code` of the currency, where the file's sign could mean several")
-	uploading.choice("decimal", "the decimal mark, where the file leaves it in doubt", "point", "comma")
-	uploading.choice("date-order", "how to read a date like 03/04/2027", pricefile.DayFirst, pricefile.MonthFirst)
+	uploading.figuresAndDates()
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		return uploading.run(args[0], func(upload client.Upload) (report, error) {
 			upload.Options.Set("name", cmp.Or(upload.Options.Get("name"), printout.Plain(filepath.Base(args[0]))))

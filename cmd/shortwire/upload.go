@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,30 +16,17 @@ import (
 
 // uploading holds the flags of a command that previews a file and then imports it.
 type uploading struct {
-	command *cobra.Command
-	// options are the flags that become the admin port's parameters.
-	options                       map[string]*string
+	fileFlags
 	partial, skipBad, dryRun, yes bool
 }
 
 func newUploading(command *cobra.Command) *uploading {
-	u, flags := &uploading{command: command, options: map[string]*string{}}, command.Flags()
-	u.option("encoding", "a CSV file's character `set`, such as gb18030 (default UTF-8)")
-	u.option("sheet", "the `name` of the workbook's sheet, if several could be meant")
+	u, flags := &uploading{fileFlags: newFileFlags(command)}, command.Flags()
 	flags.BoolVar(&u.partial, "partial", false, "change only what the file names, and remove nothing else")
 	flags.BoolVar(&u.skipBad, "skip-bad", false, "import the good lines even if some are bad")
 	flags.BoolVar(&u.dryRun, "dry-run", false, "only show what would change")
 	flags.BoolVarP(&u.yes, "yes", "y", false, "import without asking")
 	return u
-}
-
-func (u *uploading) option(flag, usage string) {
-	u.options[flag] = u.command.Flags().String(flag, "", usage)
-}
-
-func (u *uploading) choice(flag, usage string, choices ...string) {
-	u.options[flag] = new(string)
-	choiceFlag(u.command, u.options[flag], flag, "", usage, choices)
 }
 
 // report is the node's answer to an upload.
@@ -58,9 +44,7 @@ func (u *uploading) run(path string, send func(client.Upload) (report, error)) e
 		return err
 	}
 	upload := client.Upload{File: file, Preview: true, Options: url.Values{"partial": {strconv.FormatBool(u.partial)}, "skip_bad": {strconv.FormatBool(u.skipBad)}}}
-	for flag, value := range u.options {
-		upload.Options.Set(strings.ReplaceAll(flag, "-", "_"), *value)
-	}
+	u.addTo(upload.Options)
 	preview, err := send(upload)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)

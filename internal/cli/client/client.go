@@ -84,7 +84,9 @@ func callForHeader[T any](ctx context.Context, c *Client, method, path, idempote
 	if err != nil || got.noContent {
 		return answer, nil, err
 	}
-	if err = json.Unmarshal(got.body, &answer); err != nil {
+	if whole, isFile := any(&answer).(*file); isFile {
+		*whole = got.body
+	} else if err = json.Unmarshal(got.body, &answer); err != nil {
 		err = fmt.Errorf("reading the gateway's answer: %w", err)
 	}
 	return answer, got.header, err

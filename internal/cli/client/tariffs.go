@@ -19,14 +19,18 @@ type Upload struct {
 	Preview bool
 }
 
-func upload[T any](ctx context.Context, a Admin, path string, u Upload) (T, error) {
+func (u Upload) query() string {
 	query := url.Values{"advice": {"flags"}}
 	maps.Copy(query, u.Options)
+	return query.Encode()
+}
+
+func upload[T any](ctx context.Context, a Admin, path string, u Upload) (T, error) {
 	verb := "/import?"
 	if u.Preview {
 		verb = "/preview?"
 	}
-	return call[T](ctx, a.port(), http.MethodPost, path+verb+query.Encode(), "", file(u.File))
+	return call[T](ctx, a.port(), http.MethodPost, path+verb+u.query(), "", file(u.File))
 }
 
 func (a Admin) remove(ctx context.Context, path string) error {
