@@ -10,9 +10,12 @@ import (
 	"testing"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/encoding"
+	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // life is one random life, with an account of it that is kept apart from the message's own.
@@ -34,10 +37,13 @@ type life struct {
 	copies map[[2]int]int
 	// answeredAttempts has the indexes of the attempts that a carrier answered or may have had.
 	answeredAttempts map[int]bool
+	facts            reports.Tally
 }
 
 func TestRandomLivesKeepTheGuarantees(t *testing.T) {
 	w, ends := newWorld(t), map[message.Status]int{}
+	var reported reports.Counts
+	var journal store.Batch
 	for seed := range uint64(10_000) {
 		l := &life{world: w, random: rand.New(rand.NewPCG(seed, 1)), copies: map[[2]int]int{}, answeredAttempts: map[int]bool{}}
 		for l.play(l.randomMessage()); l.place.Move != lifecycle.Archive; {
@@ -45,8 +51,11 @@ func TestRandomLivesKeepTheGuarantees(t *testing.T) {
 			l.play(l.randomCommand())
 		}
 		l.checkEnd()
+		l.checkFacts(&reported)
+		journal.Entries = append(journal.Entries, l.facts.Journal(protocol.ID(seed)))
 		ends[l.status]++
 	}
+	requireReported(t, w.defaults, &journal, reported)
 	for status := message.Sent; status <= message.Unknown; status++ {
 		if ends[status] < 100 {
 			t.Errorf("only %d lives ended as %s", ends[status], status)
@@ -134,6 +143,7 @@ func (l *life) play(command string) {
 		l.checkClaim()
 	}
 	l.noteEffects()
+	l.facts.Enter(l.m, &l.Machine)
 	switch l.place.Move {
 	case lifecycle.Stay:
 		l.expect(l.m.Done == 0, "what has ended is not in flight")

@@ -7,13 +7,13 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/reason"
 )
 
-// Standing says how an attempt that was Tried stands now. Of a message with one step, the last such attempt
-// ends as the message does.
+// Standing says how an attempt that was Tried stands now. Of a message with one step,
+// one attempt ends as the message does, and the others count as retried.
 func (lc *Machine) Standing(m *message.Message, index int) message.Standing {
 	attempt := &m.Attempts[index]
 	stepGoesOn := m.Done == 0 && attempt.Step == m.Step
 	switch {
-	case stepGoesOn && attempt != m.Current(), isFollowed(m, index):
+	case stepGoesOn && attempt != m.Current(), len(m.Attempts) > 1 && attempt != lc.speakerOf(m, attempt.Step):
 		return RetriedStanding(attempt)
 	case len(m.Steps) > 1:
 		return message.Standing{Status: lc.statusInPlan(m, attempt, stepGoesOn)}
@@ -25,29 +25,40 @@ func (lc *Machine) Standing(m *message.Message, index int) message.Standing {
 
 // RetriedStanding is that of an attempt which another has replaced.
 func RetriedStanding(attempt *message.Attempt) message.Standing {
-	if parts := countParts(attempt); parts.refused == nil && parts.undelivered == nil && parts.inDoubt > 0 {
+	if parts := countParts(attempt); parts.refused == nil && parts.undelivered == nil && (parts.inDoubt > 0 || parts.unsent == 0) {
 		return message.Standing{Status: message.Unknown, Retried: true}
 	}
 	return message.Standing{Status: message.Failed, Retried: true}
 }
 
-func isFollowed(m *message.Message, index int) bool {
-	for i := index + 1; i < len(m.Attempts) && m.Attempts[i].Step == m.Attempts[index].Step; i++ {
-		if Tried(&m.Attempts[i]) {
-			return true
+// speakerOf returns the attempt that speaks for a step: the last that was Tried, unless
+// a late receipt has shown that the message owes its delivery to an earlier one.
+func (lc *Machine) speakerOf(m *message.Message, step int) (speaker *message.Attempt) {
+	delivered := false
+	for i := range m.Attempts {
+		if attempt := &m.Attempts[i]; attempt.Step == step && Tried(attempt) {
+			if proves := m.Status == message.Delivered && lc.wasDelivered(attempt); proves || !delivered {
+				speaker, delivered = attempt, proves
+			}
 		}
 	}
-	return false
+	return speaker
+}
+
+// wasDelivered stays true, as a message stays delivered, whatever receipt follows the one that spoke for all parts.
+func (lc *Machine) wasDelivered(attempt *message.Attempt) bool {
+	known, _ := lc.known(attempt)
+	return known == message.Delivered || attempt.Counted != nil && attempt.Counted.Status == message.Delivered
 }
 
 // statusInPlan goes by the attempt's own parts, as the message may owe its status to another step.
 func (lc *Machine) statusInPlan(m *message.Message, attempt *message.Attempt, stepGoesOn bool) message.Status {
 	parts := countParts(attempt)
 	switch known, taken := lc.known(attempt); {
+	case lc.wasDelivered(attempt):
+		return message.Delivered
 	case parts.undelivered != nil:
 		return statusOf(parts.undelivered.Report.State)
-	case known == message.Delivered:
-		return known
 	case stepGoesOn:
 		return message.Queued
 	case known == message.Sent:

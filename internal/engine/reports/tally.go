@@ -100,12 +100,21 @@ func (t *Tally) withdraw(m *message.Message, attempt *message.Attempt) {
 	}
 }
 
-// locate says where a step goes.
-func (t *Tally) locate(m *message.Message, step int) *message.Counted {
+// Locate says where a step goes, but for its network. number is empty unless it goes to a phone of some country.
+func Locate(m *message.Message, step int) (_ *message.Counted, number string) {
 	m = m.AtStep(step)
 	c := &message.Counted{Route: m.CurrentStep().Route, Template: m.Template}
-	if number := m.Routed(); m.Medium().UsesPhone() && len(number) > 1 && number[0] == '+' {
-		c.Country, c.Province, c.Network = phone.Country(number), phone.ProvinceOf(number), t.networkOf(t.Operator(number))
+	if number = m.Routed(); !m.Medium().UsesPhone() || len(number) < 2 || number[0] != '+' {
+		return c, ""
+	}
+	c.Country, c.Province = phone.Country(number), phone.ProvinceOf(number)
+	return c, number
+}
+
+func (t *Tally) locate(m *message.Message, step int) *message.Counted {
+	c, number := Locate(m, step)
+	if number != "" {
+		c.Network = t.networkOf(t.Operator(number))
 	}
 	return c
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
-	"github.com/shortwire-sms/shortwire/internal/model/phone"
 )
 
 // countedOnly are the dimensions that a record holds only once reports have counted it.
@@ -32,11 +31,9 @@ func (q *Query) selects(m *message.Message) bool {
 
 // asCounted is a message with one attempt, placed by what its record says.
 func asCounted(m *message.Message, a message.Attempt) *message.Message {
-	one, step := *m, m.AtStep(a.Step)
-	a.Counted = &message.Counted{Route: step.CurrentStep().Route, Template: m.Template, Reason: m.ReasonCode}
-	if number := step.Routed(); step.Medium().UsesPhone() && len(number) > 1 && number[0] == '+' {
-		a.Counted.Country, a.Counted.Province = phone.Country(number), phone.ProvinceOf(number)
-	}
+	one := *m
+	a.Counted, _ = reports.Locate(m, a.Step)
+	a.Counted.Reason = m.ReasonCode
 	one.Attempts = []message.Attempt{a}
 	return &one
 }

@@ -41,8 +41,8 @@ func (w *world) startNeighbours() {
 	w.neighbours = neighbours{clients, nuisance.Tenants(clients, deadAddress), carrier.Address()}
 }
 
-func (n *neighbours) owns(row view.UsageRow) bool {
-	return slices.ContainsFunc(n.Clients, func(c nuisance.Client) bool { return c.Name == row.Tenant })
+func (n *neighbours) owns(tenant string) bool {
+	return slices.ContainsFunc(n.Clients, func(c nuisance.Client) bool { return c.Name == tenant })
 }
 
 // clientFaults each set one client on one node.

@@ -33,6 +33,7 @@ func (w *world) settle(revive func()) *check.History {
 		if err == nil && check.Settled(h) && w.planner.settled() || time.Now().After(deadline) {
 			require.NoError(w.t, err)
 			w.readRecords(h)
+			h.Books = w.readBooks()
 			for _, p := range w.payers {
 				h.Wallets = append(h.Wallets, p.close(w.t.Context()))
 			}
@@ -51,12 +52,9 @@ func (w *world) snapshot() (*check.History, error) {
 	w.note(func(live *check.History) { h = *live })
 	// The report is read afterwards, so it must know of all that the tenants have heard.
 	var usage view.Usage
-	report, err := w.admin(w.sites[0], "/admin/usage?first_day="+w.firstDay())
-	if err == nil {
-		err = json.Unmarshal(report, &usage)
-	}
+	err := w.readReport("/admin/usage?", &usage)
 	apart := func(row view.UsageRow) bool {
-		return row.Tenant == plannerName || row.Label == scheduledLabel || w.neighbours.owns(row)
+		return row.Label == scheduledLabel || w.isApart(row.Tenant)
 	}
 	h.Usage, h.Unbroken, h.RepliesHeard = slices.DeleteFunc(usage.Items, apart), map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
 	for _, s := range w.suppliers {
@@ -66,6 +64,30 @@ func (w *world) snapshot() (*check.History, error) {
 		c.testify(&h)
 	}
 	return &h, err
+}
+
+// readReport reads a report of the whole run. The path ends where a parameter may follow.
+func (w *world) readReport(path string, into any) error {
+	report, err := w.admin(w.sites[0], path+"first_day="+w.firstDay())
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(report, into)
+}
+
+// isApart is true of the tenants whose messages may still be moving, or have several steps.
+func (w *world) isApart(tenant string) bool {
+	return tenant == plannerName || w.neighbours.owns(tenant)
+}
+
+func (w *world) readBooks() check.Books {
+	var usage view.Usage
+	var delivery view.DeliveryReport
+	require.NoError(w.t, errors.Join(w.readReport("/admin/usage?", &usage), w.readReport("/admin/reports/delivery?by=tenant&", &delivery)))
+	return check.Books{
+		Usage:    slices.DeleteFunc(usage.Items, func(row view.UsageRow) bool { return w.isApart(row.Tenant) }),
+		Delivery: slices.DeleteFunc(delivery.Items, func(row view.DeliveryRow) bool { return w.isApart(*row.Tenant) }),
+	}
 }
 
 // readRecords has each tenant look up every message that it heard the end of.

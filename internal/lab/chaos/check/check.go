@@ -23,6 +23,7 @@ const (
 	Charges     Rule = "charges"
 	Costs       Rule = "costs"
 	Balances    Rule = "balances"
+	Reports     Rule = "reports"
 )
 
 // Violation is one case of a broken rule.
@@ -77,7 +78,7 @@ func Check(h *History) []Violation {
 	c := newChecker(h)
 	for _, rule := range []func(){
 		c.heard, c.oneFinal, c.truthful, c.replies, c.duplicates,
-		c.connections, c.rates, c.isolation, c.neighbours, c.charges, c.costs, c.balances,
+		c.connections, c.rates, c.isolation, c.neighbours, c.charges, c.costs, c.balances, c.reports,
 	} {
 		rule()
 	}

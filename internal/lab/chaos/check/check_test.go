@@ -63,6 +63,16 @@ func bill(h *History, parts int) {
 	supplier.Cost = model.Money(supplier.BillableParts).String()
 }
 
+// report gives a history the delivery report that agrees with its usage, and returns its row.
+func report(h *History) *view.DeliveryRow {
+	usage := &h.Usage[0]
+	h.Books = Books{h.Usage, []view.DeliveryRow{{DeliverySlice: view.DeliverySlice{Tenant: &usage.Tenant}, DeliveryFigures: view.DeliveryFigures{
+		Delivered: usage.Delivered, Retried: new(int64), ChargedParts: usage.ChargedParts, BillableParts: &usage.Supplier.BillableParts,
+		Money: []view.DeliveryMoney{{Revenue: usage.Charge, Cost: usage.Supplier.Cost}},
+	}}}}
+	return &h.Books.Delivery[0]
+}
+
 func amend(h *History, phone string, change func(*Record)) {
 	record := h.Records[phone]
 	change(&record)
@@ -192,6 +202,12 @@ func TestEachRuleFailsAlone(t *testing.T) {
 		{"a part too many", Costs, func(h *History) { bill(h, 1) }},
 		{"a part in doubt", none, func(h *History) { bill(h, 1); amend(h, "0", func(r *Record) { r.InDoubt = []string{"mobile"} }) }},
 		{"at another cost", Costs, func(h *History) { h.Usage[0].Supplier.Cost = "1" }},
+
+		{"a retried attempt in the delivery report", none, func(h *History) { row := report(h); row.Unknown, *row.Retried = 1, 1 }},
+		{"a delivery reported twice", Reports, func(h *History) { report(h).Delivered++ }},
+		{"a failure that usage lacks", Reports, func(h *History) { report(h).Failed++ }},
+		{"another revenue", Reports, func(h *History) { report(h).Money[0].Revenue = "1" }},
+		{"a tenant with no delivery report", Reports, func(h *History) { report(h); h.Books.Delivery = nil }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := sound()

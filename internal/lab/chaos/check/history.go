@@ -37,6 +37,13 @@ type History struct {
 	Usage []view.UsageRow
 	// Wallets are those of the prepaid tenants.
 	Wallets []Wallet
+	Books   Books
+}
+
+// Books are usage and the delivery report, read at the end. The latter has a row for each tenant.
+type Books struct {
+	Usage    []view.UsageRow
+	Delivery []view.DeliveryRow
 }
 
 // Tenant is a tenant's contract.
