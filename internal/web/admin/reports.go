@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/reports"
-	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
@@ -26,7 +25,8 @@ func getDeliveryReport(c *call) error {
 	if err != nil || !request.CSV {
 		return c.answerUnless(report, err)
 	}
-	c.attachCSV("delivery", usage.DayOf(request.Since), usage.DayOf(request.Until.Add(-time.Minute)))
+	c.w.Header().Set("Content-Type", view.CSVType)
+	c.w.Header().Set("Content-Disposition", report.Attachment())
 	_ = report.WriteCSV(c.w) // A caller that has gone needs no answer.
 	return nil
 }

@@ -1368,6 +1368,8 @@ components:
         country: {type: string}
         network: {type: string}
         network_name: {type: string}
+        province_text: {type: object, required: [en, zh], properties: {en: {type: string}, zh: {type: string}}}
+        reason_text: {$ref: "#/components/schemas/ReasonText"}
         province: {type: string}
         class: {type: string}
         template: {type: string}

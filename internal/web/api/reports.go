@@ -25,6 +25,7 @@ func getDeliveryReport(s *Server, c *call) *problem {
 		return c.result("report", report, err)
 	}
 	c.SetContentType(view.CSVType)
+	c.Response.Header.Set("Content-Disposition", report.Attachment())
 	var table bytes.Buffer
 	_ = report.WriteCSV(&table) // Writing to memory cannot fail.
 	c.Response.SetBodyRaw(table.Bytes())

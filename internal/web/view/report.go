@@ -11,6 +11,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/engine/reports"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
 )
 
@@ -48,19 +49,21 @@ type DeliveryRow struct {
 
 // DeliverySlice has a value, which may be empty, for each dimension that was asked for.
 type DeliverySlice struct {
-	Tenant      *string `json:"tenant,omitzero"`
-	Medium      *string `json:"medium,omitzero"`
-	Channel     *string `json:"channel,omitzero"`
-	Account     *string `json:"account,omitzero"`
-	Route       *string `json:"route,omitzero"`
-	Country     *string `json:"country,omitzero"`
-	Network     *string `json:"network,omitzero"`
-	NetworkName string  `json:"network_name,omitzero"`
-	Province    *string `json:"province,omitzero"`
-	Class       *string `json:"class,omitzero"`
-	Template    *string `json:"template,omitzero"`
-	Campaign    *string `json:"campaign,omitzero"`
-	Reason      *string `json:"reason,omitzero"`
+	Tenant       *string     `json:"tenant,omitzero"`
+	Medium       *string     `json:"medium,omitzero"`
+	Channel      *string     `json:"channel,omitzero"`
+	Account      *string     `json:"account,omitzero"`
+	Route        *string     `json:"route,omitzero"`
+	Country      *string     `json:"country,omitzero"`
+	Network      *string     `json:"network,omitzero"`
+	NetworkName  string      `json:"network_name,omitzero"`
+	Province     *string     `json:"province,omitzero"`
+	ProvinceText reason.Text `json:"province_text,omitzero"`
+	Class        *string     `json:"class,omitzero"`
+	Template     *string     `json:"template,omitzero"`
+	Campaign     *string     `json:"campaign,omitzero"`
+	Reason       *string     `json:"reason,omitzero"`
+	ReasonText   reason.Text `json:"reason_text,omitzero"`
 }
 
 func (s *DeliverySlice) field(d reports.Dimension) **string {
@@ -218,6 +221,11 @@ func (r *ReportRequest) ofSlice(slice *reports.Slice, by reports.DimensionSet, n
 			value = names.Name(value)
 		}
 		*shown.field(d) = &value
+	}
+	shown.ReasonText = reason.Code(slice[reports.Reason]).Text()
+	if slice[reports.Province] != "" {
+		province, _ := phone.ParseProvince(slice[reports.Province]) // It is a province's own name.
+		shown.ProvinceText = reason.Text{English: province.String(), Chinese: province.Chinese()}
 	}
 	if slice[reports.Network] != "" {
 		if network, err := phone.ParseNetwork(slice[reports.Network]); err == nil {

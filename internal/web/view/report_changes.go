@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/reports"
+	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/internal/policy/tariff"
 )
 
@@ -40,10 +41,11 @@ type DeliveryCause struct {
 
 // ReasonChange is a reason that moved the whole rate by Effect.
 type ReasonChange struct {
-	Reason        string  `json:"reason"`
-	Effect        float64 `json:"effect"`
-	Count         int64   `json:"count"`
-	PreviousCount int64   `json:"previous_count"`
+	Reason        string      `json:"reason"`
+	ReasonText    reason.Text `json:"reason_text"`
+	Effect        float64     `json:"effect"`
+	Count         int64       `json:"count"`
+	PreviousCount int64       `json:"previous_count"`
 }
 
 func comparedRates(now, before *reports.Counts) ComparedRates {
@@ -69,7 +71,7 @@ func (r *ReportRequest) Explain(ctx context.Context, keeper *reports.Keeper, net
 		shown.Items = append(shown.Items, item)
 	}
 	for _, each := range change.Reasons[:min(len(change.Reasons), limit)] {
-		shown.Reasons = append(shown.Reasons, ReasonChange{each.Reason, rounded(each.Effect), each.Now, each.Before})
+		shown.Reasons = append(shown.Reasons, ReasonChange{each.Reason, reason.Code(each.Reason).Text(), rounded(each.Effect), each.Now, each.Before})
 	}
 	return shown, nil
 }

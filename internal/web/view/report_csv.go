@@ -2,12 +2,14 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/reports"
+	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 )
 
 // figureColumn is a column of a delivery report's table that is not about money.
@@ -41,6 +43,11 @@ var figureColumns = []figureColumn{
 	{name: "p95_seconds", cell: func(f *DeliveryFigures) string { return decimalCell(f.P95Seconds) }},
 	{name: "charged_parts", cell: func(f *DeliveryFigures) string { return countCell(f.ChargedParts) }},
 	{name: "billable_parts", cell: func(f *DeliveryFigures) string { return countCell(*f.BillableParts) }, operatorOnly: true},
+}
+
+// Attachment is the Content-Disposition of the table.
+func (r *DeliveryReport) Attachment() string {
+	return fmt.Sprintf(`attachment; filename="delivery-%d-%d.csv"`, usage.DayOf(r.Since), usage.DayOf(r.Until.Add(-time.Minute)))
 }
 
 // WriteCSV writes the report as a table, with the period before, if any, below. A row's further currencies
