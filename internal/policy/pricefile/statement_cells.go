@@ -66,14 +66,13 @@ var countForm = regexp.MustCompile(`^(\d{1,10}|[1-9]\d{0,2}(?:[., '’]\d{3}){1,
 
 func countIn(row *sheet.Row, column int) (int64, error) {
 	cell := width.Fold.String(sheet.Phone(row.Cell(column)))
-	if value, stored := row.Number(column); stored && row.Formatted(column) {
-		cell = strconv.FormatFloat(value, 'f', -1, 64)
-		if value != math.Trunc(value) {
-			cell += "…"
-		}
+	value, stored := row.Number(column)
+	plain := strconv.FormatFloat(value, 'f', -1, 64)
+	if row.Formatted(column) {
+		cell = plain
 	}
 	match := countForm.FindStringSubmatch(cell)
-	if match == nil {
+	if match == nil || stored && cell == plain && value != math.Trunc(value) { // A workbook's 1.125 has no thousands.
 		return 0, fmt.Errorf("%.30q is not a count of parts; write a whole number, 0 or more", row.Cell(column))
 	}
 	return strconv.ParseInt(countMarks.Replace(match[1]), 10, 64)
