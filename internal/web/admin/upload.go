@@ -66,7 +66,7 @@ func (c *call) readFile(read func(*os.File) error) error {
 	if doubt, ok := errors.AsType[*pricefile.AmbiguityError](err); ok {
 		return ambiguous(doubt.Option, doubt.Detail)
 	}
-	refusal := badField("", "the list cannot be read: %v", err)
+	refusal := badField("", "the file cannot be read: %v", err)
 	if several, ok := errors.AsType[*sheet.SeveralSheetsError](err); ok {
 		refusal.Code = "several_sheets"
 		return &detailedProblem{Problem: *refusal, Sheets: several.Names}
