@@ -114,14 +114,14 @@ func (w *world) becomes(id, status string) (r record) {
 	return r
 }
 
-// events waits for exactly n events that a tenant's webhook has taken.
+// events waits for exactly n events about messages that a tenant's webhook has taken.
 func (w *world) events(tenant string, n int) (events []event) {
 	w.t.Helper()
 	var taken []testkit.Call
 	enough := func() bool {
 		taken = taken[:0]
 		for _, call := range w.hook.Calls() {
-			if call.URL.Path == "/"+tenant && call.Status/100 == 2 {
+			if call.URL.Path == "/"+tenant && call.Status/100 == 2 && strings.HasPrefix(gjson.GetBytes(call.Body, "type").Str, "message.") {
 				taken = append(taken, call)
 			}
 		}
