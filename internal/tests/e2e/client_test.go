@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/nodetest"
 	"github.com/shortwire-sms/shortwire/protocol"
