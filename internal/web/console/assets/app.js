@@ -20,13 +20,17 @@ import * as messages from './pages/messages.js';
 import * as overview from './pages/overview.js';
 import * as plans from './pages/plans.js';
 import * as prices from './pages/prices.js';
+import * as privacy from './pages/privacy.js';
+import * as reports from './pages/reports.js';
 import * as routes from './pages/routes.js';
 import * as routing from './pages/routing.js';
 import * as tenants from './pages/tenants.js';
 import * as trace from './pages/trace.js';
 import * as usage from './pages/usage.js';
 
-const pages = { overview, tenants, channels, routes, plans, routing, actors, prices, messages, campaigns, approvals, lists, held, usage, trace, audit };
+const pages = {
+  overview, reports, tenants, channels, routes, plans, routing, actors, prices, messages, campaigns, approvals, lists, held, usage, privacy, trace, audit,
+};
 const pulseEvery = 2000;
 // A check that has taken this long marks the page as out of date.
 const lateAfter = 3000;

@@ -12,15 +12,17 @@ import * as campaigns from './pages/campaigns.js';
 import * as keys from './pages/keys.js';
 import * as messages from './pages/messages.js';
 import * as optouts from './pages/optouts.js';
+import * as privacy from './pages/privacy.js';
 import * as reference from './pages/reference.js';
 import * as replies from './pages/replies.js';
+import * as reports from './pages/reports.js';
 import * as signatures from './pages/signatures.js';
 import * as templates from './pages/templates.js';
 import * as uploads from './pages/uploads.js';
 import * as usage from './pages/usage.js';
 import * as webhook from './pages/webhook.js';
 
-const pages = { account, messages, replies, uploads, campaigns, templates, signatures, optouts, usage, keys, webhook, reference };
+const pages = { account, reports, messages, replies, uploads, campaigns, templates, signatures, optouts, privacy, usage, keys, webhook, reference };
 const followEvery = 5000;
 
 function drawFrame() {

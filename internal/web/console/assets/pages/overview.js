@@ -3,7 +3,7 @@ import { chart, level, meanMilliseconds, rate } from '../lib/chart.js';
 import { h } from '../lib/dom.js';
 import { badge, card, firstOf, link, muted, table, why } from '../lib/parts.js';
 import { allTroubles, now, pulse } from '../lib/pulse.js';
-import { number, span, t, word } from '../lib/text.js';
+import { language, number, span, t, word } from '../lib/text.js';
 import { welcome } from '../lib/welcome.js';
 
 export const every = 1000;
@@ -19,7 +19,16 @@ const troublePages = {
   marketing_held: 'held', events_set_aside: 'held',
 };
 
+// A fall's subject is a channel and a network, with a space between them.
+function fallLine({ subject, count = 0, detail }) {
+  const [, channel, network] = /^(.*?) (.*)$/.exec(subject);
+  return h('li', { class: 'bad', 'data-key': `delivery_fell ${subject}` },
+    h('b', {}, t('trouble.delivery_fell', { channel, network: network === '(none)' ? t('word.unknown') : network, count })), language === 'en' && muted(detail),
+    link('reports', { period: 'hour', channel, network, by: 'account,reason' }, t('look')));
+}
+
 function troubleLine({ code, critical, subject, count = 0, text, cause, detail, node }) {
+  if (code === 'delivery_fell') return fallLine({ subject, count, detail });
   const page = troublePages[code];
   return h('li', { class: critical ? 'bad' : 'warn', 'data-key': `${code} ${subject}` },
     h('b', {}, t(`trouble.${code}`, { subject: code === 'overloaded' ? word(subject) : subject, count: number(count) }) ?? text), why(cause, detail),

@@ -48,11 +48,15 @@ export const answer = async (...call) => (await send(...call)).json();
 
 export const upload = async (path, query, body) => (await request('POST', path, query, { body })).json();
 
-export async function download(path, query) {
-  const response = await request('GET', path, query);
+export function save(name, blob) {
   const link = document.createElement('a');
-  link.download = response.headers.get('Content-Disposition').split('"')[1];
-  link.href = URL.createObjectURL(await response.blob());
+  link.download = name;
+  link.href = URL.createObjectURL(blob);
   link.click();
   URL.revokeObjectURL(link.href);
+}
+
+export async function download(path, query) {
+  const response = await request('GET', path, query);
+  save(response.headers.get('Content-Disposition').split('"')[1], await response.blob());
 }

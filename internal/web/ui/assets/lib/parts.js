@@ -7,7 +7,7 @@ import { language, number, t, word } from './text.js';
 
 const tones = Object.entries({
   good: 'sending submitted up bound listening running active delivered approved received carrier_accepted in_effect logged_in already_bound reachable done',
-  warn: 'previewed degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency low suspended',
+  warn: 'erasing previewed degraded connecting logging_in draining logging_out closing paused probing recovering pending queued unknown held unanswered changed may_hold_link raised removed too_dear other_currency low suspended',
   bad: 'refused stopped down backoff unreachable open demoted failed expired rejected carrier_refused exhausted',
 }).flatMap(([tone, states]) => states.split(' ').map((state) => [state, tone]));
 

@@ -46,7 +46,7 @@ function report(statement, memory) {
 
 // statementCard shows the statement at path, for the days in the page's parameters. role may export it.
 export async function statementCard(path, role, { first_day: first, last_day: last }, memory) {
-  const exporter = action(role, t('statement.export'), (days) => download(path, { ...days, format: 'csv' }));
+  const exporter = action(role, t('export.csv'), (days) => download(path, { ...days, format: 'csv' }));
   const adjust = (days) => ({ ...place().params, ...days });
   return card(t('statement'),
     filters(t('show'), [input('first_day', t('first_day'), { type: 'date' }), input('last_day', t('last_day'), { type: 'date' })], { actions: exporter, adjust }),

@@ -62,7 +62,7 @@ export function begin(name, page, params) {
   visit = { page, params, alert, body, memory: {}, begun: 0 };
   body.ariaBusy = 'true';
   abandonReads();
-  if (!document.activeElement.form) scrollTo(0, 0);
+  if (!document.activeElement.closest('form, [data-stay]')) scrollTo(0, 0);
   draw();
 }
 

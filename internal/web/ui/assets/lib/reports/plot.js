@@ -1,0 +1,57 @@
+// A line chart of a period, drawn over the period before.
+
+import { h, svg } from '../dom.js';
+import { href, place } from '../place.js';
+import { t } from '../text.js';
+import { wallClock } from './periods.js';
+
+const height = 100;
+
+// scaleOf gives round values for the bottom and the top. Rates are near 100%, so their scale need not begin at 0.
+function scaleOf(values, isRate) {
+  if (isRate) return [Math.min(0.9, Math.floor(Math.min(...values) * 10) / 10), 1];
+  const round = (n) => n && [1, 2, 4, 6, 8, 10].map((times) => times * 10 ** Math.floor(Math.log10(n))).find((each) => each >= n);
+  const [bottom, top] = [0 - round(-Math.min(0, ...values)), round(Math.max(0, ...values))];
+  return [bottom, bottom === top ? 2 : top];
+}
+
+// valuesOf has a value for each step, and none for a step that is yet to come.
+function valuesOf({ starts, items }, read, now) {
+  const byStart = new Map(items.map((item) => [Date.parse(item.at), item]));
+  return starts.map(Date.parse).map((at) => (at < Date.parse(now) ? read(byStart.get(at)) : undefined));
+}
+
+// A step with no value breaks the line, and a step that stands alone is a dot.
+const pathOf = (values, y) => values.map((value, i) =>
+  (value == null ? '' : values[i - 1] == null ? `M${i + 0.5} ${y(value)}h0` : `L${i + 0.5} ${y(value)}`)).join('');
+
+// Pointing at a step gives its figures, and a day leads to its hours.
+function stepTargets({ starts, step }, lines, write) {
+  const figures = (i) => lines.map(({ label, current, previous }) =>
+    `${label}: ${write(current[i])} (${t('reports.before', { value: write(previous[i]) })})`);
+  return starts.map((at, i) => {
+    const day = at.slice(0, 10);
+    return svg('a', { href: step === 'day' && href('reports', { ...place().params, period: 'chosen', first_day: day, last_day: day }), tabindex: -1 },
+      svg('rect', { x: i, width: 1, height }, svg('title', {}, [step === 'day' ? day : wallClock(at), ...figures(i)].join('\n'))));
+  });
+}
+
+// plot's measures are {label, tone, read}. read gives the value of a step's figures, which are undefined where there was no traffic.
+export function plot(series, now, measures, { write, isRate }) {
+  const lines = measures.map((each) => ({ ...each, current: valuesOf(series, each.read, now), previous: valuesOf(series.previous, each.read, now) }));
+  const [bottom, top] = scaleOf(lines.flatMap(({ current, previous }) => [...current, ...previous]).filter((value) => value != null), isRate);
+  const y = (value) => (height * (top - value) / (top - bottom)).toFixed(1);
+  const { starts, step } = series;
+  const tick = (at) => h('span', {}, { day: at.slice(0, 10), hour: wallClock(at).slice(5), minute: wallClock(at).slice(11) }[step]);
+  return h('div', { class: 'plot' },
+    h('div', { class: 'scale' }, [top, (top + bottom) / 2, bottom].map((value) => h('span', {}, write(value)))),
+    svg('svg', { viewBox: `0 0 ${starts.length} ${height}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' },
+      svg('path', { class: 'rules', d: [0, height / 2, height].map((level) => `M0 ${level}H${starts.length}`).join('') }),
+      lines.map(({ tone, previous }) => svg('path', { class: `previous ${tone}`, d: pathOf(previous.slice(0, starts.length), y) })),
+      lines.map(({ tone, current }) => [
+        svg('path', { class: tone, d: pathOf(current, y) }),
+        svg('path', { class: `dots ${tone}`, d: pathOf(current, y).match(/M[^ML]+(?=M|$)/g)?.join('') }),
+      ]),
+      stepTargets(series, lines, write)),
+    h('div', { class: 'axis' }, [...new Set([starts[0], starts[starts.length >> 1], starts.at(-1)])].map(tick)));
+}
