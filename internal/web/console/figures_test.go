@@ -68,7 +68,7 @@ func TestASearchGoesOnPastManyNewerMessages(t *testing.T) {
 		void new MutationObserver(() => { shown += document.body.textContent; }).observe(document.body, {childList: true, subtree: true})`))
 	s.Fill("//select[@name='status']", "delivered")
 	s.Enter("//input[@name='reference']", "")
-	s.See("//section[not(.//button)]//tbody[count(tr)=2]")
+	s.See("//section[not(.//button[.='Stop'])]//tbody[count(tr)=2]")
 	assert.Regexp(t, `Still searching; back to \d{4}-`, browser.Evaluate[string](s.Tab, "shown"))
 }
 

@@ -31,6 +31,7 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 	s.post("/v1/campaigns", fmt.Sprintf(`{"id": %q, "name": %[1]q}`, label))
 	s.sendMany(2, fmt.Sprintf(`, "campaign": %q, "label": %[1]q, "reference": %[1]q`, label))
 	s.sendMany(1, fmt.Sprintf(`, "campaign": %q`, label)+later())
+	s.post("/v1/messages", `{"to": ["+8613700137000", "+8613700137001"], "text": "one is blocked"}`)
 	s.a.Down()
 	s.awaitAdmin("/admin/overview", "events_set_aside")
 	id := regexp.MustCompile(`"message":"(\w+)"`).FindStringSubmatch(s.admin(http.MethodGet, "/admin/events?tenant="+tenant, ""))[1]
@@ -39,6 +40,7 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 		"lists?tenant=" + tenant, "prices", "prices?of=tenant/" + tenant, "held", "usage", "trace?account=" + channel + "/" + account, "audit",
 		"tenants", "tenants?name=" + stored, "tenants?new=1", "channels", "channels?name=" + channel, "channels?tab=settings&name=" + channel,
 		"channels?new=1", "routes", "routes?new=1", "plans", "tenants?tab=history&name=" + stored,
+		"reports?by=tenant,account,campaign&channel=" + channel, "messages?phone=%2B8613700137000&outcome=failed&channel=" + channel, "privacy",
 	}
 	for _, language := range []string{"en", "zh"} {
 		browser.Evaluate[string](s.Tab, fmt.Sprintf("localStorage.language = %q", language))

@@ -44,9 +44,9 @@ func (s *site) fill() map[string]string {
 	s.review("templates", "parcel", false, "Say who is writing")
 	pages := map[string]string{
 		"compose": s.storeFile(longest("file") + ".csv"), "preview": s.storeFile("may.csv", "preview"), "follow": s.storeFile("june.csv", "preview", "send"),
-		"message": "messages?open=" + id, "editor": "templates?edit=parcel", "operation": "reference?operation=send",
+		"message": "messages?open=" + id, "slice": "messages?network=460-00&outcome=delivered&address=%2B8613800138000", "editor": "templates?edit=parcel", "operation": "reference?operation=send",
 	}
-	for page := range strings.FieldsSeq("account replies uploads campaigns templates signatures optouts usage keys webhook reference") {
+	for page := range strings.FieldsSeq("account reports privacy replies uploads campaigns templates signatures optouts usage keys webhook reference") {
 		pages[page] = page
 	}
 	s.await("/v1/webhook/failures", id)

@@ -236,17 +236,9 @@ func (b tab) upload(name string, content []byte) {
 // download presses a button, and returns the file that the page would have saved.
 func (b tab) download(label string) string {
 	b.t.Helper()
-	b.Do(chromedp.Evaluate[chromedp.Void](`{
-		delete document.body.dataset.saved;
-		URL.createObjectURL = (file) => void file.text().then((text) => { document.body.dataset.saved = text; });
-		HTMLAnchorElement.prototype.click = function () {
-			if (this.download) document.body.dataset.name = this.download;
-			else HTMLElement.prototype.click.call(this);
-		};
-	}`))
-	b.press(label)
-	b.See("//body[@data-saved][contains(@data-name, '.csv')]")
-	return browser.Evaluate[string](b.Tab, "document.body.dataset.saved")
+	name, text := b.Saved(func() { b.press(label) })
+	require.Regexp(b.t, `\.csv$`, name)
+	return text
 }
 
 func (b tab) seeFigure(label, value string) {

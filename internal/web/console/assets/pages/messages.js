@@ -4,7 +4,6 @@ import { h } from '../lib/dom.js';
 import { messageFacts, missingText, recipientOf, senderOf, stateOf, statuses, timeline } from '../lib/message.js';
 import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, muted, said, pager, row, select, table } from '../lib/parts.js';
 import { place } from '../lib/place.js';
-import { dimensions } from '../lib/reports/slices.js';
 import { pageSize, periodFields, reportFields, searchResults } from '../lib/search.js';
 import { tenantChoice } from '../lib/tenants.js';
 import { t, time, word } from '../lib/text.js';
@@ -52,7 +51,7 @@ export const render = async (params, memory) => [
     input('phone', t('recipient')), select('medium', t('medium'), anyOf(media, mediumName)), input('id', t('id')), input('carrier_id', t('carrier_id')),
     input('reference', t('reference')), input('campaign', t('campaign')),
     await tenantChoice(), select('status', t('state'), anyOf(statuses, word)),
-    periodFields(), await reportFields(dimensions, memory),
+    periodFields(), await reportFields(memory),
   ]), row(link('messages', { unclaimed: 1 }, t('unclaimed')))),
   (params.open || params.id) && await one(params.open ?? params.id, memory).catch(failure),
   !params.id && await (params.unclaimed ? unclaimed : results)(params, memory).catch(failure),

@@ -33,7 +33,7 @@ async function explain(query) {
   const compared = changes.previous_rate != null;
   return card(compared ? t('changes') : t('changes.worst'),
     muted(compared ? t('changes.about', { before: percent(changes.previous_rate), rate: percent(changes.rate) }) : t('changes.worst.about')),
-    h('div', { class: changes.reasons.length > 0 && 'columns' }, slices(changes), changes.reasons.length > 0 && reasons(changes)));
+    h('div', { class: changes.reasons.length > 0 && 'columns causes' }, slices(changes), changes.reasons.length > 0 && reasons(changes)));
 }
 
 export const render = reportPage({ usual: ['channel', 'network'], explain });

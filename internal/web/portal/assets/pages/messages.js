@@ -1,5 +1,5 @@
 import { action } from '../lib/actions.js';
-import { get, send, session } from '../lib/api.js';
+import { get, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { messageFacts, missingText, recipientOf, stateOf, statuses, timeline } from '../lib/message.js';
 import { anyOf, badge, card, code, failure, filters, input, link, media, mediumName, row, said, select, table } from '../lib/parts.js';
@@ -29,11 +29,11 @@ async function one(id) {
     card(t('timeline'), timeline({ ...m, timeline: items })));
 }
 
-const ownDimensions = () => dimensions.filter((name) => !['tenant', 'route', ...session.caller.sees_suppliers ? [] : ['channel', 'account']].includes(name));
+const tenantsDimensions = dimensions.filter((name) => name !== 'tenant' && name !== 'route');
 
 // Parameters are named one by one, since a link may have others, which the API would refuse.
 function queryOf(params) {
-  const names = ['address', 'status', 'reference', 'since', 'until', 'attempt_since', 'attempt_until', 'outcome', 'cursor', ...ownDimensions()];
+  const names = ['address', 'status', 'reference', 'since', 'until', 'attempt_since', 'attempt_until', 'outcome', 'cursor', ...tenantsDimensions];
   return { direction: 'outbound', ...Object.fromEntries(names.map((name) => [name, params[name]])) };
 }
 
@@ -43,7 +43,7 @@ export const render = async ({ open, id, ...params }, memory) => [
     input('address', t('recipient')), input('id', t('id')), input('reference', t('reference')), input('campaign', t('campaign')),
     select('medium', t('medium'), anyOf(media, mediumName)),
     select('status', t('state'), anyOf(statuses.filter((name) => name !== 'received'), word)),
-    periodFields(), await reportFields(ownDimensions(), memory),
+    periodFields(), await reportFields(memory),
   ])),
   !id && await liveResults(queryOf(params), memory, listing).catch(failure),
 ];

@@ -6,7 +6,7 @@ import { h } from './dom.js';
 import { anyOf, card, input, pager, row, select } from './parts.js';
 import { place, refresh } from './place.js';
 import { refusalsCard } from './refusals.js';
-import { filterFields, outcomes } from './reports/slices.js';
+import { filterFields, outcomes, ownDimensions } from './reports/slices.js';
 import { t, time } from './text.js';
 
 export const pageSize = 50;
@@ -29,9 +29,9 @@ function timeField(name) {
 export const periodFields = () => ['since', 'until'].map(timeField);
 
 // reportFields are a report's filters, less those that every search has. A link from a report also brings its period and an outcome.
-export async function reportFields(dimensions, memory) {
+export async function reportFields(memory) {
   const { attempt_since: since, attempt_until: until, outcome } = place().params;
-  const others = dimensions.filter((name) => !['tenant', 'medium', 'campaign'].includes(name));
+  const others = (await ownDimensions().catch(() => [])).filter((name) => !['tenant', 'medium', 'campaign'].includes(name));
   return [
     (since || until || outcome) && [
       ['attempt_since', 'attempt_until'].map(timeField), select('outcome', t('attempt_outcome'), anyOf(outcomes, (name) => t(`outcome.${name}`))),

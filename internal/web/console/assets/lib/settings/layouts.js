@@ -25,7 +25,7 @@ export const layouts = {
     first: { protocol: 'smpp', accounts: [{ name: 'main' }] },
     common: keys('protocol address accounts'),
     groups: {
-      billing: keys('currency imported_prices prices'),
+      billing: keys('currency bill_on imported_prices prices'),
       numbers: keys('base_number max_extension number_format country signature_length rewrite'),
       receipts: keys('receipts message_ids reasons'),
       ...link,

@@ -3,8 +3,8 @@
 import { h } from '../dom.js';
 import { muted, table } from '../parts.js';
 import { href, place } from '../place.js';
-import { amount, number, percent, t } from '../text.js';
-import { currenciesOf, ledgersOf, rateChange, seconds } from './figures.js';
+import { number, percent, t } from '../text.js';
+import { currenciesOf, ledgersOf, rateChange, roundAmount, seconds } from './figures.js';
 import { dimensionName, messagesLink, narrowingLink, outcomes, valueName } from './slices.js';
 
 const usualOutcomes = ['delivered', 'failed'];
@@ -19,7 +19,7 @@ function moneyColumns(report) {
   const currencies = currenciesOf(report);
   const only = currencies.length === 1 && currencies[0];
   const cell = (ledger) => ({ money }) => money.filter((each) => only || Number(each[ledger]))
-    .map((each) => h('div', {}, each[ledger] ? amount(each[ledger], only ? '' : each.currency) : '–'));
+    .map((each) => h('div', {}, each[ledger] ? [roundAmount(each[ledger]), !only && ` ${each.currency}`] : '–'));
   return currencies.length === 0 ? [] : ledgersOf(report).map((ledger) => [`${t(`ledger.${ledger}`)} ${only || ''}`.trim(), cell(ledger), 'number']);
 }
 

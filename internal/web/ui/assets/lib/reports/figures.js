@@ -1,7 +1,7 @@
 // How a report's figures are read and written.
 
 import { h } from '../dom.js';
-import { fraction, language, t } from '../text.js';
+import { amount, fraction, language, t } from '../text.js';
 
 const signed = new Intl.NumberFormat(language, { maximumFractionDigits: 1, signDisplay: 'exceptZero' });
 
@@ -9,6 +9,11 @@ const signed = new Intl.NumberFormat(language, { maximumFractionDigits: 1, signD
 const notable = 0.01;
 
 export const seconds = (n) => (n == null ? '–' : t('span.seconds', { n: fraction(Math.round(n * 1000) / 1000) }));
+
+const cents = new Intl.NumberFormat(language, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+
+// roundAmount keeps every digit only of an amount below one. The CSV is exact.
+export const roundAmount = (decimal) => (Math.abs(decimal) < 1 ? amount(decimal, '').trim() : cents.format(decimal));
 
 // points writes a difference between two rates.
 export const points = (change) =>

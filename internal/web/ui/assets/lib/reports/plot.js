@@ -21,9 +21,20 @@ function valuesOf({ starts, items }, read, now) {
   return starts.map(Date.parse).map((at) => (at < Date.parse(now) ? read(byStart.get(at)) : undefined));
 }
 
-// A step with no value breaks the line, and a step that stands alone is a dot.
-const pathOf = (values, y) => values.map((value, i) =>
-  (value == null ? '' : values[i - 1] == null ? `M${i + 0.5} ${y(value)}h0` : `L${i + 0.5} ${y(value)}`)).join('');
+// shortSteps are the hours that the period's ends cut short, and the step that is under way.
+const shortSteps = ({ starts, step, until }, now) => [
+  ...step === 'hour' && !wallClock(until).endsWith(':00') ? [0, starts.length - 1] : [],
+  Date.parse(until) >= Date.parse(now) && starts.findLastIndex((at) => Date.parse(at) < Date.parse(now)),
+];
+
+// A step with no value breaks the line, and so does one of those that are apart.
+const pathOf = (values, y, apart) => values.map((value, i) => {
+  const joined = values[i - 1] != null && !apart.includes(i) && !apart.includes(i - 1);
+  return value == null ? '' : joined ? `L${i + 0.5} ${y(value)}` : `M${i + 0.5} ${y(value)}h0`;
+}).join('');
+
+// dotsOf keeps the steps of a path that no line joins.
+const dotsOf = (path) => path.match(/M[^ML]+(?=M|$)/g)?.join('');
 
 // Pointing at a step gives its figures, and a day leads to its hours.
 function stepTargets({ starts, step }, lines, write) {
@@ -37,20 +48,22 @@ function stepTargets({ starts, step }, lines, write) {
 }
 
 // plot's measures are {label, tone, read}. read gives the value of a step's figures, which are undefined where there was no traffic.
-export function plot(series, now, measures, { write, isRate }) {
+export function plot(series, now, measures, { write, isRate, isSum }) {
   const lines = measures.map((each) => ({ ...each, current: valuesOf(series, each.read, now), previous: valuesOf(series.previous, each.read, now) }));
   const [bottom, top] = scaleOf(lines.flatMap(({ current, previous }) => [...current, ...previous]).filter((value) => value != null), isRate);
   const y = (value) => (height * (top - value) / (top - bottom)).toFixed(1);
+  // The sum of a short step would look like a fall, so it is drawn as a dot.
+  const path = (values, period) => pathOf(values, y, isSum ? shortSteps(period, now) : []);
   const { starts, step } = series;
   const tick = (at) => h('span', {}, { day: at.slice(0, 10), hour: wallClock(at).slice(5), minute: wallClock(at).slice(11) }[step]);
   return h('div', { class: 'plot' },
     h('div', { class: 'scale' }, [top, (top + bottom) / 2, bottom].map((value) => h('span', {}, write(value)))),
     svg('svg', { viewBox: `0 0 ${starts.length} ${height}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' },
       svg('path', { class: 'rules', d: [0, height / 2, height].map((level) => `M0 ${level}H${starts.length}`).join('') }),
-      lines.map(({ tone, previous }) => svg('path', { class: `previous ${tone}`, d: pathOf(previous.slice(0, starts.length), y) })),
+      lines.map(({ tone, previous }) => svg('path', { class: `previous ${tone}`, d: path(previous.slice(0, starts.length), series.previous) })),
       lines.map(({ tone, current }) => [
-        svg('path', { class: tone, d: pathOf(current, y) }),
-        svg('path', { class: `dots ${tone}`, d: pathOf(current, y).match(/M[^ML]+(?=M|$)/g)?.join('') }),
+        svg('path', { class: tone, d: path(current, series) }),
+        svg('path', { class: `dots ${tone}`, d: dotsOf(path(current, series)) }),
       ]),
       stepTargets(series, lines, write)),
     h('div', { class: 'axis' }, [...new Set([starts[0], starts[starts.length >> 1], starts.at(-1)])].map(tick)));

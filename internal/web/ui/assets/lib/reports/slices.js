@@ -49,6 +49,11 @@ export function messagesLink(slice, { since, until }, outcome, label) {
   return !Object.values(query).includes(other) && link('messages', { ...query, outcome, attempt_since: since, attempt_until: until }, label);
 }
 
+let readersDimensions;
+
+// ownDimensions are those that the reader may use, which any report lists.
+export const ownDimensions = async () => readersDimensions ??= (await get(deliveryPath)).dimensions;
+
 async function filterField(dimension, period, memory) {
   memory.choices ??= {};
   const { items, omitted } = memory.choices[dimension] ??= await get(deliveryPath, { ...period, by: dimension, limit: mostChoices }).catch(() => ({}));
