@@ -31,7 +31,7 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 	s.post("/v1/campaigns", fmt.Sprintf(`{"id": %q, "name": %[1]q}`, label))
 	s.sendMany(2, fmt.Sprintf(`, "campaign": %q, "label": %[1]q, "reference": %[1]q`, label))
 	s.sendMany(1, fmt.Sprintf(`, "campaign": %q`, label)+later())
-	s.post("/v1/messages", `{"to": ["+8613700137000", "+8613700137001"], "text": "one is blocked"}`)
+	s.post("/v1/messages", `{"to": ["+8613700137000", "+8613700137001"], "text": "one is blocked", "partial": true}`)
 	s.a.Down()
 	s.awaitAdmin("/admin/overview", "events_set_aside")
 	id := regexp.MustCompile(`"message":"(\w+)"`).FindStringSubmatch(s.admin(http.MethodGet, "/admin/events?tenant="+tenant, ""))[1]

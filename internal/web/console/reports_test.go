@@ -67,7 +67,7 @@ func TestSupportSeesARefusalAndAnOperatorErasesTheNumber(t *testing.T) {
 	s.post("/v1/messages", `{"to": "`+phone+`", "text": "a private matter"}`)
 	s.awaitAdmin("/admin/reports/delivery", `"delivered":1`)
 	s.admin(http.MethodPost, "/admin/lists/blocked/add", phone)
-	s.post("/v1/messages", `{"to": ["`+phone+`", "+8613900139000"], "text": "again"}`)
+	s.post("/v1/messages", `{"to": ["`+phone+`", "+8613900139000"], "text": "again", "partial": true}`)
 	s.Open("messages")
 	s.Enter("//input[@name='phone']", "+8613700137000")
 	s.See("//section[h2='Refused'][contains(., 'no submission to this address is on record')]")
