@@ -22,6 +22,7 @@ func TestEveryDocumentedTroubleAndCauseHasWords(t *testing.T) {
 	for _, table := range []struct{ page, heading, prefix string }{
 		{"admin.md", "| Code | Critical |", "trouble."},
 		{"tenants.md", "| Code | Cause |", "cause."},
+		{"search.md", "| Code | Cause |", "cause."},
 		{"sessions.md", "| Reason | Meaning |", "cause."},
 	} {
 		page, err := os.ReadFile(filepath.Join(testenv.Root(), "docs", table.page))

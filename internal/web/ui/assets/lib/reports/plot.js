@@ -12,7 +12,8 @@ function scaleOf(values, isRate) {
   if (isRate) return [Math.min(0.9, Math.floor(Math.min(...values) * 10) / 10), 1];
   const round = (n) => n && [1, 2, 4, 6, 8, 10].map((times) => times * 10 ** Math.floor(Math.log10(n))).find((each) => each >= n);
   const [bottom, top] = [0 - round(-Math.min(0, ...values)), round(Math.max(0, ...values))];
-  return [bottom, bottom === top ? 2 : top];
+  // A top of 1 would mark half a message.
+  return [bottom, bottom === top || top === 1 ? 2 : top];
 }
 
 // valuesOf has a value for each step, and none for a step that is yet to come.
