@@ -3,7 +3,7 @@ import { chart, level, meanMilliseconds, rate } from '../lib/chart.js';
 import { h } from '../lib/dom.js';
 import { badge, card, firstOf, link, muted, table, why } from '../lib/parts.js';
 import { allTroubles, now, pulse } from '../lib/pulse.js';
-import { language, number, span, t, word } from '../lib/text.js';
+import { number, span, t, word } from '../lib/text.js';
 import { welcome } from '../lib/welcome.js';
 
 export const every = 1000;
@@ -23,7 +23,7 @@ const troublePages = {
 function fallLine({ subject, count = 0, detail }) {
   const [, channel, network] = /^(.*?) (.*)$/.exec(subject);
   return h('li', { class: 'bad', 'data-key': `delivery_fell ${subject}` },
-    h('b', {}, t('trouble.delivery_fell', { channel, network: network === '(none)' ? t('word.unknown') : network, count })), language === 'en' && muted(detail),
+    h('b', {}, t('trouble.delivery_fell', { channel, network: network === '(none)' ? t('word.unknown') : network, count })), muted(detail),
     link('reports', { period: 'hour', channel, network, by: 'account,reason' }, t('look')));
 }
 

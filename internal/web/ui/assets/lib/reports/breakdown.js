@@ -1,6 +1,6 @@
 // The table of a report, by the dimensions that the reader chooses.
 
-import { h } from '../dom.js';
+import { h, keyed } from '../dom.js';
 import { muted, table } from '../parts.js';
 import { href, place } from '../place.js';
 import { number, percent, t } from '../text.js';
@@ -28,17 +28,18 @@ export function breakdown(report) {
   const keyOf = (row) => JSON.stringify(by.map((name) => row[name]));
   const before = new Map([...previous.items, previous.total].map((row) => [keyOf(row), row.delivery_rate]));
   const slice = (name, i) => [dimensionName(name), (row) => (row === total
-    ? i === 0 && h('b', {}, t('total')) : narrowingLink({ [name]: row[name] }, valueName(name, row)))];
+    ? i === 0 && h('b', {}, t('total')) : narrowingLink({ [name]: row[name] }, valueName(name, row))), name === 'reason' && 'long'];
   const count = (name, label, outcome) => [label, (row) => (row[name] > 0 && messagesLink(row, report, outcome, number(row[name]))) || number(row[name]), 'number'];
   return [
-    table(items.length > 1 ? [...items, total] : items, [
+    // The key lets a table with other columns be fitted afresh.
+    keyed(by.join(), table(items.length > 1 ? [...items, total] : items, [
       ...by.map(slice),
       count('attempts', t('reports.attempts')),
       ...outcomes.filter((name) => usualOutcomes.includes(name) || total[name]).map((name) => count(name, t(`outcome.${name}`), name)),
       [t('delivery_rate'), (row) => [h('b', {}, percent(row.delivery_rate)), h('small', {}, rateChange(row.delivery_rate, before.get(keyOf(row))))], 'number'],
       [t('reports.p50'), (row) => [seconds(row.p50_seconds), row.p95_seconds != null && h('small', {}, `p95 ${seconds(row.p95_seconds)}`)], 'number'],
       ...moneyColumns(report),
-    ], { key: keyOf, none: t('reports.none') }),
+    ], { key: keyOf, none: t('reports.none') })),
     omitted > 0 && muted(t('reports.omitted', { n: number(items.length), omitted: number(omitted) })),
     items.length > 0 && h('small', {}, t('reports.hint')),
   ];

@@ -19,7 +19,7 @@ export const roundAmount = (decimal) => (Math.abs(decimal) < 1 ? amount(decimal,
 export const points = (change) =>
   h('span', { class: `change ${Math.abs(change) < notable ? 'quiet' : change < 0 ? 'bad' : 'good'}` }, t('reports.points', { n: signed.format(change * 100) }));
 
-export const rateChange = (rate, before) => rate != null && before != null && points(rate - before);
+export const rateChange = (rate, before) => rate != null && before != null && rate !== before && points(rate - before);
 
 // ledgersOf names the amounts that the reader is given. A tenant has only its charge.
 export const ledgersOf = ({ total }) => ('billable_parts' in total ? ['revenue', 'cost', 'margin'] : ['charge']);

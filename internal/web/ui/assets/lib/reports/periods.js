@@ -34,7 +34,7 @@ const presets = {
   month: ({ today }) => days(monthOf(today), today),
   last_month: ({ today }) => days(monthOf(daysAfter(monthOf(today), -1)), daysAfter(monthOf(today), -1)),
   year: lastDays(365),
-  chosen: ({ today, first_day: first, last_day: last }) => days(first ?? last ?? daysAfter(today, -6), last ?? today),
+  chosen: ({ today, first_day: first, last_day: last }) => days(...[first ?? last ?? daysAfter(today, -6), last ?? today].sort()),
 };
 
 // periodOf gives the name of a page's period, its step, and the API's parameters for it. now is the end of the gateway's minute.
