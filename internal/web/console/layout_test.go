@@ -40,7 +40,7 @@ func TestEveryPageFitsALaptopAndAPhone(t *testing.T) {
 		"lists?tenant=" + tenant, "prices", "prices?of=tenant/" + tenant, "held", "usage", "trace?account=" + channel + "/" + account, "audit",
 		"tenants", "tenants?name=" + stored, "tenants?new=1", "channels", "channels?name=" + channel, "channels?tab=settings&name=" + channel,
 		"channels?new=1", "routes", "routes?new=1", "plans", "tenants?tab=history&name=" + stored,
-		"reports?by=tenant,account,campaign&channel=" + channel, "messages?phone=%2B8613700137000&outcome=failed&channel=" + channel, "privacy",
+		"reports?by=tenant,account,campaign&channel=" + channel, "messages?phone=%2B8613700137000&outcome=failed&channel=" + channel, "privacy", "reconcile",
 	}
 	for _, language := range []string{"en", "zh"} {
 		browser.Evaluate[string](s.Tab, fmt.Sprintf("localStorage.language = %q", language))

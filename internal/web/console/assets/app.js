@@ -21,6 +21,7 @@ import * as overview from './pages/overview.js';
 import * as plans from './pages/plans.js';
 import * as prices from './pages/prices.js';
 import * as privacy from './pages/privacy.js';
+import * as reconcile from './pages/reconcile.js';
 import * as reports from './pages/reports.js';
 import * as routes from './pages/routes.js';
 import * as routing from './pages/routing.js';
@@ -29,7 +30,8 @@ import * as trace from './pages/trace.js';
 import * as usage from './pages/usage.js';
 
 const pages = {
-  overview, reports, tenants, channels, routes, plans, routing, actors, prices, messages, campaigns, approvals, lists, held, usage, privacy, trace, audit,
+  overview, reports, tenants, channels, routes, plans, routing, actors, prices, messages, campaigns, approvals, lists, held, usage,
+  reconcile, privacy, trace, audit,
 };
 const pulseEvery = 2000;
 // A check that has taken this long marks the page as out of date.

@@ -56,7 +56,8 @@ export function save(name, blob) {
   URL.revokeObjectURL(link.href);
 }
 
-export async function download(path, query) {
-  const response = await request('GET', path, query);
+// download saves an answer as a file. With a body, that is the answer to an upload.
+export async function download(path, query, body) {
+  const response = await request(body ? 'POST' : 'GET', path, query, { body });
   save(response.headers.get('Content-Disposition').split('"')[1], await response.blob());
 }
