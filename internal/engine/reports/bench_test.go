@@ -15,7 +15,7 @@ import (
 
 var (
 	factsInMonth = flag.Int("facts", 100_000_000, "how many facts BenchmarkMonth has in 30 days")
-	seededDays   = flag.Int("days", 30, "how many of those days BenchmarkMonth seeds")
+	seededDays   = flag.Int("days", 31, "how many days BenchmarkMonth seeds at that rate; its reports cover one fewer")
 )
 
 // seedMonth journals each minute's facts and folds each hour's. One receipt in twenty comes after a fold.
@@ -51,7 +51,7 @@ func seedMonth(b *testing.B, g *gateway) {
 		late, batch.Entries = late[:0], append(batch.Entries[:0], g.journal())
 	}
 	require.NoError(b, store.Write(b.Context(), g.store, &batch))
-	total := g.total(reports.Query{Period: period(0, 30*day)})
+	total := g.total(reports.Query{Period: period(0, time.Duration(*seededDays)*day)})
 	require.Equal(b, []int64{int64(seeded), 0}, []int64{total.Attempts(), total.Counts[reports.Pending]})
 	took := time.Since(began)
 	b.Logf("%d facts took %v to make and fold, and are stored in %d MB before compression", seeded, took.Round(time.Second), g.storedBytes()/1e6)
@@ -76,7 +76,8 @@ func timeReports(b *testing.B, g *gateway) {
 	type query = reports.Query
 	end, by := time.Duration(*seededDays)*day, reports.SetOf
 	// ragged begins and ends within an hour, as "the last 30 days" does.
-	month, ragged, lastDay := period(0, end), period(10*time.Hour+17*time.Minute, end-13*time.Hour-43*time.Minute), period(end-day-17*time.Minute, end-17*time.Minute)
+	const intoDay = 10*time.Hour + 17*time.Minute
+	month, ragged, lastDay := period(day, end), period(intoDay, end-day+intoDay), period(end-2*day+intoDay, end-day+intoDay)
 	timed := func(name string, q query) {
 		b.Run(name, func(b *testing.B) {
 			rows := 0
@@ -99,7 +100,7 @@ func timeReports(b *testing.B, g *gateway) {
 	timed("largest tenant by template,province", query{Period: month, By: by(reports.Template, reports.Province), Filter: filter(reports.Tenant, tenants[0])})
 	timed("a day by minute", query{Period: lastDay, By: by(reports.Channel), Step: reports.EachMinute})
 	timed("no narrow roll-up", query{Period: month, By: by(reports.Account, reports.Template, reports.Province)})
-	for name, p := range map[string]reports.Period{"changes in a day": lastDay, "changes in 15 days": period(end/2, end)} {
+	for name, p := range map[string]reports.Period{"changes in a day": lastDay, "changes in half the month": period(end-(end/2).Truncate(day), end)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, err := g.Explain(b.Context(), p, reports.Filter{})

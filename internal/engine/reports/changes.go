@@ -23,7 +23,8 @@ var candidates = [][]DimensionSet{
 	{SetOf(Tenant, Network), SetOf(Tenant, Country)},
 	{SetOf(Province), SetOf(Channel, Province), SetOf(Network, Province)},
 	// A template's or a campaign's name means something only within its tenant.
-	{SetOf(Tenant, Template), SetOf(Tenant, Campaign)},
+	{SetOf(Tenant, Template)},
+	{SetOf(Tenant, Campaign)},
 }
 
 // Change is how the delivery rate of a period differs from that of the one before, and why.
