@@ -99,7 +99,7 @@ func (f *columnFinder) find(option sheet.Option, name string, usual headings) in
 }
 
 func (r *statementReader) findColumns() error {
-	f, given, p := columnFinder{cells: r.file.Header, spell: r.Spell}, r.StatementOptions.Columns, &r.places
+	f, given, p := columnFinder{cells: r.file.Header, spell: r.Spell}, r.Columns, &r.places
 	*p = statementPlaces{
 		id: f.find(IDColumn, given.ID, idHeadings), date: f.find(DateColumn, given.Date, dayHeadings), count: f.find(CountColumn, given.Count, countHeadings),
 		currency: append(costCurrencyHeadings.columns(f.cells), noColumn)[0], money: noColumn, channel: noColumn, ownID: noColumn,

@@ -19,7 +19,7 @@ func exportOf(u user) *bufio.Reader {
 	for range 3 {
 		u.send(batchOf(1000, fmt.Sprintf(`{"to":%q,"text":%q}`, phone, strings.Repeat("x", 1000)))).sent()
 	}
-	request, err := http.NewRequestWithContext(u.t.Context(), "GET", "http://"+address+"/v1/messages?format=csv", nil)
+	request, err := http.NewRequestWithContext(u.t.Context(), http.MethodGet, "http://"+address+"/v1/messages?format=csv", nil)
 	require.NoError(u.t, err)
 	request.Header.Set("Authorization", "Bearer "+u.key)
 	response, err := u.http.Do(request) //nolint:bodyclose // The test's end closes it.
