@@ -16,7 +16,7 @@ const toMessages = (slice, period) => messagesLink(slice, period, '', t('changes
 
 const slices = (changes) => table(changes.items, [
   [t('changes.slice'), ({ slice }) => narrowingLink(slice, sliceName(slice))],
-  [t('delivery_rate'), (item) => [muted(`${percent(item.previous_rate)} → `), h('b', {}, percent(item.rate))], 'number'],
+  [t('delivery_rate'), (item) => [item.previous_rate != null && muted(`${percent(item.previous_rate)} → `), h('b', {}, percent(item.rate))], 'number'],
   [t('changes.effect'), ({ effect }) => points(effect), 'number'],
   ['', ({ slice }) => toMessages(slice, changes), 'controls'],
 ], { none: t('changes.none') });
