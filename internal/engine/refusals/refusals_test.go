@@ -154,6 +154,12 @@ func TestNodesAddToTheSameRecords(t *testing.T) {
 	require.Empty(t, find(t, reader, "shop", phone).Records)
 }
 
+func heldBy(l *Log) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.held
+}
+
 func TestAFloodIsBoundedAndPushesOutNothingElse(t *testing.T) {
 	inBubble(t, func(t *testing.T, s *watched, l *Log) {
 		const flood, room = 60_000, 5_000
@@ -162,7 +168,7 @@ func TestAFloodIsBoundedAndPushesOutNothingElse(t *testing.T) {
 		}
 		refuse(l, "flooder", phone, optedOut)
 		refuse(l, "shop", phone, tooFast)
-		require.Equal(t, maxPending+2, l.held)
+		require.Equal(t, maxPending+2, heldBy(l))
 		pass(Delay)
 		require.Equal(t, room+2+3, stored(t, s), "the records, and a ledger for each share")
 		require.LessOrEqual(t, s.commits.Load(), int64(maxPending/commitSize+2))
@@ -178,7 +184,7 @@ func TestAFloodIsBoundedAndPushesOutNothingElse(t *testing.T) {
 		for i := range 2 * writesPerSecond {
 			refuse(l, "flooder", fmt.Sprintf("+86137%08d", i), tooFast)
 		}
-		require.Equal(t, writesPerSecond, l.held, "the burst has been spent")
+		require.Equal(t, writesPerSecond, heldBy(l), "the burst has been spent")
 
 		pass(time.Minute)
 		restarted := start(t, s)

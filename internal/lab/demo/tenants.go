@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -95,6 +96,9 @@ func (w *World) hearWebhook(answer http.ResponseWriter, request *http.Request) {
 	if err := json.UnmarshalRead(request.Body, &heard); err != nil {
 		http.Error(answer, err.Error(), http.StatusBadRequest)
 		return
+	}
+	if !strings.HasPrefix(heard.Type, "message.") {
+		return // A notice, such as a template's approval.
 	}
 	data := &heard.Data
 	e := event{Event: receipt, Tenant: shop, Via: "http", ID: data.ID.String(), Phone: data.To, Text: data.Status.String()}
