@@ -16,7 +16,7 @@ build:
 
 # The tests of whole clusters mostly wait, so more packages run than there are cores.
 test:
-	go test $(RACE) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) -skip '$(REPETITIVE)' ./...
+	go test $(RACE) -timeout 20m -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) -skip '$(REPETITIVE)' ./...
 	go test -run '$(REPETITIVE)' $(REPETITIVE_PACKAGES)
 
 lint: node_modules

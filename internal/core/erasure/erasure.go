@@ -50,6 +50,8 @@ type Eraser struct {
 	o       Options
 	config  atomic.Pointer[model.Config]
 	holders Holders
+	// purgeError is the result of the last purge that fell due.
+	purgeError atomic.Pointer[error]
 	// turn is held for each page of work, in the order of asking.
 	turn chan struct{}
 

@@ -31,6 +31,9 @@ func (e *Eraser) purgeIfDue(ctx context.Context) error {
 	due := owedBy(began.Add(-settleTime))
 	due.Limit = 1
 	if first, err := e.o.Store.ScanEntries(ctx, due); len(first) == 0 {
+		if err == nil {
+			e.purgeError.Store(nil) // This node or another has purged since.
+		}
 		return err
 	}
 	if next, _, err := get[time.Time](ctx, e.o.Store, nextPurgeKey); err != nil || began.Before(next) {
@@ -40,11 +43,20 @@ func (e *Eraser) purgeIfDue(ctx context.Context) error {
 	if errors.Is(err, store.ErrPurging) {
 		return nil
 	}
+	e.purgeError.Store(&err)
 	rest := leastRest
 	if err == nil {
 		rest = min(max(restFactor*time.Since(began), leastRest), mostRest)
 	}
 	return errors.Join(err, store.Write(ctx, e.o.Store, &store.Batch{Entries: []store.EntryWrite{put(nextPurgeKey, time.Now().Add(rest))}}))
+}
+
+// PurgeError is why this node's last purge failed, while its work is still to be done.
+func (e *Eraser) PurgeError() error {
+	if err := e.purgeError.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Purge clears the store's files now of all that has been removed.

@@ -50,6 +50,7 @@ var wordings = map[string]struct {
 	"delivery_fell":      {true, "Delivery on %[1]s has fallen to %[2]d%%"},
 	"reload_refused":     {false, "Node %[1]s refused the last configuration, and runs the one before"},
 	"store_damaged":      {false, "The store is damaged, and the rest of it is in use; places: %[2]d"},
+	"purge_failing":      {false, "Node %[1]s cannot clear erased addresses and dropped texts from the store's files"},
 	"records_given_up":   {false, "Unfinished messages and events were given up, because the store could not read them: %[2]d"},
 	"account_degraded":   {false, "Account %[1]s lacks %[2]d of its connections"},
 	"keepalive_missing":  {false, "Account %[1]s is not answering keepalives"},
@@ -93,6 +94,9 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 	c.examineRoutes(found)
 	c.examinePrices(found)
 	found.examineDamage(c.Core.Store.Damage())
+	if err := c.Core.Eraser.PurgeError(); err != nil {
+		found.add("purge_failing", c.config.Node.Name, 0, err.Error())
+	}
 	found.examineFalls(c.Core.Committer.Falls(), &c.config.Names.Channels)
 	found.examineBounds(c.Metrics.Pressures())
 	for _, each := range channels {

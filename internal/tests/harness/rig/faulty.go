@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
@@ -13,6 +14,7 @@ type FaultyStore struct {
 	store.Store
 	script Script
 	free   atomic.Pointer[uint64]
+	purge  atomic.Pointer[error]
 	// commits is held for reading by each commit.
 	commits sync.RWMutex
 }
@@ -30,6 +32,17 @@ func (f *FaultyStore) OnCommit(script Script) {
 // Fail makes every commit return err unapplied, until it is called with nil.
 func (f *FaultyStore) Fail(err error) {
 	f.OnCommit(func(*store.Batch) (bool, error) { return err == nil, err })
+}
+
+// FailPurges makes every purge return err, until it is called with nil.
+func (f *FaultyStore) FailPurges(err error) { f.purge.Store(&err) }
+
+// Purge implements store.Store.
+func (f *FaultyStore) Purge(ctx context.Context, before time.Time) error {
+	if err := f.purge.Load(); err != nil && *err != nil {
+		return *err
+	}
+	return f.Store.Purge(ctx, before)
 }
 
 // SetFree sets the free space that the store reports.
