@@ -84,16 +84,35 @@ func (e *engine) staleTables() (stale []span) {
 	for _, level := range version.Levels[1:] {
 		for table := range level.All() {
 			first := table.Smallest().UserKey
-			isStale := !within(history, first)
+			keys, isStale := span{from: first, to: append(slices.Clone(table.Largest().UserKey), 0)}, false
 			for _, reference := range table.BlobReferences {
 				isStale = isStale || deadBytes[uint64(reference.FileID)] != 0
 			}
-			if isStale && !within(impersonal, first) {
-				stale = append(stale, span{from: first, to: append(slices.Clone(table.Largest().UserKey), 0)})
+			if !within(history, first) {
+				keys, isStale = withoutAddresses(keys), true
+			}
+			if isStale && !within(impersonal, first) && !slices.ContainsFunc(stale, keys.equals) {
+				stale = append(stale, keys)
 			}
 		}
 	}
 	return stale
+}
+
+// withoutAddresses widens a span to whole tables of keys, or whole spaces of entries. Its
+// ends may otherwise hold an address, and rewrite puts them in a file that can outlive it.
+func withoutAddresses(keys span) span {
+	whole := func(key []byte) span {
+		if key[0] == entryTable && len(key) > 1 {
+			return spaceSpan(store.EntryRange{Space: store.Space(key[1])})
+		}
+		return wholeTable(key[0])
+	}
+	return span{from: whole(keys.from).from, to: whole(keys.to).to}
+}
+
+func (s span) equals(other span) bool {
+	return bytes.Equal(s.from, other.from) && bytes.Equal(s.to, other.to)
 }
 
 // rewrite writes the tables and the values of some keys again. A deletion of range keys, of which there
