@@ -30,7 +30,7 @@ func (s *Store) Purge(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
-	return s.use(func(e *engine) error { return e.eraseTexts(ctx) })
+	return s.use((*engine).renewLogs)
 }
 
 var (

@@ -55,16 +55,21 @@ func (e *engine) eraseTexts(ctx context.Context) error {
 	if !dropped {
 		return nil
 	}
-	// A backup that is under way needs the logs that it has listed.
-	e.fs.disk.backingUp.Lock()
-	err := e.fs.replaceLogs(e.db.Flush)
-	e.fs.disk.backingUp.Unlock()
-	if err = cmp.Or(err, e.compact(ctx, wholeTable(textTable))); err != nil {
+	err := cmp.Or(e.renewLogs(), e.compact(ctx, wholeTable(textTable)))
+	if err != nil {
 		e.mu.Lock()
 		e.draft.droppedText = true
 		e.mu.Unlock()
 	}
 	return err
+}
+
+// renewLogs removes every log. Even one with no records may be an old one reused, and still have its bytes.
+func (e *engine) renewLogs() error {
+	// A backup that is under way needs the logs that it has listed.
+	e.fs.disk.backingUp.Lock()
+	defer e.fs.disk.backingUp.Unlock()
+	return e.fs.replaceLogs(e.db.Flush)
 }
 
 // replaceLogs runs a flush that begins a new log, and removes all the logs from before it.
@@ -82,5 +87,10 @@ func (f *failStop) replaceLogs(flush func() error) error {
 			}
 		}
 	}
-	return nil
+	// Until the folder is synced, a power cut could bring them back.
+	folder, err := f.OpenDir(f.disk.dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }
