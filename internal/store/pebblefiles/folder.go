@@ -157,10 +157,11 @@ func (f Folder) Write(name string, data []byte) error {
 	if err := f.FS.Rename(draft, f.Path(name)); err != nil {
 		return err
 	}
-	return f.sync()
+	return f.Sync()
 }
 
-func (f Folder) sync() error {
+// Sync makes the creation and removal of files last through a power cut.
+func (f Folder) Sync() error {
 	dir, err := f.FS.OpenDir(f.Dir)
 	if err != nil {
 		return err
@@ -177,7 +178,7 @@ func (f Folder) Make() error {
 	if err := errors.Join(parent.Make(), f.FS.MkdirAll(f.Dir, privateFolder)); err != nil {
 		return err
 	}
-	return parent.sync()
+	return parent.Sync()
 }
 
 // MoveTo gives the folder another name beside its own.
@@ -185,5 +186,5 @@ func (f Folder) MoveTo(dir string) error {
 	if err := f.FS.Rename(f.Dir, dir); err != nil {
 		return err
 	}
-	return Folder{f.FS, f.FS.PathDir(dir)}.sync()
+	return Folder{f.FS, f.FS.PathDir(dir)}.Sync()
 }

@@ -191,7 +191,7 @@ func rewriteKey(db *pebble.DB, key []byte, mayBeLost bool) (lost bool, _ error) 
 func (m *Salvage) Finish() (err error) {
 	aside := m.folder.Aside()
 	for _, loss := range m.Losses {
-		err = errors.Join(err, aside.FS.Rename(aside.Path(loss.File+pendingSuffix), aside.Path(loss.File)), aside.sync())
+		err = errors.Join(err, aside.FS.Rename(aside.Path(loss.File+pendingSuffix), aside.Path(loss.File)), aside.Sync())
 	}
 	return err
 }

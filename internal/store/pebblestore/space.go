@@ -88,9 +88,5 @@ func (f *failStop) replaceLogs(flush func() error) error {
 		}
 	}
 	// Until the folder is synced, a power cut could bring them back.
-	folder, err := f.OpenDir(f.disk.dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return pebblefiles.Folder{FS: f, Dir: f.disk.dir}.Sync()
 }
