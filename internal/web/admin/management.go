@@ -40,14 +40,19 @@ func itemRoutes() (all []route) {
 // itemHandlers serve the routes of one kind of item.
 type itemHandlers struct{ kind config.Kind }
 
-// shownItem is a tenant, channel, route or plan. Its own keys stand beside these members.
-type shownItem struct {
+// itemHeading has the members that are about an item.
+type itemHeading struct {
 	settings.Heading `json:",inline"`
 	// Secrets are the fields that are set and not shown.
 	Secrets []string `json:"secrets"`
 	// Before is the route that follows a route.
-	Before string         `json:"before,omitzero"`
-	Keys   jsontext.Value `json:",inline"`
+	Before string `json:"before,omitzero"`
+}
+
+// shownItem is a tenant, channel, route or plan, with its own keys beside its heading.
+type shownItem struct {
+	itemHeading
+	Keys jsontext.Value `json:",inline"`
 }
 
 func itemName(c *call) string { return strings.TrimSpace(c.r.PathValue("name")) }
@@ -66,7 +71,7 @@ func answerItem(c *call, shown *settings.Shown, err error) error {
 		return notFound("", "%s has just been deleted", shown.Name)
 	}
 	setVersionTag(c, shown.Version)
-	return c.answer(shownItem{shown.Heading, shown.Secrets, shown.Before, shown.Item.JSON()})
+	return c.answer(shownItem{itemHeading{shown.Heading, shown.Secrets, shown.Before}, shown.Item.JSON()})
 }
 
 func setVersionTag(c *call, version int) {

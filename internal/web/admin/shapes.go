@@ -52,13 +52,6 @@ func allShapes() map[string]openapi.Shape {
 	return all
 }
 
-// itemHeading is a shownItem without the item's own keys.
-type itemHeading struct {
-	settings.Heading
-	Secrets []string `json:"secrets"`
-	Before  string   `json:"before"`
-}
-
 var fixedShapes = map[string]openapi.Shape{
 	"GET /metrics":             {Answer: openapi.Bytes("text/plain")},
 	"GET /debug/actors":        {Query: "path name state offset limit depth scope", Answer: openapi.JSON[status.Node]()},
