@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/valyala/fasthttp"
 
@@ -36,8 +37,14 @@ func (c *call) scope() catalog.Scope {
 	return c.key.Scope()
 }
 
+// authenticator tells whose an API key is, be it in the configuration or a generated one.
+type authenticator struct {
+	config  *atomic.Pointer[model.Config]
+	catalog *catalog.Catalog
+}
+
 // identify returns the tenant whose key a request has, and the key too if it is a generated one.
-func (s *Server) identify(cfg *model.Config, header *fasthttp.RequestHeader) (*model.Tenant, *catalog.HeldKey, *problem) {
+func (a authenticator) identify(cfg *model.Config, header *fasthttp.RequestHeader) (*model.Tenant, *catalog.HeldKey, *problem) {
 	scheme, rest, _ := bytes.Cut(header.Peek("Authorization"), []byte(" "))
 	secret := string(bytes.TrimSpace(rest))
 	if secret == "" || !bytes.EqualFold(scheme, []byte("Bearer")) {
@@ -46,7 +53,7 @@ func (s *Server) identify(cfg *model.Config, header *fasthttp.RequestHeader) (*m
 	if tenant := cfg.TenantByKey(secret); tenant != nil {
 		return tenant, nil, nil
 	}
-	key, err := s.catalog.Keys.Find(secret)
+	key, err := a.catalog.Keys.Find(secret)
 	if err != nil {
 		return nil, nil, failed(err, "key")
 	}
@@ -59,11 +66,11 @@ func (s *Server) identify(cfg *model.Config, header *fasthttp.RequestHeader) (*m
 	return nil, nil, newProblem(http.StatusServiceUnavailable, "tenant_not_applied", "", "this node has yet to learn of the key's tenant; try again")
 }
 
-func (s *Server) authenticate(r *route, c *call) (p *problem) {
-	if c.tenant, c.key, p = s.identify(c.config, &c.Request.Header); p != nil {
+func (a authenticator) authenticate(r *route, c *call) (p *problem) {
+	if c.tenant, c.key, p = a.identify(c.config, &c.Request.Header); p != nil {
 		return p
 	}
-	if !c.mayConnect(c.tenant) {
+	if allow := c.tenant.Allow; len(allow) > 0 && !transport.Allowed(allow, transport.RemoteAddr(c.Conn())) {
 		return newProblem(http.StatusForbidden, "address_not_allowed", "", "this key may not be used from your address")
 	}
 	if c.key == nil {
@@ -77,13 +84,13 @@ func (s *Server) authenticate(r *route, c *call) (p *problem) {
 }
 
 // confirmKey refuses a request whose key or tenant has gone since its head was read.
-func (s *Server) confirmKey(c *call) *problem {
-	if cfg := s.config.Load(); cfg != c.config && c.tenant != nil {
-		_, _, p := s.identify(cfg, &c.Request.Header)
+func (a authenticator) confirmKey(c *call) *problem {
+	if cfg := a.config.Load(); cfg != c.config && c.tenant != nil {
+		_, _, p := a.identify(cfg, &c.Request.Header)
 		return p
 	}
 	if c.key != nil {
-		if err := s.catalog.Keys.Confirm(c.key); err != nil {
+		if err := a.catalog.Keys.Confirm(c.key); err != nil {
 			return failed(err, "key")
 		}
 	}
@@ -92,8 +99,4 @@ func (s *Server) confirmKey(c *call) *problem {
 
 func badCredentials() *problem {
 	return newProblem(http.StatusUnauthorized, "bad_credentials", "", "send a valid API key as Authorization: Bearer KEY")
-}
-
-func (c *call) mayConnect(tenant *model.Tenant) bool {
-	return len(tenant.Allow) == 0 || transport.Allowed(tenant.Allow, transport.RemoteAddr(c.Conn()))
 }

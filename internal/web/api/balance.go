@@ -1,15 +1,6 @@
 package api
 
-import (
-	"bytes"
-
-	"github.com/shortwire-sms/shortwire/internal/web/view"
-)
-
-var balanceRoutes = []route{
-	{method: "GET", path: "/v1/balance", handle: getBalance},
-	{method: "GET", path: "/v1/statement", handle: getStatement, query: true, work: searching},
-}
+import "github.com/shortwire-sms/shortwire/internal/web/view"
 
 func getBalance(s *Server, c *call) *problem {
 	balance, err := view.ReadBalance(c.reading(), s.store, c.tenant)
@@ -25,10 +16,5 @@ func getStatement(s *Server, c *call) *problem {
 	if err != nil || !query.CSV {
 		return c.result("statement", statement, err)
 	}
-	var table bytes.Buffer
-	_ = statement.WriteCSV(&table) // Writing to memory cannot fail.
-	c.SetContentType(view.CSVType)
-	c.Response.Header.Set("Content-Disposition", query.Attachment())
-	c.Response.SetBodyRaw(table.Bytes())
-	return nil
+	return c.answerTable(query.Attachment(), statement.WriteCSV)
 }

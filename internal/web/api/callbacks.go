@@ -12,8 +12,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/suppliers/supplier"
 )
 
-// callback takes a supplier's receipts and replies. The secret in the path says whose they are.
-func (s *Server) callback(c *call, path string) *problem {
+// takeCallback takes a supplier's receipts and replies. The secret in the path says whose they are.
+func takeCallback(s *Server, c *call, path string) *problem {
 	secret, account := secretOf(path), accountOf(c.config, path)
 	if account == nil || s.gateway == nil {
 		return noSuchRoute()

@@ -13,7 +13,7 @@ func (s *Server) campaigns() view.Campaigns {
 	return view.Campaigns{Catalog: s.catalog, Store: s.store, Unfinished: uploads.Unfinished(s.store)}
 }
 
-func (s *Server) startCampaign(c *call) *problem {
+func startCampaign(s *Server, c *call) *problem {
 	var body view.NewCampaign
 	if p := c.decode(&body); p != nil {
 		return p
@@ -39,7 +39,7 @@ func recordCampaign(ctx context.Context, campaigns view.Campaigns, tenant string
 	return campaigns.Get(ctx, tenant, body.ID)
 }
 
-func (s *Server) listCampaigns(c *call) *problem {
+func listCampaigns(s *Server, c *call) *problem {
 	var q view.CampaignQuery
 	if p := c.query(func(params *view.Params) { q = params.Campaigns() }); p != nil {
 		return p
@@ -49,7 +49,7 @@ func (s *Server) listCampaigns(c *call) *problem {
 	return c.result("page", catalog.Named(page, &c.config.Names), err)
 }
 
-func (s *Server) getCampaign(c *call) *problem {
+func getCampaign(s *Server, c *call) *problem {
 	campaign, err := s.campaigns().Get(c.reading(), c.tenant.ID, c.variable)
 	return c.result("campaign", catalog.Named(campaign, &c.config.Names), err)
 }

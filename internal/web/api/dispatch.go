@@ -26,13 +26,13 @@ func (r *route) match(path string) (variable string, ok bool) {
 	return variable, err == nil
 }
 
-func (s *Server) dispatch(c *call) *problem {
+func dispatch(s *Server, c *call) *problem {
 	path := string(c.URI().PathOriginal())
 	if strings.HasPrefix(path, model.CallbackPath) {
-		return s.callback(c, path)
+		return takeCallback(s, c, path)
 	}
 	if token, ok := strings.CutPrefix(path, model.UnsubscribePath); ok {
-		return s.unsubscribe(c, token)
+		return unsubscribe(s, c, token)
 	}
 	var allowed []string
 	for i := range routes {
@@ -46,14 +46,14 @@ func (s *Server) dispatch(c *call) *problem {
 			continue
 		}
 		c.variable = variable
-		return s.serve(r, c)
+		return r.serve(s, c)
 	}
 	if len(allowed) == 0 {
 		if served, p := servePortal(c, path); served {
 			return p
 		}
 		if s.others != nil {
-			if served, p := s.serveOthers(c); served {
+			if served, p := serveCompat(s, c); served {
 				return p
 			}
 		}
@@ -67,9 +67,10 @@ func noSuchRoute() *problem {
 	return newProblem(http.StatusNotFound, "no_such_route", "", "there is no such route")
 }
 
-func (s *Server) serve(r *route, c *call) *problem {
+// serve checks the key, reads the body and waits for a turn, and then calls the handler.
+func (r *route) serve(s *Server, c *call) *problem {
 	if !r.open {
-		if p := s.authenticate(r, c); p != nil {
+		if p := s.keys.authenticate(r, c); p != nil {
 			return p
 		}
 		if p := c.countConnection(r.work == sending && c.Request.Header.ContentLength() <= freeSize); p != nil {
@@ -91,15 +92,12 @@ func (s *Server) serve(r *route, c *call) *problem {
 		return p
 	}
 	// A key may be revoked while its request arrives, waits, or reads.
-	if p := s.confirmKey(c); p != nil {
+	if p := s.keys.confirmKey(c); p != nil {
 		return p
 	}
 	p := r.handle(s, c)
-	if c.cancel != nil {
-		c.cancel()
-	}
 	if p == nil && c.changesNothing {
-		if p = s.confirmKey(c); p != nil {
+		if p = s.keys.confirmKey(c); p != nil {
 			c.Response.Header.Del("Content-Disposition")
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
-func (s *Server) dryRun(c *call) *problem {
+func dryRun(s *Server, c *call) *problem {
 	quoted, limited := view.MaxBatch, false
 	limit := func(params *view.Params) {
 		if params.String("limit") != "" {
@@ -20,7 +20,7 @@ func (s *Server) dryRun(c *call) *problem {
 	if p := c.query(limit); p != nil {
 		return p
 	}
-	sub, p := c.submission()
+	sub, p := readSubmission(c)
 	if p != nil {
 		return p
 	}
@@ -49,7 +49,7 @@ func (sub *submission) quote(a *admission.Admission, c *call, quoted int, limite
 			if m == nil {
 				continue
 			}
-			if p := c.weigh(m); p != nil {
+			if p := c.countBodies(m); p != nil {
 				return answer, p
 			}
 			price := m.MostOwed()

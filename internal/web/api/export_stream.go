@@ -50,7 +50,7 @@ func (e *exportStream) refill() *problem {
 	if p := e.fill(ctx); p != nil {
 		return p
 	}
-	return e.server.confirmKey(e.call)
+	return e.server.keys.confirmKey(e.call)
 }
 
 func (e *exportStream) Read(into []byte) (int, error) {

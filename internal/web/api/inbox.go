@@ -12,7 +12,7 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-func (c *call) box() (inboxes.Box, *problem) {
+func inboxOf(c *call) (inboxes.Box, *problem) {
 	user, err := medium.Inbox.ReadAddress(c.variable)
 	if err != nil {
 		return inboxes.Box{}, badField("user", "%v", err)
@@ -25,7 +25,7 @@ func listInbox(s *Server, c *call) *problem {
 	var below protocol.ID
 	var limit int
 	p := c.query(func(params *view.Params) { below, limit = params.Cursor(), min(params.Limit(), largestPage) })
-	box, badUser := c.box()
+	box, badUser := inboxOf(c)
 	if p = cmp.Or(p, badUser); p != nil {
 		return p
 	}
@@ -41,7 +41,7 @@ func listInbox(s *Server, c *call) *problem {
 }
 
 func countUnread(s *Server, c *call) *problem {
-	box, p := c.box()
+	box, p := inboxOf(c)
 	if p != nil {
 		return p
 	}
@@ -56,7 +56,7 @@ func markRead(s *Server, c *call) *problem {
 		IDs view.List[protocol.ID] `json:"ids"`
 		All bool                   `json:"all"`
 	}
-	box, p := c.box()
+	box, p := inboxOf(c)
 	if p = cmp.Or(p, c.decode(&body)); p != nil {
 		return p
 	}

@@ -3,65 +3,65 @@ package api
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
-	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
+	"github.com/shortwire-sms/shortwire/internal/web/timeline"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-func (s *Server) getMessage(c *call) *problem {
-	id, err := protocol.ParseID(c.variable)
-	if err != nil {
-		return failed(history.ErrNotFound, "message")
-	}
-	return s.showMessage(c.reading(), c, id)
-}
-
-// ownMessage does not tell another tenant's message from one that does not exist.
-func (s *Server) ownMessage(ctx context.Context, tenant *model.Tenant, id protocol.ID) (*message.Message, error) {
-	m, err := s.committer.Message(ctx, id)
-	if err == nil && m.Tenant != tenant.ID {
-		return nil, history.ErrNotFound
-	}
-	return m, err
-}
-
-func (s *Server) showMessage(ctx context.Context, c *call, id protocol.ID) *problem {
-	m, err := s.ownMessage(ctx, c.tenant, id)
+func getMessage(s *Server, c *call) *problem {
+	m, err := ownMessage(c.reading(), s, c)
 	if err != nil {
 		return failed(err, "message")
 	}
 	return c.answer(http.StatusOK, c.viewOf(m))
 }
 
+func getTimeline(s *Server, c *call) *problem {
+	m, err := ownMessage(c.reading(), s, c)
+	if err != nil {
+		return failed(err, "message")
+	}
+	return c.answer(http.StatusOK, catalog.Page[timeline.Step]{Items: timeline.ForTenant(m, c.tenant, &c.config.Names)})
+}
+
+// ownMessage reads the message that the path names. It does not tell another tenant's from one that does not exist.
+func ownMessage(ctx context.Context, s *Server, c *call) (*message.Message, error) {
+	id, err := protocol.ParseID(c.variable)
+	if err != nil {
+		return nil, history.ErrNotFound
+	}
+	m, err := s.committer.Message(ctx, id)
+	if err == nil && m.Tenant != c.tenant.ID {
+		return nil, history.ErrNotFound
+	}
+	return m, err
+}
+
 func (c *call) viewOf(m *message.Message) view.Message { return view.ForTenant(m, c.config, c.tenant) }
 
-func (s *Server) cancelMessage(c *call) *problem {
-	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error { return s.committer.Cancel(ctx, c.tenant.ID, id) })
+func cancelMessage(s *Server, c *call) *problem {
+	return changeMessage(s, c, func(ctx context.Context, tenant string, id protocol.ID) error { return s.committer.Cancel(ctx, tenant, id) })
 }
 
-func (s *Server) stopMessage(c *call) *problem {
-	return s.changeMessage(c, func(ctx context.Context, id protocol.ID) error { return s.committer.StopSteps(ctx, c.tenant.ID, id) })
-}
+func stopMessage(s *Server, c *call) *problem { return changeMessage(s, c, s.committer.StopSteps) }
 
-func (s *Server) changeMessage(c *call, change func(context.Context, protocol.ID) error) *problem {
+func changeMessage(s *Server, c *call, change func(ctx context.Context, tenant string, id protocol.ID) error) *problem {
 	id, err := protocol.ParseID(c.variable)
 	if err != nil {
 		return failed(history.ErrNotFound, "message")
 	}
-	ctx := c.reading()
-	if err := change(ctx, id); err != nil {
+	if err := change(c.reading(), c.tenant.ID, id); err != nil {
 		return failed(err, "message")
 	}
-	return s.showMessage(ctx, c, id)
+	return getMessage(s, c)
 }
 
-func (s *Server) listMessages(c *call) *problem {
+func listMessages(s *Server, c *call) *problem {
 	var q search.Query
 	var export *view.Export
 	if p := c.query(func(params *view.Params) {
@@ -85,41 +85,4 @@ func (s *Server) listMessages(c *call) *problem {
 		page.Refusals, err = view.RefusalsBeside(ctx, s.admission.Refusals(), &q, c.config)
 	}
 	return c.result("message", page, err)
-}
-
-func (s *Server) listReplies(c *call) *problem {
-	var after protocol.ID
-	var limit int
-	if p := c.query(func(params *view.Params) { after, limit = params.Cursor(), params.Limit() }); p != nil {
-		return p
-	}
-	events, err := s.committer.Replies(c.reading(), c.tenant.ID, after, limit)
-	if err != nil {
-		return failed(err, "reply")
-	}
-	var page catalog.Page[view.Reply]
-	for _, event := range events {
-		page.Items = append(page.Items, view.OfReply(event))
-	}
-	if len(events) == limit {
-		page.Next = events[limit-1].ID.String()
-	}
-	return c.answer(http.StatusOK, page)
-}
-
-func (s *Server) acknowledge(c *call) *problem {
-	var body struct {
-		IDs view.List[protocol.ID] `json:"ids"`
-	}
-	if p := c.decode(&body); p != nil {
-		return p
-	}
-	if body.IDs == nil {
-		return badField("ids", "list the ids of the replies")
-	}
-	slices.Sort(body.IDs)
-	count, err := s.committer.Acknowledge(c.reading(), c.tenant.ID, slices.Compact(body.IDs))
-	return c.result("reply", struct {
-		Count int `json:"acknowledged"`
-	}{count}, err)
 }

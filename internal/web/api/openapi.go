@@ -5,7 +5,7 @@ import _ "embed"
 //go:embed openapi.yaml
 var openAPI []byte
 
-func (*Server) getOpenAPI(c *call) *problem {
+func getOpenAPI(_ *Server, c *call) *problem {
 	c.SetContentType("application/yaml")
 	c.Response.SetBodyRaw(openAPI)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/billing"
 	"github.com/shortwire-sms/shortwire/internal/engine/history"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
+	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -33,14 +34,14 @@ func (p *problem) write(ctx *fasthttp.RequestCtx) {
 	switch header := &ctx.Response.Header; {
 	case p.Status == http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
-	case p.passes() && header.Peek("Retry-After") == nil:
+	case p.retryable() && header.Peek("Retry-After") == nil:
 		header.Set("Retry-After", "1")
 	}
 	ctx.Response.SetBodyRaw(body)
 }
 
-// passes reports whether the same request may succeed in a moment.
-func (p *problem) passes() bool {
+// retryable reports whether the same request may succeed in a moment.
+func (p *problem) retryable() bool {
 	switch p.Code {
 	case rateExceeded, "too_many_bytes", "too_many_connections", "too_many_requests":
 		return true
@@ -75,6 +76,9 @@ func statusOf(why protocol.Refusal) int {
 // failed is the problem for an error from the committer or the catalog. The store's
 // own errors are for the operator, and say nothing useful to a tenant.
 func failed(err error, thing string) *problem {
+	if refusal, ok := errors.AsType[*view.Problem](err); ok {
+		return new(problem(*refusal))
+	}
 	if limit, ok := errors.AsType[*catalog.LimitError](err); ok {
 		return overLimit(limit)
 	}
@@ -98,4 +102,20 @@ func failed(err error, thing string) *problem {
 		return badField("", "%v", err)
 	}
 	return newProblem(http.StatusServiceUnavailable, "store_unavailable", "", "the gateway cannot use its store just now; try again")
+}
+
+// overLimit is the problem for a change that the catalog has no room for.
+func overLimit(limit *catalog.LimitError) *problem {
+	status := http.StatusConflict
+	if limit.Passing {
+		status = http.StatusServiceUnavailable
+	}
+	return newProblem(status, limit.Code, "", "%v", limit)
+}
+
+func refuseSuspended(tenant *model.Tenant) *problem {
+	if tenant.Suspended {
+		return newProblem(http.StatusForbidden, "suspended", "", "tenant %q is suspended", tenant.Name)
+	}
+	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
-// viaUpload is the way in of the refusals of an uploaded file's rows.
+// viaUpload is the via that is recorded when a row of an uploaded file is refused.
 const viaUpload = "upload"
 
 // recordRefused records the recipients that were refused. p is the answer if the whole request was.
@@ -26,7 +26,7 @@ func (sub *submission) recordRefused(a *admission.Admission, tenant, via string,
 	}
 }
 
-// refusalOfRest is that of the recipients who have none of their own.
+// refusalOfRest returns what is recorded for the recipients who were refused only because the whole request was.
 func (sub *submission) refusalOfRest(p *problem) *message.Refusal {
 	if p == nil {
 		return nil
@@ -36,7 +36,7 @@ func (sub *submission) refusalOfRest(p *problem) *message.Refusal {
 			return admission.ForOthers(d.Refusal)
 		}
 	}
-	if p.passes() {
+	if p.retryable() {
 		return &message.Refusal{Why: protocol.Unavailable, Code: p.Code}
 	}
 	return &message.Refusal{Why: protocol.Malformed, Code: p.Code}
@@ -47,7 +47,7 @@ func recordUnread(s *Server, c *call) {
 	if c.recipientsRead || !c.IsPost() || string(c.URI().PathOriginal()) != "/v1/messages" {
 		return
 	}
-	if tenant, _, _ := s.identify(c.config, &c.Request.Header); tenant != nil {
+	if tenant, _, _ := s.keys.identify(c.config, &c.Request.Header); tenant != nil {
 		s.admission.Refusals().AddUnread(tenant.ID, time.Now())
 	}
 }

@@ -15,8 +15,8 @@ import (
 
 const maxIdempotencyKey = 255
 
-func (s *Server) send(c *call) *problem {
-	sub, p := c.submission()
+func sendMessages(s *Server, c *call) *problem {
+	sub, p := readSubmission(c)
 	if p != nil {
 		return p
 	}
@@ -33,7 +33,7 @@ func (s *Server) send(c *call) *problem {
 
 // sendAll answers a request unless it returns a problem. For a repeat, it counts every recipient as stored.
 func sendAll(s *Server, c *call, sub *submission) (stored int, _ *problem) {
-	wait, p := s.admit(c, sub)
+	wait, p := admit(s, c, sub)
 	c.Decoded()
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	if once := sub.work.Idempotency; p == nil || once != nil {
@@ -41,7 +41,7 @@ func sendAll(s *Server, c *call, sub *submission) (stored int, _ *problem) {
 			return 0, failed(err, "")
 		}
 		if once != nil && once.Earlier != nil {
-			return len(sub.decisions), c.replay(once.Earlier)
+			return len(sub.decisions), answerAgain(c, once.Earlier)
 		}
 	}
 	if p != nil {
@@ -58,7 +58,7 @@ func sendAll(s *Server, c *call, sub *submission) (stored int, _ *problem) {
 
 // admit finds the request's mistakes and only then charges the rate, once. Unless
 // it refuses the request, it fills in the committer's work.
-func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem) {
+func admit(s *Server, c *call, sub *submission) (wait time.Duration, _ *problem) {
 	now := time.Now()
 	for i := range sub.drafts {
 		req, refusal := sub.request(i, c.config, now)
@@ -69,7 +69,7 @@ func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem
 		first := len(sub.decisions)
 		sub.decisions = s.admission.Check(sub.decisions, c.tenant, &req, now)
 		for _, decision := range sub.decisions[first:] {
-			if p := c.weigh(decision.Message); p != nil {
+			if p := c.countBodies(decision.Message); p != nil {
 				return 0, p
 			}
 		}
@@ -77,7 +77,7 @@ func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem
 	if p := sub.verdict(); p != nil {
 		return 0, p
 	}
-	if refusal := s.roomForBatch(sub.decisions); refusal != nil {
+	if refusal := roomForBatch(s.committer, sub.decisions); refusal != nil {
 		return 0, refused(refusal, "")
 	}
 	wait = s.admission.Charge(c.tenant, sub.decisions, now)
@@ -88,11 +88,12 @@ func (s *Server) admit(c *call, sub *submission) (wait time.Duration, _ *problem
 	return 0, nil
 }
 
-// roomForBatch asks again after a batch has been checked, since many may have been checked meanwhile.
-func (s *Server) roomForBatch(decisions []admission.Decision) *message.Refusal {
+// roomForBatch asks the committer for room once more, since other batches may have filled it while this one
+// was checked. A request for one recipient is not asked about again.
+func roomForBatch(intake *committer.Committer, decisions []admission.Decision) *message.Refusal {
 	for i := 1; i < len(decisions); i++ {
 		if m := decisions[i].Message; m != nil {
-			return s.committer.Refuse(m.Tenant, m.Class)
+			return intake.Refuse(m.Tenant, m.Class)
 		}
 	}
 	return nil
@@ -116,7 +117,8 @@ func (sub *submission) remember(c *call) *problem {
 	return nil
 }
 
-func (c *call) replay(earlier []byte) *problem {
+// answerAgain gives a repeated request the answer that was stored for its Idempotency-Key.
+func answerAgain(c *call, earlier []byte) *problem {
 	digest := sha256.Sum256(c.PostBody())
 	answer, same := bytes.CutPrefix(earlier, digest[:])
 	if !same {

@@ -8,15 +8,13 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
-	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/shortwire-sms/shortwire/actors"
 
 	"github.com/rs/zerolog"
 	"github.com/valyala/fasthttp"
 
+	"github.com/shortwire-sms/shortwire/actors"
 	"github.com/shortwire-sms/shortwire/internal/core/erasure"
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
@@ -54,11 +52,11 @@ type Options struct {
 	Webhooks *webhook.Tester
 	// Bounds default to those of the machine.
 	Bounds *edge.Bounds
-	// Others is offered the requests for no route of ours, and reports whether it answered.
+	// Others serves Kannel's and Jasmin's routes. It is offered the requests for no route of ours, and reports whether it answered.
 	Others func(*fasthttp.RequestCtx, *model.Config) bool
 }
 
-// Server serves the tenants' routes.
+// Server serves the tenants' routes. Their handlers are plain functions, listed in routes.
 type Server struct {
 	admission *admission.Admission
 	committer *committer.Committer
@@ -74,8 +72,8 @@ type Server struct {
 
 	config atomic.Pointer[model.Config]
 	http   fasthttp.Server
-	// pausedBatches has, by tenant id, the time.Time until which large batches are not read.
-	pausedBatches sync.Map
+	keys   authenticator
+	early  earlyRefuser
 }
 
 // New returns a server that has yet to Serve. It goes on with stored uploads until Shutdown.
@@ -86,9 +84,11 @@ func New(o Options) *Server {
 	}
 	s.webhooks, s.eraser = o.Webhooks, o.Eraser
 	s.config.Store(o.Config)
+	s.keys = authenticator{&s.config, s.catalog}
+	s.early.keys = s.keys
 	s.uploads = startUploads(s)
 	s.http = fasthttp.Server{
-		Handler: s.handle, HeaderReceived: s.screen, Logger: quiet{},
+		Handler: s.handle, HeaderReceived: s.early.headReceived, Logger: quiet{},
 		ErrorHandler:   func(ctx *fasthttp.RequestCtx, err error) { unreadable(err).write(ctx) },
 		ReadBufferSize: maxHead, StreamRequestBody: true,
 		ReadTimeout: time.Minute, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
@@ -123,12 +123,12 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 		}
 		c.finish()
 	}()
-	p := s.screened(c)
+	p := s.early.refusal(c)
 	if p == nil {
-		p = s.dispatch(c)
+		p = dispatch(s, c)
 	}
 	if p != nil {
-		s.noteRate(c, p)
+		s.early.noteRate(c, p)
 		recordUnread(s, c)
 		p.write(ctx)
 	}

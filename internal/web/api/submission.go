@@ -1,12 +1,13 @@
 package api
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
 	"iter"
 	"net/http"
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -36,9 +37,12 @@ type submission struct {
 	}
 }
 
-func (c *call) submission() (*submission, *problem) {
+func readSubmission(c *call) (*submission, *problem) {
 	sub := new(submission)
 	if p := c.decode(&sub.body); p != nil {
+		return nil, p
+	}
+	if p := c.holdRecipients(&sub.body); p != nil {
 		return nil, p
 	}
 	return sub, sub.prepare()

@@ -7,7 +7,7 @@ const (
 )
 
 // unsubscribe is the URL of RFC 8058. A GET only asks, since scanners follow the links in mail.
-func (s *Server) unsubscribe(c *call, token string) *problem {
+func unsubscribe(s *Server, c *call, token string) *problem {
 	tenant, address, ok := c.config.Names.ReadUnsubscribeToken(token)
 	if !ok {
 		return noSuchRoute()
@@ -17,8 +17,7 @@ func (s *Server) unsubscribe(c *call, token string) *problem {
 		if p := c.awaitTurns(s.bounds.Lookups); p != nil {
 			return p
 		}
-		err := s.catalog.Unsubscribe(c.reading(), tenant, address)
-		if c.cancel(); err != nil {
+		if err := s.catalog.Unsubscribe(c.reading(), tenant, address); err != nil {
 			return failed(err, "address")
 		}
 		page = donePage

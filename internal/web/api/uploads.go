@@ -18,39 +18,14 @@ import (
 
 const uploadsPath = "/v1/uploads"
 
-var uploadRoutes = []route{
-	{method: "POST", path: uploadsPath, handle: receiveUpload, query: true, work: sending},
-	{method: "GET", path: uploadsPath, handle: listUploads, query: true},
-	{method: "GET", path: "/v1/uploads/{id}", handle: getUpload},
-	{method: "DELETE", path: "/v1/uploads/{id}", handle: deleteUpload},
-	{method: "GET", path: "/v1/uploads/{id}/table", handle: getUploadTable, query: true, work: searching},
-	{method: "POST", path: "/v1/uploads/{id}/preview", handle: previewUpload},
-	{method: "POST", path: "/v1/uploads/{id}/send", handle: sendUpload},
-	{method: "GET", path: "/v1/uploads/{id}/skipped", handle: listSkipped, query: true, work: searching},
-}
-
 // takesFile reports whether a route's handler reads the body itself, a piece at a time and to a limit of its own.
 func takesFile(method, path string) bool { return method == http.MethodPost && path == uploadsPath }
 
-func uploadFailed(err error) *problem {
-	if refusal, ok := errors.AsType[*view.Problem](err); ok {
-		return new(problem(*refusal))
-	}
-	return failed(err, "upload")
-}
-
 func answerUpload[T any](c *call, status int, body T, err error) *problem {
 	if err != nil {
-		return uploadFailed(err)
+		return failed(err, "upload")
 	}
 	return c.answer(status, &body)
-}
-
-func refuseSuspended(c *call) *problem {
-	if c.tenant.Suspended {
-		return newProblem(http.StatusForbidden, "suspended", "", "tenant %q is suspended", c.tenant.Name)
-	}
-	return nil
 }
 
 func receiveUpload(s *Server, c *call) *problem {
@@ -58,7 +33,7 @@ func receiveUpload(s *Server, c *call) *problem {
 	if p := c.query(func(params *view.Params) { name = params.String("name") }); p != nil {
 		return p
 	}
-	if p := refuseSuspended(c); p != nil {
+	if p := refuseSuspended(c.tenant); p != nil {
 		return p
 	}
 	if bytes.HasPrefix(bytes.ToLower(c.Request.Header.ContentType()), []byte("multipart/")) {
@@ -97,7 +72,7 @@ func (f *arrivingFile) Read(p []byte) (n int, err error) {
 		return n, (*view.Problem)(tooManyBytes())
 	case errors.Is(err, io.EOF) && f.read >= f.Request.Header.ContentLength():
 		f.unread = false
-		if revoked := f.server.confirmKey(f.call); revoked != nil {
+		if revoked := f.server.keys.confirmKey(f.call); revoked != nil {
 			return n, (*view.Problem)(revoked)
 		}
 	case err != nil:
@@ -121,10 +96,7 @@ func getUpload(s *Server, c *call) *problem {
 }
 
 func deleteUpload(s *Server, c *call) *problem {
-	if err := s.uploads.Delete(c.reading(), c.tenant.ID, c.variable); err != nil {
-		return uploadFailed(err)
-	}
-	return c.done("upload", nil)
+	return c.done("upload", s.uploads.Delete(c.reading(), c.tenant.ID, c.variable))
 }
 
 func getUploadTable(s *Server, c *call) *problem {
@@ -145,14 +117,6 @@ func getUploadTable(s *Server, c *call) *problem {
 	}
 	table, err := s.uploads.Table(c.reading(), c.tenant.ID, c.variable, reading)
 	return answerUpload(c, http.StatusOK, table, err)
-}
-
-// decodeIfAny takes no body for an empty object.
-func decodeIfAny(c *call, into any) *problem {
-	if len(bytes.TrimSpace(c.PostBody())) == 0 {
-		return nil
-	}
-	return c.decode(into)
 }
 
 // previewPatience is how long a request waits for its preview, so that a small file needs no polling.
@@ -187,7 +151,7 @@ func sendUpload(s *Server, c *call) *problem {
 	if p := decodeIfAny(c, &agreed); p != nil {
 		return p
 	}
-	if p := refuseSuspended(c); p != nil {
+	if p := refuseSuspended(c.tenant); p != nil {
 		return p
 	}
 	upload, err := s.uploads.Send(c.reading(), c.tenant.ID, c.variable, agreed)
@@ -204,12 +168,7 @@ func listSkipped(s *Server, c *call) *problem {
 		page, err := s.uploads.Skipped(c.reading(), c.tenant.ID, c.variable, q)
 		return answerUpload(c, http.StatusOK, page, err)
 	}
-	var table bytes.Buffer
-	if err := s.uploads.WriteSkipped(c.reading(), c.tenant.ID, c.variable, &table); err != nil {
-		return uploadFailed(err)
-	}
-	c.SetContentType(view.CSVType)
-	c.Response.Header.Set("Content-Disposition", `attachment; filename="skipped-`+c.variable+`.csv"`)
-	c.Response.SetBodyRaw(table.Bytes())
-	return nil
+	return c.answerTable(`attachment; filename="skipped-`+c.variable+`.csv"`, func(table io.Writer) error {
+		return s.uploads.WriteSkipped(c.reading(), c.tenant.ID, c.variable, table)
+	})
 }

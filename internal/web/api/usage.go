@@ -1,7 +1,6 @@
 package api
 
 import (
-	"bytes"
 	"fmt"
 	"time"
 
@@ -9,7 +8,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
-func (s *Server) getUsage(c *call) *problem {
+func getUsage(s *Server, c *call) *problem {
 	var first, last usage.Day
 	var csv bool
 	zone := c.config.Billing.TimeZone.Location
@@ -24,10 +23,5 @@ func (s *Server) getUsage(c *call) *problem {
 	if err != nil || !csv {
 		return c.result("report", report, err)
 	}
-	c.SetContentType(view.CSVType)
-	c.Response.Header.Set("Content-Disposition", fmt.Sprintf(`attachment; filename="usage-%d-%d.csv"`, first, last))
-	var table bytes.Buffer
-	_ = report.WriteCSV(&table) // Writing to memory cannot fail.
-	c.Response.SetBodyRaw(table.Bytes())
-	return nil
+	return c.answerTable(fmt.Sprintf(`attachment; filename="usage-%d-%d.csv"`, first, last), report.WriteCSV)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/transport"
 )
 
-// holding is the memory that one request counts against its tenant, until its answer has been written.
-type holding struct {
+// heldMemory is the memory that one request counts against its tenant, until its answer has been written.
+type heldMemory struct {
 	lane  *edge.Lane
 	claim *edge.Claim
 	bytes int
@@ -22,11 +22,11 @@ type holding struct {
 	answering atomic.Bool
 }
 
-// holdingKey is that of a user value, which fasthttp closes after the answer.
-type holdingKey struct{}
+// heldMemoryKey stores a heldMemory among the request's user values, which fasthttp closes after the answer.
+type heldMemoryKey struct{}
 
 // Evict implements edge.Evicter. A request that has yet to be served can still be told why.
-func (h *holding) Evict() {
+func (h *heldMemory) Evict() {
 	if h.cancel(); h.answering.Load() {
 		transport.Abort(h.conn)
 	} else {
@@ -35,13 +35,13 @@ func (h *holding) Evict() {
 }
 
 // Close implements io.Closer.
-func (h *holding) Close() error {
+func (h *heldMemory) Close() error {
 	h.claim.Close()
 	h.cancel()
 	return nil
 }
 
-func (h *holding) resize(bytes int) bool {
+func (h *heldMemory) resize(bytes int) bool {
 	if !h.claim.Add(int64(bytes - h.bytes)) {
 		return false
 	}
@@ -52,11 +52,11 @@ func (h *holding) resize(bytes int) bool {
 // hold makes the request count as so many bytes in a lane.
 func (c *call) hold(lane *edge.Lane, bytes int) *problem {
 	if c.held == nil || c.held.lane != lane {
-		c.letGo()
-		h := &holding{lane: lane, conn: c.Conn()}
+		c.releaseMemory()
+		h := &heldMemory{lane: lane, conn: c.Conn()}
 		h.evicted, h.cancel = context.WithCancel(context.Background())
 		h.claim, c.held = lane.Bytes.Open(c.who(), h), h
-		c.SetUserValue(holdingKey{}, h)
+		c.SetUserValue(heldMemoryKey{}, h)
 	}
 	if !c.held.resize(bytes) {
 		return tooManyBytes()
@@ -64,7 +64,7 @@ func (c *call) hold(lane *edge.Lane, bytes int) *problem {
 	return nil
 }
 
-func (c *call) letGo() {
+func (c *call) releaseMemory() {
 	if c.held != nil {
 		c.held.Close()
 		c.held = nil

@@ -7,9 +7,7 @@ import (
 	"net/http"
 
 	"github.com/shortwire-sms/shortwire/internal/edge"
-	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
-	"github.com/shortwire-sms/shortwire/internal/web/compat"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
@@ -38,6 +36,7 @@ func tooManyConnections() *problem {
 	return newProblem(http.StatusTooManyRequests, "too_many_connections", "", "you have your share of the gateway's connections; close some")
 }
 
+// who is the name under which the request counts against the node's bounds.
 func (c *call) who() string {
 	if c.tenant == nil {
 		return c.party
@@ -72,19 +71,19 @@ func (c *call) holdRecipients(body *view.Send) *problem {
 	return c.hold(c.held.lane, max(c.held.bytes, c.size+min(recipients, view.MaxBatch)*recipientCost))
 }
 
-// weigh counts a message's bodies, since each recipient's is stored. m may be nil.
-func (c *call) weigh(m *message.Message) *problem {
+// countBodies counts a message's bodies, since each recipient's is stored. m may be nil.
+func (c *call) countBodies(m *message.Message) *problem {
 	if m == nil || len(m.Steps) == 0 {
 		return nil
 	}
-	if c.weight += len(m.Content.Body) + m.Details.Size(); c.weight > view.MaxWeight {
+	if c.bodyBytes += len(m.Content.Body) + m.Details.Size(); c.bodyBytes > view.MaxWeight {
 		return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "",
 			"the messages of one request may have %d bytes in all, counted for each recipient; send fewer at once", view.MaxWeight)
 	}
-	if c.held == nil || c.held.bytes >= 2*c.weight {
+	if c.held == nil || c.held.bytes >= 2*c.bodyBytes {
 		return nil
 	}
-	return c.hold(c.held.lane, 3*c.weight)
+	return c.hold(c.held.lane, 3*c.bodyBytes)
 }
 
 // countConnection makes the connection the tenant's. Past the tenant's share it still
@@ -165,7 +164,7 @@ func (c *call) holdAnswer() {
 	}
 	size := len(c.Response.Body())
 	if size <= freeAnswer {
-		c.letGo()
+		c.releaseMemory()
 		return
 	}
 	lane := c.laneFor(size)
@@ -182,6 +181,9 @@ func (c *call) holdAnswer() {
 
 // finish gives back what the request no longer needs once it has its answer.
 func (c *call) finish() {
+	if c.cancel != nil {
+		c.cancel()
+	}
 	c.decodeTurn.End()
 	c.readTurn.End()
 	if c.unread {
@@ -196,46 +198,4 @@ func (c *call) finish() {
 	}
 	c.holdAnswer()
 	c.conn.Unpin()
-}
-
-// serveOthers offers a request to Kannel's and Jasmin's routes. It is a stranger's
-// until they have read its login, and call Admit.
-func (s *Server) serveOthers(c *call) (served bool, _ *problem) {
-	p := c.readBody(maxStrangerBody)
-	if p == nil {
-		p = c.awaitTurns(nil)
-	}
-	if p == nil {
-		// fasthttp would keep a form's buffers for as long as the connection.
-		if c.size > maxRequest {
-			c.SetConnectionClose()
-		}
-		c.SetUserValue(compat.PortKey{}, c)
-		served = s.others(c.RequestCtx, c.config)
-		p = c.refusal
-	}
-	if p != nil && p.Status == http.StatusTooManyRequests {
-		p.Status, p.Title = http.StatusServiceUnavailable, http.StatusText(http.StatusServiceUnavailable) // Their clients know no 429.
-	}
-	return served || p != nil, p
-}
-
-// Admit implements compat.Port.
-func (c *call) Admit(tenant *model.Tenant, readsStore bool) bool {
-	c.decodeTurn.End()
-	c.letGo()
-	c.conn.Unpin()
-	c.tenant = tenant
-	size := c.size + len(c.URI().QueryString())
-	var reads *edge.Turns
-	if readsStore {
-		reads = c.bounds.Lookups
-	}
-	if c.refusal = c.countConnection(size <= freeSize && !readsStore); c.refusal == nil {
-		c.refusal = c.holdRequest(size, formCost)
-	}
-	if c.refusal == nil {
-		c.refusal = c.awaitTurns(reads)
-	}
-	return c.refusal == nil
 }

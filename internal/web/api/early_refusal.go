@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -15,7 +16,7 @@ import (
 const (
 	// chunked is fasthttp's length for a body that states none.
 	chunked = -1
-	// unreadLength carries the length of a refused body from screen to the handler.
+	// unreadLength carries the length of a refused body from headReceived to the handler.
 	unreadLength = "Shortwire-Unread-Length"
 	// Once a batch over largeBatch has been refused for its tenant's rate, others are
 	// refused unread for ratePause, which is the shortest Retry-After.
@@ -23,14 +24,21 @@ const (
 	ratePause  = time.Second
 )
 
-// screen sees a request's head. fasthttp waits for the start of a body before it calls
-// the handler, so a request that its head condemns is made into one without a body.
-func (s *Server) screen(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+// earlyRefuser refuses a request from its head alone, so that its body is never read.
+type earlyRefuser struct {
+	keys authenticator
+	// pausedBatches has, by tenant id, the time.Time until which large batches are not read.
+	pausedBatches sync.Map
+}
+
+// headReceived is fasthttp's hook. fasthttp waits for the start of a body before it calls the handler,
+// so a request that will be refused is made into one without a body.
+func (e *earlyRefuser) headReceived(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	length := header.ContentLength()
 	if length <= freeSize && length != chunked {
 		return fasthttp.RequestConfig{}
 	}
-	if s.judgeHead(s.config.Load(), header, length) != nil {
+	if e.checkHead(e.keys.config.Load(), header, length) != nil {
 		header.SetContentLength(0)
 		header.Del(fasthttp.HeaderExpect)
 		header.Set(unreadLength, strconv.Itoa(length))
@@ -39,53 +47,53 @@ func (s *Server) screen(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	return fasthttp.RequestConfig{MaxRequestBodySize: 1}
 }
 
-// screened returns the refusal of a request whose body screen has left unread, or nil.
-func (s *Server) screened(c *call) *problem {
+// refusal returns the problem of a request whose body headReceived has left unread, or nil.
+func (e *earlyRefuser) refusal(c *call) *problem {
 	header := &c.Request.Header
 	if header.ContentLength() != 0 || header.Peek(unreadLength) == nil {
 		return nil
 	}
 	c.unread = true
 	length, _ := strconv.Atoi(string(header.Peek(unreadLength)))
-	if p := s.judgeHead(c.config, header, length); p != nil {
+	if p := e.checkHead(c.config, header, length); p != nil {
 		return p
 	}
-	return tooFast() // The cause has passed since.
+	return tooFast() // The cause has passed since, but the body is gone.
 }
 
-func (s *Server) judgeHead(cfg *model.Config, header *fasthttp.RequestHeader, length int) *problem {
+func (e *earlyRefuser) checkHead(cfg *model.Config, header *fasthttp.RequestHeader, length int) *problem {
 	path, _, _ := bytes.Cut(header.RequestURI(), []byte("?"))
-	ours := bytes.Contains(path, []byte("/v1/"))
-	tenant, _, unknown := s.identify(cfg, header)
+	needsKey := bytes.Contains(path, []byte("/v1/"))
+	tenant, _, badKey := e.keys.identify(cfg, header)
 	switch {
 	case accountOf(cfg, string(path)) != nil && length <= supplier.MaxBody:
 		return nil
-	case ours && tenant == nil && unknown.passes():
-		return unknown
+	case needsKey && tenant == nil && badKey.retryable():
+		return badKey
 	case tenant != nil && takesFile(string(header.Method()), string(path)):
 		return nil
-	case length > MaxBody, length > maxStrangerBody && (tenant == nil || !ours):
+	case length > MaxBody, length > maxStrangerBody && (tenant == nil || !needsKey):
 		return tooLarge()
-	case !ours:
+	case !needsKey:
 		return nil
 	case tenant == nil:
-		return unknown
+		return badKey
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	case !bytes.HasSuffix(path, []byte("/v1/messages")) || repeatable(header):
 		return nil
 	case tenant.Suspended:
-		return newProblem(http.StatusForbidden, "suspended", "", "tenant %q is suspended", tenant.Name)
+		return refuseSuspended(tenant)
 	}
-	if until, paused := s.pausedBatches.Load(tenant.ID); paused && length > largeBatch && time.Now().Before(until.(time.Time)) {
+	if until, paused := e.pausedBatches.Load(tenant.ID); paused && length > largeBatch && time.Now().Before(until.(time.Time)) {
 		return tooFast()
 	}
 	return nil
 }
 
 // noteRate spares the node from decoding batch after batch only to refuse each.
-func (s *Server) noteRate(c *call, p *problem) {
+func (e *earlyRefuser) noteRate(c *call, p *problem) {
 	if p.Code == rateExceeded && c.size > largeBatch && !repeatable(&c.Request.Header) {
-		s.pausedBatches.Store(c.tenant.ID, time.Now().Add(ratePause))
+		e.pausedBatches.Store(c.tenant.ID, time.Now().Add(ratePause))
 	}
 }
 

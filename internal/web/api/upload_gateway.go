@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"crypto/sha256"
 	"net/http"
 	"time"
 
@@ -17,13 +18,13 @@ import (
 func startUploads(s *Server) *uploads.Service {
 	return uploads.Start(uploads.Options{
 		Store: s.store, Catalog: s.catalog, Config: s.config.Load, Log: s.log,
-		Gateway: func(tenant string) mailing.Gateway { return ownGateway{s, tenant} },
+		Gateway: func(tenant string) mailing.Gateway { return uploadGateway{s, tenant} },
 		Turns:   s.bounds.Batches.Turns, Previews: s.bounds.UploadPreviews, Runs: s.bounds.UploadRuns,
 	})
 }
 
-// ownGateway makes a tenant's requests for its uploads, through the code of the routes but with no connection.
-type ownGateway struct {
+// uploadGateway makes a tenant's requests for its uploads, through the code of the routes but with no connection.
+type uploadGateway struct {
 	*Server
 	tenantID string
 }
@@ -33,7 +34,7 @@ func refusalOf(p *problem, wait time.Duration) error {
 	switch {
 	case p == nil:
 		return nil
-	case p.passes():
+	case p.retryable():
 		return &uploads.Delay{Problem: (*view.Problem)(p), Wait: wait}
 	}
 	return (*view.Problem)(p)
@@ -47,7 +48,7 @@ func refusalFor(err error, thing string) error {
 }
 
 // call finds the tenant as it is now.
-func (g ownGateway) call() (*call, *problem) {
+func (g uploadGateway) call() (*call, *problem) {
 	c := &call{config: g.config.Load(), bounds: g.bounds}
 	if c.tenant = c.config.Tenant(g.tenantID); c.tenant == nil {
 		return nil, newProblem(http.StatusForbidden, "unknown_tenant", "", "the tenant no longer exists")
@@ -56,7 +57,7 @@ func (g ownGateway) call() (*call, *problem) {
 }
 
 // inTurn checks a batch in the turn that the tenant's own would have.
-func (g ownGateway) inTurn(ctx context.Context, body *view.Send, check func(*call, *submission) *problem) (*submission, *problem) {
+func (g uploadGateway) inTurn(ctx context.Context, body *view.Send, check func(*call, *submission) *problem) (*submission, *problem) {
 	c, p := g.call()
 	if p != nil {
 		return nil, p
@@ -73,7 +74,7 @@ func (g ownGateway) inTurn(ctx context.Context, body *view.Send, check func(*cal
 	return sub, check(c, sub)
 }
 
-func (g ownGateway) DryRun(ctx context.Context, body *view.Send, quotes int) (run view.DryRun, _ error) {
+func (g uploadGateway) DryRun(ctx context.Context, body *view.Send, quotes int) (run view.DryRun, _ error) {
 	_, p := g.inTurn(ctx, body, func(c *call, sub *submission) (p *problem) {
 		run, p = sub.quote(g.admission, c, quotes, true)
 		return p
@@ -81,14 +82,14 @@ func (g ownGateway) DryRun(ctx context.Context, body *view.Send, quotes int) (ru
 	return run, refusalOf(p, 0)
 }
 
-func (g ownGateway) Send(ctx context.Context, idempotencyKey string, body *view.Send) (sent view.Sent, _ error) {
+func (g uploadGateway) Send(ctx context.Context, idempotencyKey string, body *view.Send) (sent view.Sent, _ error) {
 	var wait time.Duration
 	sub, p := g.inTurn(ctx, body, func(c *call, sub *submission) (p *problem) {
-		wait, p = g.admit(c, sub)
+		wait, p = admit(g.Server, c, sub)
 		return p
 	})
 	if p != nil {
-		if sub != nil && !p.passes() { // Otherwise the upload only waits, and tries again.
+		if sub != nil && !p.retryable() { // Otherwise the upload only waits, and tries again.
 			sub.recordRefused(g.admission, g.tenantID, viaUpload, p)
 		}
 		return sent, refusalOf(p, wait)
@@ -97,7 +98,7 @@ func (g ownGateway) Send(ctx context.Context, idempotencyKey string, body *view.
 	// No header has a line feed, so the tenant's own keys cannot be the same.
 	once := &committer.Idempotency{Tenant: g.tenantID, Key: "\n" + idempotencyKey, Answer: func() []byte {
 		sub.settle()
-		answer = sub.appendAnswer(nil)
+		answer = sub.appendAnswer(make([]byte, sha256.Size)) // The digest is blank, since a batch may differ when it is tried again.
 		return answer
 	}}
 	sub.work.Idempotency = once
@@ -111,21 +112,21 @@ func (g ownGateway) Send(ctx context.Context, idempotencyKey string, body *view.
 			return view.Sent{Rejected: sub.rejected()}, nil
 		}
 	}
-	err := json.Unmarshal(answer, &sent)
+	err := json.Unmarshal(answer[sha256.Size:], &sent)
 	return sent, err
 }
 
-func (g ownGateway) Template(ctx context.Context, name string) (catalog.Template, error) {
+func (g uploadGateway) Template(ctx context.Context, name string) (catalog.Template, error) {
 	template, err := g.catalog.Template(ctx, g.tenantID, name)
 	return template, refusalFor(err, "template")
 }
 
-func (g ownGateway) Campaign(ctx context.Context, id string) (view.Campaign, error) {
+func (g uploadGateway) Campaign(ctx context.Context, id string) (view.Campaign, error) {
 	campaign, err := g.campaigns().Get(ctx, g.tenantID, id)
 	return campaign, refusalFor(err, "campaign")
 }
 
-func (g ownGateway) RecordCampaign(ctx context.Context, body view.NewCampaign) (_ view.Campaign, rate float64, _ error) {
+func (g uploadGateway) RecordCampaign(ctx context.Context, body view.NewCampaign) (_ view.Campaign, rate float64, _ error) {
 	c, p := g.call()
 	if p != nil {
 		return view.Campaign{}, 0, refusalOf(p, 0)
