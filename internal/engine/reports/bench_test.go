@@ -1,6 +1,7 @@
 package reports_test
 
 import (
+	"cmp"
 	"flag"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 var (
 	factsInMonth = flag.Int("facts", 100_000_000, "how many facts BenchmarkMonth has in 30 days")
 	seededDays   = flag.Int("days", 31, "how many days BenchmarkMonth seeds at that rate; its reports cover one fewer")
+	keptMonth    = flag.String("store", "", "a folder in which BenchmarkMonth keeps its month for the next run")
 )
 
 // seedMonth journals each minute's facts and folds each hour's. One receipt in twenty comes after a fold.
@@ -60,10 +62,12 @@ func seedMonth(b *testing.B, g *gateway) {
 // BenchmarkMonth times reports over 30 days on each store. Run it with -benchtime 3x -timeout 1h -v.
 // The month is folded once, and then copied to PostgreSQL.
 func BenchmarkMonth(b *testing.B) {
-	s, err := pebblestore.Open(b.TempDir(), pebblestore.Options{})
+	s, err := pebblestore.Open(cmp.Or(*keptMonth, b.TempDir()), pebblestore.Options{})
 	require.NoError(b, err)
 	embedded := newGateway(b, s)
-	seedMonth(b, embedded)
+	if len(embedded.read(reports.Query{Period: period(0, day)})) == 0 {
+		seedMonth(b, embedded)
+	}
 	b.Run("pebble", func(b *testing.B) { timeReports(b, embedded) })
 	b.Run("postgres", func(b *testing.B) {
 		shared := onPostgres(b, postgres.Database(b))
@@ -99,6 +103,7 @@ func timeReports(b *testing.B, g *gateway) {
 	timed("by tenant,campaign", query{Period: ragged, By: by(reports.Tenant, reports.Campaign)})
 	timed("largest tenant by template,province", query{Period: month, By: by(reports.Template, reports.Province), Filter: filter(reports.Tenant, tenants[0])})
 	timed("a day by minute", query{Period: lastDay, By: by(reports.Channel), Step: reports.EachMinute})
+	b.Run("slowest pair", func(b *testing.B) { timeSlowestPair(b, g, ragged) })
 	timed("no narrow roll-up", query{Period: month, By: by(reports.Account, reports.Template, reports.Province)})
 	for name, p := range map[string]reports.Period{"changes in a day": lastDay, "changes in half the month": period(end-(end/2).Truncate(day), end)} {
 		b.Run(name, func(b *testing.B) {
@@ -107,5 +112,24 @@ func timeReports(b *testing.B, g *gateway) {
 				require.NoError(b, err)
 			}
 		})
+	}
+}
+
+// timeSlowestPair tries every two dimensions once, and then times the pair that took longest.
+func timeSlowestPair(b *testing.B, g *gateway, p reports.Period) {
+	var slowest [2]reports.Dimension
+	var longest time.Duration
+	for second := range reports.Dimensions {
+		for first := range second {
+			began := time.Now()
+			g.read(reports.Query{Period: p, By: reports.SetOf(first, second)})
+			if took := time.Since(began); took > longest {
+				slowest, longest = [2]reports.Dimension{first, second}, took
+			}
+		}
+	}
+	b.Log(slowest)
+	for b.Loop() {
+		g.read(reports.Query{Period: p, By: reports.SetOf(slowest[:]...)})
 	}
 }

@@ -94,45 +94,51 @@ func groupRows[G comparable](t *table, rows []int32, d Dimension, groupOf func(c
 
 // rollUp works out what the new rows of a day's hours add to each block.
 func (f *folder) rollUp(hours map[int][]int32) (additions []addition) {
-	// ofDay has, by roll-up, the segments that its day is the sum of.
-	ofDay := map[byte][]*segment{}
+	pieces := map[block][]*segment{}
 	for hour, rows := range hours {
-		minutes := f.news.segment(rows)
-		if slices.Contains(minutes.words[Campaign], Other) || slices.Contains(minutes.words[Template], Other) {
-			minutes = f.sum(&everything, minutes) // Rows that differed only in a label have become alike.
+		f.rollUpHour(hour, rows, func(b block, s *segment) { pieces[b] = append(pieces[b], s) })
+	}
+	for b, segments := range pieces {
+		all := segments[0]
+		if len(segments) > 1 {
+			all = f.sum(&everything, segments...)
 		}
-		additions, ofDay[whole.id] = append(additions, addition{block{whole.id, byMinute, hour}, minutes}), append(ofDay[whole.id], minutes)
-		made := make([]*segment, len(rollups))
-		for i, r := range rollups {
-			source := minutes
-			if r.keeps(byMinute) {
+		if all.rows > 0 {
+			additions = append(additions, addition{b, all})
+		}
+	}
+	return additions
+}
+
+func (f *folder) rollUpHour(hour int, rows []int32, add func(block, *segment)) {
+	minutes := f.news.segment(rows)
+	if slices.Contains(minutes.words[Campaign], Other) || slices.Contains(minutes.words[Template], Other) {
+		minutes = f.sum(&everything, minutes) // Rows that differed only in a label have become alike.
+	}
+	t, made := &f.scratch, make([]*segment, len(rollups))
+	for i, r := range rollups {
+		source := minutes
+		if r.keeps(byMinute) {
+			if r.by != everything.by {
 				source = f.sum(&projection{by: r.by}, minutes)
-				additions = append(additions, addition{block{r.id, byMinute, hour}, source})
 			}
-			for j, wider := range rollups[:i] {
-				if wider.by.covers(r.by) && made[j].rows < source.rows {
-					source = made[j]
-				}
-			}
-			made[i] = f.sum(&projection{by: r.by, period: noPeriod}, source)
-			if ofDay[r.id] = append(ofDay[r.id], made[i]); r.keeps(byHour) {
-				additions = append(additions, addition{block{r.id, byHour, hour}, made[i]})
+			add(block{r.id, byMinute, hour}, source)
+		}
+		for j, wider := range rollups[:i] {
+			if wider.by.covers(r.by) && made[j].rows < source.rows {
+				source = made[j]
 			}
 		}
-	}
-	for _, r := range rollups {
-		all := ofDay[r.id][0]
-		if len(hours) > 1 {
-			all = f.sum(&everything, ofDay[r.id]...)
+		live := f.gather(&projection{by: r.by, period: noPeriod}, []*segment{source})
+		if made[i] = t.segment(live); !r.isWide() {
+			add(block{r.id, byHour, hour}, made[i])
+			add(block{r.id, byDay, 0}, made[i])
+			continue
 		}
-		additions = append(additions, addition{block{r.id, byDay, 0}, all})
+		for part, itsRows := range groupRows(t, live, Tenant, func(code int32) int { return partOfTenant(t.words[Tenant].words[code]) }) {
+			add(block{r.id, byDay, part}, t.segment(itsRows))
+		}
 	}
-	t := &f.scratch
-	rows := f.gather(&projection{by: whole.by, period: noPeriod}, ofDay[whole.id])
-	for part, itsRows := range groupRows(t, rows, Tenant, func(code int32) int { return partOfTenant(t.words[Tenant].words[code]) }) {
-		additions = append(additions, addition{block{whole.id, byDay, part}, t.segment(itsRows)})
-	}
-	return slices.DeleteFunc(additions, func(a addition) bool { return a.rows == 0 })
 }
 
 func noPeriod(string) (_ string, kept bool) { return "", true }

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"math"
+	"math/bits"
 	"time"
 )
 
@@ -27,9 +28,7 @@ func middleOf(bucket uint8) time.Duration {
 // Histogram counts deliveries by how long they took, in the order of the buckets.
 type Histogram []delayCount
 
-// delayCount is a bucket's count. Within a table it belongs to a row.
 type delayCount struct {
-	row    int32
 	bucket uint8
 	count  int64
 }
@@ -71,63 +70,78 @@ func (h Histogram) Percentile(percent int64) (delay time.Duration, known bool) {
 	return 0, false
 }
 
-// delayList gathers the histograms of a table's rows, in no order until it is sorted.
-type delayList struct {
-	counts, spare []delayCount
-	// ends has, after sort, where each row's counts end.
-	ends   []int32
-	sorted int
+const (
+	// pageBuckets is how many buckets get their memory together. A row's delays lie in few of its pages.
+	pageBuckets = 16
+	// pagesAtOnce are allocated together, so that a growing table copies none.
+	pagesAtOnce = 256
+)
+
+type delayPage [pageBuckets]int64
+
+// delayTable gathers the histograms of a table's rows.
+type delayTable struct {
+	// rows ends with the last that has room for a delay.
+	rows  []delayRow
+	pages []*[pagesAtOnce]delayPage
+	// lastPage is the number of the last in use. They are numbered from 1.
+	lastPage uint32
 }
 
-// sortIfLong keeps memory in proportion to the distinct counts.
-func (l *delayList) sortIfLong(rows int) {
-	if len(l.counts) > 2*l.sorted+4*rows+1<<16 {
-		l.sort(rows)
+type delayRow struct {
+	// pages has each page's number, or 0 if the row has none there.
+	pages [buckets / pageBuckets]uint32
+	// used has a bit for each bucket that has been added to.
+	used [buckets / 64]uint64
+}
+
+func (t *delayTable) page(number uint32) *delayPage {
+	return &t.pages[number/pagesAtOnce][number%pagesAtOnce]
+}
+
+func (t *delayTable) newPage() uint32 {
+	if t.lastPage++; int(t.lastPage/pagesAtOnce) == len(t.pages) {
+		t.pages = append(t.pages, new([pagesAtOnce]delayPage))
+	}
+	*t.page(t.lastPage) = delayPage{}
+	return t.lastPage
+}
+
+func (t *delayTable) reserve(rows int) {
+	if more := rows - len(t.rows); more > 0 {
+		t.rows = append(t.rows, make([]delayRow, more)...)
 	}
 }
 
-// sort leaves one count for each row and bucket, and none that is 0.
-func (l *delayList) sort(rows int) {
-	if len(l.ends) == rows && l.sorted == len(l.counts) {
-		return
-	}
-	l.ends, l.spare = resized(l.ends, rows), resized(l.spare, len(l.counts))
-	clear(l.ends)
-	for _, each := range l.counts {
-		l.ends[each.row]++
-	}
-	var start int32
-	for row, length := range l.ends {
-		l.ends[row], start = start, start+length
-	}
-	for _, each := range l.counts {
-		l.spare[l.ends[each.row]] = each
-		l.ends[each.row]++
-	}
-	l.counts, start = l.counts[:0], 0
-	var sums [buckets]int64
-	for row, end := range l.ends {
-		lowest, highest := buckets, -1
-		for _, each := range l.spare[start:end] {
-			sums[each.bucket] += each.count
-			lowest, highest = min(lowest, int(each.bucket)), max(highest, int(each.bucket))
+// add adds to some buckets of a row that has been reserved.
+func (t *delayTable) add(row int32, inBuckets, counts []int64) {
+	r := &t.rows[row]
+	for i, count := range counts {
+		bucket := uint8(inBuckets[i])
+		page := &r.pages[bucket/pageBuckets]
+		if *page == 0 {
+			*page = t.newPage()
 		}
-		for bucket := lowest; bucket <= highest; bucket++ {
-			if sums[bucket] != 0 {
-				l.counts, sums[bucket] = append(l.counts, delayCount{int32(row), uint8(bucket), sums[bucket]}), 0
+		r.used[bucket/64] |= 1 << (bucket % 64)
+		t.page(*page)[bucket%pageBuckets] += count
+	}
+}
+
+// appendRow appends a row's histogram, less the counts that are 0.
+func (t *delayTable) appendRow(h Histogram, row int32) Histogram {
+	if int(row) >= len(t.rows) {
+		return h
+	}
+	r := &t.rows[row]
+	for i, used := range r.used {
+		for ; used != 0; used &= used - 1 {
+			bucket := uint8(64*i + bits.TrailingZeros64(used))
+			if count := t.page(r.pages[bucket/pageBuckets])[bucket%pageBuckets]; count != 0 {
+				h = append(h, delayCount{bucket, count})
 			}
 		}
-		l.ends[row], start = int32(len(l.counts)), end
 	}
-	l.sorted = len(l.counts)
-}
-
-// of returns a row's histogram, after sort.
-func (l *delayList) of(row int32) Histogram {
-	if row == 0 {
-		return l.counts[:l.ends[0]]
-	}
-	return l.counts[l.ends[row-1]:l.ends[row]]
+	return h
 }
 
 // resized returns n elements that hold anything, in the same buffer if it is large enough.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -22,8 +21,8 @@ const MaxRows = 100_000
 var ErrTooManyRows = fmt.Errorf("the report would have more than %d rows; divide it by less, filter it, or choose a shorter period", MaxRows)
 
 const (
-	// daysAtOnce lets the store read some days while another is added up.
-	daysAtOnce = 3
+	// readers add up a report side by side, each in a table of its own.
+	readers = 3
 	// rowsAtOnce bounds one read, unless a single block is larger.
 	rowsAtOnce = 200_000
 )
@@ -61,9 +60,6 @@ type reading struct {
 	*Query
 	// edges are the starts of the steps, and the end of the last.
 	edges []minute
-
-	mu    sync.Mutex
-	table table
 }
 
 func read(ctx context.Context, s store.Reader, q *Query) ([]Row, error) {
@@ -79,15 +75,37 @@ func read(ctx context.Context, s store.Reader, q *Query) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The first and last days go first: if they are divided, they take far longer than the others.
+	unread := make(chan *day, len(days))
+	for i := range days {
+		unread <- days[(i+len(days)-1)%len(days)]
+	}
+	close(unread)
+	var tables [readers]table
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(daysAtOnce)
-	for _, d := range days {
-		group.Go(func() error { return r.addDay(ctx, d) })
+	for i := range tables {
+		group.Go(func() error {
+			for d := range unread {
+				if err := r.addDay(ctx, &tables[i], d); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return r.rows(), nil
+	all := &tables[0]
+	for i := range tables[1:] {
+		if t := &tables[i+1]; len(t.keys) > 0 {
+			all.add(t.segment(t.liveRows()), &everything)
+		}
+	}
+	if len(all.keys) > MaxRows {
+		return nil, ErrTooManyRows
+	}
+	return r.rows(all), nil
 }
 
 // step returns the position of the step that holds a minute. It is -1 before the first, and one too many after the last.
@@ -139,12 +157,12 @@ func (r *reading) plan(d *day) (blocks []block) {
 // smallest returns the blocks of the roll-up that answers the query with the fewest rows, at one of some grains.
 func (r *reading) smallest(rows map[block]int, grains string, part int) (best []block) {
 	var fewest int
-	for _, each := range append(slices.Clip(rollups), whole) {
+	for _, each := range rollups {
 		at := strings.IndexAny(grains, each.grains)
 		if at < 0 || !each.by.covers(r.By|r.Filter.On) {
 			continue
 		}
-		blocks, count := r.blocksOf(block{each.id, grain(grains[at]), part}), 0
+		blocks, count := r.blocksOf(&each, grain(grains[at]), part), 0
 		for _, b := range blocks {
 			count += rows[b]
 		}
@@ -155,9 +173,10 @@ func (r *reading) smallest(rows map[block]int, grains string, part int) (best []
 	return best
 }
 
-// blocksOf divides a day of the whole roll-up into the parts that the query needs.
-func (r *reading) blocksOf(b block) (blocks []block) {
-	if b.rollup != whole.id || b.grain != byDay {
+// blocksOf divides a day of a wide roll-up into the parts that the query needs.
+func (r *reading) blocksOf(source *rollup, g grain, part int) (blocks []block) {
+	b := block{source.id, g, part}
+	if g != byDay || !source.isWide() {
 		return []block{b}
 	}
 	for b.part = range tenantParts {
@@ -168,7 +187,7 @@ func (r *reading) blocksOf(b block) (blocks []block) {
 	return blocks
 }
 
-func (r *reading) addDay(ctx context.Context, d *day) error {
+func (r *reading) addDay(ctx context.Context, t *table, d *day) error {
 	for blocks := r.plan(d); len(blocks) > 0; {
 		refs, taken := d.segmentsOf(blocks)
 		segments, err := readSegments(ctx, r.store, d, refs)
@@ -186,7 +205,7 @@ func (r *reading) addDay(ctx context.Context, d *day) error {
 				continue
 			}
 		}
-		if err := r.add(d, refs, segments); err != nil {
+		if err := r.add(t, d, refs, segments); err != nil {
 			return err
 		}
 		blocks = blocks[taken:]
@@ -206,9 +225,7 @@ func (d *day) segmentsOf(blocks []block) (refs []segmentRef, taken int) {
 	return refs, taken
 }
 
-func (r *reading) add(d *day, refs []segmentRef, segments []*segment) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+func (r *reading) add(t *table, d *day, refs []segmentRef, segments []*segment) error {
 	for i, s := range segments {
 		if s == nil {
 			continue
@@ -217,7 +234,7 @@ func (r *reading) add(d *day, refs []segmentRef, segments []*segment) error {
 		if refs[i].grain != byDay {
 			start = d.hourStart(refs[i].part)
 		}
-		if r.table.add(s, r.projectionOf(start)); len(r.table.keys) > MaxRows {
+		if t.add(s, r.projectionOf(start)); len(t.keys) > MaxRows {
 			return ErrTooManyRows
 		}
 	}
@@ -225,8 +242,8 @@ func (r *reading) add(d *day, refs []segmentRef, segments []*segment) error {
 }
 
 // rows joins the table's rows that differ only in their currencies.
-func (r *reading) rows() (rows []Row) {
-	t, index := &r.table, map[rowKey]int{}
+func (r *reading) rows(t *table) (rows []Row) {
+	index := map[rowKey]int{}
 	for _, row := range t.liveRows() {
 		key := t.keys[row]
 		key[chargeCurrency], key[costCurrency] = 0, 0
@@ -240,7 +257,7 @@ func (r *reading) rows() (rows []Row) {
 		}
 		sums, sold, bought := t.sumsOf(row), t.word(row, chargeCurrency), t.word(row, costCurrency)
 		mixed := sold != bought && sums[charge] != 0 && sums[cost] != 0
-		rows[i].Add(&Figures{Counts: Counts(sums[:charge]), Delays: t.delays.of(row), Money: []Amounts{
+		rows[i].Add(&Figures{Counts: Counts(sums[:charge]), Delays: slices.Clone(t.delaysOf(row)), Money: []Amounts{
 			{Currency: sold, Charge: model.Money(sums[charge]), Mixed: mixed},
 			{Currency: cmp.Or(bought, sold), Cost: model.Money(sums[cost]), Mixed: mixed},
 		}})

@@ -25,14 +25,19 @@ type rollup struct {
 
 func (r *rollup) keeps(g grain) bool { return strings.IndexByte(r.grains, byte(g)) >= 0 }
 
-// whole has every dimension. It and the widest others keep no hours, which would be nearly as many rows as the minutes.
-var whole = rollup{'w', everything.by, "md"}
+// isWide reports whether a roll-up has too many rows to keep by the hour, or to keep a day in one part.
+func (r *rollup) isWide() bool { return !r.keeps(byHour) }
 
-// rollups are the narrower ones. Each comes after those that it can be worked out from.
+// rollups have any two dimensions together in one besides the first, which has them all.
+// Each comes after those that it can be worked out from.
 var rollups = []rollup{
+	{'w', everything.by, "md"},
 	{'t', SetOf(Tenant, Medium, Class, Channel, Country, Network, Reason), "d"},
 	{'g', SetOf(Tenant, Medium, Country, Network, Province), "d"},
-	{'c', SetOf(Tenant, Medium, Class, Channel, Template, Campaign, Reason), "d"},
+	{'c', SetOf(Tenant, Medium, Class, Template, Campaign, Channel, Account, Route, Reason), "d"},
+	{'d', SetOf(Tenant, Medium, Class, Template, Campaign, Country, Network), "d"},
+	{'e', SetOf(Tenant, Medium, Class, Template, Campaign, Province), "d"},
+	{'x', SetOf(Medium, Class, Channel, Account, Route, Country, Network, Province, Reason), "hd"},
 	{'p', SetOf(Medium, Channel, Country, Network, Province, Reason), "hd"},
 	{'s', SetOf(Medium, Class, Channel, Account, Route, Country, Network, Reason), "hd"},
 	{'a', SetOf(Tenant, Medium, Class, Channel, Account, Route), "hd"},
@@ -43,7 +48,8 @@ var rollups = []rollup{
 	{'o', SetOf(Medium, Channel, Country, Network), "mhd"},
 }
 
-// A day of the whole roll-up is kept in tenantParts parts, so that one tenant's report reads one of them.
+// A day of a wide roll-up is kept in tenantParts parts, so that one tenant's report reads one of them,
+// and so that each is small enough to be merged.
 const tenantParts = 16
 
 func partOfTenant(id string) int {

@@ -75,8 +75,11 @@ func appendList(dst []byte, values []int64) []byte {
 	if len(values) == 0 {
 		return appendHead(dst, 0, 0, 0)
 	}
-	least := slices.Min(values)
-	code := widthCode(bits.Len64(uint64(slices.Max(values) - least)))
+	least, greatest := values[0], values[0]
+	for _, value := range values {
+		least, greatest = min(least, value), max(greatest, value)
+	}
+	code := widthCode(bits.Len64(uint64(greatest - least)))
 	dst = appendHead(dst, len(values), least, code)
 	width, start := widths[code], len(dst)
 	if width == 0 {
@@ -146,8 +149,10 @@ func (l *list) at(i int) int64 {
 		return l.least + int64(l.data[i])
 	case 2:
 		return l.least + int64(littleEndian.Uint16(l.data[2*i:]))
+	case 4:
+		return l.least + int64(littleEndian.Uint32(l.data[4*i:]))
 	}
-	return l.least + int64(readNumber(l.data[i*l.width:][:l.width]))
+	return l.least + int64(littleEndian.Uint64(l.data[8*i:]))
 }
 
 // values decodes the whole list into a buffer.

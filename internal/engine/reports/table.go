@@ -8,11 +8,12 @@ type table struct {
 	keyIndex
 	// sums has a column for each measure, which is shorter than keys while the last rows have nothing in it.
 	sums   [measures][]int64
-	delays delayList
+	delays delayTable
 
 	// These are buffers.
 	values, other []int64
 	targets, memo []int32
+	histogram     Histogram
 }
 
 // dictionary numbers the words of one column.
@@ -65,7 +66,7 @@ func (t *table) reset() {
 		t.sums[measure] = t.sums[measure][:0]
 	}
 	t.keyIndex.reset()
-	t.delays = delayList{counts: t.delays.counts[:0], spare: t.delays.spare, ends: t.delays.ends[:0]}
+	t.delays = delayTable{rows: t.delays.rows[:0], pages: t.delays.pages}
 }
 
 // projection says what a table keeps of the rows that are added to it.
@@ -196,25 +197,29 @@ func rank(codes []int32) (places []int32, count int) {
 }
 
 func (t *table) addDelays(s *segment) {
-	t.values, t.other = s.delayEnds.values(t.values), s.delayCounts.values(t.other)
-	counts, start := slices.Grow(t.delays.counts, len(t.other)), 0
+	t.delays.reserve(len(t.keys))
+	t.values, t.other = s.delayBuckets.values(t.values), s.delayCounts.values(t.other)
+	start := 0
 	for i, row := range t.targets {
-		end := int(t.values[i])
-		for at := start; at < end && row != leftOut; at++ {
-			counts = append(counts, delayCount{row, uint8(s.delayBuckets.at(at)), t.other[at]})
+		end := int(s.delayEnds.at(i))
+		if row != leftOut && end > start {
+			t.delays.add(row, t.values[start:end], t.other[start:end])
 		}
 		start = end
 	}
-	t.delays.counts = counts
-	t.delays.sortIfLong(len(t.keys))
 }
 
-// liveRows lists the rows whose changes have not cancelled out. It sorts the delays.
+// delaysOf returns a row's histogram, which the next call overwrites.
+func (t *table) delaysOf(row int32) Histogram {
+	t.histogram = t.delays.appendRow(t.histogram[:0], row)
+	return t.histogram
+}
+
+// liveRows lists the rows whose changes have not cancelled out.
 func (t *table) liveRows() []int32 {
-	t.delays.sort(len(t.keys))
 	live := make([]int32, 0, len(t.keys))
 	for row := range int32(len(t.keys)) {
-		if len(t.delays.of(row)) > 0 || t.sumsOf(row) != (sums{}) {
+		if t.sumsOf(row) != (sums{}) || len(t.delaysOf(row)) > 0 {
 			live = append(live, row)
 		}
 	}
@@ -254,18 +259,15 @@ func (t *table) encode(rows []int32) []byte {
 		}
 		data = appendList(data, values)
 	}
-	counts := t.other[:0]
+	t.histogram = t.histogram[:0]
 	for i, row := range rows {
-		for _, each := range t.delays.of(row) {
-			counts = append(counts, each.count)
-		}
-		values[i] = int64(len(counts))
+		t.histogram = t.delays.appendRow(t.histogram, row)
+		values[i] = int64(len(t.histogram))
 	}
 	data, values = appendList(data, values), values[:0]
-	for _, row := range rows {
-		for _, each := range t.delays.of(row) {
-			values = append(values, int64(each.bucket))
-		}
+	counts := t.other[:0]
+	for _, each := range t.histogram {
+		values, counts = append(values, int64(each.bucket)), append(counts, each.count)
 	}
 	t.values, t.other = values, counts
 	return appendChecksum(appendList(appendList(data, values), counts))

@@ -153,7 +153,8 @@ func (t *Tally) Add(m *message.Message, attempt *message.Attempt, times int64) {
 		add(charge, int64(step.Amount()))
 	}
 	if c.Status == message.Delivered {
-		t.table.delays.counts = append(t.table.delays.counts, delayCount{row, c.Delay, times})
+		t.table.delays.reserve(t.Len())
+		t.table.delays.add(row, []int64{int64(c.Delay)}, []int64{times})
 	}
 }
 
