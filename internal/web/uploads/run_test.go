@@ -95,6 +95,7 @@ func TestAQuotaStopsARunThatGoesOnOnlyWhenAsked(t *testing.T) {
 			require.Len(t, s.skipped(path, 1000), 200)
 			campaign := s.campaign(path, "")
 			require.Equal(t, []any{catalog.Running, int64(0)}, []any{campaign.State, campaign.Totals.Pending})
+			require.Contains(t, string(s.node.Admin("GET", "/admin/campaigns", "").Body), `"state":"running"`, "in the list of every tenant's")
 			s.node.Reload(s.config(shop(fmt.Sprint("daily_quota: ", 700*(day+2)))))
 			require.Equal(t, uploads.Stopped, s.after(time.Minute, path).State)
 			goOn()

@@ -228,13 +228,17 @@ func (s *Service) Follow(ctx context.Context, tenant, campaign string, state cat
 	return err
 }
 
-// Unfinished returns a function that lists a tenant's campaigns with rows of an upload still to come.
-func Unfinished(s store.Store) func(ctx context.Context, tenant string) ([]string, error) {
-	return func(ctx context.Context, tenant string) (campaigns []string, _ error) {
-		jobs, err := records{s}.jobs(ctx, tenant+"\x00")
+// Unfinished returns the function that view.Campaigns needs under that name.
+func Unfinished(s store.Store) func(ctx context.Context, tenant string) ([]view.CampaignRef, error) {
+	return func(ctx context.Context, tenant string) (campaigns []view.CampaignRef, _ error) {
+		var prefix string
+		if tenant != "" {
+			prefix = tenant + "\x00"
+		}
+		jobs, err := records{s}.jobs(ctx, prefix)
 		for _, j := range jobs {
 			if j.Campaign != "" {
-				campaigns = append(campaigns, j.Campaign)
+				campaigns = append(campaigns, view.CampaignRef{Tenant: j.Of.Tenant, ID: j.Campaign})
 			}
 		}
 		return campaigns, err

@@ -36,8 +36,8 @@ func ofCampaign(record catalog.Campaign, counted *usage.Campaign) Campaign {
 	return c
 }
 
-// place orders campaigns: those that are running or paused first, and then the newest.
-func (c *Campaign) place() string {
+// sortKey orders campaigns: those that are running or paused first, and then the newest.
+func (c *Campaign) sortKey() string {
 	ended := 0
 	if c.State == catalog.Finished || c.State == catalog.Cancelled {
 		ended = 1
@@ -49,18 +49,18 @@ func (c *Campaign) place() string {
 type Campaigns struct {
 	Catalog *catalog.Catalog
 	Store   store.Store
-	// Unfinished, when set, lists a tenant's campaigns that have rows of an upload still to come.
-	Unfinished func(ctx context.Context, tenant string) (ids []string, _ error)
+	// Unfinished lists a tenant's campaigns that have rows of an upload still to come; for "", every tenant's.
+	Unfinished func(ctx context.Context, tenant string) ([]CampaignRef, error)
 }
+
+// CampaignRef names a campaign among all tenants'. Tenant is an id.
+type CampaignRef struct{ Tenant, ID string }
 
 // keepRunning shows a campaign as running while more of it is to come, though all its messages have ended.
 func (cs Campaigns) keepRunning(ctx context.Context, tenant string, campaigns []Campaign) error {
-	if cs.Unfinished == nil {
-		return nil
-	}
-	ids, err := cs.Unfinished(ctx, tenant)
+	unfinished, err := cs.Unfinished(ctx, tenant)
 	for i := range campaigns {
-		if c := &campaigns[i]; c.State == catalog.Finished && slices.Contains(ids, c.ID) {
+		if c := &campaigns[i]; c.State == catalog.Finished && slices.Contains(unfinished, CampaignRef{c.Tenant, c.ID}) {
 			c.State = catalog.Running
 		}
 	}
@@ -120,7 +120,7 @@ func (f CampaignFilter) Matches(c *Campaign) bool {
 type CampaignQuery struct {
 	Tenant string
 	filter CampaignFilter
-	// after is the place of the last campaign of the page before.
+	// after is the sortKey of the last campaign of the page before.
 	after string
 	limit int
 }
@@ -147,19 +147,19 @@ func (cs Campaigns) List(ctx context.Context, q CampaignQuery) (page catalog.Pag
 	if err != nil {
 		return page, err
 	}
-	byPlace := map[string]*Campaign{}
+	byKey := map[string]*Campaign{}
 	for i := range all {
-		if place := all[i].place(); place > q.after && q.filter.Matches(&all[i]) {
-			byPlace[place] = &all[i]
+		if key := all[i].sortKey(); key > q.after && q.filter.Matches(&all[i]) {
+			byKey[key] = &all[i]
 		}
 	}
-	places := slices.Sorted(maps.Keys(byPlace))
-	if len(places) > q.limit {
-		places = places[:q.limit]
-		page.Next = base64.RawURLEncoding.EncodeToString([]byte(places[q.limit-1]))
+	keys := slices.Sorted(maps.Keys(byKey))
+	if len(keys) > q.limit {
+		keys = keys[:q.limit]
+		page.Next = base64.RawURLEncoding.EncodeToString([]byte(keys[q.limit-1]))
 	}
-	for _, place := range places {
-		page.Items = append(page.Items, *byPlace[place])
+	for _, key := range keys {
+		page.Items = append(page.Items, *byKey[key])
 	}
 	return page, nil
 }
@@ -169,16 +169,15 @@ func (cs Campaigns) all(ctx context.Context, tenant string) (all []Campaign, _ e
 	if err != nil {
 		return nil, err
 	}
-	type name struct{ tenant, id string }
-	records := make(map[name]catalog.Campaign, len(started))
+	records := make(map[CampaignRef]catalog.Campaign, len(started))
 	for _, record := range started {
-		records[name{record.Tenant, record.ID}] = record
+		records[CampaignRef{record.Tenant, record.ID}] = record
 	}
 	used, err := usage.Campaigns(ctx, cs.Store, tenant)
 	for i := range used {
-		its := name{used[i].Tenant, used[i].ID}
-		all = append(all, ofCampaign(records[its], &used[i]))
-		delete(records, its)
+		ref := CampaignRef{used[i].Tenant, used[i].ID}
+		all = append(all, ofCampaign(records[ref], &used[i]))
+		delete(records, ref)
 	}
 	for _, unused := range records {
 		all = append(all, Campaign{Campaign: unused})
