@@ -8,6 +8,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -73,14 +75,26 @@ func (w *Walker) readTag() {
 	}
 }
 
-// seek reports whether the input has a field.
+// seek reports whether the input has a field of one kind.
 func (w *Walker) seek(field Field, kind protowire.Type) bool {
 	for w.next < field || w.next == field && w.kind != kind {
-		if w.advance(protowire.ConsumeFieldValue(w.next, w.kind, w.rest())) {
-			w.readTag()
-		}
+		w.skip()
 	}
 	return w.next == field
+}
+
+// seekAny is seek for a field of any kind.
+func (w *Walker) seekAny(field Field) bool {
+	for w.next < field {
+		w.skip()
+	}
+	return w.next == field
+}
+
+func (w *Walker) skip() {
+	if w.advance(protowire.ConsumeFieldValue(w.next, w.kind, w.rest())) {
+		w.readTag()
+	}
 }
 
 func (w *Walker) tag(field Field, kind protowire.Type) []byte {
@@ -169,14 +183,31 @@ func (w *Walker) readString() (s string) {
 	return s
 }
 
-// Strings walks a list of strings.
+// Strings walks a list of strings. One that is a decimal number, as most ids are, is stored as that, in half the bytes.
 func (w *Walker) Strings(field Field, list *[]string) {
 	for i := 0; w.writing && i < len(*list); i++ {
-		w.data = protowire.AppendString(w.tag(field, protowire.BytesType), (*list)[i])
+		if number, ok := decimal((*list)[i]); ok {
+			w.writeNumber(field, number)
+		} else {
+			w.data = protowire.AppendString(w.tag(field, protowire.BytesType), (*list)[i])
+		}
 	}
-	for !w.writing && w.seek(field, protowire.BytesType) {
-		*list = append(*list, w.readString())
+	for !w.writing && w.seekAny(field) {
+		if w.kind == protowire.VarintType {
+			*list = append(*list, strconv.FormatUint(w.readNumber(field), 10))
+		} else if w.seek(field, protowire.BytesType) {
+			*list = append(*list, w.readString())
+		}
 	}
+}
+
+// decimal returns the number that is written exactly as s, if there is one.
+func decimal(s string) (uint64, bool) {
+	if s == "" || s[0] == '0' || strings.ContainsFunc(s, func(r rune) bool { return r < '0' || r > '9' }) {
+		return 0, false
+	}
+	number, err := strconv.ParseUint(s, 10, 64)
+	return number, err == nil
 }
 
 // Blob walks bytes.

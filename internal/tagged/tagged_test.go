@@ -62,6 +62,7 @@ func TestValuesComeBackAsTheyWere(t *testing.T) {
 	samples := []sample{
 		{}, full, {Number: math.MinInt64, At: -1}, {Number: math.MaxInt64, At: base},
 		{Name: "same", Usual: "same"}, {Name: "the usual one is not empty"},
+		{Names: []string{"1", "0", "007", "x", "18446744073709551615", "18446744073709551616", "-1", "+1", "1_0", "1 ", "１"}},
 	}
 	// An item's length takes one, two or three bytes.
 	for _, around := range []int{128, 1 << 14} {
@@ -82,6 +83,7 @@ func TestTheWireFormatIsThatOfProtocolBuffers(t *testing.T) {
 	require.Equal(t,
 		"1002"+"20ac02"+"3002"+"42016e"+"520175"+"6200"+"620178"+"720200ff"+"820100"+"820109"+"1001"+"820104c0bb0101"+"c0bb01ff01",
 		hex.EncodeToString(encode(full)))
+	require.Equal(t, "60ac02", hex.EncodeToString(encode(sample{Names: []string{"300"}})))
 }
 
 func TestWritingAppendsAndReadingCopies(t *testing.T) {
