@@ -12,8 +12,7 @@ import (
 // markSent notes that a carrier has every part of an attempt. It may be called again.
 func (lc *Machine) markSent(m *message.Message, attempt *message.Attempt) {
 	if m.Status == message.Queued || len(m.Steps) > 0 {
-		// A supplier that reports nothing leaves no later moment to charge at.
-		if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == model.OnSubmit || attempt.Reports == supplier.Nothing {
+		if t := lc.Config.Tenant(m.Tenant); t == nil || t.BillOn == model.OnSubmit || lc.neverReports(attempt) {
 			lc.charge(m, attempt.Step)
 		}
 	}
@@ -24,6 +23,12 @@ func (lc *Machine) markSent(m *message.Message, attempt *message.Attempt) {
 	if m.Origin.Accepted {
 		lc.tell(m, message.CarrierAccepted, attempt, &attempt.Parts[0])
 	}
+}
+
+// neverReports is true of a supplier that leaves no later moment to charge at than its acceptance.
+func (lc *Machine) neverReports(attempt *message.Attempt) bool {
+	channel := lc.Config.Channel(attempt.Channel)
+	return attempt.Reports == supplier.Nothing || channel != nil && channel.Receipts == model.NoReceipts
 }
 
 // markDelivered comes before the end when a step waits to be read.
@@ -102,10 +107,10 @@ func (lc *Machine) end(m *message.Message, status message.Status, reason string)
 	if status == message.Delivered || status == message.Sent {
 		wish = protocol.OnSuccess
 	}
-	// A failure that has not been reported by now counts as a delivery. So does a prepaid
-	// message that asked for no receipt, or one small balance would pay for any number.
-	if attempt := cmp.Or(earlier, m.Deciding()); status == message.Sent && (attempt.Reports == supplier.Failures || m.Prepaid && !m.WantsReceipt()) {
-		lc.charge(m, attempt.Step)
+	// A message ends as sent when it asked for no receipt, or its supplier reports only failures.
+	// That counts as a delivery, or a tenant that pays on delivery would send for nothing.
+	if status == message.Sent {
+		lc.charge(m, cmp.Or(earlier, m.Deciding()).Step)
 	}
 	if m.Reserved {
 		lc.Effects.Released = m.MostOwed() - m.Owed()

@@ -231,7 +231,7 @@ func (l *life) checkEnd() {
 	l.expect(l.ended == 1 && m.Status == l.status, "it ends once, and its status stays")
 	l.expect(l.sent <= 1 && (l.sent == 1 || m.Status != message.Delivered), "it is sent once, before it is delivered")
 	l.expect(l.finals == count(m.Origin.Receipt != 0 || m.Origin.Accepted && l.unsent), "whoever asked gets one final event")
-	if owes := m.Status == message.Delivered || m.Tenant == "shop" && l.sent == 1 || m.Prepaid && m.Status == message.Sent; m.Steps == nil {
+	if owes := m.Status == message.Delivered || m.Tenant == "shop" && l.sent == 1 || m.Status == message.Sent; m.Steps == nil {
 		l.expect(l.charged == model.Money(count(owes)*m.Parts), "it is charged once, as its tenant is billed")
 	} else {
 		l.expect((!owes || l.charged > 0) && l.charged == m.Owed() && l.charged <= m.MostOwed(), "a plan is charged what its record shows, within its quote")
