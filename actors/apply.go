@@ -5,8 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/shortwire-sms/shortwire/actors/status"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -20,13 +18,37 @@ const confirmTimeout = 5 * time.Second
 // When a port cannot be opened, nothing changes.
 //
 // It returns once every channel and account has put the change in force. One that
-// is stuck for 5 s is named in the log, and takes the change when it runs again.
+// is stuck for 5 s is named in the log and by Stuck, and takes the change when it runs again.
 func (g *Gateway) Apply(cfg *model.Config) error {
 	begun, err := g.beginChange(cfg)
 	if err == nil {
-		begun.await(g.env.Log)
+		g.await(begun)
 	}
 	return err
+}
+
+// await waits for every confirmation, or logs the actors that gave none in time.
+func (g *Gateway) await(c *change) {
+	select {
+	case <-c.confirmed:
+	case <-time.After(confirmTimeout):
+	}
+	g.awaited.Store(c)
+	if stuck := g.Stuck(); len(stuck) > 0 {
+		g.env.Log.Error().Strs("actors", stuck).Msg("actors are stuck, and keep the old configuration until they run again")
+	}
+}
+
+// Stuck returns the paths of the channels and accounts that have yet to take the configuration that was last applied.
+func (g *Gateway) Stuck() (paths []string) {
+	c := g.awaited.Load()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for record := range c.unconfirmed {
+		paths = append(paths, record.Path())
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // beginChange moves the ports, and posts the configuration to the channels.
@@ -87,24 +109,6 @@ func (c *change) expect(from *status.Record) confirmation {
 		c.unconfirmed[from] = struct{}{}
 	}
 	return confirmation{c, from}
-}
-
-// await waits for every confirmation, or logs the actors that gave none in time.
-func (c *change) await(log zerolog.Logger) {
-	select {
-	case <-c.confirmed:
-		return
-	case <-time.After(confirmTimeout):
-	}
-	var stuck []string
-	c.mu.Lock()
-	for record := range c.unconfirmed {
-		stuck = append(stuck, record.Path())
-	}
-	c.mu.Unlock()
-	if slices.Sort(stuck); len(stuck) > 0 {
-		log.Error().Strs("actors", stuck).Msg("actors are stuck, and keep the old configuration until they run again")
-	}
 }
 
 // confirmation travels in a message that configures an actor. The actor confirms after

@@ -107,7 +107,9 @@ func TestAStuckAccountHoldsUpNeitherAReloadNorALogin(t *testing.T) {
 		require.NoError(w, <-applied)
 		require.Equal(w, confirmTimeout, time.Since(start))
 		require.Contains(w, w.logged.String(), `"actors":["mobile/main"]`)
+		require.Equal(w, []string{"mobile/main"}, w.Stuck())
 		close(<-release)
 		w.carrier.ExpectConnections(w.T, 2)
+		require.Empty(w, w.Stuck())
 	})
 }

@@ -60,6 +60,8 @@ type Gateway struct {
 	// unsettled counts the committer links whose last outcomes are not yet stored.
 	unsettled sync.WaitGroup
 	draining  atomic.Bool
+	// awaited is the last change that Start or Apply has waited for.
+	awaited atomic.Pointer[change]
 
 	// mu is never held while waiting for an actor.
 	mu       sync.Mutex
@@ -85,7 +87,7 @@ func Start(env Env, cfg *model.Config) (*Gateway, error) {
 	}
 	g.system = newSystem()
 	g.pid = g.system.Root.WithGuardian(g.root).Spawn(propsOf(g.root))
-	first.await(env.Log)
+	g.await(first)
 	return g, nil
 }
 
