@@ -183,7 +183,21 @@ func (c *connection) trace(frame []byte, p *protocol.PDU, sent bool) {
 	s := c.session
 	s.account.addTrace(s.step.now, s.record, func() trace.Line {
 		line := trace.Describe(c.dialect, frame, p)
-		line.Sent = sent
+		if line.Sent = sent; !s.mayShowText(p, sent) {
+			line.HideText()
+		}
 		return line
 	})
+}
+
+// mayShowText is false of a PDU whose message is, or may be, of a class that keeps no text.
+func (s *session) mayShowText(p *protocol.PDU, sent bool) bool {
+	switch {
+	case p.Response || p.Kind != protocol.Submit:
+		return p.Kind != protocol.Replace
+	case sent:
+		return !s.step.ephemeral
+	}
+	tenant, ok := s.side.(*tenantSession)
+	return ok && tenant.readSubmit(p) == nil && s.account.gateway.env.Admission.KeepsText(s.step.settings.tenant, &s.step.request, s.step.now)
 }

@@ -15,7 +15,7 @@ const longestValidity = 63 * 7 * 24 * time.Hour
 func (t *step) requestFor(p part) *protocol.PDU {
 	request, delivery := t.newRequest(p.kind()), p.delivery
 	m, from, to := &request.Message, delivery.From, delivery.To
-	m.Segment = p.data().Segment
+	m.Segment, t.ephemeral = p.data().Segment, delivery.Ephemeral
 	if event := delivery.Event; event != nil {
 		from, to = event.From, event.To
 		if m.Extras = event.Extras; m.Extras != nil {

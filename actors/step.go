@@ -21,6 +21,8 @@ type step struct {
 	output           []byte
 
 	in, out protocol.PDU
+	// ephemeral says that out, if it is a submit, has a text that a trace must not show.
+	ephemeral bool
 	// arena holds the bytes that out refers to.
 	arena     []byte
 	parts     []part

@@ -78,7 +78,7 @@ func (w *worker) send(p part) {
 	w.open++
 	w.feed.unstored++
 	x := &exchange{worker: w, part: p, with: w.settings, sent: w.now}
-	w.account.addTrace(w.now, w.record, func() trace.Line { return trace.DescribeMessage(p.delivery.Whole) })
+	w.account.addTrace(w.now, w.record, func() trace.Line { return trace.DescribeMessage(p.delivery.Whole, p.delivery.Ephemeral) })
 	go x.run()
 }
 

@@ -16,7 +16,7 @@ func addText(fields *wire.Fields, name, value string) {
 }
 
 // DescribeMessage returns the line for a request to a supplier.
-func DescribeMessage(m *supplier.Message) Line {
+func DescribeMessage(m *supplier.Message, hideText bool) Line {
 	line := Line{Kind: protocol.Submit.String(), Sent: true, Length: len(m.Text)}
 	addText(&line.Fields, "reference", m.Reference)
 	addText(&line.Fields, "medium", m.Medium.String())
@@ -25,6 +25,9 @@ func DescribeMessage(m *supplier.Message) Line {
 	addText(&line.Private, "to", m.To)
 	addText(&line.Private, "subject", m.Subject)
 	addText(&line.Private, "text", m.Text)
+	if hideText {
+		line.HideText()
+	}
 	return line
 }
 

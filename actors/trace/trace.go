@@ -70,6 +70,9 @@ func Describe(dialect protocol.Dialect, frame []byte, p *protocol.PDU) Line {
 			line.Private = append(line.Private, field)
 		}
 	}
+	if p.Kind == protocol.Receipt || p.Kind == protocol.Reply && len(p.ID) > 0 {
+		line.hideQuotation()
+	}
 	return line
 }
 

@@ -130,7 +130,7 @@ func (c *claims) split(claim *lifecycle.Claim, m *message.Message, out *Departur
 func (d *Delivery) setMessage(m *message.Message, from, to string, segments []text.Segment) {
 	d.From, d.To, d.Priority, d.Service, d.Extras = from, to, m.Priority, m.Service, m.Extras
 	d.ValidUntil, d.TellValidity, d.attempt = m.ValidUntil, m.ValidityAsked || m.Class == model.OTP, int32(len(m.Attempts)-1)
-	d.SendBy = min(m.ValidUntil, lifecycle.StepEnd(m))
+	d.SendBy, d.Ephemeral = min(m.ValidUntil, lifecycle.StepEnd(m)), m.Ephemeral
 	if from == m.From {
 		d.FromNumbering = m.FromNumbering
 	}

@@ -30,6 +30,8 @@ type Delivery struct {
 	FromNumbering protocol.Numbering
 	Receipt       protocol.ReceiptWish
 	Priority      uint8
+	// Ephemeral marks a text that is shown to nobody, such as a one-time code's.
+	Ephemeral bool
 	// TellValidity is set when the carrier is to be given ValidUntil. After SendBy it must not be written.
 	TellValidity       bool
 	ValidUntil, SendBy message.Time

@@ -130,6 +130,16 @@ func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) [
 	return previews
 }
 
+// KeepsText reports whether a request is sure to be of a class whose text is kept and shown.
+func (a *Admission) KeepsText(tenant *model.Tenant, req *Request, now time.Time) bool {
+	var d draft
+	_ = a.prepare(&d, tenant.ID, req, now) // A refused request has a class too.
+	if d.tenant == nil || d.tenant.RequireTemplate && d.pattern == nil {
+		return false // Its class is that of a template which is not known.
+	}
+	return d.policy.Classes.Of(d.Class).KeepText
+}
+
 // address makes the draft into one recipient's message. trace may be nil.
 func (d *draft) address(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
 	if d.ways != nil {
