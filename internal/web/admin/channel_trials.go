@@ -16,6 +16,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
 	"github.com/shortwire-sms/shortwire/internal/policy/admission"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/settings"
@@ -36,7 +37,11 @@ func tryLogin(c *call) error {
 	for i := range channel.Accounts {
 		a := &channel.Accounts[i]
 		groups[a.Login] = append(groups[a.Login], i)
-		if address, _, _ := strings.Cut(a.Address[strings.LastIndexByte(a.Address, '@')+1:], "?"); !slices.Contains(addresses, address) {
+		address := a.Address
+		if strings.Contains(address, "://") {
+			address = secret.HideTokens(address)
+		}
+		if address, _, _ = strings.Cut(address[strings.LastIndexByte(address, '@')+1:], "?"); !slices.Contains(addresses, address) {
 			addresses = append(addresses, address)
 		}
 	}
