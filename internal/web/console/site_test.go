@@ -2,20 +2,19 @@ package console_test
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/lab/localcluster"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/processtest"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -119,12 +118,7 @@ func (s *site) addNode(t *testing.T, common localcluster.Site, name string) {
 	require.NoError(t, err)
 	n.Env["NAME"], n.Env["A"], n.Env["B"], n.Env["HOOK"] = name, s.a.Address(), s.b.Address(), s.hook.URL()
 	s.writeSettings(t, n)
-	require.NoError(t, n.Start())
-	t.Cleanup(func() {
-		if n.Close(); t.Failed() {
-			t.Logf("the log of node %s ends:\n%s", name, n.Tail())
-		}
-	})
+	processtest.Start(t, n)
 	s.nodes = append(s.nodes, n)
 }
 
@@ -144,17 +138,7 @@ func (s *site) reconfigure(edits ...string) {
 // call makes a request of the first node, which must succeed. port is API or ADMIN.
 func (s *site) call(port, token, method, path, body string) string {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), method, "http://"+s.nodes[0].Env[port]+path, strings.NewReader(body))
-	require.NoError(s.t, err)
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(s.t, err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	require.NoError(s.t, err)
-	require.Less(s.t, response.StatusCode, http.StatusMultipleChoices, "%s", answer)
-	return string(answer)
+	return processtest.Call(s.t, s.nodes[0].Env[port], token, method, path, body)
 }
 
 // post is a request of the tenant shop.
@@ -181,13 +165,7 @@ func (s *site) sendMany(n int, fields string) {
 // awaitAdmin waits until an answer of the admin API has some text.
 func (s *site) awaitAdmin(path, text string) {
 	s.t.Helper()
-	for deadline := time.Now().Add(browser.Patience); ; time.Sleep(50 * time.Millisecond) {
-		answer := s.admin(http.MethodGet, path, "")
-		if strings.Contains(answer, text) {
-			return
-		}
-		require.True(s.t, time.Now().Before(deadline), "%s never had %s: %s", path, text, answer)
-	}
+	processtest.Await(s.t, s.nodes[0].Env["ADMIN"], operatorToken, path, text)
 }
 
 // audited counts the acts in the audit log whose name begins so.

@@ -3,19 +3,17 @@ package portal_test
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/lab/localcluster"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/processtest"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -68,12 +66,7 @@ func start(t *testing.T) *site {
 	require.NoError(t, err)
 	s.node.Env["CARRIER"], s.node.Env["HOOK"] = s.carrier.Address(), s.hook.URL()
 	require.NoError(t, s.node.Configure(settings))
-	require.NoError(t, s.node.Start())
-	t.Cleanup(func() {
-		if s.node.Close(); t.Failed() {
-			t.Logf("the node's log ends:\n%s", s.node.Tail())
-		}
-	})
+	processtest.Start(t, s.node)
 	require.NoError(t, s.node.AwaitReady(t.Context()))
 	return s
 }
@@ -81,19 +74,7 @@ func start(t *testing.T) *site {
 // call makes a request that must succeed. port is API or ADMIN.
 func (s *site) call(port, key, method, path, body string) string {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), method, "http://"+s.node.Env[port]+path, strings.NewReader(body))
-	require.NoError(s.t, err)
-	request.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
-	}
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(s.t, err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	require.NoError(s.t, err)
-	require.Less(s.t, response.StatusCode, http.StatusMultipleChoices, "%s", answer)
-	return string(answer)
+	return processtest.Call(s.t, s.node.Env[port], key, method, path, body)
 }
 
 func (s *site) get(key, path string) string {
@@ -114,9 +95,7 @@ func (s *site) admin(path, body string) string {
 // await waits until an answer to the shop has some text.
 func (s *site) await(path, text string) {
 	s.t.Helper()
-	for deadline := time.Now().Add(browser.Patience); !strings.Contains(s.get(shopKey, path), text); time.Sleep(50 * time.Millisecond) {
-		require.True(s.t, time.Now().Before(deadline), "%s never had %s", path, text)
-	}
+	processtest.Await(s.t, s.node.Env["API"], shopKey, path, text)
 }
 
 func decode[T any](t *testing.T, answer string) (value T) {

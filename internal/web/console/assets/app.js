@@ -5,7 +5,7 @@ import { show } from './lib/dom.js';
 import { drawConsoleMenu } from './lib/frame.js';
 import { rearrange } from './lib/gestures.js';
 import { notice } from './lib/parts.js';
-import { pulse, pulseTimeout, takePulse } from './lib/pulse.js';
+import { health, healthTimeout, readHealth } from './lib/health.js';
 import { banner, reopen, startShell } from './lib/shell.js';
 import { span, t } from './lib/text.js';
 import { content, draw } from './lib/visit.js';
@@ -33,7 +33,7 @@ const pages = {
   overview, reports, tenants, channels, routes, plans, routing, actors, prices, messages, campaigns, approvals, lists, held, usage,
   reconcile, privacy, trace, audit,
 };
-const pulseEvery = 2000;
+const healthEvery = 2000;
 // A check that has taken this long marks the page as out of date.
 const lateAfter = 3000;
 
@@ -42,12 +42,12 @@ let lostNode;
 let checks = 0;
 
 function drawFrame() {
-  const { silence, latest, takenAt } = pulse;
+  const { failure, latest, readAt } = health;
   drawConsoleMenu(chooseNode);
   rearrange(() => show(banner,
-    silence && notice('bad', t('offline', { span: span(Date.now() - takenAt) }), ' ', silence.problem?.detail),
-    lostNode && !silence && notice('warn', t('node.lost', { lost: lostNode, node: latest.node }))));
-  content.classList.toggle('stale', Boolean(silence));
+    failure && notice('bad', t('offline', { span: span(Date.now() - readAt) }), ' ', failure.problem?.detail),
+    lostNode && !failure && notice('warn', t('node.lost', { lost: lostNode, node: latest.node }))));
+  content.classList.toggle('stale', Boolean(failure));
 }
 
 async function chooseNode(name) {
@@ -58,7 +58,7 @@ async function chooseNode(name) {
 }
 
 async function followCaller() {
-  const ofThisNode = (path) => get(path, { node: '' }, AbortSignal.timeout(pulseTimeout));
+  const ofThisNode = (path) => get(path, { node: '' }, AbortSignal.timeout(healthTimeout));
   const [caller, { nodes }] = await Promise.all([ofThisNode('admin/whoami'), ofThisNode('admin/nodes')]);
   const changed = caller.role !== session.caller.role;
   Object.assign(session, { caller, nodes });
@@ -69,11 +69,11 @@ async function followCaller() {
 async function followNode() {
   const chosen = session.node;
   try {
-    await takePulse();
+    await readHealth();
   } catch (error) {
     if (!chosen || chosen !== session.node) throw error;
     session.node = '';
-    await takePulse();
+    await readHealth();
     lostNode = chosen;
     reopen();
   }
@@ -82,25 +82,25 @@ async function followNode() {
 // check schedules the next one, unless a later check has overtaken it.
 async function check() {
   const turn = ++checks;
-  const note = (silence) => {
+  const note = (failure) => {
     if (turn !== checks) return;
-    const changed = Boolean(silence) !== Boolean(pulse.silence);
-    pulse.silence = silence;
+    const changed = Boolean(failure) !== Boolean(health.failure);
+    health.failure = failure;
     drawFrame();
     if (changed) draw();
   };
   const late = setInterval(note, lateAfter, new Error('late'));
-  const failure = await followCaller().then(followNode).catch((error) => error);
+  const error = await followCaller().then(followNode).catch((thrown) => thrown);
   clearInterval(late);
-  note(failure);
-  setTimeout(() => turn === checks && check(), pulseEvery);
+  note(error);
+  setTimeout(() => turn === checks && check(), healthEvery);
 }
 
 async function signIn() {
   session.caller = await get('admin/whoami');
   session.nodes = (await get('admin/nodes')).nodes;
-  await takePulse();
+  await readHealth();
 }
 
 addEventListener('hashchange', () => { lostNode = null; });
-startShell({ pages, signIn, drawFrame, started: () => setTimeout(check, pulseEvery) });
+startShell({ pages, signIn, drawFrame, started: () => setTimeout(check, healthEvery) });

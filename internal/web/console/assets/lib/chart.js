@@ -1,7 +1,7 @@
 // Small line charts of the overview's readings.
 
 import { h, svg } from './dom.js';
-import { chartSpan, pulse } from './pulse.js';
+import { chartSpan, health } from './health.js';
 import { number, span, t } from './text.js';
 
 const width = 300;
@@ -14,13 +14,13 @@ export const level = (read) => (reading) => read(reading);
 export const rate = (read) => (reading, before) => Math.max(0, read(reading) - read(before)) * 1000 / (reading.at - before.at);
 
 function pointsOf(value) {
-  const { readings } = pulse;
+  const { readings } = health;
   return readings.map((reading, i) => ({ at: reading.at, value: value(reading, readings[i - 1] ?? reading) })).slice(readings.length > 1 ? 1 : 0);
 }
 
 // meanMilliseconds is the mean of a latency over the charted time.
 export function meanMilliseconds(read) {
-  const [first, last] = [pulse.readings[0], pulse.readings.at(-1)].map(read);
+  const [first, last] = [health.readings[0], health.readings.at(-1)].map(read);
   return last.count > first.count ? `${number((last.seconds - first.seconds) * 1000 / (last.count - first.count))} ms` : '–';
 }
 
@@ -29,7 +29,7 @@ export function meanMilliseconds(read) {
 export function chart(series) {
   const lines = series.map((each) => ({ ...each, points: pointsOf(each.value) }));
   const top = Math.max(1, ...lines.flatMap(({ points }) => points.map(({ value }) => value || 0)));
-  const end = pulse.readings.at(-1).at;
+  const end = health.readings.at(-1).at;
   const shown = Math.min(chartSpan, Math.max(shortestSpan, end - lines[0].points[0].at));
   const x = (at) => (width * (1 - (end - at) / shown)).toFixed(1);
   const y = (value) => (height - 2 - (height - 8) * (value || 0) / top).toFixed(1);

@@ -3,7 +3,7 @@
 import { may } from './api.js';
 import { h } from './dom.js';
 import { badge, card, muted } from './parts.js';
-import { pulse } from './pulse.js';
+import { health } from './health.js';
 import { newLink } from './settings/page.js';
 import { firstTenant } from './tenants.js';
 import { t } from './text.js';
@@ -11,9 +11,9 @@ import { t } from './text.js';
 const step = (name, done, link) => h('li', {}, h('div', {}, h('b', {}, t(`welcome.${name}`)), h('small', {}, t(`welcome.${name}.about`))), done ? badge('done') : link);
 
 export async function welcome(memory) {
-  const hasChannel = pulse.latest.channels.length > 0;
+  const hasChannel = health.latest.channels.length > 0;
   // The overview is still drawn while the node is silent.
-  if (!pulse.silence) memory.hasTenant ||= await firstTenant().then(Boolean, () => memory.hasTenant);
+  if (!health.failure) memory.hasTenant ||= await firstTenant().then(Boolean, () => memory.hasTenant);
   return (!hasChannel || memory.hasTenant === false) && card(t('welcome'), !may('operator') && muted(t('welcome.operator')),
     h('ol', { class: 'steps' }, step('channel', hasChannel, newLink('channels')), step('tenant', memory.hasTenant, newLink('tenants')), step('key')));
 }

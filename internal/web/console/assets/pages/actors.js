@@ -3,7 +3,7 @@ import { get, send, session } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { anyOf, badge, card, filters, input, link, muted, row, select, table, toneOf, why } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
-import { now } from '../lib/pulse.js';
+import { now } from '../lib/health.js';
 import { fraction, number, span, t, time, word } from '../lib/text.js';
 
 export const every = 1000;

@@ -1,9 +1,8 @@
 import { get, send } from '../lib/api.js';
-import { controls, progress, states } from '../lib/campaign.js';
-import { h } from '../lib/dom.js';
-import { anyOf, badge, card, filters, input, link, muted, outcomeColumns, pager, select, table } from '../lib/parts.js';
+import { controls, nameCell, stateCell, states } from '../lib/campaign.js';
+import { anyOf, card, filters, input, outcomeColumns, pager, select, table } from '../lib/parts.js';
 import { tenantChoice } from '../lib/tenants.js';
-import { t, time, word } from '../lib/text.js';
+import { t, word } from '../lib/text.js';
 
 export const every = 1000;
 
@@ -16,9 +15,9 @@ export async function render({ tenant, state, search, cursor }) {
       select('state', t('state'), anyOf(states, word)), tenants, input('search', t('campaign.search')),
     ])),
     card('', table(page.items, [
-      [t('campaign'), (c) => [link('messages', { tenant: c.tenant, campaign: c.id }, c.id), ' ', muted(c.name), c.created && h('small', {}, time(c.created))]],
+      [t('campaign'), (c) => nameCell(c, { tenant: c.tenant })],
       [t('tenant'), (c) => c.tenant],
-      [t('state'), (c) => [badge(c.state), progress(c), c.state === 'cancelled' && c.totals.pending > 0 && h('small', {}, t('campaign.ending'))]],
+      [t('state'), stateCell],
       ...outcomeColumns(page.items, (c, name) => c.totals[name]),
       ['', (c) => controls(c, 'operator', setter(c)), 'controls'],
     ], { key: (c) => `${c.tenant} ${c.id}` }), pager(page.next)),

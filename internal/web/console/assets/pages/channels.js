@@ -4,7 +4,7 @@ import { ask } from '../lib/dialog.js';
 import { h } from '../lib/dom.js';
 import { timeline } from '../lib/message.js';
 import { badge, card, code, failure, input, link, muted, row, table } from '../lib/parts.js';
-import { pulse } from '../lib/pulse.js';
+import { health } from '../lib/health.js';
 import { withDraft } from '../lib/settings/editor.js';
 import { pathOf } from '../lib/settings/items.js';
 import { settingsPage } from '../lib/settings/page.js';
@@ -12,7 +12,7 @@ import { t } from '../lib/text.js';
 
 export const every = 1000;
 
-const running = (name) => pulse.latest.channels.find((channel) => channel.name === name);
+const running = (name) => health.latest.channels.find((channel) => channel.name === name);
 
 const stateOf = (channel) => channel && [badge(channel.state), channel.paused && badge('paused')];
 
@@ -39,7 +39,7 @@ const accounts = (name) => card(t('accounts'),
     [t('state'), ({ state }) => stateOf({ state, paused: running(name).paused })],
     [t('series.bound'), ({ metrics: { connection } }) => `${connection.bound} / ${connection.configured}`, 'number'],
   ], { key: (account) => account.name }),
-  session.nodes.length > 1 && muted(t('channels.of_node', pulse.latest)),
+  session.nodes.length > 1 && muted(t('channels.of_node', health.latest)),
   row(action('operator', t('channels.try'), () => tryLogin(name))));
 
 async function followed(id) {

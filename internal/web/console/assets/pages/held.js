@@ -1,8 +1,8 @@
 import { action } from '../lib/actions.js';
-import { get, send } from '../lib/api.js';
+import { answer, get, send } from '../lib/api.js';
 import { h, keyed } from '../lib/dom.js';
 import { card, code, filters, link, muted, pager, table, why } from '../lib/parts.js';
-import { allTroubles } from '../lib/pulse.js';
+import { allTroubles } from '../lib/health.js';
 import { firstTenant, tenantChoice } from '../lib/tenants.js';
 import { number, t, time } from '../lib/text.js';
 
@@ -15,7 +15,7 @@ const holds = ({ items }) => card(t('holds'), muted(t('holds.about')), table(ite
     t('release.ask', { tenant })), 'controls'],
 ], { key: (hold) => `${hold.tenant} ${hold.route}` }));
 
-const replay = (request) => async () => t('replayed', await (await send('POST', 'admin/events/replay', request)).json());
+const replay = (request) => async () => t('replayed', await answer('POST', 'admin/events/replay', request));
 
 // With no tenant chosen it shows one that has events, and then stays with it.
 async function events({ tenant: chosen, cursor }, memory) {

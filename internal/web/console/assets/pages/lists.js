@@ -1,7 +1,7 @@
 import { action, form } from '../lib/actions.js';
 import { get, may, upload } from '../lib/api.js';
 import { h, keyed } from '../lib/dom.js';
-import { badLines, checkbox, counts, encodingChoice, leftOut } from '../lib/files.js';
+import { badLines, checkbox, counts, encodingChoice, leftOut, sheetChoice } from '../lib/files.js';
 import { card, empty, failure, field, filters, input, muted, notice, pager, select, table } from '../lib/parts.js';
 import { refresh } from '../lib/place.js';
 import { firstTenant, tenantChoice } from '../lib/tenants.js';
@@ -33,8 +33,8 @@ function editor(title, adder, change, memory) {
   return card(t('lists.change', { title }),
     form(null,
       h('textarea', { name: 'numbers', rows: 6, placeholder: t('lists.hint'), 'aria-label': t('lists.hint') }),
-      field(t('lists.file'), h('input', { name: 'file', type: 'file', accept: '.csv,.txt,.xlsx', onchange: forgetSheets })),
-      memory.sheets && select('sheet', t('lists.sheet'), memory.sheets),
+      field(t('lists.file'), h('input', { name: 'file', type: 'file', accept: '.csv,.tsv,.txt,.xlsx', onchange: forgetSheets })),
+      sheetChoice(memory),
       encodingChoice(),
       input('phone_column', t('lists.column'), { size: 12 }),
       checkbox('skip_bad', t('lists.skip_bad')),

@@ -2,7 +2,7 @@ import { session } from '../lib/api.js';
 import { chart, level, meanMilliseconds, rate } from '../lib/chart.js';
 import { h } from '../lib/dom.js';
 import { badge, card, firstOf, link, muted, table, why } from '../lib/parts.js';
-import { allTroubles, now, pulse } from '../lib/pulse.js';
+import { allTroubles, now, health } from '../lib/health.js';
 import { number, span, t, word } from '../lib/text.js';
 import { welcome } from '../lib/welcome.js';
 
@@ -38,14 +38,14 @@ function troubleLine({ code, critical, subject, count = 0, text, cause, detail, 
 function troubles(all, memory) {
   const { shown, more } = firstOf(all, firstTroubles, memory);
   return h('ul', { class: 'troubles' },
-    all.length === 0 && !pulse.silence && h('li', { class: 'good' }, h('b', {}, t('all_well')), muted(t('all_well.detail'))),
+    all.length === 0 && !health.failure && h('li', { class: 'good' }, h('b', {}, t('all_well')), muted(t('all_well.detail'))),
     shown.map(troubleLine),
     more && h('li', { class: 'quiet' }, more));
 }
 
 function figures({ queued, tenants }) {
-  const perSecond = (read) => number(rate(read)(pulse.readings.at(-1), pulse.readings.at(-6) ?? pulse.readings[0]));
-  const figure = (label, value) => h('div', {}, muted(label), h('strong', {}, pulse.silence ? '–' : value));
+  const perSecond = (read) => number(rate(read)(health.readings.at(-1), health.readings.at(-6) ?? health.readings[0]));
+  const figure = (label, value) => h('div', {}, muted(label), h('strong', {}, health.failure ? '–' : value));
   return h('section', { class: 'card figures' },
     figure(t('figure.accepted'), perSecond((r) => r.tenants.accepted)),
     figure(t('figure.delivered'), perSecond((r) => r.tenants.delivered)),
@@ -97,10 +97,10 @@ const queues = (list) => card(t('queues'), table(list, [
 
 export async function render(_, memory) {
   const firstSteps = await welcome(memory);
-  const { latest } = pulse;
+  const { latest } = health;
   return [
     firstSteps, troubles(allTroubles(), memory), session.nodes.length > 1 && muted(t('figure.of_node', latest)), figures(latest),
-    !pulse.silence && families(latest.totals),
+    !health.failure && families(latest.totals),
     h('div', { class: 'columns' }, accounts(latest.channels), queues(latest.queues)),
   ];
 }

@@ -1,9 +1,9 @@
-import { action, form } from '../lib/actions.js';
+import { action } from '../lib/actions.js';
 import { get, may, send, upload } from '../lib/api.js';
 import { h, keyed } from '../lib/dom.js';
-import { badLines, checkbox, counts, encodingChoice, leftOut } from '../lib/files.js';
-import { badge, card, failure, field, filters, firstOf, input, muted, notice, pager, row, select, table } from '../lib/parts.js';
-import { refresh } from '../lib/place.js';
+import { examine, fileForm, notationFields } from '../lib/examine.js';
+import { badLines, checkbox, counts, encodingChoice, fileField, leftOut, sheetChoice } from '../lib/files.js';
+import { badge, card, failure, filters, firstOf, input, muted, notice, pager, row, select, table } from '../lib/parts.js';
 import { number, t, time, word } from '../lib/text.js';
 
 export const every = 10_000;
@@ -25,9 +25,7 @@ const pricesFile = {
   fields: () => [
     input('from', t('prices.from'), { size: 16, placeholder: t('prices.as_file') }),
     input('price_column', t('prices.column'), { size: 12 }),
-    select('decimal', t('prices.decimal'), [['', t('prices.as_file')], ['point', '1,234.5'], ['comma', '1.234,5']]),
-    select('date_order', t('prices.date_order'), [['', t('prices.as_file')], ['dmy', t('prices.dmy')], ['mdy', t('prices.mdy')]]),
-    input('currency', t('prices.currency_sign'), { size: 4 }),
+    notationFields(),
   ],
   columns: () => [
     [t('prices.destination'), destination], [t('prices.change'), (c) => badge(c.effect)],
@@ -35,48 +33,26 @@ const pricesFile = {
   ],
 };
 
-// A preview keeps the bytes and the options that it was made of, so that Import stores what was shown.
-const previewer = (path, kind, memory) => async ({ file, ...chosen }) => {
-  const options = kind === pricesFile ? { ...chosen, name: file.name } : chosen;
-  memory.preview = memory.problem = null;
-  try {
-    const body = await file.arrayBuffer();
-    memory.preview = { body, options, report: await upload(`${path}/preview`, options, body) };
-    return t('prices.previewed');
-  } catch (error) {
-    memory.problem = error.problem;
-    memory.sheets = error.problem?.sheets ?? memory.sheets;
-    throw error;
-  }
-};
+const previewer = (path, kind, memory) => async ({ file, ...chosen }) =>
+  await examine(`${path}/preview`, kind === pricesFile ? { ...chosen, name: file.name } : chosen, file, memory) && t('prices.previewed');
 
-function importForm(path, kind, memory) {
-  const element = form(null,
-    field(t('prices.file'), h('input', { name: 'file', type: 'file', accept: '.csv,.tsv,.txt,.xlsx', required: true })),
-    memory.sheets && select('sheet', t('lists.sheet'), memory.sheets),
-    encodingChoice(), kind.fields(), checkbox('partial', t('prices.partial')),
-    action('operator', t('prices.preview'), previewer(path, kind, memory)));
-  element.onchange = ({ target }) => {
-    memory.preview = null;
-    if (target.name === 'file') memory.sheets = memory.problem = null;
-    refresh();
-  };
-  return element;
-}
+const importForm = (path, kind, memory) => fileForm(memory,
+  fileField(t('prices.file')), sheetChoice(memory), encodingChoice(), kind.fields(), checkbox('partial', t('prices.partial')),
+  action('operator', t('prices.preview'), previewer(path, kind, memory)));
 
 const refusal = (problem) => [
   notice('bad', problem.code === 'ambiguous' && [t(`prices.settle.${problem.field}`), ' '], problem.detail), badLines(problem),
 ];
 
 function previewOf(path, kind, memory) {
-  const { body, options, report } = memory.preview;
+  const { body, options, report } = memory.result;
   const store = async () => {
     const { applied } = await upload(`${path}/import`, { ...options, version: report.version, skip_bad: report.bad_count > 0 && 'true' }, body);
-    memory.preview = null;
+    memory.result = null;
     return t(applied ? 'prices.imported' : 'prices.same');
   };
   const question = [report.removed && t('prices.removed', { n: number(report.removed) }), counts(report, 'lists', ['bad_count'])].filter(Boolean).join(' ');
-  const { shown, more } = firstOf(report.changes, shownRows, memory.preview);
+  const { shown, more } = firstOf(report.changes, shownRows, memory.result);
   const total = report.added + report.removed + (report.changed ?? report.raised + report.lowered);
   return [
     notice(question || report.unmatched ? 'warn' : 'good', counts(report, 'prices', kind.counts, 'unchanged'), ' ', counts(report, 'lists', leftOut)),
@@ -90,7 +66,7 @@ function previewOf(path, kind, memory) {
 
 // The key gives each owner a form of its own, so that one's file is not left under another's name.
 const importer = (title, path, kind, memory) => may('operator') && keyed(path, card(t('prices.import_for', { title }),
-  importForm(path, kind, memory), memory.problem && refusal(memory.problem), memory.preview && previewOf(path, kind, memory)));
+  importForm(path, kind, memory), memory.problem && refusal(memory.problem), memory.result && previewOf(path, kind, memory)));
 
 async function networksView({ search = '' }, memory) {
   const path = 'admin/networks';

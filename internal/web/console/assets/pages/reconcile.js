@@ -1,10 +1,10 @@
-import { action, form } from '../lib/actions.js';
-import { download, upload } from '../lib/api.js';
+import { action } from '../lib/actions.js';
+import { download } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { badLines, checkbox, counts, encodingChoice } from '../lib/files.js';
-import { card, code, field, firstOf, input, link, muted, notice, row, select, table } from '../lib/parts.js';
-import { refresh } from '../lib/place.js';
-import { pulse } from '../lib/pulse.js';
+import { examine, fileForm, notationFields } from '../lib/examine.js';
+import { badLines, checkbox, counts, encodingChoice, fileField, sheetChoice } from '../lib/files.js';
+import { card, code, firstOf, input, link, muted, notice, row, select, table } from '../lib/parts.js';
+import { health } from '../lib/health.js';
 import { amount, number, t } from '../lib/text.js';
 
 export const every = 30_000;
@@ -12,49 +12,21 @@ export const every = 30_000;
 const shownRows = 50;
 const columnKinds = ['id', 'date', 'count', 'amount', 'price'];
 
-// A result keeps the bytes and the options that it was made of, so that its download is of what is shown.
 const comparer = (memory) => async ({ file, channel, ...options }) => {
-  const path = `admin/channels/${encodeURIComponent(channel)}/reconcile`;
-  const asked = memory.asked = {};
-  memory.result = memory.problem = null;
-  try {
-    const body = await file.arrayBuffer();
-    const report = await upload(path, options, body);
-    if (memory.asked === asked) memory.result = { path, body, options, report };
-    return false;
-  } catch (error) {
-    if (memory.asked !== asked) return false;
-    memory.problem = error.problem;
-    memory.sheets = error.problem?.sheets ?? memory.sheets;
-    throw error;
-  }
+  await examine(`admin/channels/${encodeURIComponent(channel)}/reconcile`, options, file, memory);
+  return false;
 };
 
-const asFile = () => ['', t('prices.as_file')];
-
-function statementForm(memory) {
-  const element = form(null,
-    select('channel', t('channel'), pulse.latest.channels.map(({ name }) => name)),
-    field(t('reconcile.file'), h('input', { name: 'file', type: 'file', accept: '.csv,.tsv,.txt,.xlsx', required: true })),
-    memory.sheets && select('sheet', t('lists.sheet'), memory.sheets),
-    encodingChoice(),
-    input('first_day', t('first_day'), { type: 'date' }), input('last_day', t('last_day'), { type: 'date' }),
-    input('time_zone', t('reconcile.zone'), { size: 14, placeholder: t('prices.as_file') }),
-    input('account', t('reconcile.account'), { size: 8, placeholder: t('any') }),
-    columnKinds.map((kind) => input(`${kind}_column`, t(`reconcile.column.${kind}`), { size: 10, placeholder: t('prices.as_file') })),
-    select('ids', t('reconcile.ids'), [asFile(), ['hex', t('reconcile.ids.hex')], ['decimal', t('reconcile.ids.decimal')]]),
-    select('decimal', t('prices.decimal'), [asFile(), ['point', '1,234.5'], ['comma', '1.234,5']]),
-    select('date_order', t('prices.date_order'), [asFile(), ['dmy', t('prices.dmy')], ['mdy', t('prices.mdy')]]),
-    input('currency', t('prices.currency_sign'), { size: 4 }),
-    checkbox('skip_bad', t('reconcile.skip_bad')),
-    action('viewer', t('reconcile.compare'), comparer(memory)));
-  element.onchange = ({ target }) => {
-    memory.result = memory.asked = null;
-    if (target.name === 'file') memory.sheets = memory.problem = null;
-    refresh();
-  };
-  return element;
-}
+const statementForm = (memory) => fileForm(memory,
+  select('channel', t('channel'), health.latest.channels.map(({ name }) => name)),
+  fileField(t('reconcile.file')), sheetChoice(memory), encodingChoice(),
+  input('first_day', t('first_day'), { type: 'date' }), input('last_day', t('last_day'), { type: 'date' }),
+  input('time_zone', t('reconcile.zone'), { size: 14, placeholder: t('prices.as_file') }),
+  input('account', t('reconcile.account'), { size: 8, placeholder: t('any') }),
+  columnKinds.map((kind) => input(`${kind}_column`, t(`reconcile.column.${kind}`), { size: 10, placeholder: t('prices.as_file') })),
+  select('ids', t('reconcile.ids'), [['', t('prices.as_file')], ['hex', t('reconcile.ids.hex')], ['decimal', t('reconcile.ids.decimal')]]),
+  notationFields(), checkbox('skip_bad', t('reconcile.skip_bad')),
+  action('viewer', t('reconcile.compare'), comparer(memory)));
 
 function sideColumns({ currency }) {
   const parts = (side) => (side.parts == null ? '–' : number(side.parts));

@@ -2,7 +2,7 @@ import { action, defaultAction, form } from '../lib/actions.js';
 import { get, may, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, row, select, table, why } from '../lib/parts.js';
-import { pulse } from '../lib/pulse.js';
+import { health } from '../lib/health.js';
 import { tenantChoice } from '../lib/tenants.js';
 import { money, percent, t, time, word } from '../lib/text.js';
 
@@ -23,7 +23,7 @@ function weightControl(route, { channel, override, configured_weight: configured
 }
 
 function stateOf({ channel, condition }) {
-  const state = pulse.latest.channels.find(({ name }) => name === channel)?.state;
+  const state = health.latest.channels.find(({ name }) => name === channel)?.state;
   return [state && badge(state), condition !== 'active' && badge(condition)];
 }
 
@@ -39,7 +39,7 @@ const routeCard = (route) => card(t('route.name', { name: route.name, strategy: 
   [t('weight'), (c) => weightControl(route, c), 'controls'],
 ], { key: (c) => c.channel }));
 
-const channels = () => card(t('channels'), table(pulse.latest.channels, [
+const channels = () => card(t('channels'), table(health.latest.channels, [
   [t('channel'), (c) => [c.name, ' ', muted(c.protocol)]],
   [t('state'), (c) => [badge(c.state), c.paused && badge('paused')]],
   ['', ({ name, paused }) => (paused ? action('operator', t('resume'), () => setChannel(name, 'resume'))

@@ -3,7 +3,7 @@ import { get, may, send, session } from '../lib/api.js';
 import { h } from '../lib/dom.js';
 import { card, code, empty, failure, filters, firstOf, input, muted, row, table } from '../lib/parts.js';
 import { go } from '../lib/place.js';
-import { now, pulse } from '../lib/pulse.js';
+import { now, health } from '../lib/health.js';
 import { clock, number, span, t } from '../lib/text.js';
 
 export const every = 1000;
@@ -40,7 +40,7 @@ async function lines(path, memory) {
   const { shown, more } = firstOf(items.toReversed(), firstLines, memory);
   return card(path,
     row(controls(target, memory), left > 0 && h('b', {}, t('trace.left', { span: span(left) })),
-      session.nodes.length > 1 && muted(t('figure.of_node', pulse.latest)),
+      session.nodes.length > 1 && muted(t('figure.of_node', health.latest)),
       items[0]?.number > 1 && muted(t('trace.dropped', { n: number(items.length) }))),
     table(shown, [
       [t('time'), (line) => clock(line.at), 'tight'],
@@ -58,6 +58,6 @@ export const render = async ({ account }, memory) => [
   card('',
     filters(t('show'), input('account', t('account'), { list: 'accounts', required: true, placeholder: t('trace.hint'), size: 36 }),
       { actions: [60, 600].map(start) }),
-    h('datalist', { id: 'accounts' }, pulse.latest.channels.map((c) => c.accounts.map((a) => h('option', { value: `${c.name}/${a.name}` }))))),
+    h('datalist', { id: 'accounts' }, health.latest.channels.map((c) => c.accounts.map((a) => h('option', { value: `${c.name}/${a.name}` }))))),
   account ? await lines(account, memory).catch(failure) : empty(t('trace.choose')),
 ];

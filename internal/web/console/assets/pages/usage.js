@@ -2,7 +2,7 @@ import { action } from '../lib/actions.js';
 import { download, get } from '../lib/api.js';
 import { anyOf, card, failure, filters, input, mediumName, muted, select } from '../lib/parts.js';
 import { go } from '../lib/place.js';
-import { pulse } from '../lib/pulse.js';
+import { health } from '../lib/health.js';
 import { tenantChoice } from '../lib/tenants.js';
 import { t } from '../lib/text.js';
 import { usageTable } from '../lib/usage.js';
@@ -27,7 +27,7 @@ export const render = async (params) => [
   card('', filters(t('show'), [
     input('first_day', t('first_day'), { type: 'date' }), input('last_day', t('last_day'), { type: 'date' }),
     await tenantChoice(),
-    select('channel', t('channel'), anyOf(pulse.latest.channels.map(({ name }) => name))),
+    select('channel', t('channel'), anyOf(health.latest.channels.map(({ name }) => name))),
     select('by', t('group_by'), Object.keys(groupings).map((name) => [name, t(name)])),
   ], { actions: [exporter(t('export.usage'), 'admin/usage', 'csv'), exporter(t('export.statement'), 'admin/statement')] })),
   await usage(params).catch(failure),

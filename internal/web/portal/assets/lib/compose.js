@@ -3,12 +3,12 @@
 import { control, defaultAction, form, valuesOf } from './actions.js';
 import { answer, get, may, session } from './api.js';
 import { h, keyed } from './dom.js';
+import { checkbox, encodingChoice } from './files.js';
 import { card, field, input, media, mediumName, muted, row, select, table } from './parts.js';
 import { go, place, refresh } from './place.js';
 import { t, time, word } from './text.js';
 import { inWords, trouble, uploadPath } from './upload.js';
 
-const encodings = [['', 'UTF-8 / UTF-16'], ['gb18030', 'GBK / GB18030'], ['big5', 'Big5'], ['windows-1252', 'Windows-1252']];
 const rarer = ['plan', 'valid_for', 'label', 'campaign', 'repeat_phones', 'allow_empty'];
 const hour = 3600;
 
@@ -52,7 +52,7 @@ const typed = (draft, name, label, attributes) => input(name, label, { value: dr
 
 const written = (draft, name, label, attributes) => field(label, h('textarea', { name, rows: 4, ...attributes }, draft[name]));
 
-const ticked = (draft, name, label) => h('label', { class: 'check' }, h('input', { name, type: 'checkbox', checked: Boolean(draft[name]) }), label);
+const ticked = (draft, name, label) => checkbox(name, label, Boolean(draft[name]));
 
 const headingOf = ({ name }, i) => name || t('compose.column', { n: i + 1 });
 
@@ -60,7 +60,7 @@ function reading(file, draft) {
   const choose = ['', t('compose.choose')];
   const needsNames = draft.columns || file.problem?.field === 'columns' || file.columns.length > 1 && file.columns.every(({ name }) => !name);
   return card(t('compose.file'), file.problem?.field ? trouble({ ...file.problem, code: `needs_${file.problem.field}` }, 'warn') : trouble(file.problem),
-    row(select('encoding', t('lists.encoding'), encodings, draft.encoding),
+    row(encodingChoice(draft.encoding),
       file.sheets.length > 1 && select('sheet', t('lists.sheet'), [choose, ...file.sheets], draft.sheet || file.sheet),
       // The key puts a fresh choice in place of the one made for another sheet.
       file.columns.length > 1 && keyed(`phones of ${file.sheet}`, select('phone_column', t('compose.phone_column'), [

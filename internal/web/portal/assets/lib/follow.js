@@ -5,7 +5,7 @@ import { get, send } from './api.js';
 import { progress } from './campaign.js';
 import { h } from './dom.js';
 import { badge, bar, card, figure, link, muted, outcomeColumns, row } from './parts.js';
-import { campaignPath, steering } from './steering.js';
+import { campaignPath, campaignButtons } from './campaign-buttons.js';
 import { number, t } from './text.js';
 import { leftOut, skippedRows, trouble, uploadPath } from './upload.js';
 
@@ -22,13 +22,10 @@ function submission(upload) {
 
 export async function following(upload, { cursor }) {
   const [campaign, skipped] = await Promise.all([get(campaignPath(upload.campaign)), skippedRows(upload, cursor)]);
-  // A campaign reads "finished" whenever it has caught up with its upload.
-  const moreToCome = ['sending', 'paused', 'stopped'].includes(upload.state);
-  const state = moreToCome && campaign.state === 'finished' ? 'running' : campaign.state;
   return [
     card(t('follow.file'), submission(upload)),
     card(t('follow.campaign', campaign),
-      row(badge(state), progress(campaign), state !== 'finished' && steering(campaign)),
+      row(badge(campaign.state), progress(campaign), campaign.state !== 'finished' && campaignButtons(campaign)),
       h('div', { class: 'figures' }, outcomeColumns([campaign], (c, name) => c.totals[name]).map(([label, count]) => figure(label, count(campaign)))),
       row(link('messages', { campaign: campaign.id }, t('follow.messages')))),
     skipped,

@@ -4,8 +4,9 @@ import { action, defaultAction, form } from '../lib/actions.js';
 import { get, may, send, upload as post } from '../lib/api.js';
 import { composer } from '../lib/compose.js';
 import { h } from '../lib/dom.js';
+import { fileField } from '../lib/files.js';
 import { following } from '../lib/follow.js';
-import { badge, card, failure, field, link, muted, pager, row, table } from '../lib/parts.js';
+import { badge, card, failure, link, muted, pager, row, table } from '../lib/parts.js';
 import { go, place } from '../lib/place.js';
 import { preview } from '../lib/preview.js';
 import { number, t, time } from '../lib/text.js';
@@ -31,7 +32,7 @@ async function list(cursor) {
   const page = await get('v1/uploads', { cursor, limit: 25 });
   return [
     may('send') && card(t('uploads.new'), muted(t('uploads.about')), form(null,
-      field(t('uploads.file'), h('input', { name: 'file', type: 'file', accept: '.csv,.tsv,.txt,.xlsx', required: true })),
+      fileField(t('uploads.file')),
       defaultAction('send', t('uploads.upload'), store))),
     card(t('uploads.earlier'), table(page.items, [
       [t('uploads.name'), (u) => [link('uploads', { id: u.id }, u.name), h('small', {}, time(u.created))]],

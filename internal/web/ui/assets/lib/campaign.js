@@ -1,8 +1,9 @@
-// A campaign's progress, and the buttons that steer it.
+// A campaign's progress, and the buttons that pause, resume and cancel it.
 
 import { action } from './actions.js';
-import { bar, row } from './parts.js';
-import { percent, t } from './text.js';
+import { h } from './dom.js';
+import { badge, bar, link, muted, row } from './parts.js';
+import { percent, t, time } from './text.js';
 
 export const states = ['running', 'paused', 'finished', 'cancelled'];
 
@@ -17,3 +18,8 @@ export function progress({ totals: { accepted, pending } }) {
   const finished = accepted ? Math.floor(1000 * (accepted - pending) / accepted) / 1000 : null;
   return bar(finished, percent(finished));
 }
+
+// nameCell leads to the campaign's messages. The console adds the tenant to that search.
+export const nameCell = ({ id, name, created }, search) => [link('messages', { ...search, campaign: id }, id), ' ', muted(name), created && h('small', {}, time(created))];
+
+export const stateCell = (c) => [badge(c.state), progress(c), c.state === 'cancelled' && c.totals.pending > 0 && h('small', {}, t('campaign.ending'))];

@@ -26,7 +26,7 @@ function follow({ clientX: x, clientY: y, target }) {
   if (arrived && buttonOf(target) !== arrived.button) arrived = null;
 }
 
-function screenClick(event) {
+function guardClick(event) {
   // A click that comes from the keyboard has a detail of 0.
   if (event.detail === 0) return;
   const button = buttonOf(event.target);
@@ -39,7 +39,7 @@ function screenClick(event) {
   if (!repeated) toast(t('moved'), 'warn');
 }
 
-function screenKey(event) {
+function guardKey(event) {
   if (event.repeat && event.key === 'Enter' && !event.target.matches('textarea')) event.preventDefault();
 }
 
@@ -51,8 +51,8 @@ export function rearrange(change) {
   if (button && button !== before) arrived = { button, at: performance.now() };
 }
 
-export function screenGestures() {
-  for (const [type, listener] of Object.entries({ pointermove: follow, pointerdown: follow, click: screenClick, keydown: screenKey })) {
+export function guardGestures() {
+  for (const [type, listener] of Object.entries({ pointermove: follow, pointerdown: follow, click: guardClick, keydown: guardKey })) {
     addEventListener(type, listener, { capture: true });
   }
 }

@@ -4,7 +4,7 @@ import { form } from './actions.js';
 import { may } from './api.js';
 import { h } from './dom.js';
 import { refitOnResize } from './fit.js';
-import { screenGestures } from './gestures.js';
+import { guardGestures } from './gestures.js';
 import { brand, menu, preferences, remember } from './menu.js';
 import { card, input, notice, submit } from './parts.js';
 import { place } from './place.js';
@@ -70,7 +70,7 @@ export function startShell(options) {
   shell = options;
   document.documentElement.lang = language;
   if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-  screenGestures();
+  guardGestures();
   refitOnResize();
   enter();
 }

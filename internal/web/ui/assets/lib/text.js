@@ -17,11 +17,12 @@ const whole = new Intl.NumberFormat(language, { maximumFractionDigits: 0 });
 const fine = new Intl.NumberFormat(language, { maximumSignificantDigits: 3 });
 
 // fraction keeps the digits of a number that may be far below one.
-export const fraction = (n) => (n < 100 ? fine : whole).format(n);
+export const fraction = (n) => (Math.abs(n) < 100 ? fine : whole).format(n);
 
 export const number = (n) => (Number.isNaN(n) ? '–' : (n < 100 ? plain : whole).format(n));
 
-export const percent = (share) => (share == null ? '–' : `${plain.format(share * 100)}%`);
+// Only the whole is written as 100%, so that a few failures among many messages still show.
+export const percent = (share) => (share == null ? '–' : `${plain.format(share < 1 ? Math.min(share * 100, 99.9) : share * 100)}%`);
 
 export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 

@@ -1,4 +1,4 @@
-// The page of delivery reports. The URL has its period, its filters and the table's dimensions.
+// The page of delivery reports. The URL has its period, its filters, and the table's dimensions and order.
 
 import { action } from '../actions.js';
 import { download, get, session } from '../api.js';
@@ -34,7 +34,7 @@ export const reportPage = ({ usual, explain }) => async (params, memory) => {
   const by = (params.by?.split(',') ?? usual).filter((name) => dimensions.includes(name)).join();
   return [
     card('', filters(t('show'), [periodFields(period), await filterFields(dimensions, period.query, memory)],
-      { adjust: (values) => ({ ...withoutStrayDays(values), by: params.by }) })),
+      { adjust: (values) => ({ ...withoutStrayDays(values), by: params.by, sort: params.sort }) })),
     await figures({ query: { ...period.query, ...filtersOf(params) }, step: period.step, by, now, explain }).catch(failure),
   ];
 };

@@ -5,4 +5,4 @@ import { controls } from './campaign.js';
 
 export const campaignPath = (id) => `v1/campaigns/${encodeURIComponent(id)}`;
 
-export const steering = (campaign) => controls(campaign, 'send', (verb) => send('POST', `${campaignPath(campaign.id)}/${verb}`));
+export const campaignButtons = (campaign) => controls(campaign, 'send', (verb) => send('POST', `${campaignPath(campaign.id)}/${verb}`));
