@@ -177,6 +177,19 @@ func TestEveryRuleThatAppliesIsShownAndTheOriginalIsKept(t *testing.T) {
 	})
 }
 
+func TestALaterStepIsShownAsRewrittenToItsOwnAddress(t *testing.T) {
+	s := setup{
+		top: `routes: [{channels: [a]}, {match: {medium: inbox}, channels: [inbox]}]
+plans: [{name: both, steps: [{medium: inbox, wait: 1s, until: read}, {medium: sms}]}]`,
+		channel: `rewrite: [{sender: "777"}]`, suppliers: []supplied{inboxChannel},
+	}
+	story(t, s, func(t *testing.T, w *world) {
+		id := w.sendJSON(`{"plan": "both", "medium": "inbox", "to": "42", "addresses": {"sms": "` + phone + `"}, "text": "hello"}`)
+		testkit.Advance(5 * time.Second)
+		w.shows(id, "[to,attempts.1.rewritten.to]", `["42","`+phone+`"]`)
+	})
+}
+
 func TestABoundTenantsLongTextIsTransliteratedOnceItIsJoined(t *testing.T) {
 	story(t, setup{shop: `forbidden_words: [casino], rewrite: [{transliterate: true}]`}, func(t *testing.T, w *world) {
 		w.submitText(w.bind(shop), "It’s "+strings.Repeat("x", 150))

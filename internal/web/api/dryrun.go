@@ -13,7 +13,7 @@ import (
 func dryRun(s *Server, c *call) *problem {
 	quoted, limited := view.MaxBatch, false
 	limit := func(params *view.Params) {
-		if params.String("limit") != "" {
+		if params.Has("limit") {
 			quoted, limited = params.Limit(), true
 		}
 	}

@@ -1,10 +1,8 @@
 package api
 
 import (
-	"net/http"
 	"slices"
 
-	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -16,17 +14,7 @@ func listReplies(s *Server, c *call) *problem {
 		return p
 	}
 	events, err := s.committer.Replies(c.reading(), c.tenant.ID, after, limit)
-	if err != nil {
-		return failed(err, "reply")
-	}
-	var page catalog.Page[view.Reply]
-	for _, event := range events {
-		page.Items = append(page.Items, view.OfReply(event))
-	}
-	if len(events) == limit {
-		page.Next = events[limit-1].ID.String()
-	}
-	return c.answer(http.StatusOK, page)
+	return c.result("reply", view.PageOfEvents(events, limit, view.OfReply), err)
 }
 
 func acknowledgeReplies(s *Server, c *call) *problem {

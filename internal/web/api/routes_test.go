@@ -36,6 +36,7 @@ func TestMessagesAreSearchedInPagesAndOnlyByTheirTenant(t *testing.T) {
 		}
 		for _, query := range []string{
 			"messages?limit=0", "messages?limit=1001", "messages?cursor=x", "messages?status=x", "messages?since=x", "messages?phone=x",
+			"messages?address=ann@example.com&phone=8613800138001", "messages?medium=fax",
 			"messages?campaign=a&campaign=b", "templates?cursor=*", "usage?first_day=x", "usage?format=x", "usage?last_day=2001-02-04&first_day=2000-01-01",
 		} {
 			u.get("/v1/"+query).refused(400, "bad_request", query[strings.Index(query, "?")+1:strings.Index(query, "=")])

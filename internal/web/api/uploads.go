@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/uploads"
@@ -106,12 +105,7 @@ func getUploadTable(s *Server, c *call) *problem {
 		if columns := params.String("columns"); columns != "" {
 			reading.Columns = strings.Split(columns, ",")
 		}
-		if name := params.String("medium"); name != "" {
-			reading.Medium = new(medium.Medium)
-			if err := reading.Medium.UnmarshalText([]byte(name)); err != nil {
-				params.Refuse("medium", "%v", err)
-			}
-		}
+		reading.Medium = params.Medium()
 	}); p != nil {
 		return p
 	}

@@ -6,10 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
-	"github.com/shortwire-sms/shortwire/internal/web/timeline"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 	"github.com/shortwire-sms/shortwire/internal/web/webhook"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -19,18 +17,6 @@ func getWebhook(_ *Server, c *call) *problem {
 	return c.answer(http.StatusOK, view.OfWebhook(c.tenant.Webhook))
 }
 
-// failedEvent is one whose retries have run out.
-type failedEvent struct {
-	ID   protocol.ID `json:"id"`
-	Type string      `json:"type"`
-	// Message is absent for a notice.
-	Message   protocol.ID `json:"message,omitzero"`
-	CreatedAt time.Time   `json:"created_at"`
-	Failures  int         `json:"failures"`
-	Cause     string      `json:"cause,omitzero"`
-	LastError string      `json:"last_error"`
-}
-
 func listFailedEvents(s *Server, c *call) *problem {
 	var after protocol.ID
 	var limit int
@@ -38,15 +24,7 @@ func listFailedEvents(s *Server, c *call) *problem {
 		return p
 	}
 	events, err := s.committer.SetAside(c.reading(), c.tenant.ID, after, limit)
-	var page catalog.Page[failedEvent]
-	for _, e := range events {
-		cause, sentence := timeline.SplitFailure(e.LastError)
-		page.Items = append(page.Items, failedEvent{e.ID, view.OfEvent(e).Type, e.Message, e.Created.Time(), e.Failures, cause, sentence})
-	}
-	if len(events) == limit {
-		page.Next = events[limit-1].ID.String()
-	}
-	return c.result("page", page, err)
+	return c.result("page", view.PageOfEvents(events, limit, view.OfFailedEvent), err)
 }
 
 type replayRequest struct {

@@ -44,8 +44,8 @@ func (u user) cancelled(body string) string {
 	return id
 }
 
-func (u user) failures() []failedEvent {
-	return ok[catalog.Page[failedEvent]](u.get("/v1/webhook/failures")).Items
+func (u user) failures() []view.FailedEvent {
+	return ok[catalog.Page[view.FailedEvent]](u.get("/v1/webhook/failures")).Items
 }
 
 func TestATestCallIsSignedSaysHowItWentAndIsBounded(t *testing.T) {

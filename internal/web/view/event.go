@@ -5,6 +5,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/web/timeline"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
 
@@ -86,4 +87,39 @@ func WebhookBody(e *message.Event) ([]byte, error) {
 		data.Balance, data.LowBalance = n.Balance.String(), n.LowBalance.String()
 	}
 	return JSON(Notice{n.Type, e.Created.Time(), data})
+}
+
+// Reply is a message from a phone that waits to be acknowledged.
+type Reply struct {
+	// ID is what acknowledges it.
+	ID         protocol.ID `json:"id"`
+	MessageID  protocol.ID `json:"message_id"`
+	From       string      `json:"from"`
+	To         string      `json:"to"`
+	Content    `json:",inline"`
+	Incomplete bool      `json:"incomplete,omitzero"`
+	ReceivedAt time.Time `json:"received_at"`
+}
+
+// OfReply returns the view of a reply's event.
+func OfReply(e *message.Event) Reply {
+	return Reply{e.ID, e.Message, e.From, e.To, ofContent(&e.Content, e.Extras), e.Incomplete, e.Created.Time()}
+}
+
+// FailedEvent is a receipt, a reply or a notice whose retries have run out.
+type FailedEvent struct {
+	ID   protocol.ID `json:"id"`
+	Type string      `json:"type"`
+	// Message is absent for a notice.
+	Message   protocol.ID `json:"message,omitzero"`
+	CreatedAt time.Time   `json:"created_at"`
+	Failures  int         `json:"failures"`
+	Cause     string      `json:"cause,omitzero"`
+	LastError string      `json:"last_error"`
+}
+
+// OfFailedEvent returns the view of an event that has been set aside.
+func OfFailedEvent(e *message.Event) FailedEvent {
+	cause, sentence := timeline.SplitFailure(e.LastError)
+	return FailedEvent{e.ID, typeOf(e), e.Message, e.Created.Time(), e.Failures, cause, sentence}
 }

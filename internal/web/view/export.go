@@ -22,8 +22,8 @@ const MessagesAttachment = `attachment; filename="messages.csv"`
 type ExportedMessage struct {
 	Message
 	Route string
-	// place is the latest attempt's.
-	place reports.Slice
+	// slice is where reports count the latest attempt.
+	slice reports.Slice
 }
 
 func (m *ExportedMessage) latest() *Attempt {
@@ -64,9 +64,9 @@ var exportColumns = []exportColumn{
 	{"route", func(m *ExportedMessage) string { return m.Route }},
 	{"channel", func(m *ExportedMessage) string { return m.latest().Channel }},
 	{"account", func(m *ExportedMessage) string { return m.latest().Account }},
-	{"country", func(m *ExportedMessage) string { return m.place[reports.Country] }},
-	{"network", func(m *ExportedMessage) string { return m.place[reports.Network] }},
-	{"province", func(m *ExportedMessage) string { return m.place[reports.Province] }},
+	{"country", func(m *ExportedMessage) string { return m.slice[reports.Country] }},
+	{"network", func(m *ExportedMessage) string { return m.slice[reports.Network] }},
+	{"province", func(m *ExportedMessage) string { return m.slice[reports.Province] }},
 	{"reference", func(m *ExportedMessage) string { return m.Reference }},
 	{"label", func(m *ExportedMessage) string { return m.Label }},
 	{"campaign", func(m *ExportedMessage) string { return m.Campaign }},
@@ -101,7 +101,7 @@ func (p *Params) Export(q search.Query, show func(*message.Message) ExportedMess
 		return nil
 	}
 	e := &Export{query: q, left: math.MaxInt, show: show}
-	if search.Trim(p.values.Get("limit")) != "" {
+	if p.Has("limit") {
 		e.left = q.Limit
 	}
 	var header []string
@@ -125,7 +125,7 @@ func (e *Export) Next(ctx context.Context, s store.Reader, loader search.Loader)
 	for _, m := range page.Messages {
 		row := e.show(m)
 		for fact := range reports.Facts(m) {
-			row.place = fact.Slice
+			row.slice = fact.Slice
 		}
 		for i, column := range e.columns {
 			cells[i] = column.cell(&row)

@@ -60,7 +60,7 @@ type Message struct {
 	Direction string         `json:"direction"`
 	Tenant    string         `json:"tenant"`
 	Status    message.Status `json:"status"`
-	// Medium is that of the step that speaks for the message.
+	// Medium is that of the step that decides the status.
 	Medium  medium.Medium `json:"medium"`
 	Plan    string        `json:"plan,omitzero"`
 	Steps   []Step        `json:"steps,omitzero"`
@@ -95,7 +95,7 @@ type Message struct {
 	Attempts   []Attempt `json:"attempts"`
 }
 
-// Attempt is a message's stay with one carrier account.
+// Attempt is one carrier account's try at a message.
 type Attempt struct {
 	// Step counts a plan's from 1.
 	Step   int           `json:"step,omitzero"`
@@ -149,7 +149,7 @@ func ForTenant(m *message.Message, cfg *model.Config, tenant *model.Tenant) Mess
 	}
 	for i := range view.Attempts {
 		view.Attempts[i].Channel, view.Attempts[i].Account = "", ""
-		view.Attempts[i].Rewritten.hideSupplier(m)
+		view.Attempts[i].Rewritten.hideSupplier(m.AtStep(m.Attempts[i].Step).To)
 	}
 	return view
 }

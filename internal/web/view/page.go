@@ -6,7 +6,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
-	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // Found is a page of a search.
@@ -29,19 +28,13 @@ func OfFound[T any](found search.Page, show func(*message.Message) T) (page Foun
 	return page
 }
 
-// Reply is a message from a phone that waits to be acknowledged.
-type Reply struct {
-	// ID is what acknowledges it.
-	ID         protocol.ID `json:"id"`
-	MessageID  protocol.ID `json:"message_id"`
-	From       string      `json:"from"`
-	To         string      `json:"to"`
-	Content    `json:",inline"`
-	Incomplete bool      `json:"incomplete,omitzero"`
-	ReceivedAt time.Time `json:"received_at"`
-}
-
-// OfReply returns the view of a reply's event.
-func OfReply(e *message.Event) Reply {
-	return Reply{e.ID, e.Message, e.From, e.To, ofContent(&e.Content, e.Extras), e.Incomplete, e.Created.Time()}
+// PageOfEvents returns a page of the events that were read with a limit, each as show has it.
+func PageOfEvents[T any](events []*message.Event, limit int, show func(*message.Event) T) (page catalog.Page[T]) {
+	for _, event := range events {
+		page.Items = append(page.Items, show(event))
+	}
+	if len(events) == limit {
+		page.Next = events[limit-1].ID.String()
+	}
+	return page
 }

@@ -59,12 +59,22 @@ func (p *Params) String(name string) string { return search.Trim(p.Exact(name)) 
 
 // Exact returns a parameter as it was given.
 func (p *Params) Exact(name string) string {
-	p.known = append(p.known, name)
+	p.allow(name)
 	if len(p.values[name]) > 1 {
 		p.Refuse(name, "give it only once")
 	}
 	return p.values.Get(name)
 }
+
+// allow makes a parameter one that the route takes.
+func (p *Params) allow(name string) {
+	if !slices.Contains(p.known, name) {
+		p.known = append(p.known, name)
+	}
+}
+
+// Has reports whether a parameter is given, and is more than space.
+func (p *Params) Has(name string) bool { return p.String(name) != "" }
 
 // Choice returns the position of a parameter among choices, or -1 when it is absent.
 func (p *Params) Choice(name string, choices ...string) int {
@@ -77,16 +87,16 @@ func (p *Params) Choice(name string, choices ...string) int {
 }
 
 // Limit returns the size of a page, from the parameter "limit".
-func (p *Params) Limit() int {
-	value := p.String("limit")
-	if value == "" {
-		return search.DefaultLimit
+func (p *Params) Limit() int { return cmp.Or(p.count("limit", search.MaxLimit), search.DefaultLimit) }
+
+// count returns a number from 1 to most, or 0 when it is absent.
+func (p *Params) count(name string, most int) int {
+	value := p.String(name)
+	n, err := strconv.Atoi(value)
+	if value != "" && (err != nil || n < 1 || n > most) {
+		p.Refuse(name, "it must be a whole number from 1 to %d", most)
 	}
-	limit, err := strconv.Atoi(value)
-	if err != nil || limit < 1 || limit > search.MaxLimit {
-		p.Refuse("limit", "it must be a whole number from 1 to %d", search.MaxLimit)
-	}
-	return limit
+	return n
 }
 
 // Cursor returns the parameter "cursor" of a listing that is ordered by id.
@@ -106,6 +116,19 @@ func (p *Params) parse(name string, into encoding.TextUnmarshaler, form string) 
 	if value := p.String(name); value != "" && into.UnmarshalText([]byte(strings.ReplaceAll(value, " ", "+"))) != nil {
 		p.Refuse(name, "it must be %s", form)
 	}
+}
+
+// Medium returns the parameter "medium", or nil.
+func (p *Params) Medium() *medium.Medium {
+	name := p.String("medium")
+	if name == "" {
+		return nil
+	}
+	in := new(medium.Medium)
+	if err := in.UnmarshalText([]byte(name)); err != nil {
+		p.Refuse("medium", "%v", err)
+	}
+	return in
 }
 
 // Page reads "cursor" and "limit" for one of the catalog's listings.
@@ -130,17 +153,16 @@ func (p *Params) Search(normal NumberReader, cfg *model.Config, asker *model.Ten
 	if i := p.Choice("status", statuses...); i >= 0 {
 		q.Status = new(message.Status(i))
 	}
-	if name := p.String("medium"); name != "" {
-		if q.Medium = new(medium.Medium); q.Medium.UnmarshalText([]byte(name)) != nil {
-			p.Refuse("medium", "it must be one of %v", medium.All())
-		}
+	q.Medium = p.Medium()
+	number, address := p.Phone("phone", normal), p.Phone("address", normal)
+	if q.Phone = cmp.Or(number, address); address != "" && address != q.Phone {
+		p.Refuse("address", "give either phone or address")
 	}
-	q.Phone = cmp.Or(p.Phone("phone", normal), p.Phone("address", normal))
 	if q.Selection = p.Selection(cfg, asker); q.Campaign == None {
 		q.Campaign = ""
 		q.Selection.Filter.Set(reports.Campaign, "")
 	}
-	if q.Medium != nil && !q.Selection.IsZero() { // Then it is that of the same attempt.
+	if q.Medium != nil && !q.Selection.IsZero() { // The attempt that matches the other filters must be in that medium too.
 		q.Selection.Filter.Set(reports.Medium, q.Medium.String())
 	}
 	return q

@@ -25,3 +25,8 @@ func NewProblem(status int, code, field, detail string) *Problem {
 }
 
 func (p *Problem) Error() string { return p.Detail }
+
+// TooManyRequests is the problem of a request that got no turn.
+func TooManyRequests() *Problem {
+	return NewProblem(http.StatusTooManyRequests, "too_many_requests", "", "too many of your requests of this kind are waiting; make fewer at once")
+}

@@ -112,14 +112,14 @@ func (r *ReportRequest) Answer(ctx context.Context, keeper *reports.Keeper, netw
 	if err != nil {
 		return nil, err
 	}
-	places := placesOf(rows, nil)
-	if report.DeliveryPeriod = r.ofPeriod(r.Period, rows, places, networks); !r.Compare {
+	ranks := ranksOf(rows, nil)
+	if report.DeliveryPeriod = r.ofPeriod(r.Period, rows, ranks, networks); !r.Compare {
 		return report, nil
 	}
 	if rows, err = r.read(ctx, keeper, r.Previous()); err != nil {
 		return nil, err
 	}
-	report.Previous = new(r.ofPeriod(r.Previous(), rows, placesOf(rows, places), networks))
+	report.Previous = new(r.ofPeriod(r.Previous(), rows, ranksOf(rows, ranks), networks))
 	return report, nil
 }
 
@@ -130,7 +130,7 @@ func (r *ReportRequest) read(ctx context.Context, keeper *reports.Keeper, period
 	if err != nil || r.tenant == nil {
 		return rows, asReportProblem(err)
 	}
-	// What the gateway tried in vain on its way is no concern of the tenant's.
+	// A tenant's report leaves out the attempts that another followed, and the suppliers' costs.
 	for i := range rows {
 		row := &rows[i]
 		row.Counts[reports.RetriedFailed], row.Counts[reports.RetriedUnknown] = 0, 0
@@ -146,55 +146,55 @@ func asReportProblem(err error) error {
 	return err
 }
 
-// placesOf ranks the rows' slices by their attempts, after those that are placed already.
-func placesOf(rows []reports.Row, places map[reports.Slice]int) map[reports.Slice]int {
+// ranksOf ranks the rows' slices by their attempts, after those that have a rank already.
+func ranksOf(rows []reports.Row, ranks map[reports.Slice]int) map[reports.Slice]int {
 	attempts := map[reports.Slice]int64{}
 	for i := range rows {
-		if _, placed := places[rows[i].Slice]; !placed {
+		if _, ranked := ranks[rows[i].Slice]; !ranked {
 			attempts[rows[i].Slice] += rows[i].Attempts()
 		}
 	}
-	type ranked struct {
+	type counted struct {
 		slice    *reports.Slice
 		attempts int64
 	}
-	order := make([]ranked, 0, len(attempts))
+	order := make([]counted, 0, len(attempts))
 	for slice, count := range attempts {
-		order = append(order, ranked{&slice, count})
+		order = append(order, counted{&slice, count})
 	}
-	slices.SortFunc(order, func(a, b ranked) int {
+	slices.SortFunc(order, func(a, b counted) int {
 		if a.attempts != b.attempts {
 			return cmp.Compare(b.attempts, a.attempts)
 		}
 		return slices.Compare(a.slice[:], b.slice[:])
 	})
-	if places == nil {
-		places = make(map[reports.Slice]int, len(order))
+	if ranks == nil {
+		ranks = make(map[reports.Slice]int, len(order))
 	}
 	for _, each := range order {
-		places[*each.slice] = len(places)
+		ranks[*each.slice] = len(ranks)
 	}
-	return places
+	return ranks
 }
 
-func (r *ReportRequest) ofPeriod(period reports.Period, rows []reports.Row, places map[reports.Slice]int, networks *tariff.Networks) DeliveryPeriod {
+func (r *ReportRequest) ofPeriod(period reports.Period, rows []reports.Row, ranks map[reports.Slice]int, networks *tariff.Networks) DeliveryPeriod {
 	shown := DeliveryPeriod{Since: period.Since, Until: period.Until}
 	if r.Step != reports.NoStep {
 		shown.Starts, _ = period.Starts(r.Step) // The period has been read.
 	}
 	var total reports.Figures
-	byPlace := make([][]*reports.Row, len(places))
+	byRank := make([][]*reports.Row, len(ranks))
 	for i := range rows {
 		total.Add(&rows[i].Figures)
-		place := places[rows[i].Slice]
-		byPlace[place] = append(byPlace[place], &rows[i])
+		rank := ranks[rows[i].Slice]
+		byRank[rank] = append(byRank[rank], &rows[i])
 	}
 	shown.Total = r.ofFigures(&total)
-	for place, steps := range byPlace {
+	for rank, steps := range byRank {
 		if len(steps) == 0 {
 			continue
 		}
-		if r.Limit > 0 && place >= r.Limit {
+		if r.Limit > 0 && rank >= r.Limit {
 			shown.Omitted++
 			continue
 		}

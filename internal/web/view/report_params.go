@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -95,11 +94,7 @@ func (p *Params) Changes(cfg *model.Config, tenant *model.Tenant, now time.Time)
 	if tenant != nil {
 		r.Filter.Set(reports.Tenant, tenant.ID)
 	}
-	if value := p.String("limit"); value != "" {
-		if r.Limit, _ = strconv.Atoi(value); r.Limit < 1 || r.Limit > reports.MaxRows {
-			p.Refuse("limit", "it must be a whole number from 1 to %d", reports.MaxRows)
-		}
-	}
+	r.Limit = p.count("limit", reports.MaxRows)
 	return r
 }
 
@@ -120,11 +115,11 @@ func (p *Params) Selection(cfg *model.Config, tenant *model.Tenant) reports.Sele
 func (p *Params) period(now time.Time) reports.Period {
 	since, until, zone := p.Time("since"), p.Time("until"), now.Location()
 	first, last := p.Days(now)
-	if p.values.Get("first_day")+p.values.Get("last_day") != "" {
+	if p.Has("first_day") || p.Has("last_day") {
 		if !since.IsZero() || !until.IsZero() {
 			p.Refuse("since", "give either since and until, or first_day and last_day")
 		}
-		// Every day has a noon.
+		// Noon is in the day whatever the clocks do, which midnight may not be.
 		return reports.Days(first.Start(zone).Add(12*time.Hour), last.Start(zone).Add(12*time.Hour))
 	}
 	// By default the period has the minute that is under way, even at its first instant.
@@ -140,7 +135,7 @@ func (p *Params) period(now time.Time) reports.Period {
 
 // dimensions reads a list, which may have commas or be given several times.
 func (p *Params) dimensions(name string, allowed []reports.Dimension) (list []reports.Dimension) {
-	p.known = append(p.known, name)
+	p.allow(name)
 	for word := range strings.FieldsFuncSeq(strings.Join(p.values[name], ","), func(r rune) bool { return r == ',' || r == '，' || unicode.IsSpace(r) }) {
 		switch d, known := reports.DimensionNamed(strings.ToLower(word)); {
 		case !known || !slices.Contains(allowed, d):

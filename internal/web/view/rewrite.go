@@ -38,9 +38,9 @@ func ofRewritten(a *message.Attempt, shown *string, cfg *model.Config) *Rewritte
 }
 
 // hideSupplier drops the prefixes and TLVs that a supplier asks for. It takes nil.
-func (r *Rewritten) hideSupplier(m *message.Message) {
+func (r *Rewritten) hideSupplier(recipient string) {
 	if r != nil {
-		r.To, r.TLVs = m.To, nil
+		r.To, r.TLVs = recipient, nil
 	}
 }
 

@@ -197,3 +197,6 @@ type NewCampaign struct {
 	// ResumeState, when given, replaces the campaign's.
 	ResumeState *string `json:"resume_state,omitzero"`
 }
+
+// RateHeader, on the answer that starts a campaign, has the tenant's rate in parts a second, if it has one.
+const RateHeader = "Shortwire-Rate"

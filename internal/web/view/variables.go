@@ -3,7 +3,6 @@ package view
 import (
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,9 +42,4 @@ func (v *Variables) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 	_, err := decoder.ReadToken()
 	return err
-}
-
-// TooManyRequests is the problem of a request that got no turn.
-func TooManyRequests() *Problem {
-	return NewProblem(http.StatusTooManyRequests, "too_many_requests", "", "too many of your requests of this kind are waiting; make fewer at once")
 }
