@@ -3,7 +3,6 @@ package view
 import (
 	"io"
 	"strconv"
-	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/engine/usage"
 	"github.com/shortwire-sms/shortwire/internal/model"
@@ -89,10 +88,7 @@ func OfTenantUsage(rows []usage.Row, cfg *model.Config) Usage {
 		if r.Values == (usage.Values{}) {
 			continue
 		}
-		sums := merged.At(&usage.Key{Day: r.Day, Tenant: r.Tenant, Label: r.Label, Medium: r.Medium, Currency: r.Currency})
-		for measure, value := range r.Values {
-			sums[measure] += value
-		}
+		merged.At(&usage.Key{Day: r.Day, Tenant: r.Tenant, Label: r.Label, Medium: r.Medium, Currency: r.Currency}).Add(&r.Values)
 	}
 	report := Usage{TimeZone: cfg.Billing.TimeZone.String()}
 	for _, r := range merged.Rows() {
@@ -103,7 +99,7 @@ func OfTenantUsage(rows []usage.Row, cfg *model.Config) Usage {
 
 func ofUsageRow(r *usage.Row, cfg *model.Config) UsageRow {
 	return UsageRow{
-		Day: r.Day.Start(time.UTC).Format(time.DateOnly), Tenant: cfg.Names.Tenants.Name(r.Tenant), Label: r.Label, Medium: r.Medium, Counts: ofCounts(&r.Values),
+		Day: r.Day.String(), Tenant: cfg.Names.Tenants.Name(r.Tenant), Label: r.Label, Medium: r.Medium, Counts: ofCounts(&r.Values),
 		Pending: r.Pending(), Replies: r.Values[usage.Replies], ChargedParts: r.Values[usage.ChargedParts],
 		Charge: model.Money(r.Values[usage.Charge]).String(), Currency: r.Currency,
 	}
