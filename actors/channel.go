@@ -151,8 +151,8 @@ func (c *channel) configureListener(ctx actor.Context, m configureListener) {
 		return nil
 	}
 	var wanted []*settings
-	for i := range m.config.Tenants {
-		if tenant := &m.config.Tenants[i]; c.accounts[tenant.ID] != nil || dialsBack(m.listener, tenant) {
+	for _, tenant := range m.config.Tenants {
+		if c.accounts[tenant.ID] != nil || dialsBack(m.listener, tenant) {
 			wanted = append(wanted, c.tenantSettings(tenant.ID))
 		}
 	}

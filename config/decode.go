@@ -86,14 +86,18 @@ func (l *loader) decodeList(p *place, v reflect.Value) {
 	count := itemCount(p.node)
 	list := reflect.MakeSlice(v.Type(), count, count)
 	for i := range count {
-		item := p.item(i)
-		if element, ok := list.Index(i).Addr().Interface().(interface{ SetDefaults() }); ok {
-			element.SetDefaults()
+		item, element := p.item(i), list.Index(i)
+		if element.Kind() == reflect.Pointer { // An item of a list is never optional.
+			element.Set(reflect.New(element.Type().Elem()))
+			element = element.Elem()
+		}
+		if fresh, ok := element.Addr().Interface().(interface{ SetDefaults() }); ok {
+			fresh.SetDefaults()
 		}
 		if !item.written() {
 			l.reject(item, "the item is empty", "fill it in or remove it")
 		}
-		l.decode(item, list.Index(i), "")
+		l.decode(item, element, "")
 	}
 	v.Set(list)
 }

@@ -29,8 +29,8 @@ func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes 
 		what.of.Count = count
 		stakes = append(stakes, settings.NewWarning(what.code, what.of))
 	}
-	for i := range running.Tenants {
-		t := &running.Tenants[i]
+	removed, _ := next.TenantChanges(running)
+	for _, t := range removed {
 		if next.Tenant(t.ID) != nil {
 			continue
 		}

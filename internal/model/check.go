@@ -76,7 +76,7 @@ func (v *validator) undefined(p *Path, what, name string, defined []string) {
 func (v *validator) tenantNames(p *Path, names []string, c *Config) {
 	for i, name := range names {
 		if c.TenantNamed(name) == nil {
-			v.undefined(p.item(i), "tenant", name, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
+			v.undefined(p.item(i), "tenant", name, c.TenantNames())
 		}
 	}
 }

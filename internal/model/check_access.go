@@ -112,7 +112,7 @@ func (v *validator) dialBackAccess(p *Path, accounts []Account) {
 }
 
 func (v *validator) trustedProxies(gate *Path, proxies []Network, port string, c *Config) {
-	if port != "" && hasEveryAddress(proxies) && slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return restricts(t.Allow) }) {
+	if port != "" && hasEveryAddress(proxies) && slices.ContainsFunc(c.Tenants, func(t *Tenant) bool { return restricts(t.Allow) }) {
 		v.fault(gate.key("trusted_proxies"), "any host may claim any address here, so the tenants' allow lists keep nobody out",
 			"list only the balancers' addresses")
 	}

@@ -13,7 +13,7 @@ func (v *validator) keywords(p *Path, keywords []Keyword, c *Config) {
 		k, at := &keywords[i], p.item(i)
 		tenant := c.TenantNamed(k.Tenant)
 		if v.require(at.key("tenant"), k.Tenant != "", "shop") && tenant == nil {
-			v.undefined(at.key("tenant"), "tenant", k.Tenant, namesOf(c.Tenants, func(t *Tenant) string { return t.Name }))
+			v.undefined(at.key("tenant"), "tenant", k.Tenant, c.TenantNames())
 		}
 		v.words(at.key("words"), k.Words)
 		for j, number := range k.Numbers {

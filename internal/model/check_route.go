@@ -56,7 +56,7 @@ func (v *validator) impliedRoute(p *Path, c *Config, fallback string) {
 		channel = &c.Channels[0]
 	}
 	if channel == nil {
-		if len(c.Routes) == 0 && len(c.Channels) > 1 && !slices.ContainsFunc(c.Tenants, func(t Tenant) bool { return len(t.Channels) > 0 }) {
+		if len(c.Routes) == 0 && len(c.Channels) > 1 && !slices.ContainsFunc(c.Tenants, func(t *Tenant) bool { return len(t.Channels) > 0 }) {
 			v.faultBeside(p, p.Parent.key("channels").item(1), "there are several channels and no routes",
 				fmt.Sprintf("add routes: [{channels: [{name: %s}]}]", c.Channels[0].Name))
 		}

@@ -31,53 +31,21 @@ func (v *validator) tenant(at *Path, t *Tenant, c *Config) {
 	v.rewrites(at, t.Rewrite, true)
 }
 
-func (v *validator) tenantRelations(p *Path, c *Config) {
-	// There may be very many tenants, so owners are positions, and a path is made only for a fault.
-	pathOf := func(i int) *Path { return v.item(p, i, c.Tenants[i].Name) }
-	type positions map[string]int
-	names, senders, logins := make(positions, len(c.Tenants)), make(positions, len(c.Tenants)), make(positions, len(c.Tenants))
-	formerNames, keys, extensions := positions{}, positions{}, positions{}
-	relate := func(i int) {
-		t := &c.Tenants[i]
-		claim := func(seen positions, value, key string, item ...int) {
-			if value == "" {
-				return
-			}
-			if first, taken := seen[value]; !taken {
-				seen[value] = i
-			} else if at := pathOf(i).key(key); first != i {
-				if len(item) > 0 {
-					at = at.item(item[0])
-				}
-				v.clash(at, pathOf(first))
-			}
+func (v *validator) tenantRelations(p *Path, c *Config, clashes []clash) {
+	pathOf := func(t *Tenant) *Path { return v.item(p, slices.Index(c.Tenants, t), t.Name) }
+	for _, found := range clashes {
+		at := pathOf(found.tenant).key(found.key)
+		if found.item >= 0 {
+			at = at.item(found.item)
 		}
-		claim(names, t.Name, "name")
-		claim(formerNames, t.Formerly, "formerly")
-		claim(logins, t.Login, "login")
-		claim(keys, string(t.APIKey), "api_key")
-		claim(keys, string(t.PreviousAPIKey), "previous_api_key")
-		claim(senders, strings.TrimPrefix(t.Sender, "+"), "sender")
-		for j, sender := range t.Senders {
-			claim(senders, strings.TrimPrefix(sender, "+"), "senders", j)
-		}
-		claim(extensions, t.Extension, "extension")
+		v.clash(at, pathOf(found.holder))
+	}
+	for i, t := range c.Tenants {
 		if len(t.Rewrite)+len(t.Channels) > 0 {
-			v.rewriteTenants(pathOf(i), t.Rewrite, c)
-			v.channelNames(pathOf(i).key("channels"), t.Channels, c)
+			at := v.item(p, i, t.Name)
+			v.rewriteTenants(at, t.Rewrite, c)
+			v.channelNames(at.key("channels"), t.Channels, c)
 		}
-	}
-	// A clash is reported at the later of two tenants, so the subject goes last.
-	subject := -1
-	for i := range c.Tenants {
-		if v.subject != "" && c.Tenants[i].Name == v.subject {
-			subject = i
-		} else {
-			relate(i)
-		}
-	}
-	if subject >= 0 {
-		relate(subject)
 	}
 }
 

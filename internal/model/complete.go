@@ -37,8 +37,9 @@ func (v *validator) shared(root *Path, c *Config) {
 	v.exchangeRates(root.key("billing").key("exchange_rates"), &c.Billing)
 	v.tlvNames(root.key("named_tlvs"), c.TLVs)
 	v.listeners(root.key("listeners"), c)
-	for i := range c.Tenants {
-		v.tenant(root.key("tenants").item(i), &c.Tenants[i], c)
+	for i, t := range c.Tenants {
+		v.tenant(root.key("tenants").item(i), t, c)
+		t.ID = t.Name
 	}
 	for i := range c.Channels {
 		v.channel(root.key("channels").item(i), &c.Channels[i], c)
@@ -56,8 +57,7 @@ func (v *validator) shared(root *Path, c *Config) {
 // relations checks complete items against each other, and adds the implied route. It
 // changes no item, since a running Config may share them.
 func (v *validator) relations(root *Path, c *Config, fallback string) {
-	c.indexNames()
-	v.tenantRelations(root.key("tenants"), c)
+	v.tenantRelations(root.key("tenants"), c, c.indexNames(v.subject))
 	v.channelRelations(root.key("channels"), c)
 	v.ports(root, c)
 	v.margins(root, c)

@@ -59,7 +59,7 @@ func addChannel(c *Config) {
 func TestFaultsWithoutLinesReferToPaths(t *testing.T) {
 	_, err := complete(twoAccounts, func(c *Config) {
 		addChannel(c)
-		c.Tenants = []Tenant{{Name: "a"}, {Name: "a"}, {Name: "c", Login: "c"}}
+		c.Tenants = []*Tenant{{Name: "a"}, {Name: "a"}, {Name: "c", Login: "c"}}
 		for _, prefixes := range [][]string{{"86"}, {"44"}, {"86138"}, {"861", "441"}} {
 			c.Routes = append(c.Routes, Route{Match: Match{Prefix: prefixes}, Channels: []Share{{Name: "mobile"}}})
 		}
@@ -75,7 +75,7 @@ func TestFaultsWithoutLinesReferToPaths(t *testing.T) {
 
 func TestAStatedKeyDiffersFromItsDefault(t *testing.T) {
 	c := mustComplete(t, stated{"tenants[1].class": nil}, func(c *Config) {
-		c.Tenants = []Tenant{{Name: "a", Class: Transactional}, {Name: "b", Class: Transactional}}
+		c.Tenants = []*Tenant{{Name: "a", Class: Transactional}, {Name: "b", Class: Transactional}}
 	})
 	assert.Equal(t, OTP, c.Tenant("a").PriorityClasses[3])
 	assert.Equal(t, Transactional, c.Tenant("b").PriorityClasses[3])

@@ -23,7 +23,7 @@ type Config struct {
 	Admin      Admin      `key:"admin"`
 	Log        Log        `key:"log"`
 	Listeners  []Listener `key:"listeners"`
-	Tenants    []Tenant   `key:"tenants"`
+	Tenants    []*Tenant  `key:"tenants"`
 	Channels   []Channel  `key:"channels"`
 	Routes     []Route    `key:"routes"`
 	Plans      []Plan     `key:"plans"`
@@ -49,8 +49,6 @@ type Config struct {
 	index index
 	// declared is the Config that this one extends, if any.
 	declared *Config
-	// added are the tenants of which the last of Tenants are copies.
-	added []*Tenant
 }
 
 // Source is the text of a configuration, with its references unexpanded.

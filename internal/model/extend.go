@@ -29,7 +29,7 @@ func CompleteItem[T Item](c *Config, item *T, input Input, report *Report) {
 	}
 }
 
-// Additions are items that CompleteItem has completed. They are copied, and never changed.
+// Additions are items that CompleteItem has completed. They are never changed.
 type Additions struct {
 	Tenants  []*Tenant
 	Channels []*Channel
@@ -40,14 +40,17 @@ type Additions struct {
 	Fallback string
 	// Subject names the tenant that is at fault if it clashes with another.
 	Subject string
+	// Earlier is what Extend last returned, if anything. The work goes by the tenants that differ from its own.
+	Earlier *Config
 }
 
 // Extend returns c with more items, or Faults, whose paths begin with an ItemPath. The
 // result has no ids, and can be run only after SetIdentities.
 func (c *Config) Extend(more *Additions) (*Config, error) {
 	next := *c
-	next.declared, next.added, next.index = c, more.Tenants, index{}
-	next.Tenants, next.Channels = appendCopies(c.Tenants, more.Tenants), appendCopies(c.Channels, more.Channels)
+	earlier := cmp.Or(more.Earlier, c)
+	next.declared, next.index = c, index{tenants: earlier.index.tenants, claims: earlier.index.claims}
+	next.Tenants, next.Channels = slices.Concat(c.Tenants, more.Tenants), appendCopies(c.Channels, more.Channels)
 	next.Routes, next.Plans = appendCopies(nil, more.Routes), appendCopies(c.Plans, more.Plans)
 	var report Report
 	v := &validator{input: noInput{}, report: &report, byName: true, subject: more.Subject}

@@ -6,13 +6,8 @@ import (
 )
 
 // Names gives the stored ids of one kind of thing their present names, and
-// includes the things that have been removed. The zero value takes each name as its id.
+// includes the things that have been removed. A name that has not been added is its own id.
 type Names struct{ byID, byName map[string]string }
-
-// NewNames returns Names with room for a count of things.
-func NewNames(count int) Names {
-	return Names{make(map[string]string, count), make(map[string]string, count)}
-}
 
 // Has reports whether a name has been added.
 func (n *Names) Has(name string) bool { return n.byName[name] != "" }
@@ -78,7 +73,7 @@ func (i *Identities) AccountName(id string) string {
 // WithIdentities returns a copy of c in which everything has its stored id.
 func (c *Config) WithIdentities(ids Identities) *Config {
 	next := *c
-	next.Tenants, next.Channels, next.Routes = slices.Clone(c.Tenants), slices.Clone(c.Channels), slices.Clone(c.Routes)
+	next.Channels, next.Routes = slices.Clone(c.Channels), slices.Clone(c.Routes)
 	next.SetIdentities(ids)
 	return &next
 }
@@ -103,8 +98,17 @@ func (c *Config) setIDs() {
 		}
 		return list
 	}
-	for i := range c.Tenants {
-		c.Tenants[i].ID = ids.Tenants.ID(c.Tenants[i].Name)
+	// Other Configs share the tenants and their list. An added tenant comes with its id, unless it is new.
+	declared := len(c.Declared().Tenants)
+	c.Tenants = slices.Clone(c.Tenants)
+	for i, t := range c.Tenants {
+		if i >= declared && t.ID != "" {
+			continue
+		}
+		if id := ids.Tenants.ID(t.Name); id != t.ID {
+			c.Tenants[i] = new(*t)
+			c.Tenants[i].ID = id
+		}
 	}
 	for i := range c.Channels {
 		channel := &c.Channels[i]

@@ -14,9 +14,8 @@ import (
 const OperatorID = "~operator"
 
 type index struct {
-	tenants, tenantNames, logins map[string]*Tenant
-	// keys is by digest, so that the time of a lookup says nothing about a key.
-	keys                   map[[sha256.Size]byte]*Tenant
+	tenants                tenantsByID
+	claims                 tenantsByClaim
 	channels, channelNames map[string]*Channel
 	routes, routeNames     map[string]*Route
 	plans                  map[string]*Plan
@@ -24,18 +23,18 @@ type index struct {
 }
 
 // indexNames is enough for validation. The other lookups work once there are ids.
-func (c *Config) indexNames() {
-	c.index.tenantNames = c.indexTenants(func(t *Tenant) string { return t.Name })
+// The tenant named subject is at fault in any clash that it has.
+func (c *Config) indexNames(subject string) []clash {
 	c.index.channelNames = indexBy(c.Channels, func(c *Channel) string { return c.Name })
+	return c.index.claims.update(c.Tenants, subject)
 }
 
 func (c *Config) reindex() {
-	c.indexNames()
-	indexCredentials(c)
+	c.indexNames("")
 	indexCallbacks(c)
 	c.index.plans = indexBy(c.Plans, func(p *Plan) string { return p.Name })
-	c.index.tenants = c.indexTenants(func(t *Tenant) string { return t.ID })
-	c.index.tenants[OperatorID] = &Tenant{ID: OperatorID, Name: OperatorID, Class: Transactional, MaxParts: c.Messages.MaxParts, Currency: c.Billing.Currency}
+	c.index.tenants.update(c.Tenants)
+	c.index.tenants.byID.Set(OperatorID, &Tenant{ID: OperatorID, Name: OperatorID, Class: Transactional, MaxParts: c.Messages.MaxParts, Currency: c.Billing.Currency})
 	c.index.channels = indexBy(c.Channels, func(c *Channel) string { return c.ID })
 	c.index.routes = indexBy(c.Routes, func(r *Route) string { return r.ID })
 	c.index.routeNames = indexBy(c.Routes, func(r *Route) string { return r.Name })
@@ -49,49 +48,31 @@ func indexBy[T any](items []T, key func(*T) string) map[string]*T {
 	return byKey
 }
 
-// tenantAt prefers an added tenant to its copy. So its address stays the same for as long as it
-// is unchanged, and whoever keeps it does not keep a whole list that has been replaced.
-func (c *Config) tenantAt(i int) *Tenant {
-	if j := i - (len(c.Tenants) - len(c.added)); j >= 0 && c.added[j].ID == c.Tenants[i].ID {
-		return c.added[j]
-	}
-	return &c.Tenants[i]
-}
-
-func (c *Config) indexTenants(key func(*Tenant) string) map[string]*Tenant {
-	byKey := make(map[string]*Tenant, len(c.Tenants)+1)
-	for i := range c.Tenants {
-		byKey[key(&c.Tenants[i])] = c.tenantAt(i)
-	}
-	return byKey
-}
-
-func indexCredentials(c *Config) {
-	c.index.logins, c.index.keys = make(map[string]*Tenant, len(c.Tenants)), map[[sha256.Size]byte]*Tenant{}
-	for i := range c.Tenants {
-		tenant := c.tenantAt(i)
-		if tenant.Login != "" {
-			c.index.logins[tenant.Login] = tenant
-		}
-		for _, key := range []Secret{tenant.APIKey, tenant.PreviousAPIKey} {
-			if key != "" {
-				c.index.keys[sha256.Sum256([]byte(key))] = tenant
-			}
-		}
-	}
-}
-
 // Tenant returns the tenant with an id, or nil. A stored one that has not changed is the same pointer from one Config to the next.
-func (c *Config) Tenant(id string) *Tenant { return c.index.tenants[id] }
+func (c *Config) Tenant(id string) *Tenant { return c.index.tenants.byID.Get(id) }
 
 // TenantNamed returns the tenant with a name, or nil.
-func (c *Config) TenantNamed(name string) *Tenant { return c.index.tenantNames[name] }
+func (c *Config) TenantNamed(name string) *Tenant { return c.index.claims.holders[nameClaim].Get(name) }
+
+// TenantNames lists the tenants' names in order.
+func (c *Config) TenantNames() []string {
+	names := make([]string, len(c.Tenants))
+	for i, t := range c.Tenants {
+		names[i] = t.Name
+	}
+	return names
+}
 
 // TenantByLogin returns the tenant with a login, or nil.
-func (c *Config) TenantByLogin(login string) *Tenant { return c.index.logins[login] }
+func (c *Config) TenantByLogin(login string) *Tenant {
+	return c.index.claims.holders[loginClaim].Get(login)
+}
 
 // TenantByKey returns the tenant whose current or previous API key this is, or nil.
-func (c *Config) TenantByKey(key string) *Tenant { return c.index.keys[sha256.Sum256([]byte(key))] }
+func (c *Config) TenantByKey(key string) *Tenant {
+	digest := sha256.Sum256([]byte(key))
+	return c.index.claims.holders[keyClaim].Get(string(digest[:]))
+}
 
 // Channel returns the channel with an id, or nil.
 func (c *Config) Channel(id string) *Channel { return c.index.channels[id] }

@@ -118,8 +118,7 @@ func (v *validator) destination(p *Path, price *Price) {
 
 // margins checks that the prices of each tenant with refuse_below_cost can be compared with the costs.
 func (v *validator) margins(root *Path, c *Config) {
-	for i := range c.Tenants {
-		t := &c.Tenants[i]
+	for i, t := range c.Tenants {
 		if !t.RefuseBelowCost {
 			continue
 		}
@@ -151,8 +150,8 @@ func (c *Config) IncomparableWith(channel *Channel, hasLists func(*Channel) bool
 			}
 		}
 	}
-	for i := range c.Tenants {
-		if t := &c.Tenants[i]; t.RefuseBelowCost && !c.Billing.Compares(channel.Currency, t.Currency) && slices.Contains(c.ChannelsOpenTo(t), channel) {
+	for _, t := range c.Tenants {
+		if t.RefuseBelowCost && !c.Billing.Compares(channel.Currency, t.Currency) && slices.Contains(c.ChannelsOpenTo(t), channel) {
 			return t.Name, t.Currency
 		}
 	}

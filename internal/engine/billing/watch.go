@@ -85,7 +85,7 @@ func (w *Watch) look(ctx context.Context, all bool) error {
 	clear(w.moved)
 	w.mu.Unlock()
 	for i := 0; all && i < len(cfg.Tenants); i++ {
-		if t := &cfg.Tenants[i]; t.Prepaid {
+		if t := cfg.Tenants[i]; t.Prepaid {
 			moved[WalletOf(t)] += 0
 		}
 	}

@@ -1,6 +1,9 @@
 package phone
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Prefixes maps runs of digits to values. A look-up costs the length of the
 // number, whatever the size. Once built, it is safe for concurrent reading.
@@ -48,6 +51,11 @@ func (p *Prefixes[T]) ensure(value int32) int32 {
 	}
 	p.values = append(p.values, *new(T))
 	return int32(len(p.values))
+}
+
+// Clone returns a copy whose slots can be set while p is being read.
+func (p *Prefixes[T]) Clone() Prefixes[T] {
+	return Prefixes[T]{slices.Clone(p.nodes), slices.Clone(p.values)}
 }
 
 // Along yields the length and value of each prefix of digits, shortest first.

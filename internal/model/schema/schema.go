@@ -64,7 +64,11 @@ func (d *describer) value(t reflect.Type, tag reflect.StructTag, at place) *json
 		// An optional section is off when absent, and on even when empty.
 		return annotate(d.orElse(s, "boolean", "string"), "x-optional", true)
 	case reflect.Slice:
-		list := &jsonschema.Schema{Type: "array", Items: d.value(t.Elem(), "", at)}
+		item := t.Elem()
+		if item.Kind() == reflect.Pointer { // An item of a list is never optional.
+			item = item.Elem()
+		}
+		list := &jsonschema.Schema{Type: "array", Items: d.value(item, "", at)}
 		if d.anySpelling {
 			return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{list, list.Items.CloneSchemas(), {Type: "null"}}}
 		}

@@ -47,7 +47,7 @@ func (o *owners) claimOn(channel *model.Channel, digits string) claim {
 // also be used for another, whose replies must then not go to the first.
 func (o *owners) isBorrowed(base string, c claim) bool {
 	own := 0
-	if t := c.sole(); t != nil && t.borrows(base) {
+	if t := c.sole(); t != nil && borrows(t.Tenant, base) {
 		own = 1
 	}
 	return o.borrowers[base] > own
@@ -70,8 +70,8 @@ func (o *owners) owner(channel *model.Channel, number string) (t *tenant, known 
 		}
 	}
 	// A tenant that was removed may have used a number that is nobody's.
-	if len(o.all) == 1 && o.removed == nil && c.holders == nil {
-		return o.all[0], number
+	if o.only != nil && o.removed == nil && c.holders == nil {
+		return o.only, number
 	}
 	return c.sole(), known
 }
@@ -89,7 +89,7 @@ func (o *owners) claimOfReply(channel *model.Channel, number string) (c claim, k
 		}
 	}
 	if !phone.IsDigits(bare(number)) {
-		return claim{holders: o.names[keyword(number)]}, number
+		return claim{holders: o.names.Get(keyword(number))}, number
 	}
 	return c, ""
 }

@@ -60,7 +60,7 @@ func New(o Options) *Admission {
 	if o.Store.Shared() {
 		a.peers = newPeers(o.Store, a.router, o.Log)
 	}
-	a.policy.Store(a.compile(o.Config, nil))
+	a.policy.Store(a.compile(o.Config, new(policy)))
 	ctx, stop := context.WithCancel(context.Background())
 	a.stop = stop
 	if a.peers != nil {
@@ -72,7 +72,7 @@ func New(o Options) *Admission {
 
 // Apply replaces the configuration. A rate that is unchanged keeps its balance.
 func (a *Admission) Apply(cfg *model.Config) {
-	next := a.compile(cfg, a.policy.Load().tenants)
+	next := a.compile(cfg, a.policy.Load())
 	a.router.Apply(cfg)
 	a.refusals.SetRetention(cfg.Store.Retention)
 	a.policy.Store(next)

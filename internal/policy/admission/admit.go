@@ -33,7 +33,7 @@ func (a *Admission) Check(dst []Decision, tenant *model.Tenant, req *Request, no
 // Charge is the second half of Admit. Either every message gets its id, or each is
 // replaced by a refusal, and wait says how long the rate will go on refusing them.
 func (a *Admission) Charge(tenant *model.Tenant, decisions []Decision, now time.Time) (wait time.Duration) {
-	return a.charge(a.policy.Load().tenants[tenant.ID], decisions, 0, now)
+	return a.charge(a.policy.Load().tenants.Get(tenant.ID), decisions, 0, now)
 }
 
 func (a *Admission) check(dst []Decision, name string, req *Request, now time.Time) ([]Decision, *tenant) {

@@ -12,7 +12,7 @@ import (
 func (a *Admission) PreviewForAnyone(req *Request, now time.Time) []Preview {
 	anyone := &model.Tenant{Class: model.Transactional, MaxParts: text.MaxParts}
 	widened := *a.policy.Load()
-	widened.tenants = map[string]*tenant{anyone.ID: a.newTenant(anyone, nil)}
+	widened.keepOnly(a.newTenant(anyone, nil))
 	theirs := &Admission{catalog: a.catalog, router: a.router}
 	theirs.policy.Store(&widened)
 	return theirs.Preview(anyone, req, now)

@@ -62,7 +62,7 @@ func benchmark(b *testing.B, f *fixture) {
 	b.ReportAllocs()
 	for i := 0; b.Loop(); i++ {
 		req.To = to[i%len(to):][:1]
-		decisions = f.Admit(decisions[:0], &f.config.Tenants[i%len(f.config.Tenants)], &req, noon)
+		decisions = f.Admit(decisions[:0], f.config.Tenants[i%len(f.config.Tenants)], &req, noon)
 		if decisions[0].Refusal != nil {
 			b.Fatal(decisions[0].Refusal)
 		}

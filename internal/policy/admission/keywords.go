@@ -24,7 +24,7 @@ func (p *policy) addKeywords() {
 	p.owners.keywordNumbers = map[*tenant][]string{}
 	for i := range p.Keywords {
 		k := &p.Keywords[i]
-		s := &service{Keyword: k, tenant: p.tenants[p.TenantNamed(k.Tenant).ID]}
+		s := &service{Keyword: k, tenant: p.tenants.Get(p.TenantNamed(k.Tenant).ID)}
 		for _, word := range k.Words {
 			s.words = append(s.words, plainWords(word))
 		}

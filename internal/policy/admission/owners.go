@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/cowmap"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
@@ -18,16 +19,18 @@ const maxSender = 21
 // owners knows whose number a sender is. A number belongs to the tenants with
 // the longest prefix of it: a sender, or a base number and an extension.
 type owners struct {
+	// A slot of these is empty once its tenant has given the number up.
 	senders, extensions phone.Prefixes[[]*tenant]
 	bases               phone.Prefixes[struct{}]
 	// names holds the senders that are not numbers, folded.
-	names map[string][]*tenant
+	names cowmap.Map[[]*tenant]
 	// keywordNumbers are those that each tenant's keywords name.
 	keywordNumbers map[*tenant][]string
 	// codes are the calling codes that a carrier may add to a number or drop.
 	codes []string
 
-	all []*tenant
+	// only is the tenant, if there is just one.
+	only *tenant
 	// based are the channels that have a base number.
 	based []*model.Channel
 	// borrowers counts, for each base number, the tenants that may be sent as it alone.
@@ -54,32 +57,51 @@ func (o *owners) addChannels(cfg *model.Config) {
 			o.codes = append(o.codes, code)
 		}
 	}
-	o.names = map[string][]*tenant{}
 }
 
-func (o *owners) add(t *tenant) {
-	o.all, o.assumable = append(o.all, t), o.assumable || len(t.senders) == 0
+// cloneSenders returns the part of o that add and remove change.
+func (o *owners) cloneSenders() owners {
+	return owners{senders: o.senders.Clone(), extensions: o.extensions.Clone(), names: o.names.Clone()}
+}
+
+func (o *owners) add(t *tenant) { o.setHolders(t, []*tenant{t}) }
+
+func (o *owners) remove(t *tenant) { o.setHolders(t, nil) }
+
+// setHolders puts the tenant, or nobody, in the tenant's place. Names that differ only in case or accents may have several holders.
+func (o *owners) setHolders(t *tenant, holders []*tenant) {
 	for _, sender := range t.senders {
 		if digits := bare(sender); phone.IsDigits(digits) {
-			*o.senders.Slot(digits) = []*tenant{t}
+			*o.senders.Slot(digits) = holders
+			continue
+		}
+		name := keyword(sender)
+		others := slices.DeleteFunc(slices.Clone(o.names.Get(name)), func(holder *tenant) bool { return holder == t })
+		if all := append(others, holders...); len(all) > 0 {
+			o.names.Set(name, all)
 		} else {
-			name := keyword(sender)
-			if !slices.Contains(o.names[name], t) {
-				o.names[name] = append(o.names[name], t)
-			}
+			o.names.Delete(name)
 		}
 	}
 	if t.Extension != "" {
-		*o.extensions.Slot(t.Extension) = []*tenant{t}
-	}
-	for base := range o.borrowers {
-		if t.borrows(base) {
-			o.borrowers[base]++
-		}
+		*o.extensions.Slot(t.Extension) = holders
 	}
 }
 
-// addRemoved comes after every add.
+// addBorrowers comes after addChannels.
+func (o *owners) addBorrowers(tenants ...*model.Tenant) {
+	o.assumable = o.assumable || slices.ContainsFunc(tenants, func(t *model.Tenant) bool { return t.DefaultSender() == "" })
+	for base, count := range o.borrowers {
+		for _, t := range tenants {
+			if borrows(t, base) {
+				count++
+			}
+		}
+		o.borrowers[base] = count
+	}
+}
+
+// addRemoved comes after addBorrowers.
 func (o *owners) addRemoved(cfg *model.Config) {
 	if len(cfg.Names.RemovedTenants) == 0 {
 		return
@@ -90,12 +112,13 @@ func (o *owners) addRemoved(cfg *model.Config) {
 	for i := range cfg.Names.RemovedTenants {
 		t := &cfg.Names.RemovedTenants[i]
 		o.removed.add(&tenant{Tenant: t, senders: t.Senders})
+		o.removed.addBorrowers(t)
 	}
 }
 
-func (t *tenant) borrows(base string) bool {
-	return t.Extension != "" || len(t.senders) == 0 ||
-		slices.ContainsFunc(t.senders, func(own string) bool { return !strings.HasPrefix(bare(own), base) })
+func borrows(t *model.Tenant, base string) bool {
+	outside := func(own string) bool { return !strings.HasPrefix(bare(own), base) }
+	return t.Extension != "" || t.DefaultSender() == "" || outside(t.DefaultSender()) || slices.ContainsFunc(t.Senders, outside)
 }
 
 // claim is the tenants whose number is the first length digits of another. There
@@ -115,12 +138,13 @@ func (c claim) or(other claim) claim {
 	return c
 }
 
-func longest(table *phone.Prefixes[[]*tenant], digits string, skip int) claim {
-	length, holders := table.Longest(digits[skip:])
-	if holders == nil {
-		return claim{}
+func longest(table *phone.Prefixes[[]*tenant], digits string, skip int) (c claim) {
+	for length, holders := range table.Along(digits[skip:]) {
+		if *holders != nil {
+			c = claim{*holders, skip + length}
+		}
 	}
-	return claim{*holders, skip + length}
+	return c
 }
 
 // claimAnywhere considers the base numbers of all channels.
@@ -149,7 +173,7 @@ func (o *owners) mayAssume(t *tenant, from string) bool {
 	free := len(t.senders) == 0
 	digits, _, err := phone.Clean(from)
 	if err != nil || digits == "" {
-		holders := o.names[keyword(from)]
+		holders := o.names.Get(keyword(from))
 		return slices.Contains(holders, t) || free && len(holders) == 0
 	}
 	if c := o.claimAnywhere(digits); c.holders != nil {

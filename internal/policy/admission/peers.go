@@ -115,7 +115,7 @@ func (r *renewal) draw(entry *store.Entry, now time.Time) (drawn bool) {
 func (p *peers) renew(ctx context.Context, current *policy) error {
 	var renewals []*renewal
 	var keys []store.Key
-	for _, t := range current.owners.all {
+	for t := range current.tenants.Values {
 		if t.limiter == nil {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/cowmap"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
@@ -18,7 +19,7 @@ import (
 type policy struct {
 	*model.Config
 	numbers   *phone.Reader
-	tenants   map[string]*tenant
+	tenants   cowmap.Map[*tenant]
 	owners    owners
 	carriages carriages
 	denied    prefixSet
@@ -49,28 +50,40 @@ type tenant struct {
 	denied    prefixSet
 }
 
-func (a *Admission) compile(cfg *model.Config, before map[string]*tenant) *policy {
+// compile takes from the policy before it the tenants that have not changed.
+func (a *Admission) compile(cfg *model.Config, before *policy) *policy {
 	p := &policy{
-		Config: cfg, numbers: cfg.NumberReader(), tenants: make(map[string]*tenant, len(cfg.Tenants)),
+		Config: cfg, numbers: cfg.NumberReader(), tenants: before.tenants.Clone(), owners: before.owners.cloneSenders(),
 		forbidden: newWords(cfg.Compliance.ForbiddenWords), consent: newConsentWords(&cfg.Compliance),
 	}
 	p.carriages = newCarriages(cfg)
 	p.denied = newPrefixSet(cfg.Compliance.DeniedDestinations)
-	p.owners.addChannels(cfg)
-	for i := range cfg.Tenants {
-		settings, t := cfg.Tenant(cfg.Tenants[i].ID), before[cfg.Tenants[i].ID]
-		// Most of the stored tenants are as they were.
-		if t == nil || t.Tenant != settings {
-			t = a.newTenant(settings, t)
-		}
-		p.tenants[t.ID] = t
+	removed, added := cfg.TenantChanges(before.Config)
+	for _, t := range removed {
+		p.owners.remove(p.tenants.Get(t.ID))
+		p.tenants.Delete(t.ID)
+	}
+	for _, settings := range added {
+		t := a.newTenant(settings, before.tenants.Get(settings.ID))
+		p.tenants.Set(t.ID, t)
 		p.owners.add(t)
 	}
+	if len(cfg.Tenants) == 1 {
+		p.owners.only = p.tenants.Get(cfg.Tenants[0].ID)
+	}
+	p.owners.addChannels(cfg)
+	p.owners.addBorrowers(cfg.Tenants...)
 	p.owners.addRemoved(cfg)
 	p.addRewrites()
 	p.addKeywords()
 	p.addSuppliers()
 	return p
+}
+
+// keepOnly leaves a copy of a policy with one tenant.
+func (p *policy) keepOnly(t *tenant) {
+	p.tenants = cowmap.Map[*tenant]{}
+	p.tenants.Set(t.ID, t)
 }
 
 func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
@@ -97,7 +110,7 @@ func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 }
 
 func (p *policy) tenant(id string) (*tenant, *message.Refusal) {
-	switch t := p.tenants[id]; {
+	switch t := p.tenants.Get(id); {
 	case t == nil:
 		return nil, message.Refuse(protocol.Forbidden, "unknown_tenant", "", "tenant %q no longer exists", p.Names.Tenants.Name(id))
 	case t.Suspended:

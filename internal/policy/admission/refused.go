@@ -33,7 +33,7 @@ func (a *Admission) Refusals() *refusals.Log { return a.refusals }
 // than req.To. whole is the refusal of the others, or nil if they were accepted.
 func (a *Admission) RecordRefused(tenant string, req *Request, decisions []Decision, whole *message.Refusal, now time.Time) {
 	p := a.policy.Load()
-	t := p.tenants[tenant]
+	t := p.tenants.Get(tenant)
 	if t == nil {
 		return
 	}

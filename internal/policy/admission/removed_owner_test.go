@@ -11,7 +11,7 @@ import (
 func TestTheLastTenantDoesNotOwnANumberThatARemovedOneMayHaveUsed(t *testing.T) {
 	cfg, channel := new(model.Config), new(model.Channel)
 	last := &tenant{Tenant: new(model.Tenant), senders: []string{"10690001"}}
-	var o owners
+	o := owners{only: last}
 	o.addChannels(cfg)
 	o.add(last)
 	owner, _ := o.owner(channel, "10699999")

@@ -122,7 +122,7 @@ var stopAll = phrases([]string{"STOP ALL", "STOPALL"})
 func (p *policy) consentOf(a *arrival, usual, receiver string) consent {
 	said, meant := phrase(a.text), cmp.Or(usual, receiver)
 	if !p.consent.optsOut(said) {
-		if p.consent.optsIn(said, p.tenants[meant]) {
+		if p.consent.optsIn(said, p.tenants.Get(meant)) {
 			return consent{tenants: []string{meant}}
 		}
 		return consent{}

@@ -25,8 +25,10 @@ func (p *policy) addRewrites() {
 			}
 		}
 	}
-	for _, t := range p.owners.all {
-		note(t.Rewrite, t)
+	for _, t := range p.Tenants {
+		if len(t.Rewrite) > 0 {
+			note(t.Rewrite, p.tenants.Get(t.ID))
+		}
 	}
 	for i := range p.Routes {
 		note(p.Routes[i].Rewrite, nil)
@@ -118,7 +120,7 @@ func (p *policy) rewrite(router *routing.Router, m *message.Message, channel *mo
 	if byChannel, r.channelsSender = r.Apply(channel.Rewrite, rewriting.OfChannel, channel.Name); !byChannel && !byRoute && m.Rewrite == nil {
 		return nil
 	}
-	if t := p.tenants[m.Tenant]; r.Phone == m.To && (m.Rewrite == nil || m.Rewrite.Recipient == "" && (t == nil || !t.readsDigits(m.Origin.To))) {
+	if t := p.tenants.Get(m.Tenant); r.Phone == m.To && (m.Rewrite == nil || m.Rewrite.Recipient == "" && (t == nil || !t.readsDigits(m.Origin.To))) {
 		r.typed = m.Origin.To
 	}
 	if m.Routed() != m.To {
@@ -165,7 +167,7 @@ func (r rules) Depart(m *message.Message, channel *model.Channel, profile *text.
 
 func (r rules) departToPhone(m *message.Message, channel *model.Channel, profile *text.Profile) committer.Departure {
 	p := r.policy.Load()
-	t, out := p.tenants[m.Tenant], committer.Departure{Content: m.Content, Phone: m.To}
+	t, out := p.tenants.Get(m.Tenant), committer.Departure{Content: m.Content, Phone: m.To}
 	w := p.rewrite(r.router, m, channel, nil)
 	if w == nil {
 		out.From, _ = p.owners.sender(channel, t, m.From)
@@ -197,7 +199,7 @@ func (p *policy) isShared(channel *model.Channel, t *tenant, from string) bool {
 	if _, shared := p.owners.shared[bare(from)]; shared || t == nil {
 		return true
 	}
-	if len(p.tenants) == 1 && p.owners.removed == nil {
+	if p.tenants.Len() == 1 && p.owners.removed == nil {
 		return false
 	}
 	owner, _ := p.owners.owner(channel, from)

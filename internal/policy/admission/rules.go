@@ -29,7 +29,7 @@ func (r rules) Tiers(route, zone string) ([][]model.Share, bool) {
 func (r rules) Route(m *message.Message) *message.Refusal {
 	p := r.policy.Load()
 	step := m.AtStep(m.Step)
-	_, refusal := p.route(r.router, p.tenants[m.Tenant], step)
+	_, refusal := p.route(r.router, p.tenants.Get(m.Tenant), step)
 	m.SetRoute(step.Route, step.Zone)
 	return refusal
 }
@@ -66,7 +66,7 @@ func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
 	p := r.policy.Load()
 	var lists *catalog.Tenant
 	quiet := p.Compliance.QuietHours
-	if t := p.tenants[m.Tenant]; t != nil {
+	if t := p.tenants.Get(m.Tenant); t != nil {
 		lists, quiet = t.catalog, t.QuietHours
 	} else {
 		lists = r.catalog.Tenant(m.Tenant)
@@ -99,7 +99,7 @@ func (r rules) Unfit(m *message.Message, step int, now message.Time) []string {
 		}
 	}
 	for _, channel := range p.owners.based {
-		if !p.carries(r.router, p.tenants[m.Tenant], m, channel) {
+		if !p.carries(r.router, p.tenants.Get(m.Tenant), m, channel) {
 			channels = append(channels, channel.ID)
 		}
 	}

@@ -18,7 +18,7 @@ func (a *Admission) AdmitTest(as *model.Tenant, req *Request, now time.Time) Dec
 	if widened.ChannelNamed(req.Channel) == nil { // It has just been removed, and is refused like any unknown one.
 		free.Channels, free.IgnoreChannel = nil, false
 	}
-	widened.tenants = map[string]*tenant{free.ID: a.newTenant(&free, nil)}
+	widened.keepOnly(a.newTenant(&free, nil))
 	theirs := &Admission{catalog: a.catalog, router: a.router}
 	theirs.policy.Store(&widened)
 	decisions := []Decision{theirs.Preview(&free, req, now)[0].Decision}

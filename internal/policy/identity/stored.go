@@ -28,7 +28,7 @@ type Stored struct {
 	Adopted []Former
 }
 
-func storedTenants(cfg *model.Config) []model.Tenant {
+func storedTenants(cfg *model.Config) []*model.Tenant {
 	return cfg.Tenants[len(cfg.Declared().Tenants):]
 }
 
@@ -63,56 +63,79 @@ func (r *registry) takeOver(cfg *model.Config, stored Stored) {
 	}
 }
 
+// tenantNames leaves out the stored tenants whose id is their name, which are most.
+type tenantNames struct {
+	model.Names
+	cfg *model.Config
+}
+
+// omits reports whether a text is both the id and the name of a stored tenant.
+func (n *tenantNames) omits(text string) bool {
+	t := n.cfg.TenantNamed(text)
+	return t != nil && t.ID == text && n.cfg.Declared().TenantNamed(text) == nil
+}
+
+func (n *tenantNames) hasID(id string) bool     { return n.HasID(id) || n.omits(id) }
+func (n *tenantNames) hasName(name string) bool { return n.Has(name) || n.omits(name) }
+
+// addPresent refuses an id that another tenant has.
+func (n *tenantNames) addPresent(id, name string) error {
+	if n.hasID(id) {
+		return fmt.Errorf("tenants %q and %q would be one and the same, with one history and balance; remove one of them", n.Name(id), name)
+	}
+	n.Add(id, name)
+	return nil
+}
+
 // nameTenants names the file's tenants, the stored ones, and then those that have been removed from either.
 func (r *registry) nameTenants(ids *model.Identities, cfg *model.Config, stored Stored) error {
-	names, gone := model.NewNames(len(cfg.Tenants)), slices.Clone(stored.Deleted)
+	names, gone := &tenantNames{cfg: cfg}, slices.Clone(stored.Deleted)
 	for _, t := range r.Tenants {
 		if t.Removed {
 			gone = append(gone, Former{t.ID, t.Name, t.Senders, t.Extension})
-		} else {
-			names.Add(t.ID, t.Name)
+		} else if err := names.addPresent(t.ID, t.Name); err != nil {
+			return err
 		}
 	}
 	var created *model.Tenant
-	for i, live := 0, storedTenants(cfg); i < len(live); i++ {
-		switch t := &live[i]; {
-		case t.ID == "":
+	for _, t := range storedTenants(cfg) {
+		if t.ID == "" {
 			created = t
-		case names.HasID(t.ID):
-			return fmt.Errorf("tenant %q and the stored tenant %q would be one and the same, with one history and balance; remove one of them", names.Name(t.ID), t.Name)
-		default:
-			names.Add(t.ID, t.Name)
+		} else if t.ID != t.Name {
+			if err := names.addPresent(t.ID, t.Name); err != nil {
+				return err
+			}
 		}
 	}
 	if created != nil {
-		id, err := idOfCreated(created, &names, gone, cfg)
+		id, err := idOfCreated(created, names, gone, cfg)
 		if err != nil {
 			return err
 		}
 		names.Add(id, created.Name)
 	}
 	for _, t := range gone {
-		if !names.HasID(t.ID) {
-			names.Add(t.ID, numbered(t.Name, 1, names.Has))
+		if !names.hasID(t.ID) {
+			names.Add(t.ID, numbered(t.Name, 1, names.hasName))
 			ids.RemovedTenants = append(ids.RemovedTenants, model.Tenant{ID: t.ID, Senders: t.Senders, Extension: t.Extension})
 		}
 	}
-	ids.Tenants = names
+	ids.Tenants = names.Names
 	return nil
 }
 
 // idOfCreated returns an id that no tenant has had, unless `formerly` asks for a removed one's.
-func idOfCreated(t *model.Tenant, present *model.Names, gone []Former, cfg *model.Config) (string, error) {
+func idOfCreated(t *model.Tenant, present *tenantNames, gone []Former, cfg *model.Config) (string, error) {
 	if t.Formerly == "" {
 		return numbered(t.Name, 2, func(id string) bool {
-			return present.HasID(id) || slices.ContainsFunc(gone, func(f Former) bool { return f.ID == id })
+			return present.hasID(id) || slices.ContainsFunc(gone, func(f Former) bool { return f.ID == id })
 		}), nil
 	}
 	if t.Formerly != t.Name && cfg.TenantNamed(t.Formerly) != nil {
 		return "", fmt.Errorf("formerly: tenant %q still exists; delete it, or remove it from the file, first", t.Formerly)
 	}
 	for _, f := range gone {
-		if f.Name == t.Formerly && !present.HasID(f.ID) {
+		if f.Name == t.Formerly && !present.hasID(f.ID) {
 			return f.ID, nil
 		}
 	}

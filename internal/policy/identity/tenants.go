@@ -82,7 +82,7 @@ func (r *registry) updateTenants(cfg *model.Config, stored Stored) error {
 	declared := cfg.Declared().Tenants
 	configured := make([]*tenant, len(declared))
 	for i := range declared {
-		t := &declared[i]
+		t := declared[i]
 		configured[i] = &tenant{
 			record: record{Name: t.Name}, Formerly: t.Formerly, Login: t.Login,
 			Keys: r.digests(keyDigest, t.APIKey, t.PreviousAPIKey), Passwords: r.digests(passwordDigest, t.Password, t.PreviousPassword),

@@ -18,6 +18,8 @@ type composer struct {
 	vault *vault
 	// declared is the configuration that the items below were completed for.
 	declared *model.Config
+	// latest is the last that was composed, whether or not it came to run.
+	latest   *model.Config
 	tenants  completed[model.Tenant]
 	channels completed[model.Channel]
 	routes   completed[model.Route]
@@ -51,12 +53,16 @@ func (c *composer) compose(ctx context.Context, declared *model.Config, s *state
 	}
 	more := &model.Additions{
 		Tenants: c.tenants.items, Channels: c.channels.items, Plans: c.plans.items,
-		Routes: inOrder(declared.WrittenRoutes(), c.routes.items, s.routing.Order), Fallback: s.fallback(declared),
+		Routes: inOrder(declared.WrittenRoutes(), c.routes.items, s.routing.Order), Fallback: s.fallback(declared), Earlier: c.latest,
 	}
 	if d.record != nil && d.record.Kind == config.Tenants {
 		more.Subject = d.record.Name
 	}
-	return declared.Extend(more)
+	next, err := declared.Extend(more)
+	if err == nil {
+		c.latest = next
+	}
+	return next, err
 }
 
 // fallback names the channel that keeps the implied route, if any.
@@ -93,13 +99,16 @@ func (done *completed[T]) update(ctx context.Context, c *composer, s *state, kin
 	next := completed[T]{make([]*record, 0, len(done.records)+1), make([]*T, 0, len(done.records)+1)}
 	var failures []error
 	known := 0
-	for r := range s.live(kind) {
+	for _, r := range s.records[kind] {
 		for known < len(done.records) && done.records[known] != r && done.records[known].Name < r.Name {
 			known++
 		}
-		if next.records = append(next.records, r); known < len(done.records) && done.records[known] == r {
-			next.items = append(next.items, done.items[known])
+		if known < len(done.records) && done.records[known] == r {
+			next.records, next.items = append(next.records, r), append(next.items, done.items[known])
 			known++
+			continue
+		}
+		if !r.Content.exists() {
 			continue
 		}
 		item := d.item
@@ -113,7 +122,8 @@ func (done *completed[T]) update(ctx context.Context, c *composer, s *state, kin
 		if tenant, ok := any(whole).(*model.Tenant); ok {
 			tenant.ID = r.Content.Tenant.ID
 		}
-		next.items, failures = append(next.items, whole), append(failures, within(r, err))
+		next.records, next.items = append(next.records, r), append(next.items, whole)
+		failures = append(failures, within(r, err))
 	}
 	err := joinFaults(failures)
 	if err == nil {
@@ -126,7 +136,7 @@ func (done *completed[T]) update(ctx context.Context, c *composer, s *state, kin
 func declaredNames(declared *model.Config, kind config.Kind) []string {
 	switch kind {
 	case config.Tenants:
-		return namesOf(declared.Tenants, func(t *model.Tenant) string { return t.Name })
+		return declared.TenantNames()
 	case config.Channels:
 		return namesOf(declared.Channels, func(c *model.Channel) string { return c.Name })
 	case config.Routes:

@@ -94,6 +94,7 @@ func (j journal) load(ctx context.Context) (_ *state, err error) {
 			return nil, err
 		}
 		s.records[r.Kind] = append(s.records[r.Kind], r)
+		s.noteFormer(r)
 	}
 	entry, err := j.read(ctx, routingName)
 	if err == nil && entry.Version != 0 {

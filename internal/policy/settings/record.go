@@ -86,7 +86,9 @@ type state struct {
 	change, headVersion uint64
 	// records are in order of name.
 	records map[config.Kind][]*record
-	routing routing
+	// withFormer are those of the records that have Former tenants.
+	withFormer []*record
+	routing    routing
 }
 
 func byName(r *record, name string) int { return strings.Compare(r.Name, name) }
@@ -101,7 +103,7 @@ func (s *state) record(kind config.Kind, name string) *record {
 
 // with returns the state after some changes.
 func (s *state) with(changes ...change) *state {
-	next := &state{change: s.change, records: maps.Clone(s.records), routing: s.routing}
+	next := &state{change: s.change, records: maps.Clone(s.records), withFormer: slices.Clone(s.withFormer), routing: s.routing}
 	copied := map[config.Kind]bool{}
 	for _, c := range changes {
 		for _, r := range c.Records {
@@ -109,18 +111,33 @@ func (s *state) with(changes ...change) *state {
 			if !copied[r.Kind] {
 				list, copied[r.Kind] = append(make([]*record, 0, len(list)+1), list...), true
 			}
-			if i, found := slices.BinarySearchFunc(list, r.Name, byName); found {
-				list[i] = r
-			} else {
-				list = slices.Insert(list, i, r)
-			}
-			next.records[r.Kind] = list
+			next.records[r.Kind] = withRecord(list, r)
+			next.noteFormer(r)
 		}
 		if next.change++; c.Routing != nil {
 			next.routing = *c.Routing
 		}
 	}
 	return next
+}
+
+// withRecord puts a record in its name's place, and may change the list that it is given.
+func withRecord(list []*record, r *record) []*record {
+	i, found := slices.BinarySearchFunc(list, r.Name, byName)
+	if !found {
+		return slices.Insert(list, i, r)
+	}
+	list[i] = r
+	return list
+}
+
+// noteFormer keeps withFormer in step with a record, in a state that is still being made.
+func (s *state) noteFormer(r *record) {
+	if len(r.Former) > 0 {
+		s.withFormer = withRecord(s.withFormer, r)
+	} else if i, found := slices.BinarySearchFunc(s.withFormer, r.Name, byName); found && r.Kind == config.Tenants {
+		s.withFormer = slices.Delete(s.withFormer, i, i+1)
+	}
 }
 
 // live yields the records of a kind that have an item.
@@ -135,7 +152,7 @@ func (s *state) live(kind config.Kind) func(yield func(*record) bool) {
 }
 
 func (s *state) formerTenants() (stored identity.Stored) {
-	for _, r := range s.records[config.Tenants] {
+	for _, r := range s.withFormer {
 		stored.Deleted = append(stored.Deleted, r.Former...)
 	}
 	return stored

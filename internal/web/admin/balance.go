@@ -30,8 +30,8 @@ func listBalances(c *call) error {
 		return err
 	}
 	var tenants []*model.Tenant
-	for i := range c.config.Tenants {
-		if t := &c.config.Tenants[i]; t.Prepaid && t.Name > query.Cursor {
+	for _, t := range c.config.Tenants {
+		if t.Prepaid && t.Name > query.Cursor {
 			tenants = append(tenants, t)
 		}
 	}

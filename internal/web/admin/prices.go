@@ -33,8 +33,7 @@ func (c *call) priceOwners() (owners []priceOwner) {
 		channel := &c.config.Channels[i]
 		owners = append(owners, priceOwner{catalog.PriceOwner{Kind: catalog.OfChannel, ID: channel.ID}, channel.Name, channel.Currency, channel.Prices, channel.ImportedPrices})
 	}
-	for i := range c.config.Tenants {
-		t := &c.config.Tenants[i]
+	for _, t := range c.config.Tenants {
 		owners = append(owners, priceOwner{catalog.PriceOwner{Kind: catalog.OfTenant, ID: t.ID}, t.Name, t.Currency, t.Prices, t.ImportedPrices})
 	}
 	return owners
