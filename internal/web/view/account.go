@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 )
 
@@ -18,7 +19,7 @@ type NewKey struct {
 // Webhook is what a tenant is shown of its webhook.
 type Webhook struct {
 	Configured bool `json:"configured"`
-	// URL has no login and no query, since either may hold a secret.
+	// URL has no login, no query and no token in its path, since each may be a secret.
 	URL    string `json:"url,omitzero"`
 	Format string `json:"format,omitzero"`
 }
@@ -38,5 +39,5 @@ func withoutSecrets(url string) string {
 	url, _, _ = strings.Cut(url, "?")
 	scheme, rest, _ := strings.Cut(url, "://")
 	authority, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + rest[strings.LastIndexByte(authority, '@')+1:]
+	return secret.HideTokens(scheme + "://" + rest[strings.LastIndexByte(authority, '@')+1:])
 }
