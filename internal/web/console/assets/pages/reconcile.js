@@ -10,12 +10,14 @@ import { amount, number, t } from '../lib/text.js';
 export const every = 30_000;
 
 const shownRows = 50;
-const columnKinds = ['id', 'date', 'count', 'amount', 'price'];
+const columnKinds = ['id', 'date', 'count', 'amount', 'price', 'status'];
 
 const comparer = (memory) => async ({ file, channel, ...options }) => {
   await examine(`admin/channels/${encodeURIComponent(channel)}/reconcile`, options, file, memory);
   return false;
 };
+
+const asFile = () => ['', t('prices.as_file')];
 
 const statementForm = (memory) => fileForm(memory,
   select('channel', t('channel'), health.latest.channels.map(({ name }) => name)),
@@ -24,7 +26,9 @@ const statementForm = (memory) => fileForm(memory,
   input('time_zone', t('reconcile.zone'), { size: 14, placeholder: t('prices.as_file') }),
   input('account', t('reconcile.account'), { size: 8, placeholder: t('any') }),
   columnKinds.map((kind) => input(`${kind}_column`, t(`reconcile.column.${kind}`), { size: 10, placeholder: t('prices.as_file') })),
-  select('ids', t('reconcile.ids'), [['', t('prices.as_file')], ['hex', t('reconcile.ids.hex')], ['decimal', t('reconcile.ids.decimal')]]),
+  input('delivered', t('reconcile.delivered'), { size: 10, placeholder: t('prices.as_file') }),
+  select('negative', t('reconcile.negative'), [asFile(), ['credits', t('reconcile.negative.credits')], ['charges', t('reconcile.negative.charges')]]),
+  select('ids', t('reconcile.ids'), [asFile(), ['hex', t('reconcile.ids.hex')], ['decimal', t('reconcile.ids.decimal')]]),
   notationFields(), checkbox('skip_bad', t('reconcile.skip_bad')),
   action('viewer', t('reconcile.compare'), comparer(memory)));
 
