@@ -21,7 +21,7 @@ export const optionsOf = (protocol) =>
   definitions.Channel.allOf.find((rule) => rule.if.properties.protocol.const === protocol)?.then.properties.options;
 
 // keysOf splits a path such as accounts[0].login.
-export const keysOf = (path) => path.split(/\.|(?=\[)/).filter(Boolean);
+const keysOf = (path) => path.split(/\.|(?=\[)/).filter(Boolean);
 
 // A key's words are looked for under its parent first, as match.prefix is not a price's prefix.
 function wordsFor(path, find) {
