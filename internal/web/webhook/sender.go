@@ -57,16 +57,20 @@ func (s *Sender) Apply(cfg *model.Config) {
 	s.clients.guarded.CloseIdleConnections()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id, t := range s.tenants {
-		if cfg.Tenant(id) == nil {
-			t.link.Close(nil)
-			delete(s.tenants, id)
-		} else if before.Webhooks.Concurrency != cfg.Webhooks.Concurrency {
+	removed, added := cfg.TenantChanges(before)
+	for _, t := range removed {
+		if cfg.Tenant(t.ID) == nil {
+			s.tenants[t.ID].link.Close(nil)
+			delete(s.tenants, t.ID)
+		}
+	}
+	if before != nil && before.Webhooks.Concurrency != cfg.Webhooks.Concurrency {
+		for _, t := range s.tenants {
 			t.link.SetCredit(creditPerCall * cfg.Webhooks.Concurrency)
 		}
 	}
-	for i := range cfg.Tenants {
-		if id := cfg.Tenants[i].ID; s.tenants[id] == nil {
+	for _, tenant := range added {
+		if id := tenant.ID; s.tenants[id] == nil {
 			t := &tenantLink{sender: s, id: id}
 			t.link = s.committer.OpenTenant(id, committer.ViaWebhook, text.Profile{}, t, creditPerCall*cfg.Webhooks.Concurrency)
 			s.tenants[id] = t
