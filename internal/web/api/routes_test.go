@@ -138,7 +138,11 @@ func TestTheClientRunsACampaign(t *testing.T) {
 			return campaign
 		}
 		send := &view.Send{Draft: view.Draft{To: view.Recipients{phone}, Text: "a", Campaign: "spring sale"}}
-		require.Equal(t, must(c.CreateCampaign(ctx, "spring sale", "One")), must(c.CreateCampaign(ctx, "spring sale", "Two")))
+		start := func(name string) view.Campaign {
+			campaign, _, err := c.RecordCampaign(ctx, view.NewCampaign{ID: "spring sale", Name: name})
+			return must(campaign, err)
+		}
+		require.Equal(t, start("One"), start("Two"))
 		must(c.PauseCampaign(ctx, "spring sale"))
 		for range 2 { // The second waits for the rate.
 			_, err := c.Send(ctx, "", send)

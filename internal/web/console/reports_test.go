@@ -38,6 +38,10 @@ func TestAReportLeadsFromAPoorRateToItsMessages(t *testing.T) {
 	s := oneNode.start(t, twoChannels...)
 	s.failOneSlice()
 	s.Open("reports")
+	browser.Evaluate[bool](s.Tab, `import(new URL('lib/text.js', document.querySelector('script').src)).then(({ percent, fraction }) => {
+		document.body.dataset.written = [percent(0.9999), percent(1), fraction(-12345)].join(' ');
+	}), true`)
+	s.See("//body[@data-written='99.9% 100% -12,345']")
 	s.Fill("//select[@name='period']", "week")
 	s.See("//*[@class='row key']/span[1][not(contains(., ':'))]")
 	s.See("//section[h2='Delivery rate'][.//strong='75%']//*[@class='dots good'][@d]")
