@@ -70,8 +70,20 @@ func convertAssembly(e *store.Entry, batch *store.Batch) error {
 		return nil
 	}
 	fields[0] = "\x01" + model.AccountPath(fields[1], account)
-	renamed := *e
-	renamed.Name = strings.Join(fields, "\x00")
-	batch.Entries = append(batch.Entries, store.EntryWrite{Entry: store.Entry{Key: e.Key}, Delete: true}, store.EntryWrite{Entry: renamed})
+	rename(e, strings.Join(fields, "\x00"), batch)
 	return nil
+}
+
+// convertSendings renames the count of a tenant's messages to a phone, whose name had the number. A later page may meet the new name.
+func convertSendings(e *store.Entry, batch *store.Batch) error {
+	if tenant, phone, _ := strings.Cut(e.Name, "\x00"); !strings.HasPrefix(phone, store.HashMark) {
+		rename(e, store.RecentSendings(tenant, phone).Key.Name, batch)
+	}
+	return nil
+}
+
+func rename(e *store.Entry, name string, batch *store.Batch) {
+	renamed := *e
+	renamed.Name = name
+	batch.Entries = append(batch.Entries, store.EntryWrite{Entry: store.Entry{Key: e.Key}, Delete: true}, store.EntryWrite{Entry: renamed})
 }

@@ -59,6 +59,7 @@ var steps = []step{
 	{"usage", entriesOf(released.Usage, convertUsage)},
 	{"holds", entriesOf(released.Holds, convertHold)},
 	{"long replies", entriesOf(released.Assemblies, convertAssembly)},
+	{"limits for a phone", entriesOf(released.Sendings, convertSendings)},
 	{"carriers' ids", entriesOf(released.CarrierIDs, noteKey)},
 	{"carriers' recent ids", (*migration).noteLoggedKeys},
 	{"history", recordsAt(message.Archived)},

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -80,9 +82,20 @@ type Sending struct {
 	At    message.Time
 }
 
-// RecentSendings is a tenant's latest messages to an address, oldest first.
+// HashMark begins the hash that stands for an address in a name. No address begins so.
+const HashMark = "\x01"
+
+// RecentSendings is a tenant's latest messages to an address, oldest first. Its name has only a
+// hash of the address, so an erasure can leave it, and a tenant cannot erase its way round a limit.
 func RecentSendings(tenant, address string) Fact[[]Sending] {
-	return sendingsForm.fact(recentSendings, tenant, address)
+	var hash [8]byte
+	binary.BigEndian.PutUint64(hash[:], xxhash.Sum64String(address))
+	return sendingsForm.fact(recentSendings, tenant, HashMark+string(hash[:]))
+}
+
+// RecentAnswers is RecentSendings for the answers to a phone's replies.
+func RecentAnswers(tenant, phone string) Fact[[]Sending] {
+	return RecentSendings(tenant, "answers to "+phone)
 }
 
 // CampaignTexts has a digest of each text that a campaign has sent to an address.

@@ -37,10 +37,7 @@ func AssembledWith(e *Entry, addresses []string) []protocol.ID {
 	return nil
 }
 
-// AnswersTo stands for the address in the RecentSendings of the answers to a phone's replies.
-func AnswersTo(phone string) string { return "answers to " + phone }
-
-// AddressedFacts finds the facts whose names end in one of some addresses: LastWriter, RecentSendings and CampaignTexts.
+// AddressedFacts finds the facts whose names end in one of some addresses: LastWriter and CampaignTexts.
 type AddressedFacts struct {
 	tenant string
 	ends   []string
@@ -49,11 +46,7 @@ type AddressedFacts struct {
 
 // FactsAbout begins a search.
 func FactsAbout(tenant string, addresses []string) *AddressedFacts {
-	f := &AddressedFacts{tenant: tenant, unread: []EntryRange{{Space: conversations}, ofTenant(recentSendings, tenant), ofTenant(campaignTexts, tenant)}}
-	for _, address := range addresses {
-		f.ends = append(f.ends, address, AnswersTo(address))
-	}
-	return f
+	return &AddressedFacts{tenant: tenant, ends: addresses, unread: []EntryRange{{Space: conversations}, ofTenant(campaignTexts, tenant)}}
 }
 
 // Done reports whether all have been found.

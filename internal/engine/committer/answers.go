@@ -55,7 +55,7 @@ func sendAnswer(r *round, answer *Answer) {
 
 // countAnswer ends an exchange with a machine that replies to every answer.
 func countAnswer(r *round, answer *Answer) *message.Refusal {
-	fact, limit := store.RecentSendings(answer.Message.Tenant, store.AnswersTo(answer.Phone)), answer.Limit
+	fact, limit := store.RecentAnswers(answer.Message.Tenant, answer.Phone), answer.Limit
 	recent, _ := fact.Get(&r.draft)
 	recent = slices.DeleteFunc(recent, func(s store.Sending) bool { return s.At <= r.now.Add(-limit.Period) })
 	if len(recent) >= limit.Messages {

@@ -19,6 +19,7 @@ const (
 	CarrierIDs store.Space = 1
 	Assemblies store.Space = 2
 	Contents   store.Space = 5
+	Sendings   store.Space = 7
 	Search     store.Space = 10
 	Holds      store.Space = 11
 	Usage      store.Space = 12

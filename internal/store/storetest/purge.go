@@ -83,9 +83,9 @@ func addressedFactsAreFound(s *subject) {
 		for n := range 1000 {
 			address := fmt.Sprint("+86138000", 1000+n)
 			add(tenant, address, store.LastWriter(tenant, address).Write(store.Conversation{Tenant: tenant}, 0),
-				store.RecentSendings(tenant, address).Write(nil, 0), store.CampaignTexts(tenant, fmt.Sprint(n%2), address).Write(nil, 0))
+				store.CampaignTexts(tenant, fmt.Sprint(n%2), address).Write(nil, 0))
 		}
-		add(tenant, person, store.RecentSendings(tenant, store.AnswersTo(person)).Write(nil, 0), store.CampaignTexts(tenant, "small", person).Write(nil, 0))
+		add(tenant, person, store.CampaignTexts(tenant, "small", person).Write(nil, 0))
 	}
 	s.set(writes...)
 	for tenant, want := range map[string][]store.Key{"shop": ofShop, "": ofAll} {
