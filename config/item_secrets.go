@@ -17,6 +17,7 @@ const credentialName = `(?i)[\w-]*(?:key|token|secret|pass|pwd|auth|sig|credenti
 
 var (
 	namesCredential = regexp.MustCompile(`^` + credentialName + `$`)
+	absoluteURL     = regexp.MustCompile(`^\s*\w+://`)
 	userInfo        = regexp.MustCompile(`(://)[^/?#\s]+(@)`)
 	// credentialPair is a name and its value in a query, a form, JSON or XML. A value that
 	// begins with a brace is a template's, and one of a percent sign and a letter is Kannel's escape.
@@ -36,7 +37,11 @@ func shown(p *place, t reflect.Type) string {
 	case namesCredential.MatchString(p.name) && !strings.Contains(value, "{{"):
 		return secret.Hidden
 	}
-	return credentialPair.ReplaceAllString(userInfo.ReplaceAllString(value, "${1}"+secret.Hidden+"${2}"), "${1}"+secret.Hidden)
+	value = credentialPair.ReplaceAllString(userInfo.ReplaceAllString(value, "${1}"+secret.Hidden+"${2}"), "${1}"+secret.Hidden)
+	if p.name == "path" || absoluteURL.MatchString(value) {
+		return secret.HideTokens(value)
+	}
+	return value
 }
 
 // mayHoldCredential is true of URLs, and of the parts of a supplier's request.

@@ -1,11 +1,13 @@
 package identity
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
 )
 
 // account is known by its protocol and login. Its Name is its path.
@@ -28,6 +30,14 @@ type channel struct {
 	accountsFrom []string
 }
 
+// storableAddress gives a digest in place of a URL that may itself be a credential.
+func storableAddress(address string) string {
+	if !strings.Contains(address, "://") || secret.HideTokens(address) == address {
+		return address
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(address)))
+}
+
 func (a *account) channelName() string {
 	name, _ := model.SplitAccountPath(a.Name)
 	return name
@@ -44,7 +54,7 @@ func (r *registry) updateChannels(cfg *model.Config, keepScopes bool) error {
 		channels[i] = &channel{record: record{Name: c.Name}}
 		for j := range c.Accounts {
 			settings := &c.Accounts[j]
-			a := &account{record: record{Name: model.AccountPath(c.Name, settings.Name)}, Family: c.Family(), Login: settings.Login, Address: settings.Address}
+			a := &account{record: record{Name: model.AccountPath(c.Name, settings.Name)}, Family: c.Family(), Login: settings.Login, Address: storableAddress(settings.Address)}
 			accounts, channelOf[a] = append(accounts, a), channels[i]
 		}
 	}

@@ -20,12 +20,12 @@ import (
 // Every secret of these has "hush" in it.
 var secretItems = map[string]string{
 	"tenants/shop": `{"api_key": "hush-key-0123456789", "login": "shop", "password": "hush${A}", "signature": "${HOME}", "rate": 0.5, "quiet_hours": false,
-		"webhook": {"url": "https://ann:hush@example.com/in?token=hush&x=1", "secret": "hush-hook"}, "dlr_url": "https://example.com/?type=%d&password=%68ush-hush"}`,
+		"webhook": {"url": "https://ann:hush@example.com/in/7hush4Xq9?token=hush&x=1", "secret": "hush-hook"}, "dlr_url": "https://example.com/?type=%d&password=%68ush-hush"}`,
 	"channels/a": `{"protocol": "smpp", "address": "127.0.0.1:12000", "proxy": "socks5://u:hush@127.0.0.1:1080", "results": {"0x58": "permanent"},
 		"accounts": [{"name": "one", "login": "up", "password": "hush-1"}, {"name": "two", "login": "up2", "password": "hush-2"}]}`,
-	"channels/web": `{"protocol": "http", "address": "http://127.0.0.1:9000", "accounts": [{"name": "m", "password": "hush-3"}], "options": {
+	"channels/web": `{"protocol": "http", "address": "http://127.0.0.1:9000/0hush1Ab2", "accounts": [{"name": "m", "password": "hush-3"}], "options": {
 		"callback_secret": "hush-0123456789abcdef", "secrets": {"signing": "hush-4"}, "answer": {"code": "json:code", "success": ["0"]},
-		"request": {"path": "/send", "query": {"apikey": "hush"}, "headers": {"Authorization": "Bearer hush", "X-Signature": "{{.Secrets.signing}}"},
+		"request": {"path": "/k3hush9Zr/send", "query": {"apikey": "hush"}, "headers": {"Authorization": "Bearer hush", "X-Signature": "{{.Secrets.signing}}"},
 			"json": "{\"to\": {{.To}}, \"text\": {{.Text}}, \"api_secret\": \"hush\"}"}}}`,
 }
 
@@ -57,6 +57,7 @@ func TestSecretsAreNeverShownOrStoredPlainAndAreKept(t *testing.T) {
 		w.do("PUT /admin/tenants/shop", `{}`)
 		assert.EqualValues(t, "hush-key-0123456789", w.Config().TenantNamed("shop").APIKey)
 
+		w.do("POST /admin/channels/web/try-login", "")
 		seen := w.Log() + string(w.as("operator", "PUT /admin/tenants/x", `{"password": hush}`).Body)
 		for _, path := range []string{"audit", "config", "settings/channels", "channels", "overview", "channels/a/versions", "channels/web/versions", "tenants/shop/versions"} {
 			seen += string(w.do("GET /admin/"+path, "").Body)
