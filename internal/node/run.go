@@ -67,15 +67,24 @@ func (n *Node) reload(c change) {
 		c.err = n.Apply(c.config)
 	}
 	n.reloadError.Store(&c.err)
-	result := "applied"
+	result := "refused"
 	if c.err != nil {
-		result = "refused"
 		n.log.Error().Err(c.err).Msg("the configuration was refused, and nothing has changed")
 	} else {
 		telemetry.SetLevel(c.config.Log)
-		n.log.Info().Msg("the configuration was applied")
+		result = n.logApplied("the configuration")
 	}
 	n.Metrics.Scope().Counter("config_reloads_total", "result", result).Inc()
+}
+
+// logApplied says whether a configuration that was accepted is wholly in force, and returns the metric's word for that.
+func (n *Node) logApplied(what string) (result string) {
+	if stuck := n.Gateway.Stuck(); len(stuck) > 0 {
+		n.log.Warn().Strs("stuck", stuck).Msg(what + " is in force only in part")
+		return "incomplete"
+	}
+	n.log.Info().Msg(what + " was applied")
+	return "applied"
 }
 
 // ReloadError returns why the last reload was refused, or the stored settings cannot be run. It is nil if both are in force.

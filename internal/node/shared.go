@@ -56,6 +56,6 @@ func (n *Node) applyShared([]byte) error {
 	if err := n.declare(n.local, text); err != nil {
 		return err
 	}
-	n.log.Info().Msg("the shared configuration was applied")
+	n.logApplied("the shared configuration")
 	return nil
 }
