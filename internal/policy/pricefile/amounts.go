@@ -94,6 +94,31 @@ func (c *currencies) settled() error {
 	return ambiguous(Currency, "%q could be %s or %s; if the prices are in %[3]s, say so with %s", c.doubtful, currenciesOf(c.doubtful)[0], c.owners, c.spell(Currency, c.owners))
 }
 
+// numberCell is a cell as a file shows it, and the number that a workbook may store for it.
+type numberCell struct {
+	shown             string
+	value             float64
+	stored, formatted bool
+}
+
+func numberIn(row *sheet.Row, column int) numberCell {
+	value, stored := row.Number(column)
+	return numberCell{width.Fold.String(sheet.Phone(row.Cell(column))), value, stored, row.Formatted(column)}
+}
+
+// negativeForm is a figure with a minus before or after it, in brackets, or marked CR. Its groups are what remains.
+var negativeForm = regexp.MustCompile(`^(?:(\D*?)[-−–] *(.*\d.*)|(\D*)\((.*\d.*)\)(\D*)|(.*\d) *(?:[-−]|CR))$`)
+
+// unsigned takes the sign off a cell.
+func (c numberCell) unsigned() (_ numberCell, negative bool) {
+	match := negativeForm.FindStringSubmatch(c.shown)
+	if negative = match != nil || c.value < 0; match != nil {
+		c.shown = strings.TrimSpace(strings.Join(match[1:], ""))
+	}
+	c.value = math.Abs(c.value)
+	return c, negative
+}
+
 // amount is a price as it was written.
 type amount struct {
 	// figure has only digits, points and commas. It is empty for a workbook's formatted number.
@@ -121,15 +146,14 @@ type decimals struct {
 }
 
 // split reads a price cell into its figure and its currency's mark.
-func (d *decimals) split(row *sheet.Row, column int) (a amount, mark string, _ error) {
-	cell := width.Fold.String(sheet.Phone(row.Cell(column)))
-	value, stored := row.Number(column)
+func (d *decimals) split(c numberCell) (a amount, mark string, _ error) {
+	cell, value, stored := c.shown, c.value, c.stored
 	match := amountForm.FindStringSubmatch(cell)
 	if match != nil {
 		mark = strings.TrimSpace(match[1] + match[3])
 	}
 	switch {
-	case row.Formatted(column) && value >= 0 && (match != nil || value == 0):
+	case c.formatted && value >= 0 && (match != nil || value == 0):
 		return amount{value: value}, mark, nil
 	case cell == "":
 		return a, "", errNoPrice

@@ -195,7 +195,7 @@ func (r *listReader) readRow(row *sheet.Row) (err error) {
 	}
 	if !e.removed {
 		var mark string
-		if e.amount, mark, err = r.decimals.split(row, r.price); err != nil {
+		if e.amount, mark, err = r.decimals.split(numberIn(row, r.price)); err != nil {
 			return err
 		}
 		if err = cmp.Or(r.currencies.see(mark), r.currencies.see(row.Cell(r.currency))); err != nil {

@@ -27,6 +27,11 @@ type StatementOptions struct {
 	DateOrder string
 	Decimal   byte
 	Zone      *time.Location
+	// BillsOnDelivery has the column of statuses read. Delivered, unless empty, lists those that mean delivered.
+	BillsOnDelivery bool
+	Delivered       []string
+	// Negative is Credits, Charges or, if the operator has not said, empty.
+	Negative string
 	// UsualZone is for a file that names none.
 	UsualZone *time.Location
 	// Currency is what the amounts must be in. CurrencyStated says that the operator has named it.
@@ -59,15 +64,19 @@ type Charge struct {
 	Line  int32
 	// Day is 0 if the row has none.
 	Day usage.Day
-	// Parts is 1 if the statement has no counts.
+	// Parts is 1 if the statement has no counts, and 0 if the row's status says that it is not billed.
 	Parts  int64
 	Amount model.Money
 }
 
-// moneyCell is a cell as a file shows it and as a workbook stores it.
-type moneyCell struct {
-	shown  string
-	stored float64
+// IsCredit reports whether the row gives something back. Neither of its figures is then above 0.
+func (c *Charge) IsCredit() bool { return c.Amount < 0 || c.Parts < 0 }
+
+// pendingCharge is what a charge lacks until every row has been read.
+type pendingCharge struct {
+	// day and amount are indexes in the reader's days and amounts.
+	day, amount         int32
+	credit, undelivered bool
 }
 
 // statementReader reads one statement. Its rows share few dates and amounts, which wait in
@@ -84,9 +93,9 @@ type statementReader struct {
 	dates      dates
 
 	days    waiting[moment, moment]
-	amounts waiting[moneyCell, amount]
-	// pending has each charge's indexes in days and amounts.
-	pending []struct{ day, amount int32 }
+	amounts waiting[numberCell, amount]
+	// pending has one for each charge.
+	pending []pendingCharge
 }
 
 // waiting lists distinct values, each with the first line that has it.
@@ -187,29 +196,38 @@ func (r *statementReader) readRow(row *sheet.Row) (err error) {
 		return nil
 	}
 	c := Charge{Line: int32(row.Line), Parts: 1}
+	cell, negative := numberIn(row, r.places.money).unsigned()
+	p := pendingCharge{credit: negative != (r.Negative == Charges)}
 	if r.places.id != noColumn {
-		if c.ID, c.OwnID, err = r.ids.read(row, r.places.id, r.places.ownID); err != nil {
+		c.ID, c.OwnID, err = r.ids.read(row, r.places.id, r.places.ownID)
+		if errors.Is(err, errNoID) && p.credit && !isBlank(cell.shown) { // A rebate is for no one message.
+			c.Parts = 0
+		} else if err != nil {
 			return err
 		}
 	}
-	if r.places.count != noColumn {
+	if r.places.count != noColumn && (!p.credit || !isBlank(row.Cell(r.places.count))) {
 		if c.Parts, err = countIn(row, r.places.count); err != nil {
 			return err
 		}
+	}
+	if c.Parts < 0 {
+		c.Parts, p.credit = -c.Parts, true
 	}
 	if r.places.unsure && c.Parts > 1 {
 		name := r.out.Columns.Price
 		return ambiguous(PriceColumn, "%.40q could be for one part or for the row's %d; give %s for a part, or %s for the row", name, c.Parts, r.Spell(PriceColumn, name), r.Spell(AmountColumn, name))
 	}
-	day, err := r.readDay(row)
-	if err != nil {
+	if p.day, err = r.readDay(row); err != nil {
 		return err
 	}
-	money, err := r.readMoney(row)
-	if err != nil {
+	if p.amount, err = r.readMoney(row, cell); err != nil {
 		return err
 	}
-	r.out.Charges, r.pending = append(r.out.Charges, c), append(r.pending, struct{ day, amount int32 }{day, money})
+	if p.undelivered, err = r.readStatus(row); err != nil {
+		return err
+	}
+	r.out.Charges, r.pending = append(r.out.Charges, c), append(r.pending, p)
 	return nil
 }
 
@@ -237,19 +255,17 @@ func (r *statementReader) readDay(row *sheet.Row) (int32, error) {
 }
 
 // readMoney takes an empty cell or a dash for nothing, as statements write a message that they do not bill.
-func (r *statementReader) readMoney(row *sheet.Row) (int32, error) {
+func (r *statementReader) readMoney(row *sheet.Row, cell numberCell) (int32, error) {
 	if r.out.HasMoney() {
 		if err := r.currencies.see(row.Cell(r.places.currency)); err != nil {
 			return 0, err
 		}
 	}
-	cell := moneyCell{shown: row.Cell(r.places.money)}
-	cell.stored, _ = row.Number(r.places.money)
 	return r.amounts.add(cell, row.Line, func() (amount, error) {
-		if isBlank(cell.shown) && cell.stored == 0 {
+		if isBlank(cell.shown) && cell.value == 0 {
 			return amount{}, nil
 		}
-		a, mark, err := r.decimals.split(row, r.places.money)
+		a, mark, err := r.decimals.split(cell)
 		return a, cmp.Or(err, r.currencies.see(mark))
 	})
 }
@@ -275,21 +291,39 @@ func (r *statementReader) resolve() error {
 	var late sheet.BadLines
 	good, sum := r.out.Charges[:0], 0.0
 	for i, c := range r.out.Charges {
-		day, money, times := days[r.pending[i].day], amounts[r.pending[i].amount], int64(1)
+		p := r.pending[i]
+		day, money, times := days[p.day], amounts[p.amount], int64(1)
 		if err := cmp.Or(day.err, money.err); err != nil {
 			late.Reject(int(c.Line), err)
 			continue
 		}
-		if r.places.perPart {
+		if r.places.perPart && (c.Parts > 0 || !p.credit) {
 			times = c.Parts
 		}
 		if sum += float64(money.value) * float64(times); sum > math.MaxInt64/2 {
 			return fmt.Errorf("by line %d its amounts add up to more than can be counted", c.Line)
 		}
 		c.Day, c.Amount = day.value, money.value*model.Money(times)
+		switch {
+		case p.credit && (c.Amount != 0 || r.Negative != Charges):
+			c.Parts, c.Amount = -c.Parts, -c.Amount
+		case p.undelivered && (r.places.perPart || c.Amount == 0): // An amount is billed whatever its status.
+			c.Parts, c.Amount = 0, 0
+		}
 		good = append(good, c)
 	}
 	r.out.Charges = good
 	r.out.Merge(late)
-	return nil
+	return r.checkSigns()
+}
+
+// checkSigns asks about a file that has only credits, since some suppliers write what they charge as negative.
+func (r *statementReader) checkSigns() error {
+	has := func(sign model.Money) bool {
+		return slices.ContainsFunc(r.out.Charges, func(c Charge) bool { return c.Amount*sign > 0 })
+	}
+	if r.Negative != "" || !has(-1) || has(1) {
+		return nil
+	}
+	return ambiguous(Negative, "every amount is negative; give %s if they are what the supplier bills, or %s if they are what it gives back", r.Spell(Negative, Charges), r.Spell(Negative, Credits))
 }

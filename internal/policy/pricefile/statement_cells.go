@@ -15,6 +15,8 @@ import (
 
 func isBlank(cell string) bool { return strings.Trim(cell, "-–—") == "" || sheet.Missing(cell) }
 
+var errNoID = errors.New("it has no id")
+
 // keptDigits is all that a spreadsheet keeps of a number.
 const keptDigits = 15
 
@@ -39,7 +41,7 @@ func (r *idReader) read(row *sheet.Row, column, ownColumn int) (id string, own b
 	case id == "" && row.Cell(ownColumn) != "":
 		return strings.Clone(row.Cell(ownColumn)), true, nil
 	case isBlank(id) || sheet.Failed(id):
-		return "", false, errors.New("it has no id")
+		return "", false, errNoID
 	}
 	if whole, ok := strings.CutSuffix(id, ".0"); ok && isDigits(whole) {
 		id = whole
@@ -64,18 +66,22 @@ func isDigits(text string) bool { return text != "" && strings.Trim(text, "01234
 // countForm is a whole number, with marks between its thousands or with decimals that are 0.
 var countForm = regexp.MustCompile(`^(\d{1,10}|[1-9]\d{0,2}(?:[., '’]\d{3}){1,3})(?:[.,]00?)? *条?$`)
 
+// countIn is negative for parts that are taken back.
 func countIn(row *sheet.Row, column int) (int64, error) {
-	cell := width.Fold.String(sheet.Phone(row.Cell(column)))
-	value, stored := row.Number(column)
-	plain := strconv.FormatFloat(value, 'f', -1, 64)
-	if row.Formatted(column) {
+	c, negative := numberIn(row, column).unsigned()
+	cell, plain := c.shown, strconv.FormatFloat(c.value, 'f', -1, 64)
+	if c.formatted {
 		cell = plain
 	}
 	match := countForm.FindStringSubmatch(cell)
-	if match == nil || stored && cell == plain && value != math.Trunc(value) { // A workbook's 1.125 has no thousands.
-		return 0, fmt.Errorf("%.30q is not a count of parts; write a whole number, 0 or more", row.Cell(column))
+	if match == nil || c.stored && cell == plain && c.value != math.Trunc(c.value) { // A workbook's 1.125 has no thousands.
+		return 0, fmt.Errorf("%.30q is not a count of parts; write a whole number", row.Cell(column))
 	}
-	return strconv.ParseInt(countMarks.Replace(match[1]), 10, 64)
+	count, err := strconv.ParseInt(countMarks.Replace(match[1]), 10, 64)
+	if negative {
+		count = -count
+	}
+	return count, err
 }
 
 var countMarks = strings.NewReplacer(".", "", ",", "", " ", "", "'", "", "’", "")

@@ -16,6 +16,19 @@ const (
 	DateColumn   sheet.Option = "date_column"
 	CountColumn  sheet.Option = "count_column"
 	AmountColumn sheet.Option = "amount_column"
+	StatusColumn sheet.Option = "status_column"
+)
+
+// The options that say what a statement's cells mean.
+const (
+	Delivered sheet.Option = "delivered"
+	Negative  sheet.Option = "negative"
+)
+
+// What a negative amount may be.
+const (
+	Credits = "credits"
+	Charges = "charges"
 )
 
 // StatementColumns are headers. An amount is for its whole row, and a price for one part.
@@ -25,6 +38,7 @@ type StatementColumns struct {
 	Count  string `json:"count,omitzero"`
 	Amount string `json:"amount,omitzero"`
 	Price  string `json:"price,omitzero"`
+	Status string `json:"status,omitzero"`
 }
 
 var (
@@ -48,7 +62,7 @@ var (
 
 // statementPlaces are the indexes of a statement's columns.
 type statementPlaces struct {
-	id, date, count, money, currency int
+	id, date, count, money, currency, status int
 	// channel and ownID are only in the gateway's own exports.
 	channel, ownID int
 	// perPart says that money is a price, and unsure that its header leaves that open.
@@ -102,7 +116,7 @@ func (r *statementReader) findColumns() error {
 	f, given, p := columnFinder{cells: r.file.Header, spell: r.Spell}, r.Columns, &r.places
 	*p = statementPlaces{
 		id: f.find(IDColumn, given.ID, idHeadings), date: f.find(DateColumn, given.Date, dayHeadings), count: f.find(CountColumn, given.Count, countHeadings),
-		currency: append(costCurrencyHeadings.columns(f.cells), noColumn)[0], money: noColumn, channel: noColumn, ownID: noColumn,
+		currency: append(costCurrencyHeadings.columns(f.cells), noColumn)[0], money: noColumn, status: noColumn, channel: noColumn, ownID: noColumn,
 	}
 	if given.Price == "" || given.Amount != "" {
 		p.money = f.find(AmountColumn, given.Amount, amountHeadings)
@@ -112,6 +126,8 @@ func (r *statementReader) findColumns() error {
 	}
 	if r.out.Own = hasAny(f.cells, ownCountHeadings); r.out.Own {
 		p.channel, p.ownID = slices.Index(f.cells, "channel"), slices.Index(f.cells, "message_id")
+	} else if r.BillsOnDelivery {
+		p.status = f.find(StatusColumn, given.Status, deliveryHeadings)
 	}
 	header := sheet.Row{Cells: f.cells}
 	money := header.Cell(p.money)
@@ -119,7 +135,7 @@ func (r *statementReader) findColumns() error {
 		p.perPart = p.perPart || forEachPart.MatchString(money)
 		p.unsure = hasAny([]string{money}, barePriceHeadings) && !forEachPart.MatchString(money)
 	}
-	r.out.Columns = StatementColumns{ID: header.Cell(p.id), Date: header.Cell(p.date), Count: header.Cell(p.count), Amount: money}
+	r.out.Columns = StatementColumns{ID: header.Cell(p.id), Date: header.Cell(p.date), Count: header.Cell(p.count), Amount: money, Status: header.Cell(p.status)}
 	if p.perPart {
 		r.out.Columns.Amount, r.out.Columns.Price = "", money
 	}

@@ -82,7 +82,7 @@ func TestWhatAStatementLeavesOpenIsNamed(t *testing.T) {
 		"id,amount\n1234567890123450000,0.1\n":                            "rounded them to 15 digits",
 		workbookOf(t, []any{"id"}, []any{float64(1234567890123456789)}):   "a spreadsheet has",
 		"id,amount\n,0.1\n":                                               "line 2: it has no id",
-		"id,amount\nm1,-0.1\n":                                            "not negative",
+		"id,amount\nm1,-0.1\n":                                            "--negative charges",
 		"id,amount\nm1,0.1 €\n":                                           "is in €, and would be compared with costs in CNY",
 		"id,amount,currency\nm1,0.1,CNY\nm2,0.1,USD\n":                    "line 3: the statement is in USD",
 		"id,金额（分）\nm1,4\n":                                                "not to be in whole CNY",
@@ -99,5 +99,19 @@ func TestWhatAStatementLeavesOpenIsNamed(t *testing.T) {
 	} {
 		_, err := charges(t, content, pricefile.StatementOptions{})
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestCreditsAreReadHoweverTheyAreWritten(t *testing.T) {
+	files := []string{"id,parts,unit price\nm1,2,0.25\nm2,-2,0.25\n", workbookOf(t, []any{"id", "parts", "amount"}, []any{"m1", 2, 0.5}, []any{"m2", -2, -0.5})}
+	for _, credit := range []string{"2;-0.5", "-2;-0.50", "2;−0.5", "2;(0.50)", "(2);¥ (0.5)", "2;-¥0.5", "2;CNY -0.5", "2;0.5-", "2;0.50 CR"} {
+		files = append(files, "id;parts;amount\nm1;2;0.5\nm2;"+credit+"\n")
+	}
+	for _, content := range files {
+		got, err := charges(t, content, pricefile.StatementOptions{})
+		require.NoError(t, err, content)
+		require.Len(t, got, 2)
+		assert.Regexp(t, "^m1 .* 2 0.5$", got[0], content)
+		assert.Regexp(t, "^m2 .* -2 -0.5$", got[1], content)
 	}
 }

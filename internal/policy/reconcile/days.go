@@ -15,6 +15,8 @@ type days map[usage.Day]dayTotals
 type dayTotals struct {
 	line         int
 	theirs, ours bill
+	// credited is set when some row is a credit.
+	credited bool
 }
 
 // daysOf adds up a day's rows, since statements often have one for each country or price.
@@ -25,7 +27,7 @@ func daysOf(s *pricefile.Statement) days {
 		if day.line == 0 {
 			day.line = int(c.Line)
 		}
-		if s.Columns.Count == "" {
+		if day.credited = day.credited || c.IsCredit(); s.Columns.Count == "" {
 			c.Parts = 0
 		}
 		day.theirs = day.theirs.plus(bill{c.Parts, c.Amount})
@@ -45,6 +47,9 @@ func (all days) addOurs(on usage.Day, b bill) {
 func (all days) judge(c *Comparison) {
 	for _, on := range slices.Sorted(maps.Keys(all)) {
 		day, outcome := all[on], Matched
+		if day.credited && c.statement.HasMoney() && roundsTo(day.ours.amount, day.theirs.amount) {
+			day.theirs.parts = day.ours.parts // A credit may take back parts, or only correct their price.
+		}
 		switch {
 		case day.line == 0:
 			outcome = OnlyOurs

@@ -31,12 +31,15 @@ func (e *expected) add(other *expected) {
 
 // group is the statement's rows about one message, whether they have one id or one for each part.
 type group struct {
-	first  *pricefile.Charge
+	first *pricefile.Charge
+	// rows leaves out the credits.
 	rows   int64
 	theirs bill
 	// repeats is set when some id is on several rows.
 	repeats bool
-	ours    expected
+	// credited is set when some row is a credit.
+	credited bool
+	ours     expected
 	// into is the group that has taken this one over, or nil.
 	into *group
 }
@@ -74,7 +77,11 @@ func messagesOf(s *pricefile.Statement, o *Options) (*messages, error) {
 		} else {
 			g = groupFor(all, all.byID, all.keyOf(c.ID, base), c)
 		}
-		g.rows, g.repeats, g.theirs = g.rows+1, g.rows > 0, g.theirs.plus(bill{c.Parts, c.Amount})
+		if g.theirs = g.theirs.plus(bill{c.Parts, c.Amount}); c.IsCredit() {
+			g.credited = true
+		} else {
+			g.rows, g.repeats = g.rows+1, g.rows > 0
+		}
 	}
 	return all, nil
 }
@@ -142,6 +149,7 @@ func join(kept, other *group) *group {
 		kept, other = other, kept
 	}
 	kept.rows, kept.repeats, kept.theirs, other.into = kept.rows+other.rows, kept.repeats || other.repeats, kept.theirs.plus(other.theirs), kept
+	kept.credited = kept.credited || other.credited
 	kept.ours.add(&other.ours)
 	return kept
 }
@@ -155,7 +163,7 @@ func (all *messages) judge(c *Comparison) {
 		theirs, ours := g.bills(c.statement)
 		d := Difference{Outcome: Matched}
 		switch {
-		case g.ours.message == 0:
+		case g.ours.message == 0 || g.creditsOtherPeriod():
 			d.Outcome = OnlyTheirs
 		case theirs.parts != ours.parts:
 			d.Outcome = CountDiffers
@@ -171,7 +179,9 @@ func (all *messages) judge(c *Comparison) {
 
 // bills returns the two sides of a group, in terms that can be compared.
 func (g *group) bills(s *pricefile.Statement) (theirs, ours bill) {
-	theirs, ours = g.theirs, g.ours.inside
+	if theirs, ours = g.theirs, g.ours.inside; g.creditsOtherPeriod() {
+		return theirs, ours
+	}
 	// The supplier may date a message, or a part, on the other side of midnight.
 	if whole := ours.plus(g.ours.outside); g.ours.day == 0 || theirs.parts >= whole.parts {
 		ours = whole
@@ -179,11 +189,16 @@ func (g *group) bills(s *pricefile.Statement) (theirs, ours bill) {
 	switch {
 	case ours.parts == 0 && s.HasMoney() && theirs.amount == 0: // They list it, and neither side bills it.
 		theirs.parts = 0
-	case s.Columns.Count == "" && g.rows == 1 && ours.parts > 1 && !isOnePart(theirs, ours, s):
+	case g.credited && s.HasMoney() && theirs.amount == ours.amount: // A credit may take back parts, or only correct their price.
+		theirs.parts = ours.parts
+	case s.Columns.Count == "" && g.rows == 1 && theirs.parts == 1 && ours.parts > 1 && !isOnePart(theirs, ours, s):
 		theirs.parts = ours.parts
 	}
 	return theirs, ours
 }
+
+// creditsOtherPeriod is true of a credit whose charge is on another statement.
+func (g *group) creditsOtherPeriod() bool { return g.rows == 0 && g.ours.day == 0 }
 
 // isOnePart tells a row for one part of a long message from a row for all of it, in a statement without counts.
 func isOnePart(theirs, ours bill, s *pricefile.Statement) bool {

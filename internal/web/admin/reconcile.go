@@ -79,9 +79,12 @@ func (r *reconciliation) readParameters() error {
 		Options: r.fileOptions(), Decimal: decimalMark(r.call), DateOrder: dateOrder(r.call),
 		Zone: r.zone(), UsualZone: r.config.Billing.TimeZone.Location,
 		Currency: cmp.Or(stated, channel.Currency), CurrencyStated: stated != "", Channel: channel.Name,
+		BillsOnDelivery: message.TermsOf(channel).OnDelivery,
+		Delivered:       strings.FieldsFunc(r.option(pricefile.Delivered), func(c rune) bool { return c == ',' || c == '，' }),
+		Negative:        []string{"", pricefile.Credits, pricefile.Charges}[1+r.params.Choice(string(pricefile.Negative), pricefile.Credits, pricefile.Charges)],
 		Columns: pricefile.StatementColumns{
 			ID: r.option(pricefile.IDColumn), Date: r.option(pricefile.DateColumn), Count: r.option(pricefile.CountColumn),
-			Amount: r.option(pricefile.AmountColumn), Price: r.option(pricefile.PriceColumn),
+			Amount: r.option(pricefile.AmountColumn), Price: r.option(pricefile.PriceColumn), Status: r.option(pricefile.StatusColumn),
 		},
 	}
 	r.reading.Guard = &sheet.Guard{AfterLine: r.ctx.Err}

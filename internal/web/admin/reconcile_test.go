@@ -170,3 +170,46 @@ func TestASupplierThatBillsOnDeliveryIsOwedWhatArrives(t *testing.T) {
 		assert.Contains(t, string(w.do(reconcileA+"?format=csv", statement+"0.03").Body), "count_differs,2000-01-01,5,failed,"+ids[1]+",1,0,0.03,0,0.03,CNY,not_delivered")
 	})
 }
+
+func TestAStatementsStatusesSayWhatIsBilledOnDelivery(t *testing.T) {
+	storyWith(t, withKeysOfA("bill_on: delivery"), func(t *testing.T, w *world) {
+		answerInTurn(w.a, testkit.Outcome{ID: "good"}, testkit.Outcome{ID: "bad", Receipts: []testkit.Receipt{{Word: "UNDELIV"}}})
+		w.sendMany("shop", 1)
+		w.sendMany("shop", 1)
+		const period = "?first_day=2000-01-01&last_day=2000-01-01"
+		for statement, want := range map[string]string{
+			"id,status\ngood,Delivered\nbad,Not delivered\n":                              "matched 2 1/1 /0.03",
+			"消息ID,状态,单价\ngood,DELIVRD,0.03\nbad,MK:0012,0.03\n":                           "matched 2 1/1 0.03/0.03",
+			"date,status,count,amount\n2000-01-01,billed,1,0.03\n2000-01-01,failed,1,0\n": "matched 1 1/1 0.03/0.03",
+			"id,status,amount\ngood,delivered,0.03\nbad,failed,0.03\n":                    "count_differs 1 1/0 0.03/0",
+			"id,status\ngood,failed\nbad,failed\n":                                        "count_differs 1 0/1 /0.03",
+		} {
+			assert.Contains(t, w.reconciled(period, statement), want, statement)
+		}
+		const inCodes = "id,result\ngood,0\nbad,1\n"
+		assert.Contains(t, refused(t, w.as("viewer", reconcileA+period, inCodes), http.StatusUnprocessableEntity, "ambiguous"), "delivered=")
+		assert.Equal(t, "matched 2 1/1 /0.03", w.reconciled(period+"&delivered=ok,+0", inCodes)[0])
+
+		w.Reload(withKeysOfA("bill_on: submit"))
+		assert.Contains(t, w.reconciled(period, "id,status\ngood,failed\n"), "matched 1 1/1 /0.03", "what is billed on submit is billed whatever follows")
+	})
+}
+
+func TestCreditsAreSetAgainstCharges(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		answerInTurn(w.a, withIDs("old twice dear free")...)
+		w.sendMany("shop", 1)
+		testkit.Advance(24 * time.Hour)
+		for range 3 {
+			w.sendMany("shop", 1)
+		}
+		const period = "?first_day=2000-01-02&last_day=2000-01-02"
+		assert.Equal(t, []string{"matched 2 2/2 0.06/0.06", "only_theirs 2 -1/0 -1.03/0", "count_differs 1 0/1 0/0.03", "5 1/3 -0.97/0.09"},
+			w.reconciled(period, "id,amount\ntwice,0.03\ntwice,0.03\ntwice,-0.03\ndear,0.05\ndear,(0.02)\nfree,0.03\nfree,-0.03\nold,-0.03\n,-1\n"))
+		assert.Equal(t, "matched 1 3/3 0.09/0.09", w.reconciled("", "date,count,amount\n2000-01-02,3,0.15\n2000-01-02,,-0.06\n")[0])
+
+		const asDebits = "id,price\ntwice,-0.03\ndear,-0.03\nfree,-0.03\n"
+		assert.Contains(t, refused(t, w.as("viewer", reconcileA+period, asDebits), http.StatusUnprocessableEntity, "ambiguous"), "negative=charges")
+		assert.Equal(t, "matched 3 3/3 0.09/0.09", w.reconciled(period+"&negative=charges", asDebits)[0])
+	})
+}

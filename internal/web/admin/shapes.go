@@ -141,7 +141,7 @@ var fixedShapes = map[string]openapi.Shape{
 
 	"GET /admin/usage": {Query: "tenant label channel format" + daysQuery, Answer: openapi.JSON[view.Usage](), Otherwise: csvTable},
 	reconcileRoute: {
-		Query:   "account time_zone currency decimal date_order ids id_column date_column count_column amount_column price_column format" + daysQuery + fileQuery,
+		Query:   "account time_zone currency decimal date_order ids id_column date_column count_column amount_column price_column status_column delivered negative format" + daysQuery + fileQuery,
 		Request: anyBytes, Answer: openapi.JSON[reconcile.Report](), Otherwise: csvTable,
 	},
 	"GET /admin/statement": {Query: "tenant channel account accepted_since" + daysQuery, Answer: csvTable},
