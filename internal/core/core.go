@@ -44,7 +44,7 @@ func Start(ctx context.Context, s store.Store, cfg *model.Config, m *telemetry.M
 		c.Catalog.Close()
 		return nil, fmt.Errorf("reading the queues: %w", err)
 	}
-	c.Admission.SetShares(c.Committer.Refuse)
+	c.Admission.SetOverload(c.Committer.Refuse)
 	c.Catalog.Report(m)
 	c.Catalog.OnCancelled(c.Committer.EndCampaigns)
 	c.Eraser = erasure.New(erasure.Options{Store: s, IDs: c.IDs, Catalog: c.Catalog, Admission: c.Admission, Committer: c.Committer, Config: cfg, Log: log})

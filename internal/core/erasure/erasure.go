@@ -39,10 +39,11 @@ type Options struct {
 	Log       zerolog.Logger
 }
 
-// Holder erases an address from something that only a higher layer can read. It may be called again for the same Job.
+// Holder erases an address from data that only the tenants' port can read, such as uploads. It may be called again for the same Job.
 type Holder func(context.Context, *Job) error
 
-// Holders go before the messages if they could send more, and otherwise after them, when the Job has its Aliases.
+// Holders are called around the erasure of the messages. Before is for what could send more of them.
+// After is for the rest, and is given a Job that has its Aliases.
 type Holders struct{ Before, After Holder }
 
 // Eraser is safe for concurrent use.

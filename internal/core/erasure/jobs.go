@@ -21,7 +21,7 @@ type Job struct {
 	// Address is as lists hold it. Tenant is an id, or empty for every tenant.
 	Address string `json:"address"`
 	Tenant  string `json:"tenant"`
-	// What came after Through stays.
+	// Through is the end of what is erased: later messages stay.
 	Through time.Time `json:"through"`
 	// Asker is empty for an operator. Node is the code of the process that took the request.
 	Asker string `json:"asker"`
@@ -79,7 +79,7 @@ func (e *Eraser) wantsMore(asker string) bool {
 	return more
 }
 
-// doJobs leaves another node a minute for its own. If that is still at work then, the two share it.
+// doJobs does a job that another node took only once it is a minute old, in case that node has died. Both may then do it.
 func (e *Eraser) doJobs(ctx context.Context, asker string) error {
 	entries, failure := e.o.Store.ScanEntries(ctx, jobsOf(asker))
 	for _, entry := range entries {
@@ -100,7 +100,7 @@ func (e *Eraser) doJobs(ctx context.Context, asker string) error {
 func (j *Job) do(ctx context.Context) error {
 	j.Mentions = mention.Of(j.Address)
 	failure := j.eraser.holders.Before(ctx, j)
-	for _, step := range []func(context.Context) error{j.eraseMessages, j.eraseAssemblies, j.eraseEvents, j.emptyInboxes, j.strikeFromAudit, j.eraseRefusals} {
+	for _, step := range []func(context.Context) error{j.eraseMessages, j.eraseAssemblies, j.eraseEvents, j.emptyInboxes, j.eraseFromAudit, j.eraseRefusals} {
 		if err := step(ctx); err != nil {
 			return errors.Join(failure, err)
 		}
@@ -112,7 +112,7 @@ func (j *Job) do(ctx context.Context) error {
 		if batch.Entries = append(batch.Entries, store.EntryWrite{Entry: store.Entry{Key: j.key()}, Delete: true}); r.State == Erasing {
 			now := time.Now().UTC()
 			r.State, r.ErasedAt = Erased, now.Truncate(time.Millisecond)
-			batch.Entries = append(batch.Entries, owed(r.ErasedAt), put(latestKey, now))
+			batch.Entries = append(batch.Entries, purgeNeeded(r.ErasedAt), put(latestKey, now))
 		}
 	})
 }
@@ -169,7 +169,7 @@ func (j *Job) Edit(ctx context.Context, r store.EntryRange, edit func(*store.Ent
 	return err
 }
 
-// forgetFacts deletes the facts under those of some addresses that it has not sought yet.
+// forgetFacts deletes the facts about some addresses, skipping those that the job has dealt with.
 func (j *Job) forgetFacts(ctx context.Context, addresses []string) (err error) {
 	addresses = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(addresses))), func(a string) bool { return a == "" || slices.Contains(j.forms, a) })
 	if len(addresses) == 0 {

@@ -10,25 +10,25 @@ import (
 )
 
 const (
-	// settleTime lets the store's logs turn over by themselves, which costs messages less than being made to.
+	// settleTime lets the store replace its logs in its own time, which delays messages less than forcing it to.
 	settleTime = 11 * time.Minute
 	// After a purge the next waits restFactor times as long as that took, within these bounds.
 	restFactor          = 100
 	leastRest, mostRest = 10 * time.Minute, 8 * time.Hour
 )
 
-// owed notes that the files hold something that had been removed by a time.
-func owed(at time.Time) store.EntryWrite {
-	return put(key(fmt.Sprintf("%s%016x", owedKind, at.UnixMilli())), at)
+// purgeNeeded notes that the files hold something that had been removed by a time.
+func purgeNeeded(at time.Time) store.EntryWrite {
+	return put(key(fmt.Sprintf("%s%016x", purgeKind, at.UnixMilli())), at)
 }
 
-func owedBy(at time.Time) store.EntryRange {
-	return store.EntryRange{Space: store.Erasures, From: owedKind, To: owed(at).Name + "\x00", Limit: pageSize}
+func purgesNeededBy(at time.Time) store.EntryRange {
+	return store.EntryRange{Space: store.Erasures, From: purgeKind, To: purgeNeeded(at).Name + "\x00", Limit: pageSize}
 }
 
 func (e *Eraser) purgeIfDue(ctx context.Context) error {
 	began := time.Now()
-	due := owedBy(began.Add(-settleTime))
+	due := purgesNeededBy(began.Add(-settleTime))
 	due.Limit = 1
 	if first, err := e.o.Store.ScanEntries(ctx, due); len(first) == 0 {
 		if err == nil {
@@ -63,17 +63,17 @@ func (e *Eraser) PurgeError() error {
 // If that is cut short, another follows by itself.
 func (e *Eraser) Purge(ctx context.Context) error {
 	now := time.Now()
-	if err := store.Write(ctx, e.o.Store, &store.Batch{Entries: []store.EntryWrite{owed(now)}}); err != nil {
+	if err := store.Write(ctx, e.o.Store, &store.Batch{Entries: []store.EntryWrite{purgeNeeded(now)}}); err != nil {
 		return err
 	}
 	return e.purge(ctx, now)
 }
 
-// purge settles only what was owed before it began, whatever other nodes' clocks say.
+// purge deletes only the notes that it read before it began, whatever other nodes' clocks say.
 func (e *Eraser) purge(ctx context.Context, before time.Time) error {
 	began := time.Now()
 	var settled store.Batch
-	for entry, err := range store.Entries(ctx, e.o.Store, owedBy(before)) {
+	for entry, err := range store.Entries(ctx, e.o.Store, purgesNeededBy(before)) {
 		if err != nil {
 			return err
 		}

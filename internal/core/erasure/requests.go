@@ -20,8 +20,8 @@ const (
 	// A tenant, and the operators together, may have maxUnfinished erasures under way. A tenant may ask for maxDaily in a day.
 	maxUnfinished = 100
 	maxDaily      = 10_000
-	// patience is how long a request waits for its erasure.
-	patience = 20 * time.Second
+	// requestWait is how long a request waits for its erasure.
+	requestWait = 20 * time.Second
 	// clockSkew is how far another node's clock may be ahead.
 	clockSkew = 2 * time.Second
 	// recordLife is how long an erasure can be looked up after its last change.
@@ -33,8 +33,8 @@ const (
 	// jobKind is followed by the asker and the id. It is the only kind that has an address, and is deleted when the erasure is done.
 	jobKind    = "j"
 	recordKind = "r"
-	// owedKind is followed by the time by which something was removed that the files still hold.
-	owedKind = "o"
+	// purgeKind is followed by the time by which something was removed that the files still hold.
+	purgeKind = "o"
 )
 
 func key(name string) store.Key { return store.Key{Space: store.Erasures, Name: name} }
@@ -139,7 +139,7 @@ func (e *Eraser) Erase(ctx context.Context, request Request) (Erasure, error) {
 
 // await returns the erasure as it last saw it, since the request has been stored whatever fails now.
 func (e *Eraser) await(ctx context.Context, r *record) Erasure {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, requestWait)
 	defer cancel()
 	defer context.AfterFunc(e.ctx, cancel)()
 	seen := e.named(r)
@@ -162,7 +162,7 @@ func (e *Eraser) Get(ctx context.Context, asker, id string) (Erasure, error) {
 		return Erasure{}, cmp.Or(err, history.ErrNotFound)
 	}
 	if r.State == Erased {
-		if _, version, err = get[time.Time](ctx, e.o.Store, owed(r.ErasedAt).Key); version == 0 {
+		if _, version, err = get[time.Time](ctx, e.o.Store, purgeNeeded(r.ErasedAt).Key); version == 0 {
 			r.State = Purged
 		}
 	}

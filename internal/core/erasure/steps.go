@@ -73,7 +73,8 @@ func (j *Job) erase(ctx context.Context, ids []protocol.ID) error {
 	})
 }
 
-// eraseAssemblies finds the long messages that lack parts, which no search does. A list of them goes once they all have.
+// eraseAssemblies erases the long messages that still lack parts, which no search finds.
+// The entry that lists them is deleted once all of its messages are erased.
 func (j *Job) eraseAssemblies(ctx context.Context) error {
 	lists := map[string][]protocol.ID{}
 	err := j.Edit(ctx, store.Assemblies, func(e *store.EntryWrite) bool {
@@ -186,9 +187,9 @@ func (e *Eraser) tenants(one string) (ids []string) {
 	return ids
 }
 
-func (j *Job) strikeFromAudit(ctx context.Context) error {
+func (j *Job) eraseFromAudit(ctx context.Context) error {
 	return j.Edit(ctx, store.EntryRange{Space: store.Audit}, func(e *store.EntryWrite) bool {
-		return j.eraser.o.Catalog.StrikeFromAct(&e.Entry, j.Tenant, j.Address)
+		return j.eraser.o.Catalog.EraseFromAct(&e.Entry, j.Tenant, j.Address)
 	})
 }
 

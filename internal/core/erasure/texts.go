@@ -59,10 +59,10 @@ func (e *Eraser) dropPage(ctx context.Context, end protocol.ID) (more bool, _ er
 			return false, err
 		}
 	}
-	// All of an hour's texts are owed to one purge.
+	// One purge at the end of the hour serves all of its texts.
 	progress := put(textsKey, next)
 	progress.Version, progress.Checked = version, true
-	batch.Entries = append(batch.Entries, progress, owed(time.Now().Truncate(time.Hour).Add(time.Hour)))
+	batch.Entries = append(batch.Entries, progress, purgeNeeded(time.Now().Truncate(time.Hour).Add(time.Hour)))
 	return next < end, store.Write(ctx, e.o.Store, &batch)
 }
 

@@ -92,9 +92,6 @@ func (d *Dispatcher[W, L]) SetCredit(l *Link[L], credit int, now message.Time) {
 	}
 }
 
-// Credit returns the most parts that the link may hold.
-func (l *Link[L]) Credit() int { return l.credit }
-
 // Repay returns parts to a link's credit.
 func (l *Link[L]) Repay(class model.Class, parts int, now message.Time) {
 	l.load.real.used -= parts

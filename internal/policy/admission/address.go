@@ -47,7 +47,7 @@ func (o *owners) claimOn(channel *model.Channel, digits string) claim {
 // also be used for another, whose replies must then not go to the first.
 func (o *owners) isBorrowed(base string, c claim) bool {
 	own := 0
-	if t := c.sole(); t != nil && borrows(t.Tenant, base) {
+	if t := c.sole(); t != nil && mayLeaveAsBase(t.Tenant, base) {
 		own = 1
 	}
 	return o.borrowers[base] > own
@@ -89,7 +89,7 @@ func (o *owners) claimOfReply(channel *model.Channel, number string) (c claim, k
 		}
 	}
 	if !phone.IsDigits(bare(number)) {
-		return claim{holders: o.names.Get(keyword(number))}, number
+		return claim{holders: o.names.Get(foldName(number))}, number
 	}
 	return c, ""
 }

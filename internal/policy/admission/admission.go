@@ -81,13 +81,8 @@ func (a *Admission) Apply(cfg *model.Config) {
 // Overload returns a refusal when no more of a class is to be accepted from the tenant with an id.
 type Overload func(tenant string, class model.Class) *message.Refusal
 
-// SetShares sets a check that is made once for each request.
-func (a *Admission) SetShares(check Overload) { a.overload.Store(&check) }
-
-// SetOverload is SetShares, for a check that treats all tenants alike.
-func (a *Admission) SetOverload(check func(model.Class) *message.Refusal) {
-	a.SetShares(func(_ string, class model.Class) *message.Refusal { return check(class) })
-}
+// SetOverload sets a check that is made once for each request.
+func (a *Admission) SetOverload(check Overload) { a.overload.Store(&check) }
 
 // Router explains and lists the routes.
 func (a *Admission) Router() *routing.Router { return a.router }

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model"
-	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/policy/rewriting"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
@@ -99,47 +98,6 @@ func (a *Admission) number(decisions []Decision, given protocol.ID, now time.Tim
 	}
 }
 
-// Preview is what Admit would make of one recipient.
-type Preview struct {
-	// Decision's Message has no ID.
-	Decision
-	// Coding and Text are those of the route's first channel.
-	Coding text.Coding
-	Text   string
-	// Changes are what rewrite rules would do.
-	Changes []rewriting.Change
-}
-
-// Preview is Admit with no effect. It ignores the rate and overload, which pass.
-func (a *Admission) Preview(tenant *model.Tenant, req *Request, now time.Time) []Preview {
-	var d draft
-	refusal := a.begin(&d, tenant.ID, req, now)
-	previews := make([]Preview, len(req.To))
-	for i, typed := range req.To {
-		p := &previews[i]
-		if p.Refusal = refusal; refusal == nil {
-			p.Message, p.Refusal = d.address(a.router, typed, now, &p.Changes)
-		}
-		if m := p.Message; m != nil && m.Medium() == medium.SMS {
-			p.Coding, p.Text = d.counted.coding, m.Content.Body
-			d.policy.trace(a.router, p)
-		} else if m != nil {
-			p.Text = m.BodyIn(m.Medium()).Text
-		}
-	}
-	return previews
-}
-
-// KeepsText reports whether a request is sure to be of a class whose text is kept and shown.
-func (a *Admission) KeepsText(tenant *model.Tenant, req *Request, now time.Time) bool {
-	var d draft
-	_ = a.prepare(&d, tenant.ID, req, now) // A refused request has a class too.
-	if d.tenant == nil || d.tenant.RequireTemplate && d.pattern == nil {
-		return false // Its class is that of a template which is not known.
-	}
-	return d.policy.Classes.Of(d.Class).KeepText
-}
-
 // address makes the draft into one recipient's message. trace may be nil.
 func (d *draft) address(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
 	if d.ways != nil {
@@ -157,7 +115,7 @@ func (d *draft) checkDestination(number string) *message.Refusal {
 
 func (d *draft) addressSMS(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
 	number, refusal := d.recipient(typed, trace)
-	if number, refusal = d.believe(typed, number, refusal); refusal != nil {
+	if number, refusal = d.readStated(typed, number, refusal); refusal != nil {
 		return nil, refusal
 	}
 	if refusal := d.checkDestination(number); refusal != nil {
@@ -170,7 +128,7 @@ func (d *draft) addressSMS(router *routing.Router, typed string, now time.Time, 
 	if refusal := screen(d.tenant.catalog, &d.Message); refusal != nil {
 		return nil, refusal
 	}
-	if refusal := d.place(router); refusal != nil {
+	if refusal := d.setRoute(router); refusal != nil {
 		return nil, refusal
 	}
 	if refusal := d.price(router, now); refusal != nil {
@@ -192,8 +150,8 @@ func (d *draft) addressSMS(router *routing.Router, typed string, now time.Time, 
 	return m, nil
 }
 
-// place sets the draft's route and its count of parts there.
-func (d *draft) place(router *routing.Router) *message.Refusal {
+// setRoute sets the draft's route and its count of parts there.
+func (d *draft) setRoute(router *routing.Router) *message.Refusal {
 	route, refusal := d.policy.route(router, d.tenant, &d.Message)
 	if refusal != nil {
 		return refusal

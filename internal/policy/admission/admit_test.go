@@ -123,7 +123,7 @@ func TestASessionThatOutlivesAReloadGetsTheNewPolicy(t *testing.T) {
 
 func TestOverloadIsAskedOnceAndUsesNoneOfTheRate(t *testing.T) {
 	f, asked := setUp(t, "tenants: [{name: shop, rate: 1}]"), 0
-	f.SetShares(func(_ string, class model.Class) *message.Refusal {
+	f.SetOverload(func(_ string, class model.Class) *message.Refusal {
 		if asked++; class == model.Marketing {
 			return message.Refuse(protocol.QueueFull, "queue_full", "", "full")
 		}

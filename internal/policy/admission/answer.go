@@ -34,7 +34,7 @@ func (a *Admission) Answer(reply *message.Event, settings *model.Answer, req Req
 	if len(req.To) == 0 {
 		req.To = []string{reply.From}
 	}
-	// The number dialled and the operator's sender need no leave, but a sender from the response does.
+	// The number dialled and the operator's sender need no permission, but a sender from the response does.
 	sender := cmp.Or(settings.Sender, reply.To)
 	if settings.Sender != "" || req.From == reply.To {
 		req.From = ""

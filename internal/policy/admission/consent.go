@@ -66,7 +66,7 @@ func phrase(text string) string {
 			words.WriteRune(r)
 		}
 	}
-	return cmp.Or(words.String(), keyword(text)+" ")
+	return cmp.Or(words.String(), foldName(text)+" ")
 }
 
 type characterKind uint8

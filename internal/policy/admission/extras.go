@@ -92,9 +92,9 @@ func (d *draft) setExtras(req *Request) *message.Refusal {
 	return nil
 }
 
-// believe sets the draft's To, and returns the number by which it is routed. usual and
-// refusal are the reading of typed as an international number, which a local one must not get.
-func (d *draft) believe(typed, usual string, refusal *message.Refusal) (string, *message.Refusal) {
+// readStated reads a recipient by the type of number that its PDU states. It sets the draft's To, and returns the
+// number by which it is routed. usual and refusal are from reading typed as an international number, and stand if no type applies.
+func (d *draft) readStated(typed, usual string, refusal *message.Refusal) (string, *message.Refusal) {
 	if d.To, d.Extras = usual, d.extras; d.stated != d.extras.Numbering(protocol.RecipientNumbering) {
 		d.Extras = d.extras.WithNumbering(protocol.RecipientNumbering, d.stated)
 	}

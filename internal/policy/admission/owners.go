@@ -75,7 +75,7 @@ func (o *owners) setHolders(t *tenant, holders []*tenant) {
 			*o.senders.Slot(digits) = holders
 			continue
 		}
-		name := keyword(sender)
+		name := foldName(sender)
 		others := slices.DeleteFunc(slices.Clone(o.names.Get(name)), func(holder *tenant) bool { return holder == t })
 		if all := append(others, holders...); len(all) > 0 {
 			o.names.Set(name, all)
@@ -93,7 +93,7 @@ func (o *owners) addBorrowers(tenants ...*model.Tenant) {
 	o.assumable = o.assumable || slices.ContainsFunc(tenants, func(t *model.Tenant) bool { return t.DefaultSender() == "" })
 	for base, count := range o.borrowers {
 		for _, t := range tenants {
-			if borrows(t, base) {
+			if mayLeaveAsBase(t, base) {
 				count++
 			}
 		}
@@ -116,7 +116,8 @@ func (o *owners) addRemoved(cfg *model.Config) {
 	}
 }
 
-func borrows(t *model.Tenant, base string) bool {
+// mayLeaveAsBase reports whether a channel may send a tenant's messages from its bare base number.
+func mayLeaveAsBase(t *model.Tenant, base string) bool {
 	outside := func(own string) bool { return !strings.HasPrefix(bare(own), base) }
 	return t.Extension != "" || t.DefaultSender() == "" || outside(t.DefaultSender()) || slices.ContainsFunc(t.Senders, outside)
 }
@@ -173,18 +174,18 @@ func (o *owners) mayAssume(t *tenant, from string) bool {
 	free := len(t.senders) == 0
 	digits, _, err := phone.Clean(from)
 	if err != nil || digits == "" {
-		holders := o.names.Get(keyword(from))
+		holders := o.names.Get(foldName(from))
 		return slices.Contains(holders, t) || free && len(holders) == 0
 	}
 	if c := o.claimAnywhere(digits); c.holders != nil {
 		return (free || digits == bare(from)) && slices.Contains(c.holders, t)
 	}
-	return free && !o.disguises(t, digits)
+	return free && !o.resemblesAnothers(t, digits)
 }
 
-// disguises reports whether a carrier or a phone could read digits as another
+// resemblesAnothers reports whether a carrier or a phone could read digits as another
 // tenant's number, with or without a trunk zero or a calling code.
-func (o *owners) disguises(t *tenant, digits string) bool {
+func (o *owners) resemblesAnothers(t *tenant, digits string) bool {
 	others := func(digits string) bool {
 		holders := o.claimAnywhere(digits).holders
 		return holders != nil && !slices.Contains(holders, t)

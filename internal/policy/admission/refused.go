@@ -92,7 +92,7 @@ func (d *draft) appendListed(dst []string, in medium.Medium, typed string) []str
 		return dst
 	}
 	number, refusal := d.recipient(typed, nil)
-	if _, refusal = d.believe(typed, number, refusal); refusal != nil {
+	if _, refusal = d.readStated(typed, number, refusal); refusal != nil {
 		return dst
 	}
 	return append(dst, d.Listed(), d.KnownPhone())

@@ -85,7 +85,7 @@ func tenantsSender(m *message.Message) string {
 	return m.From
 }
 
-// screen is barred for a message's recipient, and for the one that a rule has replaced.
+// screen checks the lists for a message's recipient, and for the one that a rule has replaced.
 func screen(lists *catalog.Tenant, m *message.Message) *message.Refusal {
 	refusal := barred(lists, m.Listed(), m.Class)
 	if refusal == nil && m.Rewrite != nil && m.Rewrite.Recipient != "" {
@@ -231,8 +231,8 @@ func (d *draft) countRewritten(router *routing.Router, route *routing.Route) *me
 	return d.checkWords(narrow.Body)
 }
 
-// trace adds to a preview what the rules of the route and of each of its channels would do.
-func (p *policy) trace(router *routing.Router, preview *Preview) {
+// addRewriteChanges adds to a preview what the rules of the route and of each of its channels would do.
+func (p *policy) addRewriteChanges(router *routing.Router, preview *Preview) {
 	m := preview.Message.AtStep(0)
 	route := findRoute(router, m)
 	if route == nil {

@@ -3,14 +3,14 @@ package admission
 import (
 	"time"
 
-	"github.com/shortwire-sms/shortwire/internal/store"
-
 	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/lifecycle"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/model/phone"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/routing"
+	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
 // Rules returns the decisions that the committer needs. They follow Apply.
@@ -59,7 +59,7 @@ func (d *draft) complete(router *routing.Router) (refusal *message.Refusal) {
 	if refusal = d.checkContent(new(Request)); refusal != nil {
 		return refusal
 	}
-	return d.place(router)
+	return d.setRoute(router)
 }
 
 func (r rules) Release(m *message.Message, now message.Time) lifecycle.Verdict {
@@ -120,3 +120,5 @@ func (r rules) Observe(channel string, accepted, delivered, undelivered int, now
 func (r rules) Suppress(tenant, address string, now message.Time) []store.EntryWrite {
 	return r.catalog.Tenant(tenant).NoteDead(address, now.Time())
 }
+
+func (r rules) Operator(number string) phone.Operator { return r.catalog.Operator(number) }

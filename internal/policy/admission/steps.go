@@ -21,7 +21,7 @@ type way struct {
 	refusal *message.Refusal
 }
 
-// addressSteps is address for a draft that has ways.
+// addressSteps makes one recipient's message of a draft that has a plan, or another medium than SMS.
 func (d *draft) addressSteps(router *routing.Router, typed string, now time.Time, trace *[]rewriting.Change) (*message.Message, *message.Refusal) {
 	var all [medium.Count]way
 	to := d.ways.mediumOf(typed)
@@ -77,7 +77,7 @@ func (w *ways) addressIn(in, to medium.Medium, typed string) (address, field str
 	return "", "to"
 }
 
-// addressOther is addressSMS for another medium.
+// addressOther makes one recipient's message in a medium other than SMS.
 func (d *draft) addressOther(router *routing.Router, in medium.Medium, typed string, now time.Time) (*message.Message, *message.Refusal) {
 	one := *d
 	var refusal *message.Refusal

@@ -59,8 +59,8 @@ func fold(dst []byte, s string) []byte {
 	return dst
 }
 
-// keyword is the form in which names of senders are compared.
-func keyword(s string) string {
+// foldName returns the form in which names of senders are compared.
+func foldName(s string) string {
 	return strings.TrimFunc(string(fold(nil, s)), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(".!。\"“”", r)
 	})

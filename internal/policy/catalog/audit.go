@@ -22,7 +22,7 @@ type Act struct {
 // Record adds an act to the audit log, and sets its time. The catalog records
 // its own changes.
 func (c *Catalog) Record(ctx context.Context, act Act) error {
-	return store.Write(ctx, c.store, &store.Batch{Entries: []store.EntryWrite{c.auditEntry(act)}})
+	return store.Write(ctx, c.store, &store.Batch{Entries: []store.EntryWrite{c.AuditWrite(act)}})
 }
 
 // Audit lists the audit log, newest first.
@@ -30,7 +30,8 @@ func (c *Catalog) Audit(ctx context.Context, q Query) (Page[Act], error) {
 	return list(ctx, c, store.EntryRange{Space: store.Audit, Reverse: true}, q, document[Act])
 }
 
-func (c *Catalog) auditEntry(act Act) store.EntryWrite {
+// AuditWrite returns the write that records an act, for the batch of the change itself.
+func (c *Catalog) AuditWrite(act Act) store.EntryWrite {
 	act.At = now()
 	name := fmt.Sprintf("%016x%04x%08x", act.At.UnixMilli(), c.store.Code(), c.audited.Add(1))
 	return store.EntryWrite{Entry: store.Entry{Key: store.Key{Space: store.Audit, Name: name}, Value: encode(act)}}

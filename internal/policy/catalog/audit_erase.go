@@ -8,9 +8,9 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-// StrikeFromAct takes an address out of an entry of the audit log, if that records its being put on
+// EraseFromAct takes an address out of an entry of the audit log, if that records its being put on
 // a list or taken off, and reports whether it did. Unless tenant is empty, the list must be that tenant's.
-func (c *Catalog) StrikeFromAct(e *store.Entry, tenant, address string) bool {
+func (c *Catalog) EraseFromAct(e *store.Entry, tenant, address string) bool {
 	if !bytes.Contains(e.Value, []byte(`.add"`)) && !bytes.Contains(e.Value, []byte(`.remove"`)) {
 		return false
 	}

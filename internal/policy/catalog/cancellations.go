@@ -8,8 +8,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/pause"
 )
 
-// settling gives every node time to learn of a cancellation, and to store what it had accepted before.
-const settling = 2 * pollInterval
+// cancelDelay gives every node time to learn of a cancellation, and to store what it had accepted before.
+const cancelDelay = 2 * pollInterval
 
 const cancelRetry = 5 * time.Second
 
@@ -45,7 +45,7 @@ func (q *cancellations) take() (byTenant map[string][]string) {
 // includes those that were so at the start, since a stop may have cut an earlier call short.
 func (c *Catalog) OnCancelled(end func(ctx context.Context, tenant string, ids []string) error) {
 	c.follower.Go(func() {
-		for delay := settling; ; {
+		for delay := cancelDelay; ; {
 			select {
 			case <-c.ctx.Done():
 				return
@@ -54,7 +54,7 @@ func (c *Catalog) OnCancelled(end func(ctx context.Context, tenant string, ids [
 			if pause.For(c.ctx, delay) != nil {
 				return
 			}
-			delay = settling
+			delay = cancelDelay
 			for tenant, ids := range c.cancelled.take() {
 				// The committer reports a store that fails.
 				if end(c.ctx, tenant, ids) != nil {

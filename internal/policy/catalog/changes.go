@@ -14,12 +14,12 @@ import (
 
 // In a shared store each change takes the next number from the head entry, and
 // logs under it the names that it wrote. Followers read those names afresh.
-// The committer cannot wait for a number, so it leaves a notice with an opt-out,
-// and whichever node sees the notice moves it to the log.
+// The committer cannot wait for a number, so it stores a second entry under unloggedPrefix
+// beside an opt-out, and whichever node sees that entry first moves it to the log.
 const (
-	headName     = "H"
-	logPrefix    = "L"
-	noticePrefix = "N"
+	headName       = "H"
+	logPrefix      = "L"
+	unloggedPrefix = "N"
 
 	pollInterval = 250 * time.Millisecond
 	logRetention = 7 * 24 * time.Hour
@@ -41,12 +41,10 @@ func (c *Catalog) readHead(ctx context.Context) (head, error) {
 // commit stores what prepare returns, with the act if there is one. It calls
 // prepare again when another node's change comes between.
 func (c *Catalog) commit(ctx context.Context, act *Act, prepare func() ([]store.EntryWrite, error)) error {
-	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := c.turn.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer c.turn.Release(1)
 	for {
 		if err := c.catchUp(ctx); err != nil {
 			return err
@@ -71,10 +69,10 @@ func (c *Catalog) commit(ctx context.Context, act *Act, prepare func() ([]store.
 
 func (c *Catalog) write(ctx context.Context, act *Act, writes []store.EntryWrite) error {
 	batch := store.Batch{Entries: writes}
-	// A notice that goes with the change is no part of the catalog.
+	// A notice to a tenant that goes with the change is no part of the catalog.
 	writes = slices.DeleteFunc(slices.Clone(writes), func(w store.EntryWrite) bool { return w.Space != store.Catalog })
 	if act != nil {
-		batch.Entries = append(batch.Entries, c.auditEntry(*act))
+		batch.Entries = append(batch.Entries, c.AuditWrite(*act))
 	}
 	if c.shared {
 		batch.Entries = append(batch.Entries, c.logEntries(writes)...)
@@ -92,7 +90,7 @@ func (c *Catalog) logEntries(writes []store.EntryWrite) []store.EntryWrite {
 	names := make([]string, len(writes))
 	for i, write := range writes {
 		names[i] = write.Name
-		if write.Name[:1] == noticePrefix {
+		if write.Name[:1] == unloggedPrefix {
 			names[i] = write.Name[1:]
 		}
 	}
@@ -157,7 +155,7 @@ func (c *Catalog) replay(ctx context.Context, logged []store.Entry) error {
 
 func (c *Catalog) follow(ctx context.Context) {
 	c.repeat(ctx, pollInterval, "cannot follow the catalog; using what this node last read", func() error {
-		return c.commit(ctx, nil, func() ([]store.EntryWrite, error) { return c.takeNotices(ctx) })
+		return c.commit(ctx, nil, func() ([]store.EntryWrite, error) { return c.takeUnlogged(ctx) })
 	})
 }
 
@@ -179,13 +177,13 @@ func (c *Catalog) repeat(ctx context.Context, interval time.Duration, warning st
 	}
 }
 
-func (c *Catalog) takeNotices(ctx context.Context) ([]store.EntryWrite, error) {
-	notices, err := c.store.ScanEntries(ctx, store.EntryRange{
-		Space: store.Catalog, From: noticePrefix, To: noticePrefix + "\xff", Limit: chunk,
+func (c *Catalog) takeUnlogged(ctx context.Context) ([]store.EntryWrite, error) {
+	unlogged, err := c.store.ScanEntries(ctx, store.EntryRange{
+		Space: store.Catalog, From: unloggedPrefix, To: unloggedPrefix + "\xff", Limit: chunk,
 	})
-	writes := make([]store.EntryWrite, len(notices))
-	for i, notice := range notices {
-		writes[i] = set(notice.Name, nil)
+	writes := make([]store.EntryWrite, len(unlogged))
+	for i, entry := range unlogged {
+		writes[i] = set(entry.Name, nil)
 	}
 	return writes, err
 }

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
@@ -47,7 +49,7 @@ type Keyring struct {
 	reading  atomic.Pointer[keysReading]
 
 	// turn is held to change the keys or to follow them, and guards what follows.
-	turn        chan struct{}
+	turn        *semaphore.Weighted
 	byTenant    map[string]map[string]*HeldKey
 	head        keysHead
 	headVersion uint64
@@ -85,7 +87,7 @@ func (h *HeldKey) Scope() Scope { return h.key.Scope }
 func (h *HeldKey) Describe() Key { return h.key.shown(h) }
 
 func openKeyring(ctx context.Context, c *Catalog) (*Keyring, error) {
-	r := &Keyring{catalog: c, turn: make(chan struct{}, 1), byTenant: map[string]map[string]*HeldKey{}}
+	r := &Keyring{catalog: c, turn: semaphore.NewWeighted(1), byTenant: map[string]map[string]*HeldKey{}}
 	return r, r.catchUp(ctx)
 }
 
@@ -147,13 +149,11 @@ func (r *Keyring) awaitReading(since time.Time) error {
 }
 
 func (r *Keyring) inTurn(ctx context.Context, run func() error) error {
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-		return run()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := r.turn.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer r.turn.Release(1)
+	return run()
 }
 
 // keyChange returns one write and its line of the audit log. It runs in the turn, with memory up to date.
@@ -181,7 +181,7 @@ func (r *Keyring) write(ctx context.Context, act Act, write store.EntryWrite) er
 	kept := r.head.Recent[max(0, len(r.head.Recent)-recentKeyChanges+1):]
 	head := set(keysHeadName, encode(keysHead{r.head.Changes + 1, append(kept, write.Name)}))
 	head.Checked, head.Version = true, r.headVersion
-	err := store.Write(ctx, r.catalog.store, &store.Batch{Entries: []store.EntryWrite{head, write, r.catalog.auditEntry(act)}})
+	err := store.Write(ctx, r.catalog.store, &store.Batch{Entries: []store.EntryWrite{head, write, r.catalog.AuditWrite(act)}})
 	if err == nil {
 		r.remember(write.Name, write.Value)
 	}
@@ -255,7 +255,7 @@ func (r *Keyring) remember(name string, value []byte) {
 	_, tenant, id := splitName(name)
 	stored, err := decode[storedKey](value)
 	if stored != nil && (err != nil || len(stored.Digest) != sha256.Size) {
-		r.catalog.passOver(name, cmp.Or(err, errors.New("the key has no digest")))
+		r.catalog.reportUndecodable(name, cmp.Or(err, errors.New("the key has no digest")))
 		stored = nil
 	}
 	switch held := r.byTenant[tenant][id]; {

@@ -241,7 +241,8 @@ func (t *Tenant) OptedOut(number string) bool { return t.optOuts.get(number) != 
 // IsDead reports whether a supplier has told the tenant that an address does not exist.
 func (t *Tenant) IsDead(address string) bool { return t.dead.get(address) != 0 }
 
-// NoteDead is like PhoneOptsOut. The list holds as many as the tenant may have opt-outs.
+// NoteDead lists an address as dead at once, and returns the writes for the caller to commit.
+// The list holds as many as the tenant may have opt-outs.
 func (t *Tenant) NoteDead(address string, at time.Time) []store.EntryWrite {
 	if t.dead.live.Load() >= t.catalog.optOutLimit(t) {
 		return nil

@@ -28,7 +28,7 @@ func (m optOutMaker) String() string {
 // ErrNotTenants refuses a tenant the removal of an opt-out.
 var ErrNotTenants = errors.New("the tenant did not make this opt-out")
 
-// AddOwnOptOuts is Add for a tenant. A number that has opted out already stays as it is.
+// AddOwnOptOuts stores the opt-outs that a tenant makes. A number that has opted out already stays as it is.
 // A long slice is stored in steps, so after an error of the store, repeat the call.
 func (c *Catalog) AddOwnOptOuts(ctx context.Context, tenant string, numbers []string) error {
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
@@ -68,7 +68,7 @@ func (c *Catalog) addOwnOptOuts(ctx context.Context, tenant string, numbers []st
 	})
 }
 
-// RemoveOwnOptOut is Remove for a tenant, which may undo only what it made.
+// RemoveOwnOptOut lets a tenant undo an opt-out, if it made that one itself.
 func (c *Catalog) RemoveOwnOptOut(ctx context.Context, tenant, number string) error {
 	return c.Tenant(tenant).change(ctx, 1, func() error { return c.removeOwnOptOut(ctx, tenant, number) })
 }
@@ -103,15 +103,11 @@ func ownOptOutAct(tenant, verb string, numbers []string) *Act {
 
 // readOptOuts gives versions, so that a write cannot replace what the committer stores meanwhile.
 func (c *Catalog) readOptOuts(ctx context.Context, tenant string, numbers []string) ([]store.Entry, error) {
-	keys := make([]store.Key, len(numbers))
+	names := make([]string, len(numbers))
 	for i, number := range numbers {
-		keys[i] = key(optOutKind.name(tenant, number))
+		names[i] = optOutKind.name(tenant, number)
 	}
-	entries, err := c.store.Entries(ctx, keys)
-	for i := range entries {
-		entries[i].Key = keys[i]
-	}
-	return entries, err
+	return c.entries(ctx, names)
 }
 
 // PhoneOptsOut takes effect on this node at once, without I/O. The caller commits
@@ -138,7 +134,7 @@ func (t *Tenant) setAtOnce(k kind, number string, value []byte) []store.EntryWri
 	name := k.name(t.name, number)
 	writes := []store.EntryWrite{set(name, value)}
 	if t.catalog.shared {
-		writes = append(writes, set(noticePrefix+name, []byte{present}))
+		writes = append(writes, set(unloggedPrefix+name, []byte{present}))
 	}
 	return writes
 }
