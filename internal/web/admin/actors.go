@@ -13,7 +13,7 @@ const (
 	maxTraceSeconds     = 3600
 )
 
-func (c *call) actors() error {
+func getActors(c *call) error {
 	query := status.Query{
 		Path: c.params.String("path"), Name: c.params.String("name"), State: c.params.String("state"),
 		Offset: c.count("offset"), Limit: c.count("limit"), Depth: c.count("depth"),
@@ -23,7 +23,7 @@ func (c *call) actors() error {
 		return err
 	}
 	if everyNode {
-		return c.answer(c.clusterTree(query))
+		return c.answer(clusterTree(c, query))
 	}
 	return c.answerUnless(c.Gateway.Tree(query))
 }
@@ -32,7 +32,7 @@ type sessionChoice struct {
 	Path string `json:"path"`
 }
 
-func (c *call) restartSession() error {
+func restartSession(c *call) error {
 	var request sessionChoice
 	if err := c.decode(&request); err != nil {
 		return err
@@ -60,7 +60,7 @@ type traced struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
-func (c *call) startTrace() error {
+func startTrace(c *call) error {
 	request := traceRequest{Seconds: defaultTraceSeconds}
 	if err := c.decode(&request); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (c *call) startTrace() error {
 	return c.answer(traceStarted{time.Now().Add(duration)})
 }
 
-func (c *call) traceLines() error {
+func getTrace(c *call) error {
 	channel, account, after := c.needed("channel"), c.needed("account"), c.count("after")
 	revealed, err := c.reveal("trace.reveal", channel+"/"+account)
 	if err != nil {

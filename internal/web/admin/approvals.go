@@ -10,21 +10,21 @@ import (
 )
 
 var approvalRoutes = []route{
-	{"GET /admin/templates", viewer, (*call).templates},
-	{"POST /admin/templates/review", operator, (*call).reviewTemplate},
+	{"GET /admin/templates", viewer, listTemplates},
+	{"POST /admin/templates/review", operator, reviewTemplate},
 	{"PUT /admin/templates/suppliers", operator, registerTemplate},
-	{"GET /admin/signatures", viewer, (*call).signatures},
-	{"POST /admin/signatures/review", operator, (*call).reviewSignature},
+	{"GET /admin/signatures", viewer, listSignatures},
+	{"POST /admin/signatures/review", operator, reviewSignature},
 }
 
 // comparingTime bounds the search for the finest differences in one answer.
 const comparingTime = time.Second
 
-func (c *call) templates() error {
+func listTemplates(c *call) error {
 	return answerApplications(c, ofTenant(c, c.Core.Catalog.Templates), (*catalog.Template).InState, (*catalog.Template).Compare)
 }
 
-func (c *call) signatures() error {
+func listSignatures(c *call) error {
 	return answerApplications(c, ofTenant(c, c.Core.Catalog.Signatures), (*catalog.Signature).InState, func(*catalog.Signature, time.Time) {})
 }
 
@@ -51,9 +51,9 @@ func answerApplications[T any](
 	})
 }
 
-func (c *call) reviewTemplate() error { return review(c, "template", c.Core.Catalog.ReviewTemplate) }
+func reviewTemplate(c *call) error { return review(c, "template", c.Core.Catalog.ReviewTemplate) }
 
-func (c *call) reviewSignature() error { return review(c, "signature", c.Core.Catalog.ReviewSignature) }
+func reviewSignature(c *call) error { return review(c, "signature", c.Core.Catalog.ReviewSignature) }
 
 type reviewRequest struct {
 	Tenant  string `json:"tenant"`

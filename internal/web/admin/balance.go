@@ -12,16 +12,10 @@ import (
 
 var balanceRoutes = []route{
 	{"GET /admin/balances", viewer, listBalances},
-	{"GET /admin/tenants/{name}/balance", viewer, bare(getBalance)},
+	{"GET /admin/tenants/{name}/balance", viewer, withTenant(getBalance)},
 	{"GET /admin/tenants/{name}/statement", viewer, getBalanceStatement},
 	{"POST /admin/tenants/{name}/top-ups", operator, addEntry(billing.TopUp)},
 	{"POST /admin/tenants/{name}/corrections", operator, addEntry(billing.Correction)},
-}
-
-// balanceOwner returns the tenant that the path names.
-func balanceOwner(c *call) (*model.Tenant, error) {
-	name := strings.TrimSpace(c.r.PathValue("name"))
-	return c.config.TenantNamed(name), c.checkTenant(name)
 }
 
 func listBalances(c *call) error {
@@ -47,11 +41,7 @@ func listBalances(c *call) error {
 	return c.answerUnless(page, err)
 }
 
-func getBalance(c *call) error {
-	tenant, err := balanceOwner(c)
-	if err != nil {
-		return err
-	}
+func getBalance(c *call, tenant *model.Tenant) error {
 	return c.answerUnless(view.ReadBalance(c.ctx, c.Core.Store, tenant))
 }
 
@@ -61,7 +51,7 @@ func getBalanceStatement(c *call) error {
 	if err := c.checked(); err != nil {
 		return err
 	}
-	tenant, err := balanceOwner(c)
+	tenant, err := tenantInPath(c)
 	if err != nil {
 		return err
 	}
@@ -69,8 +59,7 @@ func getBalanceStatement(c *call) error {
 	if err != nil || !query.CSV {
 		return c.answerUnless(statement, err)
 	}
-	c.w.Header().Set("Content-Type", view.CSVType)
-	c.w.Header().Set("Content-Disposition", query.Attachment())
+	beginCSV(c, query.Attachment())
 	_ = statement.WriteCSV(c.w) // A caller that has gone needs no answer.
 	return nil
 }

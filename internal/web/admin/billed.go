@@ -125,12 +125,3 @@ func billedParts(a *message.Attempt, start, end time.Time) iter.Seq[billedPart] 
 		}
 	}
 }
-
-// endExport ends a table that is being streamed.
-func endExport(c *call, err error) error {
-	if err != nil {
-		c.Log.Warn().Err(err).Msg("a statement was cut short")
-		panic(http.ErrAbortHandler) // Only a broken connection tells the caller that the file is not whole.
-	}
-	return nil
-}

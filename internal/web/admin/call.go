@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -81,6 +82,9 @@ func (c *call) checked() error {
 	return nil
 }
 
+// pathValue returns a part of the path, without the space that pasting adds.
+func (c *call) pathValue(name string) string { return search.Trim(c.r.PathValue(name)) }
+
 func (c *call) needed(name string) string {
 	value := c.params.String(name)
 	if value == "" {
@@ -113,23 +117,4 @@ func answerPage[T any](c *call, list func(context.Context, catalog.Query) (catal
 func ofTenant[T any](c *call, list func(context.Context, string, catalog.Query) (T, error)) func(context.Context, catalog.Query) (T, error) {
 	tenant := c.queriedTenant()
 	return func(ctx context.Context, page catalog.Query) (T, error) { return list(ctx, tenant, page) }
-}
-
-// refresh has the call see the settings that other nodes have stored by now.
-func (c *call) refresh() {
-	c.Settings.Refresh(c.ctx)
-	c.config = c.Node.Config()
-}
-
-func (c *call) checkTenant(name string) error {
-	if name == "" {
-		return required("tenant")
-	}
-	if c.config.TenantNamed(name) == nil {
-		c.refresh() // Another node may have just created it.
-	}
-	if c.config.TenantNamed(name) == nil {
-		return notFound("tenant", "there is no tenant %.100q", name)
-	}
-	return nil
 }

@@ -10,7 +10,7 @@ func (s *Server) allCampaigns() view.Campaigns {
 	return view.Campaigns{Catalog: s.Core.Catalog, Store: s.Core.Store, Unfinished: uploads.Unfinished(s.Core.Store)}
 }
 
-func (c *call) campaigns() error {
+func listCampaigns(c *call) error {
 	query := c.params.Campaigns()
 	query.Tenant = c.queriedTenant()
 	if err := c.checked(); err != nil {

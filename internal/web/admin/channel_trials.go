@@ -73,9 +73,8 @@ func channelToTry(c *call) (*model.Channel, error) {
 		return nil, err
 	}
 	c.refresh()
-	saved := c.config.ChannelNamed(r.Name)
 	if len(body) == 0 || string(body) == "{}" {
-		return saved, c.checkChannel(r.Name)
+		return findChannel(c, r.Name)
 	}
 	if err := setItem(r, body); err != nil {
 		return nil, err
@@ -138,19 +137,18 @@ func sendTestMessage(c *call) error {
 	if err := c.decode(&test); err != nil {
 		return err
 	}
-	name := itemName(c)
-	if err := c.checkChannel(name); err != nil {
+	channel, err := findChannel(c, itemName(c))
+	if err != nil {
 		return err
 	}
-	channel, as := c.config.ChannelNamed(name), c.config.Tenant(model.OperatorID)
-	if test.Tenant = strings.TrimSpace(test.Tenant); test.Tenant != "" {
-		if err := c.checkTenant(test.Tenant); err != nil {
+	as := c.config.Tenant(model.OperatorID)
+	if strings.TrimSpace(test.Tenant) != "" {
+		if as, err = findTenant(c, test.Tenant); err != nil {
 			return err
 		}
-		as = c.config.TenantNamed(test.Tenant)
 	}
 	request := &admission.Request{
-		To: []string{strings.TrimSpace(test.To)}, From: strings.TrimSpace(test.From), Content: text.Content{Body: test.Text}, Channel: name,
+		To: []string{strings.TrimSpace(test.To)}, From: strings.TrimSpace(test.From), Content: text.Content{Body: test.Text}, Channel: channel.Name,
 		Body: medium.Body{Subject: test.Subject}, Origin: message.Origin{Via: viaAdmin, Receipt: protocol.Always},
 	}
 	if in := channel.Media()[0]; in != medium.SMS {
@@ -168,7 +166,7 @@ func sendTestMessage(c *call) error {
 	if refusal := work.Submits[0].Refusal; refusal != nil {
 		return problemOfTest(refusal)
 	}
-	c.auditOrLog("channel.test_message", name, id.String())
+	c.auditOrLog("channel.test_message", channel.Name, id.String())
 	return c.write(http.StatusAccepted, "application/json", testMessageSent{id})
 }
 

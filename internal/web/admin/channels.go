@@ -29,16 +29,16 @@ type account struct {
 	Metrics   families `json:"metrics"`
 }
 
-func (c *call) channels() error {
+func listChannels(c *call) error {
 	samples, err := scrape(c.Metrics)
-	return c.answerUnless(catalog.Page[*channel]{Items: c.describeChannels(samples)}, err)
+	return c.answerUnless(catalog.Page[*channel]{Items: describeChannels(c, samples)}, err)
 }
 
-func (c *call) describeChannels(samples []sample) []*channel {
+func describeChannels(c *call, samples []sample) []*channel {
 	var channels []*channel
 	sums := map[string][]*families{}
 	for i := range c.config.Channels {
-		described := c.describeChannel(&c.config.Channels[i])
+		described := describeChannel(c, &c.config.Channels[i])
 		for _, a := range described.Accounts {
 			sums[model.AccountPath(described.Name, a.Name)] = []*families{&described.Metrics, &a.Metrics}
 		}
@@ -52,7 +52,7 @@ func (c *call) describeChannels(samples []sample) []*channel {
 	return channels
 }
 
-func (c *call) describeChannel(settings *model.Channel) *channel {
+func describeChannel(c *call, settings *model.Channel) *channel {
 	// An actor that a reload or a drain has just removed is shown without a state.
 	actor, _ := c.Gateway.Tree(status.Query{Path: settings.Name, Depth: 1, Limit: 1})
 	described := &channel{Name: settings.Name, Protocol: settings.Protocol, State: actor.State, Paused: c.Core.Catalog.Paused(settings.ID)}
@@ -75,32 +75,22 @@ func lastFailure(actors []status.Node) (last status.Failure) {
 	return last
 }
 
-func (c *call) checkChannel(name string) error {
-	if c.config.ChannelNamed(name) == nil {
-		c.refresh() // Another node may have just created it.
-	}
-	if c.config.ChannelNamed(name) == nil {
-		return notFound("channel", "there is no channel %.100q", name)
-	}
-	return nil
-}
-
-func (c *call) pause() error {
-	name := c.r.PathValue("channel")
-	if err := c.checkChannel(name); err != nil {
+func pauseChannel(c *call) error {
+	paused, err := findChannel(c, c.pathValue("channel"))
+	if err != nil {
 		return err
 	}
-	return c.done(c.Core.Catalog.Pause(c.ctx, c.caller.Name, c.channelID(name)))
+	return c.done(c.Core.Catalog.Pause(c.ctx, c.caller.Name, paused.ID))
 }
 
-// resume may be repeated, and clears the pause of a channel that has left the file too.
-func (c *call) resume() error {
-	name := c.r.PathValue("channel")
+// resumeChannel may be repeated, and clears the pause of a channel that has left the file too.
+func resumeChannel(c *call) error {
+	name := c.pathValue("channel")
 	err := c.Core.Catalog.Resume(c.ctx, c.caller.Name, c.channelID(name))
 	if errors.Is(err, catalog.ErrNotFound) {
-		err = c.checkChannel(name)
+		_, err = findChannel(c, name)
 	}
 	return c.done(err)
 }
 
-func (c *call) overrides() error { return answerPage(c, c.Core.Catalog.Overrides) }
+func listOverrides(c *call) error { return answerPage(c, c.Core.Catalog.Overrides) }

@@ -36,7 +36,7 @@ const (
 var errNoLease = errors.New("it holds no lease, so it has stopped or is cut off from PostgreSQL")
 
 // carryOut runs a route on the node that the query names, by default this one.
-func (c *call) carryOut(route route) error {
+func carryOut(c *call, route route) error {
 	name := c.params.String("node")
 	if name == "" || name == c.config.Node.Name || route.access >= public {
 		return route.handle(c)
@@ -52,11 +52,11 @@ func (c *call) carryOut(route route) error {
 	if found == nil {
 		return notFound("node", "there is no node %.100q", name)
 	}
-	return c.forward(found)
+	return forward(c, found)
 }
 
-func (c *call) forward(to *cluster.Member) error {
-	response, err := c.relay(c.ctx, to, "node")
+func forward(c *call, to *cluster.Member) error {
+	response, err := relay(c, c.ctx, to, "node")
 	if err != nil {
 		return problem(http.StatusBadGateway, "node_unreachable", "node", "%s did not answer: %v", to.Name, err)
 	}
@@ -72,7 +72,7 @@ func (c *call) forward(to *cluster.Member) error {
 
 // relay repeats the request to a member, with the caller's token. It leaves out the
 // parameter that asked for this, so the member passes it on no further.
-func (c *call) relay(ctx context.Context, to *cluster.Member, without string) (*http.Response, error) {
+func relay(c *call, ctx context.Context, to *cluster.Member, without string) (*http.Response, error) {
 	// An entry in Consul is not enough to be sent an operator's token.
 	if !to.Leased {
 		return nil, errNoLease
@@ -110,7 +110,7 @@ func peerTransport(own *model.ServerTLS) (peers *http.Transport, err error) {
 }
 
 // clusterTree asks every node the same query at once.
-func (c *call) clusterTree(query status.Query) status.Node {
+func clusterTree(c *call, query status.Query) status.Node {
 	ctx, cancel := context.WithTimeout(c.ctx, treeTimeout)
 	defer cancel()
 	members, self := c.Node.Members()
@@ -126,7 +126,7 @@ func (c *call) clusterTree(query status.Query) status.Node {
 			if members[i].ID == self {
 				tree, err = c.Gateway.Tree(query)
 			} else {
-				tree, err = c.treeOf(ctx, &members[i])
+				tree, err = treeOf(c, ctx, &members[i])
 			}
 			root.Children[i] = nodeTree(&members[i], tree, err)
 		})
@@ -141,8 +141,8 @@ func (c *call) clusterTree(query status.Query) status.Node {
 	return root
 }
 
-func (c *call) treeOf(ctx context.Context, m *cluster.Member) (tree status.Node, err error) {
-	response, err := c.relay(ctx, m, "scope")
+func treeOf(c *call, ctx context.Context, m *cluster.Member) (tree status.Node, err error) {
+	response, err := relay(c, ctx, m, "scope")
 	if err != nil {
 		return tree, err
 	}

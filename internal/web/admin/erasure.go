@@ -5,7 +5,6 @@ import (
 	"net/http"
 
 	"github.com/shortwire-sms/shortwire/internal/core/erasure"
-	"github.com/shortwire-sms/shortwire/internal/engine/search"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -14,8 +13,8 @@ import (
 
 var erasureRoutes = []route{
 	{"POST /admin/erase", operator, eraseAddress},
-	{"GET /admin/erasures/{id}", viewer, bare(getErasure)},
-	{"POST /admin/purge", operator, bare(purgeFiles)},
+	{"GET /admin/erasures/{id}", viewer, noParams(getErasure)},
+	{"POST /admin/purge", operator, noParams(purgeFiles)},
 	{"POST /admin/export", support, exportAddress},
 }
 
@@ -33,11 +32,11 @@ type exportChoice struct {
 func (p *personChoice) request(c *call) (erasure.Request, error) {
 	request := erasure.Request{Operator: c.caller.Name}
 	if p.Tenant != "" {
-		name := search.Trim(p.Tenant)
-		if err := c.checkTenant(name); err != nil {
+		tenant, err := findTenant(c, p.Tenant)
+		if err != nil {
 			return request, err
 		}
-		request.Tenant = c.tenantID(name)
+		request.Tenant = tenant.ID
 	}
 	var refusal *view.Problem
 	if request.Address, refusal = p.Read(c.Core.Admission.Number); refusal != nil {
@@ -65,7 +64,7 @@ func eraseAddress(c *call) error {
 }
 
 func getErasure(c *call) error {
-	found, err := c.Core.Eraser.Get(c.ctx, "", c.r.PathValue("id"))
+	found, err := c.Core.Eraser.Get(c.ctx, "", c.pathValue("id"))
 	return c.answerUnless(found, missing(err, "there is no such erasure"))
 }
 
@@ -88,5 +87,5 @@ func exportAddress(c *call) error {
 		return err
 	}
 	export, err := c.Core.Eraser.Export(c.ctx, request, choice.Cursor)
-	return c.answerUnless(view.OfPersonalData(request.Address, &export, c.config, func(m *message.Message) shownMessage { return c.show(m, true) }), err)
+	return c.answerUnless(view.OfPersonalData(request.Address, &export, c.config, func(m *message.Message) shownMessage { return showMessage(c, m, true) }), err)
 }

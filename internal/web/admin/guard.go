@@ -38,8 +38,8 @@ type caller struct {
 // localOperator calls when no token is configured, which loading allows only on loopback.
 var localOperator = caller{"local", model.Operator}
 
-// admit decides whether the request may reach a route, and learns who calls.
-func (c *call) admit(needed access) error {
+// authorise decides whether the request may reach a route, and learns who calls.
+func authorise(c *call, needed access) error {
 	if needed == probe {
 		return nil
 	}
@@ -49,7 +49,7 @@ func (c *call) admit(needed access) error {
 	if needed == public {
 		return nil
 	}
-	if err := c.checkOrigin(); err != nil {
+	if err := checkOrigin(c); err != nil {
 		return problem(http.StatusForbidden, "cross_site", "", "a page of another site may not call this port")
 	}
 	var known bool
@@ -60,12 +60,12 @@ func (c *call) admit(needed access) error {
 	if err := c.require(needed.role()); err != nil {
 		return err
 	}
-	return c.takeShare()
+	return takeShare(c)
 }
 
 // checkOrigin treats a read like a write, since a read too can add to the audit
 // log or start a long export. Following a link to it is allowed.
-func (c *call) checkOrigin() error {
+func checkOrigin(c *call) error {
 	if c.r.Method == http.MethodGet && c.r.Header.Get("Sec-Fetch-Dest") == "document" && !c.r.URL.Query().Has("reveal") {
 		return nil
 	}
@@ -111,4 +111,4 @@ func identify(tokens []model.AdminToken, authorization string) (who caller, know
 	return who, known
 }
 
-func (c *call) whoami() error { return c.answer(c.caller) }
+func getCaller(c *call) error { return c.answer(c.caller) }

@@ -21,7 +21,7 @@ type hold struct {
 	Since   time.Time `json:"since"`
 }
 
-func (c *call) holds() error {
+func listHolds(c *call) error {
 	holds, err := c.Core.Committer.Holds(c.ctx)
 	var page catalog.Page[hold]
 	for _, h := range holds {
@@ -31,7 +31,7 @@ func (c *call) holds() error {
 	return c.answerUnless(page, err)
 }
 
-func (c *call) release() error {
+func releaseHold(c *call) error {
 	var request stream
 	if err := c.decode(&request); err != nil {
 		return err

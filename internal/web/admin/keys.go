@@ -10,20 +10,9 @@ import (
 )
 
 var keyRoutes = []route{
-	{"POST /admin/tenants/{name}/keys", operator, bare(ofKeyOwner(createKey))},
-	{"GET /admin/tenants/{name}/keys", viewer, bare(ofKeyOwner(listKeys))},
-	{"DELETE /admin/tenants/{name}/keys/{id}", operator, bare(ofKeyOwner(revokeKey))},
-}
-
-// ofKeyOwner gives a handler the tenant that the path names.
-func ofKeyOwner(handle func(*call, *model.Tenant) error) func(*call) error {
-	return func(c *call) error {
-		name := c.r.PathValue("name")
-		if err := c.checkTenant(name); err != nil {
-			return err
-		}
-		return handle(c, c.config.TenantNamed(name))
-	}
+	{"POST /admin/tenants/{name}/keys", operator, withTenant(createKey)},
+	{"GET /admin/tenants/{name}/keys", viewer, withTenant(listKeys)},
+	{"DELETE /admin/tenants/{name}/keys/{id}", operator, withTenant(revokeKey)},
 }
 
 func createKey(c *call, tenant *model.Tenant) error {
@@ -40,7 +29,7 @@ func listKeys(c *call, tenant *model.Tenant) error {
 }
 
 func revokeKey(c *call, tenant *model.Tenant) error {
-	id := c.r.PathValue("id")
+	id := c.pathValue("id")
 	err := c.Core.Catalog.Keys.Revoke(c.unstoppable(), catalog.KeyManager{Operator: c.caller.Name}, tenant.ID, id)
 	return c.done(missing(err, "the tenant %.100q has no key %.100q", tenant.Name, id))
 }

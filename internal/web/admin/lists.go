@@ -13,28 +13,34 @@ import (
 )
 
 var listRoutes = []route{
-	{"GET /admin/lists/{list}", support, (*call).listed},
-	{"POST /admin/lists/{list}/add", support, (*call).addNumbers},
-	{"POST /admin/lists/{list}/remove", operator, (*call).removeNumbers},
+	{"GET /admin/lists/{list}", support, getList},
+	{"POST /admin/lists/{list}/add", support, addNumbers},
+	{"POST /admin/lists/{list}/remove", operator, removeNumbers},
 }
 
-// list returns the list that the path and the query's tenant name.
-func (c *call) list() (catalog.List, error) {
-	switch name, tenant := c.r.PathValue("list"), c.params.String("tenant"); {
-	case name == "blocked" && tenant == "":
+// tenantsLists are those of which each tenant has its own.
+var tenantsLists = map[string]func(tenant string) catalog.List{
+	"blocked": catalog.BlockList, "opt-outs": catalog.OptOuts, "dead-addresses": catalog.DeadAddresses,
+}
+
+// listInPath returns the list that the path and the query's tenant name.
+func listInPath(c *call) (catalog.List, error) {
+	name, owner := c.pathValue("list"), c.params.String("tenant")
+	switch {
+	case name == "blocked" && owner == "":
 		return catalog.BlockList(""), nil
-	case name == "blocked":
-		return catalog.BlockList(c.tenantID(tenant)), c.checkTenant(tenant)
-	case name == "opt-outs":
-		return catalog.OptOuts(c.tenantID(tenant)), c.checkTenant(tenant)
-	case name == "dead-addresses":
-		return catalog.DeadAddresses(c.tenantID(tenant)), c.checkTenant(tenant)
-	case name == "ported" && tenant == "":
+	case name == "ported" && owner == "":
 		return catalog.Ported(), nil
 	case name == "ported":
 		return catalog.List{}, badField("tenant", "ported numbers are the same for every tenant")
+	case tenantsLists[name] == nil:
+		return catalog.List{}, notFound("", "the lists are blocked, opt-outs, dead-addresses and ported")
 	}
-	return catalog.List{}, notFound("", "the lists are blocked, opt-outs, dead-addresses and ported")
+	tenant, err := findTenant(c, owner)
+	if err != nil {
+		return catalog.List{}, err
+	}
+	return tenantsLists[name](tenant.ID), nil
 }
 
 // numberListing says whether a list has one number.
@@ -45,8 +51,8 @@ type numberListing struct {
 	Everywhere bool `json:"everywhere,omitzero"`
 }
 
-func (c *call) listed() error {
-	list, err := c.list()
+func getList(c *call) error {
+	list, err := listInPath(c)
 	if err != nil {
 		return err
 	}
@@ -76,24 +82,24 @@ type listChange struct {
 // maxBlockedBySupport keeps a wrong file from stopping traffic, since support cannot undo a block.
 const maxBlockedBySupport = 100
 
-func (c *call) addNumbers() error {
-	if c.r.PathValue("list") != "blocked" {
+func addNumbers(c *call) error {
+	if c.pathValue("list") != "blocked" {
 		if err := c.require(model.Operator); err != nil {
 			return err
 		}
 	}
-	return c.changeList(false)
+	return changeList(c, false)
 }
 
-func (c *call) removeNumbers() error { return c.changeList(true) }
+func removeNumbers(c *call) error { return changeList(c, true) }
 
 // changeList reads the whole body before it changes anything.
-func (c *call) changeList(remove bool) error {
-	list, err := c.list()
+func changeList(c *call, remove bool) error {
+	list, err := listInPath(c)
 	if err != nil {
 		return err
 	}
-	skipBad, form := c.flag("skip_bad"), c.sheetOptions()
+	skipBad, form := c.flag("skip_bad"), numberFileOptions(c)
 	if err := c.checked(); err != nil {
 		return err
 	}
@@ -106,7 +112,7 @@ func (c *call) changeList(remove bool) error {
 	} else if list == catalog.Ported() {
 		file.networks = c.Core.Catalog.Networks()
 	}
-	if err := c.readFile(func(saved *os.File) error { return file.readSheet(saved, form) }); err != nil {
+	if err := readFile(c, func(saved *os.File) error { return file.readSheet(saved, form) }); err != nil {
 		return err
 	}
 	if file.BadCount > 0 && !skipBad {
@@ -124,14 +130,14 @@ func (c *call) changeList(remove bool) error {
 		}
 		change.Applied, change.Unchanged = change.Applied+changed, change.Unchanged+len(numbers)-changed
 		if tenant := c.queriedTenant(); remove && list == catalog.BlockList(tenant) {
-			change.StillBlocked += c.countBlocked(tenant, numbers)
+			change.StillBlocked += countBlocked(c, tenant, numbers)
 		}
 	}
 	return c.answer(change)
 }
 
 // countBlocked counts the numbers that a tenant may not write to; for "", that some tenant may not.
-func (c *call) countBlocked(tenant string, numbers []string) (blocked int) {
+func countBlocked(c *call, tenant string, numbers []string) (blocked int) {
 	var lists []*catalog.Tenant
 	for i := range c.config.Tenants {
 		if id := c.config.Tenants[i].ID; !excludes(tenant, id) {

@@ -17,7 +17,7 @@ import (
 
 var managementRoutes = append(itemRoutes(),
 	route{"GET /admin/settings/{kind}", viewer, listItems},
-	route{"GET /admin/config", operator, bare(exportConfig)},
+	route{"GET /admin/config", operator, noParams(exportConfig)},
 	route{"POST /admin/channels/{name}/try-login", operator, tryLogin},
 	route{"POST /admin/channels/{name}/test-message", operator, sendTestMessage},
 )
@@ -26,7 +26,7 @@ func itemRoutes() (all []route) {
 	for _, kind := range config.Kinds {
 		path, items := "/admin/"+string(kind)+"/{name}", itemHandlers{kind}
 		all = append(all,
-			route{"GET " + path, viewer, bare(items.get)},
+			route{"GET " + path, viewer, noParams(items.get)},
 			route{"PUT " + path, operator, items.put},
 			route{"DELETE " + path, operator, items.delete},
 			route{"POST " + path + "/preview", operator, items.preview},
@@ -55,7 +55,7 @@ type shownItem struct {
 	Keys jsontext.Value `json:",inline"`
 }
 
-func itemName(c *call) string { return strings.TrimSpace(c.r.PathValue("name")) }
+func itemName(c *call) string { return c.pathValue("name") }
 
 func (h itemHandlers) get(c *call) error {
 	c.refresh()

@@ -38,7 +38,7 @@ type itemList struct {
 var errBadCursor = badField("cursor", "it is not one that a page gave")
 
 func listItems(c *call) error {
-	kind, part, deleted, page := config.Kind(c.r.PathValue("kind")), strings.ToLower(c.params.String("q")), c.flag("deleted"), c.params.Page()
+	kind, part, deleted, page := config.Kind(c.pathValue("kind")), strings.ToLower(c.params.String("q")), c.flag("deleted"), c.params.Page()
 	if err := c.checked(); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"net/http"
 	"slices"
 	"time"
 
@@ -22,8 +21,8 @@ type shownMessage struct {
 	Timeline []timeline.Step `json:"timeline,omitzero"`
 }
 
-// show leaves out the content unless it is revealed, and masks numbers for a viewer.
-func (c *call) show(m *message.Message, revealed bool) shownMessage {
+// showMessage leaves out the content unless it is revealed, and masks numbers for a viewer.
+func showMessage(c *call, m *message.Message, revealed bool) shownMessage {
 	shown := shownMessage{Message: view.ForOperator(m, c.config), Route: c.routeName(m.CurrentStep().Route), Cause: timeline.CauseOfReason(m)}
 	if !revealed {
 		shown.Content = view.Content{}
@@ -47,13 +46,16 @@ func (c *call) show(m *message.Message, revealed bool) shownMessage {
 	return shown
 }
 
-func (c *call) showListed(m *message.Message) shownMessage { return c.show(m, false) }
+// withoutContent shows messages as a list does.
+func withoutContent(c *call) func(*message.Message) shownMessage {
+	return func(m *message.Message) shownMessage { return showMessage(c, m, false) }
+}
 
-func (c *call) messages() error {
+func searchMessages(c *call) error {
 	query := c.params.Search(c.Core.Admission.Number, c.config, nil)
 	query.Tenant = c.queriedTenant()
 	export := c.params.Export(query, func(m *message.Message) view.ExportedMessage {
-		shown := c.showListed(m)
+		shown := showMessage(c, m, false)
 		return view.ExportedMessage{Message: shown.Message, Route: shown.Route}
 	}, "text")
 	if err := c.checked(); err != nil {
@@ -66,7 +68,7 @@ func (c *call) messages() error {
 	if err != nil {
 		return err
 	}
-	page := view.OfFound(found, c.showListed)
+	page := view.OfFound(found, withoutContent(c))
 	if page.Refusals, err = view.RefusalsBeside(c.ctx, c.Core.Admission.Refusals(), &query, c.config); page.Refusals != nil {
 		for i := range page.Refusals.Items {
 			c.maskAddress(&page.Refusals.Items[i].To)
@@ -81,26 +83,20 @@ func writeExport(c *call, export *view.Export) error {
 	if err != nil {
 		return err
 	}
-	c.w.Header().Set("Content-Type", view.CSVType)
-	c.w.Header().Set("Content-Disposition", view.MessagesAttachment)
-	for {
-		if _, err = c.w.Write(piece); err == nil && export.Done {
-			return nil
+	beginCSV(c, view.MessagesAttachment)
+	for err == nil {
+		if _, err = c.w.Write(piece); err != nil || export.Done {
+			break
 		}
-		if err == nil {
-			err = c.awaitTurn()
-		}
-		if err == nil {
+		if err = c.awaitTurn(); err == nil {
 			piece, err = export.Next(c.ctx, c.Core.Store, c.Core.Committer)
 		}
-		if err != nil {
-			panic(http.ErrAbortHandler) // Half a table must not look whole.
-		}
 	}
+	return endCSV(c, err)
 }
 
-func (c *call) message() error {
-	id, err := protocol.ParseID(search.Trim(c.r.PathValue("id")))
+func getMessage(c *call) error {
+	id, err := protocol.ParseID(c.pathValue("id"))
 	if err != nil {
 		return notFound("id", "%v", err)
 	}
@@ -108,12 +104,12 @@ func (c *call) message() error {
 	if err != nil {
 		return missing(err, "there is no message %s", id)
 	}
-	hold, err := c.presentHold(m)
+	hold, err := presentHold(c, m)
 	if err != nil {
 		return err
 	}
 	revealed, err := c.reveal("message.reveal", m.ID.String())
-	shown := c.show(m, revealed)
+	shown := showMessage(c, m, revealed)
 	if shown.Timeline = timeline.Of(m, hold, &c.config.Names); hold != nil {
 		shown.Cause = timeline.CauseOfHold(hold)
 	}
@@ -124,7 +120,7 @@ func (c *call) message() error {
 }
 
 // presentHold finds a hold that stops a message's whole queue, and so has left no mark on the message yet.
-func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
+func presentHold(c *call, m *message.Message) (*message.Setback, error) {
 	switch {
 	case m.Status != message.Queued:
 		return nil, nil
@@ -148,7 +144,7 @@ func (c *call) presentHold(m *message.Message) (*message.Setback, error) {
 	return nil, err
 }
 
-func (c *call) unclaimed() error {
+func listUnclaimed(c *call) error {
 	after, limit := c.params.Cursor(), c.params.Limit()
 	if err := c.checked(); err != nil {
 		return err
@@ -158,5 +154,5 @@ func (c *call) unclaimed() error {
 	if len(replies) == limit {
 		next = replies[limit-1].ID
 	}
-	return c.answerUnless(view.OfFound(search.Page{Messages: replies, Next: next}, c.showListed).Page, err)
+	return c.answerUnless(view.OfFound(search.Page{Messages: replies, Next: next}, withoutContent(c)).Page, err)
 }

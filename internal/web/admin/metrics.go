@@ -17,7 +17,7 @@ var (
 	prefixedLine = []byte("${1}shortwire_${2}")
 )
 
-func (c *call) metrics() error {
+func getMetrics(c *call) error {
 	c.w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	c.Metrics.WritePrometheus(c.w)
 	writeProcessMetrics(c.w)

@@ -9,13 +9,13 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 )
 
-// importing is what the parameters say of the import of a table of networks or a price list.
+// readImportOptions is what the parameters say of the import of a table of networks or a price list.
 type importing struct {
 	catalog.Import
 	partial, skipBad bool
 }
 
-func (c *call) importing(preview bool) importing {
+func readImportOptions(c *call, preview bool) importing {
 	return importing{catalog.Import{Who: c.caller.Name, Preview: preview, Version: c.params.String("version")}, c.flag("partial"), c.flag("skip_bad")}
 }
 
@@ -30,20 +30,20 @@ func (i importing) check(good int, bad sheet.BadLines) error {
 	return nil
 }
 
-func (c *call) networks() error { return c.answer(c.Core.Catalog.Networks().Summary) }
+func getNetworks(c *call) error { return c.answer(c.Core.Catalog.Networks().Summary) }
 
-func (c *call) previewNetworks() error { return c.readNetworks(c.importing(true)) }
+func previewNetworks(c *call) error { return readNetworks(c, readImportOptions(c, true)) }
 
-func (c *call) importNetworks() error { return c.readNetworks(c.importing(false)) }
+func importNetworks(c *call) error { return readNetworks(c, readImportOptions(c, false)) }
 
-func (c *call) readNetworks(how importing) error {
-	form := c.fileOptions()
+func readNetworks(c *call, how importing) error {
+	form := fileOptions(c)
 	if err := c.checked(); err != nil {
 		return err
 	}
 	var ranges tariff.Ranges
 	var report pricefile.NetworksReport
-	err := c.readFile(func(file *os.File) (err error) {
+	err := readFile(c, func(file *os.File) (err error) {
 		ranges, report.LeftOut, err = pricefile.ReadNetworks(file, form)
 		return err
 	})
@@ -58,7 +58,7 @@ func (c *call) readNetworks(how importing) error {
 }
 
 // removeNetworks may be repeated.
-func (c *call) removeNetworks() error {
+func removeNetworks(c *call) error {
 	if err := c.Core.Catalog.RemoveNetworks(c.ctx, c.caller.Name); !isNotFound(err) {
 		return c.done(err)
 	}

@@ -9,17 +9,17 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-func (c *call) alive() error {
+func getHealth(c *call) error {
 	_, _ = io.WriteString(c.w, "ok\n") // A caller that has gone needs no answer.
 	return nil
 }
 
-// ready keeps the reason from callers without a token: it may name the store's host.
-func (c *call) ready() error {
+// getReadiness keeps the reason from callers without a token: it may name the store's host.
+func getReadiness(c *call) error {
 	if c.Node.Ready() != nil {
 		return problem(http.StatusServiceUnavailable, "not_ready", "", "the node is not ready; /admin/overview says why")
 	}
-	return c.alive()
+	return getHealth(c)
 }
 
 // member is one node of the gateway.
@@ -40,20 +40,20 @@ type members struct {
 	Nodes []member `json:"nodes"`
 }
 
-func (c *call) nodes() error {
+func listNodes(c *call) error {
 	all, self := c.Node.Members()
 	shown := make([]member, len(all))
 	for i, m := range all {
 		shown[i] = member{m.Name, m.AdminURL, m.Healthy, m.Draining, m.ConfigVersion, m.ConfigError, m.ConsulError, m.ID == self}
 		if shown[i].Self {
-			c.describeSelf(&shown[i])
+			describeSelf(c, &shown[i])
 		}
 	}
 	return c.answer(members{shown})
 }
 
 // describeSelf adds what only this node knows.
-func (c *call) describeSelf(self *member) {
+func describeSelf(c *call, self *member) {
 	self.Healthy = self.Healthy && c.Node.Ready() == nil
 	if err := c.Node.ReloadError(); err != nil && self.ConfigError == "" {
 		self.ConfigError = err.Error()
@@ -65,7 +65,7 @@ func (c *call) describeSelf(self *member) {
 	}
 }
 
-func (c *call) tenants() error {
+func listTenants(c *call) error {
 	var names catalog.Page[string]
 	for i := range c.config.Tenants {
 		names.Items = append(names.Items, c.config.Tenants[i].Name)
@@ -73,7 +73,7 @@ func (c *call) tenants() error {
 	return c.answer(names)
 }
 
-func (c *call) drain() error {
+func drainNode(c *call) error {
 	c.auditOrLog("node.drain", c.config.Node.Name, "")
 	c.Node.RequestDrain()
 	c.w.WriteHeader(http.StatusAccepted)
@@ -84,7 +84,7 @@ type backupRequest struct {
 	Dir string `json:"dir"`
 }
 
-func (c *call) backup() error {
+func backUpStore(c *call) error {
 	var request backupRequest
 	if err := c.decode(&request); err != nil {
 		return err

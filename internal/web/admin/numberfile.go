@@ -23,9 +23,9 @@ type numberFile struct {
 	sheet.LeftOut
 }
 
-// sheetOptions is fileOptions for a list of numbers.
-func (c *call) sheetOptions() sheet.Options {
-	o := c.fileOptions()
+// numberFileOptions is fileOptions for a list of numbers.
+func numberFileOptions(c *call) sheet.Options {
+	o := fileOptions(c)
 	o.PhoneColumn = c.option(sheet.PhoneColumn)
 	if columns := c.option(sheet.Columns); columns != "" {
 		o.Columns = strings.Split(columns, ",")

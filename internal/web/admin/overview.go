@@ -11,7 +11,7 @@ import (
 
 const maxQueues = 100
 
-// overview is one node at one moment.
+// getOverview is one node at one moment.
 type overview struct {
 	Node     string    `json:"node"`
 	At       time.Time `json:"at"`
@@ -59,23 +59,23 @@ type queue struct {
 	Oldest time.Time `json:"oldest"`
 }
 
-func (c *call) overview() error {
+func getOverview(c *call) error {
 	samples, err := scrape(c.Metrics)
 	if err != nil {
 		return err
 	}
-	o := overview{Node: c.config.Node.Name, At: time.Now(), Channels: c.describeChannels(samples)}
+	o := overview{Node: c.config.Node.Name, At: time.Now(), Channels: describeChannels(c, samples)}
 	for _, s := range samples {
 		o.Totals.add(s)
 		o.Tenants.add(s)
 	}
 	queues := c.Core.Committer.Queues()
-	o.Queues, o.Queued = c.describeQueues(queues)
-	o.Troubles = c.troubles(o.Channels, queues, samples)
+	o.Queues, o.Queued = describeQueues(c, queues)
+	o.Troubles = findTroubles(c, o.Channels, queues, samples)
 	return c.answer(o)
 }
 
-func (c *call) describeQueues(states []committer.QueueState) (deepest []queue, queued int64) {
+func describeQueues(c *call, states []committer.QueueState) (deepest []queue, queued int64) {
 	for i := range states {
 		state := &states[i]
 		q := queue{Kind: state.KindName(), Tenant: c.tenantName(state.Tenant), Depth: state.Depth, Oldest: state.Oldest}

@@ -60,3 +60,18 @@ func TestSpaceAroundAnyOtherValueIsIgnored(t *testing.T) {
 		assert.Contains(t, w.export("/admin/usage?format=csv&label=codes", "delivered"), "1")
 	})
 }
+
+func TestSpaceAroundANameInAPathOrABodyIsIgnored(t *testing.T) {
+	story(t, func(t *testing.T, w *world) {
+		for request, body := range map[string]string{
+			"GET /admin/tenants/%20shop%20/keys": "", "GET /admin/tenants/shop%E2%80%8B/balance": "", "GET /admin/prices/tenant/shop%20": "",
+			"POST /admin/channels/b%20/pause": "", "PUT /admin/routes/%20main/weights/a%20": `{"weight": 2}`,
+			"POST /admin/events/replay": `{"tenant": "shop "}`,
+		} {
+			w.do(request, body)
+		}
+		assert.Contains(t, w.troubles(), "channel_paused b")
+		w.do("POST /admin/channels/%20b/resume", "")
+		assert.NotContains(t, w.troubles(), "channel_paused b")
+	})
+}

@@ -20,7 +20,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/sheet"
 )
 
-// priceOwner is a channel or a tenant, with what the configuration says of its prices.
+// priceOwnerInPath is a channel or a tenant, with what the configuration says of its prices.
 type priceOwner struct {
 	catalog.PriceOwner
 	name, currency string
@@ -28,34 +28,45 @@ type priceOwner struct {
 	expectsLists   bool
 }
 
-func (c *call) priceOwners() (owners []priceOwner) {
-	for i := range c.config.Channels {
-		channel := &c.config.Channels[i]
-		owners = append(owners, priceOwner{catalog.PriceOwner{Kind: catalog.OfChannel, ID: channel.ID}, channel.Name, channel.Currency, channel.Prices, channel.ImportedPrices})
+func channelsPrices(c *model.Channel) priceOwner {
+	return priceOwner{catalog.PriceOwner{Kind: catalog.OfChannel, ID: c.ID}, c.Name, c.Currency, c.Prices, c.ImportedPrices}
+}
+
+func tenantsPrices(t *model.Tenant) priceOwner {
+	return priceOwner{catalog.PriceOwner{Kind: catalog.OfTenant, ID: t.ID}, t.Name, t.Currency, t.Prices, t.ImportedPrices}
+}
+
+func priceOwners(cfg *model.Config) (owners []priceOwner) {
+	for i := range cfg.Channels {
+		owners = append(owners, channelsPrices(&cfg.Channels[i]))
 	}
-	for _, t := range c.config.Tenants {
-		owners = append(owners, priceOwner{catalog.PriceOwner{Kind: catalog.OfTenant, ID: t.ID}, t.Name, t.Currency, t.Prices, t.ImportedPrices})
+	for _, t := range cfg.Tenants {
+		owners = append(owners, tenantsPrices(t))
 	}
 	return owners
 }
 
-// priceOwner returns the one that the path names.
-func (c *call) priceOwner() (priceOwner, error) {
-	kind, name := c.r.PathValue("kind"), strings.TrimSpace(c.r.PathValue("owner"))
-	if kind != catalog.OfChannel && kind != catalog.OfTenant {
-		return priceOwner{}, notFound("", "prices belong to a channel or a tenant, as in /admin/prices/channel/NAME")
-	}
-	for _, owner := range c.priceOwners() {
-		if owner.Kind == kind && owner.name == name {
-			return owner, nil
+func priceOwnerInPath(c *call) (priceOwner, error) {
+	switch name := c.pathValue("owner"); c.pathValue("kind") {
+	case catalog.OfChannel:
+		channel, err := findChannel(c, name)
+		if err != nil {
+			return priceOwner{}, err
 		}
+		return channelsPrices(channel), nil
+	case catalog.OfTenant:
+		tenant, err := findTenant(c, name)
+		if err != nil {
+			return priceOwner{}, err
+		}
+		return tenantsPrices(tenant), nil
 	}
-	return priceOwner{}, notFound(kind, "there is no %s %.100q", kind, name)
+	return priceOwner{}, notFound("", "prices belong to a channel or a tenant, as in /admin/prices/channel/NAME")
 }
 
-func (c *call) priceLists() error {
+func listPriceLists(c *call) error {
 	var all catalog.Page[tariff.Owner]
-	for _, owner := range c.priceOwners() {
+	for _, owner := range priceOwners(c.config) {
 		shown := tariff.Owner{Kind: owner.Kind, Name: owner.name, Currency: owner.currency, Configured: len(owner.configured)}
 		if book := c.Core.Catalog.Shelf(owner.PriceOwner).Load(); book != nil {
 			shown.Lists = book.Standings(owner.currency, time.Now())
@@ -65,8 +76,8 @@ func (c *call) priceLists() error {
 	return c.answer(all)
 }
 
-func (c *call) prices() error {
-	owner, err := c.priceOwner()
+func listPrices(c *call) error {
+	owner, err := priceOwnerInPath(c)
 	if err != nil {
 		return err
 	}
@@ -94,33 +105,33 @@ func (c *call) prices() error {
 
 const maxListName = 200
 
-func (c *call) priceOptions(owner priceOwner) pricefile.Options {
+func priceOptions(c *call, owner priceOwner) pricefile.Options {
 	return pricefile.Options{
-		Options: c.fileOptions(), PriceColumn: c.option(pricefile.PriceColumn), Currency: c.option(pricefile.Currency), From: c.option(pricefile.From),
+		Options: fileOptions(c), PriceColumn: c.option(pricefile.PriceColumn), Currency: c.option(pricefile.Currency), From: c.option(pricefile.From),
 		Decimal: decimalMark(c), DateOrder: dateOrder(c),
 		OwnersCurrency: owner.currency, Zone: c.config.Billing.TimeZone.Location, Networks: c.Core.Catalog.Networks(), Now: time.Now(),
 	}
 }
 
-func (c *call) previewPrices() error { return c.readPrices(c.importing(true)) }
+func previewPrices(c *call) error { return readPrices(c, readImportOptions(c, true)) }
 
-func (c *call) importPrices() error { return c.readPrices(c.importing(false)) }
+func importPrices(c *call) error { return readPrices(c, readImportOptions(c, false)) }
 
-func (c *call) readPrices(how importing) error {
-	owner, err := c.priceOwner()
+func readPrices(c *call, how importing) error {
+	owner, err := priceOwnerInPath(c)
 	if err != nil {
 		return err
 	}
-	form, name := c.priceOptions(owner), c.params.String("name")
+	form, name := priceOptions(c, owner), c.params.String("name")
 	if utf8.RuneCountInString(name) > maxListName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		c.params.Refuse("name", "it must be text of at most %d characters", maxListName)
 	}
-	if err := cmp.Or(c.checked(), c.checkComparable(owner)); err != nil {
+	if err := cmp.Or(c.checked(), checkComparable(c, owner)); err != nil {
 		return err
 	}
 	var list *tariff.List
 	var report pricefile.PricesReport
-	err = c.readFile(func(file *os.File) (err error) {
+	err = readFile(c, func(file *os.File) (err error) {
 		list, report.Reading, err = pricefile.ReadPrices(file, form)
 		return err
 	})
@@ -140,7 +151,7 @@ func (c *call) readPrices(how importing) error {
 }
 
 // checkComparable does for a channel's first list what loading the configuration does for the prices that it declares.
-func (c *call) checkComparable(owner priceOwner) error {
+func checkComparable(c *call, owner priceOwner) error {
 	if owner.Kind != catalog.OfChannel {
 		return nil
 	}
@@ -154,27 +165,27 @@ func (c *call) checkComparable(owner priceOwner) error {
 	return nil
 }
 
-func (c *call) withdrawPrices() error {
-	owner, err := c.priceOwner()
+func withdrawPrices(c *call) error {
+	owner, err := priceOwnerInPath(c)
 	if err != nil {
 		return err
 	}
-	id := strings.TrimSpace(c.r.PathValue("id"))
+	id := c.pathValue("id")
 	return c.done(missing(c.Core.Catalog.WithdrawPrices(c.ctx, c.caller.Name, owner.PriceOwner, id), "the %s %s has no price list %.40q", owner.Kind, owner.name, id))
 }
 
 // examinePrices finds what the configuration names and no import has supplied.
-func (c *call) examinePrices(found findings) {
-	for _, owner := range c.priceOwners() {
+func (f findings) examinePrices(c *call) {
+	for _, owner := range priceOwners(c.config) {
 		if book := c.Core.Catalog.Shelf(owner.PriceOwner).Load(); (owner.expectsLists || book != nil) && book.In(owner.currency) == nil {
-			found.add("prices_missing", owner.name, 0, "")
+			f.add("prices_missing", owner.name, 0, "")
 		}
 	}
 	networks := c.Core.Catalog.Networks()
 	for i := range c.config.Routes {
 		route := &c.config.Routes[i]
 		if unknown := networks.Unknown(&route.Match); unknown != nil {
-			found.add("network_unknown", route.Name, 0, strings.Join(unknown, ", "))
+			f.add("network_unknown", route.Name, 0, strings.Join(unknown, ", "))
 		}
 	}
 }

@@ -38,7 +38,7 @@ func reconcileStatement(c *call) error {
 	if err := r.readParameters(); err != nil {
 		return err
 	}
-	c.holding().turn.End() // An upload may be slow, and searches should not wait for it.
+	c.heldBounds().turn.End() // An upload may be slow, and searches should not wait for it.
 	comparison, err := r.readStatement()
 	if err != nil {
 		return err
@@ -53,19 +53,18 @@ func reconcileStatement(c *call) error {
 		}
 		return c.answer(comparison.Finish())
 	}
-	c.attachCSV("differences", usage.DayOf(comparison.Start), usage.DayOf(comparison.End.Add(-time.Second)))
+	beginCSV(c, attachmentForDays("differences", usage.DayOf(comparison.Start), usage.DayOf(comparison.End.Add(-time.Second))))
 	table := listDifferences(c.w, comparison, r.comparing.Currency)
 	if err = addOurs(); err == nil {
 		comparison.Finish()
 	}
-	return endExport(c, cmp.Or(err, table.Flush()))
+	return endCSV(c, cmp.Or(err, table.Flush()))
 }
 
 func (r *reconciliation) readParameters() error {
-	name := strings.TrimSpace(r.r.PathValue("channel"))
-	channel := r.config.Channel(r.channelID(name))
-	if channel == nil {
-		return notFound("channel", "there is no channel %.100q", name)
+	channel, err := findChannel(r.call, r.pathValue("channel"))
+	if err != nil {
+		return err
 	}
 	if name := r.params.String("account"); name != "" {
 		i := slices.IndexFunc(channel.Accounts, func(a model.Account) bool { return a.Name == name })
@@ -76,7 +75,7 @@ func (r *reconciliation) readParameters() error {
 	}
 	stated := strings.ToUpper(r.option(pricefile.Currency))
 	r.reading = pricefile.StatementOptions{
-		Options: r.fileOptions(), Decimal: decimalMark(r.call), DateOrder: dateOrder(r.call),
+		Options: fileOptions(r.call), Decimal: decimalMark(r.call), DateOrder: dateOrder(r.call),
 		Zone: r.zone(), UsualZone: r.config.Billing.TimeZone.Location,
 		Currency: cmp.Or(stated, channel.Currency), CurrencyStated: stated != "", Channel: channel.Name,
 		BillsOnDelivery: message.TermsOf(channel).OnDelivery,
@@ -121,7 +120,7 @@ var errBadLines = errors.New("it has bad lines")
 
 func (r *reconciliation) readStatement() (comparison *reconcile.Comparison, _ error) {
 	var bad sheet.BadLines
-	err := r.readFile(func(file *os.File) error {
+	err := readFile(r.call, func(file *os.File) error {
 		s, err := pricefile.ReadStatement(file, r.reading)
 		switch {
 		case err != nil:

@@ -25,8 +25,7 @@ func getDeliveryReport(c *call) error {
 	if err != nil || !request.CSV {
 		return c.answerUnless(report, err)
 	}
-	c.w.Header().Set("Content-Type", view.CSVType)
-	c.w.Header().Set("Content-Disposition", report.Attachment())
+	beginCSV(c, report.Attachment())
 	_ = report.WriteCSV(c.w) // A caller that has gone needs no answer.
 	return nil
 }

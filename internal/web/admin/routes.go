@@ -26,76 +26,76 @@ type route struct {
 var routes = slices.Concat(operationRoutes, managementRoutes, keyRoutes, balanceRoutes, reconcileRoutes, approvalRoutes, listRoutes, reportRoutes, erasureRoutes)
 
 var operationRoutes = []route{
-	{"GET /healthz", probe, (*call).alive},
-	{"GET /readyz", probe, (*call).ready},
-	{"GET /{$}", public, plain(console.Handler())},
-	{"GET /console/", public, plain(http.StripPrefix("/console", console.Handler()))},
+	{"GET /healthz", probe, getHealth},
+	{"GET /readyz", probe, getReadiness},
+	{"GET /{$}", public, fromHandler(console.Handler())},
+	{"GET /console/", public, fromHandler(http.StripPrefix("/console", console.Handler()))},
 
-	{"GET /metrics", viewer, (*call).metrics},
-	{"GET /debug/actors", viewer, (*call).actors},
-	{"GET /debug/pprof/", operator, plain(http.HandlerFunc(pprof.Index))},
-	{"GET /debug/pprof/profile", operator, plain(http.HandlerFunc(pprof.Profile))},
-	{"GET /debug/pprof/trace", operator, plain(http.HandlerFunc(pprof.Trace))},
+	{"GET /metrics", viewer, getMetrics},
+	{"GET /debug/actors", viewer, getActors},
+	{"GET /debug/pprof/", operator, fromHandler(http.HandlerFunc(pprof.Index))},
+	{"GET /debug/pprof/profile", operator, fromHandler(http.HandlerFunc(pprof.Profile))},
+	{"GET /debug/pprof/trace", operator, fromHandler(http.HandlerFunc(pprof.Trace))},
 
-	{"GET /admin/whoami", viewer, bare((*call).whoami)},
-	{"GET /admin/schema", viewer, bare(getSchema)},
-	{"GET /admin/openapi.json", viewer, bare(getOpenAPI)},
-	{"GET /admin/overview", viewer, bare((*call).overview)},
-	{"GET /admin/nodes", viewer, bare((*call).nodes)},
-	{"GET /admin/tenants", viewer, bare((*call).tenants)},
-	{"GET /admin/audit", support, (*call).auditLog},
-	{"POST /admin/drain", operator, bare((*call).drain)},
-	{"POST /admin/backup", operator, (*call).backup},
-	{"POST /admin/sessions/restart", operator, (*call).restartSession},
-	{"GET /admin/trace", viewer, (*call).traceLines},
-	{"POST /admin/trace", support, (*call).startTrace},
+	{"GET /admin/whoami", viewer, noParams(getCaller)},
+	{"GET /admin/schema", viewer, noParams(getSchema)},
+	{"GET /admin/openapi.json", viewer, noParams(getOpenAPI)},
+	{"GET /admin/overview", viewer, noParams(getOverview)},
+	{"GET /admin/nodes", viewer, noParams(listNodes)},
+	{"GET /admin/tenants", viewer, noParams(listTenants)},
+	{"GET /admin/audit", support, listAudit},
+	{"POST /admin/drain", operator, noParams(drainNode)},
+	{"POST /admin/backup", operator, backUpStore},
+	{"POST /admin/sessions/restart", operator, restartSession},
+	{"GET /admin/trace", viewer, getTrace},
+	{"POST /admin/trace", support, startTrace},
 
-	{"GET /admin/channels", viewer, bare((*call).channels)},
-	{"GET /admin/callbacks", operator, bare(callbackURLs)},
-	{"POST /admin/channels/{channel}/pause", operator, bare((*call).pause)},
-	{"POST /admin/channels/{channel}/resume", operator, bare((*call).resume)},
-	{"GET /admin/routes", viewer, bare((*call).routeShares)},
-	{"PUT /admin/routes/{route}/weights/{channel}", operator, (*call).setWeight},
-	{"DELETE /admin/routes/{route}/weights/{channel}", operator, bare((*call).clearWeight)},
-	{"GET /admin/overrides", viewer, (*call).overrides},
-	{"GET /admin/route", viewer, (*call).explain},
-	{"GET /admin/holds", viewer, bare((*call).holds)},
-	{"POST /admin/holds/release", operator, (*call).release},
+	{"GET /admin/channels", viewer, noParams(listChannels)},
+	{"GET /admin/callbacks", operator, noParams(callbackURLs)},
+	{"POST /admin/channels/{channel}/pause", operator, noParams(pauseChannel)},
+	{"POST /admin/channels/{channel}/resume", operator, noParams(resumeChannel)},
+	{"GET /admin/routes", viewer, noParams(listRouteShares)},
+	{"PUT /admin/routes/{route}/weights/{channel}", operator, setWeight},
+	{"DELETE /admin/routes/{route}/weights/{channel}", operator, noParams(clearWeight)},
+	{"GET /admin/overrides", viewer, listOverrides},
+	{"GET /admin/route", viewer, explainRoute},
+	{"GET /admin/holds", viewer, noParams(listHolds)},
+	{"POST /admin/holds/release", operator, releaseHold},
 
-	{"GET /admin/messages", viewer, (*call).messages},
-	{"GET /admin/messages/{id}", viewer, (*call).message},
-	{"GET /admin/unclaimed", viewer, (*call).unclaimed},
-	{"GET /admin/events", viewer, (*call).events},
-	{"POST /admin/events/replay", support, (*call).replay},
+	{"GET /admin/messages", viewer, searchMessages},
+	{"GET /admin/messages/{id}", viewer, getMessage},
+	{"GET /admin/unclaimed", viewer, listUnclaimed},
+	{"GET /admin/events", viewer, listEvents},
+	{"POST /admin/events/replay", support, replayEvents},
 
-	{"GET /admin/campaigns", viewer, (*call).campaigns},
+	{"GET /admin/campaigns", viewer, listCampaigns},
 	{"POST /admin/campaigns/pause", operator, setCampaign(catalog.Paused)},
 	{"POST /admin/campaigns/resume", operator, setCampaign(catalog.Running)},
 	{"POST /admin/campaigns/cancel", operator, setCampaign(catalog.Cancelled)},
 
-	{"GET /admin/networks", viewer, bare((*call).networks)},
-	{"POST /admin/networks/preview", operator, (*call).previewNetworks},
-	{"POST /admin/networks/import", operator, (*call).importNetworks},
-	{"DELETE /admin/networks", operator, bare((*call).removeNetworks)},
-	{"GET /admin/prices", viewer, bare((*call).priceLists)},
-	{"GET /admin/prices/{kind}/{owner}", viewer, (*call).prices},
-	{"POST /admin/prices/{kind}/{owner}/preview", operator, (*call).previewPrices},
-	{"POST /admin/prices/{kind}/{owner}/import", operator, (*call).importPrices},
-	{"DELETE /admin/prices/{kind}/{owner}/lists/{id}", operator, bare((*call).withdrawPrices)},
+	{"GET /admin/networks", viewer, noParams(getNetworks)},
+	{"POST /admin/networks/preview", operator, previewNetworks},
+	{"POST /admin/networks/import", operator, importNetworks},
+	{"DELETE /admin/networks", operator, noParams(removeNetworks)},
+	{"GET /admin/prices", viewer, noParams(listPriceLists)},
+	{"GET /admin/prices/{kind}/{owner}", viewer, listPrices},
+	{"POST /admin/prices/{kind}/{owner}/preview", operator, previewPrices},
+	{"POST /admin/prices/{kind}/{owner}/import", operator, importPrices},
+	{"DELETE /admin/prices/{kind}/{owner}/lists/{id}", operator, noParams(withdrawPrices)},
 
-	{"GET /admin/usage", viewer, (*call).usage},
-	{"GET /admin/statement", viewer, (*call).statement},
+	{"GET /admin/usage", viewer, getUsage},
+	{"GET /admin/statement", viewer, exportStatement},
 }
 
-func plain(h http.Handler) func(*call) error {
+func fromHandler(h http.Handler) func(*call) error {
 	return func(c *call) error {
 		h.ServeHTTP(c.w, c.r)
 		return nil
 	}
 }
 
-// bare is for a route that takes no parameters and no body.
-func bare(handle func(*call) error) func(*call) error {
+// noParams is for a route that takes no parameters and no body.
+func noParams(handle func(*call) error) func(*call) error {
 	return func(c *call) error {
 		if err := c.checked(); err != nil {
 			return err
@@ -109,7 +109,7 @@ func (s *Server) handler() http.Handler {
 	for _, r := range routes {
 		mux.Handle(r.pattern, s.serve(r))
 	}
-	mux.Handle("/", s.serve(route{access: public, handle: func(c *call) error { return c.noRoute(mux) }}))
+	mux.Handle("/", s.serve(route{access: public, handle: func(c *call) error { return noRoute(c, mux) }}))
 	return mux
 }
 
@@ -121,13 +121,13 @@ func (s *Server) serve(route route) http.HandlerFunc {
 		if r.ContentLength != 0 {
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout)) // Every net.Conn has deadlines.
 		}
-		err := c.admit(route.access)
+		err := authorise(c, route.access)
 		// Without its tenant or node, a change would apply more widely or elsewhere.
 		if err == nil && garbled != nil {
 			err = badField("", "the URL's query cannot be read: %v", garbled)
 		}
 		if err == nil {
-			err = c.carryOut(route)
+			err = carryOut(c, route)
 		}
 		if err != nil {
 			c.refuse(err)
@@ -136,7 +136,7 @@ func (s *Server) serve(route route) http.HandlerFunc {
 }
 
 // noRoute tells a wrong method from a wrong path.
-func (c *call) noRoute(mux *http.ServeMux) error {
+func noRoute(c *call, mux *http.ServeMux) error {
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete} {
 		if _, pattern := mux.Handler(&http.Request{Method: method, URL: c.r.URL}); pattern != "/" {

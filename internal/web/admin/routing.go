@@ -27,19 +27,19 @@ type share struct {
 	ActualShare *float64 `json:"actual_share,omitzero"`
 }
 
-func (c *call) routeShares() error {
+func listRouteShares(c *call) error {
 	claimed, since := c.traffic.recent(c.Core.Committer)
 	answer := struct {
 		Items       []routeShares `json:"items"`
 		ActualSince time.Time     `json:"actual_since"`
 	}{ActualSince: since}
 	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
-		answer.Items = append(answer.Items, routeShares{route.Name, route.Media, route.Strategy, c.sharesOf(route, claimed)})
+		answer.Items = append(answer.Items, routeShares{route.Name, route.Media, route.Strategy, sharesOf(c, route, claimed)})
 	}
 	return c.answer(answer)
 }
 
-func (c *call) sharesOf(route routing.Status, claimed map[committer.Flow]uint64) []share {
+func sharesOf(c *call, route routing.Status, claimed map[committer.Flow]uint64) []share {
 	shares := make([]share, len(route.Channels))
 	var total uint64
 	for i, standing := range route.Channels {
@@ -54,10 +54,10 @@ func (c *call) sharesOf(route routing.Status, claimed map[committer.Flow]uint64)
 	return shares
 }
 
-func (c *call) checkMember(route, channel string) error {
-	found := c.config.RouteNamed(route)
-	if found == nil {
-		return notFound("route", "there is no route %.100q", route)
+func checkMember(c *call, route, channel string) error {
+	found, err := find(c, "route", route, (*model.Config).RouteNamed)
+	if err != nil {
+		return err
 	}
 	if !slices.ContainsFunc(found.Channels, func(s model.Share) bool { return s.Name == channel }) {
 		return notFound("channel", "the route %q has no channel %.100q", route, channel)
@@ -69,9 +69,9 @@ type weightChange struct {
 	Weight *int `json:"weight"`
 }
 
-func (c *call) setWeight() error {
-	route, channel := c.r.PathValue("route"), c.r.PathValue("channel")
-	if err := c.checkMember(route, channel); err != nil {
+func setWeight(c *call) error {
+	route, channel := c.pathValue("route"), c.pathValue("channel")
+	if err := checkMember(c, route, channel); err != nil {
 		return err
 	}
 	var request weightChange
@@ -85,16 +85,16 @@ func (c *call) setWeight() error {
 }
 
 // clearWeight may be repeated, and clears the weight in a route that has left the file too.
-func (c *call) clearWeight() error {
-	route, channel := c.r.PathValue("route"), c.r.PathValue("channel")
+func clearWeight(c *call) error {
+	route, channel := c.pathValue("route"), c.pathValue("channel")
 	err := c.Core.Catalog.ClearWeight(c.ctx, c.caller.Name, c.routeID(route), c.channelID(channel))
 	if errors.Is(err, catalog.ErrNotFound) {
-		err = c.checkMember(route, channel)
+		err = checkMember(c, route, channel)
 	}
 	return c.done(err)
 }
 
-func (c *call) explain() error {
+func explainRoute(c *call) error {
 	question := routing.Question{
 		To: c.params.Recipient("to", c.Core.Admission.Number), Tenant: c.params.String("tenant"), Class: c.params.String("class"),
 		From: c.params.Exact("from"), Text: c.params.Exact("text"), Campaign: c.params.Exact("campaign"), Channel: c.params.String("channel"),

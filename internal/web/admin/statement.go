@@ -15,8 +15,8 @@ var statementHeader = []string{
 	"receipt", "message_id", "part", "tenant",
 }
 
-// statement writes the parts that suppliers may bill.
-func (c *call) statement() error {
+// exportStatement writes the parts that suppliers may bill.
+func exportStatement(c *call) error {
 	billed := billedAttempts{call: c, tenant: c.queriedTenant(), channel: c.channelID(c.params.String("channel"))}
 	billed.first, billed.last = c.params.Days(time.Now().In(c.config.Billing.TimeZone.Location))
 	onlyAccount, since := c.params.String("account"), c.params.Time("accepted_since")
@@ -30,7 +30,7 @@ func (c *call) statement() error {
 	if err != nil {
 		return err
 	}
-	c.attachCSV("statement", billed.first, billed.last)
+	beginCSV(c, attachmentForDays("statement", billed.first, billed.last))
 	table, names := view.NewCSV(c.w, statementHeader...), &c.config.Names
 	start, end := billed.period()
 	billed.visit = func(m *message.Message, a *message.Attempt) {
@@ -45,5 +45,5 @@ func (c *call) statement() error {
 				part.Report.Word, m.ID.String(), strconv.Itoa(p.index+1), names.Tenants.Name(m.Tenant))
 		}
 	}
-	return endExport(c, cmp.Or(billed.read(since), table.Flush()))
+	return endCSV(c, cmp.Or(billed.read(since), table.Flush()))
 }

@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
@@ -53,8 +52,8 @@ func registerTemplate(c *call) error {
 	}
 	var all []catalog.Registration
 	for _, given := range request.Suppliers {
-		channel := c.config.ChannelNamed(strings.TrimSpace(given.Channel))
-		if channel == nil {
+		channel, err := findChannel(c, given.Channel)
+		if err != nil {
 			return notFound("suppliers", "there is no channel %.100q", given.Channel)
 		}
 		in := *cmp.Or(given.Medium, &channel.Media()[0])

@@ -90,7 +90,7 @@ func addEntry(kind billing.EntryKind) func(*call) error {
 		if err := c.decode(&request); err != nil {
 			return err
 		}
-		tenant, err := balanceOwner(c)
+		tenant, err := tenantInPath(c)
 		if err != nil {
 			return err
 		}

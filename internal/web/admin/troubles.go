@@ -22,6 +22,9 @@ const (
 	slowTenant  = 10 * time.Minute
 )
 
+// These are the codes of troubles, and the causes of the messages that they hold.
+const tenantRemoved, tenantSuspended = "tenant_removed", "tenant_suspended"
+
 // trouble is something that is wrong now.
 type trouble struct {
 	Code     string `json:"code"`
@@ -87,12 +90,12 @@ func (f findings) addFailure(code, name string, count int64, a *account) {
 	f[[2]string{code, name}] = found
 }
 
-// troubles lists what is wrong, the critical first.
-func (c *call) troubles(channels []*channel, queues []committer.QueueState, samples []sample) []trouble {
+// findTroubles lists what is wrong, the critical first.
+func findTroubles(c *call, channels []*channel, queues []committer.QueueState, samples []sample) []trouble {
 	found := findings{}
-	c.examineNode(found)
-	c.examineRoutes(found)
-	c.examinePrices(found)
+	found.examineNode(c)
+	found.examineRoutes(c)
+	found.examinePrices(c)
 	found.examineDamage(c.Core.Store.Damage())
 	if err := c.Core.Eraser.PurgeError(); err != nil {
 		found.add("purge_failing", c.config.Node.Name, 0, err.Error())
@@ -103,7 +106,7 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 		found.examineChannel(each)
 	}
 	for i := range queues {
-		c.examineQueue(found, &queues[i])
+		found.examineQueue(c, &queues[i])
 	}
 	for _, s := range samples {
 		if s.name == "marketing_holds" && s.value() > 0 {
@@ -124,23 +127,23 @@ func (c *call) troubles(channels []*channel, queues []committer.QueueState, samp
 	return append(critical, others...)
 }
 
-func (c *call) examineNode(found findings) {
+func (f findings) examineNode(c *call) {
 	if err := c.Node.ReloadError(); err != nil {
-		found.add("reload_refused", c.config.Node.Name, 0, err.Error())
+		f.add("reload_refused", c.config.Node.Name, 0, err.Error())
 	}
 	members, self := c.Node.Members()
 	for i := range members {
 		if m := &members[i]; m.ID == self && m.ConsulError != "" {
-			found.add("consul_unseen", m.Name, 0, m.ConsulError)
+			f.add("consul_unseen", m.Name, 0, m.ConsulError)
 		}
 	}
 	if err := c.Node.Ready(); err != nil {
-		found.add("not_ready", c.config.Node.Name, 0, err.Error())
+		f.add("not_ready", c.config.Node.Name, 0, err.Error())
 		return
 	}
 	for class := range model.Class(model.ClassCount) {
 		if refusal := c.Core.Committer.Overloaded(class); refusal != nil {
-			found.add("overloaded", class.String(), 0, refusal.Detail)
+			f.add("overloaded", class.String(), 0, refusal.Detail)
 		}
 	}
 }
@@ -178,17 +181,17 @@ func (f findings) examineBounds(pressures []telemetry.Pressure) {
 	}
 }
 
-func (c *call) examineRoutes(found findings) {
+func (f findings) examineRoutes(c *call) {
 	for _, channel := range c.Core.Admission.Router().Silent(time.Now()) {
-		found.add("channel_silent", channel, 0, "")
+		f.add("channel_silent", channel, 0, "")
 	}
 	for _, route := range c.Core.Admission.Router().Closed(time.Now()) {
-		found.add("route_closed", route, 0, "")
+		f.add("route_closed", route, 0, "")
 	}
 	for _, route := range c.Core.Admission.Router().Routes(time.Now()) {
 		for _, standing := range route.Channels {
 			if standing.Condition == routing.Demoted {
-				found.add("channel_demoted", standing.Channel, 0, "")
+				f.add("channel_demoted", standing.Channel, 0, "")
 			}
 		}
 	}
@@ -213,18 +216,18 @@ func (f findings) examineChannel(c *channel) {
 	}
 }
 
-func (c *call) examineQueue(found findings, q *committer.QueueState) {
+func (f findings) examineQueue(c *call, q *committer.QueueState) {
 	tenant, name := c.config.Tenant(q.Tenant), c.tenantName(q.Tenant)
 	switch waited := time.Since(q.Oldest); {
 	case q.Tenant != "" && tenant == nil:
-		found.add(tenantRemoved, name, q.Depth, "")
+		f.add(tenantRemoved, name, q.Depth, "")
 	case q.Kind == dispatch.Send && tenant != nil && tenant.Suspended:
-		found.add(tenantSuspended, name, q.Depth, "")
+		f.add(tenantSuspended, name, q.Depth, "")
 	case q.Kind == dispatch.Send && waited > slowSending:
-		found.add("queue_slow", c.routeName(q.Route), q.Depth, "")
+		f.add("queue_slow", c.routeName(q.Route), q.Depth, "")
 	case q.Kind == dispatch.Outbox && waited > slowTenant:
-		found.add("tenant_slow", name, q.Depth, "")
+		f.add("tenant_slow", name, q.Depth, "")
 	case q.Kind == dispatch.SetAside:
-		found.add("events_set_aside", name, q.Depth, "")
+		f.add("events_set_aside", name, q.Depth, "")
 	}
 }

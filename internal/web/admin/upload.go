@@ -21,7 +21,7 @@ var takesFile = map[string]bool{
 }
 
 // fileOptions reads the parameters that say what cannot be told from any file.
-func (c *call) fileOptions() sheet.Options {
+func fileOptions(c *call) sheet.Options {
 	o := sheet.Options{Encoding: c.option(sheet.Encoding), Sheet: c.option(sheet.Sheet), Spell: asParameter}
 	if c.params.Choice("advice", "parameters", "flags") == 1 {
 		o.Spell = sheet.AsFlag
@@ -47,7 +47,7 @@ func asParameter(option sheet.Option, value string) string {
 }
 
 // readFile saves the body, since a sheet is read from a file on disk. An error of read is the file's fault.
-func (c *call) readFile(read func(*os.File) error) error {
+func readFile(c *call, read func(*os.File) error) error {
 	if c.r.ContentLength > maxListBody {
 		return unreadable(&http.MaxBytesError{Limit: maxListBody}, "")
 	}

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -10,7 +9,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/web/view"
 )
 
-func (c *call) usage() error {
+func getUsage(c *call) error {
 	zone := c.config.Billing.TimeZone.Location
 	first, last := c.params.Days(time.Now().In(zone))
 	tenant, label, channel, wantsCSV := c.queriedTenant(), c.params.String("label"), c.channelID(c.params.String("channel")), c.params.WantsCSV()
@@ -26,15 +25,10 @@ func (c *call) usage() error {
 	if !wantsCSV {
 		return c.answer(report)
 	}
-	c.attachCSV("usage", first, last)
+	beginCSV(c, attachmentForDays("usage", first, last))
 	_ = report.WriteCSV(c.w) // A caller that has gone needs no answer.
 	return nil
 }
 
 // excludes reports whether a filter is set to another value.
 func excludes(filter, value string) bool { return filter != "" && filter != value }
-
-func (c *call) attachCSV(name string, first, last usage.Day) {
-	c.w.Header().Set("Content-Type", view.CSVType)
-	c.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s-%d-%d.csv"`, name, first, last))
-}

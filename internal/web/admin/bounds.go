@@ -23,9 +23,9 @@ const (
 // connKey is that of the connection in a request's context.
 type connKey struct{}
 
-// holding is what one request holds of the node's bounds. It stands before the
+// heldBounds is what one request holds of the node's bounds. It stands before the
 // response, so that no turn is kept while a slow caller reads.
-type holding struct {
+type heldBounds struct {
 	http.ResponseWriter
 	bounds *edge.Bounds
 	conn   net.Conn
@@ -37,13 +37,13 @@ type holding struct {
 func (s *Server) withinBounds(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		conn, _ := r.Context().Value(connKey{}).(net.Conn)
-		held := &holding{ResponseWriter: w, bounds: s.Bounds, conn: conn}
+		held := &heldBounds{ResponseWriter: w, bounds: s.Bounds, conn: conn}
 		defer held.release()
 		next.ServeHTTP(held, r)
 	}
 }
 
-func (h *holding) release() {
+func (h *heldBounds) release() {
 	h.turn.End()
 	h.upload.Close()
 	h.output.Close()
@@ -51,12 +51,12 @@ func (h *holding) release() {
 }
 
 // Unwrap is for http.ResponseController.
-func (h *holding) Unwrap() http.ResponseWriter { return h.ResponseWriter }
+func (h *heldBounds) Unwrap() http.ResponseWriter { return h.ResponseWriter }
 
 // Evict implements edge.Evicter.
-func (h *holding) Evict() { transport.Abort(h.conn) }
+func (h *heldBounds) Evict() { transport.Abort(h.conn) }
 
-func (h *holding) Write(data []byte) (int, error) {
+func (h *heldBounds) Write(data []byte) (int, error) {
 	h.turn.End()
 	if size := int64(len(data)); size > freeSize {
 		if !h.output.Add(size) {
@@ -69,17 +69,17 @@ func (h *holding) Write(data []byte) (int, error) {
 }
 
 // takeShare counts the request of a known caller, before its body is read.
-func (c *call) takeShare() error {
-	held, conn := c.holding(), edge.ConnOf(c.holding().conn)
+func takeShare(c *call) error {
+	held, conn := c.heldBounds(), edge.ConnOf(c.heldBounds().conn)
 	// Past their share operators are still served, each request on a connection of its own.
 	if !conn.KnownOverHTTP(edge.Operators) {
 		c.w.Header().Set("Connection", "close")
 	}
 	held.upload, held.output = c.Bounds.Batches.Bytes.Open(edge.Operators, held), c.Bounds.Requests.Bytes.Open(edge.Operators, held)
 	held.upload.Pin()
-	if size := c.uploadSize(); size > freeSize && !held.upload.Add(size*uploadCost) {
+	if size := uploadSize(c); size > freeSize && !held.upload.Add(size*uploadCost) {
 		conn.Linger()
-		return c.tryLater(problem(http.StatusTooManyRequests, "too_many_bytes", "", "other uploads take the memory that this one needs"))
+		return tryLater(c, problem(http.StatusTooManyRequests, "too_many_bytes", "", "other uploads take the memory that this one needs"))
 	}
 	if err := c.awaitTurn(); err != nil {
 		return err
@@ -88,10 +88,10 @@ func (c *call) takeShare() error {
 	return nil
 }
 
-func (c *call) holding() *holding { return c.w.(*holding) }
+func (c *call) heldBounds() *heldBounds { return c.w.(*heldBounds) }
 
 // uploadSize takes a body of unknown length for the largest that its route reads.
-func (c *call) uploadSize() int64 {
+func uploadSize(c *call) int64 {
 	limit := int64(maxJSONBody)
 	if takesFile[c.r.Pattern] {
 		limit = maxListBody
@@ -119,15 +119,15 @@ func (c *call) awaitTurn() (err error) {
 	if !searches[c.r.Pattern] || cmp.Or(c.r.URL.Query().Get("node"), c.config.Node.Name) != c.config.Node.Name {
 		return nil
 	}
-	held := c.holding()
+	held := c.heldBounds()
 	held.turn.End()
 	if held.turn, err = c.Bounds.Searches.Take(c.ctx, edge.Operators); err != nil {
-		return c.tryLater(view.TooManyRequests())
+		return tryLater(c, view.TooManyRequests())
 	}
 	return nil
 }
 
-func (c *call) tryLater(p *view.Problem) error {
+func tryLater(c *call, p *view.Problem) error {
 	c.w.Header().Set("Retry-After", "1")
 	return p
 }

@@ -1,3 +1,0 @@
-package admin
-
-const tenantRemoved, tenantSuspended = "tenant_removed", "tenant_suspended"
