@@ -1,26 +1,15 @@
 package sheet
 
 import (
-	"archive/zip"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// The bounds of a Guarded file. Its lines and columns are as many as a spreadsheet has.
-const (
-	maxRowBytes = 1 << 20
-	maxUnpacked = 384 << 20
-	// maxHeld is for the parts of a workbook that are read into memory, such as pictures and styles.
-	maxHeld = 32 << 20
-	// maxStrings bounds the index that is kept of a workbook's texts.
-	maxStrings = 3_000_000
-)
+// maxRowBytes bounds a row of a Guarded file. Its lines and columns are as many as a spreadsheet has.
+const maxRowBytes = 1 << 20
 
 // ErrTooLarge is a Guarded file that is past a bound.
 var ErrTooLarge = errors.New("the file is too large")
@@ -54,7 +43,7 @@ func (g *Guard) checkLine(line int, cells []string) error {
 
 var errLongRow = fmt.Errorf("%w: a row has more than %d MiB, as when a quote is not closed", ErrTooLarge, maxRowBytes>>20)
 
-// rowReader fails once a text file has been read too far past the start of a row.
+// rowReader fails once a file has been read too far past the start of a row.
 type rowReader struct {
 	io.Reader
 	read, rowStart int64
@@ -67,65 +56,4 @@ func (r *rowReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	r.read += int64(n)
 	return n, err
-}
-
-// checkWorkbook returns a workbook's unpacked size. archive/zip holds each part to the size that it states.
-func checkWorkbook(path string) (unpacked uint64, _ error) {
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		return 0, notWorkbook(err)
-	}
-	defer archive.Close()
-	var held uint64
-	var streamed []*zip.File
-	for _, part := range archive.File {
-		size, name := min(part.UncompressedSize64, maxUnpacked+1), strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))
-		if unpacked += size; size > inMemory && (name == "xl/sharedstrings.xml" || strings.HasPrefix(name, "xl/worksheets/sheet")) {
-			streamed = append(streamed, part)
-		} else {
-			held += size
-		}
-	}
-	switch {
-	case unpacked > maxUnpacked:
-		return 0, fmt.Errorf("%w: a workbook may unpack to %d MiB; save the list as CSV", ErrTooLarge, maxUnpacked>>20)
-	case held > maxHeld:
-		return 0, fmt.Errorf("%w: a workbook's pictures, styles and small sheets may unpack to %d MiB; save the list as CSV", ErrTooLarge, maxHeld>>20)
-	}
-	for _, part := range streamed {
-		if err := checkPart(part); err != nil {
-			return 0, err
-		}
-	}
-	return unpacked, nil
-}
-
-var (
-	rowOrString = regexp.MustCompile(`<(\w+:)?(row|si)[\s/>]`)
-	endOfRows   = regexp.MustCompile(`</(\w+:)?sheetData>|sheetData/>`)
-)
-
-// checkPart finds a row or a text that is too long to hold, without the cost of parsing XML.
-func checkPart(part *zip.File) error {
-	xml, err := part.Open()
-	if err != nil {
-		return notWorkbook(err)
-	}
-	defer xml.Close()
-	block, previous := make([]byte, maxRowBytes), make([]byte, maxRowBytes)
-	for texts := 0; ; block, previous = previous, block {
-		if _, err := io.ReadFull(xml, block); err != nil {
-			return nil // It has ended, or unpacking it will report the damage.
-		}
-		if texts += bytes.Count(block, []byte("<si")); texts > maxStrings {
-			return fmt.Errorf("%w: a workbook may have %d different texts; save the list as CSV", ErrTooLarge, maxStrings)
-		}
-		switch {
-		case rowOrString.Match(block):
-		case endOfRows.Match(previous) || endOfRows.Match(block):
-			return nil
-		default:
-			return fmt.Errorf("%w: a row has more than %d MiB", ErrTooLarge, maxRowBytes>>20)
-		}
-	}
 }

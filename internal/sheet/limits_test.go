@@ -2,6 +2,8 @@ package sheet
 
 import (
 	"archive/zip"
+	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 )
 
 func readGuarded(t *testing.T, write func(io.Writer)) error {
@@ -62,4 +65,54 @@ func TestAGuardedWorkbookIsRefusedBeforeItIsUnpacked(t *testing.T) {
 		require.NoError(t, err)
 		require.NoError(t, archive.Close())
 	}), "a row has more than 1 MiB")
+}
+
+// withParts writes a sound workbook, with some parts in place of its own.
+func withParts(t *testing.T, parts map[string]string) func(io.Writer) {
+	return func(w io.Writer) {
+		saved, err := excelize.NewFile().WriteToBuffer()
+		require.NoError(t, err)
+		sound, err := zip.NewReader(bytes.NewReader(saved.Bytes()), int64(saved.Len()))
+		require.NoError(t, err)
+		archive := zip.NewWriter(w)
+		for _, part := range sound.File {
+			if parts[part.Name] == "" {
+				require.NoError(t, archive.Copy(part))
+			}
+		}
+		for name, content := range parts {
+			part, err := archive.Create(name)
+			require.NoError(t, err)
+			_, err = io.WriteString(part, content)
+			require.NoError(t, err)
+		}
+		require.NoError(t, archive.Close())
+	}
+}
+
+func TestASmallWorkbookCannotStandForMuchMemory(t *testing.T) {
+	const sheet, texts, styles = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml", "xl/styles.xml"
+	const phone = `<c t="str"><v>13800138000</v></c>`
+	rows := func(rows string) string { return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>" }
+	longText := `<sst xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><si><t>` + strings.Repeat("x", 30_000) + "</t></si></sst>"
+	copies := func(count int) string {
+		return rows("<row>" + phone + strings.Repeat(`<c t="s"><v>0</v></c>`, count) + "</row>")
+	}
+	var farCells string
+	for row := 3; row < 50; row++ {
+		farCells += fmt.Sprintf(`<row r="%d" hidden="1">%s<c r="XFD%[1]d"/></row>`, row, phone)
+	}
+	for says, parts := range map[string]map[string]string{
+		"too many cells for a text":   {texts: longText, sheet: copies(2000)},
+		"1000000 styles":              {styles: "<styleSheet><cellXfs>" + strings.Repeat("<xf/>", 200_000) + "</cellXfs></styleSheet>", "xl/calcChain.xml": "<calcChain>" + strings.Repeat("<c/>", 800_000) + "</calcChain>"},
+		"show its text 4 times":       {styles: `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="@@@@@"/></numFmts></styleSheet>`},
+		"row 1 is out of place":       {sheet: rows(strings.Repeat(`<row r="1">`+phone+"</row>", 2))},
+		"row 2 is out of place":       {sheet: rows("<row><c><row/></c></row>")},
+		"a row has more than 1 MiB":   {sheet: rows("<row>" + strings.Repeat("<c/><!--<row></sheetData>-->", 40_000) + "</row>")},
+		"empty rows and a hidden one": {sheet: rows(farCells)},
+	} {
+		require.ErrorContains(t, readGuarded(t, withParts(t, parts)), says)
+	}
+	flatPicture := "BM" + strings.Repeat("\x00", 2<<20)
+	require.NoError(t, readGuarded(t, withParts(t, map[string]string{texts: longText, sheet: copies(20), "xl/media/image1.bmp": flatPicture})))
 }

@@ -40,11 +40,11 @@ func notWorkbook(err error) error {
 func openWorkbook(path string, o Options) (*File, error) {
 	settings, loadable := excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: inMemory, ShortDatePattern: "yyyy-mm-dd"}, true
 	if o.Guard != nil {
-		unpacked, err := checkWorkbook(path)
-		if err != nil {
+		var err error
+		if loadable, err = o.Guard.checkWorkbook(path); err != nil {
 			return nil, err
 		}
-		settings.TmpDir, loadable = filepath.Dir(path), unpacked <= 2*inMemory
+		settings.TmpDir, settings.UnzipSizeLimit = filepath.Dir(path), maxUnpacked
 	}
 	book, err := excelize.OpenFile(path, settings)
 	var f *File
