@@ -46,17 +46,24 @@ func (e *Export) Add(it *Item) {
 		}
 		p.node.Value = strings.ReplaceAll(p.node.Value, "${", "$${")
 	})
-	restyle(it.root.node)
+	untagNumbers(it.root.node)
 	e.add(it.kind, it.root.node)
 }
 
-// restyle leaves it to the encoder to quote a key, and to tell a number's tag.
-func restyle(node *yaml.Node) {
+// untagNumbers leaves it to the encoder to tell a number's tag.
+func untagNumbers(node *yaml.Node) {
 	if node.Tag == "!!int" {
 		node.Tag = ""
 	}
+	for _, child := range node.Content {
+		untagNumbers(child)
+	}
+}
+
+// plainKeys leaves it to the encoder to quote a key.
+func plainKeys(node *yaml.Node) {
 	for i, child := range node.Content {
-		if restyle(child); node.Kind == yaml.MappingNode && i%2 == 0 {
+		if plainKeys(child); node.Kind == yaml.MappingNode && i%2 == 0 {
 			child.Style = 0
 		}
 	}
@@ -103,6 +110,7 @@ func (e *Export) YAML(key func() (secret.Key, error)) (text []byte, variables []
 	if len(variables) > 0 {
 		fmt.Fprintf(&file, "# Set these variables, whose secrets could not be sealed: %s\n", strings.Join(variables, ", "))
 	}
+	plainKeys(e.root.node)
 	encoder := yaml.NewEncoder(&file)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(e.root.node); err != nil {

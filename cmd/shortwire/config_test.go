@@ -93,6 +93,7 @@ func TestARestoredStoreNeedsItsKey(t *testing.T) {
 func TestAnExportPassesCheckAndTakesOver(t *testing.T) {
 	g, sent := managed(t)
 	whole := g.succeeds("config", "export")
+	require.Contains(t, whole, "\nadmin:", "keys have no quotes")
 	for _, secret := range []string{password, apiKey, adminToken} {
 		assert.NotContains(t, whole, secret)
 	}
