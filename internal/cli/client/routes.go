@@ -42,13 +42,7 @@ func (c *Client) Template(ctx context.Context, name string) (catalog.Template, e
 	return call[catalog.Template](ctx, c, http.MethodGet, "/v1/templates/"+url.PathEscape(name), "", nil)
 }
 
-// CreateCampaign starts a campaign, or returns the one that has the id. name may be empty.
-func (c *Client) CreateCampaign(ctx context.Context, id, name string) (view.Campaign, error) {
-	campaign, _, err := c.RecordCampaign(ctx, view.NewCampaign{ID: id, Name: name})
-	return campaign, err
-}
-
-// RecordCampaign is CreateCampaign, and also replaces the campaign's resume state if one is given.
+// RecordCampaign starts a campaign, or returns the one that has the id. It replaces the campaign's resume state if one is given.
 // rate is the tenant's, in parts a second; 0 if it has none.
 func (c *Client) RecordCampaign(ctx context.Context, campaign view.NewCampaign) (_ view.Campaign, rate float64, _ error) {
 	recorded, header, err := callForHeader[view.Campaign](ctx, c, http.MethodPost, "/v1/campaigns", "", campaign)

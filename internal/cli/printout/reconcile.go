@@ -30,6 +30,9 @@ func Reconciliation(r *reconcile.Report, savedTo string) string {
 			fmt.Fprintf(&text, "Left out: %s %s.\n", Count(left.n, "row"), left.what)
 		}
 	}
+	for _, name := range r.HiddenSheets {
+		fmt.Fprintf(&text, "Left out: the hidden sheet %q.\n", name)
+	}
 	for _, bad := range r.Bad[:min(len(r.Bad), shownDifferences)] {
 		fmt.Fprintf(&text, "  line %d: %s\n", bad.Line, Plain(bad.Error))
 	}
