@@ -213,16 +213,29 @@ func (s *Service) Send(ctx context.Context, tenant, id string, agreed Agreement)
 	return s.show(r), nil
 }
 
-// Follow brings a campaign's uploads into line with a state that it has just been given. To resume it goes on with those that have stopped.
+// Follow is the function Follow, and has this node look at its uploads at once.
 func (s *Service) Follow(ctx context.Context, tenant, campaign string, state catalog.CampaignState) error {
 	defer s.dispatcher.wake()
+	return Follow(ctx, s.store, tenant, campaign, state)
+}
+
+// Follow brings a campaign's uploads into line with a state that it has just been given: to resume it goes on with
+// those that have stopped. Every node sees that within a second.
+func Follow(ctx context.Context, s store.Store, tenant, campaign string, state catalog.CampaignState) error {
 	if state != catalog.Running {
 		return nil
 	}
-	jobs, err := s.records.jobs(ctx, tenant+"\x00")
+	jobs, err := records{s}.jobs(ctx, tenant+"\x00")
 	for _, j := range jobs {
 		if j.Campaign == campaign && j.State == Stopped && err == nil {
-			_, err = s.Send(ctx, tenant, j.Of.ID, Agreement{})
+			_, err = records{s}.change(ctx, j.Of, func(r *record, _ *store.Batch) error {
+				if r.State != Stopped {
+					return errUnchanged
+				}
+				r.await(Sending)
+				return nil
+			})
+			err = unlessGone(err)
 		}
 	}
 	return err
