@@ -97,8 +97,8 @@ func (s *sending) complete() error {
 	switch {
 	case s.draft.Text != "" && s.draft.Template != "":
 		return errors.New("give --text or --template, not both")
-	case !utf8.ValidString(s.draft.Text + strings.Join(s.variables, " ")):
-		return errors.New("--text and --var must be UTF-8; check the terminal's character set")
+	case !utf8.ValidString(strings.Join(append([]string{s.draft.Text, s.draft.Subject, s.draft.From, s.draft.Label}, s.variables...), " ")):
+		return errors.New("--text, --subject, --from, --label and --var must be UTF-8; check the terminal's character set")
 	case s.validFor != 0 && s.validFor < time.Second:
 		return errors.New("--valid-for must be a second or more")
 	}
