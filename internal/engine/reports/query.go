@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,12 +20,8 @@ const MaxRows = 100_000
 // ErrTooManyRows refuses a report of more than MaxRows.
 var ErrTooManyRows = fmt.Errorf("the report would have more than %d rows; divide it by less, filter it, or choose a shorter period", MaxRows)
 
-const (
-	// readers add up a report side by side, each in a table of its own.
-	readers = 3
-	// rowsAtOnce bounds one read, unless a single block is larger.
-	rowsAtOnce = 200_000
-)
+// mostReaders add up a report side by side, each in a table of its own.
+const mostReaders = 4
 
 // Query asks for a report.
 type Query struct {
@@ -75,18 +71,13 @@ func read(ctx context.Context, s store.Reader, q *Query) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The first and last days go first: if they are divided, they take far longer than the others.
-	unread := make(chan *day, len(days))
-	for i := range days {
-		unread <- days[(i+len(days)-1)%len(days)]
-	}
-	close(unread)
-	var tables [readers]table
+	unread := r.blocksToRead(days)
+	tables := make([]table, min(runtime.GOMAXPROCS(0), mostReaders))
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range tables {
 		group.Go(func() error {
-			for d := range unread {
-				if err := r.addDay(ctx, &tables[i], d); err != nil {
+			for b := range unread {
+				if err := r.addBlock(ctx, &tables[i], b); err != nil {
 					return err
 				}
 			}
@@ -96,16 +87,7 @@ func read(ctx context.Context, s store.Reader, q *Query) ([]Row, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	all := &tables[0]
-	for i := range tables[1:] {
-		if t := &tables[i+1]; len(t.keys) > 0 {
-			all.add(t.segment(t.liveRows()), &everything)
-		}
-	}
-	if len(all.keys) > MaxRows {
-		return nil, ErrTooManyRows
-	}
-	return r.rows(all), nil
+	return r.rows(tables)
 }
 
 // step returns the position of the step that holds a minute. It is -1 before the first, and one too many after the last.
@@ -130,109 +112,30 @@ func (r *reading) projectionOf(start minute) *projection {
 	}}
 }
 
-// plan chooses the blocks of a day: the whole day if it lies within one step, else the hours that do, else minutes.
-func (r *reading) plan(d *day) (blocks []block) {
-	rows := map[block]int{}
-	for _, ref := range d.segments {
-		rows[ref.block] += ref.rows
+// addBlock adds all of a block's segments as they were at one moment.
+func (r *reading) addBlock(ctx context.Context, t *table, b dayBlock) error {
+	refs := slices.DeleteFunc(slices.Clone(b.day.segments), func(ref segmentRef) bool { return ref.block != b.block })
+	segments, err := readSegments(ctx, r.store, b.day, refs)
+	if err != nil {
+		return err
 	}
-	choose := func(start, end minute, undivided string, part int) (divided bool) {
-		first, last := r.step(start), r.step(end-1)
-		if first == last && r.isStep(first) {
-			blocks = append(blocks, r.smallest(rows, undivided, part)...)
-		}
-		return first != last
-	}
-	if !choose(d.start, d.end, string(byDay), 0) {
-		return blocks
-	}
-	for hour := 0; d.hourStart(hour) < d.end; hour++ {
-		if choose(d.hourStart(hour), min(d.hourStart(hour+1), d.end), string(byHour)+string(byMinute), hour) {
-			blocks = append(blocks, r.smallest(rows, string(byMinute), hour)...)
-		}
-	}
-	return blocks
-}
-
-// smallest returns the blocks of the roll-up that answers the query with the fewest rows, at one of some grains.
-func (r *reading) smallest(rows map[block]int, grains string, part int) (best []block) {
-	var fewest int
-	for _, each := range rollups {
-		at := strings.IndexAny(grains, each.grains)
-		if at < 0 || !each.by.covers(r.By|r.Filter.On) {
-			continue
-		}
-		blocks, count := r.blocksOf(&each, grain(grains[at]), part), 0
-		for _, b := range blocks {
-			count += rows[b]
-		}
-		if best == nil || count < fewest {
-			best, fewest = blocks, count
-		}
-	}
-	return best
-}
-
-// blocksOf divides a day of a wide roll-up into the parts that the query needs.
-func (r *reading) blocksOf(source *rollup, g grain, part int) (blocks []block) {
-	b := block{source.id, g, part}
-	if g != byDay || !source.isWide() {
-		return []block{b}
-	}
-	for b.part = range tenantParts {
-		if !r.Filter.On.Has(Tenant) || b.part == partOfTenant(r.Filter.Values[Tenant]) {
-			blocks = append(blocks, b)
-		}
-	}
-	return blocks
-}
-
-func (r *reading) addDay(ctx context.Context, t *table, d *day) error {
-	for blocks := r.plan(d); len(blocks) > 0; {
-		refs, taken := d.segmentsOf(blocks)
-		segments, err := readSegments(ctx, r.store, d, refs)
-		if err != nil {
+	if slices.Contains(segments, nil) {
+		// If the day has changed, a fold has merged them. Otherwise they are lost.
+		now, err := readDays(ctx, r.store, b.day.start, b.day.start+1)
+		if err != nil || len(now) == 0 {
 			return err
 		}
-		if slices.Contains(segments, nil) {
-			// If the day has changed, a fold has merged them. Otherwise they are lost.
-			now, err := readDays(ctx, r.store, d.start, d.start+1)
-			if err != nil || len(now) == 0 {
-				return err
-			}
-			if now[0].version != d.version {
-				d = now[0]
-				continue
-			}
-		}
-		if err := r.add(t, d, refs, segments); err != nil {
-			return err
-		}
-		blocks = blocks[taken:]
-	}
-	return nil
-}
-
-// segmentsOf returns the segments of as many of the first blocks as are read at once.
-func (d *day) segmentsOf(blocks []block) (refs []segmentRef, taken int) {
-	for rows := 0; taken < len(blocks) && rows < rowsAtOnce; taken++ {
-		for _, ref := range d.segments {
-			if ref.block == blocks[taken] {
-				refs, rows = append(refs, ref), rows+ref.rows
-			}
+		if now[0].version != b.day.version {
+			return r.addBlock(ctx, t, dayBlock{now[0], b.block})
 		}
 	}
-	return refs, taken
-}
-
-func (r *reading) add(t *table, d *day, refs []segmentRef, segments []*segment) error {
-	for i, s := range segments {
+	start := b.day.start
+	if b.grain != byDay {
+		start = b.day.hourStart(b.part)
+	}
+	for _, s := range segments {
 		if s == nil {
 			continue
-		}
-		start := d.start
-		if refs[i].grain != byDay {
-			start = d.hourStart(refs[i].part)
 		}
 		if t.add(s, r.projectionOf(start)); len(t.keys) > MaxRows {
 			return ErrTooManyRows
@@ -241,26 +144,39 @@ func (r *reading) add(t *table, d *day, refs []segmentRef, segments []*segment) 
 	return nil
 }
 
-// rows joins the table's rows that differ only in their currencies.
-func (r *reading) rows(t *table) (rows []Row) {
-	index := map[rowKey]int{}
-	for _, row := range t.liveRows() {
-		key := t.keys[row]
-		key[chargeCurrency], key[costCurrency] = 0, 0
-		i, known := index[key]
-		if !known {
-			i, rows = len(rows), append(rows, Row{Start: minuteIn(t.word(row, when)).time().In(r.Since.Location())})
-			index[key] = i
-			for d := range Dimensions {
-				rows[i].Slice[d] = t.word(row, d)
-			}
-		}
-		sums, sold, bought := t.sumsOf(row), t.word(row, chargeCurrency), t.word(row, costCurrency)
-		mixed := sold != bought && sums[charge] != 0 && sums[cost] != 0
-		rows[i].Add(&Figures{Counts: Counts(sums[:charge]), Delays: slices.Clone(t.delaysOf(row)), Money: []Amounts{
-			{Currency: sold, Charge: model.Money(sums[charge]), Mixed: mixed},
-			{Currency: cmp.Or(bought, sold), Cost: model.Money(sums[cost]), Mixed: mixed},
-		}})
+// rows joins the tables' rows that differ only in their currencies, or not at all.
+func (r *reading) rows(tables []table) (rows []Row, _ error) {
+	type rowName struct {
+		when  string
+		slice Slice
 	}
-	return rows
+	index := map[rowName]int{}
+	for i := range tables {
+		t := &tables[i]
+		for _, row := range t.liveRows() {
+			name := rowName{when: t.word(row, when)}
+			for d := range Dimensions {
+				name.slice[d] = t.word(row, d)
+			}
+			at, known := index[name]
+			if !known {
+				at, rows = len(rows), append(rows, Row{Start: minuteIn(name.when).time().In(r.Since.Location()), Slice: name.slice})
+				index[name] = at
+			}
+			rows[at].Add(t.figures(row))
+		}
+		if len(rows) > MaxRows {
+			return nil, ErrTooManyRows
+		}
+	}
+	return rows, nil
+}
+
+func (t *table) figures(row int32) *Figures {
+	sums, sold, bought := t.sumsOf(row), t.word(row, chargeCurrency), t.word(row, costCurrency)
+	mixed := sold != bought && sums[charge] != 0 && sums[cost] != 0
+	return &Figures{Counts: Counts(sums[:charge]), Delays: slices.Clone(t.delaysOf(row)), Money: []Amounts{
+		{Currency: sold, Charge: model.Money(sums[charge]), Mixed: mixed},
+		{Currency: cmp.Or(bought, sold), Cost: model.Money(sums[cost]), Mixed: mixed},
+	}}
 }
