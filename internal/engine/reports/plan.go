@@ -66,7 +66,7 @@ func (r *reading) smallest(rows map[block]int, grains string, part int) (best []
 		for _, b := range blocks {
 			count += rows[b]
 		}
-		if best == nil || count < fewest {
+		if best == nil || count <= fewest {
 			best, fewest = blocks, count
 		}
 	}
