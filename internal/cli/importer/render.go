@@ -91,15 +91,15 @@ func (d *Document) dropRoute(i int) bool {
 }
 
 func (d *Document) render() ([]byte, error) {
-	var root yaml.Node
-	if err := root.Encode(d); err != nil {
+	root, err := d.encode()
+	if err != nil {
 		return nil, err
 	}
-	polish(&root, 0)
+	polish(root, 0)
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(&root), encoder.Close())
+	err = errors.Join(encoder.Encode(root), encoder.Close())
 	return text.Bytes(), err
 }
 

@@ -115,3 +115,25 @@ func TestAUserWithNoMoneyLeftBecomesPrepaid(t *testing.T) {
 	assert.True(t, cfg.TenantNamed("shop").Prepaid)
 	assert.Zero(t, cfg.TenantNamed("shop").CreditLimit)
 }
+
+func TestUsersWithTheSameRoutesShareOneListOfPrices(t *testing.T) {
+	script := "smppccm -a\ncid out\nok\n"
+	for _, name := range []string{"ann", "bo", "special", "cy"} {
+		script += fmt.Sprintf("user -a\nuid %s\ngid g\nusername %[1]s\npassword secret12\nok\n", name)
+	}
+	route := "mtrouter -a\ntype StaticMTRoute\norder %d\nfilters %s\nconnector smppc(out)\nrate 0.%[1]d\nok\n"
+	for order := 10; order < 30; order++ {
+		script += fmt.Sprintf("filter -a\ntype DestinationAddrFilter\nfid to%d\ndestination_addr ^44%[1]d\nok\n", order) + fmt.Sprintf(route, order, fmt.Sprint("to", order))
+	}
+	result, err := convert(t, script+"filter -a\ntype UserFilter\nfid only\nuid special\nok\n"+fmt.Sprintf(route, 99, "only;to15"))
+	require.NoError(t, err)
+	assert.Equal(t, 2, strings.Count(result.YAML, `price: "0.29"`), "once for special, and once for the others")
+
+	cfg, err := config.Parse([]byte(result.YAML), "")
+	require.NoError(t, err)
+	for name, want := range map[string]string{"ann": "0.15", "bo": "0.15", "special": "0.99", "cy": "0.15"} {
+		prices := cfg.TenantNamed(name).Prices
+		require.Len(t, prices, 21, name)
+		assert.Equal(t, "4415 "+want, prices[6].Prefix+" "+prices[6].Price.String(), name)
+	}
+}

@@ -32,12 +32,18 @@ func (c *conversion) setPrices(routes []*mtRoute) {
 		}
 	}
 	priced := false
+	// Tenants that the same routes serve share one list.
+	lists := map[string][]importer.Price{}
 	for _, user := range c.objects["user"] {
 		t := c.tenants[user.id]
 		if t == nil {
 			continue
 		}
-		t.Prices = pricesOf(t.Name, routes)
+		own, key := routesOf(t.Name, routes)
+		if _, known := lists[key]; !known {
+			lists[key] = pricesOf(own)
+		}
+		t.Prices = lists[key]
 		priced = priced || t.Prices != nil
 		line := user.setting(quota + "balance")
 		if balance, given := money(line); given && t.Prices == nil {
@@ -56,11 +62,19 @@ func (c *conversion) setPrices(routes []*mtRoute) {
 	}
 }
 
-// pricesOf returns nil for a tenant that is never charged.
-func pricesOf(tenant string, routes []*mtRoute) (prices []importer.Price) {
-	routes = slices.DeleteFunc(slices.Clone(routes), func(r *mtRoute) bool {
-		return r.Match.Sender != nil || r.Match.Tenant != nil && !slices.Contains(r.Match.Tenant, tenant)
-	})
+// routesOf returns the routes that set a tenant's prices, and a key that is the same for the same routes.
+func routesOf(tenant string, routes []*mtRoute) (own []*mtRoute, key string) {
+	taken := make([]byte, len(routes))
+	for i, r := range routes {
+		if r.Match.Sender == nil && (r.Match.Tenant == nil || slices.Contains(r.Match.Tenant, tenant)) {
+			own, taken[i] = append(own, r), 1
+		}
+	}
+	return own, string(taken)
+}
+
+// pricesOf returns nil for routes that charge nothing.
+func pricesOf(routes []*mtRoute) (prices []importer.Price) {
 	if !slices.ContainsFunc(routes, func(r *mtRoute) bool { return r.rate > 0 }) {
 		return nil
 	}

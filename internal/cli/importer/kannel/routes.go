@@ -56,6 +56,11 @@ func (r *linkRules) admits(label string) bool {
 	return r.sends && !r.denied.has(label)
 }
 
+// singlesOut reports whether the link treats a message with a label otherwise than one with none.
+func (r *linkRules) singlesOut(label string) bool {
+	return r.admits(label) != r.admits("") || r.preferred.has(label)
+}
+
 func (r *linkRules) goesByLabel() bool {
 	return r.allowed.given() || r.denied.given() || r.preferred.given()
 }
@@ -134,7 +139,10 @@ func (c *conversion) route(users []user) {
 	}
 	exclusive := false
 	for _, label := range labels {
-		own := c.routesOf(label)
+		own := general
+		if slices.ContainsFunc(c.links, func(l *link) bool { return l.rules.singlesOut(label) }) {
+			own = c.routesOf(label)
+		}
 		if reflect.DeepEqual(own, general) {
 			others = append(others, tenants[label]...)
 			continue
