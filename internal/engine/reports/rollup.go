@@ -29,7 +29,7 @@ func (r *rollup) keeps(g grain) bool { return strings.IndexByte(r.grains, byte(g
 func (r *rollup) isWide() bool { return !r.keeps(byHour) }
 
 // rollups have any two dimensions together in one besides the first, which has them all.
-// Each comes after those that it can be worked out from.
+// Each comes after those that it can be worked out from. Changing one needs a migration: a day without it reads as empty.
 var rollups = []rollup{
 	{'w', everything.by, "md"},
 	{'t', SetOf(Tenant, Medium, Class, Channel, Country, Network, Reason), "d"},

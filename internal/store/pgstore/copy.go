@@ -44,7 +44,7 @@ func (s *Store) BeginCopy(ctx context.Context) error {
 	statements.Queue(`DO $$ BEGIN LOCK TABLE leases IN EXCLUSIVE MODE; END $$`)
 	statements.Queue(`SELECT conflict_unless(`+copyIsUnfinished+` OR `+isUnused+`)`, s.options.Node)
 	statements.Queue(`DELETE FROM leases WHERE id <> $1`, s.lease.Load().ID)
-	statements.Queue(`TRUNCATE bodies, outcomes, unpurged, texts, waiting, in_flight, receipt_keys, queues, entries, counters`)
+	statements.Queue(`TRUNCATE bodies, outcomes, unpurged, texts, waiting, in_flight, receipt_keys, queues, entries, report_entries, counters`)
 	statements.Queue(`CREATE TABLE IF NOT EXISTS unfinished_copy ()`)
 	err := s.data.send(ctx, &statements)
 	if errors.Is(err, store.ErrConflict) {

@@ -14,13 +14,22 @@ func (s *Store) Entries(ctx context.Context, keys []store.Key) ([]store.Entry, e
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	columns := make(byteArrays, len(keys))
-	for i, key := range keys {
-		columns[i] = keyColumn(key)
-	}
-	found, err := query(ctx, s.data, scanEntry, `SELECT `+entryColumns+` FROM entries WHERE key = ANY ($1)`, columns)
-	if err != nil {
-		return nil, err
+	var found []store.Entry
+	for _, table := range entryTables {
+		var columns byteArrays
+		for _, key := range keys {
+			if tableOf(key.Space) == table {
+				columns = append(columns, keyColumn(key))
+			}
+		}
+		if len(columns) == 0 {
+			continue
+		}
+		rows, err := query(ctx, s.data, scanEntry, table.read, columns)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, rows...)
 	}
 	return arrange(keys, found, func(e *store.Entry) *store.Key { return &e.Key }), nil
 }
@@ -58,12 +67,12 @@ func (s *Store) Counters(ctx context.Context, names []string) ([]int64, error) {
 
 // ScanEntries implements store.Reader.
 func (s *Store) ScanEntries(ctx context.Context, r store.EntryRange) ([]store.Entry, error) {
-	sql := `SELECT ` + entryColumns + ` FROM entries WHERE key >= $1 AND key < $2 ORDER BY key`
+	sql := tableOf(r.Space).scan
 	if r.Reverse {
-		sql += ` DESC`
+		sql = tableOf(r.Space).scanBackward
 	}
 	from, to := keyBounds(r)
-	return query(ctx, s.data, scanEntry, sql+` LIMIT $3`, from, to, max(r.Limit, 0))
+	return query(ctx, s.data, scanEntry, sql, from, to, max(r.Limit, 0))
 }
 
 // ScanCounters implements store.Reader.

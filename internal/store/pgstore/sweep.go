@@ -16,9 +16,6 @@ import (
 const sweepRows = 5000
 
 const (
-	sweepEntries = `WITH swept AS (DELETE FROM entries WHERE key = ANY (ARRAY(
-			SELECT key FROM entries WHERE expires <> 0 AND expires >= $1 AND expires < $2 ORDER BY expires LIMIT $3` + lockRows + `)) RETURNING expires)
-		SELECT max(expires) FROM swept`
 	sweepMessages = `WITH swept AS (DELETE FROM outcomes WHERE id >= $1 AND id < $2 AND id <= (
 			SELECT max(id) FROM (SELECT id FROM outcomes WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3) page) RETURNING id),
 		theirs AS (DELETE FROM bodies WHERE id >= $1 AND id < $2 AND id = ANY (ARRAY(SELECT id FROM swept))),
@@ -38,7 +35,8 @@ const (
 func (s *Store) Sweep(ctx context.Context, now, keep time.Time) error {
 	return errors.Join(
 		s.sweepHistory(ctx, protocol.FirstID(keep)),
-		s.sweepPages(ctx, sweepEntries, now.Unix()),
+		s.sweepPages(ctx, commonEntries.sweep, now.Unix()),
+		s.sweepPages(ctx, reportEntries.sweep, now.Unix()),
 		s.data.exec(ctx, sweepQueues),
 		s.LoadDamage(ctx, s))
 }

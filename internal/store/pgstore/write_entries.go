@@ -10,18 +10,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/store"
 )
 
-const (
-	// checkEntries locks the keys $1, of which exactly $2 must exist, with versions $3.
-	checkEntries = `SELECT conflict_unless(coalesce(array_agg(key), '{}') = $2 AND coalesce(array_agg(version), '{}') = $3)
-		FROM (SELECT key, version FROM entries WHERE key = ANY ($1) ORDER BY key FOR UPDATE) found`
-	deleteEntries = `DELETE FROM entries WHERE key = ANY ($1)`
-	// Versions come from a sequence, so an entry deleted and made again has a new one.
-	insertEntries = `INSERT INTO entries (version, key, value, expires)
-		SELECT (SELECT nextval('entry_versions')), unnest($1::bytea[]), unnest($2::bytea[]), unnest($3::bigint[])`
-	upsertEntries = insertEntries + ` ON CONFLICT (key) DO UPDATE
-		SET version = excluded.version, value = excluded.value, expires = excluded.expires`
-)
-
 type entryRows struct {
 	keys, values byteArrays
 	expiries     []int64
@@ -38,10 +26,21 @@ func (r *entryRows) queue(statements *pgx.Batch, sql string) {
 }
 
 func queueEntries(statements *pgx.Batch, cleared []store.EntryRange, writes []store.EntryWrite) {
+	sorted := sortedBy(writes, compareEntries)
+	for _, table := range entryTables {
+		table.queue(statements, cleared, sorted)
+	}
+}
+
+// queue leaves out what belongs to other tables.
+func (t *entryTable) queue(statements *pgx.Batch, cleared []store.EntryRange, writes []*store.EntryWrite) {
 	var inserted, upserted entryRows
 	var checked, deleted byteArrays
 	existing, versions := byteArrays{}, []int64{}
-	for _, write := range sortedBy(writes, compareEntries) {
+	for _, write := range writes {
+		if tableOf(write.Space) != t {
+			continue
+		}
 		key := keyColumn(write.Key)
 		switch {
 		case write.Delete:
@@ -60,17 +59,18 @@ func queueEntries(statements *pgx.Batch, cleared []store.EntryRange, writes []st
 		}
 	}
 	if len(checked) > 0 {
-		statements.Queue(checkEntries, checked, existing, versions)
+		statements.Queue(t.check, checked, existing, versions)
 	}
 	for _, r := range cleared {
-		from, to := keyBounds(r)
-		statements.Queue(`DELETE FROM entries WHERE key >= $1 AND key < $2`, from, to)
+		if from, to := keyBounds(r); tableOf(r.Space) == t {
+			statements.Queue(t.clear, from, to)
+		}
 	}
 	if len(deleted) > 0 {
-		statements.Queue(deleteEntries, deleted)
+		statements.Queue(t.delete, deleted)
 	}
-	inserted.queue(statements, insertEntries)
-	upserted.queue(statements, upsertEntries)
+	inserted.queue(statements, t.insert)
+	upserted.queue(statements, t.upsert)
 }
 
 // sortedBy orders a batch's writes without moving them.

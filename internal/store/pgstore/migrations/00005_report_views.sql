@@ -1,5 +1,12 @@
 -- +goose Up
 
+-- The roll-ups of delivery reports hold no address or text, and outgrow all other entries. Here, a purge does not copy them.
+CREATE TABLE report_entries (LIKE entries INCLUDING ALL)
+    WITH (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_delay = 0, vacuum_truncate = false);
+
+-- They are packed already, and unpacking PostgreSQL's own compression would be most of a report's time.
+ALTER TABLE report_entries ALTER value SET STORAGE EXTERNAL;
+
 -- The views delivery_* are for BI tools, and are described in docs/reports.md. They decode the segments that the
 -- gateway itself reads, whose form is given in internal/engine/reports/segment.go.
 
@@ -85,7 +92,7 @@ SELECT substring(name FROM 9 FOR 2) AS rollup, value,
 FROM (
     -- The CASE keeps a query's conditions from being tried on other keys.
     SELECT CASE WHEN key >= '\x1b73' AND key < '\x1b74' THEN encode(substring(key FROM 3), 'escape') END AS name, value
-    FROM entries WHERE key >= '\x1b73' AND key < '\x1b74'
+    FROM report_entries WHERE key >= '\x1b73' AND key < '\x1b74'
 ) segments;
 
 -- What each stored id is called today, as one object with keys like "tenants shop".
