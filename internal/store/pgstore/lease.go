@@ -1,7 +1,6 @@
 package pgstore
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/jackc/pgx/v5"
@@ -26,20 +25,12 @@ func (l *lease) guard() *pgx.Batch {
 func (s *Store) Code() uint16 { return s.lease.Load().Code }
 
 // RecordFormat is the newest format of records that this program reads. Raise it with any
-// change that an older program would misread, and write that only once CommonFormat has risen too.
+// change that an older program would misread, and write that only once min(format) of all leases has risen too.
 const RecordFormat = 1
-
-// CommonFormat returns the newest format of records that every process with a lease reads.
-func (s *Store) CommonFormat(ctx context.Context) (format int, _ error) {
-	statements := s.UnderLease()
-	statements.Queue(`SELECT min(format) FROM leases`).QueryRow(func(row pgx.Row) error { return row.Scan(&format) })
-	err := s.control.send(ctx, statements)
-	return format, err
-}
 
 func (s *Store) takeLease(ctx context.Context) error {
 	taken, err := query(ctx, s.control, pgx.RowToAddrOfStructByPos[lease],
-		"SELECT id, code, shard FROM take_lease($1, $2, $3, $4)", s.options.Node, s.process, protocol.Codes, cmp.Or(s.options.format, RecordFormat))
+		"SELECT id, code, shard FROM take_lease($1, $2, $3, $4)", s.options.Node, s.process, protocol.Codes, RecordFormat)
 	if err == nil {
 		s.lease.Store(taken[0])
 	}

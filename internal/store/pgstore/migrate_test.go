@@ -111,21 +111,11 @@ func TestTheUpgradeWaitsOutADeadNodeAndShutsItOut(t *testing.T) {
 	require.ErrorIs(t, s.BeginCopy(t.Context()), store.ErrNotEmpty)
 }
 
-func TestTheCommonFormatRisesWhenTheLastOlderProcessEnds(t *testing.T) {
+// A later release reads this, to know when it may write a newer format.
+func TestALeaseStatesTheFormatThatItsProcessReads(t *testing.T) {
 	t.Parallel()
-	url := postgres.Database(t)
-	older := open(t, url)
-	newer, err := Open(t.Context(), url, Options{format: RecordFormat + 1})
-	require.NoError(t, err)
-	defer newer.Close()
-	common := func() int {
-		format, err := newer.CommonFormat(t.Context())
-		require.NoError(t, err)
-		return format
-	}
-	require.Equal(t, RecordFormat, common())
-	require.NoError(t, older.Renew(t.Context()))
-	require.Equal(t, RecordFormat, common())
-	require.NoError(t, older.Close())
-	require.Equal(t, RecordFormat+1, common())
+	s := open(t, postgres.Database(t))
+	require.Equal(t, RecordFormat, value[int](t, s, `SELECT min(format) FROM leases`))
+	require.NoError(t, s.Renew(t.Context()))
+	require.Equal(t, RecordFormat, value[int](t, s, `SELECT min(format) FROM leases`))
 }

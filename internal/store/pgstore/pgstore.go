@@ -32,8 +32,6 @@ type Options struct {
 	// Lease bounds how long a stalled transaction may hide records from others.
 	Lease model.Lease
 	Log   zerolog.Logger
-	// format stands in for RecordFormat in tests.
-	format int
 }
 
 // Store is one process's access to the database.
