@@ -52,6 +52,7 @@ var wordings = map[string]struct {
 	"queue_slow":         {true, "Route %[1]s is behind, with %[2]d waiting"},
 	"delivery_fell":      {true, "Delivery on %[1]s has fallen to %[2]d%%"},
 	"reload_refused":     {false, "Node %[1]s refused the last configuration, and runs the one before"},
+	"reload_stuck":       {false, "%[1]s is stuck, and has not taken the last configuration"},
 	"store_damaged":      {false, "The store is damaged, and the rest of it is in use; places: %[2]d"},
 	"purge_failing":      {false, "Node %[1]s cannot clear erased addresses and dropped texts from the store's files"},
 	"records_given_up":   {false, "Unfinished messages and events were given up, because the store could not read them: %[2]d"},
@@ -130,6 +131,9 @@ func findTroubles(c *call, channels []*channel, queues []committer.QueueState, s
 func (f findings) examineNode(c *call) {
 	if err := c.Node.ReloadError(); err != nil {
 		f.add("reload_refused", c.config.Node.Name, 0, err.Error())
+	}
+	for _, actor := range c.Gateway.Stuck() {
+		f.add("reload_stuck", actor, 0, "")
 	}
 	members, self := c.Node.Members()
 	for i := range members {
