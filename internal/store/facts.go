@@ -76,6 +76,9 @@ func LastWriter(ours, phone string) Fact[Conversation] {
 	return conversationForm.fact(conversations, strings.TrimPrefix(ours, "+"), phone)
 }
 
+// ErasedWriter is what an erasure leaves of LastWriter, so that the phone's STOP still finds its tenant. It has no address.
+func ErasedWriter(ours, phone string) Fact[Conversation] { return LastWriter(ours, hashed(phone)) }
+
 // Sending is one message that counts against a limit for its recipient.
 type Sending struct {
 	Class model.Class
@@ -85,12 +88,16 @@ type Sending struct {
 // HashMark begins the hash that stands for an address in a name. No address begins so.
 const HashMark = "\x01"
 
+func hashed(address string) string {
+	var hash [8]byte
+	binary.BigEndian.PutUint64(hash[:], xxhash.Sum64String(address))
+	return HashMark + string(hash[:])
+}
+
 // RecentSendings is a tenant's latest messages to an address, oldest first. Its name has only a
 // hash of the address, so an erasure can leave it, and a tenant cannot erase its way round a limit.
 func RecentSendings(tenant, address string) Fact[[]Sending] {
-	var hash [8]byte
-	binary.BigEndian.PutUint64(hash[:], xxhash.Sum64String(address))
-	return sendingsForm.fact(recentSendings, tenant, HashMark+string(hash[:]))
+	return sendingsForm.fact(recentSendings, tenant, hashed(address))
 }
 
 // RecentAnswers is RecentSendings for the answers to a phone's replies.

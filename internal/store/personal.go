@@ -53,7 +53,7 @@ func FactsAbout(tenant string, addresses []string) *AddressedFacts {
 func (f *AddressedFacts) Done() bool { return len(f.unread) == 0 }
 
 // Next reads a page. Of the names that begin as its last does, which may be millions, it reads only those that it seeks.
-func (f *AddressedFacts) Next(ctx context.Context, from Reader) (found []Key, _ error) {
+func (f *AddressedFacts) Next(ctx context.Context, from Reader) (found []Entry, _ error) {
 	r := &f.unread[0]
 	r.Limit = 100
 	page, err := from.ScanEntries(ctx, *r)
@@ -77,9 +77,22 @@ func (f *AddressedFacts) Next(ctx context.Context, from Reader) (found []Key, _ 
 	}
 	for _, e := range page {
 		others := e.Space == conversations && f.tenant != "" && conversationForm.decode(e.Value).Tenant != f.tenant
-		if e.Version != 0 && !others && slices.Contains(f.ends, e.Name[strings.LastIndexByte(e.Name, 0)+1:]) && !slices.Contains(found, e.Key) {
-			found = append(found, e.Key)
+		if e.Version != 0 && !others && slices.Contains(f.ends, e.Name[strings.LastIndexByte(e.Name, 0)+1:]) && !slices.ContainsFunc(found, func(other Entry) bool { return other.Key == e.Key }) {
+			found = append(found, e)
 		}
 	}
 	return found, nil
+}
+
+// Forget returns the writes that take the address out of a fact that Next has found.
+func Forget(e *Entry) []EntryWrite {
+	writes := []EntryWrite{{Entry: Entry{Key: e.Key}, Delete: true}}
+	if e.Space == conversations {
+		ours, phone, _ := strings.Cut(e.Name, "\x00")
+		was := conversationForm.decode(e.Value)
+		kept := ErasedWriter(ours, phone).Write(Conversation{Tenant: was.Tenant, Sender: was.Sender}, 0)
+		kept.Expires = e.Expires
+		writes = append(writes, kept)
+	}
+	return writes
 }

@@ -181,8 +181,8 @@ func (j *Job) forgetFacts(ctx context.Context, addresses []string) (err error) {
 		err = j.InTurn(ctx, func() error {
 			if batch.Empty() {
 				found, err := facts.Next(ctx, s)
-				for _, k := range found {
-					batch.Entries = append(batch.Entries, store.EntryWrite{Entry: store.Entry{Key: k}, Delete: true})
+				for i := range found {
+					batch.Entries = append(batch.Entries, store.Forget(&found[i])...)
 				}
 				if len(found) == 0 {
 					return err

@@ -52,7 +52,7 @@ func prefetch(r *round, jobs []job) {
 			if want(m); w.Replies[j].ID != "" {
 				r.draft.Want(store.ReplySeen(w.Replies[j].Account, w.Replies[j].ID).Key)
 			}
-			if fact, needed := conversationOf(r, m); needed {
+			for _, fact := range conversationsOf(r, m) {
 				r.draft.Want(fact.Key)
 			}
 		}

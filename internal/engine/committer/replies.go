@@ -52,16 +52,16 @@ func channelOf(r *round, reply *message.Message) *model.Channel {
 	return nil
 }
 
-// conversationOf returns who last wrote to a reply's phone, and whether that matters.
-func conversationOf(r *round, reply *message.Message) (_ store.Fact[store.Conversation], needed bool) {
+// conversationsOf returns the facts that may say who last wrote to a reply's phone, the later first. It returns none if that does not matter.
+func conversationsOf(r *round, reply *message.Message) []store.Fact[store.Conversation] {
 	ours, needed := reply.To, true
 	if channel := channelOf(r, reply); channel != nil {
 		ours, needed = r.rules.Conversation(channel, reply.To)
 	}
 	if !needed {
-		return store.Fact[store.Conversation]{}, false
+		return nil
 	}
-	return store.LastWriter(ours, reply.From), true
+	return []store.Fact[store.Conversation]{store.LastWriter(ours, reply.From), store.ErasedWriter(ours, reply.From)}
 }
 
 func receiveReplies(r *round, replies []Reply) {
@@ -86,8 +86,10 @@ func receiveReplies(r *round, replies []Reply) {
 func deliverReply(r *round, rec *record) {
 	m := rec.Message
 	var last store.Conversation
-	if fact, needed := conversationOf(r, m); needed {
-		last, _ = fact.Get(&r.draft)
+	for _, fact := range conversationsOf(r, m) {
+		if last.Tenant == "" {
+			last, _ = fact.Get(&r.draft)
+		}
 	}
 	reception := r.rules.Receive(m, channelOf(r, m), last)
 	for _, write := range reception.Writes {

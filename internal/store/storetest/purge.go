@@ -91,10 +91,12 @@ func addressedFactsAreFound(s *subject) {
 	for tenant, want := range map[string][]store.Key{"shop": ofShop, "": ofAll} {
 		var found []store.Key
 		for facts, pages := store.FactsAbout(tenant, []string{person}), 0; !facts.Done(); pages++ {
-			keys, err := facts.Next(s.Context(), s.store)
+			entries, err := facts.Next(s.Context(), s.store)
 			require.NoError(s, err)
 			require.Less(s, pages, 15)
-			found = append(found, keys...)
+			for _, e := range entries {
+				found = append(found, e.Key)
+			}
 		}
 		require.ElementsMatch(s, want, found)
 	}

@@ -26,3 +26,16 @@ func TestATenantCannotEraseItsWayRoundTheLimitForAPhone(t *testing.T) {
 		w.sendToPerson("")
 	})
 }
+
+func TestAPhoneCanOptOutOfASharedNumberAfterItsErasure(t *testing.T) {
+	s := setup{channel: "base_number: 106555, max_extension: 0", shop: "extension: '01'", bank: "extension: '02'"}
+	story(t, s, func(t *testing.T, w *world) {
+		w.delivered(w.sendToPerson(`, "class": "marketing"`))
+		w.awaitPurge(w.api(http.StatusOK, http.MethodPost, "/v1/erase", eraseThem))
+		require.Empty(t, w.files().With(person))
+
+		require.NoError(t, w.smsc.SendReply(testkit.Reply{From: person, To: "106555", Text: "STOP"}))
+		testkit.Advance(time.Second)
+		w.refusedJSON(http.StatusForbidden, "opted_out", `{"to": "`+person+`", "text": "Sale", "class": "marketing"}`)
+	})
+}
