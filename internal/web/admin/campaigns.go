@@ -31,7 +31,11 @@ func setCampaign(state catalog.CampaignState) func(*call) error {
 		if err := c.decode(&request); err != nil {
 			return err
 		}
-		changed, err := c.allCampaigns().SetState(c.ctx, c.caller.Name, c.tenantID(request.Tenant), request.ID, state)
+		tenant := c.tenantID(request.Tenant)
+		changed, err := c.allCampaigns().SetState(c.ctx, c.caller.Name, tenant, request.ID, state)
+		if err == nil {
+			err = uploads.Follow(c.ctx, c.Core.Store, tenant, request.ID, state)
+		}
 		return c.answerUnless(catalog.Named(changed, &c.config.Names), missing(err, "the tenant %.100q has no campaign %.100q", request.Tenant, request.ID))
 	}
 }
