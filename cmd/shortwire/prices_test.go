@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,6 +32,13 @@ func TestPricesAreImportedShownAndWithdrawn(t *testing.T) {
 	assert.Regexp(t, `(?s)Vodafone 234-15.*1.234 CNY`, g.succeeds("route", "--to", "+447700900123"))
 	g.succeeds("prices", "withdraw", id, "--channel", "mobile")
 	g.fails("has no price list", "prices", "withdraw", id, "--channel", "mobile")
+	long := "prefix,price\n"
+	for prefix := 44_1000; prefix < 44_2500; prefix++ {
+		long += fmt.Sprint(prefix, ",0.05\n")
+	}
+	g.write("long.csv", long)
+	g.succeeds("prices", "import", "long.csv", "--channel", "mobile")
+	assert.Equal(t, 1500, strings.Count(g.succeeds("prices", "show", "--channel", "mobile"), "0.05"), "more than a page holds")
 	g.succeeds("networks", "remove")
 	assert.Contains(t, g.succeeds("networks", "list"), "no table")
 }

@@ -65,14 +65,10 @@ func (a Admin) PriceLists(ctx context.Context) ([]tariff.Owner, error) {
 }
 
 // Prices lists an owner's imported prices whose destination or carrier contains a text.
-func (a Admin) Prices(ctx context.Context, o PriceOwner, search string) (all []tariff.Entry, _ error) {
-	for query := (url.Values{"search": {search}, "limit": {"1000"}}); ; {
-		page, err := call[catalog.Page[tariff.Entry]](ctx, a.port(), http.MethodGet, o.path()+"?"+query.Encode(), "", nil)
-		if all = append(all, page.Items...); err != nil || page.Next == "" {
-			return all, err
-		}
-		query.Set("cursor", page.Next)
-	}
+func (a Admin) Prices(ctx context.Context, o PriceOwner, search string) ([]tariff.Entry, error) {
+	query := url.Values{"search": {search}, "all": {"true"}}
+	page, err := call[catalog.Page[tariff.Entry]](ctx, a.port(), http.MethodGet, o.path()+"?"+query.Encode(), "", nil)
+	return page.Items, err
 }
 
 // ImportPrices uploads a price list.

@@ -81,7 +81,8 @@ func listPrices(c *call) error {
 	if err != nil {
 		return err
 	}
-	page, search := c.params.Page(), sheet.Fold(c.params.String("search"))
+	// A page takes as much work as all of them, so whoever wants them all asks once.
+	page, all, search := c.params.Page(), c.flag("all"), sheet.Fold(c.params.String("search"))
 	offset, err := strconv.Atoi(cmp.Or(page.Cursor, "0"))
 	if err != nil || offset < 0 {
 		c.params.Refuse("cursor", "it is not one that a page gave")
@@ -94,10 +95,10 @@ func listPrices(c *call) error {
 		return err
 	}
 	entries := slices.DeleteFunc(lists.Entries(owner.currency, c.Core.Catalog.Networks(), time.Now()), func(e tariff.Entry) bool {
-		return !strings.Contains(sheet.Fold(e.String()+e.Name), search)
+		return search != "" && !strings.Contains(sheet.Fold(e.String()+e.Name), search)
 	})
 	found := catalog.Page[tariff.Entry]{Items: entries[min(offset, len(entries)):]}
-	if limit := page.Size(); len(found.Items) > limit {
+	if limit := page.Size(); len(found.Items) > limit && !all {
 		found.Items, found.Next = found.Items[:limit], strconv.Itoa(offset+limit)
 	}
 	return c.answer(found)

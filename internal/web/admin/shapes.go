@@ -112,7 +112,7 @@ var fixedShapes = map[string]openapi.Shape{
 	"POST /admin/networks/import":                    {Query: importQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.NetworksReport]()},
 	"DELETE /admin/networks":                         {},
 	"GET /admin/prices":                              {Answer: pageOf[tariff.Owner]()},
-	"GET /admin/prices/{kind}/{owner}":               {Query: "search" + pageQuery, Answer: pageOf[tariff.Entry]()},
+	"GET /admin/prices/{kind}/{owner}":               {Query: "search all" + pageQuery, Answer: pageOf[tariff.Entry]()},
 	"POST /admin/prices/{kind}/{owner}/preview":      {Query: pricesQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.PricesReport]()},
 	"POST /admin/prices/{kind}/{owner}/import":       {Query: pricesQuery, Request: anyBytes, Answer: openapi.JSON[pricefile.PricesReport]()},
 	"DELETE /admin/prices/{kind}/{owner}/lists/{id}": {},
