@@ -250,7 +250,7 @@ func (t *Tenant) NoteDead(address string, at time.Time) []store.EntryWrite {
 	return t.setAtOnce(deadKind, address, numberValue(present, at))
 }
 
-// Revive takes an address off a tenant's dead ones, as one of the tenant's own changes.
-func (c *Catalog) Revive(ctx context.Context, tenant, address string) error {
+// RemoveDeadAddress takes an address off a tenant's dead ones, as one of the tenant's own changes.
+func (c *Catalog) RemoveDeadAddress(ctx context.Context, tenant, address string) error {
 	return c.Tenant(tenant).change(ctx, 1, func() error { return c.Remove(ctx, c.tenantName(tenant), DeadAddresses(tenant), []string{address}) })
 }

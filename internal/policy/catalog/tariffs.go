@@ -25,19 +25,19 @@ const (
 	OfTenant  = "tenant"
 )
 
-// Shelf holds an owner's price lists, and is nil inside while there are none. It stays current, so it may be kept.
-type Shelf = atomic.Pointer[tariff.Book]
+// CurrentBook holds an owner's price lists, and is nil inside while there are none. It stays current, so it may be kept.
+type CurrentBook = atomic.Pointer[tariff.Book]
 
 // tariffs is what memory holds of networks and prices.
 type tariffs struct {
 	networks atomic.Pointer[tariff.Networks]
-	shelves  sync.Map // of PriceOwner to *Shelf
+	books    sync.Map // of PriceOwner to *CurrentBook
 	changes  atomic.Uint64
 }
 
-func (t *tariffs) shelf(owner PriceOwner) *Shelf {
-	shelf, _ := t.shelves.LoadOrStore(owner, new(Shelf))
-	return shelf.(*Shelf)
+func (t *tariffs) bookOf(owner PriceOwner) *CurrentBook {
+	book, _ := t.books.LoadOrStore(owner, new(CurrentBook))
+	return book.(*CurrentBook)
 }
 
 // versionOf is the same on every node for the same stored value.
@@ -51,7 +51,7 @@ func (t *tariffs) remember(k kind, scope, item string, value []byte) error {
 	if k == networksKind {
 		return storeIndexed(&t.networks, value, tariff.NewNetworks)
 	}
-	return storeIndexed(t.shelf(PriceOwner{scope, item}), value, func(lists *tariff.Lists) *tariff.Book { return tariff.NewBook(*lists) })
+	return storeIndexed(t.bookOf(PriceOwner{scope, item}), value, func(lists *tariff.Lists) *tariff.Book { return tariff.NewBook(*lists) })
 }
 
 func storeIndexed[Stored, Indexed any](into *atomic.Pointer[Indexed], value []byte, index func(*Stored) *Indexed) error {
@@ -68,11 +68,11 @@ func storeIndexed[Stored, Indexed any](into *atomic.Pointer[Indexed], value []by
 
 func (t *tariffs) replace(fresh *tariffs) {
 	t.networks.Store(fresh.networks.Load())
-	for owner := range fresh.shelves.Range {
-		t.shelf(owner.(PriceOwner))
+	for owner := range fresh.books.Range {
+		t.bookOf(owner.(PriceOwner))
 	}
-	for owner, shelf := range t.shelves.Range {
-		shelf.(*Shelf).Store(fresh.shelf(owner.(PriceOwner)).Load())
+	for owner, book := range t.books.Range {
+		book.(*CurrentBook).Store(fresh.bookOf(owner.(PriceOwner)).Load())
 	}
 	t.changes.Add(1)
 }
@@ -82,8 +82,8 @@ var noNetworks tariff.Networks
 // Networks returns the table of networks, which may be empty.
 func (c *Catalog) Networks() *tariff.Networks { return cmp.Or(c.tariffs.networks.Load(), &noNetworks) }
 
-// Shelf returns the place of an owner's price lists.
-func (c *Catalog) Shelf(owner PriceOwner) *Shelf { return c.tariffs.shelf(owner) }
+// CurrentBook returns an owner's price lists, as a pointer that follows every change.
+func (c *Catalog) CurrentBook(owner PriceOwner) *CurrentBook { return c.tariffs.bookOf(owner) }
 
 // TariffsVersion changes once any price list has. Read it before a look-up.
 func (c *Catalog) TariffsVersion() uint64 { return c.tariffs.changes.Load() }

@@ -15,14 +15,14 @@ import (
 // Prices are a channel's or a tenant's: the imported lists, which it follows and which are for SMS, and the configuration's.
 type Prices struct {
 	catalog    *catalog.Catalog
-	imported   *catalog.Shelf
+	imported   *catalog.CurrentBook
 	configured [medium.Count]*tariff.Index
 	currency   string
 	declared   bool
 }
 
 func newPrices(c *catalog.Catalog, owner catalog.PriceOwner, list model.PriceList, currency string, declared bool) *Prices {
-	p := &Prices{catalog: c, imported: c.Shelf(owner), currency: currency, declared: declared}
+	p := &Prices{catalog: c, imported: c.CurrentBook(owner), currency: currency, declared: declared}
 	for _, in := range medium.All() {
 		p.configured[in] = tariff.NewIndex(list.In(in))
 	}

@@ -68,7 +68,7 @@ func listPriceLists(c *call) error {
 	var all catalog.Page[tariff.Owner]
 	for _, owner := range priceOwners(c.config) {
 		shown := tariff.Owner{Kind: owner.Kind, Name: owner.name, Currency: owner.currency, Configured: len(owner.configured)}
-		if book := c.Core.Catalog.Shelf(owner.PriceOwner).Load(); book != nil {
+		if book := c.Core.Catalog.CurrentBook(owner.PriceOwner).Load(); book != nil {
 			shown.Lists = book.Standings(owner.currency, time.Now())
 		}
 		all.Items = append(all.Items, shown)
@@ -157,7 +157,7 @@ func checkComparable(c *call, owner priceOwner) error {
 		return nil
 	}
 	hasLists := func(channel *model.Channel) bool {
-		return c.Core.Catalog.Shelf(catalog.PriceOwner{Kind: catalog.OfChannel, ID: channel.ID}).Load() != nil
+		return c.Core.Catalog.CurrentBook(catalog.PriceOwner{Kind: catalog.OfChannel, ID: channel.ID}).Load() != nil
 	}
 	if other, currency := c.config.IncomparableWith(c.config.Channel(owner.ID), hasLists); other != "" {
 		return problem(http.StatusConflict, "conflict", "", "the prices of %s are in %s and would be compared with those of %s in %s; state their billing.exchange_rates first",
@@ -178,7 +178,7 @@ func withdrawPrices(c *call) error {
 // examinePrices finds what the configuration names and no import has supplied.
 func (f findings) examinePrices(c *call) {
 	for _, owner := range priceOwners(c.config) {
-		if book := c.Core.Catalog.Shelf(owner.PriceOwner).Load(); (owner.expectsLists || book != nil) && book.In(owner.currency) == nil {
+		if book := c.Core.Catalog.CurrentBook(owner.PriceOwner).Load(); (owner.expectsLists || book != nil) && book.In(owner.currency) == nil {
 			f.add("prices_missing", owner.name, 0, "")
 		}
 	}

@@ -53,10 +53,10 @@ func listDeadAddresses(s *Server, c *call) *problem {
 	})
 }
 
-func reviveAddress(s *Server, c *call) *problem {
+func removeDeadAddress(s *Server, c *call) *problem {
 	address, refusal := s.admission.Number(c.variable)
 	if refusal != nil {
 		return refused(refusal, "address")
 	}
-	return c.done("address", s.catalog.Revive(c.reading(), c.tenant.ID, address))
+	return c.done("address", s.catalog.RemoveDeadAddress(c.reading(), c.tenant.ID, address))
 }

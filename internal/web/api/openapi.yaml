@@ -122,7 +122,7 @@ paths:
   /v1/dead-addresses/{address}:
     parameters: [{name: address, in: path, required: true, schema: {type: string}}]
     delete:
-      operationId: reviveAddress
+      operationId: removeDeadAddress
       summary: Allow such an address again
       responses:
         "204": {description: Done}

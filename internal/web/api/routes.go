@@ -61,7 +61,7 @@ var routes = []route{
 	{method: "GET", path: "/v1/opt-outs", handle: listOptOuts, query: true},
 	{method: "DELETE", path: "/v1/opt-outs/{number}", handle: removeOptOut},
 	{method: "GET", path: "/v1/dead-addresses", handle: listDeadAddresses, query: true},
-	{method: "DELETE", path: "/v1/dead-addresses/{address}", handle: reviveAddress},
+	{method: "DELETE", path: "/v1/dead-addresses/{address}", handle: removeDeadAddress},
 
 	{method: "POST", path: "/v1/campaigns", handle: startCampaign},
 	{method: "GET", path: "/v1/campaigns", handle: listCampaigns, query: true},
