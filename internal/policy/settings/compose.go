@@ -120,7 +120,10 @@ func (done *completed[T]) update(ctx context.Context, c *composer, s *state, kin
 		}
 		whole, err := config.Complete[T](c.declared, item)
 		if tenant, ok := any(whole).(*model.Tenant); ok {
-			tenant.ID = r.Content.Tenant.ID
+			// Each change compares every tenant's id with its name, which is quick when they are one string.
+			if tenant.ID = r.Content.Tenant.ID; tenant.ID == tenant.Name {
+				tenant.ID = tenant.Name
+			}
 		}
 		next.records, next.items = append(next.records, r), append(next.items, whole)
 		failures = append(failures, within(r, err))
