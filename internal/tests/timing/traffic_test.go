@@ -119,7 +119,12 @@ func timeRefusals(s *site, size int) {
 		}))
 	})
 	search := "/messages?phone=" + phone(first+size-1)
-	s.awaitValue("GET /v1"+search, "refusals.items.#", 1)
+	s.time("refusals-stored/tenant", size, func() {
+		s.await("the last refusal, or a gap", func() bool {
+			found := gjson.Get(s.call("GET /v1"+search, ""), "refusals")
+			return found.Get("items.0").Exists() || found.Get("gaps.0").Exists()
+		})
+	})
 	s.timeAll(size,
 		step{"search-refused/admin", "GET /admin" + search, "", "refusals.items.0.code", "blocked"},
 		step{"search-refused/tenant", "GET /v1" + search, "", "refusals.items.0.code", "blocked"},
