@@ -66,10 +66,13 @@ func (a authenticator) identify(cfg *model.Config, header *fasthttp.RequestHeade
 	return nil, nil, newProblem(http.StatusServiceUnavailable, "tenant_not_applied", "", "this node has yet to learn of the key's tenant; try again")
 }
 
-func (a authenticator) authenticate(r *route, c *call) (p *problem) {
-	if c.tenant, c.key, p = a.identify(c.config, &c.Request.Header); p != nil {
+func (a authenticator) authenticate(r *route, c *call) *problem {
+	tenant, key, p := a.identify(c.config, &c.Request.Header)
+	if p != nil {
 		return p
 	}
+	c.actFor(tenant)
+	c.key = key
 	if allow := c.tenant.Allow; len(allow) > 0 && !transport.Allowed(allow, transport.RemoteAddr(c.Conn())) {
 		return newProblem(http.StatusForbidden, "address_not_allowed", "", "this key may not be used from your address")
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -22,35 +21,26 @@ type call struct {
 	tenant *model.Tenant
 	// key is the generated key that the caller sent. It is nil for one from the configuration.
 	key *catalog.HeldKey
-	// party is who the caller counts as when it is no tenant: edge.Strangers, unless it is set.
-	party string
 	// variable is the value of the path's variable.
 	variable string
 	// storeContext is made when a handler first uses the store, and cancel ends it.
 	storeContext context.Context
 	cancel       context.CancelFunc
 
-	bounds *edge.Bounds
-	conn   *edge.Conn
-	// unread is set while some of the body has yet to come. size is its length after that.
-	unread bool
-	size   int
-	// bodyBytes is what its messages will take in the media other than SMS.
-	bodyBytes int
+	meter requestMeter
 	// recipientsRead is set once a request to send has come to admission.
 	recipientsRead bool
-	// changesNothing is set when the answer may be withheld.
-	changesNothing       bool
-	held                 *heldMemory
-	readTurn, decodeTurn edge.Turn
-	// refusal is why Admit said no.
+	// refusal is why compatPort.Admit said no.
 	refusal *problem
 }
+
+// actFor makes the request a tenant's.
+func (c *call) actFor(tenant *model.Tenant) { c.tenant, c.meter.party = tenant, tenant.Name }
 
 // reading returns the context for a handler's calls to the store. The request's own would end as soon as a drain begins.
 func (c *call) reading() context.Context {
 	if c.storeContext == nil {
-		c.Decoded()
+		c.meter.decoded()
 		c.storeContext, c.cancel = context.WithTimeout(context.Background(), readTimeout)
 	}
 	return c.storeContext

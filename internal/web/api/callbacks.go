@@ -18,14 +18,14 @@ func takeCallback(s *Server, c *call, path string) *problem {
 	if account == nil || s.gateway == nil {
 		return noSuchRoute()
 	}
-	c.party = edge.Suppliers
-	if p := c.countConnection(true); p != nil {
+	c.meter.party = edge.Suppliers
+	if p := c.meter.countConnection(true); p != nil {
 		return p
 	}
-	if p := c.readBody(supplier.MaxBody); p != nil {
+	if p := c.meter.readBody(supplier.MaxBody); p != nil {
 		return p
 	}
-	if p := c.awaitTurns(nil); p != nil {
+	if p := c.meter.awaitTurns(nil); p != nil {
 		return p
 	}
 	query := string(c.URI().QueryString())
@@ -37,7 +37,7 @@ func takeCallback(s *Server, c *call, path string) *problem {
 		call.URL += "?" + query
 	}
 	call.Query, _ = url.ParseQuery(strings.ReplaceAll(query, ";", "%3B")) // A supplier judges the values that can be read.
-	c.Decoded()
+	c.meter.decoded()
 	response, err := s.gateway.Callback(account.ID, call)
 	switch {
 	case errors.Is(err, actors.ErrNoCallbacks):

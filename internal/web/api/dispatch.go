@@ -73,7 +73,7 @@ func (r *route) serve(s *Server, c *call) *problem {
 		if p := s.keys.authenticate(r, c); p != nil {
 			return p
 		}
-		if p := c.countConnection(r.work == sending && c.Request.Header.ContentLength() <= freeSize); p != nil {
+		if p := c.meter.countConnection(r.work == sending && c.Request.Header.ContentLength() <= freeSize); p != nil {
 			return p
 		}
 	}
@@ -82,13 +82,13 @@ func (r *route) serve(s *Server, c *call) *problem {
 			return p
 		}
 	}
-	c.changesNothing = r.method == http.MethodGet || r.work == inMemory
+	c.meter.changesNothing = r.method == http.MethodGet || r.work == inMemory
 	if !takesFile(r.method, r.path) {
-		if p := c.readBody(MaxBody); p != nil {
+		if p := c.meter.readBody(MaxBody); p != nil {
 			return p
 		}
 	}
-	if p := c.awaitTurns(r.work.turns(s.bounds)); p != nil {
+	if p := c.meter.awaitTurns(r.work.turns(s.bounds)); p != nil {
 		return p
 	}
 	// A key may be revoked while its request arrives, waits, or reads.
@@ -96,7 +96,7 @@ func (r *route) serve(s *Server, c *call) *problem {
 		return p
 	}
 	p := r.handle(s, c)
-	if p == nil && c.changesNothing {
+	if p == nil && c.meter.changesNothing {
 		if p = s.keys.confirmKey(c); p != nil {
 			c.Response.Header.Del("Content-Disposition")
 		}

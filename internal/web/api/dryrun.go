@@ -49,7 +49,7 @@ func (sub *submission) quote(a *admission.Admission, c *call, quoted int, limite
 			if m == nil {
 				continue
 			}
-			if p := c.countBodies(m); p != nil {
+			if p := c.meter.countBodies(m); p != nil {
 				return answer, p
 			}
 			price := m.MostOwed()

@@ -53,7 +53,7 @@ func (e *earlyRefuser) refusal(c *call) *problem {
 	if header.ContentLength() != 0 || header.Peek(unreadLength) == nil {
 		return nil
 	}
-	c.unread = true
+	c.meter.unread = true
 	length, _ := strconv.Atoi(string(header.Peek(unreadLength)))
 	if p := e.checkHead(c.config, header, length); p != nil {
 		return p
@@ -92,7 +92,7 @@ func (e *earlyRefuser) checkHead(cfg *model.Config, header *fasthttp.RequestHead
 
 // noteRate spares the node from decoding batch after batch only to refuse each.
 func (e *earlyRefuser) noteRate(c *call, p *problem) {
-	if p.Code == rateExceeded && c.size > largeBatch && !repeatable(&c.Request.Header) {
+	if p.Code == rateExceeded && c.meter.size > largeBatch && !repeatable(&c.Request.Header) {
 		e.pausedBatches.Store(c.tenant.ID, time.Now().Add(ratePause))
 	}
 }

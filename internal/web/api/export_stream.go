@@ -35,14 +35,14 @@ func (e *exportStream) fill(ctx context.Context) *problem {
 	if e.unsent, err = e.export.Next(ctx, e.server.store, e.server.committer); err != nil {
 		return failed(err, "message")
 	}
-	return e.call.hold(&e.call.bounds.Batches, len(e.unsent))
+	return e.call.meter.hold(&e.call.meter.bounds.Batches, len(e.unsent))
 }
 
 // refill takes a turn like any search, and ends the export if its key has been revoked.
 func (e *exportStream) refill() *problem {
-	ctx, cancel := context.WithTimeout(e.call.held.evicted, readTimeout)
+	ctx, cancel := context.WithTimeout(e.call.meter.held.evicted, readTimeout)
 	defer cancel()
-	turn, err := e.call.bounds.Searches.Take(ctx, e.call.who())
+	turn, err := e.call.meter.bounds.Searches.Take(ctx, e.call.meter.party)
 	if err != nil {
 		return (*problem)(view.TooManyRequests())
 	}

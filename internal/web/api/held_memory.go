@@ -50,23 +50,23 @@ func (h *heldMemory) resize(bytes int) bool {
 }
 
 // hold makes the request count as so many bytes in a lane.
-func (c *call) hold(lane *edge.Lane, bytes int) *problem {
-	if c.held == nil || c.held.lane != lane {
-		c.releaseMemory()
-		h := &heldMemory{lane: lane, conn: c.Conn()}
+func (r *requestMeter) hold(lane *edge.Lane, bytes int) *problem {
+	if r.held == nil || r.held.lane != lane {
+		r.releaseMemory()
+		h := &heldMemory{lane: lane, conn: r.ctx.Conn()}
 		h.evicted, h.cancel = context.WithCancel(context.Background())
-		h.claim, c.held = lane.Bytes.Open(c.who(), h), h
-		c.SetUserValue(heldMemoryKey{}, h)
+		h.claim, r.held = lane.Bytes.Open(r.party, h), h
+		r.ctx.SetUserValue(heldMemoryKey{}, h)
 	}
-	if !c.held.resize(bytes) {
+	if !r.held.resize(bytes) {
 		return tooManyBytes()
 	}
 	return nil
 }
 
-func (c *call) releaseMemory() {
-	if c.held != nil {
-		c.held.Close()
-		c.held = nil
+func (r *requestMeter) releaseMemory() {
+	if r.held != nil {
+		r.held.Close()
+		r.held = nil
 	}
 }

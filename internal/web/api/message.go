@@ -45,7 +45,9 @@ func ownMessage(ctx context.Context, s *Server, c *call) (*message.Message, erro
 func (c *call) viewOf(m *message.Message) view.Message { return view.ForTenant(m, c.config, c.tenant) }
 
 func cancelMessage(s *Server, c *call) *problem {
-	return changeMessage(s, c, func(ctx context.Context, tenant string, id protocol.ID) error { return s.committer.Cancel(ctx, tenant, id) })
+	return changeMessage(s, c, func(ctx context.Context, tenant string, id protocol.ID) error {
+		return s.committer.Cancel(ctx, tenant, id)
+	})
 }
 
 func stopMessage(s *Server, c *call) *problem { return changeMessage(s, c, s.committer.StopSteps) }

@@ -18,7 +18,7 @@ func servePortal(c *call, path string) (served bool, _ *problem) {
 	if !inside && path != "/" && path != "/portal" {
 		return false, nil
 	}
-	c.changesNothing = true
+	c.meter.changesNothing = true
 	ui.SetSafeHeaders(&c.Response.Header)
 	switch {
 	case !c.IsGet() && !c.IsHead():

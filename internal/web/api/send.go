@@ -34,7 +34,7 @@ func sendMessages(s *Server, c *call) *problem {
 // sendAll answers a request unless it returns a problem. For a repeat, it counts every recipient as stored.
 func sendAll(s *Server, c *call, sub *submission) (stored int, _ *problem) {
 	wait, p := admit(s, c, sub)
-	c.Decoded()
+	c.meter.decoded()
 	// A repeat of a request that succeeded gets its answer, whatever has changed since.
 	if once := sub.work.Idempotency; p == nil || once != nil {
 		if err := s.committer.Do(&sub.work); err != nil {
@@ -69,7 +69,7 @@ func admit(s *Server, c *call, sub *submission) (wait time.Duration, _ *problem)
 		first := len(sub.decisions)
 		sub.decisions = s.admission.Check(sub.decisions, c.tenant, &req, now)
 		for _, decision := range sub.decisions[first:] {
-			if p := c.countBodies(decision.Message); p != nil {
+			if p := c.meter.countBodies(decision.Message); p != nil {
 				return 0, p
 			}
 		}

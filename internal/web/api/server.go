@@ -112,16 +112,18 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	length := ctx.Request.Header.ContentLength()
-	c := &call{
-		RequestCtx: ctx, config: s.config.Load(), bounds: s.bounds, conn: edge.ConnOf(ctx.Conn()),
-		unread: length > freeSize || length == chunked,
-	}
+	c := &call{RequestCtx: ctx, config: s.config.Load(), meter: requestMeter{
+		ctx: ctx, bounds: s.bounds, conn: edge.ConnOf(ctx.Conn()), unread: length > freeSize || length == chunked,
+	}}
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error().Interface("cause", cause).Bytes("stack", debug.Stack()).Msg("an API handler panicked")
 			newProblem(http.StatusInternalServerError, "internal", "", "the gateway failed to answer").write(ctx)
 		}
-		c.finish()
+		if c.cancel != nil {
+			c.cancel()
+		}
+		c.meter.finish()
 	}()
 	p := s.early.refusal(c)
 	if p == nil {

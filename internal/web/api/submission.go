@@ -42,7 +42,7 @@ func readSubmission(c *call) (*submission, *problem) {
 	if p := c.decode(&sub.body); p != nil {
 		return nil, p
 	}
-	if p := c.holdRecipients(&sub.body); p != nil {
+	if p := c.meter.holdRecipients(&sub.body); p != nil {
 		return nil, p
 	}
 	return sub, sub.prepare()

@@ -14,7 +14,7 @@ func unsubscribe(s *Server, c *call, token string) *problem {
 	}
 	page := askPage
 	if c.IsPost() {
-		if p := c.awaitTurns(s.bounds.Lookups); p != nil {
+		if p := c.meter.awaitTurns(s.bounds.Lookups); p != nil {
 			return p
 		}
 		if err := s.catalog.Unsubscribe(c.reading(), tenant, address); err != nil {

@@ -49,10 +49,12 @@ func refusalFor(err error, thing string) error {
 
 // call finds the tenant as it is now.
 func (g uploadGateway) call() (*call, *problem) {
-	c := &call{config: g.config.Load(), bounds: g.bounds}
-	if c.tenant = c.config.Tenant(g.tenantID); c.tenant == nil {
+	c := &call{config: g.config.Load(), meter: requestMeter{bounds: g.bounds}}
+	tenant := c.config.Tenant(g.tenantID)
+	if tenant == nil {
 		return nil, newProblem(http.StatusForbidden, "unknown_tenant", "", "the tenant no longer exists")
 	}
+	c.actFor(tenant)
 	return c, nil
 }
 
@@ -62,7 +64,7 @@ func (g uploadGateway) inTurn(ctx context.Context, body *view.Send, check func(*
 	if p != nil {
 		return nil, p
 	}
-	turn, err := g.bounds.Batches.Turns.Take(ctx, c.who())
+	turn, err := g.bounds.Batches.Turns.Take(ctx, c.meter.party)
 	if err != nil {
 		return nil, (*problem)(view.TooManyRequests())
 	}

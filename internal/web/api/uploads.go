@@ -40,9 +40,9 @@ func receiveUpload(s *Server, c *call) *problem {
 	}
 	var body io.Reader
 	size := int64(c.Request.Header.ContentLength())
-	if !c.unread {
+	if !c.meter.unread {
 		body, size = bytes.NewReader(c.PostBody()), int64(len(c.PostBody()))
-	} else if p := c.hold(&c.bounds.Batches, 4*uploads.PieceSize); p != nil {
+	} else if p := c.meter.hold(&c.meter.bounds.Batches, 4*uploads.PieceSize); p != nil {
 		return p
 	} else {
 		body = &arrivingFile{call: c, server: s}
@@ -63,14 +63,14 @@ func (f *arrivingFile) Read(p []byte) (n int, err error) {
 		f.deadlineAt += uploads.PieceSize
 		_ = f.Conn().SetReadDeadline(time.Now().Add(uploads.PieceTimeout)) // On a closed connection, the read fails.
 	}
-	if !f.held.claim.Ended() {
+	if !f.meter.held.claim.Ended() {
 		n, err = f.RequestBodyStream().Read(p)
 	}
 	switch f.read += n; {
-	case f.held.claim.Ended():
+	case f.meter.held.claim.Ended():
 		return n, (*view.Problem)(tooManyBytes())
 	case errors.Is(err, io.EOF) && f.read >= f.Request.Header.ContentLength():
-		f.unread = false
+		f.meter.unread = false
 		if revoked := f.server.keys.confirmKey(f.call); revoked != nil {
 			return n, (*view.Problem)(revoked)
 		}
@@ -117,7 +117,7 @@ func getUploadTable(s *Server, c *call) *problem {
 const previewPatience = 2 * time.Second
 
 func previewUpload(s *Server, c *call) *problem {
-	if c.size > uploads.MaxChoices {
+	if c.meter.size > uploads.MaxChoices {
 		return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "", "the choices may have %d bytes; put a longer text in a template", uploads.MaxChoices)
 	}
 	var choices uploads.Choices
@@ -128,9 +128,9 @@ func previewUpload(s *Server, c *call) *problem {
 	upload, err := s.uploads.Preview(ctx, c.tenant.ID, c.variable, &choices)
 	for wait := time.Millisecond; err == nil && upload.State == uploads.Checking; wait = min(wait*3/2, 100*time.Millisecond) {
 		// Others use the store while this request waits.
-		c.readTurn.End()
+		c.meter.readTurn.End()
 		if err = pause.For(ctx, wait); err == nil {
-			c.readTurn, err = c.bounds.Lookups.Take(ctx, c.who())
+			c.meter.readTurn, err = c.meter.bounds.Lookups.Take(ctx, c.meter.party)
 		}
 		if err != nil || time.Since(began) > previewPatience {
 			return c.answer(http.StatusAccepted, &upload)

@@ -63,7 +63,7 @@ func replayFailedEvents(s *Server, c *call) *problem {
 }
 
 func testWebhook(s *Server, c *call) *problem {
-	c.Decoded()
+	c.meter.decoded()
 	result, err := s.webhooks.Test(c.tenant)
 	switch {
 	case errors.Is(err, webhook.ErrTooManyTests):

@@ -15,7 +15,7 @@ import (
 
 // format is one style of callback.
 type format struct {
-	fill func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, names protocol.TLVNames) error
+	fill func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, cfg *model.Config) error
 	// taken reports whether an answer acknowledges the event.
 	taken func(status int, body []byte) bool
 	// lacking ends the description of an answer that was not taken.
@@ -59,7 +59,7 @@ func neverTaken(event *message.Event, receipts bool) bool {
 }
 
 // deliver makes one call, and says how it went. Throttle means that it made none, as the
-// endpoint is down. It changes the event.
+// endpoint is down.
 func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, string) {
 	cfg := s.config.Load()
 	keyword := cfg.KeywordOf(event.Tenant, event.Keyword)
@@ -77,9 +77,8 @@ func (s *Sender) deliver(event *message.Event, down *outages) (protocol.Result, 
 	request, answer := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseRequest(request)
 	defer fasthttp.ReleaseResponse(answer)
-	event.Channel = cfg.Names.Channels.Name(event.Channel)
 	style, retry := formatOf(event, tenant), event.Failures > 0
-	if err := style.fill(request, target, event, withCallbackSecret(cfg, tenant), cfg.TLVs); err != nil {
+	if err := style.fill(request, target, event, withCallbackSecret(cfg, tenant), cfg); err != nil {
 		return protocol.Permanent, "bad_url: " + withoutURL(err).Error()
 	}
 	if cause := down.cause(request.URI(), retry, time.Now()); cause != "" {

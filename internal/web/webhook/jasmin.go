@@ -55,8 +55,8 @@ var jasmin = format{
 	lacking: ", not a success with the body ACK/Jasmin",
 }
 
-func fillJasmin(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, _ protocol.TLVNames) error {
-	fields, err := jasminFields(event, linkName(event, tenant))
+func fillJasmin(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, cfg *model.Config) error {
+	fields, err := jasminFields(event, linkName(event, tenant, cfg))
 	if err != nil {
 		return err
 	}

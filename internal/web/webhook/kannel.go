@@ -54,8 +54,8 @@ func CheckKannelURL(pattern string, settings *model.Webhooks) error {
 
 // kannel is a call of a URL whose escapes have been expanded.
 var kannel = format{
-	fill: func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, names protocol.TLVNames) error {
-		values := newEscapes(target, event, tenant, names)
+	fill: func(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, cfg *model.Config) error {
+		values := newEscapes(target, event, tenant, cfg)
 		expanded, err := expand(target, values.value)
 		if err != nil {
 			return err

@@ -88,8 +88,8 @@ type escapes struct {
 	next int
 }
 
-func newEscapes(pattern string, event *message.Event, tenant *model.Tenant, names protocol.TLVNames) *escapes {
-	e := &escapes{Event: event, names: names, pattern: pattern, login: tenant.Login, link: linkName(event, tenant), next: 1}
+func newEscapes(pattern string, event *message.Event, tenant *model.Tenant, cfg *model.Config) *escapes {
+	e := &escapes{Event: event, names: cfg.TLVs, pattern: pattern, login: tenant.Login, link: linkName(event, tenant, cfg), next: 1}
 	if event.Kind != message.Reply {
 		e.phone, e.ours, e.body, e.coding = event.To, event.From, kannelText(event), noCoding
 	} else if e.phone, e.ours, e.body = event.From, event.To, event.Content.Body; event.Content.Binary {

@@ -37,8 +37,6 @@ func (s *Sender) sendAnswer(cfg *model.Config, keyword *model.Keyword, reply *me
 	if len(response.Body) < min(response.Header.ContentLength(), maxAnswerBody) {
 		return protocol.Retry, "answer_cut_short: the response ended before its body did"
 	}
-	// The call has turned the channel's id into its name.
-	reply.Channel = cfg.Names.Channels.ID(reply.Channel)
 	if err := s.answerer(s.clients.ctx, cfg, reply, keyword.Answer, response); err != nil {
 		return protocol.Retry, "answer_not_stored: " + err.Error()
 	}

@@ -26,9 +26,9 @@ func receiptOf(event *message.Event) receipt {
 
 // linkName is the channel as Kannel's %i and Jasmin's connector give it. The
 // operator's suppliers are its own business, unless the tenant is set to see them.
-func linkName(event *message.Event, tenant *model.Tenant) string {
+func linkName(event *message.Event, tenant *model.Tenant, cfg *model.Config) string {
 	if tenant.SeesSuppliers {
-		return event.Channel
+		return cfg.Names.Channels.Name(event.Channel)
 	}
 	return "shortwire"
 }

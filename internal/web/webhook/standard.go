@@ -11,7 +11,6 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
-	"github.com/shortwire-sms/shortwire/protocol"
 )
 
 // standard is a JSON POST, signed as Standard Webhooks specifies.
@@ -20,7 +19,7 @@ var standard = format{
 	taken: func(status int, _ []byte) bool { return status >= 200 && status < 300 },
 }
 
-func fillStandard(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, _ protocol.TLVNames) error {
+func fillStandard(request *fasthttp.Request, target string, event *message.Event, tenant *model.Tenant, _ *model.Config) error {
 	body, err := view.WebhookBody(event)
 	if err != nil {
 		return err

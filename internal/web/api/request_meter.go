@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/valyala/fasthttp"
+
 	"github.com/shortwire-sms/shortwire/internal/edge"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/web/view"
@@ -36,90 +38,101 @@ func tooManyConnections() *problem {
 	return newProblem(http.StatusTooManyRequests, "too_many_connections", "", "you have your share of the gateway's connections; close some")
 }
 
-// who is the name under which the request counts against the node's bounds.
-func (c *call) who() string {
-	if c.tenant == nil {
-		return c.party
-	}
-	return c.tenant.Name
+// requestMeter counts one request's connection, memory and turns against the node's bounds.
+type requestMeter struct {
+	ctx    *fasthttp.RequestCtx
+	bounds *edge.Bounds
+	conn   *edge.Conn
+	// party is whose share the request uses: a tenant's name, or edge.Strangers until that is known.
+	party string
+
+	// unread is set while some of the body has yet to come. size is its length after that.
+	unread bool
+	size   int
+	// bodyBytes is what its messages will take in the media other than SMS.
+	bodyBytes int
+	// changesNothing is set when the answer may be withheld.
+	changesNothing       bool
+	held                 *heldMemory
+	readTurn, decodeTurn edge.Turn
 }
 
-func (c *call) laneFor(size int) *edge.Lane {
+func (r *requestMeter) laneFor(size int) *edge.Lane {
 	if size > maxRequest {
-		return &c.bounds.Batches
+		return &r.bounds.Batches
 	}
-	return &c.bounds.Requests
+	return &r.bounds.Requests
 }
 
 // holdRequest counts a request of some size, at cost bytes for each of its own.
-func (c *call) holdRequest(size, cost int) *problem {
+func (r *requestMeter) holdRequest(size, cost int) *problem {
 	if size <= freeSize {
 		return nil
 	}
-	return c.hold(c.laneFor(size), size*cost)
+	return r.hold(r.laneFor(size), size*cost)
 }
 
 // holdRecipients counts a list of numbers, which takes more than its size tells.
-func (c *call) holdRecipients(body *view.Send) *problem {
-	if c.held == nil {
+func (r *requestMeter) holdRecipients(body *view.Send) *problem {
+	if r.held == nil {
 		return nil
 	}
 	recipients := len(body.To)
 	for i := range body.Messages {
 		recipients += len(body.Messages[i].To)
 	}
-	return c.hold(c.held.lane, max(c.held.bytes, c.size+min(recipients, view.MaxBatch)*recipientCost))
+	return r.hold(r.held.lane, max(r.held.bytes, r.size+min(recipients, view.MaxBatch)*recipientCost))
 }
 
 // countBodies counts a message's bodies, since each recipient's is stored. m may be nil.
-func (c *call) countBodies(m *message.Message) *problem {
+func (r *requestMeter) countBodies(m *message.Message) *problem {
 	if m == nil || len(m.Steps) == 0 {
 		return nil
 	}
-	if c.bodyBytes += len(m.Content.Body) + m.Details.Size(); c.bodyBytes > view.MaxWeight {
+	if r.bodyBytes += len(m.Content.Body) + m.Details.Size(); r.bodyBytes > view.MaxWeight {
 		return newProblem(http.StatusRequestEntityTooLarge, "body_too_large", "",
 			"the messages of one request may have %d bytes in all, counted for each recipient; send fewer at once", view.MaxWeight)
 	}
-	if c.held == nil || c.held.bytes >= 2*c.bodyBytes {
+	if r.held == nil || r.held.bytes >= 2*r.bodyBytes {
 		return nil
 	}
-	return c.hold(c.held.lane, 3*c.bodyBytes)
+	return r.hold(r.held.lane, 3*r.bodyBytes)
 }
 
 // countConnection makes the connection the tenant's. Past the tenant's share it still
 // serves one small message, and then closes.
-func (c *call) countConnection(smallMessage bool) *problem {
-	if c.conn.KnownOverHTTP(c.who()) {
+func (r *requestMeter) countConnection(smallMessage bool) *problem {
+	if r.conn.KnownOverHTTP(r.party) {
 		return nil
 	}
-	if c.SetConnectionClose(); smallMessage {
+	if r.ctx.SetConnectionClose(); smallMessage {
 		return nil
 	}
 	return tooManyConnections()
 }
 
 // readBody reads no more at a time than has been counted.
-func (c *call) readBody(limit int) *problem {
-	if !c.unread {
-		c.size = len(c.PostBody())
+func (r *requestMeter) readBody(limit int) *problem {
+	if !r.unread {
+		r.size = len(r.ctx.PostBody())
 		return nil
 	}
-	length := c.Request.Header.ContentLength()
+	length := r.ctx.Request.Header.ContentLength()
 	var body bytes.Buffer
 	for room := max(length, freeSize); ; room = min(2*room, limit) {
-		if p := c.holdRequest(room, bodyCost); p != nil {
+		if p := r.holdRequest(room, bodyCost); p != nil {
 			return p
 		}
 		body.Grow(room - body.Len() + bytes.MinRead + 1)
-		_, err := body.ReadFrom(io.LimitReader(c.RequestBodyStream(), int64(room-body.Len()+1)))
+		_, err := body.ReadFrom(io.LimitReader(r.ctx.RequestBodyStream(), int64(room-body.Len()+1)))
 		switch {
-		case c.held != nil && c.held.claim.Ended():
+		case r.held != nil && r.held.claim.Ended():
 			return tooManyBytes()
 		case err != nil || body.Len() < length:
 			return unreadable(err)
 		case body.Len() <= room:
-			c.Request.SetBodyRaw(body.Bytes())
-			c.size, c.unread = body.Len(), false
+			r.ctx.Request.SetBodyRaw(body.Bytes())
+			r.size, r.unread = body.Len(), false
 			return nil
 		case room >= limit:
 			return tooLarge()
@@ -129,73 +142,70 @@ func (c *call) readBody(limit int) *problem {
 
 // awaitTurns waits until the request may use the store, if reads is set, and be
 // decoded. From then on nothing is taken from it until it has its answer.
-func (c *call) awaitTurns(reads *edge.Turns) *problem {
+func (r *requestMeter) awaitTurns(reads *edge.Turns) *problem {
 	ctx := context.Background()
-	if c.held != nil {
-		ctx = c.held.evicted
+	if r.held != nil {
+		ctx = r.held.evicted
 	}
 	var err error
 	if reads != nil {
-		c.readTurn, err = reads.Take(ctx, c.who())
+		r.readTurn, err = reads.Take(ctx, r.party)
 	}
-	if err == nil && c.held != nil {
-		c.decodeTurn, err = c.held.lane.Turns.Take(ctx, c.who())
+	if err == nil && r.held != nil {
+		r.decodeTurn, err = r.held.lane.Turns.Take(ctx, r.party)
 	}
 	switch {
-	case c.held != nil && !c.held.claim.Pin():
+	case r.held != nil && !r.held.claim.Pin():
 		return tooManyBytes()
 	case err != nil:
 		return (*problem)(view.TooManyRequests())
-	case !c.conn.Pin():
+	case !r.conn.Pin():
 		return tooManyConnections()
 	}
 	return nil
 }
 
-// Decoded ends the request's turn at the processor, before it waits for the store.
-func (c *call) Decoded() { c.decodeTurn.End() }
+// decoded ends the request's turn at the processor, before it waits for the store.
+func (r *requestMeter) decoded() { r.decodeTurn.End() }
 
 // holdAnswer counts the answer in place of the request, for a client that is slow to read it.
-func (c *call) holdAnswer() {
-	if c.Response.IsBodyStream() { // It counts its own pieces.
-		c.held.answering.Store(true)
-		c.held.claim.Unpin()
+func (r *requestMeter) holdAnswer() {
+	if r.ctx.Response.IsBodyStream() { // It counts its own pieces.
+		r.held.answering.Store(true)
+		r.held.claim.Unpin()
 		return
 	}
-	size := len(c.Response.Body())
+	size := len(r.ctx.Response.Body())
 	if size <= freeAnswer {
-		c.releaseMemory()
+		r.releaseMemory()
 		return
 	}
-	lane := c.laneFor(size)
-	if c.held != nil {
-		lane = c.held.lane
+	lane := r.laneFor(size)
+	if r.held != nil {
+		lane = r.held.lane
 	}
 	// The answer to a change is never withheld.
-	if p := c.hold(lane, size); p != nil && c.changesNothing {
-		p.write(c.RequestCtx)
+	if p := r.hold(lane, size); p != nil && r.changesNothing {
+		p.write(r.ctx)
 	}
-	c.held.answering.Store(true)
-	c.held.claim.Unpin()
+	r.held.answering.Store(true)
+	r.held.claim.Unpin()
 }
 
 // finish gives back what the request no longer needs once it has its answer.
-func (c *call) finish() {
-	if c.cancel != nil {
-		c.cancel()
+func (r *requestMeter) finish() {
+	r.decodeTurn.End()
+	r.readTurn.End()
+	if r.unread {
+		r.conn.Linger()
 	}
-	c.decodeTurn.End()
-	c.readTurn.End()
-	if c.unread {
-		c.conn.Linger()
-	}
-	if c.held != nil {
-		c.Request.ResetBody()
+	if r.held != nil {
+		r.ctx.Request.ResetBody()
 	}
 	// An eviction may still be about to interrupt a read.
-	if c.unread || c.held != nil && c.held.claim.Ended() {
-		c.SetConnectionClose()
+	if r.unread || r.held != nil && r.held.claim.Ended() {
+		r.ctx.SetConnectionClose()
 	}
-	c.holdAnswer()
-	c.conn.Unpin()
+	r.holdAnswer()
+	r.conn.Unpin()
 }
