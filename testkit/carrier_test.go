@@ -11,6 +11,7 @@ import (
 
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/dialects"
+	"github.com/shortwire-sms/shortwire/protocol/smpp"
 	"github.com/shortwire-sms/shortwire/protocol/text"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -144,6 +145,23 @@ func TestEachRecipientIsReported(t *testing.T) {
 		receipts := p.tenant.ExpectReceipts(t, 2)
 		require.Contains(t, receipts[1].To, "8613900139000")
 		require.Equal(t, p.dialect.Traits().RecipientIDs, receipts[0].ID != receipts[1].ID)
+	})
+}
+
+func TestRecordedSubmitKeepsItsRecipientsNumbering(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPair(t, smpp.Dialect, false)
+		numberings := []protocol.Numbering{{Set: true, TON: protocol.TONNational, NPI: 1}, {Set: true, TON: protocol.TONAbbreviated, NPI: 1}}
+		for _, numbering := range numberings {
+			parts, err := p.tenant.Compose(sender, "10086", text.Content{Body: "hello"})
+			require.NoError(t, err)
+			parts[0].ToNumbering = []protocol.Numbering{numbering}
+			_, err = p.tenant.Submit(parts[0])
+			require.NoError(t, err)
+		}
+		for i, submit := range p.carrier.ExpectSubmits(t, 2) {
+			require.Equal(t, numberings[i:i+1], submit.ToNumbering)
+		}
 	})
 }
 

@@ -263,6 +263,7 @@ func setMessage(pdu *protocol.PDU, m *protocol.Message) {
 
 func cloneMessage(m protocol.Message) protocol.Message {
 	m.From, m.Service, m.Segment, m.To = bytes.Clone(m.From), bytes.Clone(m.Service), m.Segment.Clone(), slices.Clone(m.To)
+	m.ToNumbering = slices.Clone(m.ToNumbering)
 	for i, to := range m.To {
 		m.To[i] = bytes.Clone(to)
 	}
@@ -272,7 +273,7 @@ func cloneMessage(m protocol.Message) protocol.Message {
 func clonePDU(pdu *protocol.PDU) *protocol.PDU {
 	c := *pdu
 	c.Scratch, c.Message, c.Refused = nil, cloneMessage(c.Message), slices.Clone(c.Refused)
-	fields := []*[]byte{&c.ID, &c.Login.Name, &c.Login.Password, &c.Report.Word, &c.Report.Error, &c.Totals.Day, &c.Totals.Service}
+	fields := []*[]byte{&c.ID, &c.Login.Name, &c.Login.Password, &c.Report.Word, &c.Report.Error, &c.Totals.Day, &c.Totals.Service, &c.Terms, &c.Replacement}
 	for i := range c.Refused {
 		fields = append(fields, &c.Refused[i].To)
 	}
