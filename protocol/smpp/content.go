@@ -48,14 +48,14 @@ func ParseDataCoding(b uint8) (text.Coding, text.Marks) {
 
 func dataCoding(s *text.Segment, alphabet Alphabet) (uint8, bool) {
 	switch s.Coding {
-	case alphabet.coding():
+	case alphabet.coding(), alphabet.read():
 		return text.CodingByte(text.GSM, s.Marks)
 	case text.UCS2, text.Binary:
 		return text.CodingByte(s.Coding, s.Marks)
 	}
 	b := [...]uint8{
 		text.ASCII: codingASCII, text.ASCIIOrGSM: codingASCII, text.Latin1: codingLatin1,
-		text.Cyrillic: codingCyrillic, text.Hebrew: codingHebrew,
+		text.Cyrillic: codingCyrillic, text.Hebrew: codingHebrew, text.UTF8: 0,
 	}[s.Coding]
 	return b, b != 0 && s.Marks.Class == text.NoClass && s.Marks.Scheme == 0
 }

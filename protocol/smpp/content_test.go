@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -38,6 +39,16 @@ func TestDefaultAlphabetIsASettingOfTheLink(t *testing.T) {
 	}
 	p := decode(t, server(withAlphabet(Latin1)), build(submitSM, 0, &message{shortMessage: []byte{0xFC}}))
 	assert.Equal(t, text.Segment{Coding: text.Latin1, Body: []byte{0xFC}}, p.Message.Segment)
+}
+
+func TestSegmentReadAsUTF8CanBeWrittenOnlyOnSuchALink(t *testing.T) {
+	p := newSubmit()
+	p.Message.Segment = decode(t, server(withAlphabet(UTF8)), build(submitSM, 0, &message{shortMessage: []byte("é")})).Message.Segment
+	m, _ := native(t, encode(t, client(withAlphabet(UTF8)), p))
+	assert.Equal(t, "é", string(m.shortMessage))
+	assert.Zero(t, m.dataCoding)
+	_, err := client().Append(nil, p, time.Now())
+	assert.ErrorContains(t, err, "data_coding: this link has no value for utf8 content")
 }
 
 func TestLongMessageMethods(t *testing.T) {

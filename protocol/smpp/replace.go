@@ -16,7 +16,7 @@ type replacement struct {
 func (r *replacement) layout(w *wire.Walker) {
 	w.Terminated("message_id", &r.id, idSize)
 	r.source.layout(w, sourceNames, addressSize)
-	r.layoutTerms(w)
+	r.layoutTimesAndReceipt(w)
 	r.layoutShortMessage(w)
 }
 
@@ -36,7 +36,7 @@ func (c *codec) decodeReplace(w *wire.Walker, p *protocol.PDU, now time.Time) {
 
 func (c *codec) writeReplace(w *wire.Walker, p *protocol.PDU) {
 	r := replacement{id: p.ID, message: message{source: c.asSource(w, c.senderOf(&p.Message, p.Kind))}}
-	c.putSubmitTerms(&r.message, &p.Message)
+	c.putSubmitOptions(&r.message, &p.Message)
 	c.putContent(w, &r.message, p.Message.Segment)
 	r.layout(w)
 }

@@ -77,13 +77,13 @@ func (m *message) layoutContent(w *wire.Walker) {
 	w.U8("esm_class", &m.esmClass)
 	w.U8("protocol_id", &m.protocolID)
 	w.U8("priority_flag", &m.priority)
-	m.layoutTerms(w)
+	m.layoutTimesAndReceipt(w)
 	w.U8("replace_if_present_flag", &m.replace)
 	w.U8("data_coding", &m.dataCoding)
 	m.layoutShortMessage(w)
 }
 
-func (m *message) layoutTerms(w *wire.Walker) {
+func (m *message) layoutTimesAndReceipt(w *wire.Walker) {
 	w.Terminated("schedule_delivery_time", &m.schedule, timeSize)
 	w.Terminated("validity_period", &m.validity, timeSize)
 	w.U8("registered_delivery", &m.registeredDelivery)
@@ -183,7 +183,7 @@ func (c *codec) writeMessage(w *wire.Walker, p *protocol.PDU, command uint32) {
 		priority:    min(from.Priority, maxPriority),
 	}
 	if p.Kind == protocol.Submit {
-		c.putSubmitTerms(&m, from)
+		c.putSubmitOptions(&m, from)
 	}
 	c.putContent(w, &m, from.Segment)
 	c.putExtras(&m, from.Extras)
@@ -195,7 +195,7 @@ func (c *codec) writeMessage(w *wire.Walker, p *protocol.PDU, command uint32) {
 	m.layout(w)
 }
 
-func (c *codec) putSubmitTerms(m *message, from *protocol.Message) {
+func (c *codec) putSubmitOptions(m *message, from *protocol.Message) {
 	m.schedule = c.formatTime(from.SendAt)
 	if c.options.SendValidity {
 		m.validity = c.formatTime(from.ValidUntil)
