@@ -32,7 +32,7 @@ func listInbox(s *Server, c *call) *problem {
 	items, next, err := box.List(c.reading(), s.store, below, limit)
 	var page catalog.Page[view.InboxItem]
 	for _, item := range items {
-		page.Items = append(page.Items, view.InboxItem{ID: item.ID, Said: view.OfBody(&item.Body), Read: item.Read, CreatedAt: item.ID.Time().UTC()})
+		page.Items = append(page.Items, view.InboxItem{ID: item.ID, MediumContent: view.OfBody(&item.Body), Read: item.Read, CreatedAt: item.ID.Time().UTC()})
 	}
 	if next != 0 {
 		page.Next = next.String()

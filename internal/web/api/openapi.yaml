@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: Shortwire tenant API
   version: "1"
-  description: Send SMS and follow it. A tenant sees only its own things. Unknown fields and parameters are refused.
+  description: Send messages and follow their delivery. A tenant sees only its own data. Unknown fields and parameters are refused.
 servers: [{url: /}]
 security: [{key: []}]
 paths:
@@ -38,9 +38,9 @@ paths:
         - {name: reason, in: query, schema: {type: string}}
         - {name: channel, in: query, description: Only for a tenant that may see its suppliers, schema: {type: string}}
         - {name: account, in: query, description: Only for a tenant that may see its suppliers, schema: {type: string}}
-        - {name: attempt_since, in: query, description: The since of a report, schema: {type: string, format: date-time}}
-        - {name: attempt_until, in: query, description: The until of a report, schema: {type: string, format: date-time}}
-        - {name: outcome, in: query, description: A column of a report, schema: {type: string, enum: [delivered, failed, expired, unknown, cancelled, unconfirmed, pending]}}
+        - {name: attempt_since, in: query, description: Only messages with an attempt that began at or after this time. Use a report's since., schema: {type: string, format: date-time}}
+        - {name: attempt_until, in: query, description: Only messages with an attempt that began before this time. Use a report's until., schema: {type: string, format: date-time}}
+        - {name: outcome, in: query, description: Only messages with an attempt that a report counts under this outcome., schema: {type: string, enum: [delivered, failed, expired, unknown, cancelled, unconfirmed, pending]}}
         - {name: format, in: query, description: "csv gives every match, or as many as limit", schema: {type: string, enum: [json, csv]}}
         - {$ref: "#/components/parameters/cursor"}
         - {$ref: "#/components/parameters/limit"}
@@ -50,7 +50,7 @@ paths:
   /v1/messages/dry-run:
     post:
       operationId: dryRun
-      summary: Say what a send would do
+      summary: Check and price a request, and send nothing
       parameters:
         - {name: limit, in: query, description: "Quote only so many recipients. The totals still count all.", schema: {type: integer, minimum: 1, maximum: 1000}}
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Send"}}}}
@@ -77,7 +77,7 @@ paths:
     parameters: [{name: id, in: path, required: true, schema: {type: string}}]
     post:
       operationId: stopMessage
-      summary: Let no further step of a plan leave
+      summary: Stop a plan, so that none of its later steps is sent
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Message"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -123,7 +123,7 @@ paths:
     parameters: [{name: address, in: path, required: true, schema: {type: string}}]
     delete:
       operationId: removeDeadAddress
-      summary: Allow such an address again
+      summary: Allow messages to an address that was reported as not existing
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
@@ -148,7 +148,7 @@ paths:
   /v1/account:
     get:
       operationId: getAccount
-      summary: Say whose key this is, and what it may do
+      summary: Get the key's tenant, its settings and the key's scope
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Account"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -396,7 +396,7 @@ paths:
     parameters: [{name: id, in: path, required: true, schema: {type: string}}]
     post:
       operationId: previewUpload
-      summary: Judge and price every row, and send nothing
+      summary: Check and price every row, and send nothing
       requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/UploadChoices"}}}}
       responses:
         "200": {description: Previewed or refused, content: {application/json: {schema: {$ref: "#/components/schemas/Upload"}}}}
@@ -436,8 +436,8 @@ paths:
         - {name: until, in: query, schema: {type: string, format: date-time}}
         - {name: first_day, in: query, schema: {type: string, format: date}}
         - {name: last_day, in: query, schema: {type: string, format: date}}
-        - {name: step, in: query, description: Makes a series, schema: {type: string, enum: [minute, hour, day]}}
-        - {name: compare, in: query, description: Adds the period before, schema: {type: string, enum: [previous]}}
+        - {name: step, in: query, description: Splits each row into a series with this step., schema: {type: string, enum: [minute, hour, day]}}
+        - {name: compare, in: query, description: Adds the same report for the period just before., schema: {type: string, enum: [previous]}}
         - {name: limit, in: query, description: Keeps the slices with the most attempts, schema: {type: integer, minimum: 1}}
         - {name: format, in: query, schema: {type: string, enum: [json, csv]}}
         - {name: medium, in: query, schema: {type: string}}
@@ -534,7 +534,7 @@ webhooks:
         2XX: {description: Taken}
   notice:
     post:
-      summary: News of the account, signed as other events are
+      summary: A notice about your account, signed as other events are
       security: []
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Notice"}}}}
       responses: {2XX: {description: Taken}}
@@ -542,7 +542,7 @@ components:
   securitySchemes:
     key: {type: http, scheme: bearer}
   parameters:
-    cursor: {name: cursor, in: query, description: The next of the page before., schema: {type: string}}
+    cursor: {name: cursor, in: query, description: "The value of next in the previous page.", schema: {type: string}}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
   responses:
     Problem:
@@ -632,7 +632,7 @@ components:
     Send: {oneOf: [{$ref: "#/components/schemas/SendOne"}, {$ref: "#/components/schemas/SendBatch"}]}
     ReasonText: {type: object, required: [en, zh], properties: {en: {type: string}, zh: {type: string}}}
     Medium: {type: string, enum: [sms, email, voice, wechat, push, inbox, rich]}
-    Said:
+    MediumContent:
       type: object
       additionalProperties: false
       required: [text]
@@ -863,7 +863,7 @@ components:
         plan: {type: string}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         stopped: {type: boolean}
-        bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/Said"}}
+        bodies: {type: object, propertyNames: {$ref: "#/components/schemas/Medium"}, additionalProperties: {$ref: "#/components/schemas/MediumContent"}}
         id: {$ref: "#/components/schemas/ID"}
         direction: {type: string, enum: [outbound, inbound]}
         status: {$ref: "#/components/schemas/Status"}
@@ -1210,7 +1210,7 @@ components:
         preview: {$ref: "#/components/schemas/UploadPreview"}
         campaign: {type: string, description: "Once it has been sent."}
         progress: {$ref: "#/components/schemas/UploadProgress"}
-        waiting: {type: string, description: "The code of a refusal that is being waited out."}
+        waiting: {type: string, description: "The code of the temporary refusal for which sending waits."}
         problem: {$ref: "#/components/schemas/UploadProblem"}
     Uploads:
       type: object
@@ -1279,7 +1279,7 @@ components:
       type: object
       additionalProperties: false
       properties:
-        version: {type: integer, description: "That of the preview which was seen."}
+        version: {type: integer, description: "The version of the preview that you agree to."}
     UploadProblem:
       type: object
       additionalProperties: false
@@ -1336,14 +1336,14 @@ components:
       properties:
         since: {type: string, format: date-time}
         until: {type: string, format: date-time}
-        starts: {type: array, items: {type: string, format: date-time}, description: Every step of a series}
+        starts: {type: array, items: {type: string, format: date-time}, description: The start of each step of the series.}
         items: {type: array, items: {$ref: "#/components/schemas/DeliveryRow"}}
         total: {$ref: "#/components/schemas/DeliveryRow"}
         omitted: {type: integer, description: The slices that the limit has left out}
         time_zone: {type: string}
         step: {type: string, enum: [minute, hour, day]}
         by: {type: array, items: {type: string}}
-        dimensions: {type: array, items: {type: string}, description: Those that this tenant may ask for}
+        dimensions: {type: array, items: {type: string}, description: The dimensions that this tenant may ask for.}
         previous: {$ref: "#/components/schemas/DeliveryPeriod"}
     DeliveryPeriod:
       type: object
@@ -1352,7 +1352,7 @@ components:
       properties:
         since: {type: string, format: date-time}
         until: {type: string, format: date-time}
-        starts: {type: array, items: {type: string, format: date-time}, description: Every step of a series}
+        starts: {type: array, items: {type: string, format: date-time}, description: The start of each step of the series.}
         items: {type: array, items: {$ref: "#/components/schemas/DeliveryRow"}}
         total: {$ref: "#/components/schemas/DeliveryRow"}
         omitted: {type: integer, description: The slices that the limit has left out}
@@ -1432,7 +1432,7 @@ components:
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Message"}}
         next: {type: string}
-        searched_to: {type: string, format: date-time, description: With next; how far back the search has got.}
+        searched_to: {type: string, format: date-time, description: How far back the search has got. It comes with next.}
         refusals: {$ref: "#/components/schemas/Refusals"}
     Refusals:
       type: object
@@ -1454,7 +1454,7 @@ components:
               tenant: {type: string}
               since: {type: string, format: date-time}
               until: {type: string, format: date-time}
-              dropped: {type: integer, description: Refusals that found no room.}
+              dropped: {type: integer, description: Refusals that were not recorded because too many came at once.}
               unread: {type: integer, description: Requests that were refused before their recipients were read.}
     Refusal:
       type: object
@@ -1560,7 +1560,7 @@ components:
       required: [address]
       properties:
         address: {type: string}
-        cursor: {type: string, description: The next of the page before.}
+        cursor: {type: string, description: "The value of next in the previous page."}
     Export:
       type: object
       required: [address, messages, lists, refusals]

@@ -95,6 +95,9 @@ func TestTheReferenceHasEveryOperation(t *testing.T) {
 	links := browser.Evaluate[[]string](b.Tab, "[...document.querySelectorAll('.operations a')].map((a) => a.getAttribute('href'))")
 	document := s.get("", "/v1/openapi.yaml")
 	assert.Len(t, links, len(regexp.MustCompile(`(?m)^    (get|post|put|patch|delete):`).FindAllString(document, -1)))
+	for _, heading := range browser.Evaluate[[]string](b.Tab, "[...document.querySelectorAll('#reference h2')].map((h) => h.textContent)") {
+		assert.Regexp(t, `^[A-Z]`, heading, "a topic has no title")
+	}
 	for _, link := range links {
 		b.Visit(link[1:])
 		assert.Equal(t, 1, b.Count("//dl"), link)

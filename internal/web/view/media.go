@@ -28,26 +28,26 @@ func (b *Body) Model() medium.Body {
 	return body
 }
 
-// Said is all that a message says in one medium.
-type Said struct {
+// MediumContent is all that a message says in one medium.
+type MediumContent struct {
 	Text string `json:"text"`
 	Body `json:",inline"`
 }
 
 // OfBody returns a body's view.
-func OfBody(b *medium.Body) Said {
-	said := Said{b.Text, Body{Subject: b.Subject, HTML: b.HTML, URL: b.URL, Language: b.Language}}
+func OfBody(b *medium.Body) MediumContent {
+	content := MediumContent{b.Text, Body{Subject: b.Subject, HTML: b.HTML, URL: b.URL, Language: b.Language}}
 	if len(b.Data) > 0 {
-		said.Payload = medium.ByName(b.Data)
+		content.Payload = medium.ByName(b.Data)
 	}
-	return said
+	return content
 }
 
-func ofBodies(m *message.Message) (bodies map[medium.Medium]Said) {
+func ofBodies(m *message.Message) (bodies map[medium.Medium]MediumContent) {
 	for i := range m.Steps {
 		if in := m.Steps[i].Medium; in != medium.SMS {
 			if bodies == nil {
-				bodies = map[medium.Medium]Said{}
+				bodies = map[medium.Medium]MediumContent{}
 			}
 			bodies[in] = OfBody(new(m.BodyIn(in)))
 		}
@@ -92,8 +92,8 @@ func stateOfStep(m *message.Message, step int) string {
 
 // InboxItem is a message in a user's inbox.
 type InboxItem struct {
-	ID        protocol.ID `json:"id"`
-	Said      `json:",inline"`
-	Read      bool      `json:"read"`
-	CreatedAt time.Time `json:"created_at"`
+	ID            protocol.ID `json:"id"`
+	MediumContent `json:",inline"`
+	Read          bool      `json:"read"`
+	CreatedAt     time.Time `json:"created_at"`
 }

@@ -29,7 +29,7 @@ type Content struct {
 	Flash bool    `json:"flash,omitzero"`
 	TLVs  []TLV   `json:"tlvs,omitzero"`
 	// Bodies are a message's, in the media other than SMS.
-	Bodies map[medium.Medium]Said `json:"bodies,omitzero"`
+	Bodies map[medium.Medium]MediumContent `json:"bodies,omitzero"`
 }
 
 func ofContent(c *text.Content, extras *protocol.Extras) Content {

@@ -72,7 +72,10 @@ const introduction = () => card(t('reference.start'), h('p', {}, t('reference.ab
   h('blockquote', {}, code(`curl ${base}v1/messages \\\n  -H "Authorization: Bearer $KEY" \\\n  -d '{"to": "+8613800138000", "text": "Hello"}'`)),
   row(h('a', { href: `${base}v1/openapi.yaml`, download: 'openapi.yaml' }, t('reference.download'))));
 
-const topicOf = ({ path }) => path.split('/')[2] ?? 'events';
+function topicOf({ path }) {
+  const area = path.split('/')[2] ?? 'events';
+  return ['erase', 'erasures', 'export'].includes(area) ? 'privacy' : area;
+}
 
 const rank = ([topic]) => (firstTopics.includes(topic) ? firstTopics.indexOf(topic) : firstTopics.length);
 
