@@ -81,12 +81,13 @@ func (p *accountPlan) arrived(slot Slot, tenure Tenure) bool {
 	return bound && p.waited(slot, tenure, forInterval) >= p.demands.moveInterval
 }
 
+// mayLeave holds a move back until the account would still have a bound connection, or has waited long enough for one.
 func (p *accountPlan) mayLeave(slot Slot, tenure Tenure) bool {
 	forBalance := slices.Contains(p.eligible, p.self)
 	if p.moving || p.peers[p.self].quiet || forBalance && !p.agreed() {
 		return false
 	}
 	here := p.bound()
-	covered := p.account.limit == 1 || here == 0 || here+p.elsewhere[p.account.Account] > 1
-	return covered || p.waited(slot, tenure, forCover) >= p.account.bindWait
+	staysBound := p.account.limit == 1 || here == 0 || here+p.elsewhere[p.account.Account] > 1
+	return staysBound || p.waited(slot, tenure, forOtherConnection) >= p.account.bindWait
 }

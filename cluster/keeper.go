@@ -37,10 +37,10 @@ type keeper struct {
 }
 
 func (k *keeper) run(ctx context.Context) {
-	trouble := trouble{log: k.log, task: "beating the lease"}
+	failures := failureLog{log: k.log, task: "beating the lease"}
 	for wait := k.times.Beat; pause.For(ctx, wait) == nil; {
 		err := k.keep(ctx)
-		trouble.note(ctx, err)
+		failures.note(ctx, err)
 		if wait = k.times.Beat; err != nil {
 			wait /= roundsPerBeat
 		}

@@ -57,17 +57,17 @@ type membership struct {
 // register keeps the registration equal to self until ctx ends, then removes it.
 // After each beat it gives explain the reason why the node is not healthy in Consul, or nil.
 func (m *membership) register(ctx context.Context, self func() Member, explain func(error)) {
-	finding := trouble{log: m.log, task: "finding this node healthy in Consul"}
-	trouble := trouble{log: m.log, task: "registering in Consul"}
+	finding := failureLog{log: m.log, task: "finding this node healthy in Consul"}
+	failures := failureLog{log: m.log, task: "registering in Consul"}
 	var registered Member
 	for beats := 0; ctx.Err() == nil; _ = pause.For(ctx, m.beat) {
 		current := self()
 		current.ConsulError = "" // It is not registered, so a change in it needs no call.
 		err := m.refresh(ctx, current, current == registered)
-		trouble.note(ctx, err)
+		failures.note(ctx, err)
 		if registered = current; err != nil {
 			registered, beats = Member{}, 0
-			m.unsettle(err)
+			m.noteLostContact(err)
 		} else if beats++; beats > checkBeats {
 			// By now the agent has had time to tell the servers.
 			err = m.failure()
@@ -79,7 +79,7 @@ func (m *membership) register(ctx context.Context, self func() Member, explain f
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), consulTimeout)
 	defer cancel()
-	trouble.note(ctx, m.client.Agent().ServiceDeregisterOpts(m.id, new(api.QueryOptions).WithContext(ctx)))
+	failures.note(ctx, m.client.Agent().ServiceDeregisterOpts(m.id, new(api.QueryOptions).WithContext(ctx)))
 }
 
 func (m *membership) refresh(ctx context.Context, self Member, registered bool) error {
@@ -106,30 +106,30 @@ func (m *membership) refresh(ctx context.Context, self Member, registered bool) 
 }
 
 func (m *membership) watch(ctx context.Context) {
-	trouble := trouble{log: m.log, task: "watching Consul"}
+	failures := failureLog{log: m.log, task: "watching Consul"}
 	watch(ctx, m.beat/roundsPerBeat, func(options *api.QueryOptions) (*api.QueryMeta, error) {
 		entries, meta, err := m.client.Health().Service(m.service, "", false, options)
 		if err != nil {
-			m.unsettle(err)
+			m.noteLostContact(err)
 		} else {
 			m.observe(mergeEntries(entries))
 		}
 		return meta, err
-	}, func(err error) { trouble.note(ctx, err) })
+	}, func(err error) { failures.note(ctx, err) })
 }
 
 func (m *membership) observe(listings []listing) {
 	at := indexOf(listings, m.id)
 	if at < 0 {
 		// Consul leaves out what a token may not read, and reports no error.
-		m.unsettle(fmt.Errorf("this node has registered, but Consul does not list it: cluster.token needs read on nodes and write on the service %s, "+
+		m.noteLostContact(fmt.Errorf("this node has registered, but Consul does not list it: cluster.token needs read on nodes and write on the service %s, "+
 			"and the agent must reach Consul's servers", m.service))
 		return
 	}
 	self := listings[at]
 	// A lapse of this node's own check says that contact was lost, not that it is ill.
 	if self.standing == checkLapsed {
-		m.unsettle(self.failure)
+		m.noteLostContact(self.failure)
 		return
 	}
 	listed := make([]Member, len(listings))
@@ -144,7 +144,7 @@ func (m *membership) observe(listings []listing) {
 	}
 }
 
-func (m *membership) unsettle(cause error) {
+func (m *membership) noteLostContact(cause error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.steadySince, m.lastFailure = time.Time{}, cause

@@ -34,7 +34,7 @@ const (
 	forTakeover waitReason = iota
 	forBind
 	forInterval
-	forCover
+	forOtherConnection
 )
 
 // situation is what one round knows.

@@ -42,7 +42,7 @@ type Snapshot struct {
 	Slots map[Slot]Tenure
 }
 
-// Account is the id of a login at a carrier, in its two halves. They are the names that it first had.
+// Account identifies a login at a carrier by the names that its channel and it first had, so a rename moves no slot.
 type Account struct{ Channel, Name string }
 
 // Slot is the right to one of an account's connections.

@@ -23,14 +23,14 @@ const (
 func (c *Coordinator) run(ctx context.Context) {
 	observer := &observer{times: c.settings.Lease}
 	planner := &planner{host: c.host, patience: patienceBeats * c.settings.Lease.Beat}
-	trouble := trouble{log: c.log, task: "sharing out connections"}
+	failures := failureLog{log: c.log, task: "sharing out connections"}
 	for ok := true; ok; ok = pause.For(ctx, c.roundInterval()) == nil {
 		for range promptRounds {
 			wrote, err := c.round(ctx, observer, planner)
 			if errors.Is(err, store.ErrConflict) {
 				break // Another node was quicker.
 			}
-			if trouble.note(ctx, err); err != nil || !wrote {
+			if failures.note(ctx, err); err != nil || !wrote {
 				break
 			}
 		}

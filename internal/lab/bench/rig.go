@@ -130,19 +130,11 @@ func onRig(config setup, measure func(context.Context, *rig) (measurement, error
 
 func (s *suite) tempDir() (string, error) { return os.MkdirTemp(s.Dir, "shortwire-bench-") }
 
-func dialectNamed(name string) (protocol.Dialect, error) {
-	dialect, ok := dialects.ByName(name)
-	if !ok {
-		return nil, fmt.Errorf("there is no dialect %s", name)
-	}
-	return dialect, nil
-}
-
 func (r *rig) startCarrier() (err error) {
-	if r.In, err = dialectNamed(cmp.Or(r.in, "cmpp3")); err != nil {
+	if r.In, err = dialects.Named(cmp.Or(r.in, "cmpp3")); err != nil {
 		return err
 	}
-	if r.Out, err = dialectNamed(cmp.Or(r.out, "smpp")); err != nil {
+	if r.Out, err = dialects.Named(cmp.Or(r.out, "smpp")); err != nil {
 		return err
 	}
 	var address string

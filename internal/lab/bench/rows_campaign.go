@@ -72,10 +72,8 @@ func writeRecipients(path string, rows int) error {
 	}
 	list := bufio.NewWriter(file)
 	fmt.Fprintln(list, "phone,name,code")
-	// The stride has no factor in common with the range, so no number comes twice.
-	const stride, numbers = 61_803_399, 100_000_000
 	for i := range rows {
-		fmt.Fprintf(list, "+86138%08d,Customer %d,V%06d\n", i*stride%numbers, i, i)
+		fmt.Fprintf(list, "+86138%08d,Customer %d,V%06d\n", i*scramble%recipients, i, i)
 	}
 	return errors.Join(list.Flush(), file.Close())
 }

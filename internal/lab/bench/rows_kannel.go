@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/lab/kannel"
+	"github.com/shortwire-sms/shortwire/protocol/smpp"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
@@ -45,11 +46,7 @@ func fastest(found []measurement) measurement {
 
 // measureKannel counts a message at the carrier or, given a dlr-url, with finished.
 func measureKannel(ctx context.Context, s *suite, immediateReply bool, dlrURL string, finished func() int64) (m measurement, err error) {
-	smpp, err := dialectNamed("smpp")
-	if err != nil {
-		return m, err
-	}
-	carrier, err := testkit.StartCarrier(testkit.CarrierConfig{Dialect: smpp, CountOnly: true})
+	carrier, err := testkit.StartCarrier(testkit.CarrierConfig{Dialect: smpp.Dialect, CountOnly: true})
 	if err != nil {
 		return m, err
 	}

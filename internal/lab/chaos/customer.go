@@ -93,10 +93,7 @@ func (c *customer) send(ctx context.Context, node int, random *rand.Rand) {
 	c.world.note(func(h *check.History) { h.Messages = append(h.Messages, m) })
 }
 
-func (c *customer) api(node int) *client.Client {
-	w := c.world
-	return &client.Client{URL: "http://" + w.sites[node%len(w.sites)]["API"], Key: c.APIKey, HTTP: w.http, Patience: -1}
-}
+func (c *customer) api(node int) *client.Client { return c.world.api(node, c.APIKey) }
 
 // post goes from node to node with one idempotency key.
 func (c *customer) post(ctx context.Context, node int, m *check.Message) {
@@ -189,8 +186,8 @@ func (c *customer) hearFinal(to, id string, status message.Status) {
 	c.world.note(func(h *check.History) { h.Finals = append(h.Finals, final) })
 }
 
-// testify adds the replies that came over connections.
-func (c *customer) testify(h *check.History) {
+// addObservations adds the replies that came over connections.
+func (c *customer) addObservations(h *check.History) {
 	for _, bind := range c.binds {
 		for _, reply := range bind.Replies() {
 			h.RepliesHeard = append(h.RepliesHeard, check.ReplyHeard{Phone: phoneOf(reply.From), Tenant: c.Name, Text: reply.Body})

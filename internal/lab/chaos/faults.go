@@ -48,11 +48,11 @@ func (w *world) cutTenants(int) func() {
 
 // carrierFaults make one carrier misbehave.
 func (w *world) carrierFaults() []fault {
-	in := func(name string, m mood) fault {
+	in := func(name string, m behaviour) fault {
 		return fault{name, time.Second, 2 * time.Second, false, func(target int) func() {
 			s := w.supplier(target)
-			s.mood.Store(int32(m))
-			return func() { s.mood.Store(int32(sound)) }
+			s.behaviour.Store(int32(m))
+			return func() { s.behaviour.Store(int32(behaving)) }
 		}}
 	}
 	return []fault{

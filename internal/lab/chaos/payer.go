@@ -66,11 +66,11 @@ func (p *payer) open(ctx context.Context) {
 		first += 10 * p.offered(w.duration)
 	}
 	p.wallet.TopUps["first"] = first
-	p.insist(ctx, func(node int) error { return p.post(node, "first") })
+	p.retryOnEachNode(ctx, func(node int) error { return p.post(node, "first") })
 	later := &view.Send{Draft: view.Draft{
 		To: []string{w.nextPhone()}, Text: "Later", Label: scheduledLabel, SendAt: time.Now().Add(w.duration + 24*time.Hour),
 	}}
-	p.insist(ctx, func(node int) error {
+	p.retryOnEachNode(ctx, func(node int) error {
 		_, err := p.api(node).Send(ctx, scheduledLabel, later)
 		return err
 	})
@@ -111,17 +111,17 @@ func (p *payer) read(node int, path, body string, into any) error {
 // close settles the top-ups that are in doubt, and reads what the gateway makes of it all.
 func (p *payer) close(ctx context.Context) check.Wallet {
 	for _, reference := range p.unsure {
-		p.insist(ctx, func(node int) error { return p.post(node, reference) })
+		p.retryOnEachNode(ctx, func(node int) error { return p.post(node, reference) })
 	}
-	p.insist(ctx, func(node int) error { return p.read(node, "/balance", "", &p.wallet.Balance) })
-	p.insist(ctx, func(node int) error {
+	p.retryOnEachNode(ctx, func(node int) error { return p.read(node, "/balance", "", &p.wallet.Balance) })
+	p.retryOnEachNode(ctx, func(node int) error {
 		return p.read(node+1, "/statement?first_day="+p.world.firstDay(), "", &p.wallet.Statement)
 	})
 	return p.wallet
 }
 
-// insist goes from node to node until one does it.
-func (p *payer) insist(ctx context.Context, do func(node int) error) {
+// retryOnEachNode goes from node to node until one does it.
+func (p *payer) retryOnEachNode(ctx context.Context, do func(node int) error) {
 	ctx, cancel := context.WithTimeout(ctx, lookUpPatience)
 	defer cancel()
 	err := do(0)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/lab/chaos/check"
 	"github.com/shortwire-sms/shortwire/internal/lab/providers"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
@@ -69,11 +68,6 @@ func newPlanner(w *world) *planner {
 	return p
 }
 
-func (p *planner) api(node int) *client.Client {
-	w := p.world
-	return &client.Client{URL: "http://" + w.sites[node%len(w.sites)]["API"], Key: plannerKey, HTTP: w.http, Patience: -1}
-}
-
 // send goes from node to node with one idempotency key.
 func (p *planner) send(ctx context.Context, node int) {
 	m := &check.Planned{Phone: p.world.nextPhone(), Posted: time.Now(), Wait: stepWait}
@@ -81,7 +75,7 @@ func (p *planner) send(ctx context.Context, node int) {
 		Plan: "code", To: []string{m.Phone}, Addresses: map[medium.Medium]string{medium.Email: m.Phone + "@example.com"}, Text: "Your code is 1234", ValidFor: 45,
 	}}
 	for try := range httpTries {
-		if sent, err := p.api(node+try).Send(ctx, m.Phone, request); err == nil {
+		if sent, err := p.world.api(node+try, plannerKey).Send(ctx, m.Phone, request); err == nil {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.accepted[sent.Messages[0].ID] = m
@@ -135,7 +129,7 @@ func (p *planner) judge() (broken []check.Violation) {
 		m.Requests, m.Finals = requests[m.Phone], maps.Clone(p.finals[id])
 	}
 	p.mu.Unlock()
-	lastSteps, api := map[int]int{}, p.api(0)
+	lastSteps, api := map[int]int{}, p.world.api(0, plannerKey)
 	api.Patience = lookUpPatience
 	for id, m := range p.accepted {
 		var err error

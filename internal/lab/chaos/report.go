@@ -25,7 +25,7 @@ func (w *world) judge(h *check.History) {
 	cases := map[check.Rule]int{}
 	for _, v := range append(check.Check(h), w.planner.judge()...) {
 		if cases[v.Rule]++; cases[v.Rule] <= casesShown {
-			w.t.Errorf("violation of %s%s", v, w.story(h, v.Phone))
+			w.t.Errorf("violation of %s%s", v, w.timeline(h, v.Phone))
 		}
 	}
 	assert.Empty(w.t, cases, "violations by rule")
@@ -35,20 +35,20 @@ func (w *world) judge(h *check.History) {
 	}
 }
 
-// story lists what everybody saw of one message.
-func (w *world) story(h *check.History, phone string) string {
-	var story strings.Builder
+// timeline lists what everybody saw of one message.
+func (w *world) timeline(h *check.History, phone string) string {
+	var timeline strings.Builder
 	for _, s := range h.Submits {
 		if s.Phone == phone {
-			fmt.Fprintf(&story, "\n%s at %v: part %d of %d, reference %d, %s, unanswered %t",
+			fmt.Fprintf(&timeline, "\n%s at %v: part %d of %d, reference %d, %s, unanswered %t",
 				s.Time.Format(time.StampMilli), s.Connection, s.Index, s.Total, s.Ref, s.Fate, s.Unanswered)
 		}
 	}
 	for _, final := range h.Finals {
 		if final.Phone == phone {
 			record, _ := w.lookUp(0, final)
-			fmt.Fprintf(&story, "\n%s heard %s of %s: %q %+v", final.Tenant, final.Status, final.ID, record.Reason, record.Attempts)
+			fmt.Fprintf(&timeline, "\n%s heard %s of %s: %q %+v", final.Tenant, final.Status, final.ID, record.Reason, record.Attempts)
 		}
 	}
-	return story.String()
+	return timeline.String()
 }

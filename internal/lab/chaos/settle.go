@@ -58,10 +58,10 @@ func (w *world) snapshot() (*check.History, error) {
 	}
 	h.Usage, h.Unbroken, h.RepliesHeard = slices.DeleteFunc(usage.Items, apart), map[check.Connection]bool{}, slices.Clone(h.RepliesHeard)
 	for _, s := range w.suppliers {
-		s.testify(&h)
+		s.addObservations(&h)
 	}
 	for _, c := range w.customers {
-		c.testify(&h)
+		c.addObservations(&h)
 	}
 	return &h, err
 }

@@ -17,11 +17,11 @@ import (
 	"github.com/shortwire-sms/shortwire/testkit"
 )
 
-// mood is how a carrier misbehaves just now.
-type mood int32
+// behaviour is how a carrier treats submits just now.
+type behaviour int32
 
 const (
-	sound mood = iota
+	behaving behaviour = iota
 	throttling
 	losingAnswers
 	answeringLate
@@ -39,10 +39,10 @@ type supplier struct {
 	// Address is the link's near end.
 	Address string
 
-	world   *world
-	carrier *testkit.Carrier
-	link    link
-	mood    atomic.Int32
+	world     *world
+	carrier   *testkit.Carrier
+	link      link
+	behaviour atomic.Int32
 	// random belongs to the script.
 	random *rand.Rand
 }
@@ -73,24 +73,24 @@ func (s *supplier) serve(part testkit.Part) testkit.Outcome {
 
 // decide fills in a submit's fate, and returns the outcome that acts it out.
 func (s *supplier) decide(submit *check.Submit) testkit.Outcome {
-	mood, roll := mood(s.mood.Load()), s.random.IntN(100)
+	behaviour, roll := behaviour(s.behaviour.Load()), s.random.IntN(100)
 	// A part meets the same end at every carrier, however often it is sent.
-	luck := crc32.ChecksumIEEE([]byte(submit.Phone+strconv.Itoa(submit.Index))) % 100
+	draw := crc32.ChecksumIEEE([]byte(submit.Phone+strconv.Itoa(submit.Index))) % 100
 	receipt := testkit.Receipt{Delay: s.receiptDelay()}
 	switch submit.Fate = check.Delivered; {
-	case mood == throttling && roll < 50:
+	case behaviour == throttling && roll < 50:
 		submit.Fate = check.Throttled
 		return testkit.Outcome{Status: s.Dialect.Status(protocol.Submit, protocol.RateExceeded)}
-	case luck == 0:
+	case draw == 0:
 		submit.Fate = check.Refused
 		return testkit.Outcome{Status: s.Dialect.Status(protocol.Submit, protocol.BadRecipient)}
-	case (roll >= 100-unreportedPercent || mood == losingReceipts && roll < 20) && s.world.hasTimeFor(receiptTimeout):
+	case (roll >= 100-unreportedPercent || behaviour == losingReceipts && roll < 20) && s.world.hasTimeFor(receiptTimeout):
 		submit.Fate = check.Unreported
 		return testkit.Outcome{NoReceipt: true}
-	case luck < 4:
+	case draw < 4:
 		submit.Fate, receipt.State = check.Undelivered, protocol.Undeliverable
 	}
-	outcome := misbehave(mood, roll, receipt)
+	outcome := misbehave(behaviour, roll, receipt)
 	submit.Unanswered = outcome.Silent || outcome.Delay >= responseTimeout
 	return outcome
 }
@@ -106,21 +106,21 @@ func (s *supplier) receiptDelay() time.Duration {
 }
 
 // misbehave says how a part that is taken is answered and reported.
-func misbehave(mood mood, roll int, receipt testkit.Receipt) (outcome testkit.Outcome) {
+func misbehave(behaviour behaviour, roll int, receipt testkit.Receipt) (outcome testkit.Outcome) {
 	switch {
-	case mood == losingAnswers && roll < 5:
+	case behaviour == losingAnswers && roll < 5:
 		outcome.Silent = true
-	case mood == answeringLate && roll < 5:
+	case behaviour == answeringLate && roll < 5:
 		// Some come before the part is sent again, and some after.
 		outcome.Delay = responseTimeout + time.Duration(roll)*time.Second
-	case mood == reportingLate:
+	case behaviour == reportingLate:
 		receipt.Delay, receipt.Elsewhere = receipt.Delay+time.Duration(roll)*40*time.Millisecond, true
-	case mood == repeatingReceipts:
+	case behaviour == repeatingReceipts:
 		// The two are close together or far apart.
 		again := receipt
 		again.Delay, again.Elsewhere = time.Duration(roll%2)*receipt.Delay+time.Duration(roll)*5*time.Millisecond, true
 		outcome.Receipts = append(outcome.Receipts, again)
-	case mood == reportingEarly:
+	case behaviour == reportingEarly:
 		outcome.Delay = time.Duration(1+roll) * time.Millisecond
 		receipt.Delay, receipt.Early, receipt.Elsewhere = 0, true, roll%2 == 0
 	}
@@ -155,8 +155,8 @@ func (s *supplier) watch(ctx context.Context, account check.Account) {
 	}
 }
 
-// testify adds how things stand at the carrier.
-func (s *supplier) testify(h *check.History) {
+// addObservations adds how things stand at the carrier.
+func (s *supplier) addObservations(h *check.History) {
 	h.Owed += s.carrier.Counts().Owed
 	for _, login := range s.carrier.Logins() {
 		// Writing nothing fails only on a connection that has ended.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/cli/client"
 	"github.com/shortwire-sms/shortwire/internal/lab/chaos/check"
 	"github.com/shortwire-sms/shortwire/internal/pause"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -170,6 +171,11 @@ func (w *world) offerLoad(ctx context.Context, group *sync.WaitGroup) {
 		}
 		w.mostOwed.Store(max(w.mostOwed.Load(), owed))
 	})
+}
+
+// api returns a client of a node's tenant port, which tries each call once.
+func (w *world) api(node int, key string) *client.Client {
+	return &client.Client{URL: "http://" + w.sites[node%len(w.sites)]["API"], Key: key, HTTP: w.http, Patience: -1}
 }
 
 // admin reads a page of a node's admin port.

@@ -80,7 +80,7 @@ func deafBinds(r *run) {
 			if _, err := b.conn.Write(probes); err != nil {
 				return err
 			}
-			return pause.For(r.ctx, breath)
+			return pause.For(r.ctx, acceptedPause)
 		}
 	})
 }

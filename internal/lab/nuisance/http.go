@@ -88,7 +88,7 @@ func (r *run) repeat(connections, items int, next func() []byte) {
 				wait := retryPause
 				if answer == Accepted {
 					r.stored.Add(int64(items))
-					wait = breath
+					wait = acceptedPause
 				}
 				if !reusable || !r.rest(wait) {
 					return true

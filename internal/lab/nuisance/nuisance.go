@@ -20,8 +20,8 @@ const (
 	password = "secret12"
 	// A client that is refused tries again after retryPause, whatever it was told.
 	retryPause = 100 * time.Millisecond
-	// breath follows all that was accepted, so that virtual time can pass.
-	breath = time.Millisecond
+	// acceptedPause follows all that was accepted, so that virtual time can pass.
+	acceptedPause = time.Millisecond
 	// sendBuffer keeps bytes that the gateway does not read from piling up in the kernel.
 	sendBuffer = 32 << 10
 )

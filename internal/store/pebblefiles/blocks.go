@@ -43,7 +43,7 @@ func readBlocks(name string, data []byte) error {
 	if IsBlob(name) {
 		return readBlobBlocks(data)
 	}
-	table, err := openTable(data)
+	table, err := OpenTable(data)
 	if err != nil {
 		return err
 	}
@@ -55,30 +55,40 @@ func inMemory(data []byte) objstorage.Readable {
 	return readable
 }
 
-func openTable(data []byte) (*sstable.Reader, error) {
+// OpenTable reads a table that is in memory.
+func OpenTable(data []byte) (*sstable.Reader, error) {
 	return sstable.NewReader(context.Background(), inMemory(data), defaults().MakeReaderOptions())
 }
 
 func readBlobBlocks(data []byte) error {
+	handles, err := BlobBlocks(data)
+	for i := 0; i < len(handles) && err == nil; i++ {
+		err = checkBlock(data, handles[i])
+	}
+	return err
+}
+
+// BlobBlocks returns the places of the blocks of values in a blob file that is in memory.
+func BlobBlocks(data []byte) (handles []block.Handle, _ error) {
 	// The index has a count of its own before the columns, the second of which has each block's offset and then the end.
 	const indexHeader, offsetsColumn = 4, 1
 	ctx := context.Background()
 	file, err := blob.NewFileReader(ctx, inMemory(data), blob.FileReaderOptions{})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer file.Close()
 	index, err := file.ReadIndexBlock(ctx, block.NoReadEnv, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer index.Release()
 	columns := colblk.DecodeBlock(index.BlockData(), indexHeader)
 	offsets := colblk.DecodeColumn(&columns, offsetsColumn, columns.Rows()+1, colblk.DataTypeUint, colblk.DecodeUnsafeUints)
-	for i := 0; i < columns.Rows() && err == nil; i++ {
-		err = checkBlock(data, block.Handle{Offset: offsets.At(i), Length: offsets.At(i+1) - offsets.At(i) - block.TrailerLen})
+	for i := range columns.Rows() {
+		handles = append(handles, block.Handle{Offset: offsets.At(i), Length: offsets.At(i+1) - offsets.At(i) - block.TrailerLen})
 	}
-	return err
+	return handles, nil
 }
 
 func checkBlock(data []byte, h block.Handle) error {

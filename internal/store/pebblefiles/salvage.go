@@ -86,51 +86,51 @@ type Salvage struct {
 
 // BeginSalvage gives each file that was set aside a replacement. Pebble must be closed.
 func (f Folder) BeginSalvage() (*Salvage, error) {
-	m := &Salvage{folder: f, blobs: map[*DataFile]*Loss{}}
+	s := &Salvage{folder: f, blobs: map[*DataFile]*Loss{}}
 	live, err := f.Contents()
 	names, listErr := f.pending()
 	err = errors.Join(err, listErr)
 	for i := 0; i < len(names) && err == nil; i++ {
 		loss := &Loss{File: names[i]}
-		if m.Losses = append(m.Losses, loss); live[loss.File] != nil {
-			err = m.replace(live[loss.File], loss)
+		if s.Losses = append(s.Losses, loss); live[loss.File] != nil {
+			err = s.replace(live[loss.File], loss)
 		} else {
 			// A salvage that was cut short has got rid of it, and what it held is no longer known.
 			loss.Spans = []Span{{[]byte{0}, []byte{0xff}}}
 		}
 	}
-	return m, err
+	return s, err
 }
 
-func (m *Salvage) replace(file *DataFile, loss *Loss) error {
-	data, err := m.folder.Aside().Read(file.Name + pendingSuffix)
+func (s *Salvage) replace(file *DataFile, loss *Loss) error {
+	data, err := s.folder.Aside().Read(file.Name + pendingSuffix)
 	switch {
 	case err != nil:
 		return err
 	case int64(len(data)) == file.Size && correctBlocks(file.Name, data):
 	case IsBlob(file.Name):
-		m.blobs[file] = loss
+		s.blobs[file] = loss
 		data = append(data, make([]byte, max(file.Size-int64(len(data)), 0))...)[:file.Size]
 	default:
-		var s *tableCopy
-		if data, s, err = salvageTable(file, data); err != nil {
+		var copied *tableCopy
+		if data, copied, err = salvageTable(file, data); err != nil {
 			return err
 		}
-		loss.Spans, m.placeholders, m.touched = s.lost, append(m.placeholders, s.placeholders...), append(m.touched, s.bounds.First)
+		loss.Spans, s.placeholders, s.touched = copied.lost, append(s.placeholders, copied.placeholders...), append(s.touched, copied.bounds.First)
 	}
-	return m.folder.Write(file.Name, data)
+	return s.folder.Write(file.Name, data)
 }
 
 // Rewrite moves all that is sound to new files. It needs automatic compactions off.
-func (m *Salvage) Rewrite(db *pebble.DB, compact func(Span) error) (err error) {
+func (s *Salvage) Rewrite(db *pebble.DB, compact func(Span) error) (err error) {
 	var spans []Span
-	for _, key := range m.placeholders {
+	for _, key := range s.placeholders {
 		err = errors.Join(err, db.Delete(key, pebble.NoSync))
 	}
-	for file, loss := range m.blobs {
+	for file, loss := range s.blobs {
 		spans, err = append(spans, file.Spans...), errors.Join(err, rewriteValues(db, file, loss))
 	}
-	for _, key := range m.touched {
+	for _, key := range s.touched {
 		_, failure := rewriteKey(db, key, false)
 		spans, err = append(spans, Span{key, key}), errors.Join(err, failure)
 	}
@@ -188,9 +188,9 @@ func rewriteKey(db *pebble.DB, key []byte, mayBeLost bool) (lost bool, _ error) 
 }
 
 // Finish must come after the store has been put in order, and that has been synced.
-func (m *Salvage) Finish() (err error) {
-	aside := m.folder.Aside()
-	for _, loss := range m.Losses {
+func (s *Salvage) Finish() (err error) {
+	aside := s.folder.Aside()
+	for _, loss := range s.Losses {
 		err = errors.Join(err, aside.FS.Rename(aside.Path(loss.File+pendingSuffix), aside.Path(loss.File)), aside.Sync())
 	}
 	return err

@@ -30,34 +30,34 @@ type tableCopy struct {
 }
 
 // salvageTable returns a table of the same size, since the MANIFEST has that.
-func salvageTable(file *DataFile, data []byte) (table []byte, s *tableCopy, err error) {
+func salvageTable(file *DataFile, data []byte) (table []byte, c *tableCopy, err error) {
 	// If too little can be read to go by, the whole table is lost.
 	for _, source := range [][]byte{data, nil} {
 		var out objstorage.MemObj
 		options := defaults().MakeWriterOptions(0, pebble.FormatValueSeparation.MaxTableFormat())
 		// Larger blocks and no filter make the copy smaller than the table.
 		options.BlockSize, options.IndexBlockSize = 64<<10, 256<<10
-		s = &tableCopy{out: sstable.NewRawWriter(&out, options), bounds: file.Spans[0], last: file.Spans[0].First}
+		c = &tableCopy{out: sstable.NewRawWriter(&out, options), bounds: file.Spans[0], last: file.Spans[0].First}
 		if source == nil {
-			s.lost, err = file.Spans, nil
+			c.lost, err = file.Spans, nil
 		} else {
-			err = s.copyTable(source)
+			err = c.copyTable(source)
 		}
-		if err = errors.Join(err, s.out.Close()); err != nil {
+		if err = errors.Join(err, c.out.Close()); err != nil {
 			continue
 		}
 		// Blocks are found from the footer, by their offsets, so padding can go before that.
 		footer, padding := len(out.Data())-options.TableFormat.FooterSize(), int(file.Size)-len(out.Data())
 		if padding >= 0 {
-			return slices.Insert(out.Data(), footer, make([]byte, padding)...), s, nil
+			return slices.Insert(out.Data(), footer, make([]byte, padding)...), c, nil
 		}
 		err = fmt.Errorf("what is left of %s does not fit in its place", file.Name)
 	}
 	return nil, nil, err
 }
 
-func (s *tableCopy) copyTable(data []byte) error {
-	table, err := openTable(data)
+func (c *tableCopy) copyTable(data []byte) error {
+	table, err := OpenTable(data)
 	if err != nil {
 		return err
 	}
@@ -66,17 +66,17 @@ func (s *tableCopy) copyTable(data []byte) error {
 	if err != nil {
 		return err
 	}
-	for from := s.bounds.First; ; badEnds = badEnds[1:] {
-		err := s.copyKeys(table, from)
+	for from := c.bounds.First; ; badEnds = badEnds[1:] {
+		err := c.copyKeys(table, from)
 		if err == nil {
-			return s.copyDeletions(table)
+			return c.copyDeletions(table)
 		}
 		if len(badEnds) == 0 || !pebble.IsCorruptionError(err) {
 			return err
 		}
 		// The last block's separator may be far past the table's keys.
-		end := slices.MinFunc([][]byte{badEnds[0], s.bounds.Last}, bytes.Compare)
-		s.lost, from = append(s.lost, Span{slices.Clone(s.last), end}), append(slices.Clone(badEnds[0]), 0)
+		end := slices.MinFunc([][]byte{badEnds[0], c.bounds.Last}, bytes.Compare)
+		c.lost, from = append(c.lost, Span{slices.Clone(c.last), end}), append(slices.Clone(badEnds[0]), 0)
 	}
 }
 
@@ -110,8 +110,8 @@ func badBlockEnds(table *sstable.Reader, data []byte) (ends [][]byte, _ error) {
 	return ends, nil
 }
 
-// noting wraps a function whose result has a type that only Pebble can name.
-func noting[V any](into **blob.InlineHandle, wrapped func(blob.InlineHandlePreface, []byte) V) func(blob.InlineHandlePreface, []byte) V {
+// recordingHandle makes wrapped also save the blob handle that it is given. It is generic because only Pebble can name the type of the result.
+func recordingHandle[V any](into **blob.InlineHandle, wrapped func(blob.InlineHandlePreface, []byte) V) func(blob.InlineHandlePreface, []byte) V {
 	return func(preface blob.InlineHandlePreface, rest []byte) V {
 		*into = &blob.InlineHandle{InlineHandlePreface: preface, HandleSuffix: blob.DecodeHandleSuffix(rest)}
 		return wrapped(preface, rest)
@@ -119,44 +119,44 @@ func noting[V any](into **blob.InlineHandle, wrapped func(blob.InlineHandlePrefa
 }
 
 // copyKeys copies from a key on, up to the end or the next damaged block.
-func (s *tableCopy) copyKeys(table *sstable.Reader, from []byte) error {
+func (c *tableCopy) copyKeys(table *sstable.Reader, from []byte) error {
 	var inBlob *blob.InlineHandle
-	keys, err := table.NewIter(sstable.NoTransforms, nil, nil, sstable.TableBlobContext{BlobHandleFn: noting(&inBlob, sstable.DebugHandlesBlobContext.BlobHandleFn)})
+	keys, err := table.NewIter(sstable.NoTransforms, nil, nil, sstable.TableBlobContext{BlobHandleFn: recordingHandle(&inBlob, sstable.DebugHandlesBlobContext.BlobHandleFn)})
 	if err != nil {
 		return err
 	}
 	for kv := keys.SeekGE(from, 0); kv != nil && err == nil; kv = keys.Next() {
 		var value []byte
 		if inBlob != nil {
-			err = s.addReference(kv.K, *inBlob)
+			err = c.addReference(kv.K, *inBlob)
 		} else if value, _, err = kv.Value(nil); err == nil {
-			err = s.out.Add(kv.K, value, false)
+			err = c.out.Add(kv.K, value, false)
 		}
-		s.last, inBlob = slices.Clone(kv.K.UserKey), nil
+		c.last, inBlob = slices.Clone(kv.K.UserKey), nil
 	}
 	return errors.Join(err, keys.Error(), keys.Close())
 }
 
 // addReference first makes up for any blob file that only lost keys had referred to, as the writer lets none be skipped.
-func (s *tableCopy) addReference(key sstable.InternalKey, handle blob.InlineHandle) error {
-	for ; s.references < handle.ReferenceID; s.references++ {
+func (c *tableCopy) addReference(key sstable.InternalKey, handle blob.InlineHandle) error {
+	for ; c.references < handle.ReferenceID; c.references++ {
 		placeholder := key
-		placeholder.UserKey = fmt.Appendf(slices.Clone(s.last), "\x00\x00%08x", uint32(s.references))
-		s.placeholders = append(s.placeholders, placeholder.UserKey)
-		skipped := blob.InlineHandle{InlineHandlePreface: blob.InlineHandlePreface{ReferenceID: s.references, ValueLen: 1}}
-		if err := s.out.AddWithBlobHandle(placeholder, skipped, 0, false); err != nil {
+		placeholder.UserKey = fmt.Appendf(slices.Clone(c.last), "\x00\x00%08x", uint32(c.references))
+		c.placeholders = append(c.placeholders, placeholder.UserKey)
+		skipped := blob.InlineHandle{InlineHandlePreface: blob.InlineHandlePreface{ReferenceID: c.references, ValueLen: 1}}
+		if err := c.out.AddWithBlobHandle(placeholder, skipped, 0, false); err != nil {
 			return err
 		}
 	}
-	s.references = max(s.references, handle.ReferenceID+1)
-	return s.out.AddWithBlobHandle(key, handle, 0, false)
+	c.references = max(c.references, handle.ReferenceID+1)
+	return c.out.AddWithBlobHandle(key, handle, 0, false)
 }
 
 // copyDeletions copies the deletions of whole spans. Without them, older keys come back.
-func (s *tableCopy) copyDeletions(table *sstable.Reader) error {
+func (c *tableCopy) copyDeletions(table *sstable.Reader) error {
 	spans, err := table.NewRawRangeDelIter(context.Background(), sstable.NoFragmentTransforms, sstable.NoReadEnv)
 	if err != nil {
-		s.lost = append(s.lost, s.bounds)
+		c.lost = append(c.lost, c.bounds)
 	}
 	if err != nil || spans == nil {
 		return nil
@@ -164,7 +164,7 @@ func (s *tableCopy) copyDeletions(table *sstable.Reader) error {
 	defer spans.Close()
 	span, err := spans.First()
 	for ; span != nil; span, err = spans.Next() {
-		if err := s.out.EncodeSpan(span.Clone()); err != nil {
+		if err := c.out.EncodeSpan(span.Clone()); err != nil {
 			return err
 		}
 	}

@@ -51,7 +51,7 @@ func (s *site) fits(name string) {
 	s.t.Helper()
 	assert.Empty(s.t, s.Overflowing(), name)
 	assert.NotRegexp(s.t, `undefined|NaN|\[object|Invalid Date`, s.Text(), name)
-	s.Photograph(name)
+	s.SaveScreenshot(name)
 }
 
 func TestFromAnEmptyGatewayToADeliveredMessageAndAStatement(t *testing.T) {

@@ -58,7 +58,7 @@ func TestEveryPageFitsALaptopAndAPhoneInBothLanguages(t *testing.T) {
 	pages := s.fill()
 	b := s.open(t)
 	b.See("//input[@name='token']")
-	b.Photograph("sign-in")
+	b.SaveScreenshot("sign-in")
 	b.SignIn(shopKey)
 	for _, language := range []string{"en", "zh"} {
 		browser.Evaluate[string](b.Tab, fmt.Sprintf("localStorage.language = %q", language))
@@ -71,7 +71,7 @@ func TestEveryPageFitsALaptopAndAPhoneInBothLanguages(t *testing.T) {
 				assert.Empty(t, b.Overflowing(), name)
 				assert.NotRegexp(t, `undefined|NaN|\[object|Invalid Date`, b.Text(), name)
 				assert.Zero(t, b.Count("//*[@id='injected'] | //*[@role='alert']/*"), name)
-				b.Photograph(name)
+				b.SaveScreenshot(name)
 			}
 		}
 	}

@@ -21,8 +21,8 @@ func (b *Tab) Overflowing() []string {
 	).slice(0, 5).map((element) => element.tagName + '.' + element.className + ' ' + element.textContent.slice(0, 40))`)
 }
 
-// Photograph saves a picture of the page, if the flag -screenshots names a folder.
-func (b *Tab) Photograph(name string) {
+// SaveScreenshot saves a picture of the page, if the flag -screenshots names a folder.
+func (b *Tab) SaveScreenshot(name string) {
 	if *screenshots != "" {
 		picture, err := chromedp.Run(b.Context, chromedp.FullScreenshot(100))
 		require.NoError(b.t, err)

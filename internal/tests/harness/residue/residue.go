@@ -13,11 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
-	"github.com/cockroachdb/pebble/v2/sstable/blob"
 	"github.com/cockroachdb/pebble/v2/sstable/block"
-	"github.com/cockroachdb/pebble/v2/sstable/colblk"
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -83,11 +80,7 @@ func appendBlock(t testing.TB, dst, file []byte, h block.Handle) []byte {
 
 // unpackTable adds each key whole, even a deletion's, since a block has only how it differs from its neighbours.
 func unpackTable(t testing.TB, file []byte) []byte {
-	readable, err := sstable.NewSimpleReadable(vfs.NewMemFile(file))
-	require.NoError(t, err)
-	options := new(pebble.Options)
-	options.EnsureDefaults()
-	table, err := sstable.NewReader(t.Context(), readable, options.MakeReaderOptions())
+	table, err := pebblefiles.OpenTable(file)
 	require.NoError(t, err)
 	layout, err := table.Layout()
 	require.NoError(t, err)
@@ -108,19 +101,11 @@ func unpackTable(t testing.TB, file []byte) []byte {
 }
 
 func unpackBlob(t testing.TB, file []byte) []byte {
-	const indexHeader, offsetsColumn = 4, 1
-	readable, err := sstable.NewSimpleReadable(vfs.NewMemFile(file))
+	handles, err := pebblefiles.BlobBlocks(file)
 	require.NoError(t, err)
-	values, err := blob.NewFileReader(t.Context(), readable, blob.FileReaderOptions{})
-	require.NoError(t, err)
-	defer values.Close()
-	index, err := values.ReadIndexBlock(t.Context(), block.NoReadEnv, nil)
-	require.NoError(t, err)
-	defer index.Release()
-	all, columns := slices.Clone(file), colblk.DecodeBlock(index.BlockData(), indexHeader)
-	offsets := colblk.DecodeColumn(&columns, offsetsColumn, columns.Rows()+1, colblk.DataTypeUint, colblk.DecodeUnsafeUints)
-	for i := range columns.Rows() {
-		all = appendBlock(t, all, file, block.Handle{Offset: offsets.At(i), Length: offsets.At(i+1) - offsets.At(i) - block.TrailerLen})
+	all := slices.Clone(file)
+	for _, handle := range handles {
+		all = appendBlock(t, all, file, handle)
 	}
 	return all
 }

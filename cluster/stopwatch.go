@@ -1,29 +1,6 @@
 package cluster
 
-import (
-	"context"
-	"time"
-
-	"github.com/rs/zerolog"
-)
-
-// trouble logs when a repeated task starts and stops failing.
-type trouble struct {
-	log     zerolog.Logger
-	task    string
-	failing bool
-}
-
-func (t *trouble) note(ctx context.Context, err error) {
-	if t.failing == (err != nil) || ctx.Err() != nil {
-		return
-	}
-	if t.failing = err != nil; t.failing {
-		t.log.Warn().Err(err).Msg(t.task + " fails; trying again")
-	} else {
-		t.log.Info().Msg(t.task + " works again")
-	}
-}
+import "time"
 
 // stopwatch times, on this node's own clock, how long things have been seen
 // in every round.
