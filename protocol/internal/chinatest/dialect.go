@@ -70,7 +70,7 @@ func checkYearEnd(t *testing.T, d protocol.Dialect) {
 }
 
 func checkRefusals(t *testing.T, d protocol.Dialect) {
-	for why := protocol.RateExceeded; why <= protocol.TooLate; why++ {
+	for why := protocol.RateExceeded; why <= protocol.CannotReplace; why++ {
 		for kind := protocol.Unsupported; kind <= protocol.Notice; kind++ {
 			assert.NotZero(t, d.Status(kind, why))
 			assert.Equal(t, protocol.Success, d.Classify(kind, 0))
