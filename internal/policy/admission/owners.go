@@ -77,7 +77,7 @@ func (o *owners) setHolders(t *tenant, holders []*tenant) {
 		}
 		name := foldName(sender)
 		others := slices.DeleteFunc(slices.Clone(o.names.Get(name)), func(holder *tenant) bool { return holder == t })
-		if all := append(others, holders...); len(all) > 0 {
+		if all := slices.Concat(others, holders); len(all) > 0 {
 			o.names.Set(name, all)
 		} else {
 			o.names.Delete(name)
