@@ -14,7 +14,24 @@ func TestAStatementIsCompared(t *testing.T) {
 		s.See("//section[h2='Differences']//td[.='<b>m1</b>']")
 		s.Click("//button[.='Download all (CSV)']")
 		s.See("//*[.='Done']")
+
+		s.choose("debits.csv", "Message ID,Date,Amount\nm2,2001-03-01,-5\n")
+		s.Click("//button[.='Compare']")
+		s.See("//section//p[contains(., 'every amount is negative')]")
+		s.Fill("//select[@name='negative']", "charges")
+		s.Click("//button[.='Compare']")
+		s.See("//section[h2='Totals']//tr[td='Only theirs']/td[starts-with(., '5')]")
+
+		s.choose("statuses.csv", "Message ID,Date,Parts,Code\nm3,2001-03-01,3,0\nm4,2001-03-01,4,1\n")
+		s.Fill("//input[@name='status_column']", "Code")
+		s.Click("//button[.='Compare']")
+		s.See("//section//p[contains(., 'list the statuses that do')]")
+		s.Fill("//input[@name='delivered']", "OK, 0")
+		s.Click("//button[.='Compare']")
+		s.See("//section[h2='Totals']//p[contains(., 'Status column: Code')]")
+		s.See("//section[h2='Totals']//tr[td='Only theirs'][td[3]='3']")
+
 		s.Click("//button[.='中文']")
 		s.See("//button[.='对账']")
-	})
+	}, "- name: a\n", "- name: a\n  bill_on: delivery\n")
 }
