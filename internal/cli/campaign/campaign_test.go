@@ -134,7 +134,8 @@ func TestAPreviewShowsTextsAndPriceAndNothingLeavesUnlessAgreed(t *testing.T) {
 
 func TestBadRowsAreNamedByLineAndSentOnceCorrected(t *testing.T) {
 	atSite(t, "", func(t *testing.T, s site) {
-		require.NoError(t, s.node.Catalog.Add(t.Context(), "operator", catalog.OptOuts("shop"), []string{"+8613800138006"}))
+		_, err := s.node.Catalog.Edit(t.Context(), "operator", catalog.ListEdit{List: catalog.OptOuts("shop"), Numbers: []string{"+8613800138006"}})
+		require.NoError(t, err)
 		out, notes, err := s.run(&Console{}, s.offer(`phone,name
 13800138000,Ann
 1.38E+10,Bob

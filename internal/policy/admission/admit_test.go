@@ -93,7 +93,8 @@ tenants: [{name: shop, destinations: [CN, "4477"]}, {name: off, suspended: true}
 channels: [{name: a, protocol: smpp, address: "127.0.0.1:1", accounts: [
   {name: main, login: u, password: p, classes: [otp, transactional], tenants: [shop]}]}]
 routes: [{match: {prefix: ["86"]}, channels: [{name: a}]}]`)
-	require.NoError(t, f.catalog.Add(t.Context(), "ann", catalog.BlockList(""), []string{"+8613900000000"}))
+	_, err := f.catalog.Edit(t.Context(), "ann", catalog.ListEdit{List: catalog.BlockList(""), Numbers: []string{"+8613900000000"}})
+	require.NoError(t, err)
 	for want, req := range map[string]Request{
 		"ok":                      {},
 		"bad_number":              {To: []string{"abc"}},

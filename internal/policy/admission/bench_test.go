@@ -25,7 +25,8 @@ func BenchmarkAdmit(b *testing.B) {
 			for i := range numbers {
 				numbers[i] = fmt.Sprintf("+86159%08d", i*7)
 			}
-			require.NoError(b, f.catalog.Add(b.Context(), "ann", catalog.BlockList(""), numbers))
+			_, err := f.catalog.Edit(b.Context(), "ann", catalog.ListEdit{List: catalog.BlockList(""), Numbers: numbers})
+			require.NoError(b, err)
 			benchmark(b, f)
 		})
 	}

@@ -31,10 +31,10 @@ func numbers(count int) []string {
 
 func changeEverything(t *testing.T, c *catalog.Catalog) {
 	ctx := t.Context()
-	require.NoError(t, c.Add(ctx, "ann", catalog.BlockList(""), numbers(10_050)))
+	require.NoError(t, errorOf(c.Edit(ctx, "ann", catalog.ListEdit{List: catalog.BlockList(""), Numbers: numbers(10_050)})))
 	require.NoError(t, c.Remove(ctx, "ann", catalog.BlockList(""), numbers(1)))
-	require.NoError(t, c.Add(ctx, "ann", catalog.BlockList("shop"), []string{number, number}))
-	require.NoError(t, c.Port(ctx, "ann", phone.Telecom, []string{number}))
+	require.NoError(t, errorOf(c.Edit(ctx, "ann", catalog.ListEdit{List: catalog.BlockList("shop"), Numbers: []string{number, number}})))
+	require.NoError(t, errorOf(c.Edit(ctx, "ann", catalog.ListEdit{List: catalog.Ported(), Numbers: []string{number}, Operator: phone.NewOperator(0, phone.Telecom)})))
 	require.NoError(t, c.Pause(ctx, "ann", "a"))
 	require.NoError(t, c.SetWeight(ctx, "ann", "default", "b", 7))
 	require.NoError(t, errorOf(c.ApplyForTemplate(ctx, catalog.Template{Tenant: "shop", Name: "code", Text: "Code {c}", Class: model.Marketing})))
@@ -102,14 +102,14 @@ func TestAChangeThatIsNotStoredHasNoEffect(t *testing.T) {
 
 func TestOneBadNumberRefusesTheWholeLoad(t *testing.T) {
 	c := catalogtest.Open(t, catalogtest.Store(t))
-	assert.ErrorIs(t, c.Add(t.Context(), "ann", catalog.BlockList(""), []string{number, "138"}), catalog.ErrInvalid)
+	assert.ErrorIs(t, errorOf(c.Edit(t.Context(), "ann", catalog.ListEdit{List: catalog.BlockList(""), Numbers: []string{number, "138"}})), catalog.ErrInvalid)
 	assert.False(t, c.Has(catalog.BlockList(""), number))
 }
 
 func TestPagesCoverOneTenantsListOnce(t *testing.T) {
 	c, ctx := catalogtest.Open(t, catalogtest.Store(t)), t.Context()
-	require.NoError(t, c.Add(ctx, "ann", catalog.OptOuts("shop"), numbers(25)))
-	require.NoError(t, c.Add(ctx, "ann", catalog.OptOuts("shop2"), []string{number}))
+	require.NoError(t, errorOf(c.Edit(ctx, "ann", catalog.ListEdit{List: catalog.OptOuts("shop"), Numbers: numbers(25)})))
+	require.NoError(t, errorOf(c.Edit(ctx, "ann", catalog.ListEdit{List: catalog.OptOuts("shop2"), Numbers: []string{number}})))
 	var listed []string
 	for q := (catalog.Query{Limit: 5}); ; {
 		page, err := c.Numbers(ctx, catalog.OptOuts("shop"), q)

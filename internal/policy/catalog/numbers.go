@@ -72,18 +72,6 @@ func (c *Catalog) Edit(ctx context.Context, who string, e ListEdit) (changed int
 	return c.setNumbers(ctx, who, ".add", e.List, e.Numbers, stored)
 }
 
-// Add is an Edit that puts numbers on a block list or among opt-outs.
-func (c *Catalog) Add(ctx context.Context, who string, to List, numbers []string) error {
-	_, err := c.Edit(ctx, who, ListEdit{List: to, Numbers: numbers})
-	return err
-}
-
-// Port is an Edit that records that numbers now belong to a carrier.
-func (c *Catalog) Port(ctx context.Context, who string, to phone.Carrier, numbers []string) error {
-	_, err := c.Edit(ctx, who, ListEdit{List: Ported(), Numbers: numbers, Operator: phone.NewOperator(0, to)})
-	return err
-}
-
 // Remove is an Edit that takes numbers off a list, if they are on it.
 func (c *Catalog) Remove(ctx context.Context, who string, from List, numbers []string) error {
 	_, err := c.Edit(ctx, who, ListEdit{List: from, Numbers: numbers, Remove: true})

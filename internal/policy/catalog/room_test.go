@@ -35,7 +35,8 @@ func TestATenantsOptOutsHaveALimitThatSparesPhonesAndOperators(t *testing.T) {
 	require.NoError(t, add("shop", "+442"))
 
 	require.NoError(t, add("bank", "+441"))
-	require.NoError(t, c.Add(ctx, "ann", OptOuts("shop"), []string{"+443"}))
+	_, err := c.Edit(ctx, "ann", ListEdit{List: OptOuts("shop"), Numbers: []string{"+443"}})
+	require.NoError(t, err)
 	shop.PhoneOptsOut("+444", time.Now())
 	require.True(t, shop.OptedOut("+444"))
 }

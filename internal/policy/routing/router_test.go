@@ -13,6 +13,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/internal/model/phone"
+	"github.com/shortwire-sms/shortwire/internal/policy/catalog"
 	"github.com/shortwire-sms/shortwire/internal/policy/catalog/catalogtest"
 )
 
@@ -62,7 +63,8 @@ const manyRoutes = `
 
 func TestTheFirstMatchingRouteWins(t *testing.T) {
 	r := newRouter(t, manyRoutes)
-	require.NoError(t, r.catalog.Port(t.Context(), "ann", phone.Unicom, []string{"+8613910000001"}))
+	_, err := r.catalog.Edit(t.Context(), "ann", catalog.ListEdit{List: catalog.Ported(), Numbers: []string{"+8613910000001"}, Operator: phone.NewOperator(0, phone.Unicom)})
+	require.NoError(t, err)
 	for q, want := range map[Query]string{
 		{Number: "+8613800138000", Tenant: "bank"}:                         "bank-codes",
 		{Number: "+8613800138000", Tenant: "bank", Class: model.Marketing}: "long",

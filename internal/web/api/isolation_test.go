@@ -144,7 +144,8 @@ func furnish(u user) map[string]string {
 		_, err := u.Catalog.ReviewTemplate(t.Context(), "ann", "shop", each.name, catalog.Review{Approve: true})
 		require.NoError(t, err)
 		require.NoError(t, u.Catalog.AddOwnOptOuts(t.Context(), "shop", []string{each.number}))
-		require.NoError(t, u.Catalog.Add(t.Context(), "ann", catalog.DeadAddresses("shop"), []string{each.number}))
+		_, err = u.Catalog.Edit(t.Context(), "ann", catalog.ListEdit{List: catalog.DeadAddresses("shop"), Numbers: []string{each.number}})
+		require.NoError(t, err)
 		ok[struct{}](u.post("/v1/campaigns", `{"name": "private", "id": "`+strings.Replace(each.name, "welcome", "spring", 1)+`"}`))
 		ids["KEY"] = u.newKey(`{"name": "private"}`).ID
 		ids["CARRIED"] = sent(`{"to": "+8613900139000", "text": "private", "reference": "order-1", "campaign": "spring", "label": "private"}`)
