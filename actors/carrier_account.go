@@ -21,7 +21,7 @@ const (
 	// has in flight, and for at least minLookahead parts.
 	lookahead    = 100 * time.Millisecond
 	minLookahead = 2
-	// doubtfulRefusals is how many refusals in a row it takes to believe in a ban, when
+	// doubtfulRefusals is how many refused logins in a row count as a ban, when
 	// their code may also mean that the carrier still counts an old connection.
 	doubtfulRefusals = 3
 	// breakerOpen is the failure that an account's own record shows.

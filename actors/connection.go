@@ -39,8 +39,8 @@ type connection struct {
 	proved bool
 	// unflushed counts the steps since the writer was flushed.
 	unflushed uint8
-	// chatter counts the requests since the last read that were answered and carried no message.
-	chatter atomic.Int32
+	// emptyRequests counts the requests since the last read that were answered and carried no message.
+	emptyRequests atomic.Int32
 	// missed is this connection's share of meters.missing.
 	missed int
 	// owed counts the peer's requests that wait for the store.
@@ -83,18 +83,18 @@ func (s *session) attach(conn net.Conn, reader *socket.Reader, codec protocol.Co
 	go c.read()
 }
 
-// A peer that sends more than maxChatter probes or bad requests at once is not read for
-// chatterPause after each. Otherwise it could keep a core busy.
+// A peer that sends more than maxEmptyRequests probes or bad requests at once is not read for
+// emptyRequestPause after each. Otherwise it could keep a core busy.
 const (
-	maxChatter   = 64
-	chatterPause = 250 * time.Microsecond
+	maxEmptyRequests  = 64
+	emptyRequestPause = 250 * time.Microsecond
 )
 
 // read has a goroutine for each read, so that one which waits has the smallest stack.
 // The session runs on that goroutine if it was at rest.
 func (c *connection) read() {
-	if n := c.chatter.Swap(0); n > maxChatter {
-		time.AfterFunc(time.Duration(n)*chatterPause, c.read)
+	if n := c.emptyRequests.Swap(0); n > maxEmptyRequests {
+		time.AfterFunc(time.Duration(n)*emptyRequestPause, c.read)
 		return
 	}
 	next := &c.reading
@@ -146,13 +146,13 @@ func (c *connection) respond(p *protocol.PDU) {
 }
 
 func (c *connection) acknowledge(request protocol.Request) {
-	c.chatter.Add(1)
+	c.emptyRequests.Add(1)
 	c.respond(c.session.step.newResponse(request, 0))
 }
 
 func (c *connection) refuse(request protocol.Request, why protocol.Refusal) {
 	if kind := request.Kind; kind != protocol.Submit && kind != protocol.Reply && kind != protocol.Receipt {
-		c.chatter.Add(1)
+		c.emptyRequests.Add(1)
 	}
 	c.respond(c.refusal(request, why))
 }

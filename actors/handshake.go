@@ -99,7 +99,7 @@ func (h *handshake) run(ctx context.Context) (a *account, err error) {
 	}
 	if refused, ok := errors.AsType[*refusedLogin](err); ok {
 		if refused.why == credentialsRefused {
-			_ = pause.For(ctx, h.port.offenders.penalise(h.peer.from, time.Now())) // It is refused either way.
+			_ = pause.For(ctx, h.port.badLogins.penalise(h.peer.from, time.Now())) // It is refused either way.
 		}
 		_ = h.answer(h.login, h.config.wire.dialect.Status(protocol.Login, refused.refusal)) // It is closed either way.
 	}

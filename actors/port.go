@@ -87,7 +87,7 @@ type port struct {
 	gateway   *Gateway
 	listener  net.Listener
 	config    atomic.Pointer[portConfig]
-	offenders offenders
+	badLogins badLogins
 	noisy     zerolog.Logger
 	// ctx ends when the port is closed.
 	ctx    context.Context

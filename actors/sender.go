@@ -11,7 +11,7 @@ import (
 // awaited is a request in the window: a part, or else a question.
 type awaited struct {
 	part
-	// sentAs spares an answer the fetching of its delivery, which has left the cache.
+	// sentAs repeats the part's kind, so that an answer need not read a delivery that has left the processor's cache.
 	sentAs   protocol.Kind
 	question *committer.Question
 }

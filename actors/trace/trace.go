@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/model/secret"
 	"github.com/shortwire-sms/shortwire/protocol"
 	"github.com/shortwire-sms/shortwire/protocol/wire"
 )
@@ -59,7 +60,7 @@ func Describe(dialect protocol.Dialect, frame []byte, p *protocol.PDU) Line {
 	for _, field := range fields {
 		switch {
 		case secretName.MatchString(field.Name):
-			line.Fields.Text(field.Name, []byte("[hidden]"))
+			line.Fields.Text(field.Name, []byte(secret.Hidden))
 		case field.Value[0] >= '0' && field.Value[0] <= '9':
 			line.Fields = append(line.Fields, field)
 		case p.Kind == protocol.Unsupported || p.Kind == protocol.Login && err != nil:

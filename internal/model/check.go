@@ -83,9 +83,13 @@ func (v *validator) tenantNames(p *Path, names []string, c *Config) {
 
 func (v *validator) channelNames(p *Path, names []string, c *Config) {
 	for i, name := range names {
-		if c.ChannelNamed(name) == nil {
-			v.undefined(p.item(i), "channel", name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
-		}
+		v.channelName(p.item(i), name, c)
+	}
+}
+
+func (v *validator) channelName(p *Path, name string, c *Config) {
+	if c.ChannelNamed(name) == nil {
+		v.undefined(p, "channel", name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
 	}
 }
 

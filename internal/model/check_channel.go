@@ -82,7 +82,7 @@ func accountPath(channel *Path, i int) *Path {
 func (v *validator) channelRewrites(item *Path, channel *Channel) {
 	v.rewrites(item, channel.Rewrite, false)
 	for i := range channel.Rewrite {
-		if len(channel.Rewrite[i].TLVs) > 0 && (channel.Dialect != nil || channel.Supplier != nil) && channel.Family() != "smpp" {
+		if len(channel.Rewrite[i].TLVs) > 0 && (channel.Dialect != nil || channel.Supplier != nil) && channel.Family() != protocol.FamilySMPP {
 			v.fault(item.key("rewrite").item(i).key("tlvs"), "TLVs are added only in SMPP, and the channel speaks "+channel.Protocol, "remove the key")
 		}
 	}

@@ -119,8 +119,8 @@ func (v *validator) shares(p *Path, shares []Share, c *Config) {
 	names := owners{}
 	for i, share := range shares {
 		at := p.item(i)
-		if v.require(at.key("name"), share.Name != "", "main") && c.ChannelNamed(share.Name) == nil {
-			v.undefined(at.key("name"), "channel", share.Name, namesOf(c.Channels, func(c *Channel) string { return c.Name }))
+		if v.require(at.key("name"), share.Name != "", "main") {
+			v.channelName(at.key("name"), share.Name, c)
 		}
 		v.unique(names, at, at.key("name"), share.Name)
 	}

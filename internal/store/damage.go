@@ -20,6 +20,7 @@ const (
 	DamageShownFor = 7 * 24 * time.Hour
 	// mostDamage bounds the list of damage.
 	mostDamage = 1000
+	passedOver = "cannot be decoded, and is passed over: "
 )
 
 // Damage is a part of the store that could not be read.
@@ -34,12 +35,12 @@ type Damage struct {
 
 // Undecodable describes a record that cannot be decoded.
 func Undecodable(id protocol.ID, cause error) Damage {
-	return Damage{Where: "record " + id.String(), Detail: "cannot be decoded, and is passed over: " + cause.Error()}
+	return Damage{Where: "record " + id.String(), Detail: passedOver + cause.Error()}
 }
 
 // UndecodableEntry describes an entry that cannot be decoded. owner says whose it is, such as "catalog".
 func UndecodableEntry(owner, name string, cause error) Damage {
-	return Damage{Where: fmt.Sprintf("%s entry %q", owner, name), Detail: "cannot be decoded, and is passed over: " + cause.Error()}
+	return Damage{Where: fmt.Sprintf("%s entry %q", owner, name), Detail: passedOver + cause.Error()}
 }
 
 func (d Damage) String() string { return d.Where + " " + d.Detail }

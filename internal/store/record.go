@@ -1,6 +1,8 @@
 package store
 
 import (
+	"strings"
+
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 	"github.com/shortwire-sms/shortwire/protocol"
 )
@@ -75,3 +77,10 @@ func (c *Change) LeavesResidue() bool {
 func (c *Change) WritesBody() bool {
 	return c.Message != nil && (c.BodyChanged || c.Was.Stage == message.Absent)
 }
+
+// TimedPrefix begins the name of each queue whose records wait for a time rather than for a taker.
+const TimedPrefix = "t"
+
+// HasOwnTimers reports whether a queue has a share of its own in each answer of Tx.Due,
+// so that its records are woken on time however many others are due.
+func HasOwnTimers(queue string) bool { return strings.HasPrefix(queue, TimedPrefix) }

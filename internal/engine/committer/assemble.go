@@ -23,7 +23,7 @@ func assemble(r *round, part *message.Message) {
 	fact, timeout := store.OpenAssemblies(part), r.config.Messages.AssemblyTimeout
 	listed, _ := fact.Get(&r.draft)
 	var open []protocol.ID
-	var home *record
+	var target *record
 	for _, id := range listed {
 		rec := r.records.get(id)
 		if rec.Message == nil {
@@ -33,23 +33,23 @@ func assemble(r *round, part *message.Message) {
 		if unfinished || part.Inbound {
 			open = append(open, id)
 		}
-		if unfinished && home == nil && rec.Message.HasRoomFor(&part.Fragments[0]) {
-			home = rec
+		if unfinished && target == nil && rec.Message.HasRoomFor(&part.Fragments[0]) {
+			target = rec
 		}
 	}
-	if home == nil {
+	if target == nil {
 		whole := *part
 		whole.Fragments, whole.Origin.IDs = nil, nil
-		home = r.records.index(r.records.create(store.Record{ID: whole.ID, Message: &whole}))
-		open = append(open[max(0, len(open)+1-maxAssemblies):], home.ID)
+		target = r.records.index(r.records.create(store.Record{ID: whole.ID, Message: &whole}))
+		open = append(open[max(0, len(open)+1-maxAssemblies):], target.ID)
 	} else if !part.Inbound {
-		store.JoinedInto(part.ID).Set(&r.draft, []protocol.ID{home.ID}, part.ValidUntil.Add(r.config.Store.Retention))
+		store.JoinedInto(part.ID).Set(&r.draft, []protocol.ID{target.ID}, part.ValidUntil.Add(r.config.Store.Retention))
 	}
-	if home.BodyChanged = true; home.Message.AddPart(part) {
-		open = slices.DeleteFunc(open, func(id protocol.ID) bool { return id == home.ID && !part.Inbound })
-		join(r, home)
+	if target.BodyChanged = true; target.Message.AddPart(part) {
+		open = slices.DeleteFunc(open, func(id protocol.ID) bool { return id == target.ID && !part.Inbound })
+		join(r, target)
 	} else {
-		r.apply(home, lifecycle.Next{Move: lifecycle.Wait, Wake: r.now.Add(timeout)})
+		r.apply(target, lifecycle.Next{Move: lifecycle.Wait, Wake: r.now.Add(timeout)})
 	}
 	if len(open) == 0 {
 		fact.Delete(&r.draft)

@@ -10,7 +10,7 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
 
-// recentHalfLife is how quickly a tenant stops being held to account for the disk that it has filled.
+// recentHalfLife is how quickly what a tenant has posted stops counting towards its share of the disk.
 const recentHalfLife = time.Hour
 
 // backlog counts what each tenant has waiting. It is safe for concurrent use.
@@ -19,7 +19,7 @@ type backlog struct {
 	total atomic.Int64
 
 	mu      sync.RWMutex
-	tenants map[string]*holding
+	tenants map[string]*tenantLoad
 	halved  message.Time
 }
 
@@ -42,24 +42,24 @@ func (b byClass) upTo(class model.Class) (sum int64) {
 
 func (b byClass) sum() int64 { return b.upTo(model.ClassCount - 1) }
 
-// holding is one tenant's records: those in the store's queues, those that it has posted and
+// tenantLoad is one tenant's records: those in the store's queues, those that it has posted and
 // that have yet to be committed, and a decaying count of all that it has posted.
-type holding struct{ queued, arriving, recent byClass }
+type tenantLoad struct{ queued, arriving, recent byClass }
 
-func (h *holding) waiting() byClass { return h.queued.plus(h.arriving) }
+func (h *tenantLoad) waiting() byClass { return h.queued.plus(h.arriving) }
 
 // onDisk stands for the space that a tenant takes up, which the store does not keep by tenant.
-func (h *holding) onDisk() byClass { return h.waiting().plus(h.recent) }
+func (h *tenantLoad) onDisk() byClass { return h.waiting().plus(h.recent) }
 
 // countsAsWaiting leaves out what is only kept for an operator to see.
 func countsAsWaiting(key *dispatch.Key) bool {
 	return key.Tenant != "" && key.Kind != dispatch.SetAside
 }
 
-func (b *backlog) of(tenant string) *holding {
+func (b *backlog) of(tenant string) *tenantLoad {
 	h := b.tenants[tenant]
 	if h == nil {
-		h = new(holding)
+		h = new(tenantLoad)
 		b.tenants[tenant] = h
 	}
 	return h
@@ -120,8 +120,8 @@ func (b *backlog) recount(queues []QueueState, now message.Time) {
 // Each class may fill its percentage of a tenant's share.
 var sharePercent = [model.ClassCount + 1]int64{model.OTP: 100, model.Transactional: 95, model.Marketing: 80}
 
-// standing is how a tenant's use of something compares with the others'.
-type standing struct {
+// shareUse compares a tenant's use of the queues, or of the disk, with the others'.
+type shareUse struct {
 	// own is what counts against the tenant, and total is everybody's use.
 	own, total int64
 	// level is what the total would be if no tenant had more than own. So the tenant has
@@ -129,9 +129,9 @@ type standing struct {
 	level int64
 }
 
-// standingOf counts a tenant's lower classes only up to their percentage, so that
+// shareUseOf counts a tenant's lower classes only up to their percentage, so that
 // they never take the part of its share that is kept for the class.
-func (b *backlog) standingOf(tenant string, class model.Class, measure func(*holding) byClass) (s standing) {
+func (b *backlog) shareUseOf(tenant string, class model.Class, measure func(*tenantLoad) byClass) (s shareUse) {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
 	h := b.tenants[tenant]

@@ -31,7 +31,7 @@ const (
 	// maxConflicts bounds the tries of a commit that other nodes keep overtaking.
 	maxConflicts = 50
 	failurePause = 200 * time.Millisecond
-	// crowdedInbox is how many records must wait for a round before a tenant is shown as pressing.
+	// crowdedInbox is how many records must wait for a round before the commit_turns bound names a tenant as its cause.
 	crowdedInbox = 20_000
 )
 

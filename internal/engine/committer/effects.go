@@ -40,7 +40,7 @@ func (r *round) takeEffects(rec *record) {
 	m, effects := rec.Message, &r.life.Effects
 	rec.BodyChanged = rec.BodyChanged || effects.BodyChanged
 	r.books.Enter(m, effects, r.config, r.now)
-	r.facts.Enter(m, &r.life)
+	r.reports.Enter(m, &r.life)
 	r.counts.add(m, effects, &r.accounts)
 	r.limits.Settle(m, effects)
 	for step := 0; effects.Dead>>step != 0; step++ {

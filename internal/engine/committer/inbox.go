@@ -35,7 +35,7 @@ type turn struct {
 	size int
 }
 
-// turnOf gives a request of several classes the lowest, so that none rides on a code. Work
+// turnOf gives a request of several classes the lowest, so that a code cannot take the rest ahead. Work
 // with outcomes has no turn, since the closing of their link must not overtake them.
 func turnOf(w *Work) (t turn) {
 	switch {

@@ -9,7 +9,7 @@ import (
 // ViaWebhook is the family under which a tenant's webhook opens its link.
 const ViaWebhook = dispatch.Webhook
 
-// Link is one connection's standing with the committer. Its methods never block,
+// Link is what the committer keeps of one connection. Its methods never block,
 // and may be called from any goroutine.
 type Link struct {
 	committer *Committer
@@ -20,7 +20,7 @@ type Link struct {
 	// account is nil on a tenant's link, which has a profile unless it is a webhook.
 	account *account
 	profile *text.Profile
-	// deliveries are those with a part still open. The last unsent have yet to be handed over.
+	// deliveries are those with a part still open. unsent counts those at its end that have yet to be handed over.
 	deliveries []*Delivery
 	unsent     int
 	// accepted are the latest messages that the carrier took on this link.

@@ -41,7 +41,7 @@ var commitBounds = []float64{.0005, .001, .0025, .005, .01, .025, .1, .5, 2.5}
 func newMonitor(o Options) *Monitor {
 	m := &Monitor{log: o.Log, metrics: o.Metrics, gauges: map[gaugeKey]*queueGauge{}, flows: flows{metrics: o.Metrics, all: map[Flow]*flowCount{}}}
 	m.config.Store(o.Config)
-	m.backlog.tenants, m.tenantGauges = map[string]*holding{}, map[string]*queueGauge{}
+	m.backlog.tenants, m.tenantGauges = map[string]*tenantLoad{}, map[string]*queueGauge{}
 	m.waitingBound = o.Metrics.Bound("waiting_messages", func() (used, limit int64) {
 		return m.backlog.total.Load(), m.config.Load().Overload.MaxQueued
 	})

@@ -77,11 +77,11 @@ func applyOutcome(r *round, o *Outcome) {
 		r.receipts.noteAnswer(key, rec)
 	}
 	r.advance(rec)
-	noteAnswer(r, rec, o)
+	noteAccountAnswer(r, rec, o)
 }
 
-// noteAnswer learns what an answer says of its account.
-func noteAnswer(r *round, rec *record, o *Outcome) {
+// noteAccountAnswer learns what an answer says of its account.
+func noteAccountAnswer(r *round, rec *record, o *Outcome) {
 	switch link := o.Delivery.link; {
 	case o.Taken():
 		r.holds.lift(r, rec.Message, o.Delivery)

@@ -11,9 +11,9 @@ import (
 // without it a carrier that does not answer would hold up the next step for its response_timeout.
 type overdue struct {
 	watched []*Delivery
-	// due is the earliest SendBy among them, or 0. They are also sifted when there are siftAt.
-	due    message.Time
-	siftAt int
+	// due is the earliest SendBy among them, or 0. Those that have ended are dropped once there are more than pruneAt.
+	due     message.Time
+	pruneAt int
 }
 
 func (o *overdue) watch(d *Delivery) {
@@ -31,7 +31,7 @@ func (o *overdue) next() message.Time {
 
 // expire puts in doubt the unanswered parts of steps whose time is up. Their answers then count as late.
 func (o *overdue) expire(r *round) {
-	if r.now < o.next() && len(o.watched) <= o.siftAt {
+	if r.now < o.next() && len(o.watched) <= o.pruneAt {
 		return
 	}
 	var outcomes []Outcome
@@ -52,6 +52,6 @@ func (o *overdue) expire(r *round) {
 		}
 		return true
 	})
-	o.siftAt = 2*len(o.watched) + batchLimit
+	o.pruneAt = 2*len(o.watched) + batchLimit
 	settle(r, outcomes)
 }

@@ -37,7 +37,7 @@ func (m *Monitor) Refusal(tenant string, class model.Class) *message.Refusal {
 	return nil
 }
 
-// Refuse is Refusal for a real request. It shows the tenant as pressing on the bound.
+// Refuse is Refusal for a real request. It counts the refusal in the bound's metrics, under the tenant's name.
 func (m *Monitor) Refuse(tenant string, class model.Class) *message.Refusal {
 	refusal := m.Refusal(tenant, class)
 	switch refusal {
@@ -60,7 +60,7 @@ func (m *Monitor) overQueueShare(cfg *model.Config, tenant string, class model.C
 	if limit == 0 || m.backlog.total.Load() < room {
 		return false
 	}
-	s := m.backlog.standingOf(tenant, class, (*holding).waiting)
+	s := m.backlog.shareUseOf(tenant, class, (*tenantLoad).waiting)
 	return s.level >= room || s.total*100/equalSharesPercent >= limit && s.own*int64(len(cfg.Tenants)) >= room
 }
 
@@ -69,7 +69,7 @@ func (m *Monitor) overDiskShare(cfg *model.Config, tenant string, class model.Cl
 	if !m.lacksDisk(diskSharedPercent) {
 		return false
 	}
-	s := m.backlog.standingOf(tenant, class, (*holding).onDisk)
+	s := m.backlog.shareUseOf(tenant, class, (*tenantLoad).onDisk)
 	left := (float64(m.free.Load())/float64(cfg.Overload.MinFreeDisk)*100 - 100) / (diskSharedPercent - 100)
 	return s.own >= diskFreeRecords && s.own*int64(len(cfg.Tenants)) > s.total && float64(s.level) >= float64(s.total)*left
 }

@@ -38,7 +38,7 @@ func (x *receipts) reset() {
 }
 
 // match applies the receipts in order, with one read. It is the last step that changes
-// messages by id, since it may leave them brief.
+// messages by id, since the records that it reads may be Brief.
 func (x *receipts) match(r *round, jobs []job) {
 	for i := range jobs {
 		if w := jobs[i].work; w != nil {

@@ -54,7 +54,7 @@ type round struct {
 	limits   billing.Limits
 	books    billing.Books
 	postings search.Postings
-	facts    reports.Tally
+	reports  reports.Tally
 	receipts receipts
 	claims   claims
 	counts   counts
@@ -71,7 +71,7 @@ func newRound(ctx context.Context, o Options, m *Monitor, u *upkeep, balances *b
 		queues:   queues{dispatcher: dispatch.New[head, *Link](o.Config, o.Rules.Tiers)},
 		records:  workset{ctx: ctx, store: o.Store, byID: map[protocol.ID]*record{}},
 	}
-	r.limits.Draft, r.claims.round, r.facts.Operator = &r.draft, r, o.Rules.Operator
+	r.limits.Draft, r.claims.round, r.reports.Operator = &r.draft, r, o.Rules.Operator
 	r.claims.refs.seed(o.Store.Code())
 	r.life.OtherChannel = func(m *message.Message) bool {
 		if _, chosen := message.ChosenChannel(m.Route); chosen {
@@ -156,8 +156,8 @@ func (r *round) write(jobs []job) error {
 	if len(r.books.Tally.Rows()) > 0 {
 		r.batch.Entries = append(r.batch.Entries, r.books.Tally.Journal(r.newID()))
 	}
-	if r.facts.Len() > 0 {
-		r.batch.Entries = append(r.batch.Entries, r.facts.Journal(r.newID()))
+	if r.reports.Len() > 0 {
+		r.batch.Entries = append(r.batch.Entries, r.reports.Journal(r.newID()))
 	}
 	if r.postings.Len() > 0 {
 		r.batch.Entries = append(r.batch.Entries, r.postings.Journal(r.newID()))
@@ -191,7 +191,7 @@ func (r *round) confirm() {
 	}
 	r.counts.publish(r)
 	r.balances.Note(&r.limits)
-	r.upkeep.noteJournals(len(r.books.Tally.Rows()), r.postings.Len(), r.facts.Len())
+	r.upkeep.noteJournals(len(r.books.Tally.Rows()), r.postings.Len(), r.reports.Len())
 	r.outcomes, r.claimsInDoubt = emptied(r.outcomes), false
 	r.reset()
 }
@@ -209,7 +209,7 @@ func (r *round) reset() {
 	r.counts.reset()
 	r.books.Tally.Reset()
 	r.postings.Reset()
-	r.facts.Reset()
+	r.reports.Reset()
 	r.batch.Reset()
 	r.claims.made, r.onCommit = emptied(r.claims.made), emptied(r.onCommit)
 }

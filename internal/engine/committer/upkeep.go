@@ -22,7 +22,7 @@ const (
 	foldReportRows = 200_000
 )
 
-// sweepEvery is a variable for the test that runs for months.
+// sweepEvery is a variable so that a test of months of virtual time can lengthen it.
 var sweepEvery = time.Minute
 
 // upkeep folds the journals and sweeps the store, off the messages' path.

@@ -31,8 +31,8 @@ func (rec *record) ours() bool {
 	return rec.Stage == message.InFlight && rec.delivery != nil && rec.delivery.claim == rec.Claim
 }
 
-// takesNews reports whether an answer or a receipt is written into it now. That costs another node that has
-// it in flight a conflict, so it is done there only for a plan's later step, whose successor the news may prevent.
+// takesNews reports whether an answer or a receipt is written into it now. If another node has it in flight,
+// writing makes that node's commit conflict. So that is done only past a plan's first step, where the news may spare the next step.
 func (rec *record) takesNews() bool {
 	return rec.Stage == message.Waiting || rec.ours() || rec.Stage == message.InFlight && rec.Message.Step > 0
 }

@@ -40,6 +40,11 @@ func mayHaveSent(attempt message.Attempt) bool {
 	return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Billable > 0 })
 }
 
+// isTooLate reports whether a message can no longer be cancelled or replaced.
+func isTooLate(m *message.Message) bool {
+	return m.Done != 0 || slices.ContainsFunc(m.Attempts, mayHaveSent)
+}
+
 func wasRefused(attempt *message.Attempt) bool {
 	return slices.ContainsFunc(attempt.Parts, func(part message.Part) bool { return part.Code != "" })
 }
@@ -67,8 +72,8 @@ func channelsGivenUp(m *message.Message) (n int) {
 	return n
 }
 
-// tries says how often the unluckiest part of each attempt of the current step ended
-// each way. Retries and throttles count from when a channel was last given up.
+// tries says how often the current step's requests ended each way, by the highest count among
+// each attempt's parts. Retries and throttles count from when a channel was last given up.
 type tries struct{ retries, throttles, doubts int }
 
 func triesOf(m *message.Message) (sum tries) {

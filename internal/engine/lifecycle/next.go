@@ -21,11 +21,11 @@ const (
 	lateGrace = 2 * time.Second
 )
 
-// wakening is why a message is looked at.
-type wakening uint8
+// trigger is why a message is looked at.
+type trigger uint8
 
 const (
-	news wakening = iota
+	news trigger = iota
 	// timer ends any delay, and timerInQueue also the wait for one account.
 	timer
 	timerInQueue
@@ -42,7 +42,7 @@ func (lc *Machine) TimerFired(m *message.Message, wasQueued bool) Next {
 	return lc.next(m, timer)
 }
 
-func (lc *Machine) next(m *message.Message, why wakening) Next {
+func (lc *Machine) next(m *message.Message, why trigger) Next {
 	attempt := m.Current()
 	switch {
 	case m.Done != 0:
@@ -126,7 +126,7 @@ func (lc *Machine) giveUp(m *message.Message, status message.Status) {
 }
 
 // tryAgain deals with an attempt that has parts the carrier has not taken.
-func (lc *Machine) tryAgain(m *message.Message, parts partCounts, why wakening) Next {
+func (lc *Machine) tryAgain(m *message.Message, parts partCounts, why trigger) Next {
 	attempt, tried := m.Current(), triesOf(m)
 	var ready message.Time
 	for i := range attempt.Parts {

@@ -158,7 +158,7 @@ func (l *life) play(command string) {
 func (l *life) briefCopy() *world {
 	w := *l.world
 	m, err := encoding.DecodeTicket(l.m.ID, encoding.AppendTicket(nil, l.m))
-	l.expect(err == nil && encoding.DecodeProgress(m, encoding.AppendProgress(nil, l.m)) == nil, "its ticket can be read")
+	l.expect(err == nil && encoding.DecodeState(&store.Record{Message: m}, encoding.MessageKind, encoding.AppendState(nil, &store.Record{Message: l.m})) == nil, "its ticket can be read")
 	w.m, w.Effects = m, lifecycle.Effects{}
 	return &w
 }

@@ -47,7 +47,7 @@ func (lc *Machine) Claimed(m *message.Message, c *Claim) Next {
 		attempt = lc.startAttempt(m, c)
 	}
 	for i := range attempt.Parts {
-		if part := &attempt.Parts[i]; part.State != message.Accepted && part.State != message.Reported {
+		if part := &attempt.Parts[i]; !part.Taken() {
 			part.State, part.CarrierID, part.Key = message.Sending, "", 0
 		}
 	}

@@ -13,7 +13,7 @@ func (lc *Machine) Standing(m *message.Message, index int) message.Standing {
 	attempt := &m.Attempts[index]
 	stepGoesOn := m.Done == 0 && attempt.Step == m.Step
 	switch {
-	case stepGoesOn && attempt != m.Current(), len(m.Attempts) > 1 && attempt != lc.speakerOf(m, attempt.Step):
+	case stepGoesOn && attempt != m.Current(), len(m.Attempts) > 1 && attempt != lc.decidingAttempt(m, attempt.Step):
 		return RetriedStanding(attempt)
 	case len(m.Steps) > 1:
 		return message.Standing{Status: lc.statusInPlan(m, attempt, stepGoesOn)}
@@ -31,21 +31,21 @@ func RetriedStanding(attempt *message.Attempt) message.Standing {
 	return message.Standing{Status: message.Failed, Retried: true}
 }
 
-// speakerOf returns the attempt that speaks for a step: the last that was Tried, unless
+// decidingAttempt returns the attempt whose result is a step's: the last that was Tried, unless
 // a late receipt has shown that the message owes its delivery to an earlier one.
-func (lc *Machine) speakerOf(m *message.Message, step int) (speaker *message.Attempt) {
+func (lc *Machine) decidingAttempt(m *message.Message, step int) (deciding *message.Attempt) {
 	delivered := false
 	for i := range m.Attempts {
 		if attempt := &m.Attempts[i]; attempt.Step == step && Tried(attempt) {
 			if proves := m.Status == message.Delivered && lc.wasDelivered(attempt); proves || !delivered {
-				speaker, delivered = attempt, proves
+				deciding, delivered = attempt, proves
 			}
 		}
 	}
-	return speaker
+	return deciding
 }
 
-// wasDelivered stays true, as a message stays delivered, whatever receipt follows the one that spoke for all parts.
+// wasDelivered stays true, as a message stays delivered, whatever receipt follows the one that covered all parts.
 func (lc *Machine) wasDelivered(attempt *message.Attempt) bool {
 	known, _ := lc.known(attempt)
 	return known == message.Delivered || attempt.Counted != nil && attempt.Counted.Status == message.Delivered

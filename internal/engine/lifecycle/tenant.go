@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
 )
@@ -32,7 +31,7 @@ func (lc *Machine) begin(m *message.Message) {
 
 // Cancelled ends a message that is waiting, unless any of it may have left.
 func (lc *Machine) Cancelled(m *message.Message) (Next, error) {
-	if m.Done != 0 || slices.ContainsFunc(m.Attempts, mayHaveSent) {
+	if isTooLate(m) {
 		return Next{}, ErrTooLate
 	}
 	if len(m.Fragments) > 0 {
@@ -44,7 +43,7 @@ func (lc *Machine) Cancelled(m *message.Message) (Next, error) {
 
 // Replaced gives a waiting message the content, times and wishes of changed, unless any of it may have left.
 func (lc *Machine) Replaced(m, changed *message.Message) (Next, error) {
-	if m.Done != 0 || slices.ContainsFunc(m.Attempts, mayHaveSent) {
+	if isTooLate(m) {
 		return Next{}, ErrTooLate
 	}
 	m.SendAt, m.Reason = changed.SendAt, ""

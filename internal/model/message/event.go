@@ -1,6 +1,9 @@
 package message
 
 import (
+	"cmp"
+	"strconv"
+
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/reason"
 	"github.com/shortwire-sms/shortwire/protocol"
@@ -104,3 +107,15 @@ type ReplyPart struct {
 	Segment text.Segment
 	Extras  *protocol.Extras
 }
+
+// ErrorCode returns the carrier's code for a receipt's err field. That has no room
+// for a refusal's name, so a refusal gives its number.
+func (e *Event) ErrorCode() string {
+	if e.Refused {
+		return strconv.FormatUint(uint64(e.RefusalStatus), 10)
+	}
+	return e.Report.Error
+}
+
+// DoneAt returns a receipt's done date, which is never before its submit date.
+func (e *Event) DoneAt() Time { return max(cmp.Or(e.Report.At, e.Created), e.Submitted) }

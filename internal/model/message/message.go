@@ -271,7 +271,7 @@ type Origin struct {
 // Bound reports whether the message came in on a listener.
 func (o *Origin) Bound() bool { return len(o.IDs) > 0 }
 
-// Attempt is a message's stay with one account. All its parts leave by that account.
+// Attempt is a message's tries by one account. All its parts leave by that account.
 type Attempt struct {
 	// Channel and Account are ids.
 	Channel, Account string
@@ -291,7 +291,7 @@ type Attempt struct {
 	Parts    []Part
 	// Step indexes the message's Steps.
 	Step int
-	// GivenUp is set when the channel refused and another is to be tried.
+	// GivenUp is set once the message has left it for another channel or a later step.
 	GivenUp bool
 	// Reports is what the account tells of a message that it has taken.
 	Reports supplier.Reporting
@@ -362,6 +362,9 @@ type Part struct {
 	Answered Time
 	Report   Report
 }
+
+// Taken reports whether the carrier has accepted the part.
+func (p *Part) Taken() bool { return p.State == Accepted || p.State == Reported }
 
 // Undelivered reports whether the part's final receipt was not a success.
 func (p *Part) Undelivered() bool { return p.State == Reported && p.Report.State != protocol.Delivered }

@@ -11,6 +11,6 @@ const (
 	Waiting
 	// InFlight has been claimed for one connection, by one process.
 	InFlight
-	// Archived is never written again, and leaves only by age.
+	// Archived is written again only to remove its text or addresses, and leaves only by age.
 	Archived
 )

@@ -66,6 +66,3 @@ func reasonsOf(channel *model.Channel) (own *reason.Table, family string) {
 	}
 	return &channel.Reasons, channel.Family()
 }
-
-// Taken reports whether the carrier has accepted the part.
-func (p *Part) Taken() bool { return p.State == Accepted || p.State == Reported }

@@ -65,5 +65,5 @@ func (p *Part) AwaitsReceipt() bool { return p.Key != 0 }
 func (m *Message) NeverLeavesAgain() bool {
 	attempt := m.Current()
 	return m.Done != 0 || attempt != nil && !m.HasNextStep() &&
-		!slices.ContainsFunc(attempt.Parts, func(part Part) bool { return part.State != Accepted && part.State != Reported })
+		!slices.ContainsFunc(attempt.Parts, func(part Part) bool { return !part.Taken() })
 }

@@ -64,7 +64,7 @@ func OperatorOf(number string) Operator {
 	if !isChineseMobile(number) {
 		return Operator{}
 	}
-	return ChineseOperators[recall(carrierMemo[:], number, len("8613800"), func(n *phonenumbers.PhoneNumber) uint16 {
+	return ChineseOperators[memoized(carrierMemo[:], number, len("8613800"), func(n *phonenumbers.PhoneNumber) uint16 {
 		// A number that the table lacks has no carrier, which is the zero value.
 		name, _ := phonenumbers.GetCarrierForNumber(n, "en")
 		return uint16(chinesePosition(Carrier(name)))
@@ -121,3 +121,6 @@ func ProvinceOf(number string) Province {
 	}
 	return Province(provinceTable()[value(number[len("+861"):provinceDigits])])
 }
+
+// Chinese returns the province's name in Chinese.
+func (p Province) Chinese() string { return provinces[p].chinese }

@@ -15,10 +15,10 @@ var (
 	carrierMemo [10_000]atomic.Uint64
 )
 
-// recall returns find's answer for the numbers that share number's length and
+// memoized returns find's answer for the numbers that share number's length and
 // first digits. It asks about one fixed member of them, so that the answer does
 // not depend on which came first.
-func recall(memo []atomic.Uint64, number string, digits int, find func(*phonenumbers.PhoneNumber) uint16) uint16 {
+func memoized(memo []atomic.Uint64, number string, digits int, find func(*phonenumbers.PhoneNumber) uint16) uint16 {
 	prefix := number[:min(1+digits, len(number))]
 	leading := value(prefix[1:])
 	slot, tag := &memo[leading%uint64(len(memo))], leading<<5|uint64(len(number))
@@ -50,7 +50,7 @@ func Country(number string) string {
 		digits = 4 // The area code decides.
 	}
 	sharing := phonenumbers.GetRegionCodesForCountryCode(int(value(main.code)))
-	return sharing[recall(countryMemo[:], number, digits, func(n *phonenumbers.PhoneNumber) uint16 {
+	return sharing[memoized(countryMemo[:], number, digits, func(n *phonenumbers.PhoneNumber) uint16 {
 		return uint16(max(0, slices.Index(sharing, phonenumbers.GetRegionCodeForNumber(n))))
 	})]
 }

@@ -29,7 +29,7 @@ type Plan struct {
 	mobileTrunk func() string
 }
 
-type atlas struct {
+type planTable struct {
 	byCountry map[string]*Plan
 	// byCode holds the main country of each calling code.
 	byCode [1000]*Plan
@@ -40,12 +40,12 @@ var (
 	plans  = sync.OnceValue(loadPlans)
 )
 
-func loadPlans() *atlas {
+func loadPlans() *planTable {
 	collection, err := phonenumbers.MetadataCollection()
 	if err != nil {
 		panic(err) // The data is compiled in.
 	}
-	all := &atlas{byCountry: map[string]*Plan{}}
+	all := &planTable{byCountry: map[string]*Plan{}}
 	for _, region := range collection.GetMetadata() {
 		if region.GetId() == phonenumbers.REGION_CODE_FOR_NON_GEO_ENTITY {
 			continue

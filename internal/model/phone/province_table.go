@@ -30,6 +30,3 @@ var provinceTable = sync.OnceValue(func() []byte {
 	}
 	return table
 })
-
-// Chinese returns the province's name in Chinese.
-func (p Province) Chinese() string { return provinces[p].chinese }

@@ -6,13 +6,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/model/message"
+	"github.com/shortwire-sms/shortwire/internal/store"
 	"github.com/shortwire-sms/shortwire/internal/store/encoding"
 )
 
 func TestWhatReportsHaveCountedIsSmallWhenItIsUsual(t *testing.T) {
 	progress := func(counted *message.Counted) []byte {
-		stored, read := encoding.AppendProgress(nil, &message.Message{Unattempted: counted}), new(message.Message)
-		require.NoError(t, encoding.DecodeProgress(read, stored))
+		stored, read := encoding.AppendState(nil, &store.Record{Message: &message.Message{Unattempted: counted}}), new(message.Message)
+		require.NoError(t, encoding.DecodeState(&store.Record{Message: read}, encoding.MessageKind, stored))
 		require.Equal(t, counted, read.Unattempted)
 		return stored
 	}

@@ -82,7 +82,7 @@ func filledMessage(random *rand.Rand) *message.Message {
 type pieces [3][]byte
 
 func encode(m *message.Message) pieces {
-	p := pieces{encoding.AppendBody(nil, m), nil, encoding.AppendProgress(nil, m)}
+	p := pieces{encoding.AppendBody(nil, m), nil, encoding.AppendState(nil, &store.Record{Message: m})}
 	if encoding.HasTextApart(m) {
 		p[1] = encoding.AppendText(nil, m)
 	}
@@ -94,7 +94,7 @@ func (p pieces) decode() (*message.Message, error) {
 	if apart {
 		err = errors.Join(err, encoding.DecodeText(m, p[1]))
 	}
-	return m, errors.Join(err, encoding.DecodeProgress(m, p[2]))
+	return m, errors.Join(err, encoding.DecodeState(&store.Record{ID: m.ID, Message: m}, encoding.MessageKind, p[2]))
 }
 
 // requireSame takes an empty list to be as good as nil.
@@ -154,7 +154,7 @@ func TestATicketHasAllButWhatOnlySendingAndSearchingNeed(t *testing.T) {
 	for seed := range uint64(50) {
 		want := filledMessage(rand.New(rand.NewPCG(seed, 3)))
 		got, err := encoding.DecodeTicket(id, encoding.AppendTicket(nil, want))
-		require.NoError(t, errors.Join(err, encoding.DecodeProgress(got, encoding.AppendProgress(nil, want))))
+		require.NoError(t, errors.Join(err, encoding.DecodeState(&store.Record{Message: got}, encoding.MessageKind, encoding.AppendState(nil, &store.Record{Message: want}))))
 		require.Zero(t, got.Content)
 		got.Content, got.Fragments, got.FromNumbering, got.Priority = want.Content, want.Fragments, want.FromNumbering, want.Priority
 		got.Route, got.Zone, got.Details, got.Template, got.SendAt = want.Route, want.Zone, want.Details, want.Template, want.SendAt

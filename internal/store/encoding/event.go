@@ -36,7 +36,7 @@ func AppendState(dst []byte, r *store.Record) []byte {
 	return w.Bytes()
 }
 
-// DecodeState is the reverse of AppendState. A message's record must have its body already.
+// DecodeState is the reverse of AppendState. A message's record must have its body or its ticket already.
 func DecodeState(r *store.Record, kind Kind, state []byte) error {
 	switch {
 	case kind == EventKind:

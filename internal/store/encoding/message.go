@@ -16,7 +16,7 @@ import (
 
 // AppendBody writes what a message was accepted as, with its text unless that is kept apart.
 func AppendBody(dst []byte, m *message.Message) []byte {
-	w, apart := tagged.Writer(dst), m.Ephemeral || len(m.Fragments) > 0
+	w, apart := tagged.Writer(dst), keepsTextApart(m)
 	walkBrief(&w, m)
 	walkRest(&w, m, &apart)
 	return w.Bytes()
@@ -31,9 +31,9 @@ func DecodeBody(id protocol.ID, body []byte) (m *message.Message, textApart bool
 }
 
 // HasTextApart reports whether AppendText has something to store beside the body.
-func HasTextApart(m *message.Message) bool {
-	return (m.Ephemeral || len(m.Fragments) > 0) && !m.TextDropped
-}
+func HasTextApart(m *message.Message) bool { return keepsTextApart(m) && !m.TextDropped }
+
+func keepsTextApart(m *message.Message) bool { return m.Ephemeral || len(m.Fragments) > 0 }
 
 // AppendText writes a text that is kept apart.
 func AppendText(dst []byte, m *message.Message) []byte {
@@ -46,20 +46,6 @@ func AppendText(dst []byte, m *message.Message) []byte {
 func DecodeText(m *message.Message, text []byte) error {
 	w := tagged.Reader(text)
 	walkText(&w, m)
-	return damaged(m.ID, w.Err())
-}
-
-// AppendProgress writes all that changes after a message is accepted.
-func AppendProgress(dst []byte, m *message.Message) []byte {
-	w := tagged.Writer(dst)
-	walkProgress(&w, m)
-	return w.Bytes()
-}
-
-// DecodeProgress completes a message that has only its body or its ticket.
-func DecodeProgress(m *message.Message, progress []byte) error {
-	w := tagged.Reader(progress)
-	walkProgress(&w, m)
 	return damaged(m.ID, w.Err())
 }
 
