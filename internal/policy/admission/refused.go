@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shortwire-sms/shortwire/internal/engine/committer"
 	"github.com/shortwire-sms/shortwire/internal/engine/refusals"
 	"github.com/shortwire-sms/shortwire/internal/model/medium"
 	"github.com/shortwire-sms/shortwire/internal/model/message"
@@ -63,6 +64,10 @@ func (a *Admission) RecordRefusedMessage(m *message.Message, refusal *message.Re
 
 // record files a refusal under each of its recipient's addresses.
 func (a *Admission) record(r refusals.Refused, addresses []string) {
+	// A search finds the message that was sent, and a campaign that is run again must not use up the day's records.
+	if r.Refusal.Code == committer.AlreadySent {
+		return
+	}
 	for i, address := range addresses {
 		if !slices.Contains(addresses[:i], address) {
 			r.Address = address
