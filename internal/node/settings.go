@@ -58,8 +58,8 @@ func (h settingsHost) Declared(ctx context.Context) (*model.Config, error) {
 	return declared, nil
 }
 
-func (h settingsHost) Stakes(ctx context.Context, next *model.Config) ([]settings.Warning, error) {
-	return h.node.Stakes(ctx, h.Config(), next)
+func (h settingsHost) LeftBehind(ctx context.Context, next *model.Config) ([]settings.Warning, error) {
+	return h.node.LeftBehind(ctx, h.Config(), next)
 }
 
 func (h settingsHost) CheckPorts(next *model.Config) error { return h.node.Gateway.CheckPorts(next) }

@@ -20,7 +20,7 @@ type Finder struct {
 	// whole is the address without its medium's name, and core what each mention of it has, in small letters.
 	whole, core      string
 	isPhone, isEmail bool
-	// pattern is nil for a short address. Its first group is the mention.
+	// pattern is nil for a short address, or a service code such as *100#. Its first group is the mention.
 	pattern *regexp.Regexp
 }
 
@@ -34,10 +34,10 @@ func Of(listed string) *Finder {
 		f.core = strings.TrimPrefix(address[1:], code)
 	}
 	switch {
-	case len(f.core) < shortest && !f.isEmail:
+	case len(f.core) < shortest && !f.isEmail, f.isPhone && !phone.IsDigits(f.core):
 	case f.isPhone:
 		const gap = `[ ().-]{0,2}`
-		digits := strings.Join(strings.Split(regexp.QuoteMeta(strings.TrimLeft(f.core, "+*#")), ""), gap)
+		digits := strings.Join(strings.Split(f.core, ""), gap)
 		f.pattern = regexp.MustCompile(`(?:^|%[[:xdigit:]]{2}|[^\d+])((?:(?:\+|00)?` + code + gap + `)?(?:[08]` + gap + `)?` + digits + `)(?:\D|$)`)
 	default:
 		quoted := strings.ReplaceAll(regexp.QuoteMeta(address), "@", "(?:@|%40)")

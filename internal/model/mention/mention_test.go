@@ -28,6 +28,7 @@ func TestAnAddressIsStruckHoweverItIsWrittenAndNoOtherIs(t *testing.T) {
 		},
 		"inbox:42":         {"42": "erased", "order 42": ""},
 		"push:a1b2c3d4:e5": {"token a1b2c3d4:e5 is gone": "token erased is gone", "a1b2c3d4:e56": ""},
+		"*100*1234#":       {"*100*1234#": "erased", "1001234": ""},
 		"10086":            {"10086": "erased", "100861": ""},
 	} {
 		finder := Of(address)

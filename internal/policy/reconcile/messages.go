@@ -157,7 +157,8 @@ func join(kept, other *group) *group {
 func (all *messages) judge(c *Comparison) {
 	for i := range all.groups {
 		g := &all.groups[i]
-		if g.into != nil {
+		// A message that the gateway does not know, and that is not billed, is no difference.
+		if g.into != nil || g.ours.message == 0 && g.theirs == (bill{}) {
 			continue
 		}
 		theirs, ours := g.bills(c.statement)

@@ -32,8 +32,8 @@ type Host interface {
 	Config() *model.Config
 	// Declared is the file's, with the latest push laid over it.
 	Declared(ctx context.Context) (*model.Config, error)
-	// Stakes describes what is waiting for, or is owned by, the things that next lacks.
-	Stakes(ctx context.Context, next *model.Config) ([]Warning, error)
+	// LeftBehind describes what is waiting for, or is owned by, the things that next lacks.
+	LeftBehind(ctx context.Context, next *model.Config) ([]Warning, error)
 	// CheckPorts reports a port that next needs, and that cannot be opened.
 	CheckPorts(next *model.Config) error
 	// Run applies a configuration. After an error nothing has changed.

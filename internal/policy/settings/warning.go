@@ -60,9 +60,9 @@ func NewWarning(code string, v WarningValues) Warning {
 	return Warning{code, words.Replace(warningTexts[code]), v}
 }
 
-// Warnings returns the stakes, and the other effects that an operator may not expect.
+// Warnings returns the left, and the other effects that an operator may not expect.
 func (o *Outcome) Warnings() []Warning {
-	warnings, name := slices.Clone(o.Stakes), o.edit.Name
+	warnings, name := slices.Clone(o.LeftBehind), o.edit.Name
 	warn := func(applies bool, code string, values WarningValues) {
 		if applies {
 			warnings = append(warnings, NewWarning(code, values))

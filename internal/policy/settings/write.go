@@ -23,8 +23,8 @@ type Outcome struct {
 	// Running is the whole configuration before, and Config the one afterwards.
 	Running, Config *model.Config
 	Changes         []config.Change
-	// Stakes say what a deletion leaves without an owner or a way out.
-	Stakes []Warning
+	// LeftBehind says what a deletion leaves without an owner or a way out.
+	LeftBehind []Warning
 	// Kept are the fields of the secrets that the request left to the earlier state.
 	Kept []string
 
@@ -122,7 +122,7 @@ func (m *Manager) outcomeOf(ctx context.Context, e *edit) (_ *Outcome, err error
 	o.Config.SetIdentities(o.identities.IDs)
 	o.Changes = append(config.Changes(e.from, e.to), o.routeChanges(running)...)
 	if e.removes() {
-		if o.Stakes, err = m.host.Stakes(ctx, o.Config); err != nil {
+		if o.LeftBehind, err = m.host.LeftBehind(ctx, o.Config); err != nil {
 			return nil, err
 		}
 	}
@@ -149,8 +149,8 @@ func (o *Outcome) routeChanges(running *model.Config) []config.Change {
 
 func (m *Manager) commit(ctx context.Context, o *Outcome) error {
 	e := o.edit
-	if len(o.Stakes) > 0 && !e.Force {
-		return refuse(NeedsForce, "%s; to go on all the same, repeat with force=true", strings.Join(namesOf(o.Stakes, func(w *Warning) string { return w.Text }), "; "))
+	if len(o.LeftBehind) > 0 && !e.Force {
+		return refuse(NeedsForce, "%s; to go on all the same, repeat with force=true", strings.Join(namesOf(o.LeftBehind, func(w *Warning) string { return w.Text }), "; "))
 	}
 	stored, err := m.contentOf(ctx, o)
 	if err != nil {

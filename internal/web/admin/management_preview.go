@@ -43,7 +43,7 @@ func (h itemHandlers) preview(c *call) (err error) {
 		return err
 	}
 	return c.answer(itemPreview{
-		Valid: true, Changes: outcome.Changes, Sessions: c.Gateway.Foresee(outcome.Config), NeedsForce: len(outcome.Stakes) > 0,
+		Valid: true, Changes: outcome.Changes, Sessions: c.Gateway.Foresee(outcome.Config), NeedsForce: len(outcome.LeftBehind) > 0,
 		Warnings: outcome.Warnings(),
 	})
 }

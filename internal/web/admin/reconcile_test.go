@@ -186,6 +186,7 @@ func TestAStatementsStatusesSayWhatIsBilledOnDelivery(t *testing.T) {
 		} {
 			assert.Contains(t, w.reconciled(period, statement), want, statement)
 		}
+		assert.Equal(t, w.reconciled(period, "id,status\ngood,delivered\n"), w.reconciled(period, "id,status\ngood,delivered\nstranger,failed\n"))
 		const inCodes = "id,result\ngood,0\nbad,1\n"
 		assert.Contains(t, refused(t, w.as("viewer", reconcileA+period, inCodes), http.StatusUnprocessableEntity, "ambiguous"), "delivered=")
 		assert.Equal(t, "matched 2 1/1 /0.03", w.reconciled(period+"&delivered=ok,+0", inCodes)[0])

@@ -12,8 +12,8 @@ import (
 	"github.com/shortwire-sms/shortwire/internal/policy/settings"
 )
 
-// Stakes describes the waiting messages and the money of the tenants, routes and channels that next lacks.
-func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes []settings.Warning, _ error) {
+// LeftBehind describes the waiting messages and the money of the tenants, routes and channels that next lacks.
+func (c *Core) LeftBehind(ctx context.Context, running, next *model.Config) (left []settings.Warning, _ error) {
 	queues, err := c.Store.Queues(ctx)
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes 
 	delete(waiting, stranded{})
 	for what, count := range waiting {
 		what.of.Count = count
-		stakes = append(stakes, settings.NewWarning(what.code, what.of))
+		left = append(left, settings.NewWarning(what.code, what.of))
 	}
 	removed, _ := next.TenantChanges(running)
 	for _, t := range removed {
@@ -41,12 +41,12 @@ func (c *Core) Stakes(ctx context.Context, running, next *model.Config) (stakes 
 		for _, funds := range all {
 			if funds.Available != 0 || funds.Reserved != 0 {
 				amount := (funds.Available + funds.Reserved).String() + " " + funds.Currency
-				stakes = append(stakes, settings.NewWarning(settings.TenantBalance, settings.WarningValues{Tenant: t.Name, Amount: amount}))
+				left = append(left, settings.NewWarning(settings.TenantBalance, settings.WarningValues{Tenant: t.Name, Amount: amount}))
 			}
 		}
 	}
-	slices.SortFunc(stakes, func(a, b settings.Warning) int { return strings.Compare(a.Text, b.Text) })
-	return stakes, nil
+	slices.SortFunc(left, func(a, b settings.Warning) int { return strings.Compare(a.Text, b.Text) })
+	return left, nil
 }
 
 // stranded is records of one kind and owner. The zero value is those that a change leaves alone.
