@@ -103,16 +103,22 @@ func TestASmallWorkbookCannotStandForMuchMemory(t *testing.T) {
 		farCells += fmt.Sprintf(`<row r="%d" hidden="1">%s<c r="XFD%[1]d"/></row>`, row, phone)
 	}
 	for says, parts := range map[string]map[string]string{
-		"too many cells for a text":   {texts: longText, sheet: copies(2000)},
-		"1000000 styles":              {styles: "<styleSheet><cellXfs>" + strings.Repeat("<xf/>", 200_000) + "</cellXfs></styleSheet>", "xl/calcChain.xml": "<calcChain>" + strings.Repeat("<c/>", 800_000) + "</calcChain>"},
-		"show its text 4 times":       {styles: `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="@@@@@"/></numFmts></styleSheet>`},
-		"row 1 is out of place":       {sheet: rows(strings.Repeat(`<row r="1">`+phone+"</row>", 2))},
-		"row 2 is out of place":       {sheet: rows("<row><c><row/></c></row>")},
-		"a row has more than 1 MiB":   {sheet: rows("<row>" + strings.Repeat("<c/><!--<row></sheetData>-->", 40_000) + "</row>")},
-		"empty rows and a hidden one": {sheet: rows(farCells)},
+		"too many cells for a text":    {texts: longText, sheet: copies(2000)},
+		"too many cells for a text of": {texts: longText, sheet: "<worksheet>" + strings.Repeat(copies(500), 4) + "</worksheet>"},
+		"1000000 styles":               {styles: "<styleSheet><cellXfs>" + strings.Repeat("<xf/>", 200_000) + "</cellXfs></styleSheet>", "xl/calcChain.xml": "<calcChain>" + strings.Repeat("<c/>", 800_000) + "</calcChain>"},
+		"show its text 4 times":        {styles: `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="@@@@@"/></numFmts></styleSheet>`},
+		"row 1 is out of place":        {sheet: rows(strings.Repeat(`<row r="1">`+phone+"</row>", 2))},
+		"row 2 is out of place":        {sheet: rows("<row><c><row/></c></row>")},
+		"a row has more than 1 MiB":    {sheet: rows("<row>" + strings.Repeat("<c/><!--<row></sheetData>-->", 40_000) + "</row>")},
+		"empty rows and a hidden one":  {sheet: rows(farCells)},
 	} {
 		require.ErrorContains(t, readGuarded(t, withParts(t, parts)), says)
 	}
-	flatPicture := "BM" + strings.Repeat("\x00", 2<<20)
-	require.NoError(t, readGuarded(t, withParts(t, map[string]string{texts: longText, sheet: copies(20), "xl/media/image1.bmp": flatPicture})))
+	linkedSheet := `<sheetData><row r="1">` + strings.Repeat("<cell><v>1</v></cell>", 2000) + "</row></sheetData>"
+	require.NoError(t, readGuarded(t, withParts(t, map[string]string{
+		texts: longText, sheet: copies(20),
+		"xl/media/image1.bmp":                "BM" + strings.Repeat("\x00", 2<<20),
+		"xl/externalLinks/externalLink1.xml": "<externalLink>" + linkedSheet + linkedSheet + "</externalLink>",
+		"xl/drawings/drawing1.xml":           "<wsDr><from><row>7</row></from><to><row>2</row></to></wsDr>",
+	})), "what a real workbook may have")
 }

@@ -102,9 +102,13 @@ type partScan struct {
 	// open counts the rows, cells and shared texts that have begun and not ended.
 	open int
 	// inRows is set from the first row to the end of the last. excelize adds all between two rows to the first.
-	inRows      bool
+	inRows bool
+	// restarted is set once the rows have ended. A link to another workbook has more, which excelize may take for one.
+	restarted   bool
 	row, column int
-	values      int64
+	// values are those of the row's cells, of which openCells have not ended.
+	values    int64
+	openCells int
 	// from is where the row or the text began, or else the token.
 	from int64
 }
@@ -168,9 +172,11 @@ func (s *partScan) start(element *xml.StartElement) (begins bool, err error) {
 	switch {
 	case name == "row" && !s.isTexts:
 		return true, s.startRow(element, outermost)
-	case name == "c" && s.inRows && s.loadable():
-		s.addCell(element)
-	case (name == "v" || name == "is") && s.inRows:
+	case name == "c":
+		if s.openCells++; s.inRows && s.loadable() {
+			s.addCell(element)
+		}
+	case (name == "v" || name == "is") && s.openCells > 0:
 		s.values++
 		s.widestRow = max(s.widestRow, s.values)
 	case name == "si" && s.isTexts && outermost:
@@ -196,11 +202,13 @@ func (s *partScan) start(element *xml.StartElement) (begins bool, err error) {
 func (s *partScan) startRow(element *xml.StartElement, outermost bool) error {
 	stated, _ := strconv.Atoi(reference(element))
 	number := cmp.Or(stated, s.row+1)
-	if number <= s.row || !outermost {
+	if number <= s.row || !outermost || s.restarted && s.streamed {
 		return notWorkbook(fmt.Errorf("row %d is out of place", number))
 	}
 	s.loaded += min(number-s.row, maxLoaded+1)
-	s.row, s.column, s.values, s.inRows = number, 0, 0, true
+	if s.row, s.column, s.inRows = number, 0, true; !s.restarted {
+		s.values = 0
+	}
 	return s.guard.checkLine(number, nil)
 }
 
@@ -215,10 +223,13 @@ func (s *partScan) end(name string, read int64) {
 	if s.counts(name) {
 		s.open--
 	}
-	if name == "si" && s.isTexts {
+	switch {
+	case name == "c":
+		s.openCells--
+	case name == "si" && s.isTexts:
 		s.longestText = max(s.longestText, read-s.from)
-	} else if name == "sheetData" && s.open == 0 {
-		s.inRows = false
+	case name == "sheetData" && s.open == 0:
+		s.inRows, s.restarted, s.row = false, true, 0
 	}
 }
 
