@@ -63,7 +63,7 @@ func runningConfig(ctx context.Context, s store.Reader, local *model.Config) (*m
 	}
 	cfg, err := overlay(local, text)
 	if err != nil {
-		return nil, fmt.Errorf("the shared configuration is needed, and version %s cannot be read: correct it and push it again:\n%w", version, err)
+		return nil, fmt.Errorf("this node cannot run version %s of the shared configuration; correct it and push it again:\n%w", version, err)
 	}
 	return cfg, nil
 }

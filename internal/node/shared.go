@@ -3,7 +3,6 @@ package node
 import (
 	"bytes"
 	"context"
-	"fmt"
 
 	"github.com/shortwire-sms/shortwire/cluster"
 	"github.com/shortwire-sms/shortwire/config"
@@ -22,19 +21,11 @@ func overlay(local *model.Config, shared []byte) (*model.Config, error) {
 // loadShared settles the configuration to start with. A node that cannot read the
 // shared one does not fall back on its file, which may name other carriers and tenants.
 func (n *Node) loadShared(ctx context.Context, s store.Reader) (*model.Config, error) {
-	if n.local.Cluster.Consul == "" {
-		return n.local, nil
+	cfg, err := runningConfig(ctx, s, n.local)
+	if err == nil {
+		n.config.Store(cfg)
 	}
-	text, version, err := cluster.Shared(ctx, s)
-	if err != nil {
-		return nil, fmt.Errorf("reading the shared configuration: %w", err)
-	}
-	cfg, err := overlay(n.local, text)
-	if err != nil {
-		return nil, fmt.Errorf("this node cannot run version %s of the shared configuration:\n%w", version, err)
-	}
-	n.config.Store(cfg)
-	return cfg, nil
+	return cfg, err
 }
 
 // sharedText returns the pushed text that the node runs, or nil.
