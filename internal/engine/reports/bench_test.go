@@ -99,7 +99,7 @@ func timeReports(b *testing.B, g *gateway) {
 	timed("by channel hourly", query{Period: month, By: by(reports.Channel), Step: reports.EachHour})
 	timed("by tenant daily", query{Period: month, By: by(reports.Tenant), Step: reports.EachDay})
 	timed("by tenant,channel,network", query{Period: ragged, By: by(reports.Tenant, reports.Channel, reports.Network)})
-	timed("whole days by tenant,channel,network", query{Period: month, By: by(reports.Tenant, reports.Channel, reports.Network)})
+	timed("by tenant,channel,network,reason", query{Period: month, By: by(reports.Tenant, reports.Channel, reports.Network, reports.Reason), Filter: filter(reports.Country, "CN")})
 	timed("by channel,province,reason", query{Period: ragged, By: by(reports.Channel, reports.Province, reports.Reason)})
 	timed("by tenant,campaign", query{Period: ragged, By: by(reports.Tenant, reports.Campaign)})
 	timed("largest tenant by template,province", query{Period: month, By: by(reports.Template, reports.Province), Filter: filter(reports.Tenant, tenants[0])})

@@ -41,6 +41,7 @@ var rollups = []rollup{
 	{'p', SetOf(Medium, Channel, Country, Network, Province, Reason), "hd"},
 	{'s', SetOf(Medium, Class, Channel, Account, Route, Country, Network, Reason), "hd"},
 	{'a', SetOf(Tenant, Medium, Class, Channel, Account, Route), "hd"},
+	{'m', SetOf(Tenant, Medium, Channel, Country, Network), "hd"},
 	{'k', SetOf(Tenant, Medium, Class, Template, Campaign), "hd"},
 	{'n', SetOf(Tenant, Medium, Country, Network), "hd"},
 	{'r', SetOf(Tenant, Medium, Class, Reason), "hd"},
