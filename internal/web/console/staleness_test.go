@@ -39,7 +39,7 @@ func TestLosingTheChosenNodeReturnsToThisOne(t *testing.T) {
 	s := clustered.start(t)
 	s.See("//nav//select[option[@value='south']]")
 	s.Fill("//nav//select", "south")
-	s.See("//span[contains(., 'Below is node south')]")
+	s.See("//span[contains(., 'are for node south only')]")
 	s.nodes[1].Kill()
 	s.See("//main[contains(., 'Node south does not answer, so this is node north')][not(." + outOfDate + ")]")
 	s.Open("routing")
