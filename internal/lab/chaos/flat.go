@@ -9,10 +9,12 @@ type gauge struct {
 	slack float64
 }
 
+const descriptors = "shortwire_process_open_fds"
+
 var gauges = []gauge{
 	{"shortwire_process_resident_memory_bytes", 8 << 20},
 	{"shortwire_go_goroutines", 10},
-	{"shortwire_process_open_fds", 10},
+	{descriptors, 10},
 }
 
 // flat compares the medians of the last two thirds. The first is left for caches to fill.

@@ -46,7 +46,7 @@ func (w *world) timeline(h *check.History, phone string) string {
 	}
 	for _, final := range h.Finals {
 		if final.Phone == phone {
-			record, _ := w.lookUp(0, final)
+			record, _, _ := w.lookUp(0, final)
 			fmt.Fprintf(&timeline, "\n%s heard %s of %s: %q %+v", final.Tenant, final.Status, final.ID, record.Reason, record.Attempts)
 		}
 	}

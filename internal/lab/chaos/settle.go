@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -96,10 +97,14 @@ func (w *world) readRecords(h *check.History) {
 	finals := make(chan check.Final)
 	var group sync.WaitGroup
 	var recording sync.Mutex
+	var unanswered atomic.Bool
 	for node := range readers {
 		group.Go(func() {
 			for final := range finals {
-				if m, ok := w.lookUp(node, final); ok {
+				m, found, err := w.lookUp(node, final)
+				if !assert.NoError(w.t, err) {
+					unanswered.Store(true)
+				} else if found {
 					recording.Lock()
 					h.Records[final.Phone] = recordOf(&m)
 					recording.Unlock()
@@ -109,7 +114,7 @@ func (w *world) readRecords(h *check.History) {
 	}
 	asked := map[string]bool{}
 	for _, final := range h.Finals {
-		if !asked[final.Phone] && !w.t.Failed() {
+		if !asked[final.Phone] && !unanswered.Load() {
 			asked[final.Phone] = true
 			finals <- final
 		}
@@ -118,13 +123,13 @@ func (w *world) readRecords(h *check.History) {
 	group.Wait()
 }
 
-func (w *world) lookUp(node int, final check.Final) (view.Message, bool) {
+func (w *world) lookUp(node int, final check.Final) (_ view.Message, found bool, _ error) {
 	c := w.customers[slices.IndexFunc(w.customers, func(c *customer) bool { return c.Name == final.Tenant })]
 	m, err := c.lookUp(w.t.Context(), node, final.ID)
 	if problem, ok := errors.AsType[*view.Problem](err); ok && problem.Status == http.StatusNotFound {
-		return m, false
+		return m, false, nil
 	}
-	return m, assert.NoError(w.t, err)
+	return m, true, err
 }
 
 func recordOf(m *view.Message) check.Record {

@@ -2,12 +2,17 @@ package chaos
 
 import (
 	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/shortwire-sms/shortwire/internal/store/pebblefiles"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 )
 
@@ -43,9 +48,31 @@ func expectFlat(f *fleet, m *member, g gauge) {
 	samples := make([]float64, 60)
 	for i := range samples {
 		time.Sleep(f.duration / time.Duration(len(samples)))
-		samples[i] = f.metric(m, g.series)
+		if g.series == descriptors {
+			samples[i] = countDescriptors(f.t, m.PID())
+		} else {
+			samples[i] = f.metric(m, g.series)
+		}
 	}
 	before, after, flat := g.flat(samples)
 	f.t.Logf("node %s: %s went from %.0f to %.0f", m.Name, g.series, before, after)
 	assert.True(f.t, flat, "node %s: %s is not flat: %.0f", m.Name, g.series, samples)
+}
+
+// countDescriptors leaves out one for each data file of the embedded store, as those grow in number with
+// history, up to the store's own bound. A file that is open twice, or has been deleted, still counts.
+func countDescriptors(t testing.TB, pid int) (count float64) {
+	links, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", pid))
+	assert.NoError(t, err)
+	dataFiles := map[string]bool{}
+	for _, link := range links {
+		target, _ := os.Readlink(link) // It may have been closed since.
+		if pebblefiles.IsData(filepath.Base(target)) && !dataFiles[target] {
+			dataFiles[target] = true
+		} else {
+			count++
+		}
+	}
+	assert.LessOrEqual(t, len(dataFiles), telemetry.Machine().StoreDescriptors())
+	return count
 }
