@@ -12,6 +12,8 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
+	"github.com/shortwire-sms/shortwire/internal/edge"
+	"github.com/shortwire-sms/shortwire/internal/telemetry"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/rig"
 	"github.com/shortwire-sms/shortwire/testkit"
 )
@@ -92,7 +94,10 @@ func BenchmarkCrowd(b *testing.B) {
 	r := rig.New(b, "listeners: [{name: in, protocol: smpp, listen: '"+listenerAddress+"', keepalive: {interval: 1h}}]\n"+
 		"tenants: [{name: shop, login: shop, password: secret12}]")
 	c := &crowd{B: b, network: testkit.NewNetwork()}
-	g, err := Start(Env{Committer: r.Committer, Admission: r.Admission, IDs: r.IDs, Network: c.network, Metrics: r.Metrics, Log: zerolog.Nop()}, r.Config)
+	machine := telemetry.Machine()
+	machine.Descriptors = 4 * crowdSize // A pipe needs none, but counts as if it did.
+	bounds := edge.New(machine, r.Metrics, zerolog.Nop())
+	g, err := Start(Env{Committer: r.Committer, Admission: r.Admission, IDs: r.IDs, Network: c.network, Bounds: bounds, Metrics: r.Metrics, Log: zerolog.Nop()}, r.Config)
 	require.NoError(b, err)
 
 	empty := memoryInUse()
