@@ -28,7 +28,7 @@ func (r *rollup) keeps(g grain) bool { return strings.IndexByte(r.grains, byte(g
 // isWide reports whether a roll-up has too many rows to keep by the hour, or to keep a day in one part.
 func (r *rollup) isWide() bool { return !r.keeps(byHour) }
 
-// rollups have any two dimensions together in one besides the first, which has them all.
+// The first of the rollups has every dimension, and any two dimensions also share a smaller one.
 // Each comes after those that it can be worked out from. Changing one needs a migration: a day without it reads as empty.
 var rollups = []rollup{
 	{'w', everything.by, "md"},
