@@ -3,7 +3,6 @@ package node
 import (
 	"bytes"
 	"context"
-	"io"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,14 +20,8 @@ func TestAReloadThatAnAccountMissesCountsAsIncomplete(t *testing.T) {
 	defer zerolog.SetGlobalLevel(zerolog.GlobalLevel()) // A reload sets it.
 	const channel = `channels: [{name: a, protocol: smpp, address: "127.0.0.1:12000", accounts: [{name: main, login: up, password: pw, `
 	synctest.Test(t, func(t *testing.T) {
-		defer time.Sleep(time.Minute) // Libraries leave goroutines that sleep before they notice the end.
-		// The account logs that it has no carrier, and the log holds it there.
-		release := make(chan struct{})
-		log := zerolog.New(io.Discard).Hook(zerolog.HookFunc(func(_ *zerolog.Event, _ zerolog.Level, message string) {
-			if message == "session is down" {
-				<-release
-			}
-		}))
+		defer time.Sleep(time.Minute)     // Libraries leave goroutines that sleep before they notice the end.
+		log, release := rig.BlockingLog() // The account has no carrier, so it is soon stuck.
 		s, err := pebblestore.Open("data", pebblestore.Options{FS: vfs.NewMem(), Log: log})
 		require.NoError(t, err)
 		n, err := Start(context.Background(), Options{Config: rig.Parse(t, channel+"connections: 1}]}]"), Network: testkit.NewNetwork(), Log: log, Store: s})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -21,6 +20,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/lab/child"
 	"github.com/shortwire-sms/shortwire/internal/node"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/processtest"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
 	"github.com/shortwire-sms/shortwire/testkit"
@@ -146,22 +146,10 @@ func (s *site) stop() {
 func (s *site) call(route, body string) string {
 	s.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	address := s.admin
 	if strings.HasPrefix(path, "/v1/") {
-		address = s.api
+		return processtest.Call(s, s.api, apiKey, method, path, body)
 	}
-	request, err := http.NewRequestWithContext(s.Context(), method, "http://"+address+path, strings.NewReader(body))
-	require.NoError(s, err)
-	if address == s.api {
-		request.Header.Set("Authorization", "Bearer "+apiKey)
-	}
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(s, err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	require.NoError(s, err)
-	require.Less(s, response.StatusCode, http.StatusMultipleChoices, "%s: %.2000s", route, answer)
-	return string(answer)
+	return processtest.Call(s, s.admin, "", method, path, body)
 }
 
 // command runs the program in the site's folder, and returns its output. It must succeed.

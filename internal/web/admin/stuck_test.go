@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
-	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
 	"github.com/shortwire-sms/shortwire/internal/node"
@@ -22,13 +21,7 @@ func TestAnAccountThatMissedAReloadIsATroubleUntilItRunsAgain(t *testing.T) {
 	t.Parallel()
 	const channel = `channels: [{name: a, protocol: smpp, address: "127.0.0.1:12000", accounts: [{name: main, login: up, password: pw, `
 	nodetest.Bubble(t, func(t *testing.T, network *testkit.Network) {
-		// The account logs that it has no carrier, and the log holds it there.
-		release := make(chan struct{})
-		log := zerolog.New(io.Discard).Hook(zerolog.HookFunc(func(_ *zerolog.Event, _ zerolog.Level, message string) {
-			if message == "session is down" {
-				<-release
-			}
-		}))
+		log, release := rig.BlockingLog() // The account has no carrier, so it is soon stuck.
 		s, err := pebblestore.Open("data", pebblestore.Options{FS: vfs.NewMem(), Log: log})
 		require.NoError(t, err)
 		n, err := node.Start(context.Background(), node.Options{Config: rig.Parse(t, channel+"connections: 1}]}]"), Network: network, Log: log, Store: s})

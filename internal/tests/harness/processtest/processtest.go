@@ -25,7 +25,7 @@ func Start(t *testing.T, n *localcluster.Node) {
 }
 
 // Call makes a request that must succeed, and returns the answer's body. token may be empty.
-func Call(t *testing.T, address, token, method, path, body string) string {
+func Call(t testing.TB, address, token, method, path, body string) string {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, "http://"+address+path, strings.NewReader(body))
 	require.NoError(t, err)
