@@ -49,6 +49,9 @@ func Reader(src []byte) Walker {
 	return w
 }
 
+// Writing reports whether it writes, rather than reads.
+func (w *Walker) Writing() bool { return w.writing }
+
 // Bytes returns what has been written.
 func (w *Walker) Bytes() []byte { return w.data }
 

@@ -14,10 +14,12 @@ const (
 	buckets       = 256
 )
 
+var bucketsPerLog = 1 / math.Log(bucketRatio)
+
 // DelayBucket is where a time to deliver is counted.
 func DelayBucket(delay time.Duration) uint8 {
 	ratio := float64(max(delay, shortestDelay)) / float64(shortestDelay)
-	return uint8(min(math.Ceil(math.Log(ratio)*(1/math.Log(bucketRatio))), buckets-1))
+	return uint8(min(math.Ceil(math.Log(ratio)*bucketsPerLog), buckets-1))
 }
 
 // middleOf is within 5% of every delay in a bucket.

@@ -105,7 +105,11 @@ type Fact struct {
 func Facts(m *message.Message) iter.Seq[Fact] {
 	return func(yield func(Fact) bool) {
 		for _, attempt := range append(slices.Clip(m.Attempts), unattempted(m)) {
-			if c := attempt.Counted; c != nil && !yield(Fact{sliceOf(m, &attempt), attempt.Started.Time(), c.Standing}) {
+			if attempt.Counted == nil {
+				continue
+			}
+			fact := Fact{At: attempt.Started.Time(), Standing: attempt.Counted.Standing}
+			if fact.set(m, &attempt); !yield(fact) {
 				return
 			}
 		}
@@ -117,13 +121,12 @@ func unattempted(m *message.Message) message.Attempt {
 	return message.Attempt{Step: m.Step, Started: m.Done, Counted: m.Unattempted}
 }
 
-func sliceOf(m *message.Message, attempt *message.Attempt) Slice {
+// set makes it the slice of an attempt that has been counted.
+func (s *Slice) set(m *message.Message, attempt *message.Attempt) {
 	c := attempt.Counted
-	return Slice{
-		Tenant: m.Tenant, Medium: m.MediumAt(attempt.Step).String(), Channel: attempt.Channel, Account: attempt.Account,
-		Route: c.Route, Country: c.Country, Network: c.Network, Province: c.Province.String(),
-		Class: m.Class.String(), Template: c.Template, Campaign: m.Campaign, Reason: string(c.Reason),
-	}
+	s[Tenant], s[Medium], s[Channel], s[Account] = m.Tenant, m.MediumAt(attempt.Step).String(), attempt.Channel, attempt.Account
+	s[Route], s[Country], s[Network], s[Province] = c.Route, c.Country, c.Network, c.Province.String()
+	s[Class], s[Template], s[Campaign], s[Reason] = m.Class.String(), c.Template, m.Campaign, string(c.Reason)
 }
 
 // Selection picks the messages behind a figure of a report.

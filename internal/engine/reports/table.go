@@ -43,7 +43,9 @@ func (t *table) word(row int32, d Dimension) string { return t.words[d].words[t.
 
 // column returns a measure's sum for every row.
 func (t *table) column(measure Measure) []int64 {
-	t.sums[measure] = append(t.sums[measure], make([]int64, len(t.keys)-len(t.sums[measure]))...)
+	if more := len(t.keys) - len(t.sums[measure]); more > 0 {
+		t.sums[measure] = append(t.sums[measure], make([]int64, more)...)
+	}
 	return t.sums[measure]
 }
 

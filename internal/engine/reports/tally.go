@@ -73,15 +73,19 @@ type news struct {
 }
 
 func (t *Tally) recount(m *message.Message, attempt *message.Attempt, life *lifecycle.Machine, n news) {
-	switch c := attempt.Counted; {
-	case c == nil:
-		attempt.Counted = t.locate(m, attempt.Step)
-	case n == news{standing: c.Standing}:
+	c, first := attempt.Counted, attempt.Counted == nil
+	if first {
+		c = t.locate(m, attempt.Step)
+		attempt.Counted = c
+	} else if n == (news{standing: c.Standing}) {
 		return
-	default:
-		t.Add(m, attempt, -1)
 	}
-	c := attempt.Counted
+	var row int32
+	if !first {
+		row = t.rowOf(m, attempt)
+		t.addTo(row, m, attempt, -1)
+	}
+	reasonBefore := c.Reason
 	if c.Standing != n.standing {
 		c.Standing, c.Reason, c.Delay = n.standing, life.ReasonFor(m, attempt, n.standing), 0
 		if c.Status == message.Delivered {
@@ -89,7 +93,10 @@ func (t *Tally) recount(m *message.Message, attempt *message.Attempt, life *life
 		}
 	}
 	c.Charged, c.BillableParts = c.Charged || n.charged, c.BillableParts+n.billableParts
-	t.Add(m, attempt, 1)
+	if first || c.Reason != reasonBefore { // No other dimension of a fact changes.
+		row = t.rowOf(m, attempt)
+	}
+	t.addTo(row, m, attempt, 1)
 }
 
 // withdraw takes back an attempt that was in doubt, and has turned out never to have left.
@@ -136,14 +143,29 @@ func (t *Tally) networkOf(operator phone.Operator) string {
 
 // Add counts the fact that an attempt's Counted describes, so many times. -1 takes it back.
 func (t *Tally) Add(m *message.Message, attempt *message.Attempt, times int64) {
+	t.addTo(t.rowOf(m, attempt), m, attempt, times)
+}
+
+func (t *Tally) rowOf(m *message.Message, attempt *message.Attempt) int32 {
+	var slice Slice
 	var key rowKey
-	for d, word := range sliceOf(m, attempt) {
-		key[d] = t.table.words[d].code(word)
+	slice.set(m, attempt)
+	words := &t.table.words
+	for d := range Dimensions {
+		key[d] = words[d].code(slice[d])
 	}
-	key[chargeCurrency], key[costCurrency] = t.table.words[chargeCurrency].code(m.Currency), t.table.words[costCurrency].code(attempt.Currency)
+	key[chargeCurrency], key[costCurrency] = words[chargeCurrency].code(m.Currency), words[costCurrency].code(attempt.Currency)
 	key[when] = t.minuteCode(minuteOf(attempt.Started.Time()))
-	c, row := attempt.Counted, t.table.row(&key)
-	add := func(measure Measure, amount int64) { t.table.column(measure)[row] += times * amount }
+	return t.table.row(&key)
+}
+
+func (t *Tally) addTo(row int32, m *message.Message, attempt *message.Attempt, times int64) {
+	c := attempt.Counted
+	add := func(measure Measure, amount int64) {
+		if amount != 0 {
+			t.table.column(measure)[row] += times * amount
+		}
+	}
 	add(measureOf(c.Standing), 1)
 	add(BillableParts, int64(c.BillableParts))
 	add(cost, int64(c.BillableParts)*int64(attempt.Cost))

@@ -17,7 +17,7 @@ func TestWhatReportsHaveCountedIsSmallWhenItIsUsual(t *testing.T) {
 		require.Equal(t, counted, read.Unattempted)
 		return stored
 	}
-	require.Len(t, progress(&message.Counted{Route: "default", Country: "CN", Network: "460-01", Province: 2, Charged: true, BillableParts: 1}), 10)
+	require.Len(t, progress(&message.Counted{Route: "default", Country: "CN", Network: "460-01", Province: 2, Charged: true, BillableParts: 1}), 6)
 	progress(&message.Counted{Route: "abroad", Country: "GB", Network: "234-15"})
 	progress(new(message.Counted))
 }
