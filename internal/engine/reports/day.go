@@ -49,6 +49,15 @@ func (d *day) segmentKey(ref segmentRef) store.Key {
 	return store.Key{Space: store.Reports, Name: name}
 }
 
+func (d *day) segmentsOf(b block) (refs []segmentRef) {
+	for _, ref := range d.segments {
+		if ref.block == b {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
 func (d *day) hourStart(hour int) minute { return d.start + minute(hour*minutesInHour) }
 
 func (d *day) walk(w *tagged.Walker) {

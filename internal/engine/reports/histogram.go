@@ -115,11 +115,13 @@ func (t *delayTable) reserve(rows int) {
 	}
 }
 
-// add adds to some buckets of a row that has been reserved.
-func (t *delayTable) add(row int32, inBuckets, counts []int64) {
-	r := &t.rows[row]
+// add adds each count to its bucket of its row, which has been reserved or is leftOut.
+func (t *delayTable) add(rows []int32, inBuckets, counts []int64) {
 	for i, count := range counts {
-		bucket := uint8(inBuckets[i])
+		if rows[i] == leftOut {
+			continue
+		}
+		r, bucket := &t.rows[rows[i]], uint8(inBuckets[i])
 		page := &r.pages[bucket/pageBuckets]
 		if *page == 0 {
 			*page = t.newPage()

@@ -114,8 +114,7 @@ func (r *reading) projectionOf(start minute) *projection {
 
 // addBlock adds all of a block's segments as they were at one moment.
 func (r *reading) addBlock(ctx context.Context, t *table, b dayBlock) error {
-	refs := slices.DeleteFunc(slices.Clone(b.day.segments), func(ref segmentRef) bool { return ref.block != b.block })
-	segments, err := readSegments(ctx, r.store, b.day, refs)
+	segments, err := readSegments(ctx, r.store, b.day, b.day.segmentsOf(b.block))
 	if err != nil {
 		return err
 	}

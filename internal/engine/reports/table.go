@@ -1,7 +1,5 @@
 package reports
 
-import "slices"
-
 // table adds up rows in memory. The zero value is ready.
 type table struct {
 	words [columns]dictionary
@@ -9,11 +7,12 @@ type table struct {
 	// sums has a column for each measure, which is shorter than keys while the last rows have nothing in it.
 	sums   [measures][]int64
 	delays delayTable
+	grid   grid
 
 	// These are buffers.
-	values, other []int64
-	targets, memo []int32
-	histogram     Histogram
+	values, other       []int64
+	targets, numbers []int32
+	histogram           Histogram
 }
 
 // dictionary numbers the words of one column.
@@ -68,147 +67,8 @@ func (t *table) reset() {
 		t.sums[measure] = t.sums[measure][:0]
 	}
 	t.keyIndex.reset()
+	t.grid = grid{cells: t.grid.cells[:0]}
 	t.delays = delayTable{rows: t.delays.rows[:0], pages: t.delays.pages}
-}
-
-// projection says what a table keeps of the rows that are added to it.
-type projection struct {
-	by     DimensionSet
-	filter Filter
-	// period turns a row's when into the table's, or leaves the row out. Nil keeps it as it is.
-	period     func(when string) (_ string, kept bool)
-	skipDelays bool
-}
-
-var everything = projection{by: 1<<Dimensions - 1}
-
-func (p *projection) apply(d Dimension, word string) (_ string, kept bool) {
-	switch {
-	case d == when && p.period != nil:
-		return p.period(word)
-	case d >= Dimensions:
-		return word, true
-	case p.filter.On.Has(d) && word != p.filter.Values[d]:
-		return "", false
-	case p.by.Has(d):
-		return word, true
-	}
-	return "", true
-}
-
-// leftOut stands for a word or a row that a projection does not keep.
-const leftOut = -1
-
-// add adds a segment's rows, as a projection shows them.
-func (t *table) add(s *segment, p *projection) {
-	if !t.findTargets(s, p) {
-		return
-	}
-	for measure := range measures {
-		if s.sums[measure].isZero() {
-			continue
-		}
-		t.values = s.sums[measure].values(t.values)
-		column := t.column(measure)
-		for i, value := range t.values {
-			if row := t.targets[i]; row != leftOut {
-				column[row] += value
-			}
-		}
-	}
-	if !p.skipDelays {
-		t.addDelays(s)
-	}
-}
-
-// findTargets sets the table's row for each of a segment's, unless it reports that none is kept.
-func (t *table) findTargets(s *segment, p *projection) bool {
-	var key rowKey
-	var varying []Dimension
-	var recodings [columns][]int32
-	// A row's cell numbers the combination of its kept words. While cells are few, each is looked up only once.
-	cells, mostCells := 1, 8*s.rows+256
-	t.targets = resized(t.targets, s.rows)
-	clear(t.targets)
-	for d := range columns {
-		codes := make([]int32, len(s.words[d]))
-		for i, word := range s.words[d] {
-			codes[i] = leftOut
-			if projected, kept := p.apply(d, word); kept {
-				codes[i] = t.words[d].code(projected)
-			}
-		}
-		if key[d] = slices.Max(codes); key[d] == leftOut {
-			return false
-		}
-		if slices.Min(codes) == key[d] {
-			continue
-		}
-		places, count := rank(codes)
-		if cells = min(cells*count, mostCells+1); count > 1 {
-			varying, recodings[d] = append(varying, d), codes
-		}
-		if cells > mostCells {
-			count = 0 // The cells are not used, and must not overflow.
-		}
-		t.values = s.codes[d].values(t.values)
-		for i, cell := range t.targets {
-			if place := places[t.values[i]]; cell == leftOut || place == leftOut {
-				t.targets[i] = leftOut
-			} else {
-				t.targets[i] = cell*int32(count) + place
-			}
-		}
-	}
-	memoized := cells <= mostCells
-	if !memoized {
-		t.reserve(len(t.keys) + s.rows)
-	}
-	if memoized {
-		t.memo = resized(t.memo, cells)
-		clear(t.memo)
-	}
-	for i, cell := range t.targets {
-		switch {
-		case cell == leftOut:
-		case memoized && t.memo[cell] != 0:
-			t.targets[i] = t.memo[cell] - 1
-		default:
-			for _, d := range varying {
-				key[d] = recodings[d][s.codes[d].at(i)]
-			}
-			if t.targets[i] = t.row(&key); memoized {
-				t.memo[cell] = t.targets[i] + 1
-			}
-		}
-	}
-	return true
-}
-
-// rank numbers the different codes from 0, and counts them. leftOut stays as it is.
-func rank(codes []int32) (places []int32, count int) {
-	different := slices.DeleteFunc(slices.Clone(codes), func(code int32) bool { return code == leftOut })
-	slices.Sort(different)
-	different, places = slices.Compact(different), slices.Clone(codes)
-	for i, code := range codes {
-		if place, found := slices.BinarySearch(different, code); found {
-			places[i] = int32(place)
-		}
-	}
-	return places, len(different)
-}
-
-func (t *table) addDelays(s *segment) {
-	t.delays.reserve(len(t.keys))
-	t.values, t.other = s.delayBuckets.values(t.values), s.delayCounts.values(t.other)
-	start := 0
-	for i, row := range t.targets {
-		end := int(s.delayEnds.at(i))
-		if row != leftOut && end > start {
-			t.delays.add(row, t.values[start:end], t.other[start:end])
-		}
-		start = end
-	}
 }
 
 // delaysOf returns a row's histogram, which the next call overwrites.
@@ -234,19 +94,19 @@ func (t *table) encode(rows []int32) []byte {
 	var words []string
 	for d := range columns {
 		// The words that these rows use are numbered afresh, from 1 here and from 0 in the segment.
-		t.memo, words = resized(t.memo, len(t.words[d].words)), words[:0]
-		clear(t.memo)
-		if len(t.memo) == 1 {
+		t.numbers, words = resized(t.numbers, len(t.words[d].words)), words[:0]
+		clear(t.numbers)
+		if len(t.numbers) == 1 {
 			data = appendHead(appendWords(data, t.words[d].words), len(rows), 0, 0)
 			continue
 		}
 		for i, row := range rows {
 			code := t.keys[row][d]
-			if t.memo[code] == 0 {
+			if t.numbers[code] == 0 {
 				words = append(words, t.words[d].words[code])
-				t.memo[code] = int32(len(words))
+				t.numbers[code] = int32(len(words))
 			}
-			values[i] = int64(t.memo[code] - 1)
+			values[i] = int64(t.numbers[code] - 1)
 		}
 		data = appendList(appendWords(data, words), values)
 	}

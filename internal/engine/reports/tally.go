@@ -176,7 +176,7 @@ func (t *Tally) addTo(row int32, m *message.Message, attempt *message.Attempt, t
 	}
 	if c.Status == message.Delivered {
 		t.table.delays.reserve(t.Len())
-		t.table.delays.add(row, []int64{int64(c.Delay)}, []int64{times})
+		t.table.delays.add([]int32{row}, []int64{int64(c.Delay)}, []int64{times})
 	}
 }
 
