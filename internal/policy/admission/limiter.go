@@ -44,11 +44,11 @@ type allowance interface {
 	charge(parts int, now time.Time)
 }
 
-func (a *Admission) newLimiter(perSecond model.Rate) *limiter {
+func (a *Admission) newLimiter(tenant string, perSecond model.Rate) *limiter {
 	l := new(limiter)
 	for i := range l.lanes {
 		if a.peers != nil {
-			l.lanes[i] = newLease(perSecond, a.peers.wake)
+			l.lanes[i] = newLease(tenant, perSecond, &a.peers.short)
 		} else {
 			l.lanes[i] = bucket{rate.NewLimiter(rate.Limit(perSecond), burstOf(perSecond))}
 		}

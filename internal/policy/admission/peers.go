@@ -16,15 +16,17 @@ type peers struct {
 	store  store.Store
 	router *routing.Router
 	log    zerolog.Logger
-	// wake asks for leases to be renewed before the next interval.
-	wake chan struct{}
+	short  shortLeases
 
 	mu       sync.Mutex
 	unshared map[string]routing.Counts
 }
 
 func newPeers(s store.Store, router *routing.Router, log zerolog.Logger) *peers {
-	return &peers{store: s, router: router, log: log, wake: make(chan struct{}, 1), unshared: map[string]routing.Counts{}}
+	return &peers{
+		store: s, router: router, log: log, unshared: map[string]routing.Counts{},
+		short: shortLeases{wake: make(chan struct{}, 1), tenants: map[string]struct{}{}},
+	}
 }
 
 // repeat calls step until ctx ends, and logs the first of a run of failures.

@@ -104,7 +104,7 @@ func (a *Admission) newTenant(cfg *model.Tenant, before *tenant) *tenant {
 	case before != nil && before.Rate == cfg.Rate:
 		t.limiter = before.limiter
 	default:
-		t.limiter = a.newLimiter(cfg.Rate)
+		t.limiter = a.newLimiter(cfg.ID, cfg.Rate)
 	}
 	return t
 }

@@ -25,8 +25,9 @@ const (
 type lease struct {
 	rate model.Rate
 	// hold is how many tokens a node keeps in hand.
-	hold int
-	wake chan<- struct{}
+	hold   int
+	tenant string
+	short  *shortLeases
 
 	mu      sync.Mutex
 	balance int
@@ -34,9 +35,9 @@ type lease struct {
 	advanced int
 }
 
-func newLease(perSecond model.Rate, wake chan<- struct{}) *lease {
+func newLease(tenant string, perSecond model.Rate, short *shortLeases) *lease {
 	hold := max(burstOf(perSecond)/4, min(burstOf(perSecond), 4))
-	return &lease{rate: perSecond, hold: hold, wake: wake, balance: hold, advanced: hold}
+	return &lease{rate: perSecond, hold: hold, tenant: tenant, short: short, balance: hold, advanced: hold}
 }
 
 func (l *lease) half() int { return (l.hold + 1) / 2 }
@@ -51,9 +52,10 @@ func (l *lease) allows(parts int, _ time.Time) (ok bool, wait time.Duration) {
 func (l *lease) charge(parts int, _ time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.short.add(l.tenant)
 	if l.balance >= l.half() && l.balance-parts < l.half() {
 		select {
-		case l.wake <- struct{}{}:
+		case l.short.wake <- struct{}{}:
 		default:
 		}
 	}
@@ -94,10 +96,41 @@ func (l *lease) credit(tokens int) {
 	l.advanced = 0
 }
 
+// shortLeases lists the tenants whose leases may need renewal, so that idle tenants cost nothing.
+type shortLeases struct {
+	// wake asks for a renewal before the next interval.
+	wake chan struct{}
+
+	mu      sync.Mutex
+	tenants map[string]struct{}
+}
+
+func (s *shortLeases) add(tenant string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tenants[tenant] = struct{}{}
+}
+
+func (s *shortLeases) take() (tenants map[string]struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	tenants, s.tenants = s.tenants, map[string]struct{}{}
+	return tenants
+}
+
 func (p *peers) leaseRates(ctx context.Context, current *atomic.Pointer[policy]) {
-	p.repeat(ctx, leaseInterval, p.wake, "cannot renew tenants' rates", func() error {
+	var latest *policy
+	p.repeat(ctx, leaseInterval, p.short.wake, "cannot renew tenants' rates", func() error {
+		if now := current.Load(); now != latest {
+			latest = now
+			for t := range latest.tenants.Values {
+				if t.limiter != nil && renewalOf(t.limiter) != nil { // A new lease begins in debt.
+					p.short.add(t.ID)
+				}
+			}
+		}
 		for range leaseTries {
-			if err := p.renew(ctx, current.Load()); !errors.Is(err, store.ErrConflict) {
+			if err := p.renew(ctx, latest); !errors.Is(err, store.ErrConflict) {
 				return err
 			}
 		}
@@ -146,11 +179,13 @@ func (r *renewal) draw(entry *store.Entry, now time.Time) (drawn bool) {
 func (p *peers) renew(ctx context.Context, current *policy) error {
 	var renewals []*renewal
 	var keys []store.Key
-	for t := range current.tenants.Values {
-		if t.limiter == nil {
+	for id := range p.short.take() {
+		t := current.tenants.Get(id)
+		if t == nil || t.limiter == nil {
 			continue
 		}
 		if r := renewalOf(t.limiter); r != nil {
+			p.short.add(id) // It stays listed until it is seen to need nothing.
 			renewals, keys = append(renewals, r), append(keys, store.Key{Space: store.Cluster, Name: ratePrefix + t.ID})
 		}
 	}
