@@ -68,7 +68,7 @@ func (t *table) reset() {
 	}
 	t.keyIndex.reset()
 	t.grid = grid{cells: t.grid.cells[:0]}
-	t.delays = delayTable{rows: t.delays.rows[:0], pages: t.delays.pages}
+	t.delays = delayTable{rows: t.delays.rows[:0], counts: t.delays.counts}
 }
 
 // delaysOf returns a row's histogram, which the next call overwrites.
@@ -139,4 +139,12 @@ func (t *table) encode(rows []int32) []byte {
 func (t *table) segment(rows []int32) *segment {
 	s, _ := parseSegment(t.encode(rows)) // What has just been encoded is well formed.
 	return s
+}
+
+// resized returns n elements that hold anything, in the same buffer if it is large enough.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n, n+n/4)
+	}
+	return s[:n]
 }
