@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -63,6 +64,27 @@ func TestPastedSpacesAreIgnored(t *testing.T) {
 		s.Enter("//input[@name='to']", " 13800138000")
 		s.See("//code[.='" + phone + "']")
 	}, "webhooks:", "numbers: {default_country: CN}\nwebhooks:")
+}
+
+func TestLiveRoutingShowsManyRoutesAPageAtATime(t *testing.T) {
+	t.Parallel()
+	routes := "routes: ["
+	for i := range 30 {
+		routes += fmt.Sprintf("{name: zone%02d, match: {prefix: [4477%02[1]d]}, channels: [a]}, ", i)
+	}
+	s := oneNode.start(t, "routes: [", routes)
+	const shown = "//h2[contains(., 'zone')]"
+	s.Open("routing")
+	assert.Equal(t, 25, s.Count(shown))
+	s.Click("//a[contains(@href, 'cursor=')]")
+	s.See("//h2[contains(., 'zone29')]")
+	assert.Equal(t, 5, s.Count(shown))
+
+	s.Enter("//input[@name='q']", " Zone07")
+	s.See("//h2[contains(., 'zone07')]")
+	assert.Equal(t, 1, s.Count(shown))
+	s.Enter("//input[@name='to']", phone)
+	s.See("//code[.='" + phone + "']")
 }
 
 func TestClosingARoutesLastWayOutAsksFirst(t *testing.T) {

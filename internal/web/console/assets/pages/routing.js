@@ -1,12 +1,15 @@
 import { action, defaultAction, form } from '../lib/actions.js';
 import { get, may, send } from '../lib/api.js';
 import { h } from '../lib/dom.js';
-import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, row, select, table, why } from '../lib/parts.js';
+import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, pager, row, select, table, why } from '../lib/parts.js';
 import { health } from '../lib/health.js';
 import { tenantChoice } from '../lib/tenants.js';
-import { money, percent, t, time, word } from '../lib/text.js';
+import { money, number, percent, t, time, word } from '../lib/text.js';
 
 export const every = 1000;
+
+// Thousands of routes, drawn again every second, would freeze the browser.
+const routesInPage = 25;
 
 const weightPath = (route, channel) => `admin/routes/${encodeURIComponent(route)}/weights/${encodeURIComponent(channel)}`;
 const setChannel = (name, verb) => send('POST', `admin/channels/${encodeURIComponent(name)}/${verb}`);
@@ -38,6 +41,17 @@ const routeCard = (route) => card(t('route.name', { name: route.name, strategy: 
   [t('delivery_rate'), (c) => percent(c.delivery_rate), 'number'],
   [t('weight'), (c) => weightControl(route, c), 'controls'],
 ], { key: (c) => c.channel }));
+
+function routeCards(all, query = '', cursor = '') {
+  if (all.length <= routesInPage) return all.map(routeCard);
+  const found = all.filter(({ name }) => name.toLowerCase().includes(query.trim().toLowerCase()));
+  const first = Math.max(0, found.findIndex(({ name }) => name === cursor));
+  return [
+    card(t('page.routes'), filters(t('search'), input('q', t('settings.search'), { type: 'search' })),
+      h('div', { class: 'row spread' }, muted(t('settings.total', { n: number(found.length) })), pager(found[first + routesInPage]?.name))),
+    found.slice(first, first + routesInPage).map(routeCard),
+  ];
+}
 
 const channels = () => card(t('channels'), table(health.latest.channels, [
   [t('channel'), (c) => [c.name, ' ', muted(c.protocol)]],
@@ -81,14 +95,14 @@ const explanation = ({ number, country, network, carrier, price, currency, porte
   ]),
 ];
 
-export async function render(params) {
+export async function render({ q, cursor, ...params }) {
   const [routes, overridden, tenants, explained] = await Promise.all([
     get('admin/routes'), get('admin/overrides', { limit: 1000 }), tenantChoice(),
     params.to && get('admin/route', params).then(explanation, failure),
   ]);
   return [
     h('div', { class: 'columns reverse' }, channels(), overrides(overridden)),
-    routes.items.map(routeCard),
+    routeCards(routes.items, q, cursor),
     card(t('explain'), filters(t('explain.go'), [
       input('to', t('phone'), { required: true }), tenants,
       select('class', t('class'), anyOf(['otp', 'transactional', 'marketing'], word)), input('from', t('from')),

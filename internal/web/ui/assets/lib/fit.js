@@ -2,9 +2,9 @@
 
 // A table is never unstacked by a redraw, which would make a live page jump.
 export function stackWideTables() {
-  for (const box of document.querySelectorAll('.table:not([data-stacked])')) {
-    box.toggleAttribute('data-stacked', box.scrollWidth > box.clientWidth);
-  }
+  // All are measured before any is changed, as a measurement after a change lays the page out again.
+  const wide = [...document.querySelectorAll('.table:not([data-stacked])')].filter((box) => box.scrollWidth > box.clientWidth);
+  for (const box of wide) box.toggleAttribute('data-stacked', true);
 }
 
 export function refitOnResize() {
