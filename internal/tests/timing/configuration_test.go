@@ -39,6 +39,20 @@ func BenchmarkImport(b *testing.B) {
 	})
 }
 
+// BenchmarkChannels has as many channels as the size says, each with one connection, and one route over them all.
+func BenchmarkChannels(b *testing.B) {
+	atEachSize(b, []string{embedded}, func(s *site) {
+		size := 20 * s.scale
+		s.configure("channels: ["+joined(size, ", ", func(i int) string { return s.channel(word(i), "") })+"]\n"+
+			"routes: [{name: all, channels: ["+joined(size, ", ", word)+"]}]", "")
+		s.time("start-and-connect/node", size, func() {
+			s.start()
+			s.carrier.ExpectConnections(s, size)
+		})
+		s.timeConsole(size)
+	})
+}
+
 // BenchmarkConfiguration has as many tenants, routes, rewrite rules and keywords as the size says.
 // The messages and the replies are 5,000 at both sizes.
 func BenchmarkConfiguration(b *testing.B) {
@@ -79,6 +93,7 @@ func BenchmarkConfiguration(b *testing.B) {
 			step{"put-beside-file/admin", "PUT /admin/tenants/stored", `{"sender": "10690009"}`, "version", 1},
 			step{"file-export/admin", "GET /admin/config", "", "~Thank you", size},
 		)
+		s.timeConsole(size)
 		s.time("send-through-rules/tenant", size, func() {
 			require.Equal(s, messages, s.send(messages, func(i int) string { return fmt.Sprintf(`{"to": %q, "text": "It’s order %d"}`, s.typedPhone(i), i) }))
 			s.await("the receipts", func() bool { return s.carrier.Counts().Receipts == messages })

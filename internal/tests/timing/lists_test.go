@@ -16,6 +16,8 @@ func BenchmarkLists(b *testing.B) {
 		timePrices(s)
 		timeNumbers(s)
 		timeTemplates(s)
+		s.timeConsole(s.scale)
+		s.timePortal(s.scale)
 	})
 }
 

@@ -52,6 +52,8 @@ func BenchmarkManagement(b *testing.B) {
 			step{"export/admin", "GET /admin/config", "", "~prepaid:", left + 1},
 			step{"export/command", "config export", "", "~prepaid:", left + 1},
 		)
+		s.timeConsole(tenants)
+		s.timePortal(tenants)
 		s.stop()
 		s.time("start/node", tenants, s.start)
 		s.check(s.call("GET /admin/settings/tenants", ""), "total", left+1)

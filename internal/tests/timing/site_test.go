@@ -20,6 +20,7 @@ import (
 	"github.com/shortwire-sms/shortwire/config"
 	"github.com/shortwire-sms/shortwire/internal/lab/child"
 	"github.com/shortwire-sms/shortwire/internal/node"
+	"github.com/shortwire-sms/shortwire/internal/tests/harness/browser"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/processtest"
 	"github.com/shortwire-sms/shortwire/internal/tests/harness/testenv"
 	"github.com/shortwire-sms/shortwire/protocol/smpp"
@@ -37,6 +38,7 @@ var server testenv.SharedPostgres
 
 func TestMain(m *testing.M) {
 	defer server.Close()
+	defer browser.Close()
 	m.Run()
 }
 

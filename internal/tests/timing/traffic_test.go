@@ -27,6 +27,8 @@ func BenchmarkTraffic(b *testing.B) {
 		timeFiles(s, size/2)
 		sent := time.Now()
 		timeReading(s, size)
+		s.timeConsole(size)
+		s.timePortal(size)
 		timeRefusals(s, size/10)
 		timeErasure(s, size)
 		if s.store == embedded {

@@ -31,7 +31,7 @@ type sharedChromium struct {
 var chromium sharedChromium
 
 // newTab opens a window, since a tab behind another is hidden and so is not drawn again.
-func (c *sharedChromium) newTab(t *testing.T) (context.Context, context.CancelFunc) {
+func (c *sharedChromium) newTab(t testing.TB) (context.Context, context.CancelFunc) {
 	path := testenv.Program(t, "chromium")
 	c.once.Do(func() {
 		// chromedp adds --no-sandbox for root alone.
@@ -56,13 +56,13 @@ func Close() {
 
 // Tab is a tab of Chromium.
 type Tab struct {
-	t       *testing.T
+	t       testing.TB
 	Context context.Context
 	Origin  string
 }
 
 // New opens a tab that fails the test if a page logs an error or asks another origin for anything.
-func New(t *testing.T, origin string) *Tab {
+func New(t testing.TB, origin string) *Tab {
 	tab, closeTab := chromium.newTab(t)
 	var watching sync.WaitGroup
 	t.Cleanup(func() {
