@@ -10,9 +10,9 @@ type table struct {
 	grid   grid
 
 	// These are buffers.
-	values, other       []int64
+	values, other    []int64
 	targets, numbers []int32
-	histogram           Histogram
+	histogram        Histogram
 }
 
 // dictionary numbers the words of one column.

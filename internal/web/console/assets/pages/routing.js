@@ -4,7 +4,7 @@ import { h } from '../lib/dom.js';
 import { anyOf, badge, bar, card, code, failure, filters, input, muted, notice, pager, row, select, table, why } from '../lib/parts.js';
 import { health } from '../lib/health.js';
 import { tenantChoice } from '../lib/tenants.js';
-import { money, number, percent, t, time, word } from '../lib/text.js';
+import { money, number as count, percent, t, time, word } from '../lib/text.js';
 
 export const every = 1000;
 
@@ -48,7 +48,7 @@ function routeCards(all, query = '', cursor = '') {
   const first = Math.max(0, found.findIndex(({ name }) => name === cursor));
   return [
     card(t('page.routes'), filters(t('search'), input('q', t('settings.search'), { type: 'search' })),
-      h('div', { class: 'row spread' }, muted(t('settings.total', { n: number(found.length) })), pager(found[first + routesInPage]?.name))),
+      h('div', { class: 'row spread' }, muted(t('settings.total', { n: count(found.length) })), pager(found[first + routesInPage]?.name))),
     found.slice(first, first + routesInPage).map(routeCard),
   ];
 }
